@@ -1,0 +1,91 @@
+VERSION := 0.1.0
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+SANITIZE ?=
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+JOBS := $(shell nproc 2>/dev/null || echo 1)
+
+.DELETE_ON_ERROR:
+.SUFFIXES:
+MAKEFLAGS += --no-print-directory
+
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+# What the build finds is looked up as this file is read, so the other goals go to a fresh make after setup.
+OTHER_GOALS := $(filter-out setup,$(MAKECMDGOALS))
+.PHONY: $(MAKECMDGOALS)
+setup:
+	tests/setup $(OTHER_GOALS)
+	$(if $(OTHER_GOALS),+$(MAKE) -j$(JOBS) all && $(MAKE) $(OTHER_GOALS))
+$(OTHER_GOALS): setup
+	@:
+else
+
+LIBRARIES := glib-2.0 sqlite3 libpcre2-8 jansson zlib
+LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
+SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DPROFKIT_VERSION='"$(VERSION)"' -I. -I$(BUILD) $(LIBRARY_FLAGS)
+COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZE) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
+LDLIBS += -lopcodes -lbfd -liberty $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
+
+CORE_SOURCES := $(filter-out lib/record/%,$(wildcard lib/*/*.c formats/*.c))
+CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o)
+COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+
+.PHONY: all unit-tests test demo bench lint install uninstall clean recorder install-recorder uninstall-recorder
+all: $(BUILD)/profkit recorder
+
+-include lib/record/record.mk
+
+$(BUILD)/dependencies-found:
+	@missing=; \
+	for library in $(LIBRARIES); do pkg-config --exists $$library 2>/dev/null || missing="$$missing $$library"; done; \
+	echo '#include <bfd.h>' | $(CC) $(CPPFLAGS) -DPACKAGE -E - >/dev/null 2>&1 || missing="$$missing libbfd"; \
+	if [ -n "$$missing" ]; then \
+	    echo "Missing development files for:$$missing. 'make setup' installs them." >&2; exit 1; \
+	fi
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/%.o: %.c | $(BUILD)/dependencies-found
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/core.a: $(CORE_OBJECTS)
+	rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/profkit: $(COMMAND_OBJECTS) $(BUILD)/core.a
+	$(LINK) $^ $(LDLIBS) -o $@
+
+$(UNIT_TESTS): %: %.o $(BUILD)/core.a
+	$(LINK) $^ $(LDLIBS) -o $@
+
+unit-tests: $(UNIT_TESTS)
+
+test: all unit-tests
+	@BUILD='$(BUILD)' tests/run $(TESTS)
+
+demo: all
+	@testdata/demo/run '$(abspath $(BUILD))'
+
+bench: all
+	@BUILD='$(BUILD)' tests/bench/run $(BENCHMARKS)
+
+FILES ?= $(shell find cmd lib formats tests -name '*.[ch]')
+lint: all
+	clang-format --dry-run -Werror $(FILES) $(shell find testdata -name '*.[ch]')
+	printf '%s\n' $(filter %.c,$(FILES)) | \
+	    xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(WARNINGS) $(LINT_FLAGS) -fno-caret-diagnostics
+	shellcheck -x $$(grep -rlE '^(#!/usr/bin/env (bash|bats)|# shellcheck shell=)' $(wildcard .ci tests testdata completions docs))
+
+install: all install-recorder
+	install -D -m 755 $(BUILD)/profkit "$(DESTDIR)$(PREFIX)/bin/profkit"
+
+uninstall: uninstall-recorder
+	rm -f "$(DESTDIR)$(PREFIX)/bin/profkit"
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(CORE_OBJECTS:.o=.d) $(COMMAND_OBJECTS:.o=.d) $(UNIT_TESTS:=.d)
+endif

@@ -1,0 +1,81 @@
+#include "formats/format.h"
+
+#include "formats/scan.h"
+#include "lib/model/limits.h"
+
+#include <string.h>
+
+void reading_init(Reading *reading, Catalog *catalog, CodeResolver *resolver, int32_t rank)
+{
+    *reading = (Reading){.catalog = catalog,
+                         .resolver = resolver,
+                         .run = run_create(),
+                         .rank = rank,
+                         .peers = g_ptr_array_new_with_free_func((GDestroyNotify)peer_destroy),
+                         .by_rank = g_hash_table_new(NULL, NULL)};
+}
+
+void reading_clear(Reading *reading)
+{
+    g_clear_pointer(&reading->run, run_destroy);
+    g_clear_pointer(&reading->peers, g_ptr_array_unref);
+    g_clear_pointer(&reading->by_rank, g_hash_table_unref);
+}
+
+Peer *reading_peer(Reading *reading, int32_t rank)
+{
+    if (rank == NO_RANK)
+        rank = reading->rank;
+    Peer *peer = g_hash_table_lookup(reading->by_rank, GINT_TO_POINTER(rank));
+    if (peer)
+        return peer;
+    peer = peer_create(reading->catalog, rank);
+    peer->label = g_strdup(input_name(reading->input));
+    g_ptr_array_add(reading->peers, peer);
+    g_hash_table_insert(reading->by_rank, GINT_TO_POINTER(rank), peer);
+    return peer;
+}
+
+bool reading_flush(Reading *reading, GError **error)
+{
+    g_hash_table_remove_all(reading->by_rank);
+    return !reading->hand_over || reading->hand_over(reading, error);
+}
+
+bool reading_fail(const Reading *reading, GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (reading->lines.number == 0)
+        return fail(error, ERROR_INPUT, "%s: %s", reading->input->path, cause);
+    return fail(error, ERROR_INPUT, "%s:%u: %s", reading->input->path, reading->lines.number, cause);
+}
+
+bool format_read(const Format *format, Reading *reading, const Input *input, GError **error)
+{
+    reading->input = input;
+    reading->lines = lines_start(input);
+    bool read = format->read(reading, error);
+    if (reading->lines.too_long) {
+        g_clear_error(error);
+        read = reading_fail(reading, error, "the line is longer than %ld MiB", LIMIT_LINE_BYTES / MEBIBYTE);
+    }
+    lines_clear(&reading->lines);
+    return read;
+}
+
+int32_t rank_in_name(const Input *input)
+{
+    static const char *const endings[] = {".gz", ".json", ".txt", ".out"};
+    g_autofree char *name = g_strdup(input_name(input));
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        if (g_str_has_suffix(name, endings[i]))
+            name[strlen(name) - strlen(endings[i])] = '\0';
+    const char *digits = name + strlen(name);
+    while (digits > name && g_ascii_isdigit(digits[-1]))
+        digits--;
+    Figure rank = 0;
+    return scan_count(&digits, &rank) && rank < LIMIT_PEERS ? (int32_t)rank : NO_RANK;
+}

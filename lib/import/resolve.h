@@ -1,0 +1,38 @@
+/* From addresses to routines and lines: the import's side of lib/binary. */
+#pragma once
+
+#include "formats/format.h"
+#include "lib/model/summary.h"
+
+typedef struct {
+    const char *executable; /* NULL: look for it */
+    bool allow_mismatch;
+    bool keep_clones;
+} ResolveOptions;
+
+/* The executables of one import, shared by its workers. Does nothing until a reader needs it. */
+typedef struct Executables Executables;
+
+Executables *executables_create(const ResolveOptions *options);
+void executables_destroy(Executables *executables);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Executables, executables_destroy)
+
+/* True for an ELF, PE or Mach-O program, judged by its opening bytes. */
+bool looks_executable(const Input *opening);
+
+/* Called once, after all peers, with the run's merged catalog and summaries. Sets the run's program, build
+ * id, FACT_EXECUTABLE and notes, and the text of the hottest KIND_ADDRESS items. */
+void executables_describe_run(Executables *executables, Run *run, Catalog *catalog,
+                              Summary *const summaries[KIND_COUNT]);
+
+/* One worker's view of the executables, which remembers addresses as ids of its own catalog. */
+typedef struct Resolver Resolver;
+
+Resolver *resolver_create(Executables *executables, Catalog *catalog);
+void resolver_destroy(Resolver *resolver);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolver, resolver_destroy)
+
+CodeResolver *resolver_for_readers(Resolver *resolver);
+
+/* Turns peer->raw into rows and releases it. May add to reading->run. Errors name reading->input. */
+bool resolver_resolve(Resolver *resolver, Reading *reading, Peer *peer, GError **error);

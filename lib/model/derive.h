@@ -1,0 +1,12 @@
+/* Working out the figures that a source leaves implicit, within one peer. */
+#pragma once
+
+#include "lib/model/peer.h"
+
+/* Combines repeated rows, carries out peer->derive, and adds the profiled and communication time of each
+ * thread unless the reader gave them. Rows are combined afterwards. */
+bool peer_complete(Peer *peer, GError **error);
+
+/* The steps of peer_complete. Each expects combined rows. */
+bool derive_from_paths(Peer *peer, GError **error);
+bool derive_from_arcs(Peer *peer, GError **error);

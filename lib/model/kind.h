@@ -1,0 +1,63 @@
+/* Everything measured is an item of some kind, named by a key and holding up to five figures. Summaries,
+ * packing, merging and peer selection work on items, so they serve every kind alike.
+ * The numbers in these enumerations are stored: append, never renumber. */
+#pragma once
+
+#include <stdbool.h>
+
+/*                         key fields (see ItemKey)            figures */
+typedef enum {
+    KIND_ROUTINE,       /* routine                             self total calls self_calls overhead */
+    KIND_ARC,           /* parent (the caller), routine        self children calls */
+    KIND_PATH,          /* parent (a path), routine, and the
+                           call site's file and line           self total calls iterations overhead */
+    KIND_LINE,          /* routine (innermost), file, line     self */
+    KIND_LINE_COUNT,    /* routine if known, file, line        calls (executions) */
+    KIND_INLINE,        /* parent (the host), routine          self, which the host's self includes */
+    KIND_ADDRESS,       /* routine, file, line, label (module),
+                           number (address)                    self */
+    KIND_LOOP,          /* routine (the loop's own name)       total calls iterations chunks */
+    KIND_COMM_PEER,     /* label (type), number (remote or -1) active idle calls bytes */
+    KIND_COMM_SITE,     /* label (type), routine, file, line   active idle calls bytes */
+    KIND_COMM_VARIABLE, /* label (type), file (the variable
+                           sent), parent (the one received)    active idle calls bytes */
+    KIND_PROCESS,       /* label (the statistic)               self (a time) or calls (a count) */
+    KIND_COUNT
+} Kind;
+
+typedef enum {
+    METRIC_SELF = 0,
+    METRIC_TOTAL = 1,
+    METRIC_CALLS = 2, /* of a routine: every call, its calls to itself included */
+    METRIC_SELF_CALLS = 3,
+    METRIC_OVERHEAD = 4, /* the profiler's own cost, which total includes and self does not */
+    METRIC_COUNT = 5,
+
+    METRIC_CHILDREN = 1,
+    METRIC_ITERATIONS = 3,
+    METRIC_CHUNKS = 4,
+    METRIC_ACTIVE = 0,
+    METRIC_IDLE = 1,
+    METRIC_BYTES = 3,
+} Metric;
+
+/* What a key field holds for a kind, so that keys can be checked and carried to another catalog. */
+typedef enum { REFERS_TO_NOTHING, REFERS_TO_ROUTINE, REFERS_TO_PATH, REFERS_TO_TEXT } Referent;
+
+typedef struct {
+    const char *name;
+    const char *metric_names[METRIC_COUNT]; /* NULL where the kind has no such figure */
+    bool is_time[METRIC_COUNT];
+    Referent parent;
+    bool needs_routine;
+    const char *provided_by; /* completes "it comes from ...", for a run that lacks the kind */
+} KindInfo;
+
+const KindInfo *kind_info(Kind kind);
+
+/* Labels of KIND_PROCESS items that the analyses rely on. A reader may add others. */
+#define STAT_PROFILED "profiled time" /* per thread; the sum of self times unless the reader gives it */
+#define STAT_ELAPSED "elapsed time"   /* wall-clock length of the process */
+#define STAT_CPU "cpu time"           /* user and system time of the process, seen by the profile or not */
+#define STAT_COMMUNICATION \
+    "communication time" /* per thread; the self time of communication routines unless given */

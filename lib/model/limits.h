@@ -1,0 +1,13 @@
+/* Bounds on input, all far above real use. docs/limits.md states them for users. */
+#pragma once
+
+#define MEBIBYTE (1024L * 1024L)
+
+#define LIMIT_LINE_BYTES (16 * MEBIBYTE)
+#define LIMIT_INFLATED_BYTES (512 * MEBIBYTE) /* of a gzipped file or a pipe; plain files are mapped */
+#define LIMIT_PEERS (1 << 24)
+#define LIMIT_THREADS (1 << 20)
+#define LIMIT_PATH_DEPTH 1000000
+#define LIMIT_PATTERN_STEPS 1000000 /* PCRE2's match limit, for one name */
+#define LIMIT_ESTIMATED_PATHS 10000
+#define LIMIT_LISTED_FRAMES 1000

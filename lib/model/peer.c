@@ -1,0 +1,120 @@
+#include "lib/model/peer.h"
+
+#include "lib/model/raw.h"
+
+void rows_clear(Rows *rows)
+{
+    g_free(rows->rows);
+    *rows = (Rows){0};
+}
+
+bool fail_overflow(GError **error)
+{
+    return fail(error, ERROR_INPUT,
+                "a sum passes 2^63 (for time, 292 years); the figures are probably damaged");
+}
+
+static int compare_threads(gconstpointer a, gconstpointer b, gpointer unused)
+{
+    (void)unused;
+    return COMPARE(((const Row *)a)->thread, ((const Row *)b)->thread);
+}
+
+/* Merges the rows of one item within each stretch of one thread. */
+static bool merge_repeats(Rows *rows, const bool take_largest[METRIC_COUNT], GError **error)
+{
+    Id last_item = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        last_item = MAX(last_item, rows->rows[i].item);
+    g_autofree uint32_t *place = g_new0(uint32_t, (size_t)last_item + 1); /* the kept row's index + 1 */
+    uint32_t kept = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        const Row *row = &rows->rows[i];
+        if (!place[row->item] || rows->rows[place[row->item] - 1].thread != row->thread) {
+            place[row->item] = kept + 1;
+            if (kept != i)
+                rows->rows[kept] = *row;
+            kept++;
+            continue;
+        }
+        Figure *into = rows->rows[place[row->item] - 1].figures;
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+            if (take_largest[metric])
+                into[metric] = MAX(into[metric], row->figures[metric]);
+            else if (!figure_add(&into[metric], row->figures[metric]))
+                return fail_overflow(error);
+    }
+    rows->count = kept;
+    return true;
+}
+
+static const bool always_add[METRIC_COUNT] = {false};
+
+bool rows_combine(Rows *rows, GError **error)
+{
+    for (size_t i = 1; i < rows->count; i++)
+        if (rows->rows[i].thread < rows->rows[i - 1].thread) {
+            g_qsort_with_data(rows->rows, (gint)rows->count, sizeof(Row), compare_threads, NULL);
+            break;
+        }
+    return rows->count < 2 || merge_repeats(rows, always_add, error);
+}
+
+size_t rows_thread_length(const Rows *rows, size_t first)
+{
+    size_t end = first;
+    while (end < rows->count && rows->rows[end].thread == rows->rows[first].thread)
+        end++;
+    return end - first;
+}
+
+bool rows_fold_threads(Rows *rows, Kind kind, ThreadRule rule, GError **error)
+{
+    if (rows->count == 0 || rows->rows[rows->count - 1].thread == 0)
+        return true;
+    for (size_t i = 0; i < rows->count; i++)
+        rows->rows[i].thread = 0;
+    return merge_repeats(rows, rule == THREADS_MAX ? kind_info(kind)->is_time : always_add, error);
+}
+
+Peer *peer_create(Catalog *catalog, int32_t rank)
+{
+    Peer *peer = g_new0(Peer, 1);
+    peer->catalog = catalog;
+    peer->rank = rank;
+    return peer;
+}
+
+void peer_destroy(Peer *peer)
+{
+    if (!peer)
+        return;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        rows_clear(&peer->rows[kind]);
+    raw_profile_destroy(peer->raw);
+    g_free(peer->label);
+    g_free(peer->host);
+    g_free(peer->details);
+    g_free(peer);
+}
+
+Figure *peer_add(Peer *peer, Kind kind, ItemKey key, uint32_t thread)
+{
+    return rows_add(&peer->rows[kind], catalog_add_item(peer->catalog, kind, key), thread);
+}
+
+static Figure *add_statistic(Peer *peer, const char *statistic, uint32_t thread)
+{
+    return peer_add(peer, KIND_PROCESS, (ItemKey){.label = catalog_add_text(peer->catalog, statistic)},
+                    thread);
+}
+
+void peer_add_time(Peer *peer, const char *statistic, uint32_t thread, Figure time)
+{
+    add_statistic(peer, statistic, thread)[METRIC_SELF] = time;
+}
+
+void peer_add_count(Peer *peer, const char *statistic, uint32_t thread, Figure count)
+{
+    add_statistic(peer, statistic, thread)[METRIC_CALLS] = count;
+}

@@ -1,0 +1,83 @@
+/* One peer's profile (an MPI rank or a process): rows of figures for each kind of item, by thread. */
+#pragma once
+
+#include "lib/model/catalog.h"
+#include "lib/model/error.h"
+#include "lib/model/figure.h"
+
+#include <stddef.h>
+
+typedef struct {
+    Id item;
+    uint32_t thread;
+    Figure figures[METRIC_COUNT];
+} Row;
+
+typedef struct {
+    Row *rows;
+    size_t count;
+    size_t capacity;
+} Rows;
+
+void rows_clear(Rows *rows);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rows, rows_clear)
+
+/* Appends a row and gives its figures, all unknown. The pointer lasts until the next row is added. */
+static inline Figure *rows_add(Rows *rows, Id item, uint32_t thread)
+{
+    if (rows->count == rows->capacity) {
+        rows->capacity = rows->capacity * 2 + 16;
+        rows->rows = g_renew(Row, rows->rows, rows->capacity);
+    }
+    Row *row = &rows->rows[rows->count++];
+    *row =
+        (Row){item, thread, {FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN}};
+    return row->figures;
+}
+
+/* Groups the rows by rising thread, and adds up those of one item and thread. */
+bool rows_combine(Rows *rows, GError **error);
+
+/* The number of rows from `first` on that share its thread. */
+size_t rows_thread_length(const Rows *rows, size_t first);
+
+typedef enum { THREADS_SUM, THREADS_MAX } ThreadRule;
+
+/* Leaves one row per item, on thread 0. Counts add; times follow the rule. Expects combined rows. */
+bool rows_fold_threads(Rows *rows, Kind kind, ThreadRule rule, GError **error);
+
+/* Always false: the error for a sum past 64 bits. */
+bool fail_overflow(GError **error);
+
+#define NO_RANK (-1)
+
+/* What the import must work out, because the source does not record it. */
+typedef enum {
+    DERIVE_ROUTINES_FROM_PATHS = 1 << 0, /* routine rows; a path's missing self or total is worked out too */
+    DERIVE_ARCS_FROM_PATHS = 1 << 1,
+    DERIVE_TIMES_FROM_ARCS =
+        1 << 2, /* routines' calls and totals and arcs' times, from self and arcs' calls */
+} Derivation;
+
+typedef struct {
+    Catalog *catalog; /* borrowed */
+    int32_t rank;     /* from 0; NO_RANK leaves the numbering to the import */
+    char *label;      /* the file's name unless the reader says otherwise */
+    char *host;       /* or NULL */
+    char *details;    /* one line about the host or process, or NULL */
+    bool partial;     /* the process was ended early */
+    unsigned derive;  /* Derivation */
+    Rows rows[KIND_COUNT];
+    struct RawProfile *raw; /* owned; NULL once resolved */
+} Peer;
+
+Peer *peer_create(Catalog *catalog, int32_t rank);
+void peer_destroy(Peer *peer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Peer, peer_destroy)
+
+/* rows_add for a key. Repeats of one key and thread are allowed, and add up. */
+Figure *peer_add(Peer *peer, Kind kind, ItemKey key, uint32_t thread);
+
+/* Process statistics; those of the whole process go on thread 0. */
+void peer_add_time(Peer *peer, const char *statistic, uint32_t thread, Figure time);
+void peer_add_count(Peer *peer, const char *statistic, uint32_t thread, Figure count);

@@ -1,0 +1,109 @@
+#include "lib/model/run.h"
+
+#include <string.h>
+
+const char *const run_clock_names[] = {"none", "cpu", "wall", "unknown", NULL};
+const char *const method_names[] = {"counting", "sampling", "interval", NULL};
+
+static int compare_keys(gconstpointer a, gconstpointer b, gpointer unused)
+{
+    (void)unused;
+    return strcmp(a, b);
+}
+
+Dictionary *dictionary_create(void)
+{
+    return g_tree_new_full(compare_keys, NULL, g_free, g_free);
+}
+
+void dictionary_set(Dictionary *dictionary, const char *key, const char *value)
+{
+    g_tree_replace(dictionary, g_strdup(key), g_strdup(value));
+}
+
+const char *dictionary_get(Dictionary *dictionary, const char *key)
+{
+    return g_tree_lookup(dictionary, key);
+}
+
+Run *run_create(void)
+{
+    Run *run = g_new0(Run, 1);
+    run->tags = dictionary_create();
+    run->facts = dictionary_create();
+    run->notes = dictionary_create();
+    run->sources = dictionary_create();
+    return run;
+}
+
+void run_destroy(Run *run)
+{
+    if (!run)
+        return;
+    g_free(run->uuid);
+    g_free(run->name);
+    g_free(run->program);
+    g_free(run->format);
+    g_free(run->build_id);
+    g_tree_unref(run->tags);
+    g_tree_unref(run->facts);
+    g_tree_unref(run->notes);
+    g_tree_unref(run->sources);
+    g_free(run);
+}
+
+void run_note(Run *run, const char *topic, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_tree_replace(run->notes, g_strdup(topic), g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+/* Where two files disagree the first value in sort order wins, so that the order of reading does not matter.
+ */
+static void absorb_text(char **into, const char *text)
+{
+    if (!text || (*into && strcmp(*into, text) <= 0))
+        return;
+    g_free(*into);
+    *into = g_strdup(text);
+}
+
+static void absorb_dictionary(Dictionary *into, Dictionary *from)
+{
+    DICTIONARY_EACH (node, from) {
+        const char *known = dictionary_get(into, g_tree_node_key(node));
+        if (!known || strcmp(g_tree_node_value(node), known) < 0)
+            dictionary_set(into, g_tree_node_key(node), g_tree_node_value(node));
+    }
+}
+
+bool run_absorb(Run *run, const Run *other, GError **error)
+{
+    if (other->clock != RUN_CLOCK_NONE) {
+        if (run->clock != RUN_CLOCK_NONE && (run->clock != other->clock || run->method != other->method))
+            return fail(error, ERROR_INPUT,
+                        "it measures %s time by %s, but other files measure %s time by %s; import them apart",
+                        run_clock_names[other->clock], method_names[other->method],
+                        run_clock_names[run->clock], method_names[run->method]);
+        run->clock = other->clock;
+        run->method = other->method;
+    }
+    absorb_text(&run->program, other->program);
+    absorb_text(&run->build_id, other->build_id);
+    run->sample_period = MAX(run->sample_period, other->sample_period);
+    run->rounding = MAX(run->rounding, other->rounding);
+    run->threads = MAX(run->threads, other->threads);
+    run->flags |= other->flags;
+    absorb_dictionary(run->tags, other->tags);
+    absorb_dictionary(run->facts, other->facts);
+    absorb_dictionary(run->notes, other->notes);
+    absorb_dictionary(run->sources, other->sources);
+    return true;
+}
+
+ThreadRule run_thread_rule(const Run *run)
+{
+    return run->clock == RUN_CLOCK_WALL ? THREADS_MAX : THREADS_SUM;
+}

@@ -1,0 +1,67 @@
+/* What is known of a run as a whole. */
+#pragma once
+
+#include "lib/model/peer.h"
+
+/* Text to text, ordered by key. Both are copied. */
+typedef GTree Dictionary;
+
+Dictionary *dictionary_create(void); /* released with g_tree_unref, or g_autoptr(GTree) */
+void dictionary_set(Dictionary *dictionary, const char *key, const char *value);
+const char *dictionary_get(Dictionary *dictionary, const char *key); /* NULL if absent */
+
+#define DICTIONARY_EACH(node, dictionary) \
+    for (GTreeNode * (node) = g_tree_node_first(dictionary); (node); (node) = g_tree_node_next(node))
+
+/* Stored by name. */
+typedef enum { RUN_CLOCK_NONE, RUN_CLOCK_CPU, RUN_CLOCK_WALL, RUN_CLOCK_UNKNOWN, RUN_CLOCK_COUNT } RunClock;
+typedef enum { METHOD_COUNTING, METHOD_SAMPLING, METHOD_INTERVAL, METHOD_COUNT } Method;
+
+extern const char *const run_clock_names[RUN_CLOCK_COUNT + 1];
+extern const char *const method_names[METHOD_COUNT + 1];
+
+typedef enum {
+    RUN_ESTIMATED_TOTALS = 1 << 0, /* inclusive times were shared out by call counts, as gprof does */
+    RUN_LOSSY_CALLS = 1 << 1,      /* a threaded -pg program: calls are lost at random */
+    RUN_PARTIAL = 1 << 2,          /* a peer was ended early */
+    RUN_SUMMARY_ONLY = 1 << 3,     /* per-peer detail was not kept */
+    RUN_SORT_BY_TOTAL = 1 << 4,    /* inclusive time is the natural order: a native interval run */
+    RUN_UNITLESS = 1 << 5,         /* "times" are plain weights (samples, cycles), stored 1 to 1 */
+} RunFlags;
+
+/* Keys of Run.facts that the analyses rely on. Others are only listed by `runs show`. */
+#define FACT_EXECUTABLE "executable"
+#define FACT_SOURCE_ROOT "source root"
+#define FACT_UNIT "unit" /* of a unitless run: "samples", "cycles" */
+
+typedef struct {
+    int64_t id; /* in its store; 0 before */
+    char *uuid; /* the same in every store that the run is merged into */
+    char *name;
+    char *program;
+    char *format;
+    char *build_id;
+    int64_t imported; /* seconds since 1970 */
+    RunClock clock;
+    Method method;
+    Figure sample_period; /* the time that one sample stands for; 0 if not sampled */
+    Figure rounding;      /* the step in which the source printed times; 0 if exact */
+    uint32_t flags;       /* RunFlags */
+    uint32_t peers;
+    uint32_t threads; /* the most on any peer */
+    Dictionary *tags;
+    Dictionary *facts;
+    Dictionary *notes;   /* topic to a warning or hint, repeated with every report of the run */
+    Dictionary *sources; /* source file to its checksum at import */
+} Run;
+
+Run *run_create(void);
+void run_destroy(Run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_destroy)
+
+void run_note(Run *run, const char *topic, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Adds what was learnt from other files of the same run. Fails if they differ in clock or method. */
+bool run_absorb(Run *run, const Run *other, GError **error);
+
+ThreadRule run_thread_rule(const Run *run);

@@ -1,0 +1,273 @@
+/* Peers arrive in any order of rank, and adding one must cost its own rows, not the whole catalog. So each
+ * tally remembers how many peers it has accounted for, and learns of the peers that it missed when it is next
+ * seen. Those are always the latest ones, and a stack of suffix minima gives the lowest rank among them.
+ *
+ * With one peer a spread says nothing that the sum does not, so spreads are allocated from the second on. */
+#include "lib/model/summary.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    uint32_t arrival;
+    int32_t rank;
+} Arrival;
+
+struct Summary {
+    Kind kind;
+    uint32_t peers;
+    int32_t lowest_rank;
+    size_t capacity;
+    Id last_item;
+    Tally *tallies;
+    Spread *spreads[METRIC_COUNT];
+    bool has_spreads;
+    GArray *suffix_minima; /* Arrival, rising in both fields */
+};
+
+Summary *summary_create(Kind kind)
+{
+    Summary *summary = g_new0(Summary, 1);
+    summary->kind = kind;
+    summary->lowest_rank = NO_RANK;
+    summary->suffix_minima = g_array_new(FALSE, FALSE, sizeof(Arrival));
+    return summary;
+}
+
+void summary_destroy(Summary *summary)
+{
+    if (!summary)
+        return;
+    g_free(summary->tallies);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        g_free(summary->spreads[metric]);
+    g_array_unref(summary->suffix_minima);
+    g_free(summary);
+}
+
+static int32_t lower_rank(int32_t a, int32_t b)
+{
+    return a == NO_RANK ? b : b == NO_RANK ? a : MIN(a, b);
+}
+
+static Spread spread_of(Figure figure, int32_t rank)
+{
+    const Figure value = figure_or_zero(figure);
+    return (Spread){(WideFigure)(uint64_t)value * (uint64_t)value, value, value, rank, rank};
+}
+
+static void spread_merge(Spread *into, const Spread *from)
+{
+    into->squares += from->squares; /* cannot overflow while the checked sum does not */
+    if (from->min < into->min || (from->min == into->min && from->min_peer < into->min_peer)) {
+        into->min = from->min;
+        into->min_peer = from->min_peer;
+    }
+    if (from->max > into->max || (from->max == into->max && from->max_peer < into->max_peer)) {
+        into->max = from->max;
+        into->max_peer = from->max_peer;
+    }
+}
+
+static void start_spreads(Summary *summary)
+{
+    if (summary->has_spreads)
+        return;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (!kind_info(summary->kind)->metric_names[metric])
+            continue;
+        summary->spreads[metric] = g_new(Spread, summary->capacity + 1);
+        for (Id item = 1; item <= summary->last_item; item++)
+            summary->spreads[metric][item] =
+                spread_of(summary->tallies[item].sums[metric], summary->lowest_rank);
+    }
+    summary->has_spreads = true;
+}
+
+static Tally *reach(Summary *summary, Id item)
+{
+    if (item >= summary->capacity) {
+        summary->capacity = MAX((size_t)item + 1, summary->capacity * 2);
+        summary->tallies = g_renew(Tally, summary->tallies, summary->capacity);
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+            if (summary->spreads[metric])
+                summary->spreads[metric] = g_renew(Spread, summary->spreads[metric], summary->capacity);
+    }
+    while (summary->last_item < item) {
+        Tally *tally = &summary->tallies[++summary->last_item];
+        *tally = (Tally){.first_absent = NO_RANK};
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+            tally->sums[metric] = FIGURE_UNKNOWN;
+            if (summary->spreads[metric])
+                summary->spreads[metric][summary->last_item] = (Spread){0, INT64_MAX, -1, NO_RANK, NO_RANK};
+        }
+    }
+    return &summary->tallies[item];
+}
+
+static void count_absent(Summary *summary, Id item, int32_t rank)
+{
+    Tally *tally = &summary->tallies[item];
+    if (rank == NO_RANK || (tally->first_absent != NO_RANK && tally->first_absent < rank))
+        return;
+    tally->first_absent = rank;
+    const Spread zero = spread_of(0, rank);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (summary->spreads[metric])
+            spread_merge(&summary->spreads[metric][item], &zero);
+}
+
+static int32_t lowest_rank_since(const Summary *summary, uint32_t arrival)
+{
+    if (arrival == 0)
+        return summary->lowest_rank;
+    const Arrival *minima = &g_array_index(summary->suffix_minima, Arrival, 0);
+    guint low = 0, high = summary->suffix_minima->len - 1;
+    while (low < high) {
+        const guint middle = low + (high - low) / 2;
+        if (minima[middle].arrival < arrival)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return minima[low].rank;
+}
+
+static void catch_up(Summary *summary, Id item)
+{
+    Tally *tally = &summary->tallies[item];
+    if (tally->seen_until < summary->peers)
+        count_absent(summary, item, lowest_rank_since(summary, tally->seen_until));
+    tally->seen_until = summary->peers;
+}
+
+static void record_arrival(Summary *summary, int32_t rank)
+{
+    GArray *minima = summary->suffix_minima;
+    while (minima->len && g_array_index(minima, Arrival, minima->len - 1).rank > rank)
+        g_array_set_size(minima, minima->len - 1);
+    const Arrival arrival = {summary->peers++, rank};
+    g_array_append_val(minima, arrival);
+    summary->lowest_rank = lower_rank(summary->lowest_rank, rank);
+}
+
+bool summary_add_peer(Summary *summary, int32_t rank, const Rows *rows, GError **error)
+{
+    if (summary->peers > 0)
+        start_spreads(summary);
+    for (size_t i = 0; i < rows->count; i++) {
+        const Row *row = &rows->rows[i];
+        Tally *tally = reach(summary, row->item);
+        catch_up(summary, row->item);
+        tally->peers++;
+        tally->seen_until++;
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+            if (!figure_add(&tally->sums[metric], row->figures[metric]))
+                return fail_overflow(error);
+            if (summary->spreads[metric]) {
+                const Spread one = spread_of(row->figures[metric], rank);
+                spread_merge(&summary->spreads[metric][row->item], &one);
+            }
+        }
+    }
+    record_arrival(summary, rank);
+    return true;
+}
+
+void summary_settle(Summary *summary)
+{
+    for (Id item = 1; item <= summary->last_item; item++)
+        catch_up(summary, item);
+}
+
+static bool merge_item(Summary *into, Id item, const Summary *from, Id from_item)
+{
+    Tally *tally = reach(into, item);
+    const Tally *other = &from->tallies[from_item];
+    catch_up(into, item);
+    tally->peers += other->peers;
+    tally->seen_until += from->peers;
+    tally->first_absent = lower_rank(tally->first_absent, other->first_absent);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (!figure_add(&tally->sums[metric], other->sums[metric]))
+            return false;
+        if (into->spreads[metric]) {
+            const Spread spread = summary_spread(from, from_item, metric);
+            spread_merge(&into->spreads[metric][item], &spread);
+        }
+    }
+    return true;
+}
+
+bool summary_merge(Summary *into, const Summary *from, const Id *item_map, GError **error)
+{
+    if (from->peers == 0)
+        return true;
+    if (into->peers + from->peers > 1)
+        start_spreads(into);
+    for (Id item = 1; item <= from->last_item; item++)
+        if (from->tallies[item].peers && !merge_item(into, item_map ? item_map[item] : item, from, item))
+            return fail_overflow(error);
+    /* The other summary arrives as one block of peers, known by its lowest rank. */
+    record_arrival(into, from->lowest_rank);
+    into->peers += from->peers - 1;
+    summary_settle(into);
+    return true;
+}
+
+uint32_t summary_peers(const Summary *summary)
+{
+    return summary->peers;
+}
+
+Id summary_last_item(const Summary *summary)
+{
+    return summary->last_item;
+}
+
+const Tally *summary_tally(const Summary *summary, Id item)
+{
+    return item && item <= summary->last_item && summary->tallies[item].peers ? &summary->tallies[item]
+                                                                              : NULL;
+}
+
+Spread summary_spread(const Summary *summary, Id item, Metric metric)
+{
+    const Tally *tally = summary_tally(summary, item);
+    if (tally && summary->spreads[metric])
+        return summary->spreads[metric][item];
+    return spread_of(tally ? tally->sums[metric] : 0, summary->lowest_rank);
+}
+
+double spread_deviation(const Spread *spread, Figure sum, uint32_t peers)
+{
+    /* With sum = n q + r, the squared deviations add up to squares - q (sum + r) - r^2 / n. The integer part
+     * is exact, so large equal figures give 0 rather than rounding noise. */
+    const uint64_t whole = (uint64_t)figure_or_zero(sum), quotient = whole / peers, remainder = whole % peers;
+    const WideFigure about_quotient = spread->squares - (WideFigure)quotient * (whole + remainder);
+    const double excess = (double)remainder * (double)remainder / peers;
+    return sqrt(fmax(0, (double)about_quotient - excess) / peers);
+}
+
+void summary_restore_peers(Summary *summary, uint32_t peers, int32_t lowest_rank)
+{
+    summary->peers = peers;
+    summary->lowest_rank = lowest_rank;
+    if (peers > 1)
+        start_spreads(summary);
+}
+
+void summary_restore_tally(Summary *summary, Id item, const Tally *tally)
+{
+    *reach(summary, item) = *tally;
+    summary->tallies[item].seen_until = summary->peers;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (summary->spreads[metric])
+            summary->spreads[metric][item] = spread_of(0, summary->lowest_rank);
+}
+
+void summary_restore_spread(Summary *summary, Id item, Metric metric, const Spread *spread)
+{
+    if (summary_tally(summary, item) && summary->spreads[metric])
+        summary->spreads[metric][item] = *spread;
+}

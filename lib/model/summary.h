@@ -1,0 +1,48 @@
+/* Statistics over peers for every item of one kind. Summaries of disjoint sets of peers merge exactly, in any
+ * order. A peer that lacks an item, or one of its figures, counts as 0; ties go to the lowest peer. */
+#pragma once
+
+#include "lib/model/peer.h"
+
+typedef struct {
+    WideFigure squares; /* the sum of squares */
+    Figure min;
+    Figure max;
+    int32_t min_peer;
+    int32_t max_peer;
+} Spread;
+
+typedef struct {
+    Figure sums[METRIC_COUNT]; /* unknown if no peer knows the figure */
+    uint32_t peers;            /* how many have the item; 0 means that the entry is void */
+    int32_t first_absent;      /* the lowest peer that lacks it, or NO_RANK */
+    uint32_t seen_until;       /* private to summary.c */
+} Tally;
+
+typedef struct Summary Summary;
+
+Summary *summary_create(Kind kind);
+void summary_destroy(Summary *summary);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_destroy)
+
+/* Call once for every peer, even one without rows. The rows hold each item once: see rows_fold_threads. */
+bool summary_add_peer(Summary *summary, int32_t rank, const Rows *rows, GError **error);
+
+/* Accounts for the absences of the latest peers. Call after adding peers, before reading or merging. */
+void summary_settle(Summary *summary);
+
+/* Both must be settled. `item_map` takes `from`'s item ids to `into`'s; NULL if they are the same. */
+bool summary_merge(Summary *into, const Summary *from, const Id *item_map, GError **error);
+
+uint32_t summary_peers(const Summary *summary);
+Id summary_last_item(const Summary *summary);
+const Tally *summary_tally(const Summary *summary, Id item); /* NULL if no peer has the item */
+Spread summary_spread(const Summary *summary, Id item, Metric metric);
+
+/* The population standard deviation over `peers` peers. */
+double spread_deviation(const Spread *spread, Figure sum, uint32_t peers);
+
+/* Loading a stored summary: its peers first, then tallies and, with several peers, their spreads. */
+void summary_restore_peers(Summary *summary, uint32_t peers, int32_t lowest_rank);
+void summary_restore_tally(Summary *summary, Id item, const Tally *tally);
+void summary_restore_spread(Summary *summary, Id item, Metric metric, const Spread *spread);
