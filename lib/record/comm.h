@@ -1,0 +1,75 @@
+/* What the MPI and socket libraries need of the recorder. Exported, but no part of the public interface. */
+#pragma once
+
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* An address inside the instruction that called the current function. */
+#define CALL_SITE ((uintptr_t)__builtin_return_address(0) - 1)
+
+/* The definition of `function` that this library hides. */
+#define NEXT(function)                            \
+    ({                                            \
+        static void *_Atomic found_;              \
+        if (!found_)                              \
+            found_ = dlsym(RTLD_NEXT, #function); \
+        (__typeof__(&(function)))(void *)found_;  \
+    })
+
+typedef enum {
+    KIND_ROUTINE,
+    KIND_REGION,
+    KIND_LOOP,
+    KIND_FORALL,
+    KIND_ARRAY_ASSIGNMENT,
+    KIND_FRAME, /* of a sampled stack */
+    KIND_OVERFLOW,
+    KIND_SEND,
+    KIND_RECEIVE,
+    KIND_BROADCAST,
+    KIND_SCATTER,
+    KIND_GATHER,
+    KIND_REDUCE,
+    KIND_ALLREDUCE,
+    KIND_ALLGATHER,
+    KIND_ALLTOALL,
+    KIND_SCAN,
+    KIND_BARRIER,
+    KIND_WAIT,
+    KIND_SOCKET_SEND,
+    KIND_SOCKET_RECEIVE,
+} Kind;
+
+typedef enum { DIRECTION_NONE, DIRECTION_OUT, DIRECTION_IN, DIRECTION_BOTH } Direction;
+
+enum { NO_PEER = -1 };
+
+typedef struct Variable Variable;
+
+/* Communication of one kind at one call site. Times are in ticks of the thread's clock. */
+typedef struct {
+    const char *operation; /* a string constant, such as "MPI_Send" */
+    uintptr_t site;
+    Kind kind;
+    Direction direction;
+    int remote; /* a world rank, or NO_PEER */
+    const Variable *sent, *received;
+    uint64_t calls, count, bytes, active, idle;
+} Transfer;
+
+/* Starts timing a call, and fills `transfer` as one call of it. False, with nothing to end, when nothing is
+ * being recorded or this call is part of another. */
+EXPORT bool profkit_comm_begin(Transfer *transfer, const char *operation, Kind kind, uintptr_t site);
+/* Ticks since the call began, or since the last lap. */
+EXPORT uint64_t profkit_comm_lap(void);
+EXPORT void profkit_comm_add(const Transfer *transfer);
+EXPORT void profkit_comm_end(void);
+
+/* NULL if the buffer has no name. */
+EXPORT const Variable *profkit_comm_variable(const void *buffer);
+EXPORT void profkit_comm_set_rank(int rank, int ranks);
+/* Writes this rank's file as partial, and has the job's other ranks on this host write theirs. */
+EXPORT void profkit_comm_abort(void);

@@ -1,0 +1,76 @@
+# The recorder's libraries. They are loaded into users' programs, so they take neither GLib nor $(SANITIZE).
+MPICC ?= mpicc
+ifeq ($(origin FC),default)
+FC := gfortran
+endif
+HAVE_MPI := $(shell command -v $(firstword $(MPICC)) 2>/dev/null)
+HAVE_FORTRAN := $(shell command -v $(firstword $(FC)) 2>/dev/null)
+
+RECORD_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC -fvisibility=hidden \
+    -fasynchronous-unwind-tables -MMD -MP
+# Bound at load time, because the first call of a function may come in a signal handler.
+RECORD_LINK = $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-z,now,-z,nodelete,-soname,$(@F)
+RECORD_ADDON = -L$(BUILD) -lprofkit -ldl -Wl,-rpath,'$$ORIGIN'
+
+record_objects = $(patsubst %,$(BUILD)/lib/record/%.o,$(1))
+RECORD_STATIC := $(call record_objects,api comm identity interval modules output recorder statistics table text \
+    thread variables)
+RECORD_SHARED := $(RECORD_STATIC) $(call record_objects,interpose sampling)
+RECORD_SOCKETS := $(call record_objects,sockets)
+RECORD_MPI := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/record/mpi/*.c))
+
+RECORD_LIBRARIES := libprofkit.so libprofkit.a libprofkit-sockets.so $(if $(HAVE_MPI),libprofkit-mpi.so)
+RECORD_MODULE := $(if $(HAVE_FORTRAN),$(BUILD)/include/profkit.mod)
+
+ifneq ($(HAVE_MPI),)
+LINT_FLAGS += $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show 2>/dev/null)))
+endif
+
+recorder: $(addprefix $(BUILD)/,$(RECORD_LIBRARIES)) $(BUILD)/include/profkit.h $(RECORD_MODULE)
+
+$(RECORD_SHARED) $(RECORD_SOCKETS): $(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(RECORD_FLAGS) -c $< -o $@
+
+$(RECORD_MPI): $(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(MPICC) $(RECORD_FLAGS) -c $< -o $@
+
+$(BUILD)/libprofkit.a: $(RECORD_STATIC)
+	rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/libprofkit.so: $(RECORD_SHARED)
+	$(CC) $(RECORD_LINK) $^ -ldl -lrt -o $@
+
+$(BUILD)/libprofkit-sockets.so: $(RECORD_SOCKETS) $(BUILD)/libprofkit.so
+	$(CC) $(RECORD_LINK) $(RECORD_SOCKETS) $(RECORD_ADDON) -o $@
+
+$(BUILD)/libprofkit-mpi.so: $(RECORD_MPI) $(BUILD)/libprofkit.so
+	$(MPICC) $(RECORD_LINK) $(RECORD_MPI) $(RECORD_ADDON) -o $@
+
+$(BUILD)/include/profkit.h: lib/record/profkit.h
+	install -D -m 644 $< $@
+
+# gfortran leaves a module's date alone when its content is the same.
+$(BUILD)/include/profkit.mod: lib/record/profkit.f90
+	@mkdir -p $(@D)
+	$(FC) -fsyntax-only -J $(@D) $< && touch $@
+
+RECORD_ROOT = $(DESTDIR)$(PREFIX)
+
+install-recorder: recorder
+	install -d "$(RECORD_ROOT)/lib/pkgconfig" "$(RECORD_ROOT)/include/profkit"
+	install -m 644 $(addprefix $(BUILD)/,$(RECORD_LIBRARIES)) "$(RECORD_ROOT)/lib"
+	install -m 644 lib/record/profkit.h "$(RECORD_ROOT)/include"
+	install -m 644 lib/record/profkit.f90 $(RECORD_MODULE) "$(RECORD_ROOT)/include/profkit"
+	{ printf 'prefix=%s\n' "$(PREFIX)" | sed 's/ /\\ /g'; sed 's/@VERSION@/$(VERSION)/' lib/record/profkit.pc.in; } \
+	    > "$(RECORD_ROOT)/lib/pkgconfig/profkit.pc"
+
+uninstall-recorder:
+	for file in lib/libprofkit.so lib/libprofkit.a lib/libprofkit-sockets.so lib/libprofkit-mpi.so \
+	    lib/pkgconfig/profkit.pc include/profkit.h include/profkit/profkit.f90 include/profkit/profkit.mod; do \
+	    rm -f "$(RECORD_ROOT)/$$file"; \
+	done
+	[ ! -d "$(RECORD_ROOT)/include/profkit" ] || rmdir --ignore-fail-on-non-empty "$(RECORD_ROOT)/include/profkit"
+
+-include $(patsubst %.o,%.d,$(RECORD_SHARED) $(RECORD_SOCKETS) $(RECORD_MPI))

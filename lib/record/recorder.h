@@ -1,0 +1,298 @@
+/* The recorder's own state. It runs inside other people's programs, so:
+ *
+ * 1. Whatever a hook, the sampler or the writer can reach is safe in a signal handler: no malloc, no stdio
+ *    streams, no locks. Memory comes from pk_allocate and is never freed, so stale pointers stay readable.
+ * 2. A thread changes only its own Thread, between thread_claim and thread_release. The writer first turns
+ *    every thread off and waits for it to let go.
+ * 3. The profile is written once, as the process ends.
+ * 4. Names with external linkage start with pk_ or profkit_, since the static library cannot hide them. */
+#pragma once
+
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#include "lib/record/comm.h"
+#include "lib/record/table.h"
+
+#define NANOSECONDS UINT64_C(1000000000)
+#define STACK_POINTER ((uintptr_t)__builtin_frame_address(0))
+
+/* Carries samples and the notice of an abort. It is ignored by default, so a stray one kills nothing, and it
+ * leaves SIGPROF to programs built with -pg. */
+#define RECORDER_SIGNAL SIGURG
+enum { ABORT_NOTICE = 0x706b };
+
+/* Launchers kill every rank as soon as one dies, so a dying rank gives the others this long to write. */
+enum { GRACE_MILLISECONDS = 1000 };
+
+static inline void restore_errno(const int *saved)
+{
+    errno = *saved;
+}
+#define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int saved_errno = errno
+
+/* An executable or shared library. */
+typedef struct Module {
+    struct Module *next;
+    const char *path;
+    uintptr_t bias;       /* run-time address minus link-time address */
+    uintptr_t start, end; /* at run time */
+    const unsigned char *build_id;
+    size_t build_id_size;
+    atomic_bool loaded;
+    unsigned last_scan;
+    uint64_t number; /* in the file; 0 until written */
+} Module;
+
+typedef struct {
+    Module *module; /* NULL for generated code */
+    uintptr_t address;
+} Location;
+
+struct Variable {
+    Variable *next;
+    const char *name; /* NULL for static data that has no symbol */
+    bool from_symbol;
+    uint32_t number;
+    _Atomic uintptr_t start, end;
+};
+
+typedef struct Path Path;
+
+/* A routine, a named event or a communication call, whoever calls it. */
+typedef struct {
+    Entry entry;
+    Kind kind;
+    const char *name;
+    Location code;
+    Path *active; /* where it is running now, which is where recursion folds into */
+} Event;
+
+/* A node of the calling-context tree. Times are in ticks, except as noted. */
+struct Path {
+    Entry entry;
+    Path *parent;
+    Event *event;
+    uint64_t calls; /* or samples */
+    uint64_t self;  /* nanoseconds, for samples */
+    uint64_t total;
+    uint64_t child_calls;
+    uint64_t recursive_calls; /* the part of `calls` that was folded into this path */
+    uint64_t reentries;       /* calls from `parent` that were folded into `reentered` instead */
+    Path *reentered;
+    uint64_t iterations, chunks;
+    uint64_t setup;                       /* the part of `self` spent creating paths below this one */
+    uint64_t added_calls, added_duration; /* timed elsewhere, in nanoseconds */
+    Location site;                        /* of the first call */
+    uint64_t number;                      /* in the file; 0 if it is left out */
+};
+
+/* An event that has begun and not ended. */
+typedef struct {
+    Path *path;
+    uintptr_t identity; /* the routine's address, or the Event */
+    uint64_t start, children;
+    uintptr_t stack;      /* the stack pointer of the innermost routine */
+    uintptr_t hook, site; /* the return addresses of the hook and of the routine; 0 for other events */
+    bool outermost;
+} Frame;
+
+typedef struct {
+    Entry entry;
+    Transfer transfer;
+    Location site;
+} CommRow;
+
+typedef enum { CLOCK_KIND_COUNTER, CLOCK_KIND_MONOTONIC, CLOCK_KIND_CPU } ClockKind;
+
+typedef struct Thread {
+    Frame *top, *frames, *frames_end; /* frames[0] stands for the root */
+    _Atomic uintptr_t busy;           /* the stack pointer of the hook at work, or 0 */
+    atomic_bool on;                   /* false once the profile is being written */
+    atomic_bool timing;               /* false at level 0 */
+    bool intervals;                   /* events go into the tree */
+    ClockKind clock;
+    uint64_t skipped, stopped_at; /* ticks spent at level 0, and the time when it last began */
+    Table edges, paths, events, comm_rows;
+    Path root;
+    uint64_t unmatched_ends;
+
+    Transfer open_call; /* the communication in progress, if open_call_stack is not 0 */
+    uintptr_t open_call_stack, open_call_identity;
+    uint64_t lap;
+
+    struct Sampler *sampler;
+    clockid_t cpu_clock;
+    atomic_bool ended;
+    unsigned number;
+    struct Thread *next;
+} Thread;
+
+typedef enum { STAGE_DISABLED, STAGE_RECORDING, STAGE_WRITING, STAGE_WRITTEN } Stage;
+
+typedef struct {
+    _Atomic Stage stage;
+    bool sampling, stacks;
+    bool always_write; /* this is the process that `profkit record` started */
+    atomic_bool out_of_memory;
+    atomic_int level;
+    ClockKind clock;
+    uint64_t path_limit; /* per thread */
+    uint64_t period;     /* nanoseconds between samples */
+    const char *directory, *program, *host_info;
+
+    char job[256], host[HOST_NAME_MAX + 1];
+    pid_t pid, launcher;
+    long cpus;
+    int rank, ranks; /* -1 and 0 if unknown */
+
+    uint64_t start_date, start_time, start_counter;
+    struct rusage start_usage;
+
+    pthread_key_t thread_key;
+    Thread *_Atomic threads;
+    atomic_uint thread_count;
+    Module *_Atomic modules;
+    Variable *_Atomic variables;
+    atomic_uint variable_count;
+} Recorder;
+
+/* recorder.c */
+
+extern Recorder *pk_recorder;
+extern _Thread_local Thread *pk_thread __attribute__((tls_model("initial-exec")));
+
+/* Starts the recorder if need be. A program may hold the static library and be given the shared one too: both
+ * then use the state of the shared one. */
+Recorder *pk_start(void);
+EXPORT Recorder *profkit_recorder_v1(void);
+/* The C library's sigaction, which interpose.c hides. */
+extern int pk_sigaction(int number, const struct sigaction *action,
+                        struct sigaction *old) __asm__("__sigaction");
+/* Writes the file. `cause` says why it is partial, or is NULL. */
+void pk_finish(const char *cause);
+void pk_on_fatal_signal(int number);
+bool pk_is_fatal_signal(int number);
+void pk_listen_for_signal(void);
+void pk_sleep(long milliseconds);
+
+/* thread.c */
+
+bool pk_thread_init(Thread *thread);
+/* Never NULL: a thread that records nothing gets one that is off. */
+Thread *pk_thread_attach(void);
+void pk_thread_detach(void *data);
+void pk_thread_restart_after_fork(void);
+/* Gives up on the thread for want of memory, and returns NULL. */
+void *pk_thread_fail(Thread *thread);
+/* Accounts for whatever the thread has open. It must be the caller, or off. */
+void pk_thread_settle(Thread *thread);
+
+/* interval.c */
+
+typedef struct {
+    double inside, outside; /* ticks that timing one event adds to its own self time, and to its parent's */
+} EventCost;
+
+Event *pk_event_get(Thread *thread, Kind kind, uintptr_t address, const char *name);
+Path *pk_path_get(Thread *thread, Path *parent, Event *event, uintptr_t site);
+/* As pk_path_get, but past the limit on paths it gives the parent's overflow row. */
+Path *pk_path_get_limited(Thread *thread, Path *parent, Event *event, uintptr_t site);
+void pk_event_begin(Thread *thread, Event *event, uintptr_t site);
+/* Ends the innermost open event of this identity and all inside it. NULL if there is none. */
+Path *pk_event_end(Thread *thread, uintptr_t identity);
+/* Adds the time of open events to their paths. */
+void pk_settle_frames(Thread *thread, uint64_t now);
+void pk_forget_code(const Module *module);
+EventCost pk_measure_event_cost(void);
+
+/* modules.c */
+
+/* Not safe in a signal handler. */
+void pk_modules_scan(void);
+Module *pk_module_known(uintptr_t address);
+Location pk_locate(uintptr_t address);
+
+/* comm.c, identity.c, output.c, sampling.c, variables.c */
+
+void pk_settle_comm(Thread *thread, uint64_t now);
+/* An empty name forgets the range. */
+void pk_variable_name(uintptr_t start, size_t bytes, const char *name, size_t length);
+void pk_identify(Recorder *recorder);
+void pk_write_profile(const char *cause);
+__attribute__((format(printf, 1, 2))) void pk_warn(const char *format, ...);
+
+/* The static library has no sampler. */
+__attribute__((weak)) void pk_sampler_start(Thread *thread);
+__attribute__((weak)) void pk_sampler_stop(Thread *thread);
+__attribute__((weak)) void pk_sampler_take(Thread *thread);
+
+static inline uint64_t clock_nanoseconds(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * NANOSECONDS + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t read_counter(void)
+{
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#else
+    return clock_nanoseconds(CLOCK_MONOTONIC);
+#endif
+}
+
+/* The calling thread's time, which stands still at level 0. */
+static inline uint64_t thread_now(const Thread *thread)
+{
+    if (!atomic_load_explicit(&thread->timing, memory_order_acquire))
+        return thread->stopped_at;
+    if (__builtin_expect(thread->clock == CLOCK_KIND_COUNTER, true))
+        return read_counter() - thread->skipped;
+    return clock_nanoseconds(thread->clock == CLOCK_KIND_CPU ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC) -
+           thread->skipped;
+}
+
+static inline uint64_t excess(uint64_t value, uint64_t over)
+{
+    return value > over ? value - over : 0;
+}
+
+static inline Thread *thread_current(void)
+{
+    return __builtin_expect(pk_thread != NULL, true) ? pk_thread : pk_thread_attach();
+}
+
+/* NULL if the thread is off, or if this is a signal handler that interrupted the recorder. A claim from no
+ * deeper in the stack than the last one means that such a handler jumped out, and takes over. */
+static inline Thread *thread_claim(uintptr_t stack)
+{
+    Thread *thread = thread_current();
+    if (!atomic_load_explicit(&thread->on, memory_order_relaxed) ||
+        stack < atomic_load_explicit(&thread->busy, memory_order_relaxed))
+        return NULL;
+    atomic_store_explicit(&thread->busy, stack, memory_order_relaxed);
+    atomic_signal_fence(memory_order_seq_cst);
+    return thread;
+}
+
+static inline Thread *thread_claim_intervals(uintptr_t stack)
+{
+    return thread_current()->intervals ? thread_claim(stack) : NULL;
+}
+
+static inline void thread_release(Thread *thread)
+{
+    atomic_store_explicit(&thread->busy, 0, memory_order_release);
+}

@@ -1,0 +1,159 @@
+/* The life of a thread's record, and the level that starts and stops its clock. */
+#include <string.h>
+
+#include "lib/record/profkit.h"
+#include "lib/record/recorder.h"
+
+/* Past this many, a new thread carries on the record of one that has ended, which bounds the file. */
+enum { DISTINCT_THREADS = 256, FIRST_FRAMES = 64 };
+
+_Thread_local Thread *pk_thread;
+static Thread off_thread;
+
+/* These two work for any thread, not only the caller. */
+static uint64_t raw_time(const Thread *thread)
+{
+    if (thread->clock == CLOCK_KIND_COUNTER)
+        return read_counter();
+    return clock_nanoseconds(thread->clock == CLOCK_KIND_CPU ? thread->cpu_clock : CLOCK_MONOTONIC);
+}
+
+static void set_timing(Thread *thread, bool timing)
+{
+    if (timing == thread->timing)
+        return;
+    if (timing)
+        thread->skipped = raw_time(thread) - thread->stopped_at;
+    else
+        thread->stopped_at = raw_time(thread) - thread->skipped;
+    thread->timing = timing;
+}
+
+void pk_thread_settle(Thread *thread)
+{
+    const uint64_t now = thread->timing ? raw_time(thread) - thread->skipped : thread->stopped_at;
+    pk_settle_comm(thread, now);
+    pk_settle_frames(thread, now);
+}
+
+bool pk_thread_init(Thread *thread)
+{
+    thread->top = thread->frames = pk_allocate(FIRST_FRAMES * sizeof(Frame));
+    if (!thread->frames)
+        return false;
+    thread->frames_end = thread->frames + FIRST_FRAMES;
+    *thread->top = (Frame){.path = &thread->root, .stack = UINTPTR_MAX};
+    thread->clock = pk_recorder->clock;
+    thread->intervals = !pk_recorder->sampling;
+    return pk_table_init(&thread->edges) && pk_table_init(&thread->paths) && pk_table_init(&thread->events) &&
+           pk_table_init(&thread->comm_rows);
+}
+
+void *pk_thread_fail(Thread *thread)
+{
+    thread->on = false;
+    pk_recorder->out_of_memory = true;
+    return NULL;
+}
+
+static Thread *reuse_or_create(Recorder *recorder)
+{
+    if (recorder->thread_count >= DISTINCT_THREADS)
+        for (Thread *thread = recorder->threads; thread; thread = thread->next)
+            if (thread->number > 0 && thread->ended && atomic_exchange(&thread->ended, false))
+                return thread;
+    Thread *thread = pk_allocate(sizeof *thread);
+    if (!thread || !pk_thread_init(thread))
+        return pk_thread_fail(&off_thread);
+    thread->number = recorder->thread_count++;
+    thread->next = recorder->threads;
+    while (!atomic_compare_exchange_weak(&recorder->threads, &thread->next, thread)) {
+    }
+    return thread;
+}
+
+static void switch_on(Thread *thread)
+{
+    pthread_getcpuclockid(pthread_self(), &thread->cpu_clock);
+    thread->timing = false;
+    thread->stopped_at = 0;
+    set_timing(thread, pk_recorder->level > 0);
+    if (pk_recorder->sampling && pk_sampler_start)
+        pk_sampler_start(thread);
+    thread->on = true;
+}
+
+Thread *pk_thread_attach(void)
+{
+    KEEP_ERRNO;
+    Recorder *recorder = pk_start();
+    if (recorder->stage != STAGE_RECORDING)
+        return &off_thread;
+    pk_thread = &off_thread; /* for hooks that fire meanwhile */
+    Thread *thread = pthread_getspecific(recorder->thread_key);
+    if (!thread && (thread = reuse_or_create(recorder))) {
+        pthread_setspecific(recorder->thread_key, thread);
+        switch_on(thread);
+    }
+    if (thread)
+        pk_thread = thread;
+    return pk_thread;
+}
+
+void pk_thread_detach(void *data)
+{
+    KEEP_ERRNO;
+    Thread *thread = data;
+    pk_thread = &off_thread;
+    if (thread->sampler && pk_sampler_stop)
+        pk_sampler_stop(thread);
+    thread->busy = STACK_POINTER;
+    if (atomic_exchange(&thread->on, false)) {
+        pk_thread_settle(thread);
+        TABLE_EACH (Event, event, &thread->events)
+            event->active = NULL;
+        thread->top = thread->frames;
+        thread->ended = true;
+    }
+    thread_release(thread);
+}
+
+/* The child keeps the events that were open, so that its paths are whole, and none of the figures. */
+void pk_thread_restart_after_fork(void)
+{
+    Recorder *recorder = pk_recorder;
+    Thread *thread = pthread_getspecific(recorder->thread_key);
+    recorder->threads = thread;
+    recorder->thread_count = thread ? 1 : 0;
+    if (!thread)
+        return;
+    thread->next = NULL;
+    thread->number = 0;
+    thread->unmatched_ends = 0;
+    TABLE_EACH (Path, path, &thread->paths)
+        memset(&path->calls, 0, offsetof(Path, site) - offsetof(Path, calls));
+    TABLE_EACH (CommRow, row, &thread->comm_rows) {
+        Transfer *sum = &row->transfer;
+        sum->calls = sum->count = sum->bytes = sum->active = sum->idle = 0;
+    }
+    for (Frame *frame = thread->frames; frame <= thread->top; frame++)
+        frame->start = frame->children = 0;
+    switch_on(thread);
+}
+
+void profkit_set_level(int level)
+{
+    KEEP_ERRNO;
+    Recorder *recorder = pk_start();
+    if (recorder->stage != STAGE_RECORDING)
+        return;
+    recorder->level = level > 0 ? level : 0;
+    for (Thread *thread = recorder->threads; thread; thread = thread->next)
+        if (thread->on)
+            set_timing(thread, level > 0);
+}
+
+int profkit_level(void)
+{
+    return pk_start()->level;
+}
