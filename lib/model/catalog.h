@@ -24,6 +24,7 @@ typedef enum {
     EVENT_COLLECTIVE,
     EVENT_SOCKET_SEND,
     EVENT_SOCKET_RECEIVE,
+    EVENT_WAIT,
     EVENT_TYPE_COUNT
 } EventType;
 
@@ -32,6 +33,11 @@ const char *event_type_name(EventType type); /* "routine", "do_loop", ... */
 /* Loops and array statements are parts of a routine: a trace spells them `routine.DO_LOOP`, and in the flat
  * profile their self time belongs to the routine around them. */
 bool event_is_statement(EventType type);
+
+static inline bool event_is_communication(EventType type)
+{
+    return type >= EVENT_SEND && type <= EVENT_WAIT;
+}
 
 typedef enum {
     ROUTINE_OVERHEAD = 1 << 0,      /* the profiler itself, not user code */

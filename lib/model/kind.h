@@ -18,7 +18,8 @@ typedef enum {
                            number (address)                    self */
     KIND_LOOP,          /* routine (the loop's own name)       total calls iterations chunks */
     KIND_COMM_PEER,     /* label (type), number (remote or -1) active idle calls bytes */
-    KIND_COMM_SITE,     /* label (type), routine, file, line   active idle calls bytes */
+    KIND_COMM_SITE,     /* label (type), parent (the call's
+                           name), routine, file, line          active idle calls bytes operations */
     KIND_COMM_VARIABLE, /* label (type), file (the variable
                            sent), parent (the one received)    active idle calls bytes */
     KIND_PROCESS,       /* label (the statistic)               self (a time) or calls (a count) */
@@ -39,6 +40,7 @@ typedef enum {
     METRIC_ACTIVE = 0,
     METRIC_IDLE = 1,
     METRIC_BYTES = 3,
+    METRIC_OPERATIONS = 4, /* calls made, where METRIC_CALLS counts the messages that they moved */
 } Metric;
 
 /* What a key field holds for a kind, so that keys can be checked and carried to another catalog. */

@@ -58,7 +58,7 @@ static void name_job(Recorder *recorder, const Launcher *launcher)
         snprintf(recorder->job, sizeof recorder->job, "%s-%d-%jd", recorder->host, (int)recorder->pid,
                  (intmax_t)time(NULL));
     else if (!name_hydra_job(recorder))
-        snprintf(recorder->job, sizeof recorder->job, "launch-%.100s.%.100s", text_variable(launcher->job),
+        snprintf(recorder->job, sizeof recorder->job, "launch-%.100s.%.100s", *text_variable(launcher->job) ? text_variable(launcher->job) : program_invocation_short_name,
                  text_variable(launcher->step));
 }
 
@@ -83,7 +83,7 @@ void profkit_comm_set_rank(int rank, int ranks)
         return;
     /* Under a launcher that we do not know, only the number of ranks tells one job from another. */
     if (recorder->rank < 0 && ranks > 1 && !*text_variable("PROFKIT_JOB"))
-        snprintf(recorder->job, sizeof recorder->job, "launch");
+        snprintf(recorder->job, sizeof recorder->job, "launch-%.200s", program_invocation_short_name);
     recorder->rank = rank;
     recorder->ranks = ranks;
     recorder->always_write = true;

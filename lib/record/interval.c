@@ -37,16 +37,16 @@ Event *pk_event_get(Thread *thread, Kind kind, uintptr_t address, const char *na
     return event;
 }
 
-static Key path_key(const Path *parent, const Event *event)
+static Key path_key(const Path *parent, const Event *event, uintptr_t site)
 {
-    return (Key){.a = (uintptr_t)parent, .b = (uintptr_t)event};
+    return (Key){.a = (uintptr_t)parent, .b = (uintptr_t)event, .c = site};
 }
 
 Path *pk_path_get(Thread *thread, Path *parent, Event *event, uintptr_t site)
 {
     if (!parent || !event)
         return NULL;
-    Path *path = table_find(&thread->paths, path_key(parent, event));
+    Path *path = table_find(&thread->paths, path_key(parent, event, site));
     if (path)
         return path;
     if (!(path = pk_allocate(sizeof *path)))
@@ -54,13 +54,13 @@ Path *pk_path_get(Thread *thread, Path *parent, Event *event, uintptr_t site)
     path->parent = parent;
     path->event = event;
     path->site = pk_locate(site);
-    pk_table_add(&thread->paths, &path->entry, path_key(parent, event));
+    pk_table_add(&thread->paths, &path->entry, path_key(parent, event, site));
     return path;
 }
 
 Path *pk_path_get_limited(Thread *thread, Path *parent, Event *event, uintptr_t site)
 {
-    if (thread->paths.count < pk_recorder->path_limit || table_find(&thread->paths, path_key(parent, event)))
+    if (thread->paths.count < pk_recorder->path_limit || table_find(&thread->paths, path_key(parent, event, site)))
         return pk_path_get(thread, parent, event, site);
     return pk_path_get(thread, parent, pk_event_get(thread, KIND_OVERFLOW, 0, NULL), 0);
 }

@@ -242,8 +242,7 @@ static void put_header(Writer *writer, const char *cause)
         pk_put_number_line(output, "period", recorder->period);
     if (cause || recorder->out_of_memory)
         pk_put_line(output, "partial", cause ? cause : "out of memory");
-    pk_put_number_line(output, "stat elapsed_time", writer->elapsed);
-    pk_put_statistics(output);
+    pk_put_statistics(output, writer->elapsed);
     /* The executable comes first. It was noted first, so it is last in the list. */
     Module *executable = recorder->modules;
     while (executable && executable->next)

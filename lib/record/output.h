@@ -24,5 +24,5 @@ size_t pk_read_file(const char *path, char *text, size_t size);
 /* The number on the line of a /proc file that holds `label`, or -1. */
 int64_t pk_labelled_number(const char *text, const char *label);
 
-/* The host's and the process's figures. */
-void pk_put_statistics(Output *output);
+/* The last line of the header, then the host's and the process's figures. */
+void pk_put_statistics(Output *output, uint64_t elapsed);

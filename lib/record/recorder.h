@@ -89,7 +89,7 @@ struct Path {
     uint64_t iterations, chunks;
     uint64_t setup;                       /* the part of `self` spent creating paths below this one */
     uint64_t added_calls, added_duration; /* timed elsewhere, in nanoseconds */
-    Location site;                        /* of the first call */
+    Location site;                        
     uint64_t number;                      /* in the file; 0 if it is left out */
 };
 

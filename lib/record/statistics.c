@@ -22,12 +22,6 @@ static int64_t nanoseconds(struct timeval time)
 
 static void put_host(Output *output, char *text, size_t size)
 {
-    struct utsname system;
-    if (uname(&system) == 0) {
-        pk_put(output, "system ");
-        pk_put_escaped(output, system.sysname);
-        pk_put_line(output, "", system.release);
-    }
     put_statistic(output, "cpus", pk_recorder->cpus);
     pk_read_file("/proc/cpuinfo", text, size);
     put_statistic(output, "cpu_mhz", pk_labelled_number(text, "cpu MHz"));
@@ -43,12 +37,19 @@ static void put_host(Output *output, char *text, size_t size)
         put_statistic(output, "built", executable.st_mtime);
 }
 
-void pk_put_statistics(Output *output)
+void pk_put_statistics(Output *output, uint64_t elapsed)
 {
     static char text[4096];
     const struct rusage *start = &pk_recorder->start_usage;
     struct rusage now;
     getrusage(RUSAGE_SELF, &now);
+    struct utsname system;
+    if (uname(&system) == 0) {
+        pk_put(output, "system ");
+        pk_put_escaped(output, system.sysname);
+        pk_put_line(output, "", system.release);
+    }
+    put_statistic(output, "elapsed_time", (int64_t)elapsed);
     put_host(output, text, sizeof text);
     put_statistic(
         output, "user_time",

@@ -1,0 +1,20 @@
+/* The process statistics that `profkit record` provides, beside those of kind.h. */
+#pragma once
+
+#include "lib/model/kind.h"
+
+#define STAT_COMPUTE "compute time"
+#define STAT_ACTIVE "active time"
+#define STAT_IDLE "idle time"
+#define STAT_OVERHEAD "overhead time"
+#define STAT_USER "user time"
+#define STAT_SYSTEM "system time"
+
+typedef struct {
+    const char *section;
+    const char *label;   /* of the KIND_PROCESS item */
+    const char *raw_key; /* in a raw file's `stat` line; NULL if it is worked out at import */
+} Statistic;
+
+/* In the order in which they are shown; ends with a NULL label. */
+extern const Statistic known_statistics[];
