@@ -165,7 +165,8 @@ static CodePlace locate(Parser *parser, Address address)
         return (CodePlace){0};
     /* The kernel's own library, where clock_gettime runs, is no file. */
     if (g_str_has_prefix(address.module->path, "linux-vdso"))
-        return (CodePlace){.routine = catalog_add_routine(reading->catalog, &(Routine){.symbol = "[vdso]", .flags = ROUTINE_LIBRARY})};
+        return (CodePlace){.routine = catalog_add_routine(
+                               reading->catalog, &(Routine){.symbol = "[vdso]", .flags = ROUTINE_LIBRARY})};
     return reading->resolver->locate(reading->resolver, address.module, address.offset);
 }
 
@@ -200,8 +201,11 @@ static Id named_routine(Parser *parser, const NativeEvent *event, const char *na
 {
     Reading *reading = parser->reading;
     if (strcmp(event->name, "overflow") == 0) {
-        run_note(reading->run, "overflow", "the recorder ran out of call paths, and put the rest under (overflow); raise PROFKIT_STACKSIZE");
-        return catalog_add_routine(reading->catalog, &(Routine){.symbol = "(overflow)", .flags = ROUTINE_PLACEHOLDER});
+        run_note(
+            reading->run, "overflow",
+            "the recorder ran out of call paths, and put the rest under (overflow); raise PROFKIT_STACKSIZE");
+        return catalog_add_routine(reading->catalog,
+                                   &(Routine){.symbol = "(overflow)", .flags = ROUTINE_PLACEHOLDER});
     }
     if (!name) {
         COMPLAIN(parser, "a path needs name=NAME or at=MODULE:0xADDRESS");
@@ -224,7 +228,8 @@ static void take_figures(Parser *parser, NativePath *path)
     if (parser->header.sampled) {
         path->samples = take_figure(parser, "samples");
         if (path->samples > 0 && !figure_known(path->self) &&
-            (parser->header.period <= 0 || __builtin_mul_overflow(path->samples, parser->header.period, &path->self)))
+            (parser->header.period <= 0 ||
+             __builtin_mul_overflow(path->samples, parser->header.period, &path->self)))
             COMPLAIN(parser, "samples need self=NANOSECONDS, or a fitting period in the header");
         return;
     }
@@ -236,7 +241,8 @@ static void take_figures(Parser *parser, NativePath *path)
     path->chunks = take_figure(parser, "chunks");
     if (path->recursive > figure_or_zero(path->calls))
         COMPLAIN(parser, "recursive is a part of calls, and cannot pass it");
-    if (path->external > figure_or_zero(path->self) || path->overhead > figure_or_zero(path->self) - path->external)
+    if (path->external > figure_or_zero(path->self) ||
+        path->overhead > figure_or_zero(path->self) - path->external)
         COMPLAIN(parser, "overhead and external are parts of self, and cannot pass it");
     if (figure_known(path->overhead) && !figure_known(path->total))
         COMPLAIN(parser, "a path with overhead needs a total");
@@ -283,9 +289,15 @@ static Id take_variable(Parser *parser, const char *name_key, const char *symbol
 {
     Reading *reading = parser->reading;
     const char *name = take_text(parser, name_key), *symbol = take_text(parser, symbol_key);
-    if (!name && symbol)
-        name = reading->resolver->variable(reading->resolver, symbol);
-    return catalog_add_text(reading->catalog, name);
+    if (name || !symbol)
+        return catalog_add_text(reading->catalog, name);
+    /* GCC spells a routine's static variable `name.N`. */
+    const char *dot = strrchr(symbol, '.');
+    g_autofree char *stem = dot && dot > symbol && g_ascii_isdigit(dot[1])
+                                ? g_strndup(symbol, (gsize)(dot - symbol))
+                                : g_strdup(symbol);
+    const Id demangled = reading->resolver->routine(reading->resolver, stem);
+    return catalog_add_text(reading->catalog, catalog_routine(reading->catalog, demangled)->name);
 }
 
 static void read_comm(Parser *parser)
@@ -316,7 +328,8 @@ static void read_comm(Parser *parser)
 
 static void set_date(Run *run, const char *fact, Figure seconds)
 {
-    g_autoptr(GDateTime) date = seconds > 0 && seconds < INT64_MAX / SECOND ? g_date_time_new_from_unix_utc(seconds) : NULL;
+    g_autoptr(GDateTime) date =
+        seconds > 0 && seconds < INT64_MAX / SECOND ? g_date_time_new_from_unix_utc(seconds) : NULL;
     g_autofree char *text = date ? g_date_time_format(date, "%F %T UTC") : NULL;
     if (text)
         dictionary_set(run->facts, fact, text);
@@ -365,7 +378,8 @@ static void read_fields(Parser *parser, char *text, void (*read)(Parser *))
     read(parser);
     for (size_t i = 0; i < parser->field_count; i++)
         if (parser->fields[i].key)
-            COMPLAIN(parser, "the field '%.60s' is repeated, or not one of this record", parser->fields[i].key);
+            COMPLAIN(parser, "the field '%.60s' is repeated, or not one of this record",
+                     parser->fields[i].key);
 }
 
 static void read_record(Parser *parser, const char *keyword, char *text)
@@ -382,9 +396,13 @@ static void read_record(Parser *parser, const char *keyword, char *text)
         read_statistic(parser, text);
     } else if (strcmp(keyword, "thread") == 0) {
         end_thread(parser);
-        parser->thread.number = (uint32_t)figure_or_zero(number_up_to(parser, keyword, text, LIMIT_THREADS - 1));
+        parser->thread.number =
+            (uint32_t)figure_or_zero(number_up_to(parser, keyword, text, LIMIT_THREADS - 1));
     } else {
-        COMPLAIN(parser, "unexpected record '%.60s'; after the header come only stat, module, thread, path, reentry, comm and end", keyword);
+        COMPLAIN(parser,
+                 "unexpected record '%.60s'; after the header come only stat, module, thread, path, reentry, "
+                 "comm and end",
+                 keyword);
     }
 }
 
@@ -432,7 +450,8 @@ static bool read_body(Parser *parser, GError **error)
         return fail_at_end_of_file(parser, error);
     end_thread(parser);
     while (!parser->error && (line = native_next_line(&reading->lines)))
-        if (g_str_has_prefix(line, NATIVE_MAGIC) || g_str_has_prefix(line, "path ") || g_str_has_prefix(line, "comm "))
+        if (g_str_has_prefix(line, NATIVE_MAGIC) || g_str_has_prefix(line, "path ") ||
+            g_str_has_prefix(line, "comm "))
             COMPLAIN(parser, "there are records after `end`; keep each peer in a file of its own");
     if (parser->error)
         g_propagate_error(error, parser->error);

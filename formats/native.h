@@ -1,5 +1,5 @@
-/* The raw files of `profkit record` (docs/raw-format.md). native.c parses a thread's records into the structures
- * below, and native_rows.c turns them into rows. */
+/* The raw files of `profkit record` (docs/raw-format.md). native.c parses a thread's records into the
+ * structures below, and native_rows.c turns them into rows. */
 #pragma once
 
 #include "formats/format.h"
@@ -14,7 +14,8 @@ typedef struct {
     bool sampled, cpu_time;
 } NativeHeader;
 
-/* Leaves `lines` before the first record. Clear the header even after a failure, whose message names no file. */
+/* Leaves `lines` before the first record. Clear the header even after a failure, whose message names no file.
+ */
 bool native_read_header(Lines *lines, NativeHeader *header, GError **error);
 void native_header_clear(NativeHeader *header);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NativeHeader, native_header_clear)
@@ -53,8 +54,8 @@ typedef struct {
 
 typedef struct {
     const NativeEvent *event;
-    bool inward, outward; /* neither, if data flows both ways or not at all */
-    int32_t remote;       /* or NO_RANK */
+    bool inward, outward;         /* neither, if data flows both ways or not at all */
+    int32_t remote;               /* or NO_RANK */
     Id operation, sent, received; /* texts */
     CodePlace site;
     Figure calls, count, bytes, active, idle;

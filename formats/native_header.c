@@ -64,10 +64,12 @@ typedef struct {
 static Slot slot_for(NativeHeader *header, const char *key)
 {
     const Slot slots[] = {
-        {"program", &header->program, NULL}, {"method", &header->method, NULL}, {"timer", &header->timer, NULL},
-        {"job", &header->job, NULL},         {"host", &header->host, NULL},     {"system", &header->system, NULL},
-        {"partial", &header->partial, NULL}, {"start", NULL, &header->start},   {"rank", NULL, &header->rank},
-        {"ranks", NULL, &header->ranks},     {"pid", NULL, &header->pid},       {"period", NULL, &header->period},
+        {"program", &header->program, NULL}, {"method", &header->method, NULL},
+        {"timer", &header->timer, NULL},     {"job", &header->job, NULL},
+        {"host", &header->host, NULL},       {"system", &header->system, NULL},
+        {"partial", &header->partial, NULL}, {"start", NULL, &header->start},
+        {"rank", NULL, &header->rank},       {"ranks", NULL, &header->ranks},
+        {"pid", NULL, &header->pid},         {"period", NULL, &header->period},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(slots); i++)
         if (strcmp(slots[i].key, key) == 0)
@@ -94,11 +96,13 @@ static bool check_header(NativeHeader *header, GError **error)
     header->sampled = g_strcmp0(header->method, "sampling") == 0;
     header->cpu_time = header->timer ? strcmp(header->timer, "virtual") == 0 : header->sampled;
     if (!header->sampled && g_strcmp0(header->method, "interval") != 0)
-        return fail(error, ERROR_INPUT, "the header, which ends here, needs `method interval` or `method sampling`");
+        return fail(error, ERROR_INPUT,
+                    "the header, which ends here, needs `method interval` or `method sampling`");
     if (header->timer && !header->cpu_time && strcmp(header->timer, "real") != 0)
         return fail(error, ERROR_INPUT, "the header's timer is '%.60s', not real or virtual", header->timer);
     if (header->rank >= LIMIT_PEERS || header->ranks > LIMIT_PEERS)
-        return fail(error, ERROR_INPUT, "the header's rank or ranks is past the limit of %d peers", LIMIT_PEERS);
+        return fail(error, ERROR_INPUT, "the header's rank or ranks is past the limit of %d peers",
+                    LIMIT_PEERS);
     if (figure_known(header->ranks) && header->rank >= header->ranks)
         return fail(error, ERROR_INPUT, "the header's rank is not below its ranks; ranks count from 0");
     return true;
@@ -106,12 +110,19 @@ static bool check_header(NativeHeader *header, GError **error)
 
 bool native_read_header(Lines *lines, NativeHeader *header, GError **error)
 {
-    *header = (NativeHeader){.start = FIGURE_UNKNOWN, .rank = FIGURE_UNKNOWN, .ranks = FIGURE_UNKNOWN, .pid = FIGURE_UNKNOWN, .period = FIGURE_UNKNOWN};
+    *header = (NativeHeader){.start = FIGURE_UNKNOWN,
+                             .rank = FIGURE_UNKNOWN,
+                             .ranks = FIGURE_UNKNOWN,
+                             .pid = FIGURE_UNKNOWN,
+                             .period = FIGURE_UNKNOWN};
     Figure version = 0;
     if (!find_version(lines, &version))
         return fail(error, ERROR_INPUT, "there is no line `" NATIVE_MAGIC " %d`", VERSION);
     if (version != VERSION)
-        return fail(error, ERROR_INPUT, "the file is of version %" G_GINT64_FORMAT ", and this profkit reads version %d; use a newer profkit", version, VERSION);
+        return fail(error, ERROR_INPUT,
+                    "the file is of version %" G_GINT64_FORMAT
+                    ", and this profkit reads version %d; use a newer profkit",
+                    version, VERSION);
     for (;;) {
         const Lines before = *lines;
         char *line = native_next_line(lines);

@@ -19,7 +19,7 @@ typedef struct {
     Peer *peer;
     const NativeThread *thread;
     Extra *extras;
-    bool fits; /* false after a sum has overflowed */
+    bool fits;                            /* false after a sum has overflowed */
     Figure self, overhead, communication; /* the thread's sums */
 } Builder;
 
@@ -78,8 +78,13 @@ static bool derive_tree(Builder *builder, GError **error)
         const NativePath *path = native_path(thread, place);
         const Extra *parent = &builder->extras[path->parent];
         Extra *extra = &builder->extras[place];
-        extra->item = catalog_add_item(catalog, KIND_PATH, (ItemKey){.parent = parent->item, .routine = path->routine, .file = path->site_file, .line = path->site_line});
-        extra->host = event_is_statement(routine_of(builder, path)->type) && parent->host ? parent->host : path->routine;
+        extra->item = catalog_add_item(catalog, KIND_PATH,
+                                       (ItemKey){.parent = parent->item,
+                                                 .routine = path->routine,
+                                                 .file = path->site_file,
+                                                 .line = path->site_line});
+        extra->host = event_is_statement(routine_of(builder, path)->type) && parent->host ? parent->host
+                                                                                          : path->routine;
         if (path->recursive)
             mark_recursive(builder, extra->item);
         Figure *row = rows_add(&tree->rows[KIND_PATH], extra->item, thread->number);
@@ -94,12 +99,14 @@ static bool derive_tree(Builder *builder, GError **error)
 
     const Rows *paths = &tree->rows[KIND_PATH];
     for (const Row *row = paths->rows; row < paths->rows + paths->count; row++) {
-        const Routine *routine = catalog_routine(catalog, catalog_item(catalog, KIND_PATH, row->item)->key.routine);
+        const Routine *routine =
+            catalog_routine(catalog, catalog_item(catalog, KIND_PATH, row->item)->key.routine);
         add(builder, &builder->self, row->figures[METRIC_SELF]);
         if (routine->flags & ROUTINE_COMMUNICATION)
             add(builder, &builder->communication, row->figures[METRIC_SELF]);
         if (routine->type == EVENT_DO_LOOP)
-            add_row(builder, KIND_LOOP, (ItemKey){.routine = routine->id})[METRIC_TOTAL] = row->figures[METRIC_TOTAL];
+            add_row(builder, KIND_LOOP, (ItemKey){.routine = routine->id})[METRIC_TOTAL] =
+                row->figures[METRIC_TOTAL];
     }
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         move_rows(&builder->peer->rows[kind], &tree->rows[kind]);
@@ -115,14 +122,17 @@ static void add_recursion(const Builder *builder)
             continue;
         add_path_row(builder, builder->extras[place].item)[METRIC_CALLS] = path->recursive;
         if (builder->extras[place].host == path->routine)
-            add_row(builder, KIND_ROUTINE, (ItemKey){.routine = path->routine})[METRIC_CALLS] = path->recursive;
+            add_row(builder, KIND_ROUTINE, (ItemKey){.routine = path->routine})[METRIC_CALLS] =
+                path->recursive;
     }
     for (guint i = 0; i < thread->reentries->len; i++) {
         const NativeReentry *reentry = &g_array_index(thread->reentries, NativeReentry, i);
-        const Id caller = builder->extras[reentry->from].host, callee = native_path(thread, reentry->to)->routine;
+        const Id caller = builder->extras[reentry->from].host,
+                 callee = native_path(thread, reentry->to)->routine;
         if (builder->extras[reentry->to].host != callee)
             continue;
-        add_row(builder, KIND_ARC, (ItemKey){.parent = caller, .routine = callee})[METRIC_CALLS] = reentry->calls;
+        add_row(builder, KIND_ARC, (ItemKey){.parent = caller, .routine = callee})[METRIC_CALLS] =
+            reentry->calls;
         if (caller == callee)
             add_row(builder, KIND_ROUTINE, (ItemKey){.routine = callee})[METRIC_SELF_CALLS] = reentry->calls;
     }
@@ -208,19 +218,25 @@ static uint32_t outer_activation(const NativeThread *thread, const NativePath *p
 
 static void add_frame(const Builder *builder, uint32_t place)
 {
-    const NativePath *path = native_path(builder->thread, place), *caller = native_path(builder->thread, path->parent);
+    const NativePath *path = native_path(builder->thread, place),
+                     *caller = native_path(builder->thread, path->parent);
     const Extra *parent = &builder->extras[path->parent];
     Extra *extra = &builder->extras[place];
     const uint32_t outer = outer_activation(builder->thread, path);
-    const ItemKey key = {.parent = parent->item, .routine = path->routine, .file = caller->code.file, .line = caller->code.line};
-    extra->item = outer ? builder->extras[outer].item : catalog_add_item(builder->peer->catalog, KIND_PATH, key);
+    const ItemKey key = {.parent = parent->item,
+                         .routine = path->routine,
+                         .file = caller->code.file,
+                         .line = caller->code.line};
+    extra->item =
+        outer ? builder->extras[outer].item : catalog_add_item(builder->peer->catalog, KIND_PATH, key);
     if (outer || path->recursive)
         mark_recursive(builder, extra->item);
     Figure *row = add_path_row(builder, extra->item);
     row[METRIC_SELF] = figure_or_zero(path->self);
     row[METRIC_TOTAL] = outer ? 0 : extra->below;
 
-    extra->in_communication = parent->in_communication || routine_of(builder, path)->flags & ROUTINE_COMMUNICATION;
+    extra->in_communication =
+        parent->in_communication || routine_of(builder, path)->flags & ROUTINE_COMMUNICATION;
     const bool own_line = path->code.line && !is_system_library(path->module) && !extra->in_communication;
     extra->user_frame = own_line ? place : parent->user_frame;
 }
@@ -232,11 +248,20 @@ static void add_sample(const Builder *builder, uint32_t place)
     const uint32_t user_frame = builder->extras[place].user_frame;
     const NativePath *user = user_frame ? native_path(builder->thread, user_frame) : path;
     if (user->code.line)
-        add_row(builder, KIND_LINE, (ItemKey){.routine = user->code.inlined ? user->code.inlined : user->routine, .file = user->code.file, .line = user->code.line})[METRIC_SELF] = path->self;
+        add_row(builder, KIND_LINE,
+                (ItemKey){.routine = user->code.inlined ? user->code.inlined : user->routine,
+                          .file = user->code.file,
+                          .line = user->code.line})[METRIC_SELF] = path->self;
     if (path->code.inlined && path->code.inlined != path->routine)
-        add_row(builder, KIND_INLINE, (ItemKey){.parent = path->routine, .routine = path->code.inlined})[METRIC_SELF] = path->self;
+        add_row(builder, KIND_INLINE,
+                (ItemKey){.parent = path->routine, .routine = path->code.inlined})[METRIC_SELF] = path->self;
     if (path->module)
-        add_row(builder, KIND_ADDRESS, (ItemKey){.routine = path->routine, .file = path->code.file, .line = path->code.line, .label = catalog_add_text(builder->peer->catalog, path->module->path), .number = (int64_t)path->address})[METRIC_SELF] = path->self;
+        add_row(builder, KIND_ADDRESS,
+                (ItemKey){.routine = path->routine,
+                          .file = path->code.file,
+                          .line = path->code.line,
+                          .label = catalog_add_text(builder->peer->catalog, path->module->path),
+                          .number = (int64_t)path->address})[METRIC_SELF] = path->self;
     add_count(builder, "samples", path->samples);
 }
 
@@ -245,7 +270,8 @@ static void add_samples(Builder *builder)
     const NativeThread *thread = builder->thread;
     for (uint32_t place = thread->paths->len - 1; place > 0; place--) {
         NativePath *path = native_path(thread, place);
-        if (path->module && strcmp(routine_of(builder, path)->symbol, "main") == 0 && !outer_activation(thread, path))
+        if (path->module && strcmp(routine_of(builder, path)->symbol, "main") == 0 &&
+            !outer_activation(thread, path))
             path->parent = 0; /* what lies outside it is the C library's start-up code */
         add(builder, &builder->extras[place].below, path->self);
         add(builder, &builder->extras[path->parent].below, builder->extras[place].below);
@@ -266,7 +292,8 @@ static void add_samples(Builder *builder)
 
 /* Communication */
 
-/* In a collective call with a root, the other ranks' rows are named for their part, and their remote is the root. */
+/* In a collective call with a root, the other ranks' rows are named for their part, and their remote is the
+ * root. */
 static Id comm_type(Catalog *catalog, const NativeComm *comm)
 {
     const char *name = comm->event->name, *part = NULL;
@@ -310,11 +337,16 @@ static void add_comm_statistics(Builder *builder, const NativeComm *comm, Figure
 static Figure add_comm(Builder *builder, const NativeComm *comm)
 {
     const Id type = comm_type(builder->peer->catalog, comm);
-    const ItemKey site = {.label = type, .parent = comm->operation, .routine = comm->site.inlined ? comm->site.inlined : comm->site.routine, .file = comm->site.file, .line = comm->site.line};
+    const ItemKey site = {.label = type,
+                          .parent = comm->operation,
+                          .routine = comm->site.inlined ? comm->site.inlined : comm->site.routine,
+                          .file = comm->site.file,
+                          .line = comm->site.line};
     add_comm_row(builder, KIND_COMM_PEER, (ItemKey){.label = type, .number = comm->remote}, comm);
     add_comm_row(builder, KIND_COMM_SITE, site, comm)[METRIC_OPERATIONS] = comm->calls;
     if (comm->event->type != EVENT_WAIT && strcmp(comm->event->name, "barrier") != 0)
-        add_comm_row(builder, KIND_COMM_VARIABLE, (ItemKey){.label = type, .file = comm->sent, .parent = comm->received}, comm);
+        add_comm_row(builder, KIND_COMM_VARIABLE,
+                     (ItemKey){.label = type, .file = comm->sent, .parent = comm->received}, comm);
     Figure time = comm->active;
     add(builder, &time, comm->idle);
     add_comm_statistics(builder, comm, time);

@@ -3,7 +3,9 @@
 #include <string.h>
 
 /* One line for each format, in the order in which their probes are tried. */
-#define FORMATS(X) /* end of the list */
+#define FORMATS(X) \
+    X(native)      \
+    /* end of the list */
 
 #define DECLARE(name) extern const Format name##_format;
 #define LIST(name) &name##_format,

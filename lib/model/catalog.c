@@ -26,7 +26,7 @@ const char *event_type_name(EventType type)
 {
     static const char *const names[EVENT_TYPE_COUNT] = {
         "routine", "region",    "do_loop",    "forall",      "array_assignment", "send",
-        "receive", "broadcast", "collective", "socket_send", "socket_receive", "wait",
+        "receive", "broadcast", "collective", "socket_send", "socket_receive",   "wait",
     };
     return names[type];
 }

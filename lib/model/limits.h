@@ -8,7 +8,7 @@
 #define LIMIT_PEERS (1 << 24)
 #define LIMIT_THREADS (1 << 20)
 #define LIMIT_PATH_DEPTH 1000000
-#define LIMIT_SAMPLED_DEPTH 1024 /* of a stack in a raw sampling file */
+#define LIMIT_SAMPLED_DEPTH 1024    /* of a stack in a raw sampling file */
 #define LIMIT_PATTERN_STEPS 1000000 /* PCRE2's match limit, for one name */
 #define LIMIT_ESTIMATED_PATHS 10000
 #define LIMIT_LISTED_FRAMES 1000

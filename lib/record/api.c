@@ -50,11 +50,12 @@ static void add_work(Path *path, int64_t iterations, int64_t chunks)
     path->chunks += chunks > 0 ? (uint64_t)chunks : 0;
 }
 
-static void begin(Kind kind, Name name, uintptr_t site)
+static void begin(Kind kind, Name name, uintptr_t site, uintptr_t stack)
 {
-    Thread *thread = thread_claim_intervals(STACK_POINTER);
+    Thread *thread = thread_claim_intervals(stack);
     if (!thread)
         return;
+    pk_drop_frames_below(thread, stack);
     pk_event_begin(thread, named_event(thread, kind, name), site);
     thread_release(thread);
 }
@@ -95,14 +96,14 @@ static void add(Kind kind, Name name, uintptr_t site, double seconds, int64_t it
     EXPORT void name##_(__VA_ARGS__); \
     void name##_(__VA_ARGS__)
 
-#define DEFINE_BEGIN(function, kind)                        \
-    void function(const char *name)                         \
-    {                                                       \
-        begin(kind, c_name(name), CALL_SITE);               \
-    }                                                       \
-    FORTRAN(function, const char *name, size_t length)      \
-    {                                                       \
-        begin(kind, fortran_name(name, length), CALL_SITE); \
+#define DEFINE_BEGIN(function, kind)                                       \
+    void function(const char *name)                                        \
+    {                                                                      \
+        begin(kind, c_name(name), CALL_SITE, STACK_POINTER);               \
+    }                                                                      \
+    FORTRAN(function, const char *name, size_t length)                     \
+    {                                                                      \
+        begin(kind, fortran_name(name, length), CALL_SITE, STACK_POINTER); \
     }
 
 #define DEFINE_END(function, kind)                     \

@@ -58,7 +58,8 @@ static void name_job(Recorder *recorder, const Launcher *launcher)
         snprintf(recorder->job, sizeof recorder->job, "%s-%d-%jd", recorder->host, (int)recorder->pid,
                  (intmax_t)time(NULL));
     else if (!name_hydra_job(recorder))
-        snprintf(recorder->job, sizeof recorder->job, "launch-%.100s.%.100s", *text_variable(launcher->job) ? text_variable(launcher->job) : program_invocation_short_name,
+        snprintf(recorder->job, sizeof recorder->job, "launch-%.100s.%.100s",
+                 *text_variable(launcher->job) ? text_variable(launcher->job) : program_invocation_short_name,
                  text_variable(launcher->step));
 }
 

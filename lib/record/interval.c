@@ -16,6 +16,7 @@
 typedef struct {
     Entry entry;
     Path *path;
+    bool inlined;
 } Edge;
 
 EXPORT void __cyg_profile_func_enter(void *routine, void *call_site);
@@ -60,7 +61,8 @@ Path *pk_path_get(Thread *thread, Path *parent, Event *event, uintptr_t site)
 
 Path *pk_path_get_limited(Thread *thread, Path *parent, Event *event, uintptr_t site)
 {
-    if (thread->paths.count < pk_recorder->path_limit || table_find(&thread->paths, path_key(parent, event, site)))
+    if (thread->paths.count < pk_recorder->path_limit ||
+        table_find(&thread->paths, path_key(parent, event, site)))
         return pk_path_get(thread, parent, event, site);
     return pk_path_get(thread, parent, pk_event_get(thread, KIND_OVERFLOW, 0, NULL), 0);
 }
@@ -196,6 +198,18 @@ static void drop_abandoned_frames(Thread *thread, uintptr_t routine, uintptr_t s
         pop_through(thread, abandoned);
 }
 
+void pk_drop_frames_below(Thread *thread, uintptr_t stack)
+{
+    const Frame *alive = thread->top;
+    while (alive->stack < stack)
+        alive--;
+    if (alive == thread->top)
+        return;
+    KEEP_ERRNO;
+    if (!on_signal_stack())
+        pop_through(thread, alive + 1);
+}
+
 __attribute__((noinline)) static Edge *find_edge_slowly(Thread *thread, uintptr_t routine, uintptr_t stack,
                                                         uintptr_t hook, uintptr_t site)
 {
@@ -209,7 +223,8 @@ __attribute__((noinline)) static Edge *find_edge_slowly(Thread *thread, uintptr_
     if (!(edge = pk_allocate(sizeof *edge)))
         return pk_thread_fail(thread);
     /* An inlined routine is given its host's return address, which is not where it was called. */
-    const uintptr_t called_at = shares_machine_frame(thread->top, hook, site) ? 0 : site - 1;
+    edge->inlined = shares_machine_frame(thread->top, hook, site);
+    const uintptr_t called_at = edge->inlined ? 0 : site - 1;
     edge->path =
         pk_path_get_limited(thread, parent, pk_event_get(thread, KIND_ROUTINE, routine, NULL), called_at);
     if (!edge->path)
@@ -230,7 +245,7 @@ static inline void enter(uintptr_t routine, uintptr_t stack, uintptr_t hook, uin
         thread->top->path->setup += excess(thread_now(thread), before);
     }
     if (edge)
-        push(thread, edge->path, routine, stack, hook, site);
+        push(thread, edge->path, routine, edge->inlined ? thread->top->stack : stack, hook, site);
     thread_release(thread);
 }
 

@@ -89,8 +89,8 @@ struct Path {
     uint64_t iterations, chunks;
     uint64_t setup;                       /* the part of `self` spent creating paths below this one */
     uint64_t added_calls, added_duration; /* timed elsewhere, in nanoseconds */
-    Location site;                        
-    uint64_t number;                      /* in the file; 0 if it is left out */
+    Location site;
+    uint64_t number; /* in the file; 0 if it is left out */
 };
 
 /* An event that has begun and not ended. */
@@ -207,6 +207,9 @@ Path *pk_path_get_limited(Thread *thread, Path *parent, Event *event, uintptr_t 
 void pk_event_begin(Thread *thread, Event *event, uintptr_t site);
 /* Ends the innermost open event of this identity and all inside it. NULL if there is none. */
 Path *pk_event_end(Thread *thread, uintptr_t identity);
+/* Ends the routines that a jump has abandoned, given the STACK_POINTER of a function that the program called.
+ */
+void pk_drop_frames_below(Thread *thread, uintptr_t stack);
 /* Adds the time of open events to their paths. */
 void pk_settle_frames(Thread *thread, uint64_t now);
 void pk_forget_code(const Module *module);

@@ -1,6 +1,9 @@
 /* The start and end of MPI, and the translation of its handles into plain figures. */
 #include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <unwind.h>
 
 #include "lib/record/mpi/wrap.h"
@@ -12,6 +15,32 @@ static struct {
     uintptr_t start, end;
 } libraries[MOST_LIBRARIES];
 static int library_count;
+
+#ifdef OPEN_MPI
+#define SYMBOL_OF_OTHER_MPI "MPIR_Dup_fn"
+#else
+#define SYMBOL_OF_OTHER_MPI "ompi_mpi_comm_world"
+#endif
+
+/* MPICH's handles are integers and Open MPI's are pointers, so wrappers for one crash the other. A preloaded
+ * library cannot be taken out again, so the program starts afresh without it, before any of it has run. */
+__attribute__((constructor)) static void leave_other_mpi_alone(int argc, char **argv)
+{
+    (void)argc;
+    Dl_info self;
+    char *preload = getenv("LD_PRELOAD");
+    const bool other = dlsym(RTLD_DEFAULT, SYMBOL_OF_OTHER_MPI) != NULL;
+    dlerror();
+    char *own = other && preload && dladdr(&library_count, &self) ? strstr(preload, self.dli_fname) : NULL;
+    if (!own)
+        return;
+    fputs("profkit: warning: this program uses another MPI than profkit was built with, so its communication "
+          "is "
+          "not recorded; rebuild profkit with MPICC set to the program's mpicc\n",
+          stderr);
+    memset(own, ':', strlen(self.dli_fname));
+    execv("/proc/self/exe", argv);
+}
 
 static int note_library(struct dl_phdr_info *info, size_t size, void *data)
 {
