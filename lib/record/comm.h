@@ -7,6 +7,8 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
+#define UNPACK(...) __VA_ARGS__
+
 /* An address inside the instruction that called the current function. */
 #define CALL_SITE ((uintptr_t)__builtin_return_address(0) - 1)
 

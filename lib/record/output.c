@@ -94,7 +94,7 @@ static void declare_module(Writer *writer, Module *module)
     put_text(writer, "file", module->path);
     if (module->build_id)
         put_key(writer, "build_id");
-    for (size_t i = 0; i < module->build_id_size; i++)
+    for (size_t i = 0; module->build_id && i < module->build_id_size; i++)
         pk_put_number(&writer->output, module->build_id[i], 16, 2);
     pk_put(&writer->output, "\n");
 }

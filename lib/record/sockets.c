@@ -49,7 +49,7 @@ static void end_call(Transfer *transfer, ssize_t result, const void *buffer, int
         Transfer transfer;                                                                      \
         const bool timed =                                                                      \
             is_internet_socket(fd) && profkit_comm_begin(&transfer, shown_as, kind, CALL_SITE); \
-        const ssize_t result = NEXT(function) arguments;                                        \
+        const ssize_t result = NEXT(function)(UNPACK arguments);                                \
         if (timed)                                                                              \
             end_call(&transfer, result, buffer, flags);                                         \
         return result;                                                                          \

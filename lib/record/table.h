@@ -30,9 +30,10 @@ typedef struct {
     Entry *last;
 } Table;
 
-#define TABLE_EACH(Type, item, table)                 \
-    for (Type *item = (Type *)(table)->first; (item); \
-         (item) = (Type *)(item)->entry.next) /* NOLINT(bugprone-macro-parentheses) */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable. */
+#define TABLE_EACH(Type, item, table) \
+    for (Type *item = (Type *)(table)->first; item; item = (Type *)item->entry.next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 bool pk_table_init(Table *table);
 /* Publishes `entry`, which must be filled in already. */

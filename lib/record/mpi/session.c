@@ -202,11 +202,11 @@ WRAPPER(Abort, MPI_Comm comm, int code)
 }
 
 /* Calls that move none of the program's data, but may wait for other ranks. */
-#define WAITING(name, parameters, arguments)              \
-    WRAPPER(name, UNPACK parameters)                      \
-    {                                                     \
-        BEGIN(name, KIND_WAIT, UNPACK arguments);         \
-        return mpi_end_idle(&call, REAL(name) arguments); \
+#define WAITING(name, parameters, arguments)                      \
+    WRAPPER(name, UNPACK parameters)                              \
+    {                                                             \
+        BEGIN(name, KIND_WAIT, UNPACK arguments);                 \
+        return mpi_end_idle(&call, REAL(name)(UNPACK arguments)); \
     }
 
 /* clang-format off */

@@ -9,7 +9,6 @@
 
 #include "lib/record/comm.h"
 
-#define UNPACK(...) __VA_ARGS__
 #define REAL(name) NEXT(PMPI_##name)
 
 #define WRAPPER(name, ...)                                                    \
