@@ -38,6 +38,7 @@ struct Reading {
     CodeResolver *resolver;
     Run *run;         /* fresh for each unit: the reader sets clock, method, program, flags, notes, ... */
     int32_t rank;     /* from `identify`, else the unit's place in natural order of names */
+    bool alone;       /* the import has no other unit, so the reader may number several peers from 0 */
     GPtrArray *peers; /* Peer, not yet handed over */
     GHashTable *by_rank;
     bool (*hand_over)(Reading *reading, GError **error); /* NULL: keep the peers until the unit ends */

@@ -3,8 +3,19 @@
 #include <string.h>
 
 /* One line for each format, in the order in which their probes are tried. */
-#define FORMATS(X) \
-    X(native)      \
+#define FORMATS(X)   \
+    X(native)        \
+    X(tau_unranked)  \
+    X(tau)           \
+    X(vernier)       \
+    X(drhook)        \
+    X(drhook_memory) \
+    X(arcane_json)   \
+    X(arcane)        \
+    X(gprof_text)    \
+    X(perf_data)     \
+    X(perf_script)   \
+    X(folded)        \
     /* end of the list */
 
 #define DECLARE(name) extern const Format name##_format;

@@ -1,0 +1,36 @@
+/* What the readers of printed tables share. Such a table may stand among prose or a log's other lines, so a
+ * line that is no row is passed over, unless it looks like a row that was damaged. */
+#pragma once
+
+#include "formats/format.h"
+
+/* True if at least three of its fields are numbers. */
+bool is_row_like(const char *line);
+
+/* For a line inside a table that did not parse as a row: fails if it is row-like, or if it is what is
+ * left of the file's last row. `row_line` is the number of the line that held the last row or heading. */
+bool table_pass_over(const Reading *reading, const char *line, unsigned row_line, const char *expected,
+                     GError **error);
+
+/* Notes that the file holds another report, from that line on, which is left unread. */
+void table_note_second_report(const Reading *reading, unsigned line);
+
+void table_expect_peers(const Reading *reading, Figure peers);
+
+/* Where `text` first stands in the input, as the rest of that line; NULL if it is not there. */
+char *input_line_after(const Input *input, const char *text);
+
+/* The file's name with `*` for the number that follows the last `separator`, or NULL if it does not end so.
+ */
+char *numbered_name_pattern(const Input *input, char separator);
+
+/* One row of DrHook's table, which Vernier imitates. */
+typedef struct {
+    Figure self;
+    Figure total;
+    Figure calls;
+    char *name; /* the rest of the line */
+} HookRow;
+
+/* `rates` is the number of columns between the calls and the name. */
+bool hook_row_parse(char *line, unsigned rates, HookRow *row);
