@@ -41,6 +41,8 @@ struct Reading {
     bool alone;       /* the import has no other unit, so the reader may number several peers from 0 */
     GPtrArray *peers; /* Peer, not yet handed over */
     GHashTable *by_rank;
+    void *memory; /* what readers carry from one file of the unit to the next; NULL at first */
+    GDestroyNotify forget;
     bool (*hand_over)(Reading *reading, GError **error); /* NULL: keep the peers until the unit ends */
     void *owner;                                         /* for hand_over */
 };

@@ -17,6 +17,8 @@ void reading_init(Reading *reading, Catalog *catalog, CodeResolver *resolver, in
 
 void reading_clear(Reading *reading)
 {
+    if (reading->memory)
+        reading->forget(g_steal_pointer(&reading->memory));
     g_clear_pointer(&reading->run, run_destroy);
     g_clear_pointer(&reading->peers, g_ptr_array_unref);
     g_clear_pointer(&reading->by_rank, g_hash_table_unref);

@@ -3,19 +3,28 @@
 #include <string.h>
 
 /* One line for each format, in the order in which their probes are tried. */
-#define FORMATS(X)   \
-    X(native)        \
-    X(tau_unranked)  \
-    X(tau)           \
-    X(vernier)       \
-    X(drhook)        \
-    X(drhook_memory) \
-    X(arcane_json)   \
-    X(arcane)        \
-    X(gprof_text)    \
-    X(perf_data)     \
-    X(perf_script)   \
-    X(folded)        \
+#define FORMATS(X)       \
+    X(native)            \
+    X(tau_unranked)      \
+    X(tau)               \
+    X(vernier)           \
+    X(drhook)            \
+    X(drhook_memory)     \
+    X(arcane_json)       \
+    X(arcane)            \
+    X(gcov_json)         \
+    X(tcovd)             \
+    X(tinycc)            \
+    X(gcov)              \
+    X(lcov)              \
+    X(gcov_intermediate) \
+    X(gprof_annotated)   \
+    X(tcov)              \
+    X(tcov_d)            \
+    X(gprof_text)        \
+    X(perf_data)         \
+    X(perf_script)       \
+    X(folded)            \
     /* end of the list */
 
 #define DECLARE(name) extern const Format name##_format;

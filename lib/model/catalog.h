@@ -76,7 +76,7 @@ typedef enum {
     ITEM_APPROXIMATE = 1 << 0, /* the source rounded the figures, or stopped counting part-way */
     ITEM_PARTIAL = 1 << 1,     /* a path whose outer frames were not recorded */
     ITEM_RECURSIVE = 1 << 2,   /* a path into which recursive calls were folded */
-    ITEM_INHERITED = 1 << 3,   /* a line count copied from the block above: kept out of totals and rankings */
+    ITEM_BLOCK = 1 << 3,       /* one of several blocks on a counted line: kept out of totals and rankings */
 } ItemFlags;
 
 typedef struct {
