@@ -51,6 +51,8 @@ $(BUILD)/%.o: %.c | $(BUILD)/dependencies-found
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
+$(BUILD)/lib/store/schema.o: $(wildcard lib/store/*.sql)
+
 $(BUILD)/core.a: $(CORE_OBJECTS)
 	rm -f $@ && $(AR) qcs $@ $^
 

@@ -215,6 +215,11 @@ bool summary_merge(Summary *into, const Summary *from, const Id *item_map, GErro
     return true;
 }
 
+Kind summary_kind(const Summary *summary)
+{
+    return summary->kind;
+}
+
 uint32_t summary_peers(const Summary *summary)
 {
     return summary->peers;

@@ -34,6 +34,7 @@ void summary_settle(Summary *summary);
 /* Both must be settled. `item_map` takes `from`'s item ids to `into`'s; NULL if they are the same. */
 bool summary_merge(Summary *into, const Summary *from, const Id *item_map, GError **error);
 
+Kind summary_kind(const Summary *summary);
 uint32_t summary_peers(const Summary *summary);
 Id summary_last_item(const Summary *summary);
 const Tally *summary_tally(const Summary *summary, Id item); /* NULL if no peer has the item */

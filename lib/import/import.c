@@ -1,0 +1,99 @@
+#include "lib/import/import.h"
+
+#include "lib/import/spool.h"
+#include "lib/import/worker.h"
+#include "lib/model/limits.h"
+#include "lib/model/ranges.h"
+#include "lib/model/table.h"
+
+enum { BAD_FILES_NAMED = 10 };
+
+static void note_ranks(Run *run, const char *topic, const RangeList *ranks, const char *singular,
+                       const char *several)
+{
+    g_tree_remove(run->notes, topic);
+    g_autofree char *listed = range_list_words(ranks);
+    if (ranks->count == 1)
+        run_note(run, topic, "rank %s %s", listed, singular);
+    else if (ranks->count)
+        run_note(run, topic, "%u ranks (%s) %s", ranks->count, listed, several);
+}
+
+void note_peers(Dataset *dataset)
+{
+    RangeList missing = {0}, partial = {0};
+    int32_t next = 0;
+    for (guint i = 0; i < dataset->peers->len; i++) {
+        const PeerInfo *peer = &g_array_index(dataset->peers, PeerInfo, i);
+        range_list_add(&missing, next, peer->rank - 1);
+        next = peer->rank + 1;
+        if (peer->partial)
+            range_list_add(&partial, peer->rank, peer->rank);
+    }
+    const char *stated = dictionary_get(dataset->run->facts, FACT_EXPECTED_PEERS);
+    gint64 expected = 0;
+    if (stated && g_ascii_string_to_signed(stated, 10, 1, LIMIT_PEERS, &expected, NULL))
+        range_list_add(&missing, next, (int32_t)expected - 1);
+    note_ranks(dataset->run, "missing peers", &missing, "is missing; the statistics cover the other ranks",
+               "are missing; the statistics cover the other ranks");
+    note_ranks(dataset->run, "partial peers", &partial, "was ended early, so its figures are partial",
+               "were ended early, so their figures are partial");
+}
+
+static int compare_texts(gconstpointer a, gconstpointer b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void report_bad_files(const Plan *plan, const ImportOptions *options, Run *run)
+{
+    g_ptr_array_sort(plan->bad, compare_texts);
+    for (guint i = 0; i < MIN(plan->bad->len, BAD_FILES_NAMED); i++)
+        g_ptr_array_add(options->remarks, g_strconcat("skipped ", plan->bad->pdata[i], NULL));
+    if (plan->bad->len)
+        run_note(run, "bad files", "%u file%s could not be read, and the run is without %s", plan->bad->len,
+                 plural(plan->bad->len), plan->bad->len == 1 ? "it" : "them");
+}
+
+static char *name_after_path(const char *path)
+{
+    if (strcmp(path, "-") == 0)
+        return g_strdup("stdin");
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    return g_path_get_basename(absolute);
+}
+
+static bool check_has_peers(const Plan *plan, const ImportOptions *options, const Dataset *dataset,
+                            GError **error)
+{
+    if (dataset->peers->len || (options->shards && plan->units->len == 0))
+        return true;
+    if (plan->bad->len)
+        return fail(error, ERROR_INPUT, "no file could be read; the first: %s",
+                    (const char *)plan->bad->pdata[0]);
+    return fail(error, ERROR_INPUT, "%s: it holds no figures", file_at(plan->files, 0)->path);
+}
+
+Dataset *import_files(const ImportOptions *options, GError **error)
+{
+    g_autoptr(Plan) plan = plan_create(options, error);
+    if (!plan)
+        return NULL;
+    ResolveOptions resolve = options->resolve;
+    resolve.executable = resolve.executable ? resolve.executable : plan->executable;
+    g_autoptr(Executables) executables = executables_create(&resolve);
+    g_autoptr(Dataset) dataset = spooled_dataset_create(run_create(), options->scratch_folder);
+    Run *run = dataset->run;
+    run->flags = options->summary_only ? RUN_SUMMARY_ONLY : 0;
+    if (!read_units(plan, options, executables, dataset, error))
+        return NULL;
+    report_bad_files(plan, options, run);
+    if (!check_has_peers(plan, options, dataset, error) || !dataset_add_up(dataset, error))
+        return NULL;
+
+    executables_describe_run(executables, run, dataset->catalog, dataset->summaries);
+    run->format = g_strdup(plan->files->len ? file_at(plan->files, 0)->format->name : "none");
+    run->name = name_after_path(run->program ? run->program : options->paths[0]);
+    note_peers(dataset);
+    return g_steal_pointer(&dataset);
+}

@@ -1,0 +1,29 @@
+/* From the files that a user names to one run. Nothing here touches a store. */
+#pragma once
+
+#include "lib/import/resolve.h"
+#include "lib/model/dataset.h"
+
+typedef struct {
+    const char *const *paths; /* files, folders, "-", the executable; NULL-terminated */
+    const Format *format;     /* NULL: by content */
+    ResolveOptions resolve;
+    const char *raw_folder; /* where a program's recorded files are; NULL: the working folder */
+    char raw_method;        /* 'i' or 's' to choose between them; 0 if not given */
+    bool skip_bad;
+    bool summary_only;
+    uint32_t shard;  /* from 0 */
+    uint32_t shards; /* 0: read everything */
+    const char *scratch_folder;
+    GPtrArray *remarks;                          /* gains what is worth saying once, such as files skipped */
+    void (*progress)(size_t done, size_t total); /* may be NULL; called by one thread at a time */
+} ImportOptions;
+
+/* The run is named after its program, or else its first file. */
+Dataset *import_files(const ImportOptions *options, GError **error);
+
+/* The fact in which a reader states how many ranks the job had. */
+#define FACT_EXPECTED_PEERS "expected peers"
+
+/* Sets or clears the run's notes on missing and partial peers. */
+void note_peers(Dataset *dataset);

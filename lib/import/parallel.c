@@ -1,0 +1,45 @@
+#include "lib/import/parallel.h"
+
+#include <sched.h>
+
+/* Each worker holds a catalog and summaries of its own, so memory grows with their number. */
+enum { MOST_WORKERS = 16 };
+
+typedef struct {
+    void (*work)(void *context, guint index);
+    void *context;
+    guint index;
+    GThread *thread;
+} Task;
+
+guint parallel_width(size_t pieces)
+{
+    /* Not the machine's cores: a batch system gives a job only some of them. */
+    cpu_set_t allowed;
+    const size_t cores =
+        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : MOST_WORKERS;
+    const size_t width = MIN(cores, pieces);
+    return (guint)CLAMP(width, 1, MOST_WORKERS);
+}
+
+static gpointer run_task(gpointer data)
+{
+    const Task *task = data;
+    task->work(task->context, task->index);
+    return NULL;
+}
+
+void parallel_run(guint width, void (*work)(void *context, guint index), void *context)
+{
+    g_autofree Task *tasks = g_new(Task, width);
+    for (guint index = 1; index < width; index++) {
+        tasks[index] = (Task){work, context, index, NULL};
+        tasks[index].thread = g_thread_try_new("worker", run_task, &tasks[index], NULL);
+    }
+    work(context, 0);
+    for (guint index = 1; index < width; index++)
+        if (tasks[index].thread)
+            g_thread_join(tasks[index].thread);
+        else
+            work(context, index);
+}

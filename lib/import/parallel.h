@@ -1,0 +1,10 @@
+/* Running one function on every core. */
+#pragma once
+
+#include <glib.h>
+
+/* How many threads are worth starting for that many pieces of work. */
+guint parallel_width(size_t pieces);
+
+/* Calls work(context, 0 .. width - 1) side by side, and waits for all. */
+void parallel_run(guint width, void (*work)(void *context, guint index), void *context);

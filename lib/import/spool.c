@@ -1,0 +1,125 @@
+#include "lib/import/spool.h"
+
+#include "lib/model/limits.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+enum { MEMORY_BYTES = 2 * MEBIBYTE };
+
+typedef struct {
+    off_t start; /* in the file; or, complemented, in memory */
+    const char *label;
+    uint32_t ends[KIND_COUNT];
+} Place;
+
+typedef struct {
+    char *folder;
+    GByteArray *memory;
+    int file;
+    off_t file_size;
+    GHashTable *places; /* rank to Place */
+} Spool;
+
+static void spool_destroy(void *state)
+{
+    Spool *spool = state;
+    if (spool->file >= 0)
+        close(spool->file);
+    g_hash_table_unref(spool->places);
+    g_byte_array_unref(spool->memory);
+    g_free(spool->folder);
+    g_free(spool);
+}
+
+static bool fail_scratch(const Spool *spool, int cause, GError **error)
+{
+    return fail(error, ERROR_STORE, "%s: cannot keep the peers' figures in a scratch file there: %s",
+                spool->folder, g_strerror(cause));
+}
+
+static bool append_to_file(Spool *spool, const GByteArray *bytes, GError **error)
+{
+    if (spool->file < 0) {
+        g_autofree char *name = g_build_filename(spool->folder, ".profkit-XXXXXX", NULL);
+        spool->file = g_mkstemp_full(name, O_RDWR | O_CLOEXEC, 0600);
+        if (spool->file < 0)
+            return fail_scratch(spool, errno, error);
+        g_unlink(name);
+    }
+    for (size_t done = 0; done < bytes->len;) {
+        const ssize_t written = pwrite(spool->file, bytes->data + done, bytes->len - done, spool->file_size);
+        if (written <= 0)
+            return fail_scratch(spool, errno, error);
+        done += (size_t)written;
+        spool->file_size += written;
+    }
+    return true;
+}
+
+static bool read_packed(Dataset *dataset, int32_t rank, Kind kind, GByteArray *packed, GError **error)
+{
+    const Spool *spool = dataset->state;
+    const Place *place = g_hash_table_lookup(spool->places, GINT_TO_POINTER(rank));
+    const uint32_t from = place && kind ? place->ends[kind - 1] : 0;
+    g_byte_array_set_size(packed, place ? place->ends[kind] - from : 0);
+    if (!place || packed->len == 0)
+        return true;
+    if (place->start < 0) {
+        memcpy(packed->data, spool->memory->data + ~place->start + from, packed->len);
+        return true;
+    }
+    const ssize_t got = pread(spool->file, packed->data, packed->len, place->start + from);
+    return got == (ssize_t)packed->len || fail_scratch(spool, got < 0 ? errno : EIO, error);
+}
+
+Dataset *spooled_dataset_create(Run *run, const char *folder)
+{
+    static const DatasetSource source = {.read_packed = read_packed, .destroy = spool_destroy};
+    Spool *spool = g_new(Spool, 1);
+    *spool = (Spool){.folder = g_strdup(folder ? folder : g_get_tmp_dir()),
+                     .memory = g_byte_array_new(),
+                     .file = -1,
+                     .places = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    Dataset *dataset = dataset_create(run, &source, spool);
+    dataset->peers = g_array_new(FALSE, FALSE, sizeof(PeerInfo));
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        dataset->summaries[kind] = summary_create(kind);
+    return dataset;
+}
+
+static bool fail_rank_taken(const PeerInfo *peer, const Place *taken, GError **error)
+{
+    const char *first = taken->label ? taken->label : "?", *second = peer->label ? peer->label : "?";
+    const bool in_order = strcmp(first, second) <= 0;
+    return fail(error, ERROR_INPUT,
+                "%s and %s both hold rank %d; if they are from different runs, import them one run at a time",
+                in_order ? first : second, in_order ? second : first, peer->rank);
+}
+
+bool spooled_dataset_add(Dataset *dataset, const PeerInfo *peer, const PackedPeer *packed, GError **error)
+{
+    Spool *spool = dataset->state;
+    const Place *taken = g_hash_table_lookup(spool->places, GINT_TO_POINTER(peer->rank));
+    if (taken)
+        return fail_rank_taken(peer, taken, error);
+
+    Place place = {.start = spool->file_size, .label = catalog_keep(dataset->catalog, peer->label)};
+    memcpy(place.ends, packed->ends, sizeof place.ends);
+    if (dataset->peers->len == 0 || spool->memory->len + (size_t)packed->bytes->len <= MEMORY_BYTES) {
+        place.start = ~(off_t)spool->memory->len;
+        g_byte_array_append(spool->memory, packed->bytes->data, packed->bytes->len);
+    } else if (!append_to_file(spool, packed->bytes, error)) {
+        return false;
+    }
+    g_hash_table_insert(spool->places, GINT_TO_POINTER(peer->rank), g_memdup2(&place, sizeof place));
+
+    PeerInfo kept = *peer;
+    kept.label = place.label;
+    kept.host = catalog_keep(dataset->catalog, peer->host);
+    kept.details = catalog_keep(dataset->catalog, peer->details);
+    g_array_append_val(dataset->peers, kept);
+    return true;
+}

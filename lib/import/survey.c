@@ -1,0 +1,86 @@
+#include "lib/import/survey.h"
+
+#include "lib/import/parallel.h"
+
+enum { FILES_WORTH_A_THREAD = 64 };
+
+typedef struct {
+    const GPtrArray *files;
+    const Format *forced;
+    gint next;
+    guint end;
+} Survey;
+
+static void recognise(InputFile *file, const Format *format, const Input *input)
+{
+    file->format = format;
+    if (format && format->identify)
+        format->identify(input, &file->identity);
+}
+
+/* Files that users pass by mistake, and what to do instead. */
+static const char *why_no_profile(const Input *input)
+{
+    static const struct {
+        const char *magic;
+        const char *advice;
+    } known[] = {
+        {"SQLite format 3", "this is a database, not a profile; name a store with --store, or combine stores "
+                            "with `profkit merge`"},
+        {"PERFILE2", "this is perf's own file; import its text: perf script -i FILE | profkit import -"},
+        {"adcg", "this is gcov's own counter file; run `gcov` on it, and import what that writes"},
+        {"oncg", "this is gcov's own notes file; run `gcov` on it, and import what that writes"},
+    };
+    if (input->size == 0)
+        return "the file is empty; the program may have been killed before it wrote its profile, or the disk "
+               "was full";
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        if (input->size >= strlen(known[i].magic) &&
+            memcmp(input->data, known[i].magic, strlen(known[i].magic)) == 0)
+            return known[i].advice;
+    return NULL;
+}
+
+static void survey_file(InputFile *file, const Format *forced)
+{
+    file->surveyed = true;
+    const bool rereadable = strcmp(file->path, "-") != 0 &&
+                            (file->name_offset || g_file_test(file->path, G_FILE_TEST_IS_REGULAR));
+    g_autoptr(Input) input = (rereadable ? input_open_opening : input_open)(file->path, &file->failure);
+    if (!input)
+        return;
+    file->executable = looks_executable(input);
+    const char *advice = why_no_profile(input);
+    if (advice)
+        g_set_error(&file->failure, PROFKIT_ERROR, input->size ? ERROR_NO_DATA : ERROR_INPUT, "%s: %s",
+                    file->path, advice);
+    if (file->executable || advice)
+        return;
+
+    recognise(file, forced ? forced : format_of_opening(input), input);
+    if (!file->format) {
+        if (!input->whole) {
+            input_destroy(input);
+            input = input_open(file->path, &file->failure);
+        }
+        if (input)
+            recognise(file, format_of_whole(input), input);
+    }
+    if (!rereadable)
+        file->kept = g_steal_pointer(&input);
+}
+
+static void survey_some(void *context, guint worker)
+{
+    (void)worker;
+    Survey *survey = context;
+    for (guint index; (index = (guint)g_atomic_int_add(&survey->next, 1)) < survey->end;)
+        if (!file_at(survey->files, index)->surveyed)
+            survey_file(file_at(survey->files, index), survey->forced);
+}
+
+void survey_files(const GPtrArray *files, guint first, guint end, const Format *forced)
+{
+    Survey survey = {files, forced, (gint)first, end};
+    parallel_run(parallel_width((end - first) / FILES_WORTH_A_THREAD), survey_some, &survey);
+}

@@ -1,0 +1,133 @@
+#include "lib/model/dataset.h"
+
+#include "lib/model/pack.h"
+
+void excerpt_clear(Excerpt *excerpt)
+{
+    g_clear_pointer(&excerpt->catalog, catalog_destroy);
+    g_clear_pointer(&excerpt->summary, summary_destroy);
+}
+
+Dataset *dataset_create(Run *run, const DatasetSource *source, void *state)
+{
+    Dataset *dataset = g_new(Dataset, 1);
+    *dataset = (Dataset){.run = run, .catalog = catalog_create(), .source = source, .state = state};
+    return dataset;
+}
+
+void dataset_destroy(Dataset *dataset)
+{
+    if (!dataset)
+        return;
+    dataset->source->destroy(dataset->state);
+    run_destroy(dataset->run);
+    catalog_destroy(dataset->catalog);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        summary_destroy(dataset->summaries[kind]);
+    g_clear_pointer(&dataset->peers, g_array_unref);
+    g_free(dataset);
+}
+
+const Summary *dataset_summary(Dataset *dataset, Kind kind, GError **error)
+{
+    if (!dataset->summaries[kind] && !dataset->source->load_kind(dataset, kind, error))
+        return NULL;
+    return dataset->summaries[kind];
+}
+
+const GArray *dataset_peers(Dataset *dataset, GError **error)
+{
+    if (!dataset->peers && !dataset->source->load_peers(dataset, error))
+        return NULL;
+    return dataset->peers;
+}
+
+bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError **error)
+{
+    rows->count = 0;
+    if (!dataset_has(dataset, kind))
+        return true;
+    if (dataset->run->flags & RUN_SUMMARY_ONLY)
+        return fail(error, ERROR_NO_DATA,
+                    "this needs the figures of each peer, and the run was stored with --summary-only");
+    g_autoptr(GByteArray) packed = g_byte_array_new();
+    if (!dataset_summary(dataset, kind, error) ||
+        !dataset->source->read_packed(dataset, rank, kind, packed, error))
+        return false;
+    if (packed->len &&
+        !rows_unpack(packed->data, packed->len, catalog_last_item(dataset->catalog, kind), rows))
+        return fail(error, ERROR_STORE,
+                    "the store is damaged: the %s of peer %d cannot be read; import the run again",
+                    kind_info(kind)->name, rank);
+    return true;
+}
+
+bool summary_total(const Summary *summary, KindTotal *total, GError **error)
+{
+    total->items = 0;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        total->sums[metric] = FIGURE_UNKNOWN;
+    bool fits = true;
+    for (Id item = 1; item <= summary_last_item(summary); item++) {
+        const Tally *tally = summary_tally(summary, item);
+        total->items += tally != NULL;
+        /* Inclusive times overlap: their sum only says that they are known, so it may saturate. */
+        for (Metric metric = 0; tally && metric < METRIC_COUNT; metric++)
+            fits &= figure_add(&total->sums[metric], tally->sums[metric]) || metric == METRIC_TOTAL;
+    }
+    return fits || fail_overflow(error);
+}
+
+static int compare_ranks(gconstpointer a, gconstpointer b)
+{
+    return COMPARE(((const PeerInfo *)a)->rank, ((const PeerInfo *)b)->rank);
+}
+
+bool dataset_add_up(Dataset *dataset, GError **error)
+{
+    g_array_sort(dataset->peers, compare_ranks);
+    dataset->run->peers = dataset->peers->len;
+    for (guint i = 0; i < dataset->peers->len; i++) {
+        const PeerInfo *peer = &g_array_index(dataset->peers, PeerInfo, i);
+        dataset->run->threads = MAX(dataset->run->threads, peer->threads);
+        dataset->run->flags |= peer->partial ? RUN_PARTIAL : 0;
+    }
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        if (!summary_total(dataset->summaries[kind], &dataset->totals[kind], error))
+            return false;
+    return true;
+}
+
+int compare_by_weight(const Catalog *catalog, Kind kind, Metric metric, Id a, const Figure *a_figures, Id b,
+                      const Figure *b_figures)
+{
+    int order = COMPARE(b_figures[metric], a_figures[metric]);
+    order = order ? order : COMPARE(b_figures[METRIC_CALLS], a_figures[METRIC_CALLS]);
+    return order ? order : catalog_compare_items(catalog, kind, a, b);
+}
+
+GArray *summary_heaviest(const Summary *summary, const Catalog *catalog, Kind kind, Metric metric,
+                         guint count)
+{
+    GArray *heaviest = g_array_new(FALSE, FALSE, sizeof(Id));
+    for (Id item = 1; item <= summary_last_item(summary) && count; item++) {
+        const Tally *tally = summary_tally(summary, item);
+        if (!tally)
+            continue;
+        /* The first probe is the lightest so far, which turns most items away at once. */
+        guint low = 0, high = heaviest->len;
+        for (guint probe = high - 1; low < high; probe = low + (high - low) / 2) {
+            const Id other = g_array_index(heaviest, Id, probe);
+            if (compare_by_weight(catalog, kind, metric, item, tally->sums, other,
+                                  summary_tally(summary, other)->sums) < 0)
+                high = probe;
+            else
+                low = probe + 1;
+        }
+        if (low < count) {
+            g_array_insert_val(heaviest, low, item);
+            g_array_set_size(heaviest, MIN(heaviest->len, count));
+        }
+    }
+    return heaviest;
+}

@@ -1,0 +1,10 @@
+/* A peer's rows of one kind as bytes. docs/store.md gives the layout, which is a stored format. */
+#pragma once
+
+#include "lib/model/peer.h"
+
+/* Appends the combined rows to `out`, writing each item as item_map[item] if a map is given. */
+void rows_pack(const Rows *rows, const Id *item_map, GByteArray *out);
+
+/* Replaces the contents of `rows`. False if the bytes are damaged or name an item past `last_item`. */
+bool rows_unpack(const uint8_t *bytes, size_t size, Id last_item, Rows *rows);

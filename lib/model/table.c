@@ -1,0 +1,190 @@
+#include "lib/model/table.h"
+
+#include <math.h>
+
+Cell integer_cell(int64_t integer)
+{
+    return (Cell){.type = CELL_INTEGER, .integer = integer};
+}
+
+Cell real_cell(double real)
+{
+    return isfinite(real) ? (Cell){.type = CELL_REAL, .real = real} : UNKNOWN_CELL;
+}
+
+Cell text_cell(const char *text)
+{
+    return text ? (Cell){.type = CELL_TEXT, .text = text} : UNKNOWN_CELL;
+}
+
+Cell flag_cell(bool flag)
+{
+    return (Cell){.type = CELL_FLAG, .integer = flag};
+}
+
+Cell list_cell(const char *const *list)
+{
+    return (Cell){.type = CELL_LIST, .list = list};
+}
+
+Cell line_cell(uint32_t line)
+{
+    return line ? integer_cell(line) : UNKNOWN_CELL;
+}
+
+Cell figure_cell(Figure sum, uint32_t divisor)
+{
+    if (!figure_known(sum))
+        return UNKNOWN_CELL;
+    return sum % divisor == 0 ? integer_cell(sum / divisor) : real_cell((double)sum / divisor);
+}
+
+Cell ratio_cell(Figure part, Figure whole, double scale)
+{
+    return figure_known(part) && whole > 0 ? real_cell(scale * (double)part / (double)whole) : UNKNOWN_CELL;
+}
+
+double cell_number(Cell cell)
+{
+    return cell.type == CELL_INTEGER ? (double)cell.integer
+           : cell.type == CELL_REAL  ? cell.real
+                                     : (double)NAN;
+}
+
+Table *table_create(const char *key, const char *title)
+{
+    Table *table = g_new(Table, 1);
+    *table = (Table){.key = key,
+                     .title = g_strdup(title),
+                     .columns = g_array_new(FALSE, FALSE, sizeof(Column)),
+                     .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
+                     .styles = g_byte_array_new(),
+                     .remarks = g_ptr_array_new_with_free_func(g_free),
+                     .strings = g_string_chunk_new(4096),
+                     .owned = g_ptr_array_new_with_free_func(g_free)};
+    return table;
+}
+
+void table_destroy(Table *table)
+{
+    if (!table)
+        return;
+    g_free(table->title);
+    g_array_unref(table->columns);
+    g_array_unref(table->cells);
+    g_byte_array_unref(table->styles);
+    g_ptr_array_unref(table->remarks);
+    g_free(table->left_out);
+    g_string_chunk_free(table->strings);
+    g_ptr_array_unref(table->owned);
+    g_free(table);
+}
+
+void table_add_columns(Table *table, const Column *columns, size_t count)
+{
+    g_assert(table_rows(table) == 0);
+    g_array_append_vals(table->columns, columns, (guint)count);
+}
+
+void table_add_column(Table *table, const char *key, const char *heading, ColumnType type,
+                      Visibility visibility)
+{
+    table_add_columns(table, &(Column){key, heading, type, visibility}, 1);
+}
+
+void table_start_row(Table *table, unsigned style)
+{
+    g_assert(table->cells->len == table_rows(table) * table->columns->len);
+    g_byte_array_append(table->styles, &(guint8){(guint8)style}, 1);
+}
+
+void table_put(Table *table, Cell cell)
+{
+    g_array_append_val(table->cells, cell);
+}
+
+/* The text that a variadic function's `format` and the arguments after it make. */
+#define FORMATTED(format)                                      \
+    __extension__({                                            \
+        va_list arguments;                                     \
+        va_start(arguments, format);                           \
+        char *formatted = g_strdup_vprintf(format, arguments); \
+        va_end(arguments);                                     \
+        formatted;                                             \
+    })
+
+const char *table_keep(Table *table, const char *format, ...)
+{
+    g_autofree char *text = FORMATTED(format);
+    return g_string_chunk_insert(table->strings, text);
+}
+
+void *table_own(Table *table, void *memory)
+{
+    g_ptr_array_add(table->owned, memory);
+    return memory;
+}
+
+void table_remark(Table *table, const char *format, ...)
+{
+    g_ptr_array_add(table->remarks, FORMATTED(format));
+}
+
+Cell table_place_cell(Table *table, const char *file, uint32_t line)
+{
+    return text_cell(file && line ? table_keep(table, "%s:%u", file, line) : file);
+}
+
+Document *document_create(void)
+{
+    Document *document = g_new(Document, 1);
+    *document = (Document){.properties = json_object(),
+                           .header = g_ptr_array_new_with_free_func(g_free),
+                           .tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_destroy),
+                           .warnings = g_ptr_array_new_with_free_func(g_free)};
+    return document;
+}
+
+void document_destroy(Document *document)
+{
+    if (!document)
+        return;
+    json_decref(document->properties);
+    g_ptr_array_unref(document->header);
+    g_ptr_array_unref(document->tables);
+    g_ptr_array_unref(document->warnings);
+    g_free(document);
+}
+
+void document_say(Document *document, const char *format, ...)
+{
+    g_ptr_array_add(document->header, FORMATTED(format));
+}
+
+void document_warn(Document *document, const char *format, ...)
+{
+    g_autofree char *text = FORMATTED(format);
+    if (!g_ptr_array_find_with_equal_func(document->warnings, text, g_str_equal, NULL))
+        g_ptr_array_add(document->warnings, g_steal_pointer(&text));
+}
+
+json_t *json_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string_nocheck(valid);
+}
+
+Words duration_words(double nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = nanoseconds == 0 ? G_N_ELEMENTS(units) - 1 : 0;
+    double value = nanoseconds;
+    for (; fabs(value) >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        value /= 1000;
+    Words words;
+    const int decimals = fabs(value) >= 99.95 || value == 0 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
+    g_snprintf(words.text, sizeof words.text, "%.*f %s", decimals, value, units[unit]);
+    return words;
+}

@@ -1,0 +1,145 @@
+/* What analyses give and renderers take: tables of typed columns, gathered in a document. */
+#pragma once
+
+#include "lib/model/figure.h"
+
+#include <glib.h>
+#include <jansson.h>
+
+typedef enum {
+    COLUMN_TEXT,
+    COLUMN_NAME,     /* text that may be cut to fit the terminal */
+    COLUMN_PATH,     /* a file, perhaps with ":line"; people see its last part unless they ask for all */
+    COLUMN_ID,       /* a line, peer or thread number */
+    COLUMN_COUNT,    /* an integer, or a real average */
+    COLUMN_TIME,     /* nanoseconds; seconds in CSV and JSON */
+    COLUMN_DURATION, /* the same, but each cell picks its own unit: for times per call */
+    COLUMN_SHARE,    /* a percentage that gets a bar on a terminal */
+    COLUMN_PERCENT,
+    COLUMN_CHANGE, /* a percentage with its sign */
+    COLUMN_NUMBER,
+} ColumnType;
+
+typedef enum {
+    SHOW_ALWAYS,
+    SHOW_LONG,   /* in CSV and JSON; for people only with --long */
+    SHOW_DATA,   /* only in CSV and JSON */
+    SHOW_PEOPLE, /* never in CSV and JSON */
+    SHOW_NEVER,
+} Visibility;
+
+/* People are not shown a column whose cells are all unknown. Both strings must outlive the table. */
+typedef struct {
+    const char *key;
+    const char *heading;
+    ColumnType type;
+    Visibility visibility;
+} Column;
+
+typedef enum { CELL_UNKNOWN, CELL_BLANK, CELL_INTEGER, CELL_REAL, CELL_TEXT, CELL_FLAG, CELL_LIST } CellType;
+
+typedef struct {
+    CellType type;
+    union {
+        int64_t integer; /* also a flag */
+        double real;
+        const char *text;        /* borrowed from a catalog, or see table_keep */
+        const char *const *list; /* NULL-terminated; see table_own */
+    };
+} Cell;
+
+#define UNKNOWN_CELL ((Cell){.type = CELL_UNKNOWN})
+#define BLANK_CELL ((Cell){.type = CELL_BLANK}) /* does not apply: empty for people, null in data */
+
+Cell integer_cell(int64_t integer);
+Cell real_cell(double real);      /* unknown unless finite */
+Cell text_cell(const char *text); /* unknown for NULL */
+Cell flag_cell(bool flag);
+Cell list_cell(const char *const *list);
+Cell line_cell(uint32_t line);                  /* unknown for 0 */
+Cell figure_cell(Figure sum, uint32_t divisor); /* exact if it divides; unknown if the sum is */
+Cell ratio_cell(Figure part, Figure whole, double scale);
+double cell_number(Cell cell); /* NAN unless it is a number */
+
+typedef enum {
+    ROW_RULE_ABOVE = 1 << 0,
+    ROW_GAP_ABOVE = 1 << 1,
+    ROW_MINOR = 1 << 2,
+    ROW_INDENTED = 1 << 3
+} RowStyle;
+
+typedef struct {
+    const char *key; /* in JSON; NULL for a table that only people see */
+    char *title;
+    GArray *columns;    /* Column */
+    GArray *cells;      /* Cell, row after row */
+    GByteArray *styles; /* RowStyle, one for each row */
+    GPtrArray *remarks; /* lines under the table: what was left out, what is estimated */
+    char *left_out;     /* the remark on cut rows, which CSV and JSON users get as a warning */
+    GStringChunk *strings;
+    GPtrArray *owned;
+} Table;
+
+Table *table_create(const char *key, const char *title);
+void table_destroy(Table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_destroy)
+
+/* All columns come before any row. A row is table_start_row and then one table_put for each column. */
+void table_add_column(Table *table, const char *key, const char *heading, ColumnType type,
+                      Visibility visibility);
+void table_add_columns(Table *table, const Column *columns, size_t count);
+void table_start_row(Table *table, unsigned style);
+void table_put(Table *table, Cell cell);
+
+const char *table_keep(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void *table_own(Table *table, void *memory); /* g_free'd with the table */
+void table_remark(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* "file:line", "file", or unknown. */
+Cell table_place_cell(Table *table, const char *file, uint32_t line);
+
+static inline guint table_rows(const Table *table)
+{
+    return table->styles->len;
+}
+
+static inline Column *table_column(const Table *table, guint column)
+{
+    return &g_array_index(table->columns, Column, column);
+}
+
+static inline Cell table_cell(const Table *table, guint row, guint column)
+{
+    return g_array_index(table->cells, Cell, (size_t)row * table->columns->len + column);
+}
+
+/* A command's whole result. */
+typedef struct {
+    json_t *properties;  /* what JSON has before the tables, such as `run` */
+    GPtrArray *header;   /* lines for people; the first is the title */
+    GPtrArray *tables;   /* Table */
+    GPtrArray *warnings; /* for standard error, and for a page that stands alone */
+    double resolution;   /* the nanoseconds below which digits would be false precision; 0 if exact */
+    const char *unit;    /* NULL, or what the "times" of a unitless run count */
+} Document;
+
+Document *document_create(void);
+void document_destroy(Document *document);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_destroy)
+
+void document_say(Document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void document_warn(Document *document, const char *format, ...) G_GNUC_PRINTF(2, 3); /* once for each text */
+
+/* A JSON string from any bytes; null for NULL. */
+json_t *json_text(const char *text);
+
+/* A duration in words: "12.3 ms", "801 s". */
+typedef struct {
+    char text[32];
+} Words;
+Words duration_words(double nanoseconds);
+
+static inline const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,249 @@
+/* Opening, locking and closing. The store uses SQLite's rollback journal, not its write-ahead log: the log
+ * needs shared memory, which network file systems lack, and a writable folder even to read. */
+#include "lib/store/schema.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+enum {
+    LOCK_PATIENCE_SECONDS = 30 * 60,
+    STEPS_BETWEEN_SIGNAL_CHECKS = 100000,
+    HEADER_BYTES = 72,
+    APPLICATION_ID_OFFSET = 68,
+};
+
+static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
+
+const char *store_path(const Store *store)
+{
+    return store->path;
+}
+
+static void hold_signals(Store *store)
+{
+    sigset_t held;
+    sigemptyset(&held);
+    for (size_t i = 0; i < G_N_ELEMENTS(ending_signals); i++) {
+        struct sigaction action;
+        if (sigaction(ending_signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&held, ending_signals[i]);
+    }
+    store->holds_signals = pthread_sigmask(SIG_BLOCK, &held, &store->earlier_mask) == 0;
+}
+
+static int is_interrupted(void *context)
+{
+    const Store *store = context;
+    sigset_t pending;
+    if (!store->holds_signals || sigpending(&pending) != 0)
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(ending_signals); i++)
+        if (sigismember(&pending, ending_signals[i]) && !sigismember(&store->earlier_mask, ending_signals[i]))
+            return true;
+    return false;
+}
+
+/* Another importer removes a store that it created and could not fill. */
+static bool was_removed(const Store *store)
+{
+    int moved = 0;
+    sqlite3_file_control(store->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return moved;
+}
+
+static int wait_for_lock(void *context, int attempts)
+{
+    Store *store = context;
+    if (attempts == 0)
+        store->waiting_since = g_get_monotonic_time();
+    g_usleep((gulong)g_random_int_range(500, 2000) * (gulong)MIN(attempts + 1, 25));
+    return !is_interrupted(store) && !was_removed(store) &&
+           g_get_monotonic_time() - store->waiting_since < (gint64)LOCK_PATIENCE_SECONDS * G_USEC_PER_SEC;
+}
+
+static bool fail_foreign(const Store *store, GError **error)
+{
+    return fail(error, ERROR_STORE,
+                "%s: this is not a profkit store, and was left as it is; choose another with --store",
+                store->path);
+}
+
+/* Reads the header by hand, because SQLite would recover or checkpoint someone else's database on first use.
+ */
+static bool check_header(Store *store, GError **error)
+{
+    g_autofree char *journal = g_strconcat(sqlite3_db_filename(store->db, "main"), "-journal", NULL);
+    const bool had_journal = g_file_test(journal, G_FILE_TEST_EXISTS);
+    sqlite3_file *file = NULL;
+    sqlite3_int64 size = 0;
+    sqlite3_file_control(store->db, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+    if (!file || !file->pMethods || file->pMethods->xFileSize(file, &size) != SQLITE_OK)
+        return fail_foreign(store, error);
+    if (size == 0)
+        return true;
+
+    static const uint8_t unwritten[HEADER_BYTES];
+    uint8_t header[HEADER_BYTES] = {0};
+    const uint32_t ours = GUINT32_TO_BE(STORE_APPLICATION_ID);
+    file->pMethods->xRead(file, header, sizeof header, 0);
+    if (memcmp(header + APPLICATION_ID_OFFSET, &ours, sizeof ours) == 0)
+        return true;
+    /* A first import writes the header last, so one that is under way or was killed has none. */
+    if (memcmp(header, unwritten, sizeof header) == 0 &&
+        (had_journal || g_file_test(journal, G_FILE_TEST_EXISTS)))
+        return true;
+    return fail_foreign(store, error);
+}
+
+static bool open_file(Store *store, GError **error)
+{
+    GStatBuf status;
+    const bool exists = g_stat(store->path, &status) == 0;
+    if (!exists && store->mode != STORE_CREATE)
+        return errno == ENOENT ? fail(error, ERROR_NO_RUN,
+                                      "there is no store at %s; `profkit import FILE` makes one, and --store "
+                                      "names another",
+                                      store->path)
+                               : fail(error, ERROR_STORE, "%s: %s", store->path, g_strerror(errno));
+    if (exists && !S_ISREG(status.st_mode))
+        return fail_foreign(store, error);
+
+    /* Readers ask for write access too, to roll back what a killed writer left; SQLite does without if it
+     * must. The "./" keeps names such as ":memory:" and "file:x" plain. */
+    g_autofree char *name = g_strconcat(g_path_is_absolute(store->path) ? "" : "./", store->path, NULL);
+    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (exists ? 0 : SQLITE_OPEN_CREATE);
+    if (sqlite3_open_v2(name, &store->db, flags, NULL) != SQLITE_OK)
+        return store_fail(store, error);
+    store->created = !exists;
+    sqlite3_busy_handler(store->db, wait_for_lock, store);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    return check_header(store, error);
+}
+
+static bool lock(Store *store, GError **error)
+{
+    if (!open_file(store, error))
+        return false;
+    if (store->mode == STORE_READ)
+        return store_execute_script(store, "PRAGMA cell_size_check = ON; BEGIN", error);
+    sqlite3_progress_handler(store->db, STEPS_BETWEEN_SIGNAL_CHECKS, is_interrupted, store);
+    return store_execute_script(
+        store, "PRAGMA page_size = 16384; PRAGMA secure_delete = OFF; BEGIN IMMEDIATE", error);
+}
+
+/* A reader must not write, so it migrates a private copy. */
+static bool switch_to_copy(Store *store, GError **error)
+{
+    sqlite3 *original = store->db;
+    sqlite3_backup *backup = NULL;
+    if (sqlite3_open_v2("", &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL) == SQLITE_OK)
+        backup = sqlite3_backup_init(store->db, "main", original, "main");
+    const bool copied = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
+    sqlite3_backup_finish(backup);
+    sqlite3_close(original);
+    return copied ? store_execute_script(store, "BEGIN", error) : store_fail(store, error);
+}
+
+static bool bring_up_to_date(Store *store, const Schema *schema, GError **error)
+{
+    int64_t version = 0;
+    if (!store_query_integer(store, &version, error, "PRAGMA user_version", ""))
+        return false;
+    if (version > schema->version || version < 0)
+        return fail(error, ERROR_STORE,
+                    "%s: the store has format version %" PRId64 ", and this profkit knows only up to %" PRId64
+                    "; it was left as it is. Use a newer profkit",
+                    store->path, version, schema->version);
+    store->created &= version == 0;
+    if (version == schema->version)
+        return true;
+    return (store->mode != STORE_READ || switch_to_copy(store, error)) &&
+           schema_migrate(store, schema, version, error);
+}
+
+Store *store_open_with(const char *path, StoreMode mode, const Schema *schema, GError **error)
+{
+    g_autoptr(Store) store = g_new(Store, 1);
+    *store = (Store){.path = g_strdup(path), .mode = mode};
+    if (mode != STORE_READ)
+        hold_signals(store);
+    for (;;) {
+        g_autoptr(GError) cause = NULL;
+        const bool locked = lock(store, &cause);
+        if (store->db && mode == STORE_CREATE && was_removed(store)) {
+            sqlite3_close(g_steal_pointer(&store->db));
+        } else if (locked) {
+            return bring_up_to_date(store, schema, error) ? g_steal_pointer(&store) : NULL;
+        } else {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return NULL;
+        }
+    }
+}
+
+Store *store_open(const char *path, StoreMode mode, GError **error)
+{
+    return store_open_with(path, mode, schema_current(), error);
+}
+
+bool store_commit(Store *store, GError **error)
+{
+    if (is_interrupted(store))
+        return fail(error, ERROR_STORE, "%s: interrupted; the store is as it was", store->path);
+    store->committed = store_execute_script(store, "COMMIT", error);
+    return store->committed;
+}
+
+/* Under the write lock, so that a store which another importer has begun to fill is spared. */
+static void remove_if_empty(Store *store)
+{
+    GStatBuf status;
+    sqlite3_busy_handler(store->db, NULL, NULL);
+    if (store_execute_script(store, "PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE", NULL) &&
+        !was_removed(store) && g_stat(store->path, &status) == 0 && status.st_size == 0)
+        g_unlink(sqlite3_db_filename(store->db, "main"));
+}
+
+void store_close(Store *store)
+{
+    if (!store)
+        return;
+    if (store->db && store->mode != STORE_READ && !store->committed) {
+        sqlite3_progress_handler(store->db, 0, NULL, NULL);
+        /* After an I/O error SQLite leaves the journal for the next read to play back. */
+        sqlite3_busy_handler(store->db, NULL, NULL);
+        if (!sqlite3_get_autocommit(store->db))
+            store_execute_script(store, "ROLLBACK", NULL);
+        if (sqlite3_total_changes(store->db) > 0)
+            store_execute_script(store, "PRAGMA user_version", NULL);
+        if (store->created)
+            remove_if_empty(store);
+    }
+    sqlite3_close_v2(store->db);
+    if (store->holds_signals)
+        pthread_sigmask(SIG_SETMASK, &store->earlier_mask, NULL);
+    g_free(store->path);
+    g_free(store);
+}
+
+bool store_check_writable(const char *path, GError **error)
+{
+    const bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
+    if (exists) {
+        g_autoptr(GError) cause = NULL;
+        g_autoptr(Store) store = store_open(path, STORE_READ, &cause);
+        /* Another importer may be creating or removing it just now; the real attempt will tell. */
+        if (!store && g_file_test(path, G_FILE_TEST_EXISTS)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+    }
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (access(folder, W_OK) != 0 || (access(path, W_OK) != 0 && errno != ENOENT))
+        return fail(error, ERROR_STORE, "%s: the store cannot be written (%s); choose another with --store",
+                    path, g_strerror(errno));
+    return true;
+}

@@ -1,0 +1,122 @@
+/* Finding, tagging and deleting runs. Runs are ordered by when they were imported, in whichever store. */
+#include "lib/model/suggest.h"
+#include "lib/store/statement.h"
+
+#include <string.h>
+
+#define NEWEST_FIRST " ORDER BY imported DESC, id DESC LIMIT ?1"
+
+enum { NAMES_OFFERED = 2000 };
+
+static bool parse_number(const char *text, int64_t *number)
+{
+    return g_ascii_isdigit(text[0]) && g_ascii_string_to_signed(text, 10, 0, INT64_MAX, number, NULL);
+}
+
+static bool parse_latest(const char *spec, int64_t *steps_back)
+{
+    *steps_back = 0;
+    return strcmp(spec, "latest") == 0 ||
+           (g_str_has_prefix(spec, "latest~") && parse_number(spec + strlen("latest~"), steps_back));
+}
+
+bool run_name_is_reserved(const char *name)
+{
+    int64_t number = 0;
+    return !*name || parse_number(name, &number) || parse_latest(name, &number) ||
+           g_str_has_prefix(name, "tag:");
+}
+
+static Statement select_runs(Store *store, const char *spec, int64_t most)
+{
+    int64_t number = 0;
+    Statement select;
+    if (!spec || parse_latest(spec, &number)) {
+        select = statement_prepare(store, "SELECT id FROM stored_run" NEWEST_FIRST " OFFSET ?2");
+        statement_start(&select, "ii", spec ? 1 : most, number);
+    } else if (parse_number(spec, &number)) {
+        select = statement_prepare(store, "SELECT id FROM stored_run WHERE id = ?");
+        statement_start(&select, "i", number);
+    } else if (g_str_has_prefix(spec, "tag:")) {
+        select = statement_prepare(
+            store, "SELECT run AS id FROM stored_tag WHERE key = substr(?2, 1, instr(?2, '=') - 1) "
+                   "AND value = substr(?2, instr(?2, '=') + 1)" NEWEST_FIRST);
+        statement_start(&select, "is", most, spec + strlen("tag:"));
+    } else {
+        select = statement_prepare(store, "SELECT id FROM stored_run WHERE name = ?2" NEWEST_FIRST);
+        statement_start(&select, "is", most, spec);
+    }
+    return select;
+}
+
+static void fail_no_run(Store *store, const char *spec, GError **error)
+{
+    g_autoptr(GStringChunk) names = g_string_chunk_new(1024);
+    Suggestion suggestion = {.typed = spec};
+    g_auto(Statement) select = statement_prepare(store, "SELECT name FROM stored_run" NEWEST_FIRST);
+    bool any = false;
+    for (statement_start(&select, "d", NAMES_OFFERED); statement_next(&select); any = true)
+        if (statement_text(&select, 0))
+            suggestion_offer(&suggestion, g_string_chunk_insert_const(names, statement_text(&select, 0)));
+    if (!run_name_is_reserved(spec))
+        suggestion_offer(&suggestion, "latest");
+    g_autofree char *advice = suggestion_words(&suggestion, "", "; `profkit runs` lists them");
+    if (any)
+        g_set_error(error, PROFKIT_ERROR, ERROR_NO_RUN, "%s has no run '%s'%s", store->path, spec, advice);
+    else
+        g_set_error(error, PROFKIT_ERROR, ERROR_NO_RUN, "%s holds no runs; `profkit import FILE` adds one",
+                    store->path);
+}
+
+GArray *store_find_runs(Store *store, const char *spec, guint most, GError **error)
+{
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_auto(Statement) select = select_runs(store, spec, most);
+    while (statement_next(&select)) {
+        const int64_t id = statement_integer(&select, 0);
+        g_array_append_val(ids, id);
+    }
+    if (!statement_finish(&select, error))
+        return NULL;
+    if (spec && ids->len == 0) {
+        fail_no_run(store, spec, error);
+        return NULL;
+    }
+    return g_steal_pointer(&ids);
+}
+
+bool store_find_uuid(Store *store, const char *uuid, int64_t *id, GError **error)
+{
+    return store_query_integer(store, id, error, "SELECT id FROM stored_run WHERE uuid = ?", "s", uuid);
+}
+
+bool store_count_runs(Store *store, int64_t *count, GError **error)
+{
+    return store_query_integer(store, count, error, "SELECT count(*) FROM stored_run", "");
+}
+
+bool store_set_tag(Store *store, int64_t id, const char *key, const char *value, GError **error)
+{
+    if (!value)
+        return store_execute(store, error, "DELETE FROM stored_tag WHERE run = ? AND key = ?", "is", id, key);
+    return store_execute(store, error,
+                         "REPLACE INTO stored_tag SELECT id, ?2, ?3, imported FROM stored_run WHERE id = ?1",
+                         "iss", id, key, value);
+}
+
+bool store_rename_run(Store *store, int64_t id, const char *name, GError **error)
+{
+    return store_execute(store, error, "UPDATE stored_run SET name = ? WHERE id = ?", "si", name, id);
+}
+
+bool store_delete_run(Store *store, int64_t id, GError **error)
+{
+    static const char *const tables[] = {"tag",  "entry", "peer",   "text",     "routine",
+                                         "kind", "item",  "spread", "heaviest", "detail"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        g_autofree char *sql = g_strdup_printf("DELETE FROM stored_%s WHERE run = ?", tables[i]);
+        if (!store_execute(store, error, sql, "i", id))
+            return false;
+    }
+    return store_execute(store, error, "DELETE FROM stored_run WHERE id = ?", "i", id);
+}

@@ -1,0 +1,47 @@
+/* The SQLite file that holds runs. docs/store.md describes its tables and views. */
+#pragma once
+
+#include "lib/model/dataset.h"
+
+typedef struct Store Store;
+
+typedef enum {
+    STORE_READ,   /* sees one state of the store until it is closed, and holds writers off: close it soon */
+    STORE_CHANGE, /* an existing store */
+    STORE_CREATE,
+} StoreMode;
+
+/* A missing file is ERROR_NO_RUN unless it is to be created. A file that is not a store is left untouched.
+ * The changing modes open one transaction, which only store_commit makes lasting. While it is open, SIGINT,
+ * SIGTERM and SIGHUP roll it back before they end the process. */
+Store *store_open(const char *path, StoreMode mode, GError **error);
+bool store_commit(Store *store, GError **error);
+void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+/* Fails if the file exists and a run could not be added to it: worth knowing before a long import. */
+bool store_check_writable(const char *path, GError **error);
+
+const char *store_path(const Store *store);
+
+/* Sets run->id, and run->uuid and run->imported unless it has them. A run that has an id keeps it. */
+bool store_add_run(Store *store, Dataset *dataset, GError **error);
+bool store_delete_run(Store *store, int64_t id, GError **error);
+bool store_set_tag(Store *store, int64_t id, const char *key, const char *value,
+                   GError **error); /* NULL removes */
+bool store_rename_run(Store *store, int64_t id, const char *name, GError **error);
+
+/* The ids (int64_t) of the runs that an id, a name, `latest`, `latest~N` or `tag:K=V` names, newest first and
+ * at most `most`. NULL names all runs, and may give none; otherwise finding none is ERROR_NO_RUN. */
+GArray *store_find_runs(Store *store, const char *spec, guint most, GError **error);
+
+/* Sets *id to that of the run with the uuid, or to 0. */
+bool store_find_uuid(Store *store, const char *uuid, int64_t *id, GError **error);
+
+bool store_count_runs(Store *store, int64_t *count, GError **error);
+
+/* Cheap: figures are fetched when they are asked for, so the store must stay open while they are. */
+Dataset *store_load_run(Store *store, int64_t id, GError **error);
+
+/* Whether a name could be mistaken for another way of naming runs. */
+bool run_name_is_reserved(const char *name);

@@ -1,0 +1,149 @@
+-- Version 1 of the store. The stored_* tables are profkit's own; the views are for everyone.
+-- Times in tables are nanoseconds, and in views seconds. NULL is unknown. Ids of texts, routines and items
+-- count from 1 within a run. Kinds, metrics, event types and flags are the enumerations of lib/model.
+
+CREATE TABLE stored_run (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    uuid TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    program TEXT,
+    format TEXT NOT NULL,
+    build_id TEXT,
+    imported INTEGER NOT NULL,
+    clock TEXT NOT NULL,
+    method TEXT NOT NULL,
+    sample_period INTEGER NOT NULL,
+    rounding INTEGER NOT NULL,
+    flags INTEGER NOT NULL,
+    peers INTEGER NOT NULL,
+    threads INTEGER NOT NULL,
+    per_second REAL NOT NULL -- 1e9, or 1 if the run's weights are not times
+);
+CREATE INDEX stored_run_by_age ON stored_run (imported);
+CREATE INDEX stored_run_by_name ON stored_run (name, imported);
+
+CREATE TABLE stored_tag (
+    run INTEGER, key TEXT, value TEXT NOT NULL,
+    imported INTEGER NOT NULL, -- the run's, so that the index finds the newest
+    PRIMARY KEY (run, key)
+) WITHOUT ROWID;
+CREATE INDEX stored_tag_by_value ON stored_tag (key, value, imported, run);
+
+CREATE TABLE stored_entry (
+    run INTEGER, section TEXT, key TEXT, value TEXT NOT NULL, -- section: fact, note or source
+    PRIMARY KEY (run, section, key)
+) WITHOUT ROWID;
+
+CREATE TABLE stored_peer (
+    run INTEGER, rank INTEGER, threads INTEGER NOT NULL, partial INTEGER NOT NULL, label TEXT, host TEXT, details TEXT,
+    PRIMARY KEY (run, rank)
+) WITHOUT ROWID;
+
+CREATE TABLE stored_text (run INTEGER, id INTEGER, text TEXT NOT NULL, PRIMARY KEY (run, id)) WITHOUT ROWID;
+
+CREATE TABLE stored_routine (
+    run INTEGER, id INTEGER, symbol TEXT NOT NULL,
+    name TEXT, -- NULL if it is the symbol
+    scope TEXT, type INTEGER NOT NULL, file INTEGER, line INTEGER, end_line INTEGER, flags INTEGER NOT NULL,
+    PRIMARY KEY (run, id)
+) WITHOUT ROWID;
+
+-- Each kind that a run has, added up over its items and peers.
+CREATE TABLE stored_kind (
+    run INTEGER, kind INTEGER, items INTEGER NOT NULL, last_item INTEGER NOT NULL,
+    f0 INTEGER, f1 INTEGER, f2 INTEGER, f3 INTEGER, f4 INTEGER,
+    PRIMARY KEY (run, kind)
+) WITHOUT ROWID;
+
+-- An item's key, how many peers have it, the lowest that does not, and its five figures summed over peers.
+CREATE TABLE stored_item (
+    run INTEGER, kind INTEGER, id INTEGER,
+    routine INTEGER, parent INTEGER, file INTEGER, label INTEGER, line INTEGER, number INTEGER,
+    flags INTEGER, text TEXT, peers INTEGER, first_absent INTEGER,
+    f0 INTEGER, f1 INTEGER, f2 INTEGER, f3 INTEGER, f4 INTEGER,
+    PRIMARY KEY (run, kind, id)
+) WITHOUT ROWID;
+
+-- With several peers, for each figure whose sum is above 0. The sum of squares is high * 2^63 + low.
+CREATE TABLE stored_spread (
+    run INTEGER, kind INTEGER, item INTEGER, metric INTEGER,
+    squares_high INTEGER, squares_low INTEGER, min INTEGER, min_peer INTEGER, max INTEGER, max_peer INTEGER,
+    PRIMARY KEY (run, kind, item, metric)
+) WITHOUT ROWID;
+
+-- The first rows of the usual rankings of a large run.
+CREATE TABLE stored_heaviest (
+    run INTEGER, kind INTEGER, metric INTEGER, item INTEGER,
+    PRIMARY KEY (run, kind, metric, item)
+) WITHOUT ROWID;
+
+-- One peer's rows of one kind, packed.
+CREATE TABLE stored_detail (run INTEGER, kind INTEGER, rank INTEGER, packed BLOB NOT NULL, UNIQUE (run, kind, rank));
+
+CREATE VIEW runs AS
+SELECT id, name, program, format, datetime(imported, 'unixepoch') AS imported, clock, method, peers, threads,
+       build_id, nullif(sample_period, 0) / per_second AS sample_period
+FROM stored_run;
+
+CREATE VIEW tags AS SELECT run, key, value FROM stored_tag;
+
+CREATE VIEW peers AS SELECT run, rank AS peer, label, host, threads, partial FROM stored_peer;
+
+-- Items with their names joined in, and f0 and f1 (always times) in seconds.
+CREATE VIEW stored_named AS
+SELECT i.run, i.kind, i.id, i.routine, i.parent, coalesce(r.name, r.symbol) AS name, r.symbol,
+       (SELECT text FROM stored_text WHERE run = i.run AND id = iif(i.kind IN (0, 7), r.file, i.file)) AS file,
+       iif(i.kind IN (0, 7), r.line, i.line) AS line,
+       (SELECT text FROM stored_text WHERE run = i.run AND id = i.label) AS label,
+       coalesce(i.number, 0) AS number, i.text, i.peers, i.first_absent, u.peers AS all_peers, u.per_second,
+       i.f0 / u.per_second AS t0, i.f1 / u.per_second AS t1, i.f2, i.f3, i.f4
+FROM stored_item i JOIN stored_run u ON u.id = i.run
+LEFT JOIN stored_routine r ON r.run = i.run AND r.id = i.routine
+WHERE i.peers > 0;
+
+CREATE VIEW routines AS
+SELECT n.run, n.id, name, symbol, file, line, peers,
+       t0 / all_peers AS self, t1 / all_peers AS total, iif(all_peers = 1, f2, 1.0 * f2 / all_peers) AS calls,
+       t0 AS self_sum, t1 AS total_sum, f2 AS calls_sum,
+       coalesce(s.min / per_second, t0) AS self_min, s.min_peer AS self_min_peer,
+       coalesce(s.max / per_second, t0) AS self_max, s.max_peer AS self_max_peer,
+       coalesce((s.squares_high * 9223372036854775808.0 + s.squares_low) / per_second / per_second, t0 * t0)
+           AS self_squares,
+       coalesce(t.min / per_second, t1) AS total_min, t.min_peer AS total_min_peer,
+       coalesce(t.max / per_second, t1) AS total_max, t.max_peer AS total_max_peer, first_absent
+FROM stored_named n
+LEFT JOIN stored_spread s ON s.run = n.run AND s.kind = 0 AND s.item = n.id AND s.metric = 0
+LEFT JOIN stored_spread t ON t.run = n.run AND t.kind = 0 AND t.item = n.id AND t.metric = 1
+WHERE n.kind = 0;
+
+CREATE VIEW arcs AS
+SELECT n.run, n.id, coalesce(c.name, c.symbol) AS caller, n.name AS callee, peers,
+       f2 AS calls_sum, t0 AS self_sum, t1 AS children_sum
+FROM stored_named n JOIN stored_routine c ON c.run = n.run AND c.id = n.parent WHERE kind = 1;
+
+CREATE VIEW paths AS
+SELECT run, id, parent, name, file, line, peers, f2 AS calls_sum, t0 AS self_sum, t1 AS total_sum
+FROM stored_named WHERE kind = 2;
+
+CREATE VIEW lines AS
+SELECT run, id, file, line, name AS routine, peers, t0 AS self_sum, text AS source FROM stored_named WHERE kind = 3;
+
+CREATE VIEW line_counts AS
+SELECT run, id, file, line, f2 AS count, text AS source FROM stored_named WHERE kind = 4;
+
+CREATE VIEW loops AS
+SELECT run, id, name, file, line, peers, f2 AS calls_sum, f3 AS iterations_sum, f4 AS chunks_sum, t1 AS total_sum
+FROM stored_named WHERE kind = 7;
+
+CREATE VIEW comm_statements AS
+SELECT run, id, label AS type, name AS routine, file, line, peers,
+       f2 AS count_sum, f3 AS bytes_sum, t0 AS active_sum, t1 AS idle_sum
+FROM stored_named WHERE kind = 9;
+
+CREATE VIEW process_statistics AS
+SELECT run, id, label AS name, peers, coalesce(t0, f2) AS sum, 1.0 * coalesce(t0, f2) / all_peers AS average
+FROM stored_named WHERE kind = 11;
+
+-- Every figure's spread over peers, for any item of the views above; here times stay in nanoseconds.
+CREATE VIEW spreads AS
+SELECT run, kind, item, metric, squares_high, squares_low, min, min_peer, max, max_peer FROM stored_spread;
