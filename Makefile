@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
 SANITIZE ?=
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers $(WERROR)
 JOBS := $(shell nproc 2>/dev/null || echo 1)
 
 .DELETE_ON_ERROR:

@@ -1,0 +1,11 @@
+/* The options that choose rows, peers and threads, shared by the commands that show a run. */
+#pragma once
+
+#include "cmd/options.h"
+#include "lib/analysis/selection.h"
+
+extern const Option filter_options[]; /* by name, file, event, peer and thread */
+extern const Option order_options[];  /* --item, --sort, --depth, --statistics, --time-base */
+
+/* Reads whichever of them the command has. */
+bool selection_from(const Arguments *arguments, Selection *selection, GError **error);

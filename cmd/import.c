@@ -1,0 +1,117 @@
+#include "cmd/output.h"
+#include "cmd/source.h"
+#include "lib/analysis/analysis.h"
+
+#include <inttypes.h>
+
+static bool tags_from(const Arguments *arguments, Dictionary *tags, GError **error)
+{
+    g_autoptr(GPtrArray) assignments = values_of(arguments, "tag");
+    for (guint i = 0; i < assignments->len; i++)
+        if (!add_tag(tags, assignments->pdata[i], error))
+            return false;
+    return true;
+}
+
+static void label_run(const Arguments *arguments, Dictionary *tags, Run *run)
+{
+    char *name = given(arguments, "name")          ? g_strdup(value_of(arguments, "name"))
+                 : run_name_is_reserved(run->name) ? g_strconcat("run-", run->name, NULL)
+                                                   : g_strdup(run->name);
+    g_free(run->name);
+    run->name = name;
+    DICTIONARY_EACH(node, tags)
+    dictionary_set(run->tags, g_tree_node_key(node), g_tree_node_value(node));
+}
+
+static bool save(const char *path, Dataset *dataset, GError **error)
+{
+    g_autoptr(Store) store = store_open(path, STORE_CREATE, error);
+    return store && store_add_run(store, dataset, error) && store_commit(store, error);
+}
+
+static void announce(const char *path, Dataset *dataset)
+{
+    static const struct {
+        Kind kind;
+        const char *noun;
+    } counted[] = {{KIND_ROUTINE, "routine"}, {KIND_LOOP, "loop"}, {KIND_LINE_COUNT, "counted line"}};
+    const Run *run = dataset->run;
+    g_autoptr(GString) words = g_string_new(NULL);
+    g_string_printf(words, "Imported run %" PRId64 " \"%s\" into %s: %s", run->id, run->name, path,
+                    run->format);
+    if (run->peers > 1)
+        g_string_append_printf(words, ", %u peers", run->peers);
+    for (size_t i = 0; i < G_N_ELEMENTS(counted); i++) {
+        const uint32_t items = dataset->totals[counted[i].kind].items;
+        if (items)
+            g_string_append_printf(words, ", %u %s%s", items, counted[i].noun, plural(items));
+    }
+    g_autoptr(GString) line = g_string_new(NULL);
+    append_visible(line, words->str);
+    puts(line->str);
+    DICTIONARY_EACH(node, run->notes)
+    say("%s", (const char *)g_tree_node_value(node));
+}
+
+static bool import(const Arguments *arguments, GError **error)
+{
+    const char *path = store_path_from(arguments);
+    g_autoptr(GTree) tags = dictionary_create();
+    if (arguments->operand_count == 0)
+        return fail(error, ERROR_USAGE, "import needs a file or folder, as in `profkit import gmon.out`");
+    if (!tags_from(arguments, tags, error) ||
+        (given(arguments, "name") && !check_run_name(value_of(arguments, "name"), error)) ||
+        !store_check_writable(path, error))
+        return false;
+
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autoptr(Dataset) dataset =
+        import_paths(arguments, arguments->operands, (ImportOptions){.scratch_folder = folder}, error);
+    if (!dataset)
+        return false;
+    label_run(arguments, tags, dataset->run);
+    if (!save(path, dataset, error))
+        return false;
+    announce(path, dataset);
+    return true;
+}
+
+static ExitStatus run(const Arguments *arguments, GError **error)
+{
+    return import(arguments, error) ? STATUS_OK : STATUS_INPUT;
+}
+
+static void print_formats(FILE *out)
+{
+    fputs("\nFormats, told by content:\n", out);
+    for (const Format *const *format = formats_all(); *format; format++)
+        if (!(*format)->declined)
+            fprintf(out, "  %-27s %s\n", (*format)->name, (*format)->description);
+}
+
+static const Option options[] = {
+    STORE_OPTION,
+    {"name", "NAME", "the run's name; by default its program's. Runs may share one"},
+    {"tag", "KEY=VALUE", "a label such as commit=4f2a91c; may be repeated"},
+    {0},
+};
+
+const Command import_command = {
+    .name = "import",
+    .operands = "PATH...",
+    .summary = "read profile files into the store, as one run",
+    .description = "Reads profile files into the store as one run. A PATH is a file (gzipped or not), a "
+                   "folder, - for standard "
+                   "input, or the executable. Several files of one kind are the run's peers. A failed import "
+                   "changes nothing.",
+    .groups = (const OptionGroup[]){{"The run", options}, {"Reading", reading_options}, {0}},
+    .examples = (const char *const[]){"profkit import gmon.out", "the profile of a program built with -pg -g",
+                                      "profkit import app gmon.out.*",
+                                      "one file for each process, with the executable named",
+                                      "profkit import timers/ --name main --tag commit=4f2a91c",
+                                      "a folder with a file for each rank", NULL},
+    .names = NAMES_FILE,
+    .print_more_help = print_formats,
+    .run = run,
+};

@@ -1,0 +1,135 @@
+#include "cmd/source.h"
+
+#include "cmd/output.h"
+
+#include <unistd.h>
+
+enum { FILES_WORTH_PROGRESS = 500, PROGRESS_STEPS = 100 };
+
+static void list_formats(GPtrArray *choices)
+{
+    for (const Format *const *format = formats_all(); *format; format++)
+        if (!(*format)->declined)
+            g_ptr_array_add(choices, (gpointer)(*format)->name);
+}
+
+const Option reading_options[] = {
+    {"exe", "FILE", "the executable that wrote gmon.out; by default it is looked for nearby",
+     .names = NAMES_FILE},
+    {"allow-mismatch", NULL,
+     "use that executable although the profile's addresses do not fit it, as with a custom range"},
+    {"no-fold-clones", NULL,
+     "keep the compiler's clones (.isra, .part, .cold, ...) as routines of their own"},
+    {"input-format", "FORMAT", "read the files as this format, instead of telling by content",
+     .list_choices = list_formats},
+    {"method", "METHOD", "which recorded files of a program to read, when both kinds are there",
+     CHOICES("interval", "sampling")},
+    {"skip-bad", NULL, "leave out files that cannot be read, instead of failing"},
+    {0},
+};
+
+const char *store_path_from(const Arguments *arguments)
+{
+    const char *path = given(arguments, "store") ? value_of(arguments, "store") : g_getenv("PROFKIT_STORE");
+    return path && (*path || given(arguments, "store")) ? path : "profkit.db";
+}
+
+static void show_progress(size_t done, size_t total)
+{
+    if (total < FILES_WORTH_PROGRESS)
+        return;
+    if (done == total)
+        fputs("\r\033[K", stderr);
+    else if (done % (total / PROGRESS_STEPS) == 0)
+        fprintf(stderr, "reading: %zu of %zu\r", done, total);
+}
+
+Dataset *import_paths(const Arguments *arguments, const char *const *paths, ImportOptions options,
+                      GError **error)
+{
+    g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
+    const char *raw_folder = g_getenv("PROFKIT_DIR");
+    options.paths = paths;
+    options.format =
+        given(arguments, "input-format") ? format_named(value_of(arguments, "input-format")) : NULL;
+    options.resolve.executable = value_of(arguments, "exe");
+    options.resolve.allow_mismatch = given(arguments, "allow-mismatch");
+    options.resolve.keep_clones = given(arguments, "no-fold-clones");
+    options.raw_folder = raw_folder && *raw_folder ? raw_folder : NULL;
+    if (given(arguments, "method"))
+        options.raw_method = value_of(arguments, "method")[0];
+    options.skip_bad = given(arguments, "skip-bad");
+    options.remarks = remarks;
+    options.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    Dataset *dataset = import_files(&options, error);
+    for (guint i = 0; i < remarks->len; i++)
+        say("%s", (const char *)remarks->pdata[i]);
+    const char *executable = dataset ? dictionary_get(dataset->run->facts, FACT_EXECUTABLE) : NULL;
+    if (executable && !options.resolve.executable)
+        say("using the executable %s", executable);
+    return dataset;
+}
+
+Dataset *load_newest(Store *store, const char *spec, GError **error)
+{
+    g_autoptr(GArray) ids = store_find_runs(store, spec, 1, error);
+    return ids ? store_load_run(store, g_array_index(ids, int64_t, 0), error) : NULL;
+}
+
+/* A run is named after its program or folder by default, so those do not prove that files are meant. */
+static bool is_surely_a_file(const char *operand)
+{
+    return strcmp(operand, "-") == 0 || (strchr(operand, '/') && g_file_test(operand, G_FILE_TEST_EXISTS)) ||
+           (g_file_test(operand, G_FILE_TEST_IS_REGULAR) &&
+            !g_file_test(operand, G_FILE_TEST_IS_EXECUTABLE) && !run_name_is_reserved(operand));
+}
+
+bool open_run(const Arguments *arguments, const char *const *operands, OpenRun *run, GError **error)
+{
+    const char *operand = operands[0] ? operands[0] : "latest";
+    *run = (OpenRun){0};
+    if (!operands[0] || (!operands[1] && !is_surely_a_file(operand))) {
+        g_autoptr(GError) cause = NULL;
+        run->store = store_open(store_path_from(arguments), STORE_READ, &cause);
+        run->dataset = run->store ? load_newest(run->store, operand, &cause) : NULL;
+        if (run->dataset)
+            return true;
+        g_clear_pointer(&run->store, store_close);
+        if (!operands[0] || cause->code != ERROR_NO_RUN || !g_file_test(operand, G_FILE_TEST_EXISTS)) {
+            if (cause->code == ERROR_NO_RUN && !run_name_is_reserved(operand))
+                g_prefix_error(&cause, "there is no file '%s', and ", operand);
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+    }
+    run->dataset = import_paths(arguments, operands, (ImportOptions){0}, error);
+    return run->dataset != NULL;
+}
+
+void release_store(OpenRun *run)
+{
+    g_clear_pointer(&run->store, store_close);
+}
+
+void open_run_clear(OpenRun *run)
+{
+    g_clear_pointer(&run->dataset, dataset_destroy);
+    release_store(run);
+}
+
+bool add_tag(Dictionary *tags, const char *assignment, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
+    if (!parts[0] || !parts[1] || !*parts[0])
+        return fail(error, ERROR_USAGE, "a tag is KEY=VALUE, such as commit=4f2a91c; not '%s'", assignment);
+    dictionary_set(tags, parts[0], parts[1]);
+    return true;
+}
+
+bool check_run_name(const char *name, GError **error)
+{
+    return !run_name_is_reserved(name) ||
+           fail(error, ERROR_USAGE,
+                "'%s' cannot be a run's name: it would be taken for an id, `latest` or a tag. Try 'run-%s'",
+                name, name);
+}

@@ -1,0 +1,42 @@
+/* Getting at a run: from the store, or straight from profile files. */
+#pragma once
+
+#include "cmd/options.h"
+#include "lib/import/import.h"
+#include "lib/store/store.h"
+
+#define STORE_OPTION                                                                              \
+    {                                                                                             \
+        "store", "FILE", "the store; else $PROFKIT_STORE, else ./profkit.db", .names = NAMES_FILE \
+    }
+
+extern const Option reading_options[]; /* how profile files are read */
+
+const char *store_path_from(const Arguments *arguments);
+
+/* Reads the files as the reading options ask, and says what was skipped. `options` brings anything more. */
+Dataset *import_paths(const Arguments *arguments, const char *const *paths, ImportOptions options,
+                      GError **error);
+
+typedef struct {
+    Store *store; /* NULL if the run came from files */
+    Dataset *dataset;
+} OpenRun;
+
+/* `operands` (NULL-terminated) is empty for the latest run, or names one run, or profile files. A name that
+ * could be either is the run, unless it is a plain file. */
+bool open_run(const Arguments *arguments, const char *const *operands, OpenRun *run, GError **error);
+
+/* Lets writers at the store again. Do it before printing, which may wait on a pager. What is loaded stays. */
+void release_store(OpenRun *run);
+
+void open_run_clear(OpenRun *run);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OpenRun, open_run_clear)
+
+/* The newest run that the spec names. */
+Dataset *load_newest(Store *store, const char *spec, GError **error);
+
+/* Splits "KEY=VALUE" into the dictionary. */
+bool add_tag(Dictionary *tags, const char *assignment, GError **error);
+
+bool check_run_name(const char *name, GError **error);

@@ -1,0 +1,18 @@
+#include "formats/layout.h"
+
+/* One line for each layout. */
+// clang-format off
+#define LAYOUTS(X) \
+    /* end of the list */
+// clang-format on
+
+#define DECLARE(name) extern const Layout name##_layout;
+#define LIST(name) &name##_layout,
+
+LAYOUTS(DECLARE)
+
+const Layout *const *layouts_all(void)
+{
+    static const Layout *const layouts[] = {LAYOUTS(LIST) NULL};
+    return layouts;
+}

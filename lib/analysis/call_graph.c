@@ -1,0 +1,225 @@
+/* Who calls whom. Programs get one row for each arc; people get each routine between its callers and callees.
+ */
+#include "lib/analysis/analysis.h"
+#include "lib/analysis/flow.h"
+#include "lib/analysis/paths.h"
+
+enum { NEIGHBOURS_IN_A_CUT_TABLE = 12 };
+
+static const char *const estimate_remark = "Estimated: a routine's time is shared among its callers by their "
+                                           "calls. Calls within a cycle carry no time.";
+
+static int compare_routine_pointers(gconstpointer a, gconstpointer b)
+{
+    return routine_compare(*(const Routine *const *)a, *(const Routine *const *)b);
+}
+
+/* Numbers the cycles from 1 in the order of their first members' names; 0 for a component that is none. */
+static uint32_t *number_cycles(const CallGraph *calls)
+{
+    const Graph *graph = calls->graph;
+    g_autoptr(GPtrArray) members = g_ptr_array_new();
+    for (Id routine = 1; routine < graph->vertices; routine++)
+        if (graph->component_size[graph->component[routine]] > 1)
+            g_ptr_array_add(members, catalog_routine(calls->catalog, routine));
+    g_ptr_array_sort(members, compare_routine_pointers);
+    uint32_t *numbers = g_new0(uint32_t, graph->vertices), cycles = 0;
+    for (guint i = 0; i < members->len; i++) {
+        uint32_t *number = &numbers[graph->component[((const Routine *)members->pdata[i])->id]];
+        *number = *number ? *number : ++cycles;
+    }
+    return numbers;
+}
+
+static void list_arcs(const Ranking *arcs, const CallGraph *calls, const uint32_t *cycles)
+{
+    static const Column columns[] = {
+        {"caller", "caller", COLUMN_NAME, SHOW_ALWAYS},     {"callee", "callee", COLUMN_NAME, SHOW_ALWAYS},
+        {"calls", "calls", COLUMN_COUNT, SHOW_ALWAYS},      {"self", "self", COLUMN_TIME, SHOW_ALWAYS},
+        {"children", "children", COLUMN_TIME, SHOW_ALWAYS}, {"caller_file", "", COLUMN_PATH, SHOW_DATA},
+        {"callee_file", "", COLUMN_PATH, SHOW_DATA},        {"caller_cycle", "", COLUMN_ID, SHOW_DATA},
+        {"callee_cycle", "", COLUMN_ID, SHOW_DATA},         {"estimated", "", COLUMN_TEXT, SHOW_DATA},
+    };
+    Table *table = ranking_start_table(arcs, "call_graph", "Call graph");
+    table_add_columns(table, columns, G_N_ELEMENTS(columns));
+    ranking_add_spread_columns(arcs, table);
+    for (guint i = 0; i < arcs->entries->len; i++) {
+        const Entry *entry = ranking_entry(arcs, i);
+        const Routine *caller = catalog_routine(arcs->catalog, entry_item(arcs, entry)->key.parent),
+                      *callee = entry_routine(arcs, entry);
+        ranking_start_row(arcs, table, i, 0);
+        table_put(table, text_cell(caller->name));
+        table_put(table, text_cell(callee->name));
+        table_put(table, entry_cell(entry, METRIC_CALLS));
+        table_put(table, entry_cell(entry, METRIC_SELF));
+        table_put(table, entry_cell(entry, METRIC_CHILDREN));
+        table_put(table, text_cell(caller->file));
+        table_put(table, text_cell(callee->file));
+        table_put(table, line_cell(cycles[calls->graph->component[caller->id]]));
+        table_put(table, line_cell(cycles[calls->graph->component[callee->id]]));
+        table_put(table, flag_cell(arcs->view->run->flags & RUN_ESTIMATED_TOTALS));
+        ranking_put_spread(arcs, table, entry);
+    }
+    ranking_finish_table(arcs, table, "arc");
+}
+
+/* ---- For people ---- */
+
+typedef struct {
+    const Ranking *routines;
+    const Ranking *arcs;
+    Table *table;
+    const char **labels; /* by routine: its name, with its cycle */
+    Graph *callees;      /* edges are entries of `arcs`, heaviest first, from `group` on */
+    Graph *callers;
+    guint group;
+} Listing;
+
+static Figure arc_time(const Entry *arc)
+{
+    Figure time = arc->figures[METRIC_SELF];
+    figure_add(&time, arc->figures[METRIC_CHILDREN]);
+    return time;
+}
+
+/* Stable, so arcs of equal time keep the ranking's order. */
+static int compare_arcs(gconstpointer left, gconstpointer right)
+{
+    const Entry *a = left, *b = right;
+    return a->peer != b->peer ? COMPARE(a->peer, b->peer) : COMPARE(arc_time(b), arc_time(a));
+}
+
+static void index_peer(Listing *listing, int32_t peer)
+{
+    const Ranking *arcs = listing->arcs;
+    while (listing->group < arcs->entries->len && ranking_entry(arcs, listing->group)->peer < peer)
+        listing->group++;
+    g_autoptr(GArray) down = g_array_new(FALSE, FALSE, sizeof(Edge));
+    g_autoptr(GArray) up = g_array_new(FALSE, FALSE, sizeof(Edge));
+    for (guint i = listing->group; i < arcs->entries->len && ranking_entry(arcs, i)->peer == peer; i++) {
+        const ItemKey *key = &entry_item(arcs, ranking_entry(arcs, i))->key;
+        const Edge call = {key->parent, key->routine}, answer = {key->routine, key->parent};
+        g_array_append_val(down, call);
+        g_array_append_val(up, answer);
+    }
+    graph_destroy(listing->callees);
+    graph_destroy(listing->callers);
+    listing->callees =
+        graph_create(catalog_last_routine(arcs->catalog) + 1, (const Edge *)(void *)down->data, down->len);
+    listing->callers =
+        graph_create(catalog_last_routine(arcs->catalog) + 1, (const Edge *)(void *)up->data, up->len);
+}
+
+static void put_figures(const Listing *listing, Cell percent, Cell total, Cell self, Cell calls)
+{
+    const Cell cells[] = {percent, total, self, calls};
+    g_array_append_vals(listing->table->cells, cells, G_N_ELEMENTS(cells));
+}
+
+static void finish_minor_row(const Listing *listing, const char *label)
+{
+    while ((listing->table->cells->len + 1) % listing->table->columns->len)
+        table_put(listing->table, BLANK_CELL);
+    table_put(listing->table, text_cell(label));
+}
+
+static void list_neighbours(const Listing *listing, guint index, const Graph *neighbours, unsigned *style)
+{
+    const Entry *entry = ranking_entry(listing->routines, index);
+    const bool cut = listing->routines->view->selection->items.rule != ITEMS_ALL;
+    unsigned count = 0;
+    EDGES_FROM(edge, neighbours, entry_routine(listing->routines, entry)->id)
+    {
+        const Entry *arc = ranking_entry(listing->arcs, listing->group + edge);
+        if (arc->thread != entry->thread || (++count > NEIGHBOURS_IN_A_CUT_TABLE && cut))
+            continue;
+        const ItemKey *key = &entry_item(listing->arcs, arc)->key;
+        const bool timed = figure_known(arc_time(arc));
+        ranking_start_row(listing->routines, listing->table, index, *style | ROW_MINOR | ROW_INDENTED);
+        put_figures(listing, BLANK_CELL, timed ? figure_cell(arc_time(arc), arc->divisor) : BLANK_CELL,
+                    timed ? entry_cell(arc, METRIC_SELF) : BLANK_CELL, entry_cell(arc, METRIC_CALLS));
+        finish_minor_row(listing,
+                         listing->labels[neighbours == listing->callers ? key->parent : key->routine]);
+        *style = 0;
+    }
+    if (cut && count > NEIGHBOURS_IN_A_CUT_TABLE) {
+        ranking_start_row(listing->routines, listing->table, index, ROW_MINOR | ROW_INDENTED);
+        finish_minor_row(listing, table_keep(listing->table, "(%u more)", count - NEIGHBOURS_IN_A_CUT_TABLE));
+    }
+}
+
+static void list_routine(const Listing *listing, guint index)
+{
+    const Ranking *routines = listing->routines;
+    const Entry *entry = ranking_entry(routines, index);
+    unsigned style = index ? ROW_GAP_ABOVE : 0;
+    list_neighbours(listing, index, listing->callers, &style);
+    ranking_start_row(routines, listing->table, index, style);
+    put_figures(listing, entry_percent(routines, entry), entry_cell(entry, METRIC_TOTAL),
+                entry_cell(entry, METRIC_SELF), entry_cell(entry, METRIC_CALLS));
+    ranking_put_spread(routines, listing->table, entry);
+    table_put(listing->table, text_cell(listing->labels[entry_routine(routines, entry)->id]));
+    list_neighbours(listing, index, listing->callees, &(unsigned){0});
+}
+
+static void list_routines(const Ranking *routines, const Ranking *arcs, const CallGraph *calls,
+                          const uint32_t *cycles)
+{
+    static const Column figures[] = {
+        {"percent", "%", COLUMN_SHARE, SHOW_ALWAYS},
+        {"total", "total", COLUMN_TIME, SHOW_ALWAYS},
+        {"self", "self", COLUMN_TIME, SHOW_ALWAYS},
+        {"calls", "calls", COLUMN_COUNT, SHOW_ALWAYS},
+    };
+    Table *table = ranking_start_table(
+        routines, "call_graph", "Call graph: each routine, with its callers above and its callees below");
+    table_add_columns(table, figures, G_N_ELEMENTS(figures));
+    ranking_add_spread_columns(routines, table);
+    table_add_column(table, "name", "routine", COLUMN_NAME, SHOW_ALWAYS);
+    g_autofree const char **labels = g_new0(const char *, calls->vertices);
+    for (Id id = 1; id < calls->vertices; id++) {
+        const char *name = catalog_routine(calls->catalog, id)->name;
+        const uint32_t cycle = cycles[calls->graph->component[id]];
+        labels[id] = cycle ? table_keep(table, "%s <cycle %u>", name, cycle) : name;
+    }
+
+    g_array_sort(arcs->entries, compare_arcs);
+    Listing listing = {.routines = routines, .arcs = arcs, .table = table, .labels = labels};
+    for (guint i = 0; i < routines->entries->len; i++) {
+        if (i == 0 || ranking_entry(routines, i)->peer != ranking_entry(routines, i - 1)->peer)
+            index_peer(&listing, ranking_entry(routines, i)->peer);
+        list_routine(&listing, i);
+    }
+    graph_destroy(listing.callees);
+    graph_destroy(listing.callers);
+    ranking_finish_table(routines, table, "routine");
+    if (routines->view->run->flags & RUN_ESTIMATED_TOTALS)
+        table_remark(table, "%s", estimate_remark);
+}
+
+static bool run(View *view, GError **error)
+{
+    const bool for_people = view->selection->for_people;
+    g_autoptr(CallGraph) calls = view_require(view, KIND_ARC, error) ? call_graph_create(view, error) : NULL;
+    const RankingSpec spec = {.kind = KIND_ARC,
+                              .metric = METRIC_SELF,
+                              .whole_catalog = true,
+                              .uncut = for_people,
+                              .supporting = for_people};
+    g_autoptr(Ranking) arcs = calls ? rank_in_focus(view, spec, error) : NULL;
+    if (!arcs)
+        return false;
+    g_autofree uint32_t *cycles = number_cycles(calls);
+    if (!for_people) {
+        list_arcs(arcs, calls, cycles);
+        return true;
+    }
+    g_autoptr(Ranking) routines = rank_in_focus(
+        view, (RankingSpec){.kind = KIND_ROUTINE, .metric = METRIC_TOTAL, .whole_catalog = true}, error);
+    if (routines)
+        list_routines(routines, arcs, calls, cycles);
+    return routines != NULL;
+}
+
+const Analysis call_graph_analysis = {"call-graph", "each routine's callers and callees, with cycles", run,
+                                      true};

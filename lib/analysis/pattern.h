@@ -1,0 +1,16 @@
+/* Users' regular expressions, in PCRE2's syntax. The only user of PCRE2. */
+#pragma once
+
+#include "lib/model/error.h"
+
+typedef struct Pattern Pattern;
+
+Pattern *pattern_create(const char *expression, GError **error); /* ERROR_USAGE if it is wrong */
+void pattern_destroy(Pattern *pattern);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pattern, pattern_destroy)
+
+/* A match that passes LIMIT_PATTERN_STEPS gives false, as do all later ones; pattern_check then fails. */
+bool pattern_matches(Pattern *pattern, const char *text);
+bool pattern_check(const Pattern *pattern, GError **error); /* takes NULL */
+
+const char *pattern_expression(const Pattern *pattern);

@@ -1,0 +1,39 @@
+#include "lib/analysis/analysis.h"
+
+/* One line for each analysis. */
+// clang-format off
+#define ANALYSES(X) \
+    X(routines) \
+    X(call_graph) \
+    X(call_trace) \
+    X(statements) \
+    /* end of the list */
+// clang-format on
+
+#define DECLARE(name) extern const Analysis name##_analysis;
+#define LIST(name) &name##_analysis,
+
+ANALYSES(DECLARE)
+
+const Analysis *const *analyses_all(void)
+{
+    static const Analysis *const analyses[] = {ANALYSES(LIST) NULL};
+    return analyses;
+}
+
+const Analysis *analysis_named(const char *option)
+{
+    const Analysis *const *analysis = analyses_all();
+    while (*analysis && strcmp((*analysis)->option, option) != 0)
+        analysis++;
+    return *analysis;
+}
+
+const Analysis *analysis_default(const Dataset *dataset)
+{
+    const bool timed = dataset_knows(dataset, KIND_ROUTINE, METRIC_SELF) ||
+                       dataset_knows(dataset, KIND_ROUTINE, METRIC_TOTAL);
+    if (!timed && dataset_has(dataset, KIND_LINE_COUNT))
+        return &statements_analysis;
+    return &routines_analysis;
+}

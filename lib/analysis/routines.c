@@ -1,0 +1,126 @@
+/* The flat profile. */
+#include "lib/analysis/analysis.h"
+#include "lib/analysis/paths.h"
+
+static Metric default_metric(const View *view)
+{
+    const bool has_self = dataset_knows(view->dataset, KIND_ROUTINE, METRIC_SELF);
+    const bool has_total = dataset_knows(view->dataset, KIND_ROUTINE, METRIC_TOTAL);
+    if (has_total && (!has_self || view->run->flags & RUN_SORT_BY_TOTAL))
+        return METRIC_TOTAL;
+    return has_self ? METRIC_SELF : METRIC_CALLS;
+}
+
+static void add_columns(const Ranking *ranking, Table *table)
+{
+    const Visibility if_room = ranking_has_spread(ranking) ? SHOW_LONG : SHOW_ALWAYS;
+    const Column figures[] = {
+        {"percent", ranking->measure == METRIC_TOTAL ? "total%" : "%", COLUMN_SHARE, SHOW_ALWAYS},
+        {"cumulative", "cumul", COLUMN_TIME, ranking->measure == METRIC_SELF ? if_room : SHOW_DATA},
+        {"self", "self", COLUMN_TIME, SHOW_ALWAYS},
+        {"calls", "calls", COLUMN_COUNT, SHOW_ALWAYS},
+        {"self_per_call", "self/call", COLUMN_DURATION, if_room},
+        {"total_per_call", "total/call", COLUMN_DURATION, if_room},
+        {"total", "total", COLUMN_TIME, SHOW_ALWAYS},
+        {"self_calls", "recursive", COLUMN_COUNT, SHOW_LONG},
+        {"overhead", "overhead", COLUMN_TIME, SHOW_LONG},
+    };
+    static const Column names[] = {
+        {"place", "source", COLUMN_PATH, SHOW_NEVER}, {"label", "routine", COLUMN_NAME, SHOW_PEOPLE},
+        {"name", "", COLUMN_TEXT, SHOW_DATA},         {"symbol", "", COLUMN_TEXT, SHOW_DATA},
+        {"file", "", COLUMN_PATH, SHOW_DATA},         {"line", "", COLUMN_ID, SHOW_DATA},
+        {"end_line", "", COLUMN_ID, SHOW_DATA},       {"approximate", "", COLUMN_TEXT, SHOW_DATA},
+    };
+    table_add_columns(table, figures, G_N_ELEMENTS(figures));
+    ranking_add_spread_columns(ranking, table);
+    table_add_columns(table, names, G_N_ELEMENTS(names));
+    const Selection *selection = ranking->view->selection;
+    if (selection->long_listing || selection->file_path)
+        table_column(table, table->columns->len - (guint)G_N_ELEMENTS(names))->visibility = SHOW_PEOPLE;
+}
+
+/* The names that several of the routines shown go by. */
+static GHashTable *find_namesakes(const Ranking *ranking)
+{
+    g_autoptr(GHashTable) first_seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *shared = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < ranking->entries->len && ranking->view->selection->for_people; i++) {
+        const Routine *routine = entry_routine(ranking, ranking_entry(ranking, i));
+        const Routine *other = g_hash_table_lookup(first_seen, routine->name);
+        if (!other)
+            g_hash_table_insert(first_seen, (gpointer)routine->name, (gpointer)routine);
+        else if (other != routine)
+            g_hash_table_add(shared, (gpointer)routine->name);
+    }
+    return shared;
+}
+
+static const char *label_of(Table *table, const Routine *routine, uint32_t item_flags, GHashTable *namesakes)
+{
+    const char *label = routine->name;
+    if (g_hash_table_contains(namesakes, label))
+        label = table_keep(table, "%s (%s)", label,
+                           routine->scope  ? routine->scope
+                           : routine->file ? routine->file
+                                           : routine->symbol);
+    if (routine->flags & ROUTINE_OVERHEAD)
+        label = table_keep(table, "%s (profiler overhead)", label);
+    return item_flags & ITEM_APPROXIMATE ? table_keep(table, "%s (approximate)", label) : label;
+}
+
+static void add_row(const Ranking *ranking, Table *table, guint index, GHashTable *namesakes)
+{
+    const Entry *entry = ranking_entry(ranking, index);
+    const Routine *routine = entry_routine(ranking, entry);
+    const uint32_t flags = entry_item(ranking, entry)->flags;
+    const Selection *selection = ranking->view->selection;
+    ranking_start_row(ranking, table, index, routine->flags & ROUTINE_OVERHEAD ? ROW_MINOR : 0);
+    table_put(table, entry_percent(ranking, entry));
+    table_put(table, figure_known(entry->figures[METRIC_SELF])
+                         ? figure_cell(entry->cumulative, entry->divisor)
+                         : UNKNOWN_CELL);
+    table_put(table, entry_cell(entry, METRIC_SELF));
+    table_put(table, entry_cell(entry, METRIC_CALLS));
+    table_put(table, ratio_cell(entry->figures[METRIC_SELF], entry->figures[METRIC_CALLS], 1));
+    table_put(table, ratio_cell(entry->figures[METRIC_TOTAL], entry->figures[METRIC_CALLS], 1));
+    table_put(table, entry_cell(entry, METRIC_TOTAL));
+    table_put(table, entry_cell(entry, METRIC_SELF_CALLS));
+    table_put(table, entry_cell(entry, METRIC_OVERHEAD));
+    ranking_put_spread(ranking, table, entry);
+    table_put(table, selection->long_listing || selection->file_path
+                         ? table_place_cell(table, routine->file, routine->line)
+                         : UNKNOWN_CELL);
+    table_put(table, text_cell(label_of(table, routine, flags, namesakes)));
+    table_put(table, text_cell(routine->name));
+    table_put(table, text_cell(routine->symbol));
+    table_put(table, text_cell(routine->file));
+    table_put(table, line_cell(routine->line));
+    table_put(table, line_cell(routine->end_line));
+    table_put(table, flag_cell(flags & ITEM_APPROXIMATE));
+}
+
+static bool run(View *view, GError **error)
+{
+    if (!view_require(view, KIND_ROUTINE, error))
+        return false;
+    g_autoptr(Ranking) ranking =
+        rank_in_focus(view, (RankingSpec){.kind = KIND_ROUTINE, .metric = default_metric(view)}, error);
+    if (!ranking)
+        return false;
+    Table *table = ranking_start_table(ranking, "routines", "Routines");
+    add_columns(ranking, table);
+    g_autoptr(GHashTable) namesakes = find_namesakes(ranking);
+    for (guint i = 0; i < ranking->entries->len; i++)
+        add_row(ranking, table, i, namesakes);
+    ranking_finish_table(ranking, table, "routine");
+    if (view->run->flags & RUN_ESTIMATED_TOTALS && dataset_has(view->dataset, KIND_ARC))
+        table_remark(
+            table,
+            view->selection->focus
+                ? "Every figure is estimated: a routine's time is shared among its callers by their calls."
+                : "Totals are estimated: a routine's time is shared among its callers by their calls.");
+    return true;
+}
+
+const Analysis routines_analysis = {"routines", "flat profile: time and calls of each routine (the default)",
+                                    run, true};

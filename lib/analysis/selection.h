@@ -1,0 +1,59 @@
+/* The controls: which rows, peers and threads an analysis shows. They mean the same in every command.
+ * A zeroed Selection selects everything, as averages over all peers. */
+#pragma once
+
+#include "lib/analysis/pattern.h"
+#include "lib/model/catalog.h"
+
+typedef enum { ITEMS_ALL, ITEMS_FIRST, ITEMS_PERCENT_OF_ROWS, ITEMS_PERCENT_OF_TIME } ItemRule;
+
+typedef struct {
+    ItemRule rule;
+    double amount;
+} ItemLimit;
+
+typedef enum { STATISTIC_AVERAGE, STATISTIC_SUM, STATISTIC_PER_PEER } Statistic;
+typedef enum { THREAD_VIEW_SUM = 1, THREAD_VIEW_MAX, THREAD_VIEW_SPLIT } ThreadView; /* 0: the run's rule */
+typedef enum { TIME_BASE_ELAPSED = 1, TIME_BASE_PROFILED } TimeBase;                 /* 0: elapsed if known */
+
+enum { DEFAULT_TRACE_DEPTH = 5 };
+
+typedef struct {
+    ItemLimit items;
+    GArray *peers; /* Range; NULL for all */
+    Statistic statistic;
+    ThreadView threads;
+    TimeBase time_base;
+    const char *sort;   /* NULL for each analysis's default */
+    char *routine_list; /* ",a,b,", since a name may itself hold commas */
+    char **file_list;
+    uint32_t hidden_events; /* a bit for each EventType */
+    Pattern *match;
+    Pattern *exclude;
+    Pattern *focus;
+    bool for_people;   /* a table may then be laid out for reading rather than for parsing */
+    bool long_listing; /* people see the SHOW_LONG columns */
+    bool file_path;
+    bool forward;             /* traces start with the outermost routine */
+    unsigned depth;           /* 0: DEFAULT_TRACE_DEPTH */
+    const char *trace_symbol; /* between the routines of a trace; NULL for the direction's own */
+} Selection;
+
+void selection_clear(Selection *selection);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Selection, selection_clear)
+
+/* Whether any rows are filtered by name, file or event. --focus is not a filter: it changes figures. */
+bool selection_filters(const Selection *selection);
+
+/* Either argument may be NULL. `file` is the row's own file; without one, the routine's counts. */
+bool selection_keeps(const Selection *selection, const Routine *routine, const char *file);
+bool selection_keeps_item(const Selection *selection, const Catalog *catalog, Kind kind, Id item);
+
+/* On the name or the symbol. */
+bool routine_matches(const Routine *routine, Pattern *pattern);
+
+/* Fails if a pattern gave up; call it after filtering. */
+bool selection_check(const Selection *selection, GError **error);
+
+/* Sets hidden_events from a comma-separated list of event types and groups. */
+bool selection_set_events(Selection *selection, const char *list, GError **error);

@@ -1,0 +1,200 @@
+#include "lib/render/cells.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool is_unsafe(gunichar character)
+{
+    const GUnicodeType type = g_unichar_type(character);
+    return type == G_UNICODE_CONTROL || type == G_UNICODE_FORMAT || type == G_UNICODE_LINE_SEPARATOR ||
+           type == G_UNICODE_PARAGRAPH_SEPARATOR;
+}
+
+size_t append_visible(GString *out, const char *text)
+{
+    size_t width = 0;
+    while (*text) {
+        size_t plain = 0;
+        while (text[plain] >= ' ' && text[plain] <= '~')
+            plain++;
+        g_string_append_len(out, text, (gssize)plain);
+        width += plain;
+        text += plain;
+        if (!*text)
+            break;
+        const gunichar character = g_utf8_get_char_validated(text, -1);
+        if (character == '\t') {
+            g_string_append_c(out, ' ');
+            width++;
+            text++;
+        } else if (!g_unichar_validate(character) || is_unsafe(character)) {
+            g_string_append_printf(out, "\\x%02x", (unsigned char)*text++);
+            width += strlen("\\xNN");
+        } else {
+            g_string_append_unichar(out, character);
+            width += g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
+            text = g_utf8_next_char(text);
+        }
+    }
+    return width;
+}
+
+GArray *data_columns(const Table *table)
+{
+    GArray *columns = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < table->columns->len; i++)
+        if (table_column(table, i)->visibility <= SHOW_DATA)
+            g_array_append_val(columns, i);
+    return columns;
+}
+
+bool column_is_text(const Column *column)
+{
+    return column->type == COLUMN_TEXT || column->type == COLUMN_NAME || column->type == COLUMN_PATH;
+}
+
+/* About four digits for the largest time, and none finer than the data. */
+static int time_decimals(double largest, double resolution)
+{
+    const int wanted = largest >= 1000                  ? 1
+                       : largest >= 100                 ? 2
+                       : largest >= 0.5 || largest == 0 ? 3
+                                                        : MIN(9, 3 - (int)floor(log10(largest)));
+    const int supported = resolution > 0 ? (int)ceil(-log10(resolution) - 1e-6) : wanted;
+    return MAX(0, MIN(wanted, supported));
+}
+
+Display display_make(const Document *document, const Table *table, const Style *style)
+{
+    static const char *const units[] = {"s", "s", "ms", "us"};
+    static const double scales[] = {1e9, 1e9, 1e6, 1e3};
+    Display display = {.table = table,
+                       .style = style,
+                       .columns = g_array_new(FALSE, FALSE, sizeof(guint)),
+                       .fractional = g_new0(bool, table->columns->len + 1),
+                       .time_scale = document->unit ? 1 : scales[style->time_unit],
+                       .unitless = document->unit != NULL};
+    double largest = 0;
+    bool whole_times = true;
+    for (guint i = 0; i < table->columns->len; i++) {
+        const Column *column = table_column(table, i);
+        if (column->visibility != SHOW_ALWAYS && column->visibility != SHOW_PEOPLE &&
+            !(column->visibility == SHOW_LONG && style->long_listing))
+            continue;
+        bool known = table_rows(table) == 0;
+        for (guint row = 0; row < table_rows(table) && !(known && column_is_text(column)); row++) {
+            const Cell cell = table_cell(table, row, i);
+            known |= cell.type > CELL_BLANK;
+            display.fractional[i] |= cell.type == CELL_REAL;
+            if (column->type == COLUMN_TIME && fabs(cell_number(cell)) > largest)
+                largest = fabs(cell_number(cell));
+        }
+        if (known)
+            g_array_append_val(display.columns, i);
+        if (known && column->type == COLUMN_TIME) {
+            display.time_unit = document->unit ? document->unit : units[style->time_unit];
+            whole_times &= !display.fractional[i];
+        }
+    }
+    display.time_decimals = document->unit ? !whole_times
+                                           : time_decimals(largest / display.time_scale,
+                                                           document->resolution / display.time_scale);
+    return display;
+}
+
+void display_clear(Display *display)
+{
+    g_clear_pointer(&display->columns, g_array_unref);
+    g_clear_pointer(&display->fractional, g_free);
+}
+
+char *display_title(const Display *display)
+{
+    if (!display->table->title || !display->time_unit)
+        return g_strdup(display->table->title);
+    return g_strdup_printf("%s [%s]", display->table->title, display->time_unit);
+}
+
+/* printf takes several times as long, which shows in a table of half a million rows. */
+static void append_scaled(GString *out, uint64_t digits, int decimals)
+{
+    char buffer[32], *at = buffer + sizeof buffer;
+    for (int place = 0; digits || place <= decimals; place++, digits /= 10) {
+        if (place == decimals && decimals)
+            *--at = '.';
+        *--at = (char)('0' + digits % 10);
+    }
+    g_string_append_len(out, at, buffer + sizeof buffer - at);
+}
+
+static void append_fixed(GString *out, double value, int decimals, bool signed_always)
+{
+    static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+    const double digits = __builtin_rint(fabs(value) * powers[decimals]);
+    if (digits > 0 && (value < 0 || signed_always))
+        g_string_append_c(out, value < 0 ? '-' : '+');
+    if (digits < 1e18)
+        append_scaled(out, (uint64_t)digits, decimals);
+    else
+        g_string_append_printf(out, "%.*f", decimals, fabs(value));
+}
+
+static void append_count(GString *out, Cell cell, bool fractional)
+{
+    if (cell.type != CELL_INTEGER || cell.integer < 0) {
+        append_fixed(out, cell_number(cell), fractional, false);
+        return;
+    }
+    append_scaled(out, (uint64_t)cell.integer, 0);
+    if (fractional)
+        g_string_append(out, ".0");
+}
+
+static void append_number(const Display *display, guint index, Cell cell, GString *out)
+{
+    const ColumnType type = table_column(display->table, index)->type;
+    const double value = cell_number(cell);
+    if (type == COLUMN_TIME) {
+        append_fixed(out, value / display->time_scale, display->time_decimals, false);
+    } else if (type == COLUMN_DURATION && !display->unitless) {
+        g_string_append(out, duration_words(value).text);
+    } else if (type == COLUMN_SHARE || type == COLUMN_PERCENT || type == COLUMN_CHANGE) {
+        append_fixed(out, value, 1, type == COLUMN_CHANGE);
+        if (type == COLUMN_CHANGE)
+            g_string_append_c(out, '%');
+    } else if (type == COLUMN_NUMBER || type == COLUMN_DURATION) {
+        append_fixed(out, value, 2, false);
+    } else if (type == COLUMN_COUNT || cell.type == CELL_INTEGER) {
+        append_count(out, cell, type == COLUMN_COUNT && display->fractional[index]);
+    } else {
+        g_string_append_printf(out, "%.15g", value);
+    }
+}
+
+size_t display_cell(const Display *display, guint row, guint shown, GString *out)
+{
+    const guint index = g_array_index(display->columns, guint, shown);
+    const Cell cell = table_cell(display->table, row, index);
+    const size_t start = out->len;
+    switch (cell.type) {
+    case CELL_BLANK:
+        return 0;
+    case CELL_UNKNOWN:
+        return append_visible(out, display->style->filler ? display->style->filler : "--");
+    case CELL_FLAG:
+        return append_visible(out, cell.integer ? "yes" : "no");
+    case CELL_LIST: {
+        g_autofree char *joined = g_strjoinv(", ", (char **)cell.list);
+        return append_visible(out, joined);
+    }
+    case CELL_TEXT: {
+        const bool shortened =
+            table_column(display->table, index)->type == COLUMN_PATH && !display->style->file_path;
+        const char *slash = shortened ? strrchr(cell.text, '/') : NULL;
+        return append_visible(out, slash ? slash + 1 : cell.text);
+    }
+    default:
+        append_number(display, index, cell, out);
+        return out->len - start;
+    }
+}

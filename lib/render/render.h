@@ -1,0 +1,39 @@
+/* A document as text, CSV, JSON or Markdown. Renderers do not check for write errors: the caller does, once.
+ */
+#pragma once
+
+#include "lib/model/table.h"
+
+#include <stdio.h>
+
+typedef enum {
+    TIME_UNIT_SECOND = 1,
+    TIME_UNIT_MILLISECOND,
+    TIME_UNIT_MICROSECOND
+} TimeUnit; /* 0: not chosen */
+
+typedef struct {
+    bool long_listing;
+    bool file_path;
+    TimeUnit time_unit;
+    unsigned width; /* cut names so that rows fit this many columns; 0: never cut */
+    bool colour;
+    bool bars;          /* the output is a terminal that shows block characters */
+    const char *filler; /* stands for an unknown value; NULL: "--" */
+} Style;
+
+void render_text(const Document *document, const Style *style, FILE *out);
+void render_markdown(const Document *document, const Style *style, FILE *out);
+void render_csv(const Document *document, const Style *style, FILE *out);
+void render_json(const Document *document, const Style *style, FILE *out);
+
+/* Appends text with control characters and invalid bytes as \xNN, so that it cannot steer a terminal, and a
+ * tab as a blank. Gives the columns that it takes. */
+size_t append_visible(GString *out, const char *text);
+
+/* The same, for Markdown: as a code span, in which only '|' needs care, or as prose with markup escaped. */
+void append_markdown_code(GString *out, const char *text);
+void append_markdown_text(GString *out, const char *text);
+
+/* A cell as JSON, times in seconds. */
+json_t *cell_to_json(const Document *document, const Column *column, Cell cell);
