@@ -15,7 +15,7 @@ const Option filter_options[] = {
     {"event-list", "A,B",
      "only these events: routine, region, do_loop, forall, array_assignment, send, receive, broadcast, "
      "collective, "
-     "socket_send, socket_receive, or the groups hpf, message_comm, socket_comm, comm_type, all"},
+     "wait, socket_send, socket_receive, or the groups hpf, message_comm, socket_comm, comm_type, all"},
     {"peer-ids", "1-3,5", "only these peers (ranks)"},
     {"threads", "RULE",
      "a peer's time from its threads'; by default the sum of CPU time, the largest of wall-clock time",

@@ -94,9 +94,9 @@ static uint32_t events_named(const char *name, Suggestion *suggestion)
     } groups[] = {
         {"all", EVENTS_FROM(0, EVENT_TYPE_COUNT - 1)},
         {"hpf", EVENTS_FROM(EVENT_ROUTINE, EVENT_ARRAY_ASSIGNMENT)},
-        {"message_comm", EVENTS_FROM(EVENT_SEND, EVENT_COLLECTIVE)},
+        {"message_comm", EVENTS_FROM(EVENT_SEND, EVENT_COLLECTIVE) | 1U << EVENT_WAIT},
         {"socket_comm", EVENTS_FROM(EVENT_SOCKET_SEND, EVENT_SOCKET_RECEIVE)},
-        {"comm_type", EVENTS_FROM(EVENT_SEND, EVENT_SOCKET_RECEIVE)},
+        {"comm_type", EVENTS_FROM(EVENT_SEND, EVENT_WAIT)},
     };
     for (EventType type = 0; type < EVENT_TYPE_COUNT; type++) {
         if (g_ascii_strcasecmp(name, event_type_name(type)) == 0)
