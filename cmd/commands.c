@@ -7,6 +7,7 @@
     X(import) \
     X(report) \
     X(runs) \
+    X(merge) \
     /* end of the list */
 // clang-format on
 

@@ -20,8 +20,8 @@ static void label_run(const Arguments *arguments, Dictionary *tags, Run *run)
                                                    : g_strdup(run->name);
     g_free(run->name);
     run->name = name;
-    DICTIONARY_EACH(node, tags)
-    dictionary_set(run->tags, g_tree_node_key(node), g_tree_node_value(node));
+    DICTIONARY_EACH (node, tags)
+        dictionary_set(run->tags, g_tree_node_key(node), g_tree_node_value(node));
 }
 
 static bool save(const char *path, Dataset *dataset, GError **error)
@@ -50,24 +50,76 @@ static void announce(const char *path, Dataset *dataset)
     g_autoptr(GString) line = g_string_new(NULL);
     append_visible(line, words->str);
     puts(line->str);
-    DICTIONARY_EACH(node, run->notes)
-    say("%s", (const char *)g_tree_node_value(node));
+    const char *shard = dictionary_get(run->facts, FACT_SHARD);
+    DICTIONARY_EACH (node, run->notes)
+        if (!shard || g_str_has_prefix(shard, "0/"))
+            say("%s", (const char *)g_tree_node_value(node));
+}
+
+static bool shard_from(const Arguments *arguments, Shard *shard, GError **error)
+{
+    const char *text = value_of(arguments, "shard");
+    if (g_strcmp0(text, "auto") == 0)
+        return shard_from_launcher(shard, error);
+    return !text || shard_parse(text, shard) ||
+           fail(error, ERROR_USAGE,
+                "--shard takes auto, or I/N with I from 0 to N - 1, such as 0/4; not '%s'", text);
+}
+
+/* Shards that a launcher starts together get a store each, so that nothing depends on locks across machines.
+ */
+static char *store_for_shard(const Arguments *arguments, Shard shard)
+{
+    const bool apart = g_strcmp0(value_of(arguments, "shard"), "auto") == 0 && !given(arguments, "store") &&
+                       !g_getenv("PROFKIT_STORE");
+    GString *path = g_string_new(apart ? "profkit-shard-{shard}.db" : store_path_from(arguments));
+    g_autofree char *index = g_strdup_printf("%u", shard.index);
+    if (shard.count)
+        g_string_replace(path, "{shard}", index, 0);
+    return g_string_free(path, FALSE);
+}
+
+/* The operands, and the lines of --files-from. */
+static GStrv paths_from(const Arguments *arguments, GError **error)
+{
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    g_strv_builder_addv(paths, arguments->operands);
+    if (given(arguments, "files-from")) {
+        g_autoptr(Input) list = input_open(value_of(arguments, "files-from"), error);
+        if (!list)
+            return NULL;
+        g_auto(Lines) lines = lines_start(list);
+        for (const char *line; (line = lines_next_filled(&lines));)
+            g_strv_builder_add(paths, line);
+    }
+    g_auto(GStrv) all = g_strv_builder_end(paths);
+    if (!all[0] && given(arguments, "files-from"))
+        g_set_error(error, PROFKIT_ERROR, ERROR_INPUT, "%s: the list names no files",
+                    value_of(arguments, "files-from"));
+    else if (!all[0])
+        g_set_error(error, PROFKIT_ERROR, ERROR_USAGE,
+                    "import needs a file or folder, as in `profkit import gmon.out`");
+    return all[0] ? g_steal_pointer(&all) : NULL;
 }
 
 static bool import(const Arguments *arguments, GError **error)
 {
-    const char *path = store_path_from(arguments);
+    ImportOptions options = {.summary_only = given(arguments, "summary-only"),
+                             .paths_are_files = arguments->operand_count == 0};
+    g_auto(GStrv) paths = shard_from(arguments, &options.shard, error) ? paths_from(arguments, error) : NULL;
+    if (!paths)
+        return false;
+    g_autofree char *path = store_for_shard(arguments, options.shard);
     g_autoptr(GTree) tags = dictionary_create();
-    if (arguments->operand_count == 0)
-        return fail(error, ERROR_USAGE, "import needs a file or folder, as in `profkit import gmon.out`");
+
     if (!tags_from(arguments, tags, error) ||
         (given(arguments, "name") && !check_run_name(value_of(arguments, "name"), error)) ||
         !store_check_writable(path, error))
         return false;
 
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autoptr(Dataset) dataset =
-        import_paths(arguments, arguments->operands, (ImportOptions){.scratch_folder = folder}, error);
+    options.scratch_folder = folder;
+    g_autoptr(Dataset) dataset = import_paths(arguments, (const char *const *)paths, options, error);
     if (!dataset)
         return false;
     label_run(arguments, tags, dataset->run);
@@ -97,6 +149,16 @@ static const Option options[] = {
     {0},
 };
 
+static const Option scale_options[] = {
+    {"files-from", "FILE", "also read the files that FILE lists, one a line; - is standard input",
+     .names = NAMES_FILE},
+    {"summary-only", NULL, "keep the statistics over peers, but not each peer's own figures"},
+    {"shard", "I/N",
+     "read only part I (from 0) of N of the files, for `profkit merge` to join; auto takes the part from "
+     "mpirun or srun, and writes profkit-shard-I.db. {shard} in --store stands for I"},
+    {0},
+};
+
 const Command import_command = {
     .name = "import",
     .operands = "PATH...",
@@ -105,7 +167,9 @@ const Command import_command = {
                    "folder, - for standard "
                    "input, or the executable. Several files of one kind are the run's peers. A failed import "
                    "changes nothing.",
-    .groups = (const OptionGroup[]){{"The run", options}, {"Reading", reading_options}, {0}},
+    .groups =
+        (const OptionGroup[]){
+            {"The run", options}, {"Reading", reading_options}, {"Large runs", scale_options}, {0}},
     .examples = (const char *const[]){"profkit import gmon.out", "the profile of a program built with -pg -g",
                                       "profkit import app gmon.out.*",
                                       "one file for each process, with the executable named",

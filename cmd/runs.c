@@ -68,8 +68,7 @@ static bool tag(const Arguments *arguments, const char *const *operands, GError 
     if (!ids)
         return false;
     const int64_t id = g_array_index(ids, int64_t, 0);
-    DICTIONARY_EACH(node, tags)
-    {
+    DICTIONARY_EACH (node, tags) {
         const char *value = g_tree_node_value(node);
         if (!store_set_tag(store, id, g_tree_node_key(node), *value ? value : NULL, error))
             return false;

@@ -128,8 +128,7 @@ static void list_neighbours(const Listing *listing, guint index, const Graph *ne
     const Entry *entry = ranking_entry(listing->routines, index);
     const bool cut = listing->routines->view->selection->items.rule != ITEMS_ALL;
     unsigned count = 0;
-    EDGES_FROM(edge, neighbours, entry_routine(listing->routines, entry)->id)
-    {
+    EDGES_FROM (edge, neighbours, entry_routine(listing->routines, entry)->id) {
         const Entry *arc = ranking_entry(listing->arcs, listing->group + edge);
         if (arc->thread != entry->thread || (++count > NEIGHBOURS_IN_A_CUT_TABLE && cut))
             continue;

@@ -14,8 +14,7 @@ const char *run_time_words(const Run *run)
 static json_t *dictionary_to_json(Dictionary *dictionary)
 {
     json_t *object = json_object();
-    DICTIONARY_EACH(node, dictionary)
-    {
+    DICTIONARY_EACH (node, dictionary) {
         g_autofree char *key = g_utf8_make_valid(g_tree_node_key(node), -1);
         json_object_set_new(object, key, json_text(g_tree_node_value(node)));
     }
@@ -62,9 +61,9 @@ static void say_title(const View *view)
         g_string_append_printf(title, ", %u peers", run->peers);
     if (run->threads > 1)
         g_string_append_printf(title, ", %s%u threads", run->peers > 1 ? "up to " : "", run->threads);
-    DICTIONARY_EACH(node, run->tags)
-    g_string_append_printf(title, ", %s=%s", (const char *)g_tree_node_key(node),
-                           (const char *)g_tree_node_value(node));
+    DICTIONARY_EACH (node, run->tags)
+        g_string_append_printf(title, ", %s=%s", (const char *)g_tree_node_key(node),
+                               (const char *)g_tree_node_value(node));
     document_say(view->document, "%s", title->str);
 }
 
@@ -138,7 +137,7 @@ bool describe_run(View *view, GError **error)
     view->document->unit = unit_of(run);
     view->document->resolution =
         (double)MAX(run->sample_period, run->rounding) / (averaged ? MIN(view->peers, 10) : 1);
-    DICTIONARY_EACH(node, run->notes)
-    document_warn(view->document, "%s", (const char *)g_tree_node_value(node));
+    DICTIONARY_EACH (node, run->notes)
+        document_warn(view->document, "%s", (const char *)g_tree_node_value(node));
     return true;
 }

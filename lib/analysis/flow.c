@@ -108,9 +108,9 @@ static void finish(Flow *flow, const CallGraph *calls, bool by_time)
         const uint32_t vertex = graph->by_component[i];
         flow->total[vertex] = flow->self[vertex];
         /* Whole nanoseconds add up exactly, so the order of the edges cannot show. */
-        EDGES_FROM(edge, graph, vertex)
-        flow->total[vertex] += __builtin_rint(flow->share[edge] *
-                                              flow->component_total[graph->component[calls->edges[edge].to]]);
+        EDGES_FROM (edge, graph, vertex)
+            flow->total[vertex] += __builtin_rint(
+                flow->share[edge] * flow->component_total[graph->component[calls->edges[edge].to]]);
         flow->component_total[graph->component[vertex]] += flow->total[vertex];
     }
 }

@@ -83,8 +83,9 @@ static Reach *work_out_reach(const Focus *focus, const Flow *flow)
     Reach *reach = g_new0(Reach, graph->vertices);
     for (uint32_t i = 0; i < graph->vertices; i++) {
         const uint32_t vertex = graph->by_component[i], own = graph->component[vertex];
-        EDGES_FROM(edge, graph, vertex)
-        reach[own].below += flow->share[edge] * reach[graph->component[focus->calls->edges[edge].to]].below;
+        EDGES_FROM (edge, graph, vertex)
+            reach[own].below +=
+                flow->share[edge] * reach[graph->component[focus->calls->edges[edge].to]].below;
         if (focus->matches[own])
             reach[own].below = flow->component_total[own];
     }
@@ -92,9 +93,9 @@ static Reach *work_out_reach(const Focus *focus, const Flow *flow)
         const uint32_t vertex = graph->by_component[i], own = graph->component[vertex];
         if (focus->matches[own])
             reach[own].through = 1;
-        EDGES_FROM(edge, graph, vertex)
-        reach[graph->component[focus->calls->edges[edge].to]].through +=
-            flow->share[edge] * reach[own].through;
+        EDGES_FROM (edge, graph, vertex)
+            reach[graph->component[focus->calls->edges[edge].to]].through +=
+                flow->share[edge] * reach[own].through;
     }
     return reach;
 }
@@ -120,8 +121,8 @@ static bool focus_estimated_row(const Focus *focus, const Flow *flow, const Reac
     }
     const Id routine = catalog_item(calls->catalog, KIND_ROUTINE, row->item)->key.routine;
     double below = 0;
-    EDGES_FROM(edge, calls->graph, routine)
-    below += flow->share[edge] * reach[component[calls->edges[edge].to]].below;
+    EDGES_FROM (edge, calls->graph, routine)
+        below += flow->share[edge] * reach[component[calls->edges[edge].to]].below;
     return scale_row(row, reach[component[routine]].through, below);
 }
 

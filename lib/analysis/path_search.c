@@ -104,10 +104,10 @@ static GArray *span_cycle(PathSearch *search, uint32_t entry)
         }
         g_hash_table_insert(places, GUINT_TO_POINTER(next.vertex), GUINT_TO_POINTER(members->len));
         g_array_append_val(members, next);
-        EDGES_FROM(edge, search->graph, next.vertex)
-        if (!call_graph_leaves_cycle(search->calls, edge) &&
-            !g_hash_table_contains(places, GUINT_TO_POINTER(search->calls->edges[edge].to)))
-            g_sequence_insert_sorted(frontier, GUINT_TO_POINTER(edge), compare_inner_edges, search);
+        EDGES_FROM (edge, search->graph, next.vertex)
+            if (!call_graph_leaves_cycle(search->calls, edge) &&
+                !g_hash_table_contains(places, GUINT_TO_POINTER(search->calls->edges[edge].to)))
+                g_sequence_insert_sorted(frontier, GUINT_TO_POINTER(edge), compare_inner_edges, search);
         for (next.vertex = NONE; next.vertex == NONE && !g_sequence_is_empty(frontier);) {
             const Edge edge =
                 search->calls->edges[GPOINTER_TO_UINT(g_sequence_get(g_sequence_get_begin_iter(frontier)))];
@@ -177,8 +177,7 @@ static void work_out_promises(PathSearch *search)
                 best[true] = fmax(best[true], search->metric == METRIC_SELF
                                                   ? search->flow->self[vertex]
                                                   : search->flow->component_total[component]);
-            EDGES_FROM(edge, graph, vertex)
-            {
+            EDGES_FROM (edge, graph, vertex) {
                 best[true] = fmax(best[true], edge_promise(search, edge, true));
                 best[false] = fmax(best[false], edge_promise(search, edge, false));
             }
@@ -207,9 +206,9 @@ static const GArray *callees_of(PathSearch *search, const Step *step)
     GArray **callees = &search->callees[step->focused][step->vertex];
     if (!*callees) {
         *callees = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-        EDGES_FROM(edge, search->graph, step->vertex)
-        if (edge_promise(search, edge, step->focused) != HOPELESS)
-            g_array_append_val(*callees, edge);
+        EDGES_FROM (edge, search->graph, step->vertex)
+            if (edge_promise(search, edge, step->focused) != HOPELESS)
+                g_array_append_val(*callees, edge);
         g_array_sort_with_data(*callees, compare_callees, &(CalleeOrder){search, step->focused});
     }
     return *callees;

@@ -12,9 +12,9 @@ static Cell tags_cell(Table *table, Dictionary *tags)
 {
     const char **list = table_own(table, g_new0(const char *, (size_t)g_tree_nnodes(tags) + 1));
     size_t count = 0;
-    DICTIONARY_EACH(node, tags)
-    list[count++] = table_keep(table, "%s=%s", (const char *)g_tree_node_key(node),
-                               (const char *)g_tree_node_value(node));
+    DICTIONARY_EACH (node, tags)
+        list[count++] = table_keep(table, "%s=%s", (const char *)g_tree_node_key(node),
+                                   (const char *)g_tree_node_value(node));
     return list_cell(list);
 }
 
@@ -22,9 +22,9 @@ static bool add_run_row(Table *table, Dataset *dataset, Document *document, GErr
 {
     const Run *run = dataset->run;
     const Selection everything = {0};
-    g_autoptr(View) view = view_create(dataset, &everything, document, error);
+    g_autoptr(View) view = run->peers ? view_create(dataset, &everything, document, error) : NULL;
     Figure profiled = FIGURE_UNKNOWN;
-    if (!view || !view_statistic(view, STAT_PROFILED, &profiled, error))
+    if (run->peers && (!view || !view_statistic(view, STAT_PROFILED, &profiled, error)))
         return false;
     table_start_row(table, 0);
     table_put(table, integer_cell(run->id));
@@ -82,8 +82,8 @@ static void show_facts(const Dataset *dataset, Document *document)
     add_fact(table, "imported", date_cell(table, run->imported));
     add_fact(table, "method", text_cell(method_names[run->method]));
     add_fact(table, "build id", text_cell(run->build_id));
-    DICTIONARY_EACH(node, run->facts)
-    add_fact(table, g_tree_node_key(node), text_cell(g_tree_node_value(node)));
+    DICTIONARY_EACH (node, run->facts)
+        add_fact(table, g_tree_node_key(node), text_cell(g_tree_node_value(node)));
     add_fact(table, "figures of each peer", text_cell(run->flags & RUN_SUMMARY_ONLY ? "not kept" : "kept"));
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         if (dataset_has(dataset, kind))

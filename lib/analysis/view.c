@@ -30,6 +30,11 @@ static bool count_selected(View *view, GError **error)
 
 View *view_create(Dataset *dataset, const Selection *selection, Document *document, GError **error)
 {
+    if (dataset->run->peers == 0) {
+        g_set_error(error, PROFKIT_ERROR, ERROR_NO_DATA,
+                    "this shard got none of the run's files; `profkit merge` joins it to the others");
+        return NULL;
+    }
     g_autoptr(View) view = g_new(View, 1);
     *view = (View){.dataset = dataset,
                    .selection = selection,

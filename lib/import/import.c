@@ -34,7 +34,7 @@ void note_peers(Dataset *dataset)
     gint64 expected = 0;
     if (stated && g_ascii_string_to_signed(stated, 10, 1, LIMIT_PEERS, &expected, NULL))
         range_list_add(&missing, next, (int32_t)expected - 1);
-    note_ranks(dataset->run, "missing peers", &missing, "is missing; the statistics cover the other ranks",
+    note_ranks(dataset->run, NOTE_MISSING_PEERS, &missing, "is missing; the statistics cover the other ranks",
                "are missing; the statistics cover the other ranks");
     note_ranks(dataset->run, "partial peers", &partial, "was ended early, so its figures are partial",
                "were ended early, so their figures are partial");
@@ -51,8 +51,8 @@ static void report_bad_files(const Plan *plan, const ImportOptions *options, Run
     for (guint i = 0; i < MIN(plan->bad->len, BAD_FILES_NAMED); i++)
         g_ptr_array_add(options->remarks, g_strconcat("skipped ", plan->bad->pdata[i], NULL));
     if (plan->bad->len)
-        run_note(run, "bad files", "%u file%s could not be read, and the run is without %s", plan->bad->len,
-                 plural(plan->bad->len), plan->bad->len == 1 ? "it" : "them");
+        run_note(run, NOTE_BAD_FILES, "%u file%s could not be read, and the run is without %s",
+                 plan->bad->len, plural(plan->bad->len), plan->bad->len == 1 ? "it" : "them");
 }
 
 static char *name_after_path(const char *path)
@@ -66,7 +66,7 @@ static char *name_after_path(const char *path)
 static bool check_has_peers(const Plan *plan, const ImportOptions *options, const Dataset *dataset,
                             GError **error)
 {
-    if (dataset->peers->len || (options->shards && plan->units->len == 0))
+    if (dataset->peers->len || (options->shard.count && plan->units->len == 0))
         return true;
     if (plan->bad->len)
         return fail(error, ERROR_INPUT, "no file could be read; the first: %s",
@@ -95,5 +95,7 @@ Dataset *import_files(const ImportOptions *options, GError **error)
     run->format = g_strdup(plan->files->len ? file_at(plan->files, 0)->format->name : "none");
     run->name = name_after_path(run->program ? run->program : options->paths[0]);
     note_peers(dataset);
+    if (options->shard.count)
+        shard_mark(run, options->shard, plan->whole_list);
     return g_steal_pointer(&dataset);
 }

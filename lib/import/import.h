@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/import/resolve.h"
-#include "lib/model/dataset.h"
+#include "lib/import/shard.h"
 
 typedef struct {
     const char *const *paths; /* files, folders, "-", the executable; NULL-terminated */
@@ -12,8 +12,8 @@ typedef struct {
     char raw_method;        /* 'i' or 's' to choose between them; 0 if not given */
     bool skip_bad;
     bool summary_only;
-    uint32_t shard;  /* from 0 */
-    uint32_t shards; /* 0: read everything */
+    Shard shard;
+    bool paths_are_files; /* so that a long list need not be searched for folders */
     const char *scratch_folder;
     GPtrArray *remarks;                          /* gains what is worth saying once, such as files skipped */
     void (*progress)(size_t done, size_t total); /* may be NULL; called by one thread at a time */
@@ -24,6 +24,9 @@ Dataset *import_files(const ImportOptions *options, GError **error);
 
 /* The fact in which a reader states how many ranks the job had. */
 #define FACT_EXPECTED_PEERS "expected peers"
+
+#define NOTE_MISSING_PEERS "missing peers"
+#define NOTE_BAD_FILES "bad files"
 
 /* Sets or clears the run's notes on missing and partial peers. */
 void note_peers(Dataset *dataset);

@@ -72,13 +72,13 @@ static bool list_folder(GPtrArray *files, const char *folder, size_t name_offset
     return true;
 }
 
-GPtrArray *list_files(const char *const *paths, bool deep, GError **error)
+GPtrArray *list_files(const char *const *paths, FolderSearch search, GError **error)
 {
     g_autoptr(GPtrArray) files = file_list_create();
     for (; *paths; paths++)
-        if (strcmp(*paths, "-") == 0 || !g_file_test(*paths, G_FILE_TEST_IS_DIR))
+        if (search == SEARCH_NOTHING || strcmp(*paths, "-") == 0 || !g_file_test(*paths, G_FILE_TEST_IS_DIR))
             add_file(files, *paths, 0);
-        else if (!list_folder(files, *paths, 0, deep ? DEEPEST_FOLDER : 0, error))
+        else if (!list_folder(files, *paths, 0, search == SEARCH_DEEP ? DEEPEST_FOLDER : 0, error))
             return NULL;
     sort_and_drop_repeats(files);
     return g_steal_pointer(&files);
@@ -107,7 +107,7 @@ GPtrArray *list_files_of_program(const char *program, const ImportOptions *optio
 {
     const char *folder = options->raw_folder ? options->raw_folder : ".";
     g_autofree char *name = g_path_get_basename(program);
-    g_autoptr(GPtrArray) present = list_files((const char *const[]){folder, NULL}, false, error);
+    g_autoptr(GPtrArray) present = list_files((const char *const[]){folder, NULL}, SEARCH_FOLDERS, error);
     if (!present)
         return NULL;
     g_autoptr(GPtrArray) files = file_list_create();

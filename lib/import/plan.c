@@ -18,7 +18,7 @@ void plan_destroy(Plan *plan)
 
 static guint shard_start(const ImportOptions *options, uint32_t shard, guint count)
 {
-    return (guint)((uint64_t)count * shard / MAX(options->shards, 1));
+    return (guint)((uint64_t)count * shard / MAX(options->shard.count, 1));
 }
 
 static const Format *first_format(const GPtrArray *files)
@@ -35,32 +35,19 @@ static bool stands_alone(const Format *format)
     return format->role == FILES_ARE_PEERS && !format->unranked;
 }
 
-/* A shard opens only its own part of a long list, where the format allows. Every shard must decide alike, so
- * they all go by the first profile in the list. */
-static bool survey_own_part(const ImportOptions *options, GPtrArray *files)
+/* Every shard must decide alike, so they all go by the first profile in the list. NULL if there is none. */
+static const InputFile *survey_first_profile(const ImportOptions *options, const GPtrArray *files)
 {
-    guint first = 0;
-    for (; options->shards > 1 && first < files->len; first++) {
-        survey_files(files, first, first + 1, options->format);
-        if (file_at(files, first)->format && !file_at(files, first)->format->declined)
-            break;
+    for (guint i = 0; i < files->len; i++) {
+        survey_files(files, i, i + 1, options->format);
+        if (file_at(files, i)->format && !file_at(files, i)->format->declined)
+            return file_at(files, i);
     }
-    const bool partly =
-        options->shards > 1 && first < files->len && stands_alone(file_at(files, first)->format) &&
-        file_at(files, first)->identity.rank != NO_RANK && !file_at(files, first)->identity.started;
-    if (!partly) {
-        survey_files(files, 0, files->len, options->format);
-        return false;
-    }
-    const guint end = shard_start(options, options->shard + 1, files->len),
-                start = shard_start(options, options->shard, files->len);
-    g_ptr_array_remove_range(files, end, files->len - end);
-    g_ptr_array_remove_range(files, 0, start);
-    survey_files(files, 0, files->len, options->format);
-    return true;
+    return NULL;
 }
 
-static char *digest_paths(const GPtrArray *files)
+/* Of all the names, and of one profile's contents, so that shards of a rerun are not mixed with these. */
+static char *digest_list(const GPtrArray *files, const InputFile *first)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
     for (guint i = 0; i < files->len; i++) {
@@ -68,7 +55,26 @@ static char *digest_paths(const GPtrArray *files)
         const char *name = slash ? slash + 1 : file_at(files, i)->path;
         g_checksum_update(digest, (const guchar *)name, (gssize)strlen(name) + 1);
     }
+    g_autoptr(Input) input = first && !first->kept ? input_open(first->path, NULL) : NULL;
+    if (input)
+        g_checksum_update(digest, (const guchar *)input->data, (gssize)input->size);
     return g_strdup(g_checksum_get_string(digest));
+}
+
+/* Where the format allows, a shard opens only its own part of a long list. True if the list was cut to it. */
+static bool cut_to_own_part(Plan *plan, const ImportOptions *options)
+{
+    GPtrArray *files = plan->found;
+    const InputFile *first = survey_first_profile(options, files);
+    g_free(plan->whole_list);
+    plan->whole_list = digest_list(files, first);
+    if (!first || !stands_alone(first->format) || first->identity.rank == NO_RANK || first->identity.started)
+        return false;
+    const guint start = shard_start(options, options->shard.index, files->len);
+    const guint end = shard_start(options, options->shard.index + 1, files->len);
+    g_ptr_array_remove_range(files, end, files->len - end);
+    g_ptr_array_remove_range(files, 0, start);
+    return true;
 }
 
 static bool has_folder(const char *const *paths)
@@ -85,9 +91,8 @@ static bool adopt(Plan *plan, const ImportOptions *options, GPtrArray *files, bo
         return false;
     g_clear_pointer(&plan->found, g_ptr_array_unref);
     plan->found = files;
-    g_free(plan->whole_list);
-    plan->whole_list = options->shards ? digest_paths(files) : NULL;
-    *sharded = survey_own_part(options, files);
+    *sharded = options->shard.count && cut_to_own_part(plan, options);
+    survey_files(files, 0, files->len, options->format);
     return true;
 }
 
@@ -111,13 +116,16 @@ static bool find_by_program(Plan *plan, const ImportOptions *options, bool *shar
 
 static bool find_files(Plan *plan, const ImportOptions *options, bool *sharded, GError **error)
 {
-    if (!adopt(plan, options, list_files(options->paths, false, error), sharded))
+    if (!adopt(plan, options,
+               list_files(options->paths, options->paths_are_files ? SEARCH_NOTHING : SEARCH_FOLDERS, error),
+               sharded))
         return false;
     const Format *format = first_format(plan->found);
     if (*sharded)
         return true;
-    if ((!format || format->role == FILES_ARE_PARTS) && has_folder(options->paths))
-        return adopt(plan, options, list_files(options->paths, true, error), sharded);
+    if ((!format || format->role == FILES_ARE_PARTS) && !options->paths_are_files &&
+        has_folder(options->paths))
+        return adopt(plan, options, list_files(options->paths, SEARCH_DEEP, error), sharded);
     if (plan->found->len == 1 && !options->paths[1] && strcmp(options->paths[0], "-") != 0 &&
         (file_at(plan->found, 0)->executable || !g_file_test(options->paths[0], G_FILE_TEST_EXISTS)))
         return find_by_program(plan, options, sharded, error);
@@ -288,8 +296,8 @@ static void form_units(Plan *plan)
 
 static void keep_own_units(Plan *plan, const ImportOptions *options)
 {
-    const guint end = shard_start(options, options->shard + 1, plan->units->len);
-    const guint start = shard_start(options, options->shard, plan->units->len);
+    const guint end = shard_start(options, options->shard.index + 1, plan->units->len);
+    const guint start = shard_start(options, options->shard.index, plan->units->len);
     g_array_set_size(plan->units, end);
     if (start)
         g_array_remove_range(plan->units, 0, start);
@@ -321,7 +329,7 @@ Plan *plan_create(const ImportOptions *options, GError **error)
         return NULL;
     if (plan->files->len)
         form_units(plan);
-    if (options->shards && !sharded)
+    if (options->shard.count && !sharded)
         keep_own_units(plan, options);
     return g_steal_pointer(&plan);
 }

@@ -6,7 +6,6 @@
 #include "lib/model/limits.h"
 #include "lib/model/pack.h"
 
-#define FACT_SHARD "shard"
 #define FACT_SHARD_OF "shard of"
 #define NOTE_SHARD "shard"
 
@@ -40,7 +39,9 @@ bool shard_from_launcher(Shard *shard, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
         if (shard_from_numbers(g_getenv(variables[i][0]), g_getenv(variables[i][1]), shard))
             return true;
-    return fail(error, ERROR_USAGE, "--shard auto found no launcher in the environment; start profkit with mpirun or srun, or give --shard I/N");
+    return fail(error, ERROR_USAGE,
+                "--shard auto found no launcher in the environment; start profkit with mpirun or srun, or "
+                "give --shard I/N");
 }
 
 void shard_mark(Run *run, Shard shard, const char *whole)
@@ -61,8 +62,11 @@ void shard_mark(Run *run, Shard shard, const char *whole)
 
 char *shard_family(const Run *run, Shard *shard)
 {
-    const char *part = dictionary_get(run->facts, FACT_SHARD), *whole = dictionary_get(run->facts, FACT_SHARD_OF);
-    return part && whole && shard_parse(part, shard) ? g_strdup_printf("%s %u %s", whole, shard->count, run->name) : NULL;
+    const char *part = dictionary_get(run->facts, FACT_SHARD),
+               *whole = dictionary_get(run->facts, FACT_SHARD_OF);
+    return part && whole && shard_parse(part, shard)
+               ? g_strdup_printf("%s %u %s", whole, shard->count, run->name)
+               : NULL;
 }
 
 static bool join_peers(Dataset *whole, Dataset *part, const CatalogMap *map, GError **error)
@@ -98,7 +102,8 @@ bool shard_join(Dataset *whole, Dataset *part, GError **error)
     if (part->run->peers == 0)
         return true;
     if (run->format && strcmp(run->format, part->run->format) != 0)
-        return fail(error, ERROR_INPUT, "its shards hold different kinds of file, %s and %s", run->format, part->run->format);
+        return fail(error, ERROR_INPUT, "its shards hold different kinds of file, %s and %s", run->format,
+                    part->run->format);
     if (!run->format)
         run->format = g_strdup(part->run->format);
     run->imported = MAX(run->imported, part->run->imported);
@@ -108,7 +113,8 @@ bool shard_join(Dataset *whole, Dataset *part, GError **error)
     g_autoptr(CatalogMap) map = catalog_map_create(part->catalog, whole->catalog);
     catalog_map_finish(map);
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        if (!summary_merge(whole->summaries[kind], part->summaries[kind], catalog_map_items(map, kind), error))
+        if (!summary_merge(whole->summaries[kind], part->summaries[kind], catalog_map_items(map, kind),
+                           error))
             return false;
     return join_peers(whole, part, map, error);
 }

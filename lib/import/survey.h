@@ -21,9 +21,11 @@ static inline InputFile *file_at(const GPtrArray *files, guint index)
     return files->pdata[index];
 }
 
+typedef enum { SEARCH_NOTHING, SEARCH_FOLDERS, SEARCH_DEEP } FolderSearch;
+
 /* The named files and those in the named folders, each once, in natural order of paths (rank-2 before
- * rank-10). With `deep`, also those in folders below. */
-GPtrArray *list_files(const char *const *paths, bool deep, GError **error);
+ * rank-10). With SEARCH_DEEP, also those in folders below. */
+GPtrArray *list_files(const char *const *paths, FolderSearch search, GError **error);
 
 /* The profiles that a program left: its recorded files, or else gmon.out. */
 GPtrArray *list_files_of_program(const char *program, const ImportOptions *options, GError **error);

@@ -148,7 +148,7 @@ static bool read_unit(Worker *worker, const Unit *unit, GError **error)
     g_auto(Reading) reading;
     reading_init(&reading, worker->catalog, resolver_for_readers(worker->resolver), unit->rank);
     reading.owner = worker;
-    reading.alone = job->plan->units->len == 1 && !job->options->shards;
+    reading.alone = job->plan->units->len == 1 && !job->options->shard.count;
     reading.hand_over = job->options->skip_bad ? NULL : hand_over;
     for (guint i = 0; i < unit->count; i++) {
         InputFile *file = file_at(job->plan->files, unit->first + i);

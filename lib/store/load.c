@@ -301,8 +301,8 @@ static bool load_run_row(StoredRun *stored, Run *run, GError **error)
     run->peers = statement_bounded(&row, 11, LIMIT_PEERS);
     run->threads = statement_bounded(&row, 12, LIMIT_THREADS);
     stored->lowest_rank = (int32_t)statement_bounded(&row, 13, LIMIT_PEERS);
-    if (!run->uuid || !run->name || !run->format || !run->peers)
-        statement_reject(&row, "a run has no name or no peers");
+    if (!run->uuid || !run->name || !run->format)
+        statement_reject(&row, "a run has no name");
     return statement_finish(&row, error);
 }
 

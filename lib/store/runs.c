@@ -68,17 +68,30 @@ static void fail_no_run(Store *store, const char *spec, GError **error)
                     store->path);
 }
 
-GArray *store_find_runs(Store *store, const char *spec, guint most, GError **error)
+static GArray *collect_ids(Statement *select, GError **error)
 {
     g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    g_auto(Statement) select = select_runs(store, spec, most);
-    while (statement_next(&select)) {
-        const int64_t id = statement_integer(&select, 0);
+    while (statement_next(select)) {
+        const int64_t id = statement_integer(select, 0);
         g_array_append_val(ids, id);
     }
-    if (!statement_finish(&select, error))
-        return NULL;
-    if (spec && ids->len == 0) {
+    return statement_finish(select, error) ? g_steal_pointer(&ids) : NULL;
+}
+
+GArray *store_find_runs_with_fact(Store *store, const char *fact, GError **error)
+{
+    g_auto(Statement) select =
+        statement_prepare(store, "SELECT id FROM stored_run JOIN stored_entry ON run = id AND section = "
+                                 "'fact' AND key = ?2" NEWEST_FIRST);
+    statement_start(&select, "ds", -1, fact);
+    return collect_ids(&select, error);
+}
+
+GArray *store_find_runs(Store *store, const char *spec, guint most, GError **error)
+{
+    g_auto(Statement) select = select_runs(store, spec, most);
+    g_autoptr(GArray) ids = collect_ids(&select, error);
+    if (ids && spec && ids->len == 0) {
         fail_no_run(store, spec, error);
         return NULL;
     }

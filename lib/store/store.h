@@ -35,6 +35,9 @@ bool store_rename_run(Store *store, int64_t id, const char *name, GError **error
  * at most `most`. NULL names all runs, and may give none; otherwise finding none is ERROR_NO_RUN. */
 GArray *store_find_runs(Store *store, const char *spec, guint most, GError **error);
 
+/* Newest first. */
+GArray *store_find_runs_with_fact(Store *store, const char *fact, GError **error);
+
 /* Sets *id to that of the run with the uuid, or to 0. */
 bool store_find_uuid(Store *store, const char *uuid, int64_t *id, GError **error);
 
