@@ -37,6 +37,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 all: $(BUILD)/profkit recorder
 
 -include lib/record/record.mk
+include tests/fuzz/fuzz.mk
 
 $(BUILD)/dependencies-found:
 	@missing=; \
@@ -60,7 +61,7 @@ $(BUILD)/profkit: $(COMMAND_OBJECTS) $(BUILD)/core.a
 	$(LINK) $^ $(LDLIBS) -o $@
 
 $(UNIT_TESTS): %: %.o $(BUILD)/core.a
-	$(LINK) $^ $(LDLIBS) -o $@
+	$(LINK) $(filter %.o,$^) $(BUILD)/core.a $(LDLIBS) -o $@
 
 unit-tests: $(UNIT_TESTS)
 

@@ -1,0 +1,167 @@
+#include "tests/fuzz/targets.h"
+
+#include "formats/format.h"
+#include "lib/model/derive.h"
+#include "lib/model/limits.h"
+#include "lib/model/pack.h"
+#include "lib/model/summary.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <zlib.h>
+
+/* Names come from the input alone, so that a mutated path opens no file. */
+typedef struct {
+    CodeResolver resolver;
+    Catalog *catalog;
+} PlainResolver;
+
+static Id plain_routine(CodeResolver *resolver, const char *symbol)
+{
+    return catalog_add_routine(((PlainResolver *)resolver)->catalog, &(Routine){.symbol = symbol});
+}
+
+static CodePlace plain_locate(CodeResolver *resolver, const CodeModule *module, uint64_t address)
+{
+    g_autofree char *symbol = g_strdup_printf("at_%" PRIx64, address / 256);
+    const Id routine = plain_routine(resolver, symbol);
+    return (CodePlace){routine, routine, catalog_add_text(((PlainResolver *)resolver)->catalog, module->path),
+                       (uint32_t)(address % 256)};
+}
+
+static void check_key(const Catalog *catalog, Kind kind, const Item *item)
+{
+    const Id last_parent[] = {[REFERS_TO_NOTHING] = NO_ID,
+                              [REFERS_TO_ROUTINE] = catalog_last_routine(catalog),
+                              [REFERS_TO_PATH] = item->id - 1,
+                              [REFERS_TO_TEXT] = catalog_last_text(catalog)};
+    g_assert_cmpuint(item->key.parent, <=, last_parent[kind_info(kind)->parent]);
+    g_assert_cmpuint(item->key.routine, <=, catalog_last_routine(catalog));
+    g_assert_true(item->key.routine || !kind_info(kind)->needs_routine);
+    g_assert_cmpuint(item->key.file, <=, catalog_last_text(catalog));
+    g_assert_cmpuint(item->key.label, <=, catalog_last_text(catalog));
+}
+
+static void check_round_trip(const Rows *rows, Id last_item)
+{
+    g_autoptr(GByteArray) packed = g_byte_array_new();
+    g_auto(Rows) back = {0};
+    rows_pack(rows, NULL, packed);
+    g_assert_true(rows_unpack(packed->data, packed->len, last_item, &back));
+    g_assert_cmpmem(back.rows, back.count * sizeof(Row), rows->rows, rows->count * sizeof(Row));
+}
+
+static bool summarise(Summary *summary, int32_t rank, Rows *rows)
+{
+    return rows_fold_threads(rows, summary_kind(summary), THREADS_SUM, NULL) &&
+           summary_add_peer(summary, rank, rows, NULL);
+}
+
+/* What the import does with a peer on its way to the store. */
+static bool take_peer(Peer *peer)
+{
+    if (!peer_complete(peer, NULL) || peer->rank < 0 || peer->rank >= LIMIT_PEERS)
+        return false;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        Rows *rows = &peer->rows[kind];
+        if (rows->count == 0)
+            continue;
+        if (rows->rows[rows->count - 1].thread >= LIMIT_THREADS)
+            return false;
+        for (size_t i = 0; i < rows->count; i++)
+            check_key(peer->catalog, kind, catalog_item(peer->catalog, kind, rows->rows[i].item));
+        check_round_trip(rows, catalog_last_item(peer->catalog, kind));
+        g_autoptr(Summary) summary = summary_create(kind);
+        if (!summarise(summary, peer->rank, rows))
+            return false;
+    }
+    return true;
+}
+
+static bool take_peers(Reading *reading, GError **error)
+{
+    for (guint i = 0; i < reading->peers->len; i++)
+        if (!take_peer(reading->peers->pdata[i]))
+            return fail(error, ERROR_INPUT, "the peer is refused");
+    g_ptr_array_set_size(reading->peers, 0);
+    return true;
+}
+
+/* The reader runs whatever the probes say, as it does under --input-format. */
+static void probe(const Format *format, const Input *input)
+{
+    Input opening = *input;
+    opening.size = MIN(input->size, (size_t)INPUT_OPENING_BYTES);
+    opening.whole = input->size < INPUT_OPENING_BYTES;
+    if (format->probe_opening)
+        format->probe_opening(&opening);
+    if (format->probe_whole)
+        format->probe_whole(input);
+    Identity identity = {.rank = NO_RANK};
+    if (format->identify)
+        format->identify(&opening, &identity);
+    g_assert_true(identity.rank == NO_RANK || (identity.rank >= 0 && identity.rank < LIMIT_PEERS));
+    g_free(identity.job);
+}
+
+static bool run_reader(const Format *format, GBytes *bytes)
+{
+    g_autoptr(Input) input = input_from_bytes("nowhere/profile.0.0.0", g_bytes_ref(bytes));
+    probe(format, input);
+    g_autoptr(Catalog) catalog = catalog_create();
+    PlainResolver resolver = {{.routine = plain_routine, .locate = plain_locate}, catalog};
+    g_auto(Reading) reading;
+    reading_init(&reading, catalog, &resolver.resolver, 0);
+    reading.alone = input->size % 2 == 0;
+    reading.hand_over = take_peers;
+    g_autoptr(GError) error = NULL;
+    bool read = format_read(format, &reading, input, &error);
+    if (read && format->role != FILES_ARE_PEERS && !reading.alone) /* as a unit's second file */
+        read = format_read(format, &reading, input, &error);
+    read = read && take_peers(&reading, &error);
+    g_assert_true(read == (error == NULL));
+    return read;
+}
+
+/* The checksum is added here, or no mutation would get past it. */
+static bool run_blob(GBytes *bytes)
+{
+    enum { LAST_ITEM = 1000 };
+    g_autoptr(GByteArray) blob = g_bytes_unref_to_array(g_bytes_ref(bytes));
+    g_auto(Rows) rows = {0};
+    rows_unpack(blob->data, blob->len, LAST_ITEM, &rows);
+    const uint32_t checksum = GUINT32_TO_LE((uint32_t)crc32_z(0, blob->data, blob->len));
+    g_byte_array_append(blob, (const guint8 *)&checksum, sizeof checksum);
+    g_autofree uint8_t *exact = g_memdup2(blob->data, blob->len);
+    if (!rows_unpack(exact, blob->len, LAST_ITEM, &rows))
+        return false;
+    check_round_trip(&rows, LAST_ITEM);
+    g_autoptr(Summary) summary = summary_create(KIND_ROUTINE);
+    return summarise(summary, 0, &rows);
+}
+
+static const struct {
+    const char *name;
+    bool (*run)(GBytes *bytes);
+} parsers[] = {
+    {"blob", run_blob},
+};
+
+GPtrArray *fuzz_target_names(void)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (const Format *const *format = formats_all(); *format; format++)
+        g_ptr_array_add(names, (gpointer)(*format)->name);
+    for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++)
+        g_ptr_array_add(names, (gpointer)parsers[i].name);
+    return names;
+}
+
+bool fuzz_target_run(const char *name, GBytes *bytes)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++)
+        if (strcmp(name, parsers[i].name) == 0)
+            return parsers[i].run(bytes);
+    g_assert_nonnull(format_named(name));
+    return run_reader(format_named(name), bytes);
+}
