@@ -16,59 +16,110 @@ static void take_rows(const Ranking *ranking, guint *next, int32_t rank, Rows *r
     }
 }
 
-static bool write_peers(View *view, const Layout *layout, const GPtrArray *rankings, LayoutPage page,
-                        GString *out, GError **error)
+/* One ranking for each kind, and how far each has been taken. */
+typedef struct {
+    Ranking *rankings[KIND_COUNT];
+    guint next[KIND_COUNT];
+} Supply;
+
+static void supply_clear(Supply *supply)
+{
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        ranking_destroy(supply->rankings[kind]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Supply, supply_clear)
+
+/* With `whole`, filters and --item are ignored. */
+static bool supply_fill(Supply *supply, View *view, unsigned kinds, bool whole, GError **error)
+{
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (!(kinds >> kind & 1))
+            continue;
+        const bool limited = kind == KIND_ROUTINE || kind == KIND_LOOP;
+        const RankingSpec spec = {.kind = kind,
+                                  .metric = kind == KIND_LOOP ? METRIC_TOTAL : METRIC_SELF,
+                                  .whole_catalog = true,
+                                  .unfiltered = whole,
+                                  .uncut = whole || !limited,
+                                  .supporting = !limited};
+        supply->rankings[kind] = kind == KIND_ROUTINE || kind == KIND_ARC
+                                     ? rank_in_focus(view, spec, error)
+                                     : ranking_create(view, &spec, error);
+        if (!supply->rankings[kind])
+            return false;
+    }
+    return true;
+}
+
+static Peer *supply_next(Supply *supply, const View *view, int32_t rank, GError **error)
 {
     const bool pooled = view->selection->statistic != STATISTIC_PER_PEER;
+    g_autoptr(Peer) peer = peer_create(view->catalog, rank);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (supply->rankings[kind])
+            take_rows(supply->rankings[kind], &supply->next[kind], pooled ? NO_RANK : rank,
+                      &peer->rows[kind]);
+        if (!rows_combine(&peer->rows[kind], error))
+            return NULL;
+    }
+    return g_steal_pointer(&peer);
+}
+
+static bool write_peers(View *view, const Layout *layout, LayoutPage page, GString *out, GError **error)
+{
+    const Selection *selection = view->selection;
+    const bool cut =
+        !layout->pools_peers && (selection_filters(selection) || selection->items.rule != ITEMS_ALL);
+    g_auto(Supply) shown = {0}, all = {0};
     const GArray *peers = dataset_peers(view->dataset, error);
-    if (!peers)
+    if (!peers || !supply_fill(&shown, view, page.kinds, false, error) ||
+        (cut && !supply_fill(&all, view, page.kinds, true, error)))
         return false;
-    page.count = pooled ? 1 : view->peers;
-    guint next[KIND_COUNT] = {0};
-    for (guint i = 0; page.index < page.count; i++) {
-        const PeerInfo *info = &g_array_index(peers, PeerInfo, i);
-        if (!view_selects(view, info->rank))
+    page.count = selection->statistic == STATISTIC_PER_PEER ? view->peers : 1;
+    page.ranks = MAX(run_expected_peers(view->run),
+                     peers->len ? g_array_index(peers, PeerInfo, peers->len - 1).rank + 1 : 0);
+    for (guint i = 0; i < peers->len && page.index < page.count; i++) {
+        const int32_t rank = g_array_index(peers, PeerInfo, i).rank;
+        if (!view_selects(view, rank))
             continue;
-        g_autoptr(Peer) peer = peer_create(view->catalog, info->rank);
-        for (guint j = 0; j < rankings->len; j++) {
-            const Ranking *ranking = rankings->pdata[j];
-            take_rows(ranking, &next[j], pooled ? NO_RANK : info->rank, &peer->rows[ranking->kind]);
-            if (!rows_combine(&peer->rows[ranking->kind], error))
-                return false;
-        }
+        g_autoptr(Peer) peer = supply_next(&shown, view, rank, error);
+        g_autoptr(Peer) whole = peer ? supply_next(&all, view, rank, error) : NULL;
         page.peer = peer;
-        if (!layout->write(&page, out, error))
+        page.whole = cut ? whole : peer;
+        if (!whole || !layout->write(&page, out, error))
             return false;
         page.index++;
     }
     return true;
 }
 
+/* The tools with a table for each peer have seconds and calls in every row. */
+static void warn_of_stand_ins(const View *view)
+{
+    const Dataset *dataset = view->dataset;
+    if (view->run->flags & RUN_UNITLESS)
+        document_warn(view->document, "this run's figures are %s, not times; each is printed as a second",
+                      view->document->unit);
+    if (dataset_has(dataset, KIND_ROUTINE) && !(dataset_knows(dataset, KIND_ROUTINE, METRIC_SELF) &&
+                                                dataset_knows(dataset, KIND_ROUTINE, METRIC_TOTAL) &&
+                                                dataset_knows(dataset, KIND_ROUTINE, METRIC_CALLS)))
+        document_warn(view->document, "the layout cannot say that a figure is unknown, and has 0 for it");
+}
+
 bool lay_out_view(View *view, const Layout *layout, LayoutPage page, GString *out, GError **error)
 {
     Selection selection = *view->selection; /* borrows its lists and patterns */
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        page.kinds |= layout->kinds & (unsigned)dataset_has(view->dataset, kind) << kind;
+    if (!page.kinds)
+        return view_require(view, KIND_ROUTINE, error);
     if (!layout->pools_peers) {
         selection.statistic = STATISTIC_PER_PEER;
         selection.threads = selection.threads ? selection.threads : THREAD_VIEW_SPLIT;
+        warn_of_stand_ins(view);
     }
     g_autoptr(View) own = view_create(view->dataset, &selection, view->document, error);
-    g_autoptr(GPtrArray) rankings = g_ptr_array_new_with_free_func((GDestroyNotify)ranking_destroy);
-    for (Kind kind = 0; own && kind < KIND_COUNT; kind++) {
-        if (!(layout->kinds >> kind & 1) || !dataset_has(view->dataset, kind))
-            continue;
-        const bool limited = kind == KIND_ROUTINE || kind == KIND_LOOP;
-        const RankingSpec spec = {.kind = kind,
-                                  .metric = kind == KIND_LOOP ? METRIC_TOTAL : METRIC_SELF,
-                                  .whole_catalog = true,
-                                  .uncut = !limited,
-                                  .supporting = !limited};
-        Ranking *ranking = kind == KIND_ROUTINE || kind == KIND_ARC ? rank_in_focus(own, spec, error)
-                                                                    : ranking_create(own, &spec, error);
-        if (!ranking)
-            return false;
-        g_ptr_array_add(rankings, ranking);
-    }
     page.run = view->run;
     page.append_name = append_visible;
-    return own && write_peers(own, layout, rankings, page, out, error);
+    return own && write_peers(own, layout, page, out, error);
 }

@@ -32,7 +32,7 @@ static void add_loop(Peer *peer, const Loop *loop, uint32_t thread)
         catalog_add_routine(peer->catalog, &(Routine){.symbol = loop->name, .type = EVENT_REGION});
     Figure *row = peer_add(peer, KIND_LOOP, (ItemKey){.routine = routine}, thread);
     row[METRIC_TOTAL] = loop->time;
-    row[METRIC_CALLS] = loop->calls;
+    row[METRIC_CALLS] = loop->calls ? loop->calls : FIGURE_UNKNOWN; /* see timer_layouts.c */
     row[METRIC_CHUNKS] = loop->chunks;
 }
 

@@ -104,17 +104,17 @@ static void identify_drhook(const Input *input, Identity *identity)
     identity->rank = parse_header(program);
     g_autofree char *wall = input_line_after(input, "Wall-time is");
     g_autofree char *cpu = wall ? NULL : input_line_after(input, "Total CPU-time is");
-    g_autofree char *pattern = numbered_name_pattern(input, '.');
+
     const Figure procs = wall || cpu ? parse_procs(wall ? wall : cpu) : 0;
-    identity->job =
-        g_strdup_printf("%s with the %s time of %s on %" PRId64 " ranks", pattern ? pattern : "DrHook files",
-                        cpu ? "CPU" : "wall-clock", program, MAX(procs, 1));
+    identity->job = g_strdup_printf("%s time of %s on %" PRId64 " ranks", cpu ? "CPU" : "wall-clock", program,
+                                    MAX(procs, 1));
 }
 
 static Id add_routine(Catalog *catalog, const char *name, const char *file)
 {
-    const uint32_t flags = strcmp(name, "$drhook") == 0 ? ROUTINE_OVERHEAD : 0;
-    return catalog_add_routine(catalog, &(Routine){.symbol = name, .file = file, .flags = flags});
+
+    return catalog_add_routine(catalog,
+                               &(Routine){.symbol = name, .file = file, .flags = region_flags(name)});
 }
 
 static Entry *entry_at(const Block *block, guint index)
@@ -209,9 +209,7 @@ static void add_rows(const Block *block, Peer *peer)
                   : peer_add(peer, KIND_ROUTINE,
                              (ItemKey){.routine = add_routine(peer->catalog, entry->name, entry->file)},
                              entry->thread);
-        row[METRIC_SELF] = entry->self;
-        row[METRIC_TOTAL] = entry->total;
-        row[METRIC_CALLS] = entry->calls;
+        set_region_figures(row, entry->self, entry->total, entry->calls);
     }
     if (paths) {
         peer->derive = DERIVE_ROUTINES_FROM_PATHS | DERIVE_ARCS_FROM_PATHS;

@@ -3,6 +3,9 @@
 /* One line for each layout. */
 // clang-format off
 #define LAYOUTS(X) \
+    X(vernier) \
+    X(drhook) \
+    X(arcane) \
     /* end of the list */
 // clang-format on
 

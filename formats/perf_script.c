@@ -375,23 +375,3 @@ const Format perf_script_format = {
     .probe_whole = probe_perf_script,
     .read = read_perf_script,
 };
-
-static bool probe_perf_data(const Input *opening)
-{
-    return opening->size >= 8 && memcmp(opening->data, "PERFILE2", 8) == 0;
-}
-
-static bool decline_perf_data(Reading *reading, GError **error)
-{
-    return reading_fail(reading, error,
-                        "this is perf's binary file; run `perf script -F +pid -i FILE | profkit import -`");
-}
-
-const Format perf_data_format = {
-    .name = "perf-data",
-    .description = "perf's binary files",
-    .role = FILES_ARE_PEERS,
-    .probe_opening = probe_perf_data,
-    .read = decline_perf_data,
-    .declined = true,
-};

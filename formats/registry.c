@@ -22,7 +22,6 @@
     X(tcov)              \
     X(tcov_d)            \
     X(gprof_text)        \
-    X(perf_data)         \
     X(perf_script)       \
     X(folded)            \
     /* end of the list */

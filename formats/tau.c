@@ -79,8 +79,8 @@ static void identify_tau(const Input *input, Identity *identity)
     if (!metric || !parse_file_name(input, &name) || name.node < 0)
         return;
     identity->rank = (int32_t)name.node;
-    identity->job = g_strdup_printf("%.*s.*.%" PRId64 ".* measuring %s", (int)name.prefix_length,
-                                    input_name(input), name.context, metric);
+    identity->job = g_strdup_printf("%s in %.*s.N.%" PRId64 ".T", metric, (int)name.prefix_length,
+                                    input_name(input), name.context);
 }
 
 static void describe_metric(Parser *parser, const char *metric)

@@ -46,7 +46,7 @@ void table_expect_peers(const Reading *reading, Figure peers)
 {
     char text[24];
     g_snprintf(text, sizeof text, "%" PRId64, peers);
-    dictionary_set(reading->run->facts, "expected peers", text);
+    dictionary_set(reading->run->facts, FACT_EXPECTED_PEERS, text);
 }
 
 char *input_line_after(const Input *input, const char *text)
@@ -58,18 +58,6 @@ char *input_line_after(const Input *input, const char *text)
     const size_t left = input->size - (size_t)(start - input->data);
     const char *end = memchr(start, '\n', left);
     return g_strchomp(g_strndup(start, end ? (size_t)(end - start) : left));
-}
-
-char *numbered_name_pattern(const Input *input, char separator)
-{
-    const char *name = input_name(input);
-    const char *end = name + strlen(name) - (g_str_has_suffix(name, ".gz") ? strlen(".gz") : 0);
-    const char *digits = end;
-    while (digits > name && g_ascii_isdigit(digits[-1]))
-        digits--;
-    if (digits == end || digits == name || digits[-1] != separator)
-        return NULL;
-    return g_strdup_printf("%.*s*", (int)(digits - name), name);
 }
 
 /* Vernier's wide values touch their neighbours, so a decimal ends after three places. */

@@ -20,10 +20,6 @@ void table_expect_peers(const Reading *reading, Figure peers);
 /* Where `text` first stands in the input, as the rest of that line; NULL if it is not there. */
 char *input_line_after(const Input *input, const char *text);
 
-/* The file's name with `*` for the number that follows the last `separator`, or NULL if it does not end so.
- */
-char *numbered_name_pattern(const Input *input, char separator);
-
 /* One row of DrHook's table, which Vernier imitates. */
 typedef struct {
     Figure self;
@@ -34,3 +30,19 @@ typedef struct {
 
 /* `rates` is the number of columns between the calls and the name. */
 bool hook_row_parse(char *line, unsigned rates, HookRow *row);
+
+/* Neither tool lists a region that was never entered, so there 0 is how our own layouts print an unknown. */
+static inline void set_region_figures(Figure *row, Figure self, Figure total, Figure calls)
+{
+    row[METRIC_SELF] = self;
+    row[METRIC_TOTAL] = total == 0 && self > 0 ? FIGURE_UNKNOWN : total;
+    row[METRIC_CALLS] = calls == 0 ? FIGURE_UNKNOWN : calls;
+}
+
+/* ROUTINE_OVERHEAD for the names under which Vernier and DrHook list their own cost, else 0. */
+static inline uint32_t region_flags(const char *name)
+{
+    const bool own = (name[0] == '_' || name[0] == '$') &&
+                     g_strv_contains((const char *[]){"__vernier__", "__profiler__", "$drhook", NULL}, name);
+    return own ? ROUTINE_OVERHEAD : 0;
+}

@@ -103,19 +103,25 @@ static bool probe_vernier_opening(const Input *opening)
     return input_contains(opening, "#   V E R N I E R") || probe_vernier(opening);
 }
 
+/* Files are BASE-RANK; a number that ends any other name is no rank. */
+static int32_t rank_by_name(const Input *input)
+{
+    const char *dash = strrchr(input_name(input), '-'), *at = dash ? dash + 1 : "";
+    Figure rank = 0;
+    return scan_count(&at, &rank) && (!*at || strcmp(at, ".gz") == 0 || strstr(input_name(input), "-output"))
+               ? rank_in_name(input)
+               : NO_RANK;
+}
+
 static void identify_vernier(const Input *input, Identity *identity)
 {
     g_autofree char *task = input_line_after(input, "Task ");
-    g_autofree char *pattern = numbered_name_pattern(input, '-');
-    const char *name = input_name(input);
-    const char *files = pattern ? pattern : g_str_has_suffix(name, "-collated") ? name : "Vernier files";
     Figure tasks = 0, rank = 0;
     if (task && parse_task(task, &tasks, &rank) && rank < LIMIT_PEERS) {
         identity->rank = (int32_t)rank;
-        identity->job = g_strdup_printf("%s of %" PRId64 " ranks", files, tasks);
+        identity->job = g_strdup_printf("%" PRId64 " ranks", tasks);
     } else {
-        identity->rank = pattern || strstr(name, "output-") ? rank_in_name(input) : NO_RANK;
-        identity->job = g_strdup(files);
+        identity->rank = rank_by_name(input);
     }
 }
 
@@ -208,11 +214,6 @@ static bool parse_row(const Table *table, char *line, size_t length, Region *reg
     return true;
 }
 
-static bool is_profiler(const char *name)
-{
-    return name[0] == '_' && (strcmp(name, "__vernier__") == 0 || strcmp(name, "__profiler__") == 0);
-}
-
 static bool is_balanced(const Table *table)
 {
     return table->profiler_calls && table->profiler_calls == table->user_calls;
@@ -248,10 +249,9 @@ static bool add_region(Parser *parser, Region *region, GError **error)
 {
     Table *table = &parser->table;
     const Figure *figures = region->figures;
-    const bool profiler = is_profiler(region->name);
+    const uint32_t flags = region_flags(region->name);
     const Id routine = catalog_add_routine(
-        parser->reading->catalog,
-        &(Routine){.symbol = region->name, .type = EVENT_REGION, .flags = profiler ? ROUTINE_OVERHEAD : 0});
+        parser->reading->catalog, &(Routine){.symbol = region->name, .type = EVENT_REGION, .flags = flags});
     if (!figure_known(region->thread))
         region->thread = next_unnamed_thread(parser, routine);
     if (region->thread >= LIMIT_THREADS)
@@ -259,13 +259,13 @@ static bool add_region(Parser *parser, Region *region, GError **error)
 
     Figure *row =
         peer_add(parser->peer, KIND_ROUTINE, (ItemKey){.routine = routine}, (uint32_t)region->thread);
-    row[METRIC_SELF] = table->last_self = figures[COLUMN_SELF];
-    row[METRIC_TOTAL] = figures[COLUMN_TOTAL];
-    row[METRIC_CALLS] = figures[COLUMN_CALLS];
+    set_region_figures(row, figures[COLUMN_SELF], figures[COLUMN_TOTAL], figures[COLUMN_CALLS]);
     row[METRIC_OVERHEAD] = figures[COLUMN_OVERHEAD];
     if (figure_known(figures[COLUMN_RAW]) && figure_known(figures[COLUMN_TOTAL]))
         row[METRIC_OVERHEAD] = MAX(0, figures[COLUMN_TOTAL] - figures[COLUMN_RAW]);
 
+    table->last_self = figures[COLUMN_SELF];
+    const bool profiler = flags && region->name[0] == '_';
     *(profiler ? &table->profiler_calls : &table->user_calls) += (uint64_t)figure_or_zero(row[METRIC_CALLS]);
     if (is_balanced(table))
         table->balanced_rows = parser->peer->rows[KIND_ROUTINE].count;

@@ -126,3 +126,33 @@ void ranking_finish_table(const Ranking *ranking, Table *table, const char *noun
                                    : kind_info(ranking->kind)->metric_names[ranking->measure]);
     table->left_out = g_strconcat(words->str, "; --item all shows every one.", NULL);
 }
+
+GHashTable *ranking_namesakes(const Ranking *ranking)
+{
+    g_autoptr(GHashTable) first_seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *shared = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < ranking->entries->len && ranking->view->selection->for_people; i++) {
+        const Routine *routine = entry_routine(ranking, ranking_entry(ranking, i));
+        const Routine *other = g_hash_table_lookup(first_seen, routine->name);
+        if (!other)
+            g_hash_table_insert(first_seen, (gpointer)routine->name, (gpointer)routine);
+        else if (other != routine)
+            g_hash_table_add(shared, (gpointer)routine->name);
+    }
+    return shared;
+}
+
+const char *entry_label(const Ranking *ranking, Table *table, const Entry *entry, GHashTable *namesakes)
+{
+    const Routine *routine = entry_routine(ranking, entry);
+    const char *label = routine->name;
+    if (g_hash_table_contains(namesakes, label))
+        label = table_keep(table, "%s (%s)", label,
+                           routine->scope  ? routine->scope
+                           : routine->file ? routine->file
+                                           : routine->symbol);
+    if (routine->flags & ROUTINE_OVERHEAD)
+        label = table_keep(table, "%s (profiler overhead)", label);
+    return entry_item(ranking, entry)->flags & ITEM_APPROXIMATE ? table_keep(table, "%s (approximate)", label)
+                                                                : label;
+}

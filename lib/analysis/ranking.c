@@ -102,10 +102,9 @@ static bool measure_adds_up(const Ranking *ranking)
     return ranking->measure != METRIC_TOTAL || ranking->kind == KIND_LOOP;
 }
 
-static size_t count_within_limit(const Builder *builder, const Entry *entries, size_t count)
+size_t entries_within_limit(ItemLimit limit, const Entry *entries, size_t count)
 {
-    const ItemLimit limit = builder->view->selection->items;
-    if (builder->spec->uncut || limit.rule == ITEMS_ALL || count == 0)
+    if (limit.rule == ITEMS_ALL || count == 0)
         return count;
     if (limit.rule == ITEMS_FIRST)
         return (size_t)fmin((double)count, limit.amount);
@@ -138,7 +137,8 @@ static void close_group(const Builder *builder, guint first, Figure base)
         entries[i].cumulative = cumulative;
         entries[i].base = base;
     }
-    const size_t kept = count_within_limit(builder, entries, count);
+    const size_t kept =
+        builder->spec->uncut ? count : entries_within_limit(builder->view->selection->items, entries, count);
     ranking->left_out += count - kept;
     if (measure_adds_up(ranking) && figure_known(cumulative))
         figure_add(&ranking->left_out_measure,

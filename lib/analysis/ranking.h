@@ -72,6 +72,9 @@ static inline Cell entry_percent(const Ranking *ranking, const Entry *entry)
     return ratio_cell(entry->figures[ranking->measure], entry->base, 100);
 }
 
+/* How many of the ordered entries --item keeps. */
+size_t entries_within_limit(ItemLimit limit, const Entry *entries, size_t count);
+
 /* The figure that --sort names for this kind, or `otherwise`. */
 Metric sort_metric(const View *view, Kind kind, Metric otherwise);
 
@@ -87,6 +90,12 @@ Table *ranking_start_table(const Ranking *ranking, const char *key, const char *
 void ranking_add_spread_columns(const Ranking *ranking, Table *table);
 void ranking_start_row(const Ranking *ranking, Table *table, guint index, unsigned style);
 void ranking_put_spread(const Ranking *ranking, Table *table, const Entry *entry);
+
+/* The names that several of the routines shown go by. */
+GHashTable *ranking_namesakes(const Ranking *ranking);
+
+/* An entry's routine as people see it: told from its namesakes, and marked if overhead or approximate. */
+const char *entry_label(const Ranking *ranking, Table *table, const Entry *entry, GHashTable *namesakes);
 
 /* Says what was left out. `noun` is what a row is: "routine", "line". */
 void ranking_finish_table(const Ranking *ranking, Table *table, const char *noun);

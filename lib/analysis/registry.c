@@ -7,6 +7,8 @@
     X(call_graph) \
     X(call_trace) \
     X(statements) \
+    X(loops) \
+    X(imbalance) \
     /* end of the list */
 // clang-format on
 
@@ -35,5 +37,5 @@ const Analysis *analysis_default(const Dataset *dataset)
                        dataset_knows(dataset, KIND_ROUTINE, METRIC_TOTAL);
     if (!timed && dataset_has(dataset, KIND_LINE_COUNT))
         return &statements_analysis;
-    return &routines_analysis;
+    return !timed && dataset_has(dataset, KIND_LOOP) ? &loops_analysis : &routines_analysis;
 }

@@ -29,7 +29,8 @@ static void add_columns(const Ranking *ranking, Table *table)
         {"place", "source", COLUMN_PATH, SHOW_NEVER}, {"label", "routine", COLUMN_NAME, SHOW_PEOPLE},
         {"name", "", COLUMN_TEXT, SHOW_DATA},         {"symbol", "", COLUMN_TEXT, SHOW_DATA},
         {"file", "", COLUMN_PATH, SHOW_DATA},         {"line", "", COLUMN_ID, SHOW_DATA},
-        {"end_line", "", COLUMN_ID, SHOW_DATA},       {"approximate", "", COLUMN_TEXT, SHOW_DATA},
+        {"end_line", "", COLUMN_ID, SHOW_DATA},       {"profiler", "", COLUMN_TEXT, SHOW_DATA},
+        {"approximate", "", COLUMN_TEXT, SHOW_DATA},
     };
     table_add_columns(table, figures, G_N_ELEMENTS(figures));
     ranking_add_spread_columns(ranking, table);
@@ -37,35 +38,6 @@ static void add_columns(const Ranking *ranking, Table *table)
     const Selection *selection = ranking->view->selection;
     if (selection->long_listing || selection->file_path)
         table_column(table, table->columns->len - (guint)G_N_ELEMENTS(names))->visibility = SHOW_PEOPLE;
-}
-
-/* The names that several of the routines shown go by. */
-static GHashTable *find_namesakes(const Ranking *ranking)
-{
-    g_autoptr(GHashTable) first_seen = g_hash_table_new(g_str_hash, g_str_equal);
-    GHashTable *shared = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < ranking->entries->len && ranking->view->selection->for_people; i++) {
-        const Routine *routine = entry_routine(ranking, ranking_entry(ranking, i));
-        const Routine *other = g_hash_table_lookup(first_seen, routine->name);
-        if (!other)
-            g_hash_table_insert(first_seen, (gpointer)routine->name, (gpointer)routine);
-        else if (other != routine)
-            g_hash_table_add(shared, (gpointer)routine->name);
-    }
-    return shared;
-}
-
-static const char *label_of(Table *table, const Routine *routine, uint32_t item_flags, GHashTable *namesakes)
-{
-    const char *label = routine->name;
-    if (g_hash_table_contains(namesakes, label))
-        label = table_keep(table, "%s (%s)", label,
-                           routine->scope  ? routine->scope
-                           : routine->file ? routine->file
-                                           : routine->symbol);
-    if (routine->flags & ROUTINE_OVERHEAD)
-        label = table_keep(table, "%s (profiler overhead)", label);
-    return item_flags & ITEM_APPROXIMATE ? table_keep(table, "%s (approximate)", label) : label;
 }
 
 static void add_row(const Ranking *ranking, Table *table, guint index, GHashTable *namesakes)
@@ -90,12 +62,13 @@ static void add_row(const Ranking *ranking, Table *table, guint index, GHashTabl
     table_put(table, selection->long_listing || selection->file_path
                          ? table_place_cell(table, routine->file, routine->line)
                          : UNKNOWN_CELL);
-    table_put(table, text_cell(label_of(table, routine, flags, namesakes)));
+    table_put(table, text_cell(entry_label(ranking, table, entry, namesakes)));
     table_put(table, text_cell(routine->name));
     table_put(table, text_cell(routine->symbol));
     table_put(table, text_cell(routine->file));
     table_put(table, line_cell(routine->line));
     table_put(table, line_cell(routine->end_line));
+    table_put(table, flag_cell(routine->flags & ROUTINE_OVERHEAD));
     table_put(table, flag_cell(flags & ITEM_APPROXIMATE));
 }
 
@@ -109,7 +82,7 @@ static bool run(View *view, GError **error)
         return false;
     Table *table = ranking_start_table(ranking, "routines", "Routines");
     add_columns(ranking, table);
-    g_autoptr(GHashTable) namesakes = find_namesakes(ranking);
+    g_autoptr(GHashTable) namesakes = ranking_namesakes(ranking);
     for (guint i = 0; i < ranking->entries->len; i++)
         add_row(ranking, table, i, namesakes);
     ranking_finish_table(ranking, table, "routine");

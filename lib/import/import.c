@@ -2,7 +2,6 @@
 
 #include "lib/import/spool.h"
 #include "lib/import/worker.h"
-#include "lib/model/limits.h"
 #include "lib/model/ranges.h"
 #include "lib/model/table.h"
 
@@ -30,10 +29,7 @@ void note_peers(Dataset *dataset)
         if (peer->partial)
             range_list_add(&partial, peer->rank, peer->rank);
     }
-    const char *stated = dictionary_get(dataset->run->facts, FACT_EXPECTED_PEERS);
-    gint64 expected = 0;
-    if (stated && g_ascii_string_to_signed(stated, 10, 1, LIMIT_PEERS, &expected, NULL))
-        range_list_add(&missing, next, (int32_t)expected - 1);
+    range_list_add(&missing, next, run_expected_peers(dataset->run) - 1);
     note_ranks(dataset->run, NOTE_MISSING_PEERS, &missing, "is missing; the statistics cover the other ranks",
                "are missing; the statistics cover the other ranks");
     note_ranks(dataset->run, "partial peers", &partial, "was ended early, so its figures are partial",

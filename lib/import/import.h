@@ -22,9 +22,6 @@ typedef struct {
 /* The run is named after its program, or else its first file. */
 Dataset *import_files(const ImportOptions *options, GError **error);
 
-/* The fact in which a reader states how many ranks the job had. */
-#define FACT_EXPECTED_PEERS "expected peers"
-
 #define NOTE_MISSING_PEERS "missing peers"
 #define NOTE_BAD_FILES "bad files"
 

@@ -1,5 +1,7 @@
 #include "lib/model/run.h"
 
+#include "lib/model/limits.h"
+
 #include <string.h>
 
 const char *const run_clock_names[] = {"none", "cpu", "wall", "unknown", NULL};
@@ -106,4 +108,11 @@ bool run_absorb(Run *run, const Run *other, GError **error)
 ThreadRule run_thread_rule(const Run *run)
 {
     return run->clock == RUN_CLOCK_WALL ? THREADS_MAX : THREADS_SUM;
+}
+
+int32_t run_expected_peers(const Run *run)
+{
+    const char *stated = dictionary_get(run->facts, FACT_EXPECTED_PEERS);
+    gint64 peers = 0;
+    return stated && g_ascii_string_to_signed(stated, 10, 1, LIMIT_PEERS, &peers, NULL) ? (int32_t)peers : 0;
 }

@@ -31,6 +31,7 @@ typedef enum {
 
 /* Keys of Run.facts that the analyses rely on. Others are only listed by `runs show`. */
 #define FACT_EXECUTABLE "executable"
+#define FACT_EXPECTED_PEERS "expected peers" /* how many ranks the job had, where a file states it */
 #define FACT_SOURCE_ROOT "source root"
 #define FACT_UNIT "unit" /* of a unitless run: "samples", "cycles" */
 
@@ -65,3 +66,4 @@ void run_note(Run *run, const char *topic, const char *format, ...) G_GNUC_PRINT
 bool run_absorb(Run *run, const Run *other, GError **error);
 
 ThreadRule run_thread_rule(const Run *run);
+int32_t run_expected_peers(const Run *run); /* 0 if no file said */

@@ -44,7 +44,7 @@ typedef struct {
         int64_t integer; /* also a flag */
         double real;
         const char *text;        /* borrowed from a catalog, or see table_keep */
-        const char *const *list; /* NULL-terminated; see table_own */
+        const char *const *list; /* NULL-terminated; see table_own. Of numerals in a COLUMN_COUNT */
     };
 } Cell;
 

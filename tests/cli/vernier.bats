@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+load helpers
+load timers
+
+hook_heading() {
+    echo '    #  % Time         Cumul         Self        Total     # of calls        Self   Total    Routine@'
+    echo '                                                                             (Size; Size/sec; Size/call)'
+    printf '        (self)        (sec)        (sec)        (sec)                    ms/call   ms/call\n\n'
+}
+
+@test "a folder of ranks gives average, minimum and maximum of each rank's slowest thread" {
+    holds '.run.peers == 2 and (row("mix tracers") | .self == 4 and .min == 3 and .min_peer == 0 and .max == 5
+           and .max_peer == 1 and .max_skew == 25 and .calls == 12 and .calls_sum == 24)
+           and row("io@disk").self == 0.5 and row("2 pass").calls == 1' report "$TIMERS/vernier"
+    holds 'row("mix tracers").self == 7' report "$TIMERS/vernier" --threads sum
+    holds '[.routines[] | select(.name == "mix tracers") | [.peer, .thread, .self]] | sort == [[0,0,3],[0,1,2],[1,0,5],[1,1,4]]' \
+        report "$TIMERS/vernier" --threads split --statistics per-peer
+}
+
+@test "the profiler's own row is marked as overhead" {
+    holds '[.routines[] | select(.profiler) | .symbol] == ["__vernier__"]' report "$TIMERS/vernier"
+    run -0 profkit report "$TIMERS/vernier"
+    says "profiler overhead"
+}
+
+@test "488 and 483 calls give peer 0 a minimum skew of -1.0 at peer 1" {
+    { vernier_table 0 2 lu@0 1 1 488 && vernier_table 1 2 lu@0 1 1 483; } >collated
+    holds '.routines[] | select(.peer == 0) | .min == 483 and .min_peer == 1 and (.min_skew | near(-1.0; 0.05))' \
+        report collated --statistics per-peer --sort calls
+}
+
+@test "a missing last rank is reported" {
+    run -0 profkit report "$TIMERS/vernier/vernier-output-0"
+    says "rank 1 is missing"
+}
+
+@test "files of runs with different rank counts are listed, not mixed" {
+    mkdir out
+    cp "$TIMERS"/vernier/* out
+    vernier_table 2 3 a@0 1 1 1 >out/vernier-output-2
+    refused "2 different runs" out
+}
+
+@test "the stale tail of a collated file is left out, in each of its forms" {
+    { vernier_table 0 2 a@0 2 2 3 __vernier__@0 0.5 0.5 3 && vernier_table 1 2 a@0 4 4 3 __vernier__@0 0.5 0.5 3; } >whole
+    vernier_table 2 3 a@0 9 9 3 >next-task
+    printf '%s\n' 'rse@0      0.25 0.25 0 7' 'b@0 0.125 0.125 0 1' >small-rows
+    printf '%s\n' 'a@0 9 9 0 3' '__vernier__@0 0.1 0.1 0 3' >whole-table
+    printf '%s\n' '25     0.25    0    7' 'a@0 0.125 0.125 0 1' >fragment
+    for tail in next-task small-rows whole-table fragment; do
+        cat whole "$tail" >collated
+        holds '.run.peers == 2 and (.routines | length) == 2 and row("a").self == 3' report collated
+        run -0 profkit report collated
+        says "earlier, longer run"
+    done
+}
+
+@test "a count of ten digits that touches the overhead is read" {
+    { vernier_table 0 1 b@0 3 3 1 && printf '%-45s%15s%15s%15s%10s\n' a@0 2 2 1.5e-05 12345678901; } >out
+    holds 'row("a") | .calls == 12345678901 and .self == 2' report out
+}
+
+@test "the old layouts: Total (raw), names without threads, a table for each thread" {
+    printf '%s\n' 'Thread: All   Self (s) Total (raw) (s)   Total (s)   Calls' '---- ----' \
+        'a 3 3 3 2' 'a 2 2 2 2' 'io@2 1 4 4.5 1' >profiler-output-0
+    holds '(row("a") | .self == 3 and .calls == 4) and row("io@2").total == 4.5' report profiler-output-0
+    printf '%s\n' 'Thread: 0   Self (s)  Total (s)' 'a 3 4' '' 'Thread: 1   Self (s)  Total (s)' 'a 5 6' >old
+    holds 'row("a") | .self == 8 and .total == 10 and .calls == null' report old --threads sum
+}
+
+@test "columns after Calls, as a PAPI build has, are passed over" {
+    printf '%s\n' 'Region  Self (s)  Total (s)  Overhead (s)  Calls  PAPI_FP_OPS' 'a@0 1 2 0 3 400' >papi
+    holds 'row("a") | .self == 1 and .calls == 3' report papi
+}
+
+@test "the drhook layout, with fields that touch" {
+    {
+        printf 'Profiling on 1 thread(s).\n\n'
+        hook_heading
+        printf '    %-3d%7.3f%13.3f%13.3f%13.3f%15d%12.3f%12.3f    %s\n' \
+            100 100 24000 24000 25000 2 12000000 12500000 '3 long@0' 1000 4 25000 1000 1000 7 1 1 b@0
+    } >out
+    holds '(row("3 long") | .self == 24000 and .total == 25000 and .calls == 2) and row("b").calls == 7' report out
+}
+
+@test "a table among prose, indented, with CRLF; a second report is named, not added" {
+    {
+        echo 'Here is what we got on 3 of the 4 nodes:'
+        vernier_table 0 1 a@0 2 2 3 | grep -v Task | sed 's/^/    /'
+        echo 'Mail me@0 about it.'
+        hook_heading
+        echo '1 100.000 9.000 9.000 9.000 1 9.000 9.000 a@0'
+    } | sed 's/$/\r/' >page.txt
+    holds '[.routines[] | [.name, .self]] == [["a", 2]]' report page.txt
+    run -0 profkit report page.txt
+    says "tail -n +8"
+    holds 'row("a").self == 9' report - < <(tail -n +8 page.txt)
+}
+
+@test "damaged and cut rows are refused by line" {
+    sed '/^model/s/4.7502/4,7502/' "$TIMERS/vernier/vernier-output-0" >damaged
+    refused "damaged:13: this row is damaged" damaged
+    vernier_table 0 1 a@0 3 3 1 b@0 2 2 1 c@0 1 1 3141 | head -c -3 >cut-count
+    refused "cut-count:8: the file ends in the middle of a row" cut-count
+    head -n 10 "$TIMERS/vernier/vernier-output-0" >no-rows
+    refused "before any row" no-rows
+    vernier_table 0 1 a@99999999 1 1 1 >thread
+    refused "thread's number" thread
+    { vernier_table 0 2 a@0 1 1 1 && vernier_table 0 2 a@0 1 1 1; } >twice
+    refused "rank 0 has a table above" twice
+}
+
+@test "rows that the profiler counted but the table lacks are reported" {
+    grep -v '^io@' "$TIMERS/vernier/vernier-output-0" >out
+    run -0 profkit report out
+    says "lacks some rows"
+}
