@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/model/table.h"
+#include "lib/model/visible.h"
 
 #include <stdio.h>
 
@@ -27,11 +28,7 @@ void render_markdown(const Document *document, const Style *style, FILE *out);
 void render_csv(const Document *document, const Style *style, FILE *out);
 void render_json(const Document *document, const Style *style, FILE *out);
 
-/* Appends text with control characters and invalid bytes as \xNN, so that it cannot steer a terminal, and a
- * tab as a blank. Gives the columns that it takes. */
-size_t append_visible(GString *out, const char *text);
-
-/* The same, for Markdown: as a code span, in which only '|' needs care, or as prose with markup escaped. */
+/* append_visible for Markdown: as a code span, in which only '|' needs care, or as prose with markup escaped. */
 void append_markdown_code(GString *out, const char *text);
 void append_markdown_text(GString *out, const char *text);
 

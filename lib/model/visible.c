@@ -1,0 +1,54 @@
+#include "lib/model/visible.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+/* XML has no way to write the last two characters of the basic plane. */
+static bool is_unsafe(gunichar character)
+{
+    const GUnicodeType type = g_unichar_type(character);
+    return type == G_UNICODE_CONTROL || type == G_UNICODE_FORMAT || type == G_UNICODE_LINE_SEPARATOR ||
+           type == G_UNICODE_PARAGRAPH_SEPARATOR || character == 0xfffe || character == 0xffff;
+}
+
+size_t append_visible(GString *out, const char *text)
+{
+    size_t width = 0;
+    while (*text) {
+        size_t plain = 0;
+        while (text[plain] >= ' ' && text[plain] <= '~')
+            plain++;
+        g_string_append_len(out, text, (gssize)plain);
+        width += plain;
+        text += plain;
+        if (!*text)
+            break;
+        const gunichar character = g_utf8_get_char_validated(text, -1);
+        if (character == '\t') {
+            g_string_append_c(out, ' ');
+            width++;
+            text++;
+        } else if (!g_unichar_validate(character) || is_unsafe(character)) {
+            g_string_append_printf(out, "\\x%02x", (unsigned char)*text++);
+            width += strlen("\\xNN");
+        } else {
+            g_string_append_unichar(out, character);
+            width += g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
+            text = g_utf8_next_char(text);
+        }
+    }
+    return width;
+}
+
+char *visible_text(const char *text)
+{
+    GString *out = g_string_new(NULL);
+    append_visible(out, text);
+    return g_string_free(out, FALSE);
+}
+
+char *visible_markup(const char *text)
+{
+    g_autofree char *visible = visible_text(text);
+    return g_markup_escape_text(visible, -1);
+}

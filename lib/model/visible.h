@@ -1,0 +1,12 @@
+/* Users' text as valid UTF-8 in which every character shows. */
+#pragma once
+
+#include <glib.h>
+
+/* Appends text with control characters and invalid bytes as \xNN, so that it cannot steer a terminal, and a
+ * tab as a blank. Gives the columns that it takes. */
+size_t append_visible(GString *out, const char *text);
+
+/* The same as a new string; and that escaped for the text or a quoted attribute of HTML or XML. */
+char *visible_text(const char *text);
+char *visible_markup(const char *text);
