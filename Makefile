@@ -66,7 +66,7 @@ $(UNIT_TESTS): %: %.o $(BUILD)/core.a
 unit-tests: $(UNIT_TESTS)
 
 test: all unit-tests
-	@BUILD='$(BUILD)' tests/run $(TESTS)
+	@BUILD='$(BUILD)' SANITIZE='$(SANITIZE)' tests/run $(TESTS)
 
 demo: all
 	@testdata/demo/run '$(abspath $(BUILD))'
