@@ -23,7 +23,9 @@ else
 
 LIBRARIES := glib-2.0 sqlite3 libpcre2-8 jansson zlib
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
-SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DPROFKIT_VERSION='"$(VERSION)"' -I. -I$(BUILD) $(LIBRARY_FLAGS)
+# libopcodes changed its interface in binutils 2.39, and has no version macro.
+OPCODES_FLAGS := $(shell echo | $(CC) $(CPPFLAGS) -DPACKAGE -include dis-asm.h -E - 2>/dev/null | grep -q fprintf_styled_ftype || echo -DUNSTYLED_DISASSEMBLER)
+SOURCE_FLAGS := $(OPCODES_FLAGS) -std=gnu11 -D_GNU_SOURCE -DPROFKIT_VERSION='"$(VERSION)"' -I. -I$(BUILD) $(LIBRARY_FLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZE) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 LDLIBS += -lopcodes -lbfd -liberty $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread

@@ -57,6 +57,9 @@ typedef struct {
 
 const KindInfo *kind_info(Kind kind);
 
+/* In the text of a KIND_ADDRESS item, between the instructions that start in its histogram bin. */
+#define INSTRUCTION_SEPARATOR "; "
+
 /* Labels of KIND_PROCESS items that the analyses rely on. A reader may add others. */
 #define STAT_PROFILED "profiled time" /* per thread; the sum of self times unless the reader gives it */
 #define STAT_ELAPSED "elapsed time"   /* wall-clock length of the process */

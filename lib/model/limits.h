@@ -12,3 +12,4 @@
 #define LIMIT_PATTERN_STEPS 1000000 /* PCRE2's match limit, for one name */
 #define LIMIT_ESTIMATED_PATHS 10000
 #define LIMIT_LISTED_FRAMES 1000
+#define LIMIT_DISASSEMBLED 500 /* the hottest addresses, whose instructions are kept in the store */

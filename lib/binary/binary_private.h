@@ -1,0 +1,35 @@
+/* Shared by the files that call libbfd. */
+#pragma once
+
+#include "lib/binary/binary.h"
+
+#define PACKAGE "profkit" /* bfd.h insists on it */
+#include <bfd.h>
+
+typedef struct {
+    uint64_t address;
+    uint64_t end;
+    const uint8_t *bytes;    /* NULL if the file does not hold them */
+    asection *debug_section; /* its twin in the file that has the debug information */
+} CodeSection;
+
+struct Binary {
+    BinaryInfo info;
+    GMappedFile *mapping;
+    bfd *file;
+    bfd *debug_file;  /* NULL unless symbols come from a separate file */
+    bool thumb;       /* bit 0 of a function's address is not part of it */
+    GArray *sections; /* CodeSection */
+    GArray *symbols;  /* Symbol; NULL until loaded */
+    GArray *variables; /* Symbol; NULL until asked for */
+    GPtrArray *table;  /* asymbol: the static ones, then the dynamic ones */
+    asymbol *stubs;
+    uint64_t last_decoded; /* the start of an instruction, from which disassembly can go on */
+    GStringChunk *texts;
+    GHashTable *paths;      /* as libbfd spells it, to the canonical one */
+    const char *last_spelling; /* and the last pair looked up */
+    const char *last_path;
+};
+
+bfd *open_object(const char *path); /* NULL if libbfd cannot read it */
+const CodeSection *code_section_at(const Binary *binary, uint64_t address);

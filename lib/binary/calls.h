@@ -1,0 +1,18 @@
+/* Recognising call instructions from their bytes, for the machines that binary.h names. Safe on any thread.
+ * On x86 the bytes may also be the tail of another instruction, so a call found is likely, not certain. */
+#pragma once
+
+#include "lib/binary/binary.h"
+
+typedef struct {
+    bool found;
+    const Symbol *target; /* NULL for a call through a register or memory */
+} Call;
+
+bool binary_knows_calls(const Binary *binary);
+
+/* The call whose return address this is. */
+Call binary_call_before(const Binary *binary, uint64_t address);
+
+/* Adds to `stubs` each stub that the symbol's code calls or jumps to, once. */
+void binary_stubs_called(const Binary *binary, const Symbol *symbol, GPtrArray *stubs);
