@@ -24,6 +24,7 @@
     X(gprof_text)        \
     X(perf_script)       \
     X(folded)            \
+    X(gmon)              \
     /* end of the list */
 
 #define DECLARE(name) extern const Format name##_format;
