@@ -8,6 +8,7 @@
     X(report) \
     X(runs) \
     X(merge) \
+    X(record) \
     /* end of the list */
 // clang-format on
 

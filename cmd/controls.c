@@ -98,6 +98,8 @@ bool selection_from(const Arguments *arguments, Selection *selection, GError **e
                              .file_path = switch_of(arguments, "file-path", false),
                              .forward = forward,
                              .trace_symbol = symbol && *symbol ? symbol : NULL};
+    selection->on_terminal = strcmp(format_of(arguments), "table") == 0 && output_is_terminal(arguments);
+    selection->shows_blocks = g_get_charset(NULL);
     if (selection->for_people && !given(arguments, "layout"))
         selection->items = (ItemLimit){ITEMS_FIRST, ROWS_FOR_PEOPLE};
     gint64 depth = DEFAULT_TRACE_DEPTH;

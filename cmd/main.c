@@ -60,6 +60,8 @@ static ExitStatus dispatch(int argc, char **argv, GError **error)
         command ? arguments_parse(command, wants_help ? 1 : argc - 1, argv + 1, error) : NULL;
     if (!arguments)
         return STATUS_USAGE;
+    if (!command->becomes_program)
+        signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then a failed write, which is rolled back */
     if (!wants_help && !given(arguments, "help"))
         return command->run(arguments, error);
     print_help(command, stdout);
@@ -68,8 +70,7 @@ static ExitStatus dispatch(int argc, char **argv, GError **error)
 
 int main(int argc, char **argv)
 {
-    setlocale(LC_CTYPE, "");  /* numbers and messages stay in the C locale */
-    signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then a failed write, which is rolled back */
+    setlocale(LC_CTYPE, ""); /* numbers and messages stay in the C locale */
     g_autoptr(GError) error = NULL;
     ExitStatus status = dispatch(argc, argv, &error);
     if (error) {

@@ -53,6 +53,7 @@ typedef struct {
     Names names;                 /* of the operands */
     const char *const *verbs;    /* the words that may come first, or NULL */
     bool stops_at_operand;       /* what follows the first operand is not ours to parse */
+    bool becomes_program;        /* it ends in exec, so signals must stay as they were given */
     void (*print_more_help)(FILE *out);
     /* On failure sets *error, which decides the exit status. */
     ExitStatus (*run)(const Arguments *arguments, GError **error);

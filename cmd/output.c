@@ -78,9 +78,14 @@ static bool time_unit_from(const Arguments *arguments, TimeUnit *unit, GError **
            fail(error, ERROR_USAGE, "PROFKIT_TIME_UNIT must be second, msecond or usecond, not '%s'", name);
 }
 
+bool output_is_terminal(const Arguments *arguments)
+{
+    return !given(arguments, "output") && isatty(STDOUT_FILENO);
+}
+
 bool style_from(const Arguments *arguments, Style *style, GError **error)
 {
-    const bool terminal = !given(arguments, "output") && isatty(STDOUT_FILENO);
+    const bool terminal = output_is_terminal(arguments);
     *style = (Style){.long_listing = given(arguments, "long"),
                      .file_path = switch_of(arguments, "file-path", false),
                      .width = switch_of(arguments, "truncate", terminal && !given(arguments, "long"))

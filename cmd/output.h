@@ -22,6 +22,7 @@ extern const Option style_options[]; /* --long, --time-unit, --[no-]truncate, --
 
 const char *format_of(const Arguments *arguments); /* "table" unless given */
 bool format_is_for_people(const Arguments *arguments);
+bool output_is_terminal(const Arguments *arguments);
 bool style_from(const Arguments *arguments, Style *style, GError **error);
 
 /* Calls `write` with standard output, or with a new file that replaces -o only if all goes well. */

@@ -346,11 +346,11 @@ static void read_statistic(Parser *parser, char *text)
     const char *key = native_cut_word(&text), *label = key;
     const Figure value = number_up_to(parser, "the statistic", text, INT64_MAX);
     expect_once(parser, g_strconcat("stat ", key, NULL));
-    for (const Statistic *known = known_statistics; known->label; known++)
+    for (const KnownStatistic *known = known_statistics; known->label; known++)
         if (g_strcmp0(known->raw_key, key) == 0)
             label = known->label;
     if (strcmp(key, "built") == 0)
-        set_date(parser->reading->run, "built", value);
+        set_date(parser->reading->run, FACT_BUILT, value);
     else
         (g_str_has_suffix(key, "_time") ? peer_add_time : peer_add_count)(parser->peer, label, 0, value);
     if (strcmp(label, STAT_USER) == 0 || strcmp(label, STAT_SYSTEM) == 0)
@@ -416,9 +416,12 @@ static void describe_run(Parser *parser)
     run->clock = header->cpu_time ? RUN_CLOCK_CPU : RUN_CLOCK_WALL;
     run->sample_period = header->sampled ? figure_or_zero(header->period) : 0;
     run->flags |= (header->sampled ? 0U : RUN_SORT_BY_TOTAL) | (header->partial ? RUN_PARTIAL : 0U);
+    g_autofree char *ranks = g_strdup_printf("%" G_GINT64_FORMAT, header->ranks);
+    if (header->ranks > 0)
+        dictionary_set(run->facts, FACT_EXPECTED_PEERS, ranks);
     if (header->job)
         dictionary_set(run->facts, "job", header->job);
-    set_date(run, "profiled", header->start / SECOND);
+    set_date(run, FACT_PROFILED, header->start / SECOND);
     if (header->partial)
         run_note(run, "partial", "the profile is partial: the job was ended early (%s)", header->partial);
     peer->partial = header->partial != NULL;
@@ -455,7 +458,7 @@ static bool read_body(Parser *parser, GError **error)
             COMPLAIN(parser, "there are records after `end`; keep each peer in a file of its own");
     if (parser->error)
         g_propagate_error(error, parser->error);
-    return !parser->error && native_add_totals(parser->peer, error);
+    return !parser->error && native_add_totals(parser->peer, g_hash_table_size(parser->modules) > 0, error);
 }
 
 static bool read_native(Reading *reading, GError **error)

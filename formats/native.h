@@ -73,5 +73,5 @@ static inline NativePath *native_path(const NativeThread *thread, uint32_t place
 
 /* Adds a thread's rows. May change its paths. */
 bool native_add_thread(Peer *peer, const NativeThread *thread, bool sampled, GError **error);
-/* Adds the statistics that span threads. */
-bool native_add_totals(Peer *peer, GError **error);
+/* Adds the statistics that span threads. `recorded`: the recorder wrote the file, and left no count out. */
+bool native_add_totals(Peer *peer, bool recorded, GError **error);

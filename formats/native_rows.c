@@ -305,14 +305,15 @@ static Id comm_type(Catalog *catalog, const NativeComm *comm)
     return catalog_add_text(catalog, type);
 }
 
-static Figure *add_comm_row(const Builder *builder, Kind kind, ItemKey key, const NativeComm *comm)
+static void add_comm_row(Builder *builder, Kind kind, ItemKey key, const NativeComm *comm)
 {
     Figure *row = add_row(builder, kind, key);
     row[METRIC_ACTIVE] = comm->active;
     row[METRIC_IDLE] = comm->idle;
     row[METRIC_CALLS] = comm->count;
     row[METRIC_BYTES] = comm->bytes;
-    return row;
+    row[METRIC_COMM_TOTAL] = comm->active;
+    add(builder, &row[METRIC_COMM_TOTAL], comm->idle);
 }
 
 static void add_comm_statistics(Builder *builder, const NativeComm *comm, Figure time)
@@ -343,7 +344,7 @@ static Figure add_comm(Builder *builder, const NativeComm *comm)
                           .file = comm->site.file,
                           .line = comm->site.line};
     add_comm_row(builder, KIND_COMM_PEER, (ItemKey){.label = type, .number = comm->remote}, comm);
-    add_comm_row(builder, KIND_COMM_SITE, site, comm)[METRIC_OPERATIONS] = comm->calls;
+    add_comm_row(builder, KIND_COMM_SITE, site, comm);
     if (comm->event->type != EVENT_WAIT && strcmp(comm->event->name, "barrier") != 0)
         add_comm_row(builder, KIND_COMM_VARIABLE,
                      (ItemKey){.label = type, .file = comm->sent, .parent = comm->received}, comm);
@@ -411,7 +412,18 @@ static void count_distinct_events(Peer *peer)
             peer_add_count(peer, labels[type], 0, counts[type]);
 }
 
-bool native_add_totals(Peer *peer, GError **error)
+/* Where a kind of thing was recorded at all, what did not happen is 0 and not unknown. */
+static void add_zeros(Peer *peer, const char *section, const char *witness)
+{
+    if (!figure_known(sum_statistic(peer, witness, METRIC_CALLS)))
+        return;
+    for (const KnownStatistic *known = known_statistics; known->label; known++)
+        if (strcmp(known->section, section) == 0)
+            (g_str_has_suffix(known->label, " time") ? peer_add_time : peer_add_count)(peer, known->label, 0,
+                                                                                       0);
+}
+
+bool native_add_totals(Peer *peer, bool recorded, GError **error)
 {
     if (!rows_combine(&peer->rows[KIND_PROCESS], error))
         return false;
@@ -422,5 +434,9 @@ bool native_add_totals(Peer *peer, GError **error)
     if (figure_known(bytes) && time > 0)
         peer_add_count(peer, "bandwidth (bytes/s)", 0, figure_round((double)bytes / figure_seconds(time)));
     count_distinct_events(peer);
+    if (recorded) {
+        add_zeros(peer, SECTION_MESSAGES, "communication calls");
+        add_zeros(peer, SECTION_EVENTS, "profiled events");
+    }
     return true;
 }

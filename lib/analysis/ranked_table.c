@@ -3,7 +3,7 @@
 
 static bool is_per_peer(const Ranking *ranking)
 {
-    return ranking->view->selection->statistic == STATISTIC_PER_PEER;
+    return ranking->per_peer;
 }
 
 static bool is_split(const Ranking *ranking)
@@ -36,7 +36,8 @@ Table *ranking_start_table(const Ranking *ranking, const char *key, const char *
 void ranking_start_row(const Ranking *ranking, Table *table, guint index, unsigned style)
 {
     const Entry *entry = ranking_entry(ranking, index);
-    if (index > 0 && entry->peer != ranking_entry(ranking, index - 1)->peer)
+    if (index > 0 && ranking->view->selection->statistic == STATISTIC_PER_PEER &&
+        entry->peer != ranking_entry(ranking, index - 1)->peer)
         style |= ROW_GAP_ABOVE;
     table_start_row(table, style);
     if (is_per_peer(ranking))

@@ -79,6 +79,7 @@ static int compare_entries(gconstpointer left, gconstpointer right, gpointer con
     order = order ? order
                   : compare_by_weight(ranking->catalog, ranking->kind, ranking->metric, a->item, a->figures,
                                       b->item, b->figures);
+    order = order ? order : COMPARE(a->peer, b->peer);
     return order ? order : COMPARE(a->thread, b->thread);
 }
 
@@ -94,6 +95,11 @@ static bool keeps(const Builder *builder, Id item)
         *verdict =
             selection_keeps_item(builder->view->selection, ranking->catalog, ranking->kind, item) ? 1 : 2;
     return *verdict == 1;
+}
+
+static bool ranks_peers_together(const Builder *builder)
+{
+    return builder->spec->peers_apart && builder->view->selection->statistic != STATISTIC_PER_PEER;
 }
 
 /* Inclusive times overlap, so they are no parts of a whole. */
@@ -135,7 +141,7 @@ static void close_group(const Builder *builder, guint first, Figure base)
     for (guint i = 0; i < count; i++) {
         figure_add(&cumulative, entries[i].figures[summed]);
         entries[i].cumulative = cumulative;
-        entries[i].base = base;
+        entries[i].base = ranks_peers_together(builder) ? entries[i].base : base;
     }
     const size_t kept =
         builder->spec->uncut ? count : entries_within_limit(builder->view->selection->items, entries, count);
@@ -238,6 +244,19 @@ static bool rank_pooled(const Builder *builder, GError **error)
     return true;
 }
 
+/* Adds a peer's entries to the one group of all peers. Cutting as it grows keeps the memory small. */
+static void join_group(const Builder *builder, guint first, Figure base)
+{
+    enum { SLACK = 4096 };
+    Ranking *ranking = builder->ranking;
+    const ItemLimit limit = builder->view->selection->items;
+    for (guint i = first; i < ranking->entries->len; i++)
+        ranking_entry(ranking, i)->base = base;
+    figure_add(&ranking->whole_base, base);
+    if (limit.rule == ITEMS_FIRST && ranking->entries->len > 2 * limit.amount + SLACK)
+        close_group(builder, 0, FIGURE_UNKNOWN);
+}
+
 static bool rank_one_peer(const Builder *builder, int32_t rank, const Summary *folded, Rows *rows,
                           GError **error)
 {
@@ -258,7 +277,11 @@ static bool rank_one_peer(const Builder *builder, int32_t rank, const Summary *f
                              .over_peers = folded ? folded : by_thread->pdata[row->thread]};
         add_entry(builder, entry, row->figures, &count_base);
     }
-    close_group(builder, first, builder->time_base ? time_base : count_base);
+    const Figure base = builder->time_base ? time_base : count_base;
+    if (ranks_peers_together(builder))
+        join_group(builder, first, base);
+    else
+        close_group(builder, first, base);
     return true;
 }
 
@@ -274,6 +297,8 @@ static bool rank_per_peer(const Builder *builder, GError **error)
         if (view_selects(builder->view, rank) && !rank_one_peer(builder, rank, folded, &rows, error))
             return false;
     }
+    if (ranks_peers_together(builder))
+        close_group(builder, 0, FIGURE_UNKNOWN);
     return true;
 }
 
@@ -285,7 +310,7 @@ static bool excerpt_suffices(const Builder *builder)
     return !view->dataset->summaries[spec->kind] && view->dataset->totals[spec->kind].items > EXCERPT_ITEMS &&
            !spec->source && !spec->pooled && !spec->whole_catalog && !spec->uncut && !builder->split &&
            builder->order == BY_FIGURE && selection->items.rule == ITEMS_FIRST &&
-           selection->items.amount <= EXCERPT_ITEMS && selection->statistic != STATISTIC_PER_PEER &&
+           selection->items.amount <= EXCERPT_ITEMS && !builder->ranking->per_peer &&
            !selection_filters(selection) && view_is_plain(view);
 }
 
@@ -322,6 +347,7 @@ Ranking *ranking_create(View *view, const RankingSpec *spec, GError **error)
                          .catalog = view->catalog,
                          .metric = metric,
                          .measure = is_time[metric] || !is_time[spec->metric] ? metric : spec->metric,
+                         .per_peer = spec->peers_apart || view->selection->statistic == STATISTIC_PER_PEER,
                          .entries = g_array_new(FALSE, FALSE, sizeof(Entry)),
                          .left_out_measure = FIGURE_UNKNOWN,
                          .summaries = g_ptr_array_new_with_free_func((GDestroyNotify)summary_destroy)};
@@ -335,9 +361,8 @@ Ranking *ranking_create(View *view, const RankingSpec *spec, GError **error)
     if (excerpt_suffices(&builder) && !rank_excerpt(&builder, error))
         return NULL;
     if (ranking->catalog == view->catalog) {
-        const bool per_peer = view->selection->statistic == STATISTIC_PER_PEER;
         if (!dataset_summary(view->dataset, spec->kind, error) ||
-            !(per_peer ? rank_per_peer : rank_pooled)(&builder, error))
+            !(ranking->per_peer ? rank_per_peer : rank_pooled)(&builder, error))
             return NULL;
     }
     return selection_check(view->selection, error) ? g_steal_pointer(&ranking) : NULL;

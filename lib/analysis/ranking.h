@@ -16,6 +16,7 @@ typedef struct {
     bool unfiltered;       /* the source has applied the filters already */
     bool uncut;            /* ignore --item */
     bool supporting;       /* the rows only support another ranking's: ignore --sort */
+    bool peers_apart;      /* peers are never combined; unless under per-peer, their rows are ranked as one */
 } RankingSpec;
 
 /* Entries are ranked within a group: one peer under --statistics per-peer, else all that are selected. */
@@ -36,6 +37,7 @@ typedef struct {
     const Catalog *catalog; /* of the entries' items: not always the view's. It lasts as long as the view */
     Metric metric;          /* the figure sorted by, whose minimum and maximum are shown */
     Metric measure;  /* the figure whose percentage is shown: the same, unless it is a count among times */
+    bool per_peer;   /* each entry is one peer's */
     GArray *entries; /* Entry */
     size_t left_out;
     Figure left_out_measure;

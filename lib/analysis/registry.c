@@ -9,6 +9,11 @@
     X(statements) \
     X(loops) \
     X(imbalance) \
+    X(interval_summary) \
+    X(process_summary) \
+    X(comm_peers) \
+    X(comm_statements) \
+    X(comm_variables) \
     /* end of the list */
 // clang-format on
 

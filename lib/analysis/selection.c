@@ -55,22 +55,44 @@ static bool is_listed_file(char *const *list, const char *file)
     return false;
 }
 
-bool selection_keeps(const Selection *selection, const Routine *routine, const char *file)
+static bool hides(const Selection *selection, EventType type)
 {
-    return !(routine && selection->hidden_events >> routine->type & 1) &&
-           (!selection->routine_list || is_listed(selection->routine_list, routine)) &&
+    return selection->hidden_events >> type & 1;
+}
+
+static bool keeps_name(const Selection *selection, const Routine *routine, const char *file)
+{
+    return (!selection->routine_list || is_listed(selection->routine_list, routine)) &&
            (!selection->file_list ||
             is_listed_file(selection->file_list, file || !routine ? file : routine->file)) &&
            (!selection->match || routine_matches(routine, selection->match)) &&
            !(selection->exclude && routine_matches(routine, selection->exclude));
 }
 
+bool selection_keeps(const Selection *selection, const Routine *routine, const char *file)
+{
+    return !(routine && hides(selection, routine->type)) && keeps_name(selection, routine, file);
+}
+
+/* A loop or a message also goes by the name of the routine that it is in. */
+static bool keeps_as_part(const Selection *selection, const Catalog *catalog, Id path, const Routine *event)
+{
+    const Routine *host = path_host(catalog, path);
+    return host && host != event && !hides(selection, event->type) && keeps_name(selection, host, NULL) &&
+           !(selection->exclude && routine_matches(event, selection->exclude));
+}
+
 bool selection_keeps_item(const Selection *selection, const Catalog *catalog, Kind kind, Id item)
 {
-    if (kind == KIND_PROCESS || kind == KIND_COMM_PEER || kind == KIND_COMM_VARIABLE)
-        return true; /* these have no routine or file */
+    if (kind == KIND_PROCESS)
+        return true;
     const ItemKey *key = &catalog_item(catalog, kind, item)->key;
     const Routine *routine = catalog_routine(catalog, key->routine);
+    if (kind == KIND_COMM_PEER || kind == KIND_COMM_SITE || kind == KIND_COMM_VARIABLE)
+        return !hides(selection, event_of_comm_type(catalog_text(catalog, key->label))) &&
+               (kind != KIND_COMM_SITE || keeps_name(selection, routine, catalog_text(catalog, key->file)));
+    if (kind == KIND_PATH && keeps_as_part(selection, catalog, item, routine))
+        return true;
     if (kind == KIND_ARC)
         return selection_keeps(selection, routine, NULL) ||
                selection_keeps(selection, catalog_routine(catalog, key->parent), NULL);

@@ -32,6 +32,8 @@ typedef struct {
     Pattern *exclude;
     Pattern *focus;
     bool for_people;   /* a table may then be laid out for reading rather than for parsing */
+    bool on_terminal;  /* a table there may come with a picture */
+    bool shows_blocks; /* that terminal has block characters */
     bool long_listing; /* people see the SHOW_LONG columns */
     bool file_path;
     bool forward;             /* traces start with the outermost routine */

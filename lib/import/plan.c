@@ -143,6 +143,9 @@ static char *name_pattern(const InputFile *file)
             g_string_append_c(pattern, '#');
     if (g_str_has_suffix(pattern->str, ".gz"))
         g_string_truncate(pattern, pattern->len - strlen(".gz"));
+    /* The recorder puts a pid where a process has no rank. */
+    g_string_replace(pattern, "_p#-#.out", "_#.out", 1);
+    g_string_replace(pattern, "_p#.out", "_#.out", 1);
     return g_string_free(pattern, FALSE);
 }
 

@@ -308,3 +308,22 @@ int catalog_compare_items(const Catalog *catalog, Kind kind, Id a, Id b)
     }
     return COMPARE(a != NO_ID, b != NO_ID);
 }
+
+EventType event_of_comm_type(const char *type)
+{
+    for (EventType event = EVENT_SEND; type && event <= EVENT_WAIT; event++)
+        if (g_str_has_prefix(type, event_type_name(event)))
+            return event;
+    return EVENT_COLLECTIVE;
+}
+
+const Routine *path_host(const Catalog *catalog, Id path)
+{
+    for (; path; path = catalog_item(catalog, KIND_PATH, path)->key.parent) {
+        const Routine *routine =
+            catalog_routine(catalog, catalog_item(catalog, KIND_PATH, path)->key.routine);
+        if (!event_is_statement(routine->type) && !event_is_communication(routine->type))
+            return routine;
+    }
+    return NULL;
+}

@@ -39,6 +39,9 @@ static inline bool event_is_communication(EventType type)
     return type >= EVENT_SEND && type <= EVENT_WAIT;
 }
 
+/* The event that a type of communication, such as "broadcast_receive" or "gather", belongs to. */
+EventType event_of_comm_type(const char *type);
+
 typedef enum {
     ROUTINE_OVERHEAD = 1 << 0,      /* the profiler itself, not user code */
     ROUTINE_PLACEHOLDER = 1 << 1,   /* stands for no single routine: "<no symbol>", an overflow row */
@@ -111,6 +114,10 @@ Id catalog_add_item(Catalog *catalog, Kind kind, ItemKey key);
 Id catalog_find_item(Catalog *catalog, Kind kind, ItemKey key);
 Item *catalog_item(const Catalog *catalog, Kind kind, Id id); /* NULL for NO_ID */
 Id catalog_last_item(const Catalog *catalog, Kind kind);
+
+/* The routine or region that a path's event ran in: its own, unless it is a statement or a message. May be
+ * NULL. */
+const Routine *path_host(const Catalog *catalog, Id path);
 
 /* Loading a stored catalog: entries are known to be distinct, so nothing is hashed until it is searched. */
 Id catalog_append_routine(Catalog *catalog, const Routine *routine);

@@ -2,11 +2,9 @@
 
 #include <stddef.h>
 
-#define COMM_FIGURES                            \
-    {"active", "idle", "count", "bytes", NULL}, \
-    {                                           \
-        true, true, false, false, false         \
-    }
+// clang-format off
+#define COMM_FIGURES {"active", "idle", "count", "bytes", "total"}, {true, true, false, false, true}
+// clang-format on
 #define COMM_SOURCE "`profkit record` on an MPI program"
 
 static const KindInfo kinds[KIND_COUNT] = {
@@ -63,12 +61,7 @@ static const KindInfo kinds[KIND_COUNT] = {
                    "Arcane's loop statistics, or loops marked with the recorder's API"},
     [KIND_COMM_PEER] = {"communication between peers", COMM_FIGURES, REFERS_TO_NOTHING, false,
                         COMM_SOURCE ", or TAU's message sizes"},
-    [KIND_COMM_SITE] = {"communication by source line",
-                        {"active", "idle", "count", "bytes", "calls"},
-                        {true, true},
-                        REFERS_TO_TEXT,
-                        false,
-                        COMM_SOURCE},
+    [KIND_COMM_SITE] = {"communication by source line", COMM_FIGURES, REFERS_TO_TEXT, false, COMM_SOURCE},
     [KIND_COMM_VARIABLE] = {"communication by variable", COMM_FIGURES, REFERS_TO_TEXT, false, COMM_SOURCE},
     [KIND_PROCESS] =
         {"process statistics", {"time", NULL, "count"}, {true}, REFERS_TO_NOTHING, false, "`profkit record`"},

@@ -17,11 +17,11 @@ typedef enum {
     KIND_ADDRESS,       /* routine, file, line, label (module),
                            number (address)                    self */
     KIND_LOOP,          /* routine (the loop's own name)       total calls iterations chunks */
-    KIND_COMM_PEER,     /* label (type), number (remote or -1) active idle calls bytes */
+    KIND_COMM_PEER,     /* label (type), number (remote or -1) active idle calls bytes total */
     KIND_COMM_SITE,     /* label (type), parent (the call's
-                           name), routine, file, line          active idle calls bytes operations */
+                           name), routine, file, line          active idle calls bytes total */
     KIND_COMM_VARIABLE, /* label (type), file (the variable
-                           sent), parent (the one received)    active idle calls bytes */
+                           sent), parent (the one received)    active idle calls bytes total */
     KIND_PROCESS,       /* label (the statistic)               self (a time) or calls (a count) */
     KIND_COUNT
 } Kind;
@@ -40,7 +40,7 @@ typedef enum {
     METRIC_ACTIVE = 0,
     METRIC_IDLE = 1,
     METRIC_BYTES = 3,
-    METRIC_OPERATIONS = 4, /* calls made, where METRIC_CALLS counts the messages that they moved */
+    METRIC_COMM_TOTAL = 4, /* active and idle together */
 } Metric;
 
 /* What a key field holds for a kind, so that keys can be checked and carried to another catalog. */

@@ -10,11 +10,18 @@
 #define STAT_USER "user time"
 #define STAT_SYSTEM "system time"
 
+#define SECTION_MESSAGES "messages"
+#define SECTION_EVENTS "events"
+#define SECTION_HOST "host"
+
 typedef struct {
     const char *section;
     const char *label;   /* of the KIND_PROCESS item */
     const char *raw_key; /* in a raw file's `stat` line; NULL if it is worked out at import */
-} Statistic;
+} KnownStatistic;
 
 /* In the order in which they are shown; ends with a NULL label. */
-extern const Statistic known_statistics[];
+extern const KnownStatistic known_statistics[];
+
+/* The closing entry if the label is not known. */
+const KnownStatistic *statistic_labelled(const char *label);

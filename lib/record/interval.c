@@ -183,7 +183,9 @@ static void drop_abandoned_frames(Thread *thread, uintptr_t routine, uintptr_t s
                                   uintptr_t site)
 {
     CallerSearch search = {.site = site, .frames_left = 8};
-    _Unwind_Backtrace(find_caller, &search);
+    /* The unwinder aborts if it cannot find its own frame, as while a static program starts and ends. */
+    if (_Unwind_FindEnclosingFunction((void *)hook))
+        _Unwind_Backtrace(find_caller, &search);
     /* A live caller's hook ran at most a hook's linkage below its stack pointer; a callee's, lower still. */
     const uintptr_t lowest_alive = search.stack ? search.stack - 2 * sizeof(void *) : stack;
     const Frame *abandoned = NULL;

@@ -65,6 +65,15 @@ static ClockKind clock_setting(bool sampling)
     return counter_is_reliable() ? CLOCK_KIND_COUNTER : CLOCK_KIND_MONOTONIC;
 }
 
+/* CPU timers fire only on the kernel's ticks. */
+static uint64_t period_setting(void)
+{
+    const uint64_t period = NANOSECONDS / number_setting("PROFKIT_RATE", 1, HIGHEST_RATE, DEFAULT_RATE);
+    struct timespec tick = {0};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    return period > (uint64_t)tick.tv_nsec ? period : (uint64_t)tick.tv_nsec;
+}
+
 /* Absolute, since the program may change its working folder. */
 static const char *directory_setting(const char *given)
 {
@@ -88,7 +97,7 @@ static bool read_settings(Recorder *recorder)
     recorder->level = (int)number_setting("PROFKIT_LEVEL", 0, 2, 1);
     recorder->stacks = number_setting("PROFKIT_STACKS", 0, 1, 1);
     recorder->path_limit = number_setting("PROFKIT_STACKSIZE", 1, MOST_PATHS, DEFAULT_PATH_LIMIT);
-    recorder->period = NANOSECONDS / number_setting("PROFKIT_RATE", 1, HIGHEST_RATE, DEFAULT_RATE);
+    recorder->period = period_setting();
     recorder->always_write = number_setting("PROFKIT_RECORD_PID", 0, INT_MAX, 0) == (uint64_t)recorder->pid;
     recorder->directory = directory_setting(directory);
     recorder->program =

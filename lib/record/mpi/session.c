@@ -27,18 +27,19 @@ static int library_count;
 __attribute__((constructor)) static void leave_other_mpi_alone(int argc, char **argv)
 {
     (void)argc;
-    Dl_info self;
+    static const char name[] = "libprofkit-mpi.so";
     char *preload = getenv("LD_PRELOAD");
     const bool other = dlsym(RTLD_DEFAULT, SYMBOL_OF_OTHER_MPI) != NULL;
     dlerror();
-    char *own = other && preload && dladdr(&library_count, &self) ? strstr(preload, self.dli_fname) : NULL;
+    char *own = other && preload ? strstr(preload, name) : NULL;
     if (!own)
         return;
     fputs("profkit: warning: this program uses another MPI than profkit was built with, so its communication "
           "is "
           "not recorded; rebuild profkit with MPICC set to the program's mpicc\n",
           stderr);
-    memset(own, ':', strlen(self.dli_fname));
+    for (char *at = own + strlen(name); at > preload && at[-1] != ':' && at[-1] != ' ';)
+        *--at = ':';
     execv("/proc/self/exe", argv);
 }
 
