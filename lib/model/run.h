@@ -31,6 +31,7 @@ typedef enum {
 
 /* Keys of Run.facts that the analyses rely on. Others are only listed by `runs show`. */
 #define FACT_EXECUTABLE "executable"
+#define FACT_EXPECTED_PEERS "expected peers" /* how many ranks the job had, where a file states it */
 #define FACT_BUILT "built"
 #define FACT_PROFILED "profiled"
 #define FACT_SOURCE_ROOT "source root"
