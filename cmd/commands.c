@@ -6,6 +6,7 @@
 #define COMMANDS(X) \
     X(import) \
     X(report) \
+    X(annotate) \
     X(runs) \
     X(merge) \
     X(record) \

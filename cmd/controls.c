@@ -96,6 +96,7 @@ bool selection_from(const Arguments *arguments, Selection *selection, GError **e
                              .for_people = format_is_for_people(arguments),
                              .long_listing = given(arguments, "long"),
                              .file_path = switch_of(arguments, "file-path", false),
+                             .inlines = given(arguments, "inlines"),
                              .forward = forward,
                              .trace_symbol = symbol && *symbol ? symbol : NULL};
     selection->on_terminal = strcmp(format_of(arguments), "table") == 0 && output_is_terminal(arguments);

@@ -1,6 +1,8 @@
 #include "cmd/output.h"
 #include "cmd/source.h"
 #include "lib/analysis/analysis.h"
+#include "lib/import/join.h"
+#include "lib/import/sources.h"
 
 #include <inttypes.h>
 
@@ -102,6 +104,64 @@ static GStrv paths_from(const Arguments *arguments, GError **error)
     return all[0] ? g_steal_pointer(&all) : NULL;
 }
 
+static void announce_join(const Run *run, const Joined *joined)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+    append_visible(name, run->name);
+    if (joined->files)
+        printf("Joined %u counted line%s of %u source%s to run %" PRId64 " \"%s\"\n", joined->lines,
+               plural(joined->lines), joined->files, plural(joined->files), run->id, name->str);
+    else
+        printf("Updated run %" PRId64 " \"%s\"\n", run->id, name->str);
+    if (joined->replaced_files)
+        say("the run already had counts for %u of these sources; they were replaced, not added to",
+            joined->replaced_files);
+    if (joined->matched_files < joined->files)
+        say("the profile knows nothing of %u of these sources; if it has them under other paths, give "
+            "--path-map OLD=NEW",
+            joined->files - joined->matched_files);
+    DICTIONARY_EACH (node, run->notes)
+        if (strstr(g_tree_node_key(node), "count") || strstr(g_tree_node_key(node), "source"))
+            say("%s", (const char *)g_tree_node_value(node));
+}
+
+/* `counts` is NULL if only the CPU time or the places of sources are given. */
+static bool update_run(const Arguments *arguments, Dataset *counts, GError **error)
+{
+    g_auto(SourcePlaces) places = {0};
+    g_auto(Joined) joined = {0};
+    g_autoptr(Store) store = store_open(store_path_from(arguments), STORE_CHANGE, error);
+    g_autoptr(Dataset) dataset = store ? load_newest(store, value_of(arguments, "into"), error) : NULL;
+    if (!dataset || !places_from(arguments, &places, error) || !apply_cpu_time(arguments, dataset, error) ||
+        !tags_from(arguments, dataset->run->tags, error) || !dataset_summary(dataset, KIND_LINE, error) ||
+        !dataset_summary(dataset, KIND_LINE_COUNT, error) ||
+        (counts && !join_counts(dataset, counts, &places, &joined, error)))
+        return false;
+    keep_hot_sources(dataset, &places);
+    if (!store_update_lines(store, dataset, counts ? &joined.rows : NULL, error) ||
+        !store_commit(store, error))
+        return false;
+    announce_join(dataset->run, &joined);
+    return true;
+}
+
+static bool import_into(const Arguments *arguments, GError **error)
+{
+    static const char *const of_new_runs[] = {"name", "shard", "summary-only"};
+    for (size_t i = 0; i < G_N_ELEMENTS(of_new_runs); i++)
+        if (given(arguments, of_new_runs[i]))
+            return fail(error, ERROR_USAGE, "--%s is for a new run, and does not go with --into",
+                        of_new_runs[i]);
+    if (arguments->operand_count == 0 && !given(arguments, "files-from") &&
+        (given(arguments, "cpu-time") || given(arguments, "source-dir") || given(arguments, "path-map")))
+        return update_run(arguments, NULL, error);
+    g_auto(GStrv) paths = paths_from(arguments, error);
+    g_autoptr(Dataset) counts = paths ? import_paths(arguments, (const char *const *)paths,
+                                                     (ImportOptions){.counts_only = true}, error)
+                                      : NULL;
+    return counts && update_run(arguments, counts, error);
+}
+
 static bool import(const Arguments *arguments, GError **error)
 {
     ImportOptions options = {.summary_only = given(arguments, "summary-only"),
@@ -120,7 +180,7 @@ static bool import(const Arguments *arguments, GError **error)
     g_autofree char *folder = g_path_get_dirname(path);
     options.scratch_folder = folder;
     g_autoptr(Dataset) dataset = import_paths(arguments, (const char *const *)paths, options, error);
-    if (!dataset)
+    if (!dataset || !apply_cpu_time(arguments, dataset, error))
         return false;
     label_run(arguments, tags, dataset->run);
     if (!save(path, dataset, error))
@@ -131,7 +191,7 @@ static bool import(const Arguments *arguments, GError **error)
 
 static ExitStatus run(const Arguments *arguments, GError **error)
 {
-    return import(arguments, error) ? STATUS_OK : STATUS_INPUT;
+    return (given(arguments, "into") ? import_into : import)(arguments, error) ? STATUS_OK : STATUS_INPUT;
 }
 
 static void print_formats(FILE *out)
@@ -146,6 +206,9 @@ static const Option options[] = {
     STORE_OPTION,
     {"name", "NAME", "the run's name; by default its program's. Runs may share one"},
     {"tag", "KEY=VALUE", "a label such as commit=4f2a91c; may be repeated"},
+    {"into", "RUN",
+     "join line counts to this run, or give it --cpu-time or its sources, instead of making a new one",
+     .names = NAMES_RUN},
     {0},
 };
 
@@ -174,7 +237,9 @@ const Command import_command = {
                                       "profkit import app gmon.out.*",
                                       "one file for each process, with the executable named",
                                       "profkit import timers/ --name main --tag commit=4f2a91c",
-                                      "a folder with a file for each rank", NULL},
+                                      "a folder with a file for each rank",
+                                      "profkit import --into latest solver.c.gcov",
+                                      "gcov's counts, beside the times of a sampled run", NULL},
     .names = NAMES_FILE,
     .print_more_help = print_formats,
     .run = run,

@@ -156,6 +156,13 @@ bool write_output(const Arguments *arguments, Writer write, void *context, GErro
     return replace_file(path, exists ? status.st_mode & 0777 : 0666, write, context, error);
 }
 
+bool write_text(FILE *out, void *text, GError **error)
+{
+    (void)error;
+    fwrite(((const GString *)text)->str, 1, ((const GString *)text)->len, out);
+    return true;
+}
+
 void print_warnings(const Document *document)
 {
     for (guint i = 0; i < document->warnings->len; i++)

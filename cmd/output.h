@@ -29,6 +29,8 @@ bool style_from(const Arguments *arguments, Style *style, GError **error);
 typedef bool (*Writer)(FILE *out, void *context, GError **error);
 bool write_output(const Arguments *arguments, Writer write, void *context, GError **error);
 
+bool write_text(FILE *out, void *text, GError **error); /* a Writer of a GString */
+
 void print_warnings(const Document *document);
 
 /* Renders the document as --format asks, then gives its warnings on standard error. */

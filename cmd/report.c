@@ -40,13 +40,6 @@ static void say_options(const Arguments *arguments, Document *document)
                      order ? order : "");
 }
 
-static bool write_text(FILE *out, void *text, GError **error)
-{
-    (void)error;
-    fwrite(((const GString *)text)->str, 1, ((const GString *)text)->len, out);
-    return true;
-}
-
 static bool print_layout(const Arguments *arguments, View *view, OpenRun *run, GError **error)
 {
     if (given(arguments, "format"))
@@ -113,6 +106,7 @@ static void list_layouts(GPtrArray *choices)
 }
 
 static const Option analysis_options[] = {
+    {"inlines", NULL, "in the flat profile, give inlined routines rows of their own"},
     {"all", NULL, "every analysis that the run has data for"},
     {0},
 };

@@ -1,6 +1,7 @@
 #include "cmd/source.h"
 
 #include "cmd/output.h"
+#include "lib/import/cpu_time.h"
 
 #include <unistd.h>
 
@@ -25,6 +26,12 @@ const Option reading_options[] = {
     {"method", "METHOD", "which recorded files of a program to read, when both kinds are there",
      CHOICES("interval", "sampling")},
     {"skip-bad", NULL, "leave out files that cannot be read, instead of failing"},
+    {"source-dir", "DIR", "look for source files in DIR too; may be repeated", .names = NAMES_FOLDER},
+    {"path-map", "OLD=NEW", "sources compiled under the folder OLD are now under NEW; may be repeated"},
+    {"cpu-time", "TIME",
+     "the CPU time of the whole run (88, 1m28s, 1:28, or a file with the output of `time`), to show how much "
+     "of it the profile saw",
+     .names = NAMES_FILE},
     {0},
 };
 
@@ -32,6 +39,35 @@ const char *store_path_from(const Arguments *arguments)
 {
     const char *path = given(arguments, "store") ? value_of(arguments, "store") : g_getenv("PROFKIT_STORE");
     return path && (*path || given(arguments, "store")) ? path : "profkit.db";
+}
+
+static const char **list_of(const Arguments *arguments, const char *name)
+{
+    if (!given(arguments, name))
+        return NULL;
+    GPtrArray *values = values_of(arguments, name);
+    g_ptr_array_add(values, NULL);
+    return (const char **)g_ptr_array_free(values, FALSE);
+}
+
+bool places_from(const Arguments *arguments, SourcePlaces *places, GError **error)
+{
+    *places = (SourcePlaces){list_of(arguments, "source-dir"), list_of(arguments, "path-map")};
+    for (const char **folder = places->folders; folder && *folder; folder++)
+        if (!g_file_test(*folder, G_FILE_TEST_IS_DIR))
+            return fail(error, ERROR_USAGE, "--source-dir: '%s' is not a folder", *folder);
+    for (const char **map = places->maps; map && *map; map++)
+        if (**map == '=' || !strchr(*map, '='))
+            return fail(error, ERROR_USAGE, "--path-map takes OLD=NEW, such as /build/app=src; not '%s'",
+                        *map);
+    return true;
+}
+
+bool apply_cpu_time(const Arguments *arguments, Dataset *dataset, GError **error)
+{
+    Figure time = 0;
+    return !given(arguments, "cpu-time") || (parse_cpu_time(value_of(arguments, "cpu-time"), &time, error) &&
+                                             dataset_set_cpu_time(dataset, time, error));
 }
 
 static void show_progress(size_t done, size_t total)
@@ -49,6 +85,10 @@ Dataset *import_paths(const Arguments *arguments, const char *const *paths, Impo
 {
     g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
     const char *raw_folder = g_getenv("PROFKIT_DIR");
+    g_auto(SourcePlaces) places = {0};
+    if (!places_from(arguments, &places, error))
+        return NULL;
+    options.places = places;
     options.paths = paths;
     options.format =
         given(arguments, "input-format") ? format_named(value_of(arguments, "input-format")) : NULL;
@@ -93,7 +133,7 @@ bool open_run(const Arguments *arguments, const char *const *operands, OpenRun *
         run->store = store_open(store_path_from(arguments), STORE_READ, &cause);
         run->dataset = run->store ? load_newest(run->store, operand, &cause) : NULL;
         if (run->dataset)
-            return true;
+            return apply_cpu_time(arguments, run->dataset, error);
         g_clear_pointer(&run->store, store_close);
         if (!operands[0] || cause->code != ERROR_NO_RUN || !g_file_test(operand, G_FILE_TEST_EXISTS)) {
             if (cause->code == ERROR_NO_RUN && !run_name_is_reserved(operand))
@@ -103,7 +143,7 @@ bool open_run(const Arguments *arguments, const char *const *operands, OpenRun *
         }
     }
     run->dataset = import_paths(arguments, operands, (ImportOptions){0}, error);
-    return run->dataset != NULL;
+    return run->dataset && apply_cpu_time(arguments, run->dataset, error);
 }
 
 void release_store(OpenRun *run)

@@ -14,6 +14,12 @@ extern const Option reading_options[]; /* how profile files are read */
 
 const char *store_path_from(const Arguments *arguments);
 
+/* --source-dir and --path-map. */
+bool places_from(const Arguments *arguments, SourcePlaces *places, GError **error);
+
+/* --cpu-time, if it is given. */
+bool apply_cpu_time(const Arguments *arguments, Dataset *dataset, GError **error);
+
 /* Reads the files as the reading options ask, and says what was skipped. `options` brings anything more. */
 Dataset *import_paths(const Arguments *arguments, const char *const *paths, ImportOptions options,
                       GError **error);

@@ -14,7 +14,7 @@ typedef struct {
     Id file;
     size_t first_row; /* its first section's rows lie together, in order */
     size_t rows;
-    GHashTable *later_rows; /* place to row index + 1, for lines that only later sections have */
+    GHashTable *later_rows; /* line to row index + 1, for lines that only later sections have */
 } Source;
 
 typedef struct {
@@ -220,15 +220,10 @@ void section_add_routine(Section *section, const char *name, int64_t line, int64
         g_array_append_val(section->routines, routine);
 }
 
-static uint64_t place_of(uint32_t line, uint64_t block)
-{
-    return (uint64_t)line << 32 | block;
-}
-
 static int compare_lines(gconstpointer left, gconstpointer right)
 {
     const CountedLine *a = left, *b = right;
-    return COMPARE(place_of(a->line, a->block), place_of(b->line, b->block));
+    return COMPARE(a->line, b->line);
 }
 
 /* The sort is stable. */
@@ -248,11 +243,22 @@ static void add_count(Reading *reading, Count *sum, Count term)
         *sum = saturated(reading);
 }
 
-/* Leaves each place once, in order. */
+static CountedLine largest_block(Catalog *catalog, const CountedLine *blocks, guint count)
+{
+    CountedLine line = blocks[0];
+    g_autoptr(GString) listed = g_string_new(NULL);
+    for (guint i = 0; i < count; i++) {
+        line.count.value = MAX(line.count.value, blocks[i].count.value);
+        g_string_append_printf(listed, "%s%" G_GINT64_FORMAT, i ? " " : "", blocks[i].count.value);
+    }
+    line.blocks = catalog_add_text(catalog, listed->str);
+    return line;
+}
+
+/* Leaves each line once, in order. */
 static void settle_repeats(Section *section)
 {
     sort_lines(section->lines);
-    g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(CountedLine));
     CountedLine *lines = (CountedLine *)section->lines->data;
     guint kept = 0;
     for (guint first = 0, end = 0; first < section->lines->len; first = end) {
@@ -260,17 +266,11 @@ static void settle_repeats(Section *section)
         for (end = first + 1; end < section->lines->len && lines[end].line == line.line; end++)
             if (section->repeats == REPEATS_ADD)
                 add_count(section->reading, &line.count, lines[end].count);
-            else if (section->repeats == REPEATS_ARE_BLOCKS && lines[end].count.value > line.count.value)
-                line.count = lines[end].count;
-        for (guint i = first; section->repeats == REPEATS_ARE_BLOCKS && end - first > 1 && i < end; i++) {
-            const CountedLine block = {line.line, i - first + 1, lines[i].count, NULL};
-            g_array_append_val(blocks, block);
-        }
+        if (section->repeats == REPEATS_ARE_BLOCKS && end - first > 1)
+            line = largest_block(section->reading->catalog, lines + first, end - first);
         lines[kept++] = line;
     }
     g_array_set_size(section->lines, kept);
-    g_array_append_vals(section->lines, blocks->data, blocks->len);
-    sort_lines(section->lines);
 }
 
 static Item *item_of_row(const Peer *peer, const Row *row)
@@ -278,29 +278,23 @@ static Item *item_of_row(const Peer *peer, const Row *row)
     return catalog_item(peer->catalog, KIND_LINE_COUNT, row->item);
 }
 
-static Row *find_row(const Peer *peer, const Source *source, const CountedLine *line)
+static Row *find_row(const Peer *peer, const Source *source, uint32_t line)
 {
     Row *rows = peer->rows[KIND_LINE_COUNT].rows;
-    const uint64_t wanted = place_of(line->line, line->block);
     for (size_t low = source->first_row, high = low + source->rows; low < high;) {
         const size_t middle = low + (high - low) / 2;
-        const ItemKey *key = &item_of_row(peer, &rows[middle])->key;
-        const uint64_t place = place_of(key->line, (uint64_t)key->number);
-        if (place == wanted)
+        const uint32_t found = item_of_row(peer, &rows[middle])->key.line;
+        if (found == line)
             return &rows[middle];
-        if (place < wanted)
+        if (found < line)
             low = middle + 1;
         else
             high = middle;
     }
     const size_t later =
-        source->later_rows ? GPOINTER_TO_SIZE(g_hash_table_lookup(source->later_rows, &wanted)) : 0;
+        source->later_rows ? GPOINTER_TO_SIZE(g_hash_table_lookup(source->later_rows, GUINT_TO_POINTER(line)))
+                           : 0;
     return later ? &rows[later - 1] : NULL;
-}
-
-static guint place_hash(gconstpointer place)
-{
-    return (guint)((*(const uint64_t *)place * 0x9e3779b97f4a7c15U) >> 32);
 }
 
 static Row *append_row(Peer *peer, Source *source, const CountedLine *line)
@@ -308,33 +302,60 @@ static Row *append_row(Peer *peer, Source *source, const CountedLine *line)
     Rows *rows = &peer->rows[KIND_LINE_COUNT];
     const Id id = catalog_last_item(peer->catalog, KIND_LINE_COUNT) + 1;
     catalog_resize_items(peer->catalog, KIND_LINE_COUNT, id);
-    Item *item = catalog_item(peer->catalog, KIND_LINE_COUNT, id);
-    item->key = (ItemKey){.file = source->file, .line = line->line, .number = line->block};
-    item->flags = line->block ? ITEM_BLOCK : 0;
     rows_add(rows, id, 0);
     if (source->rows) {
-        const uint64_t place = place_of(line->line, line->block);
         if (!source->later_rows)
-            source->later_rows = g_hash_table_new_full(place_hash, g_int64_equal, g_free, NULL);
-        g_hash_table_insert(source->later_rows, g_memdup2(&place, sizeof place),
-                            GSIZE_TO_POINTER(rows->count));
+            source->later_rows = g_hash_table_new(NULL, NULL);
+        g_hash_table_insert(source->later_rows, GUINT_TO_POINTER(line->line), GSIZE_TO_POINTER(rows->count));
     }
     return &rows->rows[rows->count - 1];
 }
 
-static void add_lines(Section *section, Peer *peer, Source *source)
+/* Walks down a source beside its routines, which are in order of their first lines. */
+typedef struct {
+    const GPtrArray *routines;
+    guint next;
+    GPtrArray *open; /* those that have begun, innermost last */
+} RoutineWalk;
+
+/* A routine whose end is not recorded lasts until the next, unless it is a lambda within another. */
+static bool has_ended(const Routine *routine, uint32_t line)
 {
+    return routine->end_line ? routine->end_line < line
+                             : routine->line < line && strstr(routine->name, "{lambda");
+}
+
+static Id routine_at(RoutineWalk *walk, uint32_t line)
+{
+    GPtrArray *open = walk->open;
+    while (walk->next < walk->routines->len &&
+           ((const Routine *)walk->routines->pdata[walk->next])->line <= line)
+        g_ptr_array_add(open, walk->routines->pdata[walk->next++]);
+    while (open->len && has_ended(open->pdata[open->len - 1], line))
+        g_ptr_array_remove_index(open, open->len - 1);
+    return open->len ? ((const Routine *)open->pdata[open->len - 1])->id : NO_ID;
+}
+
+static void add_lines(Section *section, Peer *peer, Source *source, const GPtrArray *routines)
+{
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    RoutineWalk walk = {routines, 0, open};
     if (!source->rows)
         source->first_row = peer->rows[KIND_LINE_COUNT].count;
     section->fingerprint += g_str_hash(source->path);
     for (guint i = 0; i < section->lines->len; i++) {
         const CountedLine *line = &g_array_index(section->lines, CountedLine, i);
-        Row *row = find_row(peer, source, line);
-        row = row ? row : append_row(peer, source, line);
+        Row *known = find_row(peer, source, line->line);
+        Row *row = known ? known : append_row(peer, source, line);
         Count sum = {row->figures[METRIC_CALLS], false};
         add_count(section->reading, &sum, line->count);
         row->figures[METRIC_CALLS] = sum.value;
         Item *item = item_of_row(peer, row);
+        item->key =
+            (ItemKey){.routine = item->key.routine ? item->key.routine : routine_at(&walk, line->line),
+                      .file = source->file,
+                      .line = line->line,
+                      .label = known ? NO_ID : line->blocks};
         item->flags |= sum.approximate ? ITEM_APPROXIMATE : 0;
         item->text = item->text ? item->text : line->text;
         section->fingerprint = (section->fingerprint * 0x100000001b3U + line->line) * 0x100000001b3U +
@@ -356,14 +377,25 @@ static Routine *routine_in(Reading *reading, const char *name, const char *path)
     return routine;
 }
 
-static void add_routines(const Section *section, Peer *peer, const Source *source)
+/* Of routines that begin on one line, the first by name comes last, and so owns the line. */
+static int compare_beginnings(gconstpointer left, gconstpointer right)
 {
+    const Routine *a = *(const Routine *const *)left, *b = *(const Routine *const *)right;
+    return a->line != b->line ? COMPARE(a->line, b->line) : routine_compare(b, a);
+}
+
+/* Gives those whose place is known, in order. */
+static GPtrArray *add_routines(const Section *section, Peer *peer, const Source *source)
+{
+    GPtrArray *placed = g_ptr_array_new();
     for (guint i = 0; i < section->routines->len; i++) {
         const CountedRoutine *counted = &g_array_index(section->routines, CountedRoutine, i);
         Routine *routine = routine_in(section->reading, counted->name, source->path);
         routine->file = source->path;
         routine->line = routine->line ? routine->line : counted->line;
         routine->end_line = MAX(routine->end_line, counted->end_line);
+        if (counted->line)
+            g_ptr_array_add(placed, routine);
         if (!figure_known(counted->calls.value))
             continue;
         const Id item = catalog_add_item(peer->catalog, KIND_ROUTINE, (ItemKey){.routine = routine->id});
@@ -371,6 +403,8 @@ static void add_routines(const Section *section, Peer *peer, const Source *sourc
         if (counted->calls.approximate)
             catalog_item(peer->catalog, KIND_ROUTINE, item)->flags |= ITEM_APPROXIMATE;
     }
+    g_ptr_array_sort(placed, compare_beginnings);
+    return placed;
 }
 
 static GPtrArray *namesakes_of(Memory *memory, const char *path)
@@ -404,7 +438,7 @@ static bool text_differs(const Section *section, const Peer *peer, const Source 
 {
     for (guint i = 0; i < section->lines->len; i++) {
         const CountedLine *line = &g_array_index(section->lines, CountedLine, i);
-        const Row *row = line->text ? find_row(peer, source, line) : NULL;
+        const Row *row = line->text ? find_row(peer, source, line->line) : NULL;
         const char *known = row ? item_of_row(peer, row)->text : NULL;
         if (known && strcmp(known, line->text) != 0)
             return true;
@@ -447,8 +481,8 @@ void section_end(Section *section)
         Peer *peer = reading_peer(section->reading, NO_RANK);
         settle_repeats(section);
         Source *source = source_of(section, memory, peer);
-        add_lines(section, peer, source);
-        add_routines(section, peer, source);
+        g_autoptr(GPtrArray) routines = add_routines(section, peer, source);
+        add_lines(section, peer, source, routines);
     }
     g_clear_pointer(&section->path, g_free);
     g_array_set_size(section->lines, 0);

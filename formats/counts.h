@@ -1,8 +1,9 @@
 /* What the readers of line counts share. A reader gathers a section, which is what one listing or record says
  * of one source, and ends it; sections of one source add up.
  *
- * A line's key is its file and line alone, so that every format gives the same items. Where a Sun file has
- * several blocks on a line, each is also an item, numbered from 1 and marked ITEM_BLOCK. */
+ * A line is known by its file and number alone, so that every format gives the same lines. Its key also names
+ * the routine around it, where the file says. Where a Sun file has several blocks on a line, the line's count
+ * is their largest, and its label lists them all. */
 #pragma once
 
 #include "formats/format.h"
@@ -14,7 +15,7 @@ typedef struct {
 
 typedef struct {
     uint32_t line;
-    uint32_t block; /* 0 for the line as a whole */
+    Id blocks; /* a text, or NO_ID */
     Count count;
     const char *text; /* kept by the catalog, or NULL */
 } CountedLine;

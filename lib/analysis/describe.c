@@ -101,6 +101,25 @@ static void say_unseen(const View *view, Figure profiled, Figure cpu)
         document_say(view->document, "That is %.0f%% of the run's %s of CPU time: %s is unaccounted for",
                      100 * (double)profiled / (double)cpu, duration_words((double)cpu / divisor).text,
                      duration_words((double)(cpu - profiled) / divisor).text);
+    else if ((double)cpu < 0.9 * (double)profiled && dictionary_get(view->run->facts, FACT_CPU_TIME))
+        document_warn(
+            view->document,
+            "--cpu-time (%s) is less than the profile saw (%s); it should be the user and system time "
+            "of all processes and threads together",
+            duration_words((double)cpu).text, duration_words((double)profiled).text);
+    else if (dictionary_get(view->run->facts, FACT_CPU_TIME))
+        document_say(view->document, "That is all of the run's %s of CPU time",
+                     duration_words((double)cpu / divisor).text);
+}
+
+/* What the user stated is of all peers together, and so says nothing of a few. */
+static bool cpu_time_of(View *view, Figure *cpu, GError **error)
+{
+    const char *stated = dictionary_get(view->run->facts, FACT_CPU_TIME);
+    if (!stated || view->peers != view->run->peers)
+        return view_statistic(view, STAT_CPU, cpu, error);
+    *cpu = figure_round(fmax(0, g_ascii_strtod(stated, NULL)) * (double)SECOND);
+    return true;
 }
 
 bool describe_run(View *view, GError **error)
@@ -108,12 +127,11 @@ bool describe_run(View *view, GError **error)
     const Run *run = view->run;
     Figure profiled = 0, cpu = 0, elapsed = 0;
     const char *base = NULL;
-    if (!view_statistic(view, STAT_PROFILED, &profiled, error) ||
-        !view_statistic(view, STAT_CPU, &cpu, error) ||
+    if (!view_statistic(view, STAT_PROFILED, &profiled, error) || !cpu_time_of(view, &cpu, error) ||
         !view_statistic(view, STAT_ELAPSED, &elapsed, error) || !view_time_base(view, &base, error))
         return false;
-    const bool comparable =
-        run->clock == RUN_CLOCK_CPU && figure_known(cpu) && figure_known(profiled) && !unit_of(run);
+    const bool comparable = run->clock == RUN_CLOCK_CPU && view->thread_rule == THREADS_SUM &&
+                            figure_known(cpu) && figure_known(profiled) && !unit_of(run);
 
     say_title(view);
     if (figure_known(profiled))

@@ -154,8 +154,7 @@ static void close_group(const Builder *builder, guint first, Figure base)
 
 static void add_entry(const Builder *builder, Entry entry, const Figure *figures, Figure *count_base)
 {
-    if (catalog_item(builder->ranking->catalog, builder->ranking->kind, entry.item)->flags & ITEM_BLOCK)
-        return;
+
     figure_add(count_base, figures[builder->ranking->measure]);
     if (!keeps(builder, entry.item))
         return;

@@ -1,5 +1,6 @@
 /* The flat profile. */
 #include "lib/analysis/analysis.h"
+#include "lib/analysis/inlines.h"
 #include "lib/analysis/paths.h"
 
 static Metric default_metric(const View *view)
@@ -30,7 +31,7 @@ static void add_columns(const Ranking *ranking, Table *table)
         {"name", "", COLUMN_TEXT, SHOW_DATA},         {"symbol", "", COLUMN_TEXT, SHOW_DATA},
         {"file", "", COLUMN_PATH, SHOW_DATA},         {"line", "", COLUMN_ID, SHOW_DATA},
         {"end_line", "", COLUMN_ID, SHOW_DATA},       {"profiler", "", COLUMN_TEXT, SHOW_DATA},
-        {"approximate", "", COLUMN_TEXT, SHOW_DATA},
+        {"approximate", "", COLUMN_TEXT, SHOW_DATA},  {"inlined", "", COLUMN_TEXT, SHOW_DATA},
     };
     table_add_columns(table, figures, G_N_ELEMENTS(figures));
     ranking_add_spread_columns(ranking, table);
@@ -70,14 +71,30 @@ static void add_row(const Ranking *ranking, Table *table, guint index, GHashTabl
     table_put(table, line_cell(routine->end_line));
     table_put(table, flag_cell(routine->flags & ROUTINE_OVERHEAD));
     table_put(table, flag_cell(flags & ITEM_APPROXIMATE));
+    table_put(table, flag_cell(routine->flags & ROUTINE_INLINED));
+}
+
+static Ranking *rank_routines(View *view, GError **error)
+{
+    RankingSpec spec = {.kind = KIND_ROUTINE, .metric = default_metric(view)};
+    if (view->selection->inlines && view->selection->focus) {
+        g_set_error(error, PROFKIT_ERROR, ERROR_USAGE,
+                    "--focus follows calls, which inlined routines do not have; leave out --inlines");
+        return NULL;
+    }
+    if (view->selection->inlines && !dataset_has(view->dataset, KIND_INLINE))
+        document_warn(view->document, "--inlines: the run has no time in inlined routines; it comes from %s",
+                      kind_info(KIND_INLINE)->provided_by);
+    else if (view->selection->inlines)
+        spec.source = rows_with_inlines;
+    return spec.source ? ranking_create(view, &spec, error) : rank_in_focus(view, spec, error);
 }
 
 static bool run(View *view, GError **error)
 {
     if (!view_require(view, KIND_ROUTINE, error))
         return false;
-    g_autoptr(Ranking) ranking =
-        rank_in_focus(view, (RankingSpec){.kind = KIND_ROUTINE, .metric = default_metric(view)}, error);
+    g_autoptr(Ranking) ranking = rank_routines(view, error);
     if (!ranking)
         return false;
     Table *table = ranking_start_table(ranking, "routines", "Routines");

@@ -36,6 +36,7 @@ typedef struct {
     bool shows_blocks; /* that terminal has block characters */
     bool long_listing; /* people see the SHOW_LONG columns */
     bool file_path;
+    bool inlines;             /* inlined routines have rows of their own */
     bool forward;             /* traces start with the outermost routine */
     unsigned depth;           /* 0: DEFAULT_TRACE_DEPTH */
     const char *trace_symbol; /* between the routines of a trace; NULL for the direction's own */

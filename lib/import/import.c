@@ -1,5 +1,6 @@
 #include "lib/import/import.h"
 
+#include "lib/import/sources.h"
 #include "lib/import/spool.h"
 #include "lib/import/worker.h"
 #include "lib/model/ranges.h"
@@ -59,6 +60,17 @@ static char *name_after_path(const char *path)
     return g_path_get_basename(absolute);
 }
 
+/* Listings without their sources, and tracefiles without records, are read without fault but hold nothing. */
+static bool check_has_counts(const Plan *plan, const Dataset *dataset, GError **error)
+{
+    if (!dataset->peers->len || file_at(plan->files, 0)->format->role != FILES_ARE_PARTS ||
+        dataset_has(dataset, KIND_LINE_COUNT) || dataset_has(dataset, KIND_ROUTINE))
+        return true;
+    GTreeNode *reason = g_tree_node_first(dataset->run->notes);
+    return reason ? fail(error, ERROR_INPUT, "%s", (const char *)g_tree_node_value(reason))
+                  : fail(error, ERROR_INPUT, "%s: it holds no line counts", file_at(plan->files, 0)->path);
+}
+
 static bool check_has_peers(const Plan *plan, const ImportOptions *options, const Dataset *dataset,
                             GError **error)
 {
@@ -84,10 +96,12 @@ Dataset *import_files(const ImportOptions *options, GError **error)
     if (!read_units(plan, options, executables, dataset, error))
         return NULL;
     report_bad_files(plan, options, run);
-    if (!check_has_peers(plan, options, dataset, error) || !dataset_add_up(dataset, error))
+    if (!check_has_peers(plan, options, dataset, error) || !dataset_add_up(dataset, error) ||
+        !check_has_counts(plan, dataset, error))
         return NULL;
 
     executables_describe_run(executables, run, dataset->catalog, dataset->summaries);
+    keep_hot_sources(dataset, &options->places);
     run->format = g_strdup(plan->files->len ? file_at(plan->files, 0)->format->name : "none");
     run->name = name_after_path(run->program ? run->program : options->paths[0]);
     note_peers(dataset);

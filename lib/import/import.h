@@ -3,14 +3,17 @@
 
 #include "lib/import/resolve.h"
 #include "lib/import/shard.h"
+#include "lib/model/source_text.h"
 
 typedef struct {
     const char *const *paths; /* files, folders, "-", the executable; NULL-terminated */
     const Format *format;     /* NULL: by content */
     ResolveOptions resolve;
+    SourcePlaces places;
     const char *raw_folder; /* where a program's recorded files are; NULL: the working folder */
     char raw_method;        /* 'i' or 's' to choose between them; 0 if not given */
     bool skip_bad;
+    bool counts_only; /* profiles found in a folder, other than line counts, are passed over */
     bool summary_only;
     Shard shard;
     bool paths_are_files; /* so that a long list need not be searched for folders */

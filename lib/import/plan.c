@@ -93,6 +93,11 @@ static bool adopt(Plan *plan, const ImportOptions *options, GPtrArray *files, bo
     plan->found = files;
     *sharded = options->shard.count && cut_to_own_part(plan, options);
     survey_files(files, 0, files->len, options->format);
+    for (guint i = 0; options->counts_only && i < files->len; i++) {
+        InputFile *file = file_at(files, i);
+        if (file->name_offset && file->format && file->format->role != FILES_ARE_PARTS)
+            file->format = NULL;
+    }
     return true;
 }
 

@@ -48,6 +48,7 @@ typedef enum {
     ROUTINE_COMMUNICATION = 1 << 2, /* time in it may be waiting for other peers; set for MPI_* by itself */
     ROUTINE_RECURSIVE = 1 << 3,
     ROUTINE_LIBRARY = 1 << 4, /* in a shared library, or the stub that leads there */
+    ROUTINE_INLINED = 1 << 5, /* under --inlines: the copies of a routine within others */
 } RoutineFlags;
 
 /* Anything that can be a frame: a function, a timed region, a loop, a message.
@@ -79,7 +80,6 @@ typedef enum {
     ITEM_APPROXIMATE = 1 << 0, /* the source rounded the figures, or stopped counting part-way */
     ITEM_PARTIAL = 1 << 1,     /* a path whose outer frames were not recorded */
     ITEM_RECURSIVE = 1 << 2,   /* a path into which recursive calls were folded */
-    ITEM_BLOCK = 1 << 3,       /* one of several blocks on a counted line: kept out of totals and rankings */
 } ItemFlags;
 
 typedef struct {

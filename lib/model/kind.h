@@ -12,7 +12,8 @@ typedef enum {
     KIND_PATH,          /* parent (a path), routine, and the
                            call site's file and line           self total calls iterations overhead */
     KIND_LINE,          /* routine (innermost), file, line     self */
-    KIND_LINE_COUNT,    /* file, line, number (a block, or 0)  calls (executions) */
+    KIND_LINE_COUNT,    /* routine if known, file, line, and
+                           label (the counts of its blocks)    calls (executions) */
     KIND_INLINE,        /* parent (the host), routine          self, which the host's self includes */
     KIND_ADDRESS,       /* routine, file, line, label (module),
                            number (address)                    self */

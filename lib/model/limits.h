@@ -13,3 +13,6 @@
 #define LIMIT_ESTIMATED_PATHS 10000
 #define LIMIT_LISTED_FRAMES 1000
 #define LIMIT_DISASSEMBLED 500 /* the hottest addresses, whose instructions are kept in the store */
+#define LIMIT_SOURCE_BYTES (64 * MEBIBYTE) /* of a source file whose text is shown */
+#define LIMIT_KEPT_LINES 5000       /* the hottest timed lines, and counted ones, whose text a run keeps */
+#define LIMIT_LISTED_LINES 10000000 /* of annotate --layout tcov */

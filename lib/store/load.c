@@ -1,6 +1,7 @@
 /* Reading a run back. A store may be damaged, so every id is checked before it indexes anything. */
 #include "lib/model/limits.h"
 #include "lib/store/statement.h"
+#include "lib/store/stretch.h"
 
 #include <inttypes.h>
 
@@ -121,18 +122,23 @@ static bool load_items(Dataset *dataset, Kind kind, Summary *summary, GError **e
     Catalog *catalog = dataset->catalog;
     g_auto(Statement) select = statement_prepare(
         stored->store, "SELECT " ITEM_COLUMNS " FROM stored_item WHERE run = ? AND kind = ? ORDER BY id");
-    Id id = 0;
+    g_auto(Statement) stretches = select_stretches(stored->store);
     for (statement_start(&select, "id", stored->run, kind); statement_next(&select);) {
-        if (statement_integer(&select, 0) != ++id)
+        if (kind == KIND_LINE_COUNT && statement_integer(&select, 0) > catalog_last_item(catalog, kind) + 1)
+            load_next_stretches(&stretches, stored->run, catalog, summary);
+        const Id id = catalog_last_item(catalog, kind) + 1;
+        if (statement_integer(&select, 0) != id)
             break;
         catalog_resize_items(catalog, kind, id);
         Item *item = catalog_item(catalog, kind, id);
         item->key = key_in_row(&select, kind, catalog_last_text(catalog), catalog_last_routine(catalog));
         restore_item(&select, catalog, item, summary);
     }
+    if (kind == KIND_LINE_COUNT)
+        load_next_stretches(&stretches, stored->run, catalog, summary);
     if (catalog_last_item(catalog, kind) != stored->last_item[kind])
         statement_reject(&select, "rows are missing");
-    return statement_finish(&select, error);
+    return statement_finish(&stretches, error) && statement_finish(&select, error);
 }
 
 static bool load_spreads(const StoredRun *stored, Kind kind, Summary *summary, GError **error)

@@ -124,8 +124,8 @@ bool store_rename_run(Store *store, int64_t id, const char *name, GError **error
 
 bool store_delete_run(Store *store, int64_t id, GError **error)
 {
-    static const char *const tables[] = {"tag",  "entry", "peer",   "text",     "routine",
-                                         "kind", "item",  "spread", "heaviest", "detail"};
+    static const char *const tables[] = {"tag",  "entry",  "peer",    "text",     "routine", "kind",
+                                         "item", "spread", "stretch", "heaviest", "detail"};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         g_autofree char *sql = g_strdup_printf("DELETE FROM stored_%s WHERE run = ?", tables[i]);
         if (!store_execute(store, error, sql, "i", id))

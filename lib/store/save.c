@@ -1,6 +1,9 @@
 /* Writing a dataset into the store. */
 #include "lib/store/statement.h"
 
+#include "lib/model/pack.h"
+#include "lib/store/stretch.h"
+
 typedef struct {
     Store *store;
     Dataset *dataset;
@@ -90,10 +93,15 @@ static bool save_items(const Saving *saving, Kind kind, GError **error)
     static const Tally on_no_peer = {
         {FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN}, 0, NO_RANK, 0};
     const Catalog *catalog = saving->dataset->catalog;
+    g_autofree bool *stretched = NULL;
+    if (kind == KIND_LINE_COUNT && !(stretched = save_stretches(saving->store, saving->dataset, error)))
+        return false;
     g_auto(Statement) insert = statement_prepare(
         saving->store,
         "INSERT INTO stored_item VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     for (Id id = 1; id <= catalog_last_item(catalog, kind); id++) {
+        if (stretched && stretched[id])
+            continue;
         const Item *item = catalog_item(catalog, kind, id);
         const Tally *tally = summary_tally(saving->dataset->summaries[kind], id);
         tally = tally ? tally : &on_no_peer;
@@ -143,28 +151,33 @@ static bool save_heaviest(const Saving *saving, Kind kind, GError **error)
     return statement_finish(&insert, error);
 }
 
+#define INSERT_DETAIL "INSERT INTO stored_detail VALUES (?, ?, ?, ?)"
+
+static void insert_detail(Statement *insert, int64_t run, Kind kind, int32_t rank, const GByteArray *packed)
+{
+    statement_start(insert, "idd", run, kind, rank);
+    sqlite3_bind_blob64(insert->handle, 4, packed->data, packed->len, SQLITE_STATIC);
+    statement_next(insert);
+}
+
 static bool save_details(const Saving *saving, Kind kind, const GArray *peers, GError **error)
 {
     Dataset *dataset = saving->dataset;
     if (dataset->run->flags & RUN_SUMMARY_ONLY)
         return true;
     g_autoptr(GByteArray) packed = g_byte_array_new();
-    g_auto(Statement) insert =
-        statement_prepare(saving->store, "INSERT INTO stored_detail VALUES (?, ?, ?, ?)");
+    g_auto(Statement) insert = statement_prepare(saving->store, INSERT_DETAIL);
     for (guint i = 0; i < peers->len && !insert.failure; i++) {
         const int32_t rank = g_array_index(peers, PeerInfo, i).rank;
         if (!dataset->source->read_packed(dataset, rank, kind, packed, error))
             return false;
-        if (packed->len == 0)
-            continue;
-        statement_start(&insert, "idd", saving->run, kind, rank);
-        sqlite3_bind_blob64(insert.handle, 4, packed->data, packed->len, SQLITE_STATIC);
-        statement_next(&insert);
+        if (packed->len)
+            insert_detail(&insert, saving->run, kind, rank, packed);
     }
     return statement_finish(&insert, error);
 }
 
-static bool save_kind(const Saving *saving, Kind kind, const GArray *peers, GError **error)
+static bool save_kind(const Saving *saving, Kind kind, GError **error)
 {
     const KindTotal *total = &saving->dataset->totals[kind];
     const Figure *sums = total->sums;
@@ -173,7 +186,7 @@ static bool save_kind(const Saving *saving, Kind kind, const GArray *peers, GErr
                          catalog_last_item(saving->dataset->catalog, kind), sums[0], sums[1], sums[2],
                          sums[3], sums[4]) &&
            save_items(saving, kind, error) && save_spreads(saving, kind, error) &&
-           save_heaviest(saving, kind, error) && save_details(saving, kind, peers, error);
+           save_heaviest(saving, kind, error);
 }
 
 bool store_add_run(Store *store, Dataset *dataset, GError **error)
@@ -192,7 +205,51 @@ bool store_add_run(Store *store, Dataset *dataset, GError **error)
         !save_routines(&saving, error) || !save_texts(&saving, error))
         return false;
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        if (dataset_has(dataset, kind) && !save_kind(&saving, kind, peers, error))
+        if (dataset_has(dataset, kind) &&
+            (!save_kind(&saving, kind, error) || !save_details(&saving, kind, peers, error)))
             return false;
     return true;
+}
+
+static bool delete_lines(const Saving *saving, GError **error)
+{
+    static const char *const whole[] = {"entry", "routine", "text", "stretch"};
+    static const char *const by_kind[] = {"kind", "item", "spread", "heaviest"};
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(whole); i++)
+        g_string_append_printf(script, "DELETE FROM stored_%s WHERE run = %" G_GINT64_FORMAT ";", whole[i],
+                               saving->run);
+    for (size_t i = 0; i < G_N_ELEMENTS(by_kind); i++)
+        g_string_append_printf(script,
+                               "DELETE FROM stored_%s WHERE run = %" G_GINT64_FORMAT " AND kind IN (%d, %d);",
+                               by_kind[i], saving->run, KIND_LINE, KIND_LINE_COUNT);
+    return store_execute_script(saving->store, script->str, error);
+}
+
+static bool replace_count_details(const Saving *saving, int32_t rank, const Rows *counts, GError **error)
+{
+    if (saving->dataset->run->flags & RUN_SUMMARY_ONLY)
+        return true;
+    if (!store_execute(saving->store, error, "DELETE FROM stored_detail WHERE run = ? AND kind = ?", "id",
+                       saving->run, KIND_LINE_COUNT))
+        return false;
+    g_autoptr(GByteArray) packed = g_byte_array_new();
+    rows_pack(counts, NULL, packed);
+    g_auto(Statement) insert = statement_prepare(saving->store, INSERT_DETAIL);
+    insert_detail(&insert, saving->run, KIND_LINE_COUNT, rank, packed);
+    return statement_finish(&insert, error);
+}
+
+bool store_update_lines(Store *store, Dataset *dataset, const Rows *counts, GError **error)
+{
+    const GArray *peers = dataset_peers(dataset, error);
+    const Saving saving = {store, dataset, dataset->run->id};
+    if (!peers || !dataset_summary(dataset, KIND_LINE, error) ||
+        !dataset_summary(dataset, KIND_LINE_COUNT, error) || !delete_lines(&saving, error) ||
+        !save_dictionaries(&saving, error) || !save_routines(&saving, error) || !save_texts(&saving, error))
+        return false;
+    for (Kind kind = KIND_LINE; kind <= KIND_LINE_COUNT; kind++)
+        if (dataset_has(dataset, kind) && !save_kind(&saving, kind, error))
+            return false;
+    return !counts || replace_count_details(&saving, g_array_index(peers, PeerInfo, 0).rank, counts, error);
 }

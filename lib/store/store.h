@@ -26,6 +26,10 @@ const char *store_path(const Store *store);
 
 /* Sets run->id, and run->uuid and run->imported unless it has them. A run that has an id keeps it. */
 bool store_add_run(Store *store, Dataset *dataset, GError **error);
+/* Writes back a loaded run's tags, notes, facts, sources, names and lines. `counts`, unless NULL, become the
+ * line counts of its lowest peer, and the other peers have none. */
+bool store_update_lines(Store *store, Dataset *dataset, const Rows *counts, GError **error);
+
 bool store_delete_run(Store *store, int64_t id, GError **error);
 bool store_set_tag(Store *store, int64_t id, const char *key, const char *value,
                    GError **error); /* NULL removes */

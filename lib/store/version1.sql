@@ -64,6 +64,11 @@ CREATE TABLE stored_item (
     PRIMARY KEY (run, kind, id)
 ) WITHOUT ROWID;
 
+-- Most line counts of a large run: consecutive items of one file and routine, as JSON from line to count.
+CREATE TABLE stored_stretch (
+    run INTEGER, first_item INTEGER, file INTEGER, routine INTEGER, counts TEXT NOT NULL, UNIQUE (run, first_item)
+);
+
 -- With several peers, for each figure whose sum is above 0. The sum of squares is high * 2^63 + low.
 CREATE TABLE stored_spread (
     run INTEGER, kind INTEGER, item INTEGER, metric INTEGER,
@@ -129,7 +134,11 @@ CREATE VIEW lines AS
 SELECT run, id, file, line, name AS routine, peers, t0 AS self_sum, text AS source FROM stored_named WHERE kind = 3;
 
 CREATE VIEW line_counts AS
-SELECT run, id, file, line, f2 AS count, text AS source FROM stored_named WHERE kind = 4;
+SELECT run, file, line, name AS routine, f2 AS count, text AS source FROM stored_named WHERE kind = 4
+UNION ALL
+SELECT s.run, t.text, CAST(c.key AS INTEGER), coalesce(r.name, r.symbol), c.value, NULL
+FROM stored_stretch s JOIN stored_text t ON t.run = s.run AND t.id = s.file
+LEFT JOIN stored_routine r ON r.run = s.run AND r.id = s.routine CROSS JOIN json_each(s.counts) c;
 
 CREATE VIEW loops AS
 SELECT run, id, name, file, line, peers, f2 AS calls_sum, f3 AS iterations_sum, f4 AS chunks_sum, t1 AS total_sum

@@ -1,0 +1,15 @@
+/* A source file or routine with the time and count of each line. */
+#pragma once
+
+#include "lib/analysis/view.h"
+#include "lib/model/listing.h"
+
+/* The listings (Listing) of what the user names: a file by any tail of its path, or else the routines of that
+ * name. A source that is missing or has changed gets a warning in the view's document. */
+GPtrArray *annotate_named(View *view, const char *name, const SourcePlaces *places, GError **error);
+
+/* The same for a file as the run spells it. */
+Listing *annotate_source(View *view, const char *file, const SourcePlaces *places, GError **error);
+
+/* The lines that are not folded, as the table `annotation`. It keeps its own copy of their text. */
+Table *listings_table(const GPtrArray *listings);

@@ -1,0 +1,21 @@
+/* `import --into`: joining line counts to a stored run. */
+#pragma once
+
+#include "lib/model/dataset.h"
+#include "lib/model/source_text.h"
+
+typedef struct {
+    uint32_t lines;          /* counted lines brought */
+    uint32_t files;          /* their sources */
+    uint32_t matched_files;  /* those that the run knew */
+    uint32_t replaced_files; /* those that it had counts for already */
+    Rows rows;               /* all of the run's line counts now; they belong to its lowest peer */
+} Joined;
+
+void joined_clear(Joined *joined);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Joined, joined_clear)
+
+/* Adds the counts to the run's catalog and summaries, under the run's own names for their files. Counts that
+ * the run has for one of these files are replaced. A file that could be several of the run's is left out with
+ * a note; if no file is joined, it fails. */
+bool join_counts(Dataset *run, Dataset *counts, const SourcePlaces *places, Joined *joined, GError **error);

@@ -1,0 +1,46 @@
+/* Source lines with their figures: what `annotate` shows of one file or routine. */
+#pragma once
+
+#include "lib/model/source_text.h"
+
+typedef struct {
+    uint32_t number;
+    const char *text;   /* NULL if the source is not at hand */
+    Figure self;        /* summed over the peers; unknown without samples */
+    Figure count;       /* unknown on a line without code */
+    const char *blocks; /* the counts of its blocks, between blanks, where it has several; else NULL */
+    bool approximate;
+    bool folded; /* cold, and far from any hot line */
+} ListingLine;
+
+/* Strings are borrowed from the run's catalog, or from `source`. */
+typedef struct {
+    const char *file;
+    const char *routine; /* NULL for a whole file */
+    SourceText *source;  /* NULL if it was not found: then only lines with figures are listed */
+    GArray *lines;       /* ListingLine, rising */
+    bool timed;          /* the run has times of lines */
+    bool counted;        /* the run has counts for this file */
+    uint32_t divisor;    /* of times */
+    Figure base;         /* what a share is of: the run's time or, if it is not timed, its executions */
+} Listing;
+
+void listing_destroy(Listing *listing);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_destroy)
+
+static inline ListingLine *listing_line(const Listing *listing, guint index)
+{
+    return &g_array_index(listing->lines, ListingLine, index);
+}
+
+/* Its time or, if the run is not timed, its count. */
+static inline Figure listing_weight(const Listing *listing, const ListingLine *line)
+{
+    return figure_or_zero(listing->timed ? line->self : line->count);
+}
+
+Figure listing_heaviest(const Listing *listing);
+
+/* Folds all but the hot lines, `context` lines around each, and the first of each stretch that never ran.
+ * A line is hot if it has a hundredth of the weight of the heaviest. */
+void listing_fold(Listing *listing, uint32_t context);

@@ -1,0 +1,12 @@
+/* Annotated source as text. */
+#pragma once
+
+#include "lib/model/listing.h"
+#include "lib/render/render.h"
+
+/* Share, time and count in the margin. The document gives the unit and resolution of times. */
+void render_listing(const Listing *listing, const Document *document, const Style *style, GString *out);
+
+/* As Sun's tcov does: counts in the margin, the `top` most executed blocks, and a summary. A line whose
+ * blocks are not known is one block. Fails if the listing has no counts. */
+bool render_tcov(const Listing *listing, guint top, GString *out, GError **error);
