@@ -134,6 +134,8 @@ void keep_hot_sources(Dataset *dataset, const SourcePlaces *places)
     g_autoptr(GPtrArray) items = g_ptr_array_new();
     add_hottest(dataset, KIND_LINE, METRIC_SELF, items);
     add_hottest(dataset, KIND_LINE_COUNT, METRIC_CALLS, items);
+    if (dataset->summaries[KIND_COMM_SITE])
+        add_hottest(dataset, KIND_COMM_SITE, METRIC_COMM_TOTAL, items);
     g_ptr_array_sort_with_data(items, compare_files, dataset->catalog);
     Keeper keeper = {dataset, places, NULL};
     Item *const *sorted = (Item *const *)items->pdata;
