@@ -15,17 +15,6 @@ static bool tags_from(const Arguments *arguments, Dictionary *tags, GError **err
     return true;
 }
 
-static void label_run(const Arguments *arguments, Dictionary *tags, Run *run)
-{
-    char *name = given(arguments, "name")          ? g_strdup(value_of(arguments, "name"))
-                 : run_name_is_reserved(run->name) ? g_strconcat("run-", run->name, NULL)
-                                                   : g_strdup(run->name);
-    g_free(run->name);
-    run->name = name;
-    DICTIONARY_EACH (node, tags)
-        dictionary_set(run->tags, g_tree_node_key(node), g_tree_node_value(node));
-}
-
 static bool save(const char *path, Dataset *dataset, GError **error)
 {
     g_autoptr(Store) store = store_open(path, STORE_CREATE, error);
@@ -164,7 +153,8 @@ static bool import_into(const Arguments *arguments, GError **error)
 
 static bool import(const Arguments *arguments, GError **error)
 {
-    ImportOptions options = {.summary_only = given(arguments, "summary-only"),
+    ImportOptions options = {.name = value_of(arguments, "name"),
+                             .summary_only = given(arguments, "summary-only"),
                              .paths_are_files = arguments->operand_count == 0};
     g_auto(GStrv) paths = shard_from(arguments, &options.shard, error) ? paths_from(arguments, error) : NULL;
     if (!paths)
@@ -182,7 +172,8 @@ static bool import(const Arguments *arguments, GError **error)
     g_autoptr(Dataset) dataset = import_paths(arguments, (const char *const *)paths, options, error);
     if (!dataset || !apply_cpu_time(arguments, dataset, error))
         return false;
-    label_run(arguments, tags, dataset->run);
+    DICTIONARY_EACH (node, tags)
+        dictionary_set(dataset->run->tags, g_tree_node_key(node), g_tree_node_value(node));
     if (!save(path, dataset, error))
         return false;
     announce(path, dataset);

@@ -5,6 +5,7 @@
 #include "lib/import/worker.h"
 #include "lib/model/ranges.h"
 #include "lib/model/table.h"
+#include "lib/store/store.h"
 
 enum { BAD_FILES_NAMED = 10 };
 
@@ -54,10 +55,9 @@ static void report_bad_files(const Plan *plan, const ImportOptions *options, Run
 
 static char *name_after_path(const char *path)
 {
-    if (strcmp(path, "-") == 0)
-        return g_strdup("stdin");
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    return g_path_get_basename(absolute);
+    g_autofree char *absolute = g_canonicalize_filename(strcmp(path, "-") == 0 ? "stdin" : path, NULL);
+    g_autofree char *name = g_path_get_basename(absolute);
+    return g_strconcat(run_name_is_reserved(name) ? "run-" : "", name, NULL);
 }
 
 /* Listings without their sources, and tracefiles without records, are read without fault but hold nothing. */
@@ -103,7 +103,8 @@ Dataset *import_files(const ImportOptions *options, GError **error)
     executables_describe_run(executables, run, dataset->catalog, dataset->summaries);
     keep_hot_sources(dataset, &options->places);
     run->format = g_strdup(plan->files->len ? file_at(plan->files, 0)->format->name : "none");
-    run->name = name_after_path(run->program ? run->program : options->paths[0]);
+    run->name = options->name ? g_strdup(options->name)
+                              : name_after_path(run->program ? run->program : options->paths[0]);
     note_peers(dataset);
     if (options->shard.count)
         shard_mark(run, options->shard, plan->whole_list);

@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *const *paths; /* files, folders, "-", the executable; NULL-terminated */
+    const char *name;         /* of the run; NULL: after its program, or else its first file */
     const Format *format;     /* NULL: by content */
     ResolveOptions resolve;
     SourcePlaces places;
@@ -22,7 +23,6 @@ typedef struct {
     void (*progress)(size_t done, size_t total); /* may be NULL; called by one thread at a time */
 } ImportOptions;
 
-/* The run is named after its program, or else its first file. */
 Dataset *import_files(const ImportOptions *options, GError **error);
 
 #define NOTE_MISSING_PEERS "missing peers"

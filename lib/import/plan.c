@@ -47,9 +47,11 @@ static const InputFile *survey_first_profile(const ImportOptions *options, const
 }
 
 /* Of all the names, and of one profile's contents, so that shards of a rerun are not mixed with these. */
-static char *digest_list(const GPtrArray *files, const InputFile *first)
+static char *digest_list(const GPtrArray *files, const InputFile *first, const char *run_name)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
+    if (run_name)
+        g_checksum_update(digest, (const guchar *)run_name, -1);
     for (guint i = 0; i < files->len; i++) {
         const char *slash = strrchr(file_at(files, i)->path, '/');
         const char *name = slash ? slash + 1 : file_at(files, i)->path;
@@ -67,7 +69,7 @@ static bool cut_to_own_part(Plan *plan, const ImportOptions *options)
     GPtrArray *files = plan->found;
     const InputFile *first = survey_first_profile(options, files);
     g_free(plan->whole_list);
-    plan->whole_list = digest_list(files, first);
+    plan->whole_list = digest_list(files, first, options->name);
     if (!first || !stands_alone(first->format) || first->identity.rank == NO_RANK || first->identity.started)
         return false;
     const guint start = shard_start(options, options->shard.index, files->len);

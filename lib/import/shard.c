@@ -64,9 +64,7 @@ char *shard_family(const Run *run, Shard *shard)
 {
     const char *part = dictionary_get(run->facts, FACT_SHARD),
                *whole = dictionary_get(run->facts, FACT_SHARD_OF);
-    return part && whole && shard_parse(part, shard)
-               ? g_strdup_printf("%s %u %s", whole, shard->count, run->name)
-               : NULL;
+    return part && whole && shard_parse(part, shard) ? g_strdup_printf("%s %u", whole, shard->count) : NULL;
 }
 
 static bool join_peers(Dataset *whole, Dataset *part, const CatalogMap *map, GError **error)
@@ -97,10 +95,10 @@ bool shard_join(Dataset *whole, Dataset *part, GError **error)
         if (!dataset_summary(part, kind, error))
             return false;
     Run *run = whole->run;
-    if (!run->name)
-        run->name = g_strdup(part->run->name);
     if (part->run->peers == 0)
         return true;
+    if (!run->name)
+        run->name = g_strdup(part->run->name);
     if (run->format && strcmp(run->format, part->run->format) != 0)
         return fail(error, ERROR_INPUT, "its shards hold different kinds of file, %s and %s", run->format,
                     part->run->format);

@@ -83,8 +83,9 @@ static void check_item(const Truth *truth, const Summary *summary, Id item, int 
     g_assert_cmpint(summary_tally(summary, item)->sums[METRIC_CALLS], ==, FIGURE_UNKNOWN);
     g_assert_cmpuint(summary_tally(summary, item)->peers, ==, tally.peers);
     g_assert_cmpint(summary_tally(summary, item)->first_absent, ==, tally.first_absent);
-    g_assert_cmpmem(&stored, sizeof(WideFigure) + 2 * sizeof(Figure), &spread,
-                    sizeof(WideFigure) + 2 * sizeof(Figure));
+    g_assert_true(stored.squares == spread.squares);
+    g_assert_cmpint(stored.min, ==, spread.min);
+    g_assert_cmpint(stored.max, ==, spread.max);
     g_assert_cmpint(stored.min_peer, ==, spread.min_peer);
     g_assert_cmpint(stored.max_peer, ==, spread.max_peer);
 }
