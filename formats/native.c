@@ -127,15 +127,21 @@ static uint32_t take_path(Parser *parser, const char *key)
     return place;
 }
 
+static const NativeEvent *event_named(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
+        if (g_ascii_strcasecmp(name, events[i].name) == 0)
+            return &events[i];
+    return NULL;
+}
+
 static const NativeEvent *take_event(Parser *parser)
 {
     const char *name = take_text(parser, "event");
-    for (size_t i = 0; name && i < G_N_ELEMENTS(events); i++)
-        if (g_ascii_strcasecmp(name, events[i].name) == 0)
-            return &events[i];
-    if (name)
+    const NativeEvent *event = event_named(name ? name : "routine");
+    if (!event)
         COMPLAIN(parser, "unknown event '%.60s'; the manual's raw-format.md lists them", name);
-    return &events[0];
+    return event ? event : events;
 }
 
 typedef struct {
@@ -323,6 +329,9 @@ static void read_comm(Parser *parser)
     comm.bytes = take_figure(parser, "bytes");
     comm.active = take_figure(parser, "active");
     comm.idle = take_figure(parser, "idle");
+    /* Such as a send to MPI_PROC_NULL: with no peer and no message, only its time is left. */
+    if (comm.event->type <= EVENT_RECEIVE && comm.remote == NO_RANK && comm.count == 0)
+        comm.event = event_named("wait");
     g_array_append_val(parser->thread.comms, comm);
 }
 

@@ -98,6 +98,7 @@ static bool run(View *view, GError **error)
     table_add_column(table, "remote_peer", "remote", COLUMN_ID, SHOW_ALWAYS);
     table_add_column(table, "type", "type", COLUMN_TEXT, SHOW_ALWAYS);
     comm_add_columns(table);
+    bool any_wait = false;
     for (guint i = 0; i < ranking->entries->len; i++) {
         const Entry *entry = ranking_entry(ranking, i);
         const int64_t remote = entry_item(ranking, entry)->key.number;
@@ -105,8 +106,11 @@ static bool run(View *view, GError **error)
         table_put(table, remote >= 0 ? integer_cell(remote) : UNKNOWN_CELL);
         table_put(table, text_cell(comm_type(ranking, entry)));
         comm_put_figures(ranking, table, entry);
+        any_wait |= event_of_comm_type(comm_type(ranking, entry)) == EVENT_WAIT;
     }
     ranking_finish_table(ranking, table, "row");
+    if (any_wait)
+        table_remark(table, "A wait is time in calls that moved no message, such as MPI_Init or a probe.");
     return !view->selection->on_terminal || add_heat_map(view, error);
 }
 
