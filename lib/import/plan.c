@@ -107,18 +107,23 @@ static bool find_by_program(Plan *plan, const ImportOptions *options, bool *shar
 {
     const char *program = options->paths[0];
     const bool exists = file_at(plan->found, 0)->executable;
-    g_autoptr(GPtrArray) files = list_files_of_program(program, options, exists ? error : NULL);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GPtrArray) files = list_files_of_program(program, options, &cause);
+    if (!files && (exists || cause->code == ERROR_USAGE)) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
     if (files && files->len) {
         plan->executable = exists ? program : NULL;
         return adopt(plan, options, g_steal_pointer(&files), sharded);
     }
     if (!exists)
         return true; /* the missing file is reported as such */
-    return files && fail(error, ERROR_INPUT,
-                         "%s is a program, and there is no gmon.out or recorded file of it here; build it "
-                         "with -pg and run it, "
-                         "or run `profkit record --method sampling -- %s`",
-                         program, program);
+    return fail(error, ERROR_INPUT,
+                "%s is a program, and there is no gmon.out or recorded file of it here; build it "
+                "with -pg and run it, "
+                "or run `profkit record --method sampling -- %s`",
+                program, program);
 }
 
 static bool find_files(Plan *plan, const ImportOptions *options, bool *sharded, GError **error)

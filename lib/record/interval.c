@@ -61,7 +61,8 @@ Path *pk_path_get(Thread *thread, Path *parent, Event *event, uintptr_t site)
 
 Path *pk_path_get_limited(Thread *thread, Path *parent, Event *event, uintptr_t site)
 {
-    if (thread->paths.count < pk_recorder->path_limit ||
+    /* A running event is folded, and so adds no path to the file. */
+    if (!event || event->active || thread->paths.count < pk_recorder->path_limit ||
         table_find(&thread->paths, path_key(parent, event, site)))
         return pk_path_get(thread, parent, event, site);
     return pk_path_get(thread, parent, pk_event_get(thread, KIND_OVERFLOW, 0, NULL), 0);

@@ -152,13 +152,13 @@ UNSEEN static void carry_on(int number)
 
 int main(int argc, char **argv)
 {
-    if (argc < 2 || errno != 0 || dlerror() || signal(SIGTERM, SIG_DFL) != SIG_DFL)
+    if (argc < 2 || errno != 0 || dlerror())
         return 99;
     CASE("errno")
     {
         errno = EDOM;
         leaf();
-        return errno == EDOM ? 0 : 1;
+        return errno == EDOM && signal(SIGTERM, SIG_DFL) == SIG_DFL ? 0 : 1;
     }
     CASE("recursion")
     {

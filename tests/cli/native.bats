@@ -39,7 +39,7 @@ refused() {
         shows "[.interval_summary[].name] | join(\",\") == \"${case#* }\"" --interval-summary --event-list "${case%% *}"
     done
     shows '[.interval_summary[].name] == ["time step", "cells", "pull"]' --interval-summary --routine-list 'time step' --peer-ids 1
-    run -2 profkit report solver --event-list loop
+    run -2 profkit report . --event-list loop
 }
 
 @test "communication by peer is never averaged, and is cut as one list" {
@@ -60,10 +60,10 @@ refused() {
 
 @test "the heat map is drawn only on a terminal" {
     needs script
-    LC_ALL=C NO_COLOR=1 run -0 script -qec "'$PROFKIT' report solver --comm-peers" /dev/null
+    LC_ALL=C NO_COLOR=1 run -0 script -qec "'$PROFKIT' report . --comm-peers" /dev/null
     says "0  . ##"
     says "1  . ."
-    run -0 profkit report solver --comm-peers
+    run -0 profkit report . --comm-peers
     never_says "Heat map"
 }
 
@@ -71,14 +71,14 @@ refused() {
     shows '.process_summary[] | select(.name == "compute time") | [.value, .min, .min_peer, .max, .max_peer] == [1.7, 1.5, 0, 1.9, 1]' \
         --process-summary
     shows 'stat("cells_moved") == 13.5 and stat("send bytes") == 20000 and .run.hosts[1].host == "node2"' --process-summary
-    run -0 profkit report solver --process-summary
+    run -0 profkit report . --process-summary
     says "The slowest is peer 1"
     says node2
 }
 
 @test "an analysis without data says what provides it" {
     sed -i '/^comm/d' solver_i_*.out
-    run -3 profkit report solver --comm-peers
+    run -3 profkit report . --comm-peers
     says "profkit record"
     shows 'has("comm_peers") | not' --all
     shows 'has("routines") and has("call_trace") and has("loops") and has("interval_summary") and has("process_summary")' --all

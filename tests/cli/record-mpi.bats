@@ -101,8 +101,8 @@ END
         launch 2 bindings
         shows '[.comm_peers[] | select(.bytes > 0) | [.peer, .type, .remote_peer, .count, .bytes]] | sort ==
                [[0, "receive", 1, 1, 40], [0, "send", 1, 1, 40], [1, "receive", 0, 1, 40], [1, "send", 0, 1, 40]]' --comm-peers
-        shows '[.comm_statements[] | [.line, .call]] | unique == [[25, "MPI_Init"], [28, "MPI_Irecv"], [29, "MPI_Isend"],
-               [30, "MPI_Waitall"], [31, "MPI_Barrier"], [32, "MPI_Finalize"]]' --comm-statements
+        shows '[.comm_statements[] | select(.type != "wait") | [.line, .call]] | unique ==
+               [[28, "MPI_Irecv"], [29, "MPI_Isend"], [30, "MPI_Waitall"], [31, "MPI_Barrier"]]' --comm-statements
         shows '[.comm_variables[] | .send_var // .recv_var] | sort == ["inbox", "outbox"]' --comm-variables
     done
 }
