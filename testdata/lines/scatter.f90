@@ -42,7 +42,7 @@ program scatter
   complex(dp), allocatable :: g(:, :), p(:, :)
   character(16) :: argument
   integer :: i, frequency, frequencies
-  frequencies = 100
+  frequencies = 500
   call get_command_argument(1, argument)
   if (argument /= '') read (argument, *) frequencies
   x = [(cos(6.283_dp * i / n), i = 1, n)]

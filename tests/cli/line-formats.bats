@@ -101,7 +101,7 @@ COUNTED="2=1540 4=1540 7=0 9=0 12=1 14=1 15=1501 16=1500 17=41 18=40 19=1 20=0 2
 
 @test "static routines of one name in two files stay apart" {
     printf 'SF:/s/%s.c\nFN:1,step\nFNDA:%s,step\nDA:2,1\nend_of_record\n' a 5 b 7 a 1 >s.info
-    holds '.routines | map([.file, .calls]) == [["/s/b.c", 7], ["/s/a.c", 6]]' report s.info
+    holds '.routines | map([.file, .calls]) == [["/s/b.c", 7], ["/s/a.c", 6]]' report s.info --routines
 }
 
 @test "one program's gcov text, JSON and lcov files give identical lines, and its calls" {
@@ -110,7 +110,7 @@ COUNTED="2=1540 4=1540 7=0 9=0 12=1 14=1 15=1501 16=1500 17=41 18=40 19=1 20=0 2
     gcov -b counted.cc && gcov -j counted.cc && lcov -q -c -d . -o counted.info
     for file in counted.cc.gcov counted.gcov.json.gz counted.info; do
         counts_are "$COUNTED" "$file"
-        holds '[.routines[] | .calls] == [1500, 40, 1, 0] and .routines[0].name == "int twice<int>(int)"' report "$file"
+        holds '[.routines[] | .calls] == [1500, 40, 1, 0] and .routines[0].name == "int twice<int>(int)"' report "$file" --routines
         profkit report "$file" --statements --format csv >"$file.csv"
     done
     cmp counted.cc.gcov.csv counted.gcov.json.gz.csv
