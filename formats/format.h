@@ -25,8 +25,8 @@ struct CodeResolver {
     Id (*routine)(CodeResolver *resolver, const char *symbol);
     /* Addresses are link-time ones. A module that cannot be read gives a placeholder routine and a note. */
     CodePlace (*locate)(CodeResolver *resolver, const CodeModule *module, uint64_t address);
-    /* The name of the static variable at an address, or NULL. */
-    const char *(*variable)(CodeResolver *resolver, const CodeModule *module, uint64_t address);
+    /* A static variable's linker symbol, as a person spells it. */
+    const char *(*variable)(CodeResolver *resolver, const char *symbol);
 };
 
 /* The reading of one unit: a file, or the files that make one peer. */

@@ -295,15 +295,9 @@ static Id take_variable(Parser *parser, const char *name_key, const char *symbol
 {
     Reading *reading = parser->reading;
     const char *name = take_text(parser, name_key), *symbol = take_text(parser, symbol_key);
-    if (name || !symbol)
-        return catalog_add_text(reading->catalog, name);
-    /* GCC spells a routine's static variable `name.N`. */
-    const char *dot = strrchr(symbol, '.');
-    g_autofree char *stem = dot && dot > symbol && g_ascii_isdigit(dot[1])
-                                ? g_strndup(symbol, (gsize)(dot - symbol))
-                                : g_strdup(symbol);
-    const Id demangled = reading->resolver->routine(reading->resolver, stem);
-    return catalog_add_text(reading->catalog, catalog_routine(reading->catalog, demangled)->name);
+    if (!name && symbol)
+        name = reading->resolver->variable(reading->resolver, symbol);
+    return catalog_add_text(reading->catalog, name);
 }
 
 static void read_comm(Parser *parser)

@@ -222,14 +222,18 @@ static void add_frame(const Builder *builder, uint32_t place)
                      *caller = native_path(builder->thread, path->parent);
     const Extra *parent = &builder->extras[path->parent];
     Extra *extra = &builder->extras[place];
-    const uint32_t outer = outer_activation(builder->thread, path);
+    /* Frames without symbols share a placeholder: a run of them is one frame, and no recursion. */
+    const bool nameless = routine_of(builder, path)->flags & ROUTINE_PLACEHOLDER;
+    const uint32_t outer = !nameless                          ? outer_activation(builder->thread, path)
+                           : caller->routine == path->routine ? path->parent
+                                                              : 0;
     const ItemKey key = {.parent = parent->item,
                          .routine = path->routine,
                          .file = caller->code.file,
                          .line = caller->code.line};
     extra->item =
         outer ? builder->extras[outer].item : catalog_add_item(builder->peer->catalog, KIND_PATH, key);
-    if (outer || path->recursive)
+    if (!nameless && (outer || path->recursive))
         mark_recursive(builder, extra->item);
     Figure *row = add_path_row(builder, extra->item);
     row[METRIC_SELF] = figure_or_zero(path->self);

@@ -115,7 +115,6 @@ void binary_destroy(Binary *binary)
         bfd_close(binary->file);
     g_clear_pointer(&binary->mapping, g_mapped_file_unref);
     g_clear_pointer(&binary->symbols, g_array_unref);
-    g_clear_pointer(&binary->variables, g_array_unref);
     g_clear_pointer(&binary->table, g_ptr_array_unref);
     g_array_unref(binary->sections);
     g_hash_table_unref(binary->paths);

@@ -62,8 +62,6 @@ bool binary_imports(const Binary *binary, const char *const *prefixes); /* from 
 /* The bytes of code at an address, or NULL unless all `size` of them are in one section. */
 const uint8_t *binary_code(const Binary *binary, uint64_t address, uint64_t size);
 
-const char *binary_variable_at(Binary *binary, uint64_t address); /* NULL if there is none */
-
 /* What the debug information says of an address. Texts live as long as the binary, and are NULL if unknown. */
 typedef struct {
     const char *file; /* equal paths share one pointer */

@@ -21,7 +21,6 @@ struct Binary {
     bool thumb;       /* bit 0 of a function's address is not part of it */
     GArray *sections; /* CodeSection */
     GArray *symbols;  /* Symbol; NULL until loaded */
-    GArray *variables; /* Symbol; NULL until asked for */
     GPtrArray *table;  /* asymbol: the static ones, then the dynamic ones */
     asymbol *stubs;
     uint64_t last_decoded; /* the start of an instruction, from which disassembly can go on */

@@ -235,20 +235,3 @@ static int compare_ends(const void *a, const void *b)
 {
     return COMPARE(((const Symbol *)a)->end, ((const Symbol *)b)->end);
 }
-
-const char *binary_variable_at(Binary *binary, uint64_t address)
-{
-    if (!binary->variables) {
-        binary->variables = g_array_new(FALSE, FALSE, sizeof(Symbol));
-        for (guint i = 0; i < binary->table->len; i++) {
-            const asymbol *symbol = binary->table->pdata[i];
-            const uint64_t start = bfd_asymbol_value(symbol);
-            const Symbol variable = {start, start + symbol_size(symbol), .name = symbol->name};
-            if ((symbol->flags & BSF_OBJECT) && !(symbol->flags & BSF_THREAD_LOCAL) && variable.end > start)
-                g_array_append_val(binary->variables, variable);
-        }
-        g_array_sort(binary->variables, compare_ends);
-    }
-    const Symbol *variable = symbol_holding(binary->variables, address);
-    return variable ? variable->name : NULL;
-}

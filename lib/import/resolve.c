@@ -191,14 +191,9 @@ static CodePlace locate_for_reader(CodeResolver *base, const CodeModule *wanted,
                           address);
 }
 
-static const char *variable_for_reader(CodeResolver *base, const CodeModule *wanted, uint64_t address)
+static const char *variable_for_reader(CodeResolver *base, const char *symbol)
 {
-    Resolver *resolver = (Resolver *)base;
-    const Module *module = module_for(resolver->executables, wanted);
-    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&resolver->executables->lock);
-    const char *symbol = module->binary ? binary_variable_at(module->binary, address) : NULL;
-    if (!symbol)
-        return NULL;
+    const Resolver *resolver = (Resolver *)base;
     g_autofree char *stem = g_strndup(symbol, symbol_parts(symbol).length), *name = symbol_demangle(stem);
     return catalog_text(resolver->catalog, catalog_add_text(resolver->catalog, name ? name : stem));
 }
