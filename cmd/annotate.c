@@ -108,7 +108,7 @@ static const Option listing_options[] = {
     {"peer-ids", "1-3,5", "only the time of these peers (ranks)"},
     {"statistics", "RULE", "how the peers' times are combined; their average by default",
      CHOICES("average", "sum")},
-    {"time-base", "BASE", "what shares are of; elapsed time where the run records it",
+    {"time-base", "BASE", "what shares are of; elapsed time where a timed run records it",
      CHOICES("elapsed", "profiled")},
     {0},
 };

@@ -31,7 +31,7 @@ const Option order_options[] = {
              "overhead", "iterations", "chunks", "bytes", "active", "idle")},
     {"statistics", "RULE", "how peers are combined; their average by default",
      CHOICES("average", "sum", "per-peer")},
-    {"time-base", "BASE", "what percentages are of; elapsed time where the run records it",
+    {"time-base", "BASE", "what percentages are of; elapsed time where a timed run records it",
      CHOICES("elapsed", "profiled")},
     {"depth", "N", "routines shown in a call trace; 5 by default"},
     {"call-depth", "N", "the same as --depth"},

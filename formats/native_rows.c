@@ -269,14 +269,26 @@ static void add_sample(const Builder *builder, uint32_t place)
     add_count(builder, "samples", path->samples);
 }
 
+/* What lies outside such a frame is the C library's start-up code. main itself may have left by a tail call.
+ */
+static bool is_first_of_program(const Builder *builder, const NativePath *path)
+{
+    if (!path->module || !path->parent)
+        return false;
+    const NativePath *caller = native_path(builder->thread, path->parent);
+    if (strcmp(routine_of(builder, path)->symbol, "main") == 0)
+        return !outer_activation(builder->thread, path);
+    return caller->module != path->module &&
+           g_str_has_prefix(routine_of(builder, caller)->symbol, "__libc_start_");
+}
+
 static void add_samples(Builder *builder)
 {
     const NativeThread *thread = builder->thread;
     for (uint32_t place = thread->paths->len - 1; place > 0; place--) {
         NativePath *path = native_path(thread, place);
-        if (path->module && strcmp(routine_of(builder, path)->symbol, "main") == 0 &&
-            !outer_activation(thread, path))
-            path->parent = 0; /* what lies outside it is the C library's start-up code */
+        if (is_first_of_program(builder, path))
+            path->parent = 0;
         add(builder, &builder->extras[place].below, path->self);
         add(builder, &builder->extras[path->parent].below, builder->extras[place].below);
     }

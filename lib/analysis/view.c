@@ -168,6 +168,9 @@ bool view_time_base(View *view, const char **statistic, GError **error)
             error, ERROR_NO_DATA,
             "this run (%s) does not record elapsed time; `profkit record` does. Use --time-base profiled",
             view->run->format);
-    *statistic = recorded && view->selection->time_base != TIME_BASE_PROFILED ? STAT_ELAPSED : STAT_PROFILED;
+    /* Samples are CPU time, whose share of the elapsed time follows the machine's load and the threads. */
+    const bool wanted = view->selection->time_base ? view->selection->time_base == TIME_BASE_ELAPSED
+                                                   : view->run->method != METHOD_SAMPLING;
+    *statistic = recorded && wanted ? STAT_ELAPSED : STAT_PROFILED;
     return true;
 }

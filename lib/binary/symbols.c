@@ -81,6 +81,13 @@ static void add_candidate(GArray *candidates, Symbol symbol, unsigned demerits, 
     g_array_append_val(candidates, candidate);
 }
 
+/* A library's own symbol table spells some routines `name@GLIBC_2.34`. */
+static const char *without_version(Binary *binary, const char *name)
+{
+    const char *at = *name ? strchr(name + 1, '@') : NULL;
+    return at ? g_string_chunk_insert_len(binary->texts, name, at - name) : name;
+}
+
 static void add_functions(Binary *binary, GArray *candidates, guint count)
 {
     const char *unit = NULL;
@@ -99,8 +106,8 @@ static void add_functions(Binary *binary, GArray *candidates, guint count)
         const bool label = !(symbol->flags & (BSF_FUNCTION | BSF_GNU_INDIRECT_FUNCTION));
         if (label ? !is_marker(symbol->name) : *symbol->name != '\0')
             add_candidate(candidates,
-                          (Symbol){address, address + symbol_size(symbol), symbol->name, local ? unit : NULL,
-                                   local, false},
+                          (Symbol){address, address + symbol_size(symbol), without_version(binary, symbol->name),
+                                   local ? unit : NULL, local, false},
                           demerits_of(symbol), label);
     }
 }
@@ -229,9 +236,4 @@ bool binary_mentions(const Binary *binary, const char *const *prefixes)
 bool binary_imports(const Binary *binary, const char *const *prefixes)
 {
     return has_symbol(binary, prefixes, true);
-}
-
-static int compare_ends(const void *a, const void *b)
-{
-    return COMPARE(((const Symbol *)a)->end, ((const Symbol *)b)->end);
 }

@@ -221,6 +221,7 @@ check_events() {
     profkit record --method sampling ./app
     shows 'row("lib_work").self >= 0.95 * stat("cpu time") and row("driver").total >= row("lib_work").self' \
         --routines --process-summary
+    shows 'row("lib_work").percent > 95'
     shows 'any(.call_trace[]; .path == "/main/driver/lib_work")' --call-trace forward
     shows '.instructions[0].routine == "lib_work"' --instructions
 }
@@ -229,7 +230,8 @@ check_events() {
     cc -O2 -g "$TESTDATA/record/maths.c" -lm -o maths
     profkit record ./maths
     shows '.statements[0] | .line == 9 and (.file | endswith("maths.c")) and (.source | contains("tgamma"))' --statements
-    shows '.statements[0].self > 0.8 * .run.self and row("main").self < 0.5 * .run.self' --statements --routines
+    shows '.statements[0].self > 0.8 * .run.self and row("main").self < 0.5 * .run.self and
+           all(.routines[]; .name | contains("@GLIBC") | not)' --statements --routines
 }
 
 @test "sampling covers every thread, with or without stacks" {
