@@ -176,25 +176,27 @@ static void mark_workers_paths(Peer *peer)
             catalog_item(peer->catalog, KIND_PATH, rows->rows[i].item)->flags |= ITEM_PARTIAL;
 }
 
-/* Rows under DR_HOOK_PROFILE_LIMIT are left out of the table, but not out of the header's times. */
-static void add_unlisted_time(Reading *reading, const Block *block, Peer *peer)
+/* Self times under half a millisecond are printed as 0, and rows under DR_HOOK_PROFILE_LIMIT are left out.
+ * The outermost total makes up for the first, and the header's coarser time of each thread for the second. */
+static void add_profiled_time(Reading *reading, const Block *block, Peer *peer)
 {
-    const guint threads = block->thread_times->len;
-    g_autofree Figure *listed = g_new0(Figure, threads + 1);
-    for (guint i = 0; i < block->entries->len; i++)
-        figure_add(&listed[MIN(entry_at(block, i)->thread, threads)], entry_at(block, i)->self);
-    const Figure rounding = 10 * MILLISECOND + block->entries->len * MILLISECOND / 2;
-    bool unlisted = false;
-    for (guint thread = 0; thread < threads; thread++)
-        unlisted |= g_array_index(block->thread_times, Figure, thread) - rounding > listed[thread];
-    if (!unlisted || listed[threads])
-        return;
-    for (guint thread = 0; thread < threads; thread++)
-        peer_add_time(peer, STAT_PROFILED, thread,
-                      MAX(listed[thread], g_array_index(block->thread_times, Figure, thread)));
-    run_note(reading->run, "missing rows",
-             "%s lists less time than its header states, so rows were left out; percentages are of the whole",
-             input_name(reading->input));
+    g_autoptr(GArray) threads = sum_threads(&peer->rows[peer->derive ? KIND_PATH : KIND_ROUTINE]);
+    for (guint thread = 0; thread < threads->len; thread++) {
+        const ThreadSums *sums = &g_array_index(threads, ThreadSums, thread);
+        const Figure rounding = sums->rows * MILLISECOND / 2;
+        Figure time = sums->self + CLAMP(sums->largest_total - sums->self, 0, rounding);
+        const Figure stated =
+            thread < block->thread_times->len ? g_array_index(block->thread_times, Figure, thread) : 0;
+        if (stated - rounding - 10 * MILLISECOND > sums->self) {
+            time = stated;
+            run_note(reading->run, "missing rows",
+                     "%s lists less time than its header states, so rows were left out; percentages are of "
+                     "the whole",
+                     input_name(reading->input));
+        }
+        if (time || sums->rows)
+            peer_add_time(peer, STAT_PROFILED, thread, time);
+    }
 }
 
 static void add_rows(const Block *block, Peer *peer)
@@ -212,7 +214,7 @@ static void add_rows(const Block *block, Peer *peer)
         set_region_figures(row, entry->self, entry->total, entry->calls);
     }
     if (paths) {
-        peer->derive = DERIVE_ROUTINES_FROM_PATHS | DERIVE_ARCS_FROM_PATHS;
+        peer->derive = DERIVE_ALL_FROM_PATHS;
         mark_workers_paths(peer);
     }
 }
@@ -240,8 +242,8 @@ static bool store_block(Reading *reading, const Block *block, GHashTable *ranks,
         table_expect_peers(reading, block->procs);
     Peer *peer = reading_peer(reading, block->rank);
     peer->details = block->memory ? g_strconcat("memory: ", block->memory, NULL) : NULL;
-    add_unlisted_time(reading, block, peer);
     add_rows(block, peer);
+    add_profiled_time(reading, block, peer);
     return true;
 }
 

@@ -134,7 +134,7 @@ static bool read_folded(Reading *reading, GError **error)
     if (survey.fractions)
         run_note(run, "fractions", "the weights have fractions, so they are shown times %d", FRACTION_SCALE);
     Peer *peer = reading_peer(reading, NO_RANK);
-    peer->derive = DERIVE_ROUTINES_FROM_PATHS | DERIVE_ARCS_FROM_PATHS;
+    peer->derive = DERIVE_ALL_FROM_PATHS;
     return read_stacks(reading, peer, survey.fractions ? FRACTION_SCALE : 1, error);
 }
 

@@ -230,7 +230,7 @@ static void end_sample(Parser *parser)
             key = (ItemKey){.parent = key.routine ? catalog_add_item(peer->catalog, KIND_PATH, key) : NO_ID,
                             .routine = frames[i].routine};
     if (parser->chain)
-        peer->derive = DERIVE_ROUTINES_FROM_PATHS | DERIVE_ARCS_FROM_PATHS;
+        peer->derive = DERIVE_ALL_FROM_PATHS;
     add_self(parser, parser->chain ? KIND_PATH : KIND_ROUTINE, key);
     if (has_host(parser->frames, 0) && frames[0].routine != key.routine)
         add_self(parser, KIND_INLINE, (ItemKey){.parent = key.routine, .routine = frames[0].routine});

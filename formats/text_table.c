@@ -60,6 +60,21 @@ char *input_line_after(const Input *input, const char *text)
     return g_strchomp(g_strndup(start, end ? (size_t)(end - start) : left));
 }
 
+GArray *sum_threads(const Rows *rows)
+{
+    GArray *threads = g_array_new(FALSE, TRUE, sizeof(ThreadSums));
+    for (size_t i = 0; i < rows->count; i++) {
+        const Row *row = &rows->rows[i];
+        if (row->thread >= threads->len)
+            g_array_set_size(threads, row->thread + 1);
+        ThreadSums *sums = &g_array_index(threads, ThreadSums, row->thread);
+        figure_add(&sums->self, row->figures[METRIC_SELF]);
+        sums->largest_total = MAX(sums->largest_total, row->figures[METRIC_TOTAL]);
+        sums->rows++;
+    }
+    return threads;
+}
+
 /* Vernier's wide values touch their neighbours, so a decimal ends after three places. */
 static bool skip_decimal(const char **cursor)
 {

@@ -20,6 +20,15 @@ void table_expect_peers(const Reading *reading, Figure peers);
 /* Where `text` first stands in the input, as the rest of that line; NULL if it is not there. */
 char *input_line_after(const Input *input, const char *text);
 
+/* Adds up, by thread, the self times of a peer's rows of routines or paths. */
+typedef struct {
+    Figure self;
+    Figure largest_total;
+    Figure rows;
+} ThreadSums;
+
+GArray *sum_threads(const Rows *rows);
+
 /* One row of DrHook's table, which Vernier imitates. */
 typedef struct {
     Figure self;

@@ -45,6 +45,7 @@ typedef struct {
     Table table;
     GHashTable *ranks;   /* those of the Task lines so far */
     GHashTable *repeats; /* routine to its rows so far, where names lack @thread */
+    bool whole;          /* no row of the peer is known to be missing */
     bool finished;
 } Parser;
 
@@ -290,6 +291,24 @@ static bool read_row(Parser *parser, Region *region, GError **error)
     return add_region(parser, region, error);
 }
 
+/* Where self times were rounded away or rows are missing, the outermost region's total is nearer the truth
+ * than their sum. Old versions inflate a recursive region's total, so a whole table gains only what rounding
+ * can lose. */
+static void end_peer(const Parser *parser)
+{
+    const Figure rounding = parser->reading->run->rounding;
+    if (!parser->peer || (parser->whole && !rounding))
+        return;
+    g_autoptr(GArray) threads = sum_threads(&parser->peer->rows[KIND_ROUTINE]);
+    for (guint thread = 0; thread < threads->len; thread++) {
+        const ThreadSums *sums = &g_array_index(threads, ThreadSums, thread);
+        const Figure lost = MAX(0, sums->largest_total - sums->self);
+        if (sums->rows)
+            peer_add_time(parser->peer, STAT_PROFILED, thread,
+                          sums->self + (parser->whole ? MIN(lost, sums->rows * rounding / 2) : lost));
+    }
+}
+
 static void end_table(Parser *parser)
 {
     const Table *table = &parser->table;
@@ -298,6 +317,7 @@ static void end_table(Parser *parser)
             parser->peer->rows[KIND_ROUTINE].count = table->balanced_rows;
             stop_at_stale_tail(parser);
         } else if (table->profiler_calls > table->user_calls) {
+            parser->whole = false;
             run_note(parser->reading->run, "missing rows",
                      "%s lacks some rows: the profiler counted more calls than its regions have",
                      input_name(parser->reading->input));
@@ -331,6 +351,7 @@ static bool read_task(Parser *parser, Figure tasks, Figure rank, GError **error)
     parser->tasks = tasks;
     parser->blocks++;
     parser->rank = (int32_t)rank;
+    end_peer(parser);
     return !g_steal_pointer(&parser->peer) || reading_flush(reading, error);
 }
 
@@ -366,6 +387,7 @@ static void begin_table(Parser *parser, const Table *table, const char *heading)
         return;
     }
     parser->peer = reading_peer(reading, parser->rank);
+    parser->whole = true;
     parser->table = *table;
     parser->table.row_line = reading->lines.number;
     parser->table.unnamed_threads = strstr(heading, "Thread:") && lacks_threads(reading, table);
@@ -413,6 +435,7 @@ static bool read_vernier(Reading *reading, GError **error)
             return false;
     }
     end_table(&parser);
+    end_peer(&parser);
     if (!parser.peer || !parser.peer->rows[KIND_ROUTINE].count)
         return reading_fail(reading, error,
                             "the file ends before any row of Vernier's table; "

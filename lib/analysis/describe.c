@@ -79,6 +79,9 @@ static void say_time(const View *view, Figure profiled)
     if (view->peers > 1)
         g_string_append_printf(line, view_divisor(view) > 1 ? " (average of %u peers)" : " (sum of %u peers)",
                                view->peers);
+    if (run->threads > 1 && view->selection->threads != THREAD_VIEW_SPLIT)
+        g_string_append(line,
+                        view->thread_rule == THREADS_MAX ? ", each row's slowest thread" : ", threads added");
     if (run->sample_period && profiled > 0) {
         const double samples = round((double)profiled / (double)run->sample_period);
         if (!unit_of(run))

@@ -37,7 +37,7 @@ static void add_row(const Ranking *ranking, Table *table, guint index)
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         table_put(table, entry_cell(entry, counts[i]));
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        table_put(table, ratio_cell(entry->figures[METRIC_TOTAL], entry->figures[counts[i]], 1));
+        table_put(table, entry_time_per(entry, METRIC_TOTAL, counts[i]));
     ranking_put_spread(ranking, table, entry);
     table_put(table, table_place_cell(table, loop->file, loop->line));
     table_put(table, text_cell(loop->name));

@@ -62,7 +62,8 @@ static Order choose_order(const View *view, Kind kind)
 static double per_call(const Entry *entry, Metric metric)
 {
     return entry->figures[METRIC_CALLS] > 0
-               ? (double)entry->figures[metric] / (double)entry->figures[METRIC_CALLS]
+               ? (double)(metric <= METRIC_TOTAL ? entry->all_threads[metric] : entry->figures[metric]) /
+                     (double)entry->figures[METRIC_CALLS]
                : -1;
 }
 
@@ -152,6 +153,24 @@ static void close_group(const Builder *builder, guint first, Figure base)
     g_array_set_size(ranking->entries, first + (guint)kept);
 }
 
+static bool takes_slowest_thread(const Builder *builder)
+{
+    return builder->view->run->threads > 1 && builder->view->thread_rule == THREADS_MAX && !builder->split;
+}
+
+/* Summaries hold only the slowest thread's times then. Adding all threads' reads every peer, which a default
+ * report of many must not. */
+static bool must_add_threads(const Builder *builder)
+{
+    const View *view = builder->view;
+    const Kind kind = builder->spec->kind;
+    return takes_slowest_thread(builder) && !(view->run->flags & RUN_SUMMARY_ONLY) &&
+           (kind == KIND_LOOP ||
+            (kind == KIND_ROUTINE &&
+             (view->peers == 1 || view->selection->long_listing ||
+              view->selection->statistic == STATISTIC_PER_PEER || builder->order == BY_FIGURE_PER_CALL)));
+}
+
 static void add_entry(const Builder *builder, Entry entry, const Figure *figures, Figure *count_base)
 {
 
@@ -159,6 +178,8 @@ static void add_entry(const Builder *builder, Entry entry, const Figure *figures
     if (!keeps(builder, entry.item))
         return;
     memcpy(entry.figures, figures, sizeof entry.figures);
+    for (Metric metric = 0; metric <= METRIC_TOTAL; metric++)
+        entry.all_threads[metric] = takes_slowest_thread(builder) ? FIGURE_UNKNOWN : figures[metric];
     g_array_append_val(builder->ranking->entries, entry);
 }
 
@@ -177,6 +198,33 @@ static bool read_rows(const Builder *builder, int32_t rank, Rows *rows, GError *
     const RankingSpec *spec = builder->spec;
     return spec->source ? spec->source(builder->view, rank, rows, spec->context, error)
                         : dataset_rows(builder->view->dataset, rank, spec->kind, rows, error);
+}
+
+/* Sets all_threads in the entries from `first` on, which are one peer's or, for NO_RANK, the selection's. */
+static bool add_threads(const Builder *builder, guint first, int32_t rank, GError **error)
+{
+    if (!must_add_threads(builder))
+        return true;
+    const Ranking *ranking = builder->ranking;
+    const GArray *peers = dataset_peers(builder->view->dataset, error);
+    g_autoptr(GHashTable) entries = g_hash_table_new(NULL, NULL);
+    for (guint i = first; i < ranking->entries->len; i++)
+        g_hash_table_insert(entries, GUINT_TO_POINTER(ranking_entry(ranking, i)->item),
+                            ranking_entry(ranking, i));
+    g_auto(Rows) rows = {0};
+    for (guint i = 0; peers && i < (rank == NO_RANK ? peers->len : 1); i++) {
+        const int32_t next = rank == NO_RANK ? g_array_index(peers, PeerInfo, i).rank : rank;
+        if (!view_selects(builder->view, next))
+            continue;
+        if (!read_rows(builder, next, &rows, error))
+            return false;
+        for (size_t j = 0; j < rows.count; j++) {
+            Entry *entry = g_hash_table_lookup(entries, GUINT_TO_POINTER(rows.rows[j].item));
+            for (Metric metric = 0; entry && metric <= METRIC_TOTAL; metric++)
+                figure_add(&entry->all_threads[metric], rows.rows[j].figures[metric]);
+        }
+    }
+    return peers != NULL;
 }
 
 /* Leaves a summary for each thread number in ranking->summaries. */
@@ -239,6 +287,8 @@ static bool rank_pooled(const Builder *builder, GError **error)
             return false;
         add_summary(builder, summary, NO_THREAD, &count_base);
     }
+    if (!add_threads(builder, 0, NO_RANK, error))
+        return false;
     close_group(builder, 0, builder->time_base ? time_base : count_base);
     return true;
 }
@@ -310,7 +360,7 @@ static bool excerpt_suffices(const Builder *builder)
            !spec->source && !spec->pooled && !spec->whole_catalog && !spec->uncut && !builder->split &&
            builder->order == BY_FIGURE && selection->items.rule == ITEMS_FIRST &&
            selection->items.amount <= EXCERPT_ITEMS && !builder->ranking->per_peer &&
-           !selection_filters(selection) && view_is_plain(view);
+           !selection_filters(selection) && view_is_plain(view) && !must_add_threads(builder);
 }
 
 /* Leaves the ranking empty if the store has no such excerpt. */

@@ -26,8 +26,10 @@ typedef struct {
     int32_t thread;   /* NO_THREAD unless split */
     uint32_t divisor; /* of the figures, which are sums over the group */
     Figure figures[METRIC_COUNT];
-    Figure base;       /* what a percentage is of, summed likewise */
-    Figure cumulative; /* of the ranking's measure, down to this entry */
+    Figure all_threads[METRIC_TOTAL +
+                       1]; /* self and total, added over threads whatever the rule; may be unknown */
+    Figure base;           /* what a percentage is of, summed likewise */
+    Figure cumulative;     /* of the ranking's measure, down to this entry */
     const Summary *over_peers;
 } Entry;
 
@@ -67,6 +69,12 @@ static inline const Routine *entry_routine(const Ranking *ranking, const Entry *
 static inline Cell entry_cell(const Entry *entry, Metric metric)
 {
     return figure_cell(entry->figures[metric], entry->divisor);
+}
+
+/* Counts always add over threads, so a time per count needs the times added likewise. */
+static inline Cell entry_time_per(const Entry *entry, Metric time, Metric count)
+{
+    return ratio_cell(entry->all_threads[time], entry->figures[count], 1);
 }
 
 static inline Cell entry_percent(const Ranking *ranking, const Entry *entry)

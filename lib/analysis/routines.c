@@ -54,8 +54,8 @@ static void add_row(const Ranking *ranking, Table *table, guint index, GHashTabl
                          : UNKNOWN_CELL);
     table_put(table, entry_cell(entry, METRIC_SELF));
     table_put(table, entry_cell(entry, METRIC_CALLS));
-    table_put(table, ratio_cell(entry->figures[METRIC_SELF], entry->figures[METRIC_CALLS], 1));
-    table_put(table, ratio_cell(entry->figures[METRIC_TOTAL], entry->figures[METRIC_CALLS], 1));
+    table_put(table, entry_time_per(entry, METRIC_SELF, METRIC_CALLS));
+    table_put(table, entry_time_per(entry, METRIC_TOTAL, METRIC_CALLS));
     table_put(table, entry_cell(entry, METRIC_TOTAL));
     table_put(table, entry_cell(entry, METRIC_SELF_CALLS));
     table_put(table, entry_cell(entry, METRIC_OVERHEAD));

@@ -6,6 +6,7 @@
 
 typedef struct {
     Id path;
+    Id folded; /* the path that takes its figures */
     Id routine;
     uint32_t parent, first_child, next_sibling; /* nodes; 0 is an invented root above all */
     Id host; /* the nearest routine that is not a statement, itself included */
@@ -19,6 +20,7 @@ typedef struct {
     GArray *nodes;
     uint32_t *node_of; /* by path; all 0 between threads */
     uint32_t *open;    /* by routine: its frames on the path being walked */
+    Id *outermost;     /* by routine, while it is open: the folded path of its first frame */
 } Tree;
 
 static Node *node_at(const Tree *tree, uint32_t index)
@@ -57,8 +59,23 @@ static void build(Tree *tree, const Row *rows, size_t count)
         tree->node_of[node_at(tree, index)->path] = 0;
 }
 
+static Id fold(const Tree *tree, const Node *node)
+{
+    Catalog *catalog = tree->peer->catalog;
+    const Node *parent = node_at(tree, node->parent);
+    if (tree->open[node->routine]) {
+        catalog_item(catalog, KIND_PATH, tree->outermost[node->routine])->flags |= ITEM_RECURSIVE;
+        return tree->outermost[node->routine];
+    }
+    ItemKey key = catalog_item(catalog, KIND_PATH, node->path)->key;
+    key.parent = parent->folded;
+    return tree->outermost[node->routine] =
+               parent->folded == parent->path ? node->path : catalog_add_item(catalog, KIND_PATH, key);
+}
+
 static void enter(Tree *tree, Node *node)
 {
+    node->folded = tree->peer->derive & DERIVE_FOLDED_PATHS ? fold(tree, node) : node->path;
     const Id outer = node_at(tree, node->parent)->host;
     const bool statement = event_is_statement(catalog_routine(tree->peer->catalog, node->routine)->type);
     node->host = statement && outer ? outer : node->routine;
@@ -114,9 +131,11 @@ static bool leave(Tree *tree, uint32_t index, Figure *hosted, Rows *paths)
     if (!complete_times(node) || !figure_add(&parent->below, node->figures[METRIC_TOTAL]) ||
         !figure_add(&hosted[index], node->figures[METRIC_SELF]))
         return false;
-    memcpy(rows_add(paths, node->path, tree->thread), node->figures, sizeof node->figures);
-
     const bool outermost = --tree->open[node->routine] == 0;
+    Figure *row = memcpy(rows_add(paths, node->folded, tree->thread), node->figures, sizeof node->figures);
+    if (!outermost && tree->peer->derive & DERIVE_FOLDED_PATHS)
+        row[METRIC_TOTAL] = FIGURE_UNKNOWN; /* the outermost frame's holds it */
+
     if (!outermost || catalog_item(catalog, KIND_PATH, node->path)->flags & ITEM_RECURSIVE)
         catalog_routine(catalog, node->routine)->flags |= ROUTINE_RECURSIVE;
     if (tree->peer->derive & DERIVE_ROUTINES_FROM_PATHS)
@@ -155,12 +174,14 @@ bool derive_from_paths(Peer *peer, GError **error)
     g_autoptr(GArray) nodes = g_array_new(FALSE, TRUE, sizeof(Node));
     g_autofree uint32_t *node_of = g_new0(uint32_t, (size_t)catalog_last_item(peer->catalog, KIND_PATH) + 1);
     g_autofree uint32_t *open = g_new0(uint32_t, (size_t)catalog_last_routine(peer->catalog) + 1);
+    g_autofree Id *outermost = g_new0(Id, (size_t)catalog_last_routine(peer->catalog) + 1);
     for (size_t first = 0, count; first < given.count; first += count) {
         count = rows_thread_length(&given, first);
-        Tree tree = {peer, given.rows[first].thread, nodes, node_of, open};
+        Tree tree = {peer, given.rows[first].thread, nodes, node_of, open, outermost};
         build(&tree, &given.rows[first], count);
         if (!walk(&tree, &peer->rows[KIND_PATH]))
             return fail_overflow(error);
     }
-    return rows_combine(&peer->rows[KIND_ROUTINE], error) && rows_combine(&peer->rows[KIND_ARC], error);
+    return (!(peer->derive & DERIVE_FOLDED_PATHS) || rows_combine(&peer->rows[KIND_PATH], error)) &&
+           rows_combine(&peer->rows[KIND_ROUTINE], error) && rows_combine(&peer->rows[KIND_ARC], error);
 }

@@ -56,7 +56,9 @@ typedef enum {
     DERIVE_ROUTINES_FROM_PATHS = 1 << 0, /* routine rows; a path's missing self or total is worked out too */
     DERIVE_ARCS_FROM_PATHS = 1 << 1,
     DERIVE_TIMES_FROM_ARCS =
-        1 << 2, /* routines' calls and totals and arcs' times, from self and arcs' calls */
+        1 << 2,                   /* routines' calls and totals and arcs' times, from self and arcs' calls */
+    DERIVE_FOLDED_PATHS = 1 << 3, /* after those: recursive frames join the outermost of their routine */
+    DERIVE_ALL_FROM_PATHS = DERIVE_ROUTINES_FROM_PATHS | DERIVE_ARCS_FROM_PATHS | DERIVE_FOLDED_PATHS,
 } Derivation;
 
 typedef struct {

@@ -10,6 +10,7 @@ loops_json() {
     holds '(has("routines") | not) and [.loops[] | [.name, .calls, .chunks, .total, .iterations]] ==
            [["void Sim::flux(int, double)", 4, 14, 0.006, null], ["void Sim::eos()", 2, 0, 0.002, null],
             ["2 pass filter", 1, 0, 0.001, null]]' report "$TIMERS/arcane.log"
+    holds '.loops[0].total_per_chunk | near(0.0085 / 14; 1e-12)' report "$TIMERS/arcane.log"
     holds '.loops[0] | .total == 0.0085 and (.total_per_chunk | near(0.0085 / 14; 1e-12))' \
         report "$TIMERS/arcane.log" --threads sum
     holds '[.loops[].name] == ["void Sim::eos()"]' report "$TIMERS/arcane.log" --match eos

@@ -54,3 +54,11 @@ load timers
     holds '(row("leaf") | .self == 700 and .total == null) and row("add").self == 300
            and [.statements[] | [.file, .line, .self]] == [["a.c", 7, 700]]' report flat --routines --statements
 }
+
+@test "a recursive routine appears once in a trace, marked; the flat profile and arcs know the whole stack" {
+    printf '%s\n' 'main;a;b;a;c 8' 'main;a;b;a 4' 'main;a;b 2' 'main;a;c 1' >out
+    holds '[.call_trace[] | [.path, .self, .total]] ==
+           [["/main", 0, 15], ["/main/a*", 4, 15], ["/main/a*/b", 2, 14], ["/main/a*/c", 9, 9]]
+           and row("a").total == 15 and row("b").total == 14 and any(.call_graph[]; .caller == "b" and .callee == "a")' \
+        report out --routines --call-graph --call-trace forward
+}

@@ -115,3 +115,15 @@ hook_heading() {
     run -0 profkit report out
     says "lacks some rows"
 }
+
+@test "time per call is over all threads, though a row shows the slowest" {
+    holds 'row("mix tracers") | .self == 3 and (.self_per_call | near(5 / 12; 1e-9))' report "$TIMERS/vernier/vernier-output-0"
+    holds 'row("mix tracers").self_per_call | near(14 / 24; 1e-9)' report "$TIMERS/vernier" --long
+    holds 'row("mix tracers").self_per_call == null' report "$TIMERS/vernier"
+}
+
+@test "self times that the drhook layout rounds to 0 stay in the base of percentages" {
+    { hook_heading && printf '%s\n' '1 90.000 0.009 0.009 0.010 1 9.000 10.000 main@0' \
+        '2 4.000 0.009 0.000 0.000 1 0.400 0.400 a@0' '3 4.000 0.010 0.000 0.000 1 0.400 0.400 b@0'; } >out
+    holds '.run.self == 0.01 and row("main").percent == 90' report out
+}

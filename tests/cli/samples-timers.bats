@@ -1,0 +1,103 @@
+#!/usr/bin/env bats
+# Files written by the real tools. Expected figures are taken from the files by awk, or are the tools' own.
+load helpers
+load timers
+
+setup() {
+    needs_samples
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# adds_up PATH SELF CALLS: over all routines, peers and threads.
+adds_up() {
+    holds "([.routines[].self] | add | near($2; 1e-6)) and ([.routines[].calls] | add) == $3" \
+        report "$1" --statistics sum --threads sum
+}
+
+# shellcheck disable=SC2016 # for awk
+HOOK_SUMS='/^ +[0-9]+ +[0-9.]+ +[0-9.]+ .*@[0-9]/ { self += $4; calls += $6 } END { printf "%.9f %.0f", self, calls }'
+
+@test "every Vernier sample has the figures in it" {
+    for path in "$SAMPLES"/vernier/own-runs/* "$SAMPLES"/vernier/upstream/vernier-*; do
+        find "$path" -type f -exec sed '/^Task 3 of 3/,$d' {} \; >text
+        if grep -q 'Routine@' text; then
+            read -r self calls <<<"$(awk "$HOOK_SUMS" text)"
+        else
+            read -r self calls <<<"$(awk 'NF > 4 && $NF ~ /^[0-9]+$/ && $(NF - 3) ~ /^[0-9]/ { self += $(NF - 3); calls += $NF }
+                END { printf "%.9f %.0f", self, calls }' text)"
+        fi
+        adds_up "$path" "$self" "$calls"
+    done
+    holds '.run.peers == 2 and row("io@node@2").calls == 1 and row("Task").peers == 2 and row("only_on_rank_1").min == 0' \
+        report "$SAMPLES/vernier/own-runs/0.5.0-single-stale-tail"
+}
+
+@test "every DrHook sample has the figures in it, or is declined" {
+    for path in "$SAMPLES"/drhook/{unified-model,own-runs/{wall,cpu,callpath,packed}}; do
+        read -r self calls <<<"$(awk "$HOOK_SUMS" "$path"/*)"
+        adds_up "$path" "$self" "$calls"
+    done
+    holds 'row("KERNEL") | .self == 0.06 and .min == 0.045 and .max == 0.075 and .calls_sum == 12' \
+        report "$SAMPLES/drhook/own-runs/wall"
+    refused "holds no times" "$SAMPLES/drhook/own-runs/mem"
+    log=$SAMPLES/drhook/fiat-2005/drhook_ex.log
+    holds 'row("SUB2") | .calls == 2500 and .total == 0.002' report "$log"
+    holds '.run.clock == "cpu" and row("SUB2").total == 0.01' report - < <(tail -n +173 "$log")
+    holds 'row("SUB2").total == 0.005' report - < <(tail -n +218 "$log")
+}
+
+@test "every Arcane sample has the figures in it" {
+    for path in "$SAMPLES"/arcane/{upstream-doc/*,own-runs/t*}; do
+        read -r time calls <<<"$(awk '/^ +[0-9]/ { time += $3; calls += $1 } END { printf "%.9f %d", time / 1000, calls }' "$path")"
+        holds "([.loops[].total] | add | near($time; 1e-9)) and ([.loops[].calls] | add) == $calls" report "$path" --threads sum
+    done
+    holds '.loops[0] | .total == 12345.678901 and .chunks == 2' report "$SAMPLES/arcane/own-runs/overflow.txt"
+}
+
+@test "Arcane's layout is byte for byte Arcane's" {
+    loop='{"Name":"%s","TotalTime":%s,"NbLoop":%s,"NbChunk":%s}'
+    # shellcheck disable=SC2059 # the format is the point
+    printf "{\"AllLoops\":[{\"Loops\":[$loop,$loop,$loop]}]}" 'void Demo::flux(int, double)' 5999997 3 12 \
+        'void Demo::eos()' 2000000 2 0 Unknown 999 1 0 >truncation.json
+    # shellcheck disable=SC2059
+    printf "{\"AllLoops\":[{\"Loops\":[$loop,$loop]}]}" huge 12345678901234 1 2 small 5000 1 1 >overflow.json
+    for name in truncation overflow; do
+        diff -B <(profkit report $name.json --layout arcane) "$SAMPLES/arcane/own-runs/$name.txt"
+    done
+}
+
+@test "in every TAU sample the self times add up to the outermost timer, in routines and in paths" {
+    for path in "$SAMPLES"/tau/*/; do
+        whole=$(awk 'FNR == 3 { sub(/ GROUP=.*/, ""); whole += $(NF - 1) } END { printf "%.9f", whole / 1e6 }' "$path"/*)
+        holds "[.routines, .call_trace // .routines] | all(map(.self) | add | near($whole; 1e-6))" \
+            report "$path" --all --statistics sum --threads sum
+    done
+    holds '.statements[0] | .line == 101 and .self == 1.119996' report "$SAMPLES/tau/matmult-sampling" --statements --peer-ids 1
+    holds 'any(.comm_peers[]; .type == "broadcast" and .count == 64 and .bytes == 4664)' \
+        report "$SAMPLES/tau/xmain-messages" --comm-peers --peer-ids 1
+}
+
+@test "every gprof report has the figures in it" {
+    cd "$SAMPLES/gprof-text"
+    holds '(row("find_char_unquote") | .self == 0.06 and .calls == 23480) and (row("eval") | .calls == 37 and .total == 0.18)
+           and any(.call_graph[]; .caller == "eval" and .callee == "find_char_unquote" and .calls == 12980)' \
+        report c-cycles.txt --routines --call-graph
+    holds '(.routines | length) == 15 and .routines[0].calls == null and row("test_main(int, char**)").calls == 1' \
+        report cxx-templates.txt
+    holds '.run.self == 1.21 and row("past end of text").calls == 423617 and row("c3d::Struct::Read()").total == 0.15' \
+        report darwin-bsd-style.txt
+    holds '(row("daxpy_") | .self == 6.24 and .calls == 501499) and row("_daxpy_") == null' report fortran-two-reports.txt
+    holds 'row("recursive_b").calls == 9 and any(.call_graph[]; .caller == "main" and .callee == "addInt" and .calls == 1)' \
+        report line-mode-graph-only.txt --routines --call-graph
+}
+
+@test "the tables in published pages come back" {
+    pages=$SAMPLES/../seeds
+    holds '.loops[0] | (.name | contains("computeGeometricValues")) and .calls == 102 and .chunks == 3264
+           and .total == 0.080491 and (.percent | near(57.0; 0.05))' report "$pages"/000_*
+    holds 'row("LAPACK_zheev") | .self == 0.176658 and .calls == 3141' report "$pages"/001_*
+    holds 'row("LAPACK_zheev").self == 0.178' report - < <(tail -n +31 "$pages"/001_*)
+    holds 'row("gckpp_linearalgebra::kppdecomp") | .self == 801.03 and .calls == 11317370 and (.percent | near(16.5; 0.005))' \
+        report "$pages"/002_*
+    holds '.run.self == 15.77 and (row("bem_mod::rradwbem") | .self == 12.09 and .total == 12.82)' report "$pages"/004_*
+}
