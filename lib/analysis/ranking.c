@@ -326,6 +326,8 @@ static bool rank_one_peer(const Builder *builder, int32_t rank, const Summary *f
                              .over_peers = folded ? folded : by_thread->pdata[row->thread]};
         add_entry(builder, entry, row->figures, &count_base);
     }
+    if (!add_threads(builder, first, rank, error))
+        return false;
     const Figure base = builder->time_base ? time_base : count_base;
     if (ranks_peers_together(builder))
         join_group(builder, first, base);

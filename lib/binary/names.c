@@ -11,9 +11,10 @@ static const struct {
     const char *word;
     CloneKind clone;
 } clone_suffixes[] = {
-    {"isra", CLONE_WHOLE},      {"constprop", CLONE_WHOLE}, {"clone", CLONE_WHOLE}, {"specialized", CLONE_WHOLE},
-    {"part", CLONE_PART},       {"cold", CLONE_COLD},       {"lto_priv", CLONE_NONE}, {"llvm", CLONE_NONE},
-    {"localalias", CLONE_NONE}, {"__uniq", CLONE_NONE},
+    {"isra", CLONE_WHOLE},        {"constprop", CLONE_WHOLE}, {"clone", CLONE_WHOLE},
+    {"specialized", CLONE_WHOLE}, {"part", CLONE_PART},       {"cold", CLONE_COLD},
+    {"lto_priv", CLONE_NONE},     {"llvm", CLONE_NONE},       {"localalias", CLONE_NONE},
+    {"__uniq", CLONE_NONE},
 };
 
 /* Where the last ".word" of the first `length` characters starts; 0 if there is none. */
@@ -26,7 +27,8 @@ static size_t last_dot(const char *symbol, size_t length)
 static size_t without_number(const char *symbol, size_t length)
 {
     const size_t dot = last_dot(symbol, length);
-    return dot && dot + 1 < length && dot + 1 + strspn(symbol + dot + 1, "0123456789") == length ? dot : length;
+    return dot && dot + 1 < length && dot + 1 + strspn(symbol + dot + 1, "0123456789") == length ? dot
+                                                                                                 : length;
 }
 
 static bool strip_clone_suffix(const char *symbol, SymbolParts *parts)
@@ -135,8 +137,9 @@ char *symbol_demangle(const char *symbol)
 
 uint32_t symbol_flags(const char *symbol)
 {
-    static const char *const counting[] = {"mcount",   "mcount_internal", "mcount@plt",    "gprof_mcount",
-                                           "mcleanup", "fentry__",        "fentry__@plt", "gnu_mcount_nc", NULL};
+    static const char *const counting[] = {
+        "mcount",   "mcount_internal", "mcount@plt",    "gprof_mcount", "mcleanup",
+        "fentry__", "fentry__@plt",    "gnu_mcount_nc", "moncount",     NULL};
     return (g_strv_contains(counting, symbol + strspn(symbol, "_")) ? ROUTINE_OVERHEAD : 0) |
            (g_str_has_suffix(symbol, "@plt") ? ROUTINE_LIBRARY : 0);
 }

@@ -38,6 +38,7 @@ END
     for source in drhook drhook-paths.txt tau gprof-gnu.txt perf.txt; do
         for layout in vernier drhook; do
             profkit report "$TIMERS/$source" --layout $layout >printed
+            holds '.routines | length > 2' report printed
             diff <(figures "$TIMERS/$source" '.self, .total, .calls') <(figures printed '.self, .total, .calls')
         done
         profkit report "$TIMERS/$source" --layout arcane >printed

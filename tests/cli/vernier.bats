@@ -119,6 +119,7 @@ hook_heading() {
 @test "time per call is over all threads, though a row shows the slowest" {
     holds 'row("mix tracers") | .self == 3 and (.self_per_call | near(5 / 12; 1e-9))' report "$TIMERS/vernier/vernier-output-0"
     holds 'row("mix tracers").self_per_call | near(14 / 24; 1e-9)' report "$TIMERS/vernier" --long
+    holds 'row("mix tracers").self_per_call == 0.75' report "$TIMERS/vernier" --statistics per-peer --peer-ids 1
     holds 'row("mix tracers").self_per_call == null' report "$TIMERS/vernier"
 }
 
