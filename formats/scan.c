@@ -1,6 +1,7 @@
 #include "formats/scan.h"
 
-#include <glib.h>
+#include "lib/model/digits.h"
+
 #include <string.h>
 
 enum { LARGEST_EXPONENT = 400 };
@@ -34,16 +35,10 @@ bool scan_word(const char **cursor, const char *word)
 
 bool scan_count(const char **cursor, Figure *count)
 {
-    const char *at = skip_blanks(*cursor);
-    if (!is_digit(*at))
-        return false;
-    Figure value = 0;
-    for (; is_digit(*at); at++)
-        if (__builtin_mul_overflow(value, 10, &value) || __builtin_add_overflow(value, *at - '0', &value))
-            return false;
-    *count = value;
-    *cursor = at;
-    return true;
+    const char *end = take_digits(skip_blanks(*cursor), count);
+    if (end)
+        *cursor = end;
+    return end != NULL;
 }
 
 static int scan_exponent(const char **cursor)

@@ -65,49 +65,78 @@ static void list_arcs(const Ranking *arcs, const CallGraph *calls, const uint32_
 
 /* ---- For people ---- */
 
+/* An arc as one of its ends sees it. */
+typedef struct {
+    Figure time; /* self and children */
+    Figure self;
+    Figure calls;
+    Id other;
+    int32_t thread;
+} Neighbour;
+
+/* Routine r's are all[first[r] .. first[r + 1]). */
+typedef struct {
+    Neighbour *all;
+    uint32_t *first;
+} Neighbours;
+
 typedef struct {
     const Ranking *routines;
     const Ranking *arcs;
     Table *table;
-    const char **labels; /* by routine: its name, with its cycle */
-    Graph *callees;      /* edges are entries of `arcs`, heaviest first, from `group` on */
-    Graph *callers;
-    guint group;
+    const char **labels;         /* by routine: its name, with its cycle */
+    Neighbours callers, callees; /* of one peer, or of the peers together */
+    guint next_arc;
 } Listing;
 
-static Figure arc_time(const Entry *arc)
+static void neighbours_clear(Neighbours *neighbours)
 {
-    Figure time = arc->figures[METRIC_SELF];
-    figure_add(&time, arc->figures[METRIC_CHILDREN]);
-    return time;
+    g_free(neighbours->all);
+    g_free(neighbours->first);
 }
 
-/* Stable, so arcs of equal time keep the ranking's order. */
-static int compare_arcs(gconstpointer left, gconstpointer right)
+static Neighbours gather(const Ranking *arcs, guint start, guint end, bool callers)
 {
-    const Entry *a = left, *b = right;
-    return a->peer != b->peer ? COMPARE(a->peer, b->peer) : COMPARE(arc_time(b), arc_time(a));
+    const Id last = catalog_last_routine(arcs->catalog);
+    Neighbours neighbours = {g_new(Neighbour, end - start + 1), g_new0(uint32_t, (size_t)last + 2)};
+    for (guint i = start; i < end; i++) {
+        const ItemKey *key = &entry_item(arcs, ranking_entry(arcs, i))->key;
+        neighbours.first[callers ? key->routine : key->parent]++;
+    }
+    for (Id routine = 0; routine <= last; routine++)
+        neighbours.first[routine + 1] += neighbours.first[routine];
+    for (guint i = start; i < end; i++) {
+        const Entry *arc = ranking_entry(arcs, i);
+        const ItemKey *key = &entry_item(arcs, arc)->key;
+        Neighbour *neighbour = &neighbours.all[--neighbours.first[callers ? key->routine : key->parent]];
+        *neighbour =
+            (Neighbour){arc->figures[METRIC_SELF], arc->figures[METRIC_SELF], arc->figures[METRIC_CALLS],
+                        callers ? key->parent : key->routine, arc->thread};
+        figure_add(&neighbour->time, arc->figures[METRIC_CHILDREN]);
+    }
+    return neighbours;
 }
 
 static void index_peer(Listing *listing, int32_t peer)
 {
     const Ranking *arcs = listing->arcs;
-    while (listing->group < arcs->entries->len && ranking_entry(arcs, listing->group)->peer < peer)
-        listing->group++;
-    g_autoptr(GArray) down = g_array_new(FALSE, FALSE, sizeof(Edge));
-    g_autoptr(GArray) up = g_array_new(FALSE, FALSE, sizeof(Edge));
-    for (guint i = listing->group; i < arcs->entries->len && ranking_entry(arcs, i)->peer == peer; i++) {
-        const ItemKey *key = &entry_item(arcs, ranking_entry(arcs, i))->key;
-        const Edge call = {key->parent, key->routine}, answer = {key->routine, key->parent};
-        g_array_append_val(down, call);
-        g_array_append_val(up, answer);
-    }
-    graph_destroy(listing->callees);
-    graph_destroy(listing->callers);
-    listing->callees =
-        graph_create(catalog_last_routine(arcs->catalog) + 1, (const Edge *)(void *)down->data, down->len);
-    listing->callers =
-        graph_create(catalog_last_routine(arcs->catalog) + 1, (const Edge *)(void *)up->data, up->len);
+    guint start = listing->next_arc;
+    for (; listing->next_arc < arcs->entries->len && ranking_entry(arcs, listing->next_arc)->peer <= peer;
+         listing->next_arc++)
+        start += ranking_entry(arcs, listing->next_arc)->peer < peer;
+    neighbours_clear(&listing->callers);
+    neighbours_clear(&listing->callees);
+    listing->callers = gather(arcs, start, listing->next_arc, true);
+    listing->callees = gather(arcs, start, listing->next_arc, false);
+}
+
+static int compare_neighbours(const void *left, const void *right, void *catalog)
+{
+    const Neighbour *a = left, *b = right;
+    int order = COMPARE(b->time, a->time);
+    order = order ? order : COMPARE(b->calls, a->calls);
+    return order ? order
+                 : routine_compare(catalog_routine(catalog, a->other), catalog_routine(catalog, b->other));
 }
 
 static void put_figures(const Listing *listing, Cell percent, Cell total, Cell self, Cell calls)
@@ -123,22 +152,25 @@ static void finish_minor_row(const Listing *listing, const char *label)
     table_put(listing->table, text_cell(label));
 }
 
-static void list_neighbours(const Listing *listing, guint index, const Graph *neighbours, unsigned *style)
+static void list_neighbours(const Listing *listing, guint index, const Neighbours *neighbours,
+                            unsigned *style)
 {
     const Entry *entry = ranking_entry(listing->routines, index);
     const bool cut = listing->routines->view->selection->items.rule != ITEMS_ALL;
+    const Id routine = entry_item(listing->routines, entry)->key.routine;
+    Neighbour *first = &neighbours->all[neighbours->first[routine]],
+              *end = &neighbours->all[neighbours->first[routine + 1]];
+    qsort_r(first, (size_t)(end - first), sizeof *first, compare_neighbours, (void *)listing->arcs->catalog);
     unsigned count = 0;
-    EDGES_FROM (edge, neighbours, entry_routine(listing->routines, entry)->id) {
-        const Entry *arc = ranking_entry(listing->arcs, listing->group + edge);
+    for (const Neighbour *arc = first; arc < end; arc++) {
         if (arc->thread != entry->thread || (++count > NEIGHBOURS_IN_A_CUT_TABLE && cut))
             continue;
-        const ItemKey *key = &entry_item(listing->arcs, arc)->key;
-        const bool timed = figure_known(arc_time(arc));
+        const bool timed = figure_known(arc->time);
         ranking_start_row(listing->routines, listing->table, index, *style | ROW_MINOR | ROW_INDENTED);
-        put_figures(listing, BLANK_CELL, timed ? figure_cell(arc_time(arc), arc->divisor) : BLANK_CELL,
-                    timed ? entry_cell(arc, METRIC_SELF) : BLANK_CELL, entry_cell(arc, METRIC_CALLS));
-        finish_minor_row(listing,
-                         listing->labels[neighbours == listing->callers ? key->parent : key->routine]);
+        put_figures(listing, BLANK_CELL, timed ? figure_cell(arc->time, entry->divisor) : BLANK_CELL,
+                    timed ? figure_cell(arc->self, entry->divisor) : BLANK_CELL,
+                    figure_cell(arc->calls, entry->divisor));
+        finish_minor_row(listing, listing->labels[arc->other]);
         *style = 0;
     }
     if (cut && count > NEIGHBOURS_IN_A_CUT_TABLE) {
@@ -152,13 +184,13 @@ static void list_routine(const Listing *listing, guint index)
     const Ranking *routines = listing->routines;
     const Entry *entry = ranking_entry(routines, index);
     unsigned style = index ? ROW_GAP_ABOVE : 0;
-    list_neighbours(listing, index, listing->callers, &style);
+    list_neighbours(listing, index, &listing->callers, &style);
     ranking_start_row(routines, listing->table, index, style);
     put_figures(listing, entry_percent(routines, entry), entry_cell(entry, METRIC_TOTAL),
                 entry_cell(entry, METRIC_SELF), entry_cell(entry, METRIC_CALLS));
     ranking_put_spread(routines, listing->table, entry);
     table_put(listing->table, text_cell(listing->labels[entry_routine(routines, entry)->id]));
-    list_neighbours(listing, index, listing->callees, &(unsigned){0});
+    list_neighbours(listing, index, &listing->callees, &(unsigned){0});
 }
 
 static void list_routines(const Ranking *routines, const Ranking *arcs, const CallGraph *calls,
@@ -182,15 +214,14 @@ static void list_routines(const Ranking *routines, const Ranking *arcs, const Ca
         labels[id] = cycle ? table_keep(table, "%s <cycle %u>", name, cycle) : name;
     }
 
-    g_array_sort(arcs->entries, compare_arcs);
     Listing listing = {.routines = routines, .arcs = arcs, .table = table, .labels = labels};
     for (guint i = 0; i < routines->entries->len; i++) {
         if (i == 0 || ranking_entry(routines, i)->peer != ranking_entry(routines, i - 1)->peer)
             index_peer(&listing, ranking_entry(routines, i)->peer);
         list_routine(&listing, i);
     }
-    graph_destroy(listing.callees);
-    graph_destroy(listing.callers);
+    neighbours_clear(&listing.callees);
+    neighbours_clear(&listing.callers);
     ranking_finish_table(routines, table, "routine");
     if (routines->view->run->flags & RUN_ESTIMATED_TOTALS)
         table_remark(table, "%s", estimate_remark);
@@ -204,6 +235,7 @@ static bool run(View *view, GError **error)
                               .metric = METRIC_SELF,
                               .whole_catalog = true,
                               .uncut = for_people,
+                              .unordered = for_people,
                               .supporting = for_people};
     g_autoptr(Ranking) arcs = calls ? rank_in_focus(view, spec, error) : NULL;
     if (!arcs)

@@ -134,7 +134,8 @@ static void close_group(const Builder *builder, guint first, Figure base)
     if (count == 0)
         return;
     Entry *entries = ranking_entry(ranking, first);
-    g_qsort_with_data(entries, (gint)count, sizeof *entries, compare_entries, (gpointer)builder);
+    if (!builder->spec->unordered)
+        g_qsort_with_data(entries, (gint)count, sizeof *entries, compare_entries, (gpointer)builder);
     const Metric summed = measure_adds_up(ranking) || !figure_known(entries[0].figures[METRIC_SELF])
                               ? ranking->measure
                               : METRIC_SELF;

@@ -15,6 +15,7 @@ typedef struct {
     bool whole_catalog;    /* the caller needs the run's own ids, so that no excerpt will do */
     bool unfiltered;       /* the source has applied the filters already */
     bool uncut;            /* ignore --item */
+    bool unordered;        /* with `uncut`: the caller orders each group's entries itself */
     bool supporting;       /* the rows only support another ranking's: ignore --sort */
     bool peers_apart;      /* peers are never combined; unless under per-peer, their rows are ranked as one */
 } RankingSpec;

@@ -36,6 +36,8 @@ Cell figure_cell(Figure sum, uint32_t divisor)
 {
     if (!figure_known(sum))
         return UNKNOWN_CELL;
+    if (divisor == 1)
+        return integer_cell(sum);
     return sum % divisor == 0 ? integer_cell(sum / divisor) : real_cell((double)sum / divisor);
 }
 

@@ -1,5 +1,7 @@
 #include "lib/model/visible.h"
 
+#include "lib/model/digits.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -18,7 +20,7 @@ size_t append_visible(GString *out, const char *text)
         size_t plain = 0;
         while (text[plain] >= ' ' && text[plain] <= '~')
             plain++;
-        g_string_append_len(out, text, (gssize)plain);
+        string_put(out, text, plain);
         width += plain;
         text += plain;
         if (!*text)

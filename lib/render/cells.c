@@ -1,5 +1,7 @@
 #include "lib/render/cells.h"
 
+#include "lib/model/digits.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -88,7 +90,7 @@ static void append_scaled(GString *out, uint64_t digits, int decimals)
             *--at = '.';
         *--at = (char)('0' + digits % 10);
     }
-    g_string_append_len(out, at, buffer + sizeof buffer - at);
+    string_put(out, at, (size_t)(buffer + sizeof buffer - at));
 }
 
 static void append_fixed(GString *out, double value, int decimals, bool signed_always)

@@ -1,6 +1,8 @@
 /* Aligned tables for a terminal or a log. */
 #include "lib/render/cells.h"
 
+#include "lib/model/digits.h"
+
 #include <math.h>
 
 enum {
@@ -36,9 +38,7 @@ static void append_styled(GString *out, const Style *style, const char *code, co
 
 static void append_repeated(GString *out, char character, size_t count)
 {
-    const size_t start = out->len;
-    g_string_set_size(out, start + count);
-    memset(out->str + start, character, count);
+    memset(string_extend(out, count), character, count);
 }
 
 static bool has_bar(const Page *page, guint shown)
@@ -126,14 +126,14 @@ static void append_aligned(const Page *page, guint shown, const char *text, size
     const size_t width = page->widths[shown];
     if (!column_is_text(column)) {
         append_repeated(page->line, ' ', (shown ? GAP : 0) + width - span);
-        g_string_append(page->line, text);
+        string_put(page->line, text, strlen(text));
         return;
     }
     append_repeated(page->line, ' ', shown ? GAP : 0);
     if (span > width && page->display.style->width && column->type != COLUMN_TEXT)
         span = append_cut(page->line, text, width);
     else
-        g_string_append(page->line, text);
+        string_put(page->line, text, strlen(text));
     if (shown + 1 < page->count && span < width)
         append_repeated(page->line, ' ', width - span);
 }
@@ -142,7 +142,9 @@ static void end_line(const Page *page, const char *code)
 {
     while (page->line->len && page->line->str[page->line->len - 1] == ' ')
         g_string_truncate(page->line, page->line->len - 1);
-    g_string_append(page->line, *code ? PLAIN "\n" : "\n");
+    if (*code)
+        g_string_append(page->line, PLAIN);
+    g_string_append_c(page->line, '\n');
 }
 
 static void append_headings(const Page *page)
@@ -169,7 +171,7 @@ static void append_row(const Page *page, guint row, const char **text)
     if (style & (ROW_RULE_ABOVE | ROW_GAP_ABOVE))
         g_string_append_c(page->line, '\n');
     const char *code = page->display.style->colour && style & ROW_MINOR ? FAINT : "";
-    g_string_append(page->line, code);
+    string_put(page->line, code, strlen(code));
     for (guint shown = 0; shown < page->count; shown++) {
         append_aligned(page, shown, *text, page->spans[(size_t)row * page->count + shown]);
         *text += strlen(*text) + 1;

@@ -124,7 +124,7 @@ static bool load_items(Dataset *dataset, Kind kind, Summary *summary, GError **e
         stored->store, "SELECT " ITEM_COLUMNS " FROM stored_item WHERE run = ? AND kind = ? ORDER BY id");
     g_auto(Statement) stretches = select_stretches(stored->store);
     for (statement_start(&select, "id", stored->run, kind); statement_next(&select);) {
-        if (kind == KIND_LINE_COUNT && statement_integer(&select, 0) > catalog_last_item(catalog, kind) + 1)
+        if (statement_integer(&select, 0) > catalog_last_item(catalog, kind) + 1)
             load_next_stretches(&stretches, stored->run, catalog, summary);
         const Id id = catalog_last_item(catalog, kind) + 1;
         if (statement_integer(&select, 0) != id)
@@ -134,8 +134,7 @@ static bool load_items(Dataset *dataset, Kind kind, Summary *summary, GError **e
         item->key = key_in_row(&select, kind, catalog_last_text(catalog), catalog_last_routine(catalog));
         restore_item(&select, catalog, item, summary);
     }
-    if (kind == KIND_LINE_COUNT)
-        load_next_stretches(&stretches, stored->run, catalog, summary);
+    load_next_stretches(&stretches, stored->run, catalog, summary);
     if (catalog_last_item(catalog, kind) != stored->last_item[kind])
         statement_reject(&select, "rows are missing");
     return statement_finish(&stretches, error) && statement_finish(&select, error);

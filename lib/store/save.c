@@ -93,14 +93,14 @@ static bool save_items(const Saving *saving, Kind kind, GError **error)
     static const Tally on_no_peer = {
         {FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN}, 0, NO_RANK, 0};
     const Catalog *catalog = saving->dataset->catalog;
-    g_autofree bool *stretched = NULL;
-    if (kind == KIND_LINE_COUNT && !(stretched = save_stretches(saving->store, saving->dataset, error)))
+    g_autofree bool *stretched = save_stretches(saving->store, saving->dataset, kind, error);
+    if (!stretched)
         return false;
     g_auto(Statement) insert = statement_prepare(
         saving->store,
         "INSERT INTO stored_item VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     for (Id id = 1; id <= catalog_last_item(catalog, kind); id++) {
-        if (stretched && stretched[id])
+        if (stretched[id])
             continue;
         const Item *item = catalog_item(catalog, kind, id);
         const Tally *tally = summary_tally(saving->dataset->summaries[kind], id);
@@ -185,8 +185,8 @@ static bool save_kind(const Saving *saving, Kind kind, GError **error)
                          "idzzfffff", saving->run, kind, total->items,
                          catalog_last_item(saving->dataset->catalog, kind), sums[0], sums[1], sums[2],
                          sums[3], sums[4]) &&
-           save_items(saving, kind, error) && save_spreads(saving, kind, error) &&
-           save_heaviest(saving, kind, error);
+           save_heaviest(saving, kind, error) && save_items(saving, kind, error) &&
+           save_spreads(saving, kind, error);
 }
 
 bool store_add_run(Store *store, Dataset *dataset, GError **error)
@@ -213,8 +213,8 @@ bool store_add_run(Store *store, Dataset *dataset, GError **error)
 
 static bool delete_lines(const Saving *saving, GError **error)
 {
-    static const char *const whole[] = {"entry", "routine", "text", "stretch"};
-    static const char *const by_kind[] = {"kind", "item", "spread", "heaviest"};
+    static const char *const whole[] = {"entry", "routine", "text"};
+    static const char *const by_kind[] = {"kind", "item", "stretch", "spread", "heaviest"};
     g_autoptr(GString) script = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(whole); i++)
         g_string_append_printf(script, "DELETE FROM stored_%s WHERE run = %" G_GINT64_FORMAT ";", whole[i],

@@ -1,70 +1,70 @@
 #include "lib/store/stretch.h"
 
-#include <errno.h>
+#include "lib/model/digits.h"
 
-enum { WORTH_STRETCHES = 1000, STRETCH_ITEMS = 4096, LONGEST_MEMBER = 40 };
+enum { WORTH_STRETCHES = 1000, STRETCH_ITEMS = 4096 };
+enum { AT_ROUTINE, AT_FILE, AT_LINE, AT_CALLS, AT_SELF, AT_PARENT, AT_TOTAL, AT_NUMBER, AT_LABEL, FIELDS };
+enum { LONGEST_ITEM = FIELDS * (LONGEST_DIGITS + 1) + 2 };
 
-static char *put_number(char *at, uint64_t number)
+static const int64_t absent[FIELDS] = {
+    [AT_CALLS] = FIGURE_UNKNOWN, [AT_SELF] = FIGURE_UNKNOWN, [AT_TOTAL] = FIGURE_UNKNOWN};
+
+static bool is_bulky(Kind kind)
 {
-    char digits[20];
-    size_t count = 0;
-    do {
-        digits[count++] = (char)('0' + number % 10);
-        number /= 10;
-    } while (number);
-    while (count)
-        *at++ = digits[--count];
+    return kind == KIND_ARC || kind == KIND_LINE || kind == KIND_LINE_COUNT || kind == KIND_ADDRESS;
+}
+
+static bool choose_items(Store *store, const Dataset *dataset, Kind kind, bool *chosen, GError **error)
+{
+    const Id last = catalog_last_item(dataset->catalog, kind);
+    if (!is_bulky(kind) || dataset->run->peers > 1 || last < WORTH_STRETCHES)
+        return true;
+    for (Id id = 1; id <= last; id++) {
+        const Item *item = catalog_item(dataset->catalog, kind, id);
+        chosen[id] = summary_tally(dataset->summaries[kind], id) && !item->text && !item->flags &&
+                     item->key.number >= 0;
+    }
+    g_auto(Statement) heaviest =
+        statement_prepare(store, "SELECT item FROM stored_heaviest WHERE run = ? AND kind = ?");
+    for (statement_start(&heaviest, "id", dataset->run->id, kind); statement_next(&heaviest);)
+        chosen[statement_bounded(&heaviest, 0, last)] = false;
+    return statement_finish(&heaviest, error);
+}
+
+static char *spell_item(char *at, const ItemKey *key, const Figure *sums)
+{
+    const int64_t fields[FIELDS] = {key->routine,       key->file,         key->line,
+                                    sums[METRIC_CALLS], sums[METRIC_SELF], key->parent,
+                                    sums[METRIC_TOTAL], key->number,       key->label};
+    size_t count = FIELDS;
+    while (count > 1 && fields[count - 1] == absent[count - 1])
+        count--;
+    for (size_t i = 0; i < count; i++) {
+        *at++ = i ? ',' : '[';
+        at = fields[i] < 0 ? mempcpy(at, "-1", 2) : put_digits(at, (uint64_t)fields[i]);
+    }
+    *at++ = ']';
     return at;
 }
 
-static bool *choose_items(const Dataset *dataset)
+bool *save_stretches(Store *store, const Dataset *dataset, Kind kind, GError **error)
 {
-    const Summary *summary = dataset->summaries[KIND_LINE_COUNT];
-    const Id last = catalog_last_item(dataset->catalog, KIND_LINE_COUNT);
-    bool *chosen = g_new0(bool, (size_t)last + 2);
-    if (dataset->run->peers > 1 || last < WORTH_STRETCHES)
-        return chosen;
-    for (Id id = 1; id <= last; id++) {
-        const Item *item = catalog_item(dataset->catalog, KIND_LINE_COUNT, id);
-        const Tally *tally = summary_tally(summary, id);
-        chosen[id] = tally && figure_known(tally->sums[METRIC_CALLS]) && !item->text && !item->flags &&
-                     !item->key.label;
-    }
-    g_autoptr(GArray) heaviest =
-        summary_heaviest(summary, dataset->catalog, KIND_LINE_COUNT, METRIC_CALLS, EXCERPT_ITEMS);
-    for (guint i = 0; i < heaviest->len; i++)
-        chosen[g_array_index(heaviest, Id, i)] = false;
-    return chosen;
-}
-
-/* Gives the id after the stretch. */
-static Id spell_stretch(const Dataset *dataset, const bool *chosen, Id first, char *text)
-{
-    const ItemKey *shared = &catalog_item(dataset->catalog, KIND_LINE_COUNT, first)->key;
-    Id id = first;
-    for (; chosen[id] && id - first < STRETCH_ITEMS; id++) {
-        const ItemKey *key = &catalog_item(dataset->catalog, KIND_LINE_COUNT, id)->key;
-        if (key->file != shared->file || key->routine != shared->routine)
-            break;
-        text = put_number(stpcpy(text, id == first ? "{\"" : ",\""), key->line);
-        text =
-            put_number(stpcpy(text, "\":"),
-                       (uint64_t)summary_tally(dataset->summaries[KIND_LINE_COUNT], id)->sums[METRIC_CALLS]);
-    }
-    stpcpy(text, "}");
-    return id;
-}
-
-bool *save_stretches(Store *store, const Dataset *dataset, GError **error)
-{
-    g_autofree bool *chosen = choose_items(dataset);
-    g_autofree char *text = g_malloc((size_t)STRETCH_ITEMS * LONGEST_MEMBER);
-    g_auto(Statement) insert = statement_prepare(store, "INSERT INTO stored_stretch VALUES (?, ?, ?, ?, ?)");
-    for (Id id = 1, next = 0; id <= catalog_last_item(dataset->catalog, KIND_LINE_COUNT); id = next) {
-        next = chosen[id] ? spell_stretch(dataset, chosen, id, text) : id + 1;
-        const ItemKey *key = &catalog_item(dataset->catalog, KIND_LINE_COUNT, id)->key;
-        if (chosen[id])
-            statement_run(&insert, "izzzs", dataset->run->id, id, key->file, key->routine, text);
+    const Id last = catalog_last_item(dataset->catalog, kind);
+    g_autofree bool *chosen = g_new0(bool, (size_t)last + 2);
+    if (!choose_items(store, dataset, kind, chosen, error))
+        return NULL;
+    g_autofree char *text = g_malloc((size_t)STRETCH_ITEMS * LONGEST_ITEM + sizeof "]");
+    g_auto(Statement) insert = statement_prepare(store, "INSERT INTO stored_stretch VALUES (?, ?, ?, ?)");
+    for (Id first = 1, id = 1; first <= last; first = id = MAX(id, first + 1)) {
+        char *at = text;
+        for (; chosen[id] && id - first < STRETCH_ITEMS; id++) {
+            *at++ = id == first ? '[' : ',';
+            at = spell_item(at, &catalog_item(dataset->catalog, kind, id)->key,
+                            summary_tally(dataset->summaries[kind], id)->sums);
+        }
+        stpcpy(at, "]");
+        if (id > first)
+            statement_run(&insert, "idzs", dataset->run->id, kind, first, text);
     }
     return statement_finish(&insert, error) ? g_steal_pointer(&chosen) : NULL;
 }
@@ -72,52 +72,51 @@ bool *save_stretches(Store *store, const Dataset *dataset, GError **error)
 Statement select_stretches(Store *store)
 {
     return statement_prepare(
-        store, "SELECT file, routine, counts FROM stored_stretch WHERE run = ? AND first_item = ?");
+        store, "SELECT items FROM stored_stretch WHERE run = ? AND kind = ? AND first_item = ?");
 }
 
-/* `before`, then a number up to `largest`. */
-static bool take_number(const char **cursor, const char *before, int64_t largest, int64_t *number)
+/* Gives the text after the item, or NULL. */
+static const char *take_item(const char *at, int64_t fields[FIELDS])
 {
-    const char *at = *cursor;
-    while (*before)
-        if (*at++ != *before++)
-            return false;
-    char *end = NULL;
-    errno = 0;
-    *number = strtoll(at, &end, 10);
-    *cursor = end;
-    return g_ascii_isdigit(*at) && !errno && *number <= largest;
+    memcpy(fields, absent, sizeof absent);
+    for (size_t i = 0; at && i < FIELDS && *at == (i ? ',' : '['); i++)
+        at = absent[i] && at[1] == '-' && at[2] == '1' ? at + 3 : take_digits(at + 1, &fields[i]);
+    return at && *at == ']' ? at + 1 : NULL;
 }
 
-static bool restore_stretch(const char *at, ItemKey key, Catalog *catalog, Summary *summary)
+static bool restore_stretch(const char *at, Catalog *catalog, Summary *summary)
 {
-    Tally tally = {{FIGURE_UNKNOWN, FIGURE_UNKNOWN, 0, FIGURE_UNKNOWN, FIGURE_UNKNOWN}, 1, NO_RANK, 0};
-    for (const char *opening = "{\""; *opening == '{' || *at != '}'; opening = ",\"") {
-        int64_t line = 0;
-        if (!take_number(&at, opening, UINT32_MAX, &line) ||
-            !take_number(&at, "\":", INT64_MAX, &tally.sums[METRIC_CALLS]))
+    const Kind kind = summary_kind(summary);
+    const Id routines = catalog_last_routine(catalog), texts = catalog_last_text(catalog);
+    for (char before = '['; *at == before; before = ',') {
+        int64_t field[FIELDS];
+        at = take_item(at + 1, field);
+        if (!at || field[AT_ROUTINE] > routines || field[AT_FILE] > texts || field[AT_LABEL] > texts ||
+            field[AT_LINE] > UINT32_MAX || field[AT_PARENT] > (kind == KIND_ARC ? routines : NO_ID) ||
+            (kind == KIND_ARC && !(field[AT_ROUTINE] && field[AT_PARENT])))
             return false;
-        const Id id = catalog_last_item(catalog, KIND_LINE_COUNT) + 1;
-        catalog_resize_items(catalog, KIND_LINE_COUNT, id);
-        key.line = (uint32_t)line;
-        catalog_item(catalog, KIND_LINE_COUNT, id)->key = key;
+        const Id id = catalog_last_item(catalog, kind) + 1;
+        catalog_resize_items(catalog, kind, id);
+        catalog_item(catalog, kind, id)->key =
+            (ItemKey){(Id)field[AT_ROUTINE], (Id)field[AT_PARENT],     (Id)field[AT_FILE],
+                      (Id)field[AT_LABEL],   (uint32_t)field[AT_LINE], field[AT_NUMBER]};
+        const Tally tally = {
+            {field[AT_SELF], field[AT_TOTAL], field[AT_CALLS], FIGURE_UNKNOWN, FIGURE_UNKNOWN}, 1, NO_RANK};
         summary_restore_tally(summary, id, &tally);
     }
-    return true;
+    return strcmp(at, "]") == 0;
 }
 
 void load_next_stretches(Statement *select, int64_t run, Catalog *catalog, Summary *summary)
 {
-    for (;;) {
-        statement_start(select, "iz", run, catalog_last_item(catalog, KIND_LINE_COUNT) + 1);
+    const Kind kind = summary_kind(summary);
+    while (is_bulky(kind)) {
+        const Id first = catalog_last_item(catalog, kind) + 1;
+        statement_start(select, "idz", run, kind, first);
         if (!statement_next(select))
             return;
-        const ItemKey key = {.file = statement_bounded(select, 0, catalog_last_text(catalog)),
-                             .routine = statement_bounded(select, 1, catalog_last_routine(catalog))};
-        if (!statement_text(select, 2) ||
-            !restore_stretch(statement_text(select, 2), key, catalog, summary)) {
-            statement_reject(select, "line counts cannot be read");
-            return;
-        }
+        if (!statement_text(select, 0) || !restore_stretch(statement_text(select, 0), catalog, summary) ||
+            catalog_last_item(catalog, kind) < first)
+            statement_reject(select, "a stretch of rows cannot be read");
     }
 }

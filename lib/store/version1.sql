@@ -64,9 +64,9 @@ CREATE TABLE stored_item (
     PRIMARY KEY (run, kind, id)
 ) WITHOUT ROWID;
 
--- Most line counts of a large run: consecutive items of one file and routine, as JSON from line to count.
+-- Most arcs, lines, line counts and addresses of a large one-peer run: consecutive items, as JSON.
 CREATE TABLE stored_stretch (
-    run INTEGER, first_item INTEGER, file INTEGER, routine INTEGER, counts TEXT NOT NULL, UNIQUE (run, first_item)
+    run INTEGER, kind INTEGER, first_item INTEGER, items TEXT NOT NULL, UNIQUE (run, kind, first_item)
 );
 
 -- With several peers, for each figure whose sum is above 0. The sum of squares is high * 2^63 + low.
@@ -94,6 +94,15 @@ CREATE VIEW tags AS SELECT run, key, value FROM stored_tag;
 
 CREATE VIEW peers AS SELECT run, rank AS peer, label, host, threads, partial FROM stored_peer;
 
+CREATE VIEW stored_any_item AS
+SELECT * FROM stored_item
+UNION ALL
+SELECT run, kind, first_item + key, nullif(json_extract(value, '$[0]'), 0), nullif(json_extract(value, '$[5]'), 0),
+       nullif(json_extract(value, '$[1]'), 0), json_extract(value, '$[8]'), nullif(json_extract(value, '$[2]'), 0),
+       json_extract(value, '$[7]'), NULL, NULL, 1, NULL, nullif(json_extract(value, '$[4]'), -1),
+       nullif(json_extract(value, '$[6]'), -1), nullif(json_extract(value, '$[3]'), -1), NULL, NULL
+FROM stored_stretch CROSS JOIN json_each(items);
+
 -- Items with their names joined in, and f0 and f1 (always times) in seconds.
 CREATE VIEW stored_named AS
 SELECT i.run, i.kind, i.id, i.routine, i.parent, coalesce(r.name, r.symbol) AS name, r.symbol,
@@ -102,7 +111,7 @@ SELECT i.run, i.kind, i.id, i.routine, i.parent, coalesce(r.name, r.symbol) AS n
        (SELECT text FROM stored_text WHERE run = i.run AND id = i.label) AS label,
        coalesce(i.number, 0) AS number, i.text, i.peers, i.first_absent, u.peers AS all_peers, u.per_second,
        i.f0 / u.per_second AS t0, i.f1 / u.per_second AS t1, i.f2, i.f3, i.f4
-FROM stored_item i JOIN stored_run u ON u.id = i.run
+FROM stored_any_item i JOIN stored_run u ON u.id = i.run
 LEFT JOIN stored_routine r ON r.run = i.run AND r.id = i.routine
 WHERE i.peers > 0;
 
@@ -134,11 +143,7 @@ CREATE VIEW lines AS
 SELECT run, id, file, line, name AS routine, peers, t0 AS self_sum, text AS source FROM stored_named WHERE kind = 3;
 
 CREATE VIEW line_counts AS
-SELECT run, file, line, name AS routine, f2 AS count, text AS source FROM stored_named WHERE kind = 4
-UNION ALL
-SELECT s.run, t.text, CAST(c.key AS INTEGER), coalesce(r.name, r.symbol), c.value, NULL
-FROM stored_stretch s JOIN stored_text t ON t.run = s.run AND t.id = s.file
-LEFT JOIN stored_routine r ON r.run = s.run AND r.id = s.routine CROSS JOIN json_each(s.counts) c;
+SELECT run, file, line, name AS routine, f2 AS count, text AS source FROM stored_named WHERE kind = 4;
 
 CREATE VIEW loops AS
 SELECT run, id, name, file, line, peers, f2 AS calls_sum, f3 AS iterations_sum, f4 AS chunks_sum, t1 AS total_sum

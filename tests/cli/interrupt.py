@@ -10,7 +10,7 @@ from contextlib import closing
 
 profkit, folder, times = sys.argv[1], sys.argv[2], int(sys.argv[4])
 which = signal.Signals["SIG" + sys.argv[3]]
-TABLES = ["peer", "text", "routine", "kind", "item", "spread", "heaviest", "detail"]
+TABLES = ["peer", "text", "routine", "kind", "item", "stretch", "spread", "heaviest", "detail"]
 
 
 def start():

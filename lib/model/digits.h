@@ -1,0 +1,50 @@
+/* Decimal integers and growing strings for the loops that handle millions of them, where printf, strtoll and
+ * GLib's out-of-line appends take several times as long as the rest of the work. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { LONGEST_DIGITS = 20 };
+
+/* Writes no NUL. Gives the end. */
+static inline char *put_digits(char *at, uint64_t number)
+{
+    char *end = at + 1;
+    for (uint64_t power = 10; end - at < LONGEST_DIGITS && number >= power; power *= 10)
+        end++;
+    for (char *digit = end; digit > at; number /= 10)
+        *--digit = (char)('0' + number % 10);
+    return end;
+}
+
+/* Gives the end of the digits; NULL if there are none or they pass 2^63. */
+static inline const char *take_digits(const char *at, int64_t *number)
+{
+    const char *const start = at;
+    int64_t value = 0;
+    for (; *at >= '0' && *at <= '9'; at++)
+        if (__builtin_mul_overflow(value, 10, &value) || __builtin_add_overflow(value, *at - '0', &value))
+            return NULL;
+    if (at == start)
+        return NULL;
+    *number = value;
+    return at;
+}
+
+/* Lengthens the string, and gives the new bytes to fill. */
+static inline char *string_extend(GString *string, size_t count)
+{
+    const size_t start = string->len;
+    if (start + count < string->allocated_len)
+        string->str[string->len += count] = '\0';
+    else
+        g_string_set_size(string, start + count);
+    return string->str + start;
+}
+
+static inline void string_put(GString *string, const char *bytes, size_t count)
+{
+    memcpy(string_extend(string, count), bytes, count);
+}
