@@ -21,7 +21,7 @@ $(OTHER_GOALS): setup
 	@:
 else
 
-LIBRARIES := glib-2.0 sqlite3 libpcre2-8 jansson zlib
+LIBRARIES := glib-2.0 sqlite3 libpcre2-8 jansson zlib libprotobuf-c
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 # libopcodes changed its interface in binutils 2.39, and has no version macro.
 OPCODES_FLAGS := $(shell echo | $(CC) $(CPPFLAGS) -DPACKAGE -include dis-asm.h -E - 2>/dev/null | grep -q fprintf_styled_ftype || echo -DUNSTYLED_DISASSEMBLER)
@@ -31,7 +31,7 @@ LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 LDLIBS += -lopcodes -lbfd -liberty $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 
 CORE_SOURCES := $(filter-out lib/record/%,$(wildcard lib/*/*.c formats/*.c))
-CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o)
+CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/formats/pprof.pb-c.o
 COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 
@@ -45,6 +45,7 @@ $(BUILD)/dependencies-found:
 	@missing=; \
 	for library in $(LIBRARIES); do pkg-config --exists $$library 2>/dev/null || missing="$$missing $$library"; done; \
 	echo '#include <bfd.h>' | $(CC) $(CPPFLAGS) -DPACKAGE -E - >/dev/null 2>&1 || missing="$$missing libbfd"; \
+	command -v protoc-c >/dev/null || missing="$$missing protoc-c"; \
 	if [ -n "$$missing" ]; then \
 	    echo "Missing development files for:$$missing. 'make setup' installs them." >&2; exit 1; \
 	fi
@@ -55,6 +56,14 @@ $(BUILD)/%.o: %.c | $(BUILD)/dependencies-found
 	$(COMPILE) -c $< -o $@
 
 $(BUILD)/lib/store/schema.o: $(wildcard lib/store/*.sql)
+$(BUILD)/lib/render/html.o: $(wildcard lib/render/page/*)
+
+$(BUILD)/formats/export_pprof.o: $(BUILD)/formats/pprof.pb-c.o
+
+$(BUILD)/formats/pprof.pb-c.o: formats/pprof.proto | $(BUILD)/dependencies-found
+	@mkdir -p $(@D)
+	protoc-c --c_out=$(BUILD) $<
+	$(COMPILE) -w -c $(@:.o=.c) -o $@
 
 $(BUILD)/core.a: $(CORE_OBJECTS)
 	rm -f $@ && $(AR) qcs $@ $^

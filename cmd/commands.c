@@ -8,6 +8,7 @@
     X(report) \
     X(annotate) \
     X(runs) \
+    X(export) \
     X(merge) \
     X(record) \
     /* end of the list */

@@ -4,7 +4,7 @@
 #include "lib/model/limits.h"
 #include "lib/model/ranges.h"
 
-enum { ROWS_FOR_PEOPLE = 20 };
+enum { ROWS_FOR_PEOPLE = 20, ROWS_FOR_A_PAGE = 1000 };
 
 const Option filter_options[] = {
     {"match", "REGEX", "only routines whose name or symbol matches (PCRE2)", .names = NAMES_ROUTINE},
@@ -102,7 +102,8 @@ bool selection_from(const Arguments *arguments, Selection *selection, GError **e
     selection->on_terminal = strcmp(format_of(arguments), "table") == 0 && output_is_terminal(arguments);
     selection->shows_blocks = g_get_charset(NULL);
     if (selection->for_people && !given(arguments, "layout"))
-        selection->items = (ItemLimit){ITEMS_FIRST, ROWS_FOR_PEOPLE};
+        selection->items =
+            (ItemLimit){ITEMS_FIRST, format_is_page(arguments) ? ROWS_FOR_A_PAGE : ROWS_FOR_PEOPLE};
     gint64 depth = DEFAULT_TRACE_DEPTH;
     if (!number_of(arguments, "call-depth", 1, LIMIT_PATH_DEPTH, &depth, error) ||
         !number_of(arguments, "depth", 1, LIMIT_PATH_DEPTH, &depth, error))
@@ -114,4 +115,13 @@ bool selection_from(const Arguments *arguments, Selection *selection, GError **e
            pattern_from(arguments, "match", &selection->match, error) &&
            pattern_from(arguments, "exclude", &selection->exclude, error) &&
            pattern_from(arguments, "focus", &selection->focus, error);
+}
+
+void say_options(const Arguments *arguments, Document *document)
+{
+    g_autofree char *filters = options_in_force(arguments, filter_options),
+                    *order = options_in_force(arguments, order_options);
+    if (filters || order)
+        document_say(document, "Options: %s%s%s", filters ? filters : "", filters && order ? " " : "",
+                     order ? order : "");
 }

@@ -3,9 +3,13 @@
 
 #include "cmd/options.h"
 #include "lib/analysis/selection.h"
+#include "lib/model/table.h"
 
 extern const Option filter_options[]; /* by name, file, event, peer and thread */
 extern const Option order_options[];  /* --item, --sort, --depth, --statistics, --time-base */
 
 /* Reads whichever of them the command has. */
 bool selection_from(const Arguments *arguments, Selection *selection, GError **error);
+
+/* Adds a line to the header with those that were given. */
+void say_options(const Arguments *arguments, Document *document);

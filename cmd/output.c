@@ -48,6 +48,11 @@ bool format_is_for_people(const Arguments *arguments)
     return strcmp(format_of(arguments), "csv") != 0 && strcmp(format_of(arguments), "json") != 0;
 }
 
+bool format_is_page(const Arguments *arguments)
+{
+    return strcmp(format_of(arguments), "html") == 0;
+}
+
 static const char *setting(const char *name)
 {
     const char *value = g_getenv(name);
@@ -172,6 +177,7 @@ void print_warnings(const Document *document)
 typedef struct {
     void (*render)(const Document *document, const Style *style, FILE *out);
     const Document *document;
+    const Illustrations *illustrations; /* of a page, which needs no `render` */
     Style style;
 } Rendering;
 
@@ -179,8 +185,31 @@ static bool write_document(FILE *out, void *context, GError **error)
 {
     (void)error;
     const Rendering *rendering = context;
-    rendering->render(rendering->document, &rendering->style, out);
+    if (rendering->illustrations)
+        render_page(rendering->document, rendering->illustrations, &rendering->style, out);
+    else
+        rendering->render(rendering->document, &rendering->style, out);
     return true;
+}
+
+static bool print_rendering(const Arguments *arguments, Rendering *rendering, GError **error)
+{
+    const Document *document = rendering->document;
+    if (!style_from(arguments, &rendering->style, error) ||
+        !write_output(arguments, write_document, rendering, error))
+        return false;
+    for (guint i = 0; i < document->tables->len && !format_is_for_people(arguments); i++)
+        if (((const Table *)document->tables->pdata[i])->left_out)
+            say("%s", ((const Table *)document->tables->pdata[i])->left_out);
+    print_warnings(document);
+    return true;
+}
+
+bool print_page(const Arguments *arguments, const Document *document, const Illustrations *illustrations,
+                GError **error)
+{
+    return print_rendering(arguments, &(Rendering){.document = document, .illustrations = illustrations},
+                           error);
 }
 
 bool print_document(const Arguments *arguments, const Document *document, GError **error)
@@ -188,17 +217,11 @@ bool print_document(const Arguments *arguments, const Document *document, GError
     static const struct {
         const char *format;
         void (*render)(const Document *document, const Style *style, FILE *out);
-    } renderers[] = {{"csv", render_csv}, {"json", render_json}, {"markdown", render_markdown}};
+    } renderers[] = {
+        {"csv", render_csv}, {"json", render_json}, {"markdown", render_markdown}, {"html", render_html}};
     Rendering rendering = {.render = render_text, .document = document};
     for (size_t i = 0; i < G_N_ELEMENTS(renderers); i++)
         if (strcmp(renderers[i].format, format_of(arguments)) == 0)
             rendering.render = renderers[i].render;
-    if (!style_from(arguments, &rendering.style, error) ||
-        !write_output(arguments, write_document, &rendering, error))
-        return false;
-    for (guint i = 0; i < document->tables->len && !format_is_for_people(arguments); i++)
-        if (((const Table *)document->tables->pdata[i])->left_out)
-            say("%s", ((const Table *)document->tables->pdata[i])->left_out);
-    print_warnings(document);
-    return true;
+    return print_rendering(arguments, &rendering, error);
 }

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "cmd/options.h"
-#include "lib/render/render.h"
+#include "lib/render/html.h"
 
 /* A line on standard error, after "profkit: ". Users' text in it cannot steer the terminal. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* --format for the four forms that every document has. A command with more declares its own. */
-#define FORMAT_OPTION(...)                                                         \
-    {                                                                              \
-        "format", "FORMAT", "the form of the output; a table by default",          \
-            CHOICES("table", "csv", "json", "markdown" __VA_OPT__(, ) __VA_ARGS__) \
+/* --format for the five forms that every document has. A command with more declares its own. */
+#define FORMAT_OPTION(...)                                                                 \
+    {                                                                                      \
+        "format", "FORMAT", "the form of the output; a table by default",                  \
+            CHOICES("table", "csv", "json", "markdown", "html" __VA_OPT__(, ) __VA_ARGS__) \
     }
 #define OUTPUT_OPTION                                                                                       \
     {                                                                                                       \
@@ -22,6 +22,7 @@ extern const Option style_options[]; /* --long, --time-unit, --[no-]truncate, --
 
 const char *format_of(const Arguments *arguments); /* "table" unless given */
 bool format_is_for_people(const Arguments *arguments);
+bool format_is_page(const Arguments *arguments); /* html */
 bool output_is_terminal(const Arguments *arguments);
 bool style_from(const Arguments *arguments, Style *style, GError **error);
 
@@ -35,3 +36,7 @@ void print_warnings(const Document *document);
 
 /* Renders the document as --format asks, then gives its warnings on standard error. */
 bool print_document(const Arguments *arguments, const Document *document, GError **error);
+
+/* The same for --format html, with pictures. */
+bool print_page(const Arguments *arguments, const Document *document, const Illustrations *illustrations,
+                GError **error);

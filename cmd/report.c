@@ -1,6 +1,7 @@
 #include "cmd/controls.h"
 #include "cmd/layout.h"
 #include "cmd/output.h"
+#include "cmd/page.h"
 #include "cmd/source.h"
 #include "lib/analysis/analysis.h"
 
@@ -18,26 +19,34 @@ static bool run_analysis(const Analysis *analysis, View *view, bool optional, GE
     return false;
 }
 
-static bool run_analyses(const Arguments *arguments, View *view, GError **error)
+static bool names_analyses(const Arguments *arguments)
 {
-    bool any = false;
+    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++)
+        if (given(arguments, (*analysis)->option))
+            return true;
+    return false;
+}
+
+/* `selection` is the view's. A page lists every routine, so that its search finds any. */
+static bool run_analyses(const Arguments *arguments, View *view, Selection *selection, GError **error)
+{
+    static const char *const on_a_page[] = {"routines",  "statements",      "loops",
+                                            "imbalance", "comm-statements", NULL};
+    const bool any = names_analyses(arguments), page = format_is_page(arguments);
+    const bool every_routine =
+        page && !given(arguments, "item") && selection->statistic != STATISTIC_PER_PEER;
+    const ItemLimit items = selection->items;
     for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++) {
-        const bool named = given(arguments, (*analysis)->option);
-        if ((named || given(arguments, "all")) && !run_analysis(*analysis, view, !named, error))
+        const char *option = (*analysis)->option;
+        const bool named = given(arguments, option),
+                   usual = page && !any && g_strv_contains(on_a_page, option);
+        selection->items =
+            every_routine && strcmp(option, "routines") == 0 ? (ItemLimit){ITEMS_ALL, 0} : items;
+        if ((named || usual || given(arguments, "all")) && !run_analysis(*analysis, view, !named, error))
             return false;
-        any |= named;
     }
     return any || view->document->tables->len ||
            run_analysis(analysis_default(view->dataset), view, false, error);
-}
-
-static void say_options(const Arguments *arguments, Document *document)
-{
-    g_autofree char *filters = options_in_force(arguments, filter_options),
-                    *order = options_in_force(arguments, order_options);
-    if (filters || order)
-        document_say(document, "Options: %s%s%s", filters ? filters : "", filters && order ? " " : "",
-                     order ? order : "");
 }
 
 static bool print_layout(const Arguments *arguments, View *view, OpenRun *run, GError **error)
@@ -75,12 +84,16 @@ static bool report(const Arguments *arguments, GError **error)
     if (given(arguments, "layout"))
         return print_layout(arguments, view, &run, error);
     say_options(arguments, document);
-    if (!run_analyses(arguments, view, error)) {
+    if (!run_analyses(arguments, view, &selection, error)) {
         print_warnings(document); /* they often say why the data is missing */
         return false;
     }
+    g_auto(Illustrations) illustrations = {0};
+    if (format_is_page(arguments) && !illustrate_run(arguments, view, &illustrations, error))
+        return false;
     release_store(&run);
-    return print_document(arguments, document, error);
+    return format_is_page(arguments) ? print_page(arguments, document, &illustrations, error)
+                                     : print_document(arguments, document, error);
 }
 
 static ExitStatus run(const Arguments *arguments, GError **error)
@@ -139,7 +152,8 @@ const Command report_command = {
             "profkit report", "the flat profile of the latest run", "profkit report gmon.out --statements",
             "the hot lines of a profile, without a store", "profkit report --call-trace forward --depth 5",
             "the heaviest call paths", "profkit report --peer-ids 0-3 --statistics per-peer --format csv",
-            "four ranks, each on its own", NULL},
+            "four ranks, each on its own", "profkit report --format html -o profile.html",
+            "one page with a flame graph, callers and source", NULL},
     .names = NAMES_RUN_OR_FILE,
     .run = run,
 };

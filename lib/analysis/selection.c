@@ -14,6 +14,18 @@ void selection_clear(Selection *selection)
     g_clear_pointer(&selection->focus, pattern_destroy);
 }
 
+Selection selection_combined(const Selection *selection)
+{
+    Selection combined = *selection;
+    combined.items = (ItemLimit){ITEMS_ALL, 0};
+    combined.sort = NULL;
+    if (combined.statistic == STATISTIC_PER_PEER)
+        combined.statistic = STATISTIC_AVERAGE;
+    if (combined.threads == THREAD_VIEW_SPLIT)
+        combined.threads = 0;
+    return combined;
+}
+
 bool selection_filters(const Selection *selection)
 {
     return selection->routine_list || selection->file_list || selection->hidden_events || selection->match ||

@@ -45,6 +45,10 @@ typedef struct {
 void selection_clear(Selection *selection);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Selection, selection_clear)
 
+/* The same filters, with one row for each item and none cut. It borrows from the selection: do not clear it.
+ */
+Selection selection_combined(const Selection *selection);
+
 /* Whether any rows are filtered by name, file or event. --focus is not a filter: it changes figures. */
 bool selection_filters(const Selection *selection);
 

@@ -1,4 +1,5 @@
-/* A document as text, CSV, JSON or Markdown. Renderers do not check for write errors: the caller does, once.
+/* A document as text, CSV, JSON, Markdown or HTML. Renderers do not check for write errors: the caller does,
+ * once.
  */
 #pragma once
 
@@ -25,10 +26,12 @@ typedef struct {
 
 void render_text(const Document *document, const Style *style, FILE *out);
 void render_markdown(const Document *document, const Style *style, FILE *out);
+void render_html(const Document *document, const Style *style, FILE *out); /* html.h adds pictures */
 void render_csv(const Document *document, const Style *style, FILE *out);
 void render_json(const Document *document, const Style *style, FILE *out);
 
-/* append_visible for Markdown: as a code span, in which only '|' needs care, or as prose with markup escaped. */
+/* append_visible for Markdown: as a code span, in which only '|' needs care, or as prose with markup escaped.
+ */
 void append_markdown_code(GString *out, const char *text);
 void append_markdown_text(GString *out, const char *text);
 

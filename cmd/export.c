@@ -1,0 +1,133 @@
+#include "formats/export.h"
+#include "cmd/controls.h"
+#include "cmd/output.h"
+#include "cmd/source.h"
+#include "lib/analysis/analysis.h"
+#include "lib/analysis/depict.h"
+
+#include <unistd.h>
+
+typedef struct {
+    const Exporter *exporter;
+    Thresholds thresholds;
+    const Picture *picture;
+} Export;
+
+static bool threshold_from(const Arguments *arguments, const char *name, double *percent, GError **error)
+{
+    const char *text = value_of(arguments, name);
+    if (!text)
+        return true;
+    if (strcmp(value_of(arguments, "to"), "dot") != 0)
+        return fail(error, ERROR_USAGE, "--%s is for --to dot; the other formats keep all of the time", name);
+    char *end = NULL;
+    *percent = g_ascii_strtod(text, &end);
+    return (end != text && (!*end || strcmp(end, "%") == 0) && *percent >= 0 && *percent <= 100) ||
+           fail(error, ERROR_USAGE, "--%s takes a percentage from 0 to 100, not '%s'", name, text);
+}
+
+static bool export_from(const Arguments *arguments, Export *export, GError **error)
+{
+    if (!given(arguments, "to"))
+        return fail(error, ERROR_USAGE,
+                    "export needs --to FORMAT: flamegraph, dot, folded, callgrind or pprof");
+    if (g_strcmp0(value_of(arguments, "threads"), "split") == 0)
+        return fail(error, ERROR_USAGE, "an export has one figure for all threads; use --threads sum or max");
+    *export = (Export){exporters_all()[choice_of(arguments, "to")], {.node = 0.5, .edge = 0.1}};
+    if (export->exporter->binary && !given(arguments, "output") && isatty(STDOUT_FILENO))
+        return fail(error, ERROR_USAGE, "%s is a binary format; name a file with -o", export->exporter->name);
+    return threshold_from(arguments, "node-threshold", &export->thresholds.node, error) &&
+           threshold_from(arguments, "edge-threshold", &export->thresholds.edge, error);
+}
+
+static bool require_time(const View *view, GError **error)
+{
+    return dataset_knows(view->dataset, KIND_ROUTINE, METRIC_SELF) ||
+           fail(error, ERROR_NO_DATA,
+                "this run (%s) has no self times of routines to export; they come from gmon.out, region "
+                "timers, "
+                "perf or `profkit record`",
+                view->run->format);
+}
+
+static bool write_export(FILE *out, void *context, GError **error)
+{
+    const Export *export = context;
+    return export->exporter->write(export->picture, export->thresholds, out, error);
+}
+
+/* The files say these things too, but for folded stacks, and viewers hide them. */
+static void warn_of_estimates(const Picture *picture, Document *document)
+{
+    for (guint i = 0; i < picture->path_remarks->len; i++)
+        document_warn(document, "%s", (const char *)picture->path_remarks->pdata[i]);
+    if (picture->arc_remark)
+        document_warn(document, "%s", picture->arc_remark);
+    if (picture_total(picture) == 0)
+        document_warn(document, "the export holds no time: %s",
+                      picture->whole ? "the filters leave none" : "the run has none");
+}
+
+static bool export_run(const Arguments *arguments, GError **error)
+{
+    Export export = {0};
+    g_auto(Selection) selection = {0};
+    g_auto(OpenRun) run = {0};
+    if (!export_from(arguments, &export, error) || !selection_from(arguments, &selection, error) ||
+        !open_run(arguments, arguments->operands, &run, error))
+        return false;
+    g_autoptr(Document) document = document_create();
+    g_autoptr(View) view = view_create(run.dataset, &selection, document, error);
+    if (!view || !require_time(view, error) || !describe_run(view, error))
+        return false;
+    say_options(arguments, document);
+    g_autoptr(Picture) picture = depict(view, export.exporter->parts, error);
+    release_store(&run);
+    export.picture = picture;
+    if (!picture || !write_output(arguments, write_export, &export, error))
+        return false;
+    warn_of_estimates(picture, document);
+    print_warnings(document);
+    return true;
+}
+
+static ExitStatus run(const Arguments *arguments, GError **error)
+{
+    return export_run(arguments, error) ? STATUS_OK : STATUS_INPUT;
+}
+
+static void list_exporters(GPtrArray *choices)
+{
+    for (const Exporter *const *exporter = exporters_all(); *exporter; exporter++)
+        g_ptr_array_add(choices, (gpointer)(*exporter)->name);
+}
+
+static const Option export_options[] = {
+    {"to", "FORMAT", "what to write", .list_choices = list_exporters},
+    {"node-threshold", "PERCENT", "dot: leave out routines with less of the time; 0.5 by default"},
+    {"edge-threshold", "PERCENT", "dot: leave out calls with less of the time; 0.1 by default"},
+    {"statistics", "RULE", "how peers are combined; their average by default", CHOICES("average", "sum")},
+    OUTPUT_OPTION,
+    STORE_OPTION,
+    {0},
+};
+
+const Command export_command = {
+    .name = "export",
+    .operands = "[RUN | PATH...] --to FORMAT",
+    .summary = "write a run as a flame graph, a call graph or another tool's file",
+    .description =
+        "Writes a run as an SVG flame graph, a call graph for Graphviz, folded stacks, or a file for "
+        "KCachegrind or pprof. Its times add up to those of `profkit report` with the same filters.",
+    .groups =
+        (const OptionGroup[]){
+            {"Output", export_options}, {"Filters", filter_options}, {"Reading files", reading_options}, {0}},
+    .examples = (const char *const[]){"profkit export --to flamegraph -o flame.svg",
+                                      "a flame graph of the latest run",
+                                      "profkit export --to dot --focus solve | dot -Tsvg -o calls.svg",
+                                      "the calls that lead to solve and from it",
+                                      "profkit export --to pprof --peer-ids 3 -o rank3.pb.gz",
+                                      "one rank, for pprof", NULL},
+    .names = NAMES_RUN_OR_FILE,
+    .run = run,
+};

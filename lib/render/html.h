@@ -1,0 +1,21 @@
+/* One page that needs no other file. Its markup, style and script are in lib/render/page/. */
+#pragma once
+
+#include "lib/model/grid.h"
+#include "lib/model/picture.h"
+#include "lib/render/render.h"
+
+/* What a page shows besides its document's tables. Any may be NULL. */
+typedef struct {
+    Picture *picture; /* with PICTURE_TREE and PICTURE_ARROWS */
+    Grid *heat_map;
+    Grid *messages;
+    GPtrArray *sources;  /* Table: a file's annotated lines, titled with its path; the hottest file first */
+    guint other_sources; /* files with figures that have no table */
+} Illustrations;
+
+void illustrations_clear(Illustrations *illustrations);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Illustrations, illustrations_clear)
+
+/* Prunes what would take the page past 5 MB, and says so in the page. */
+void render_page(const Document *document, const Illustrations *illustrations, const Style *style, FILE *out);

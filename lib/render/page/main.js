@@ -1,0 +1,49 @@
+
+// Replaces the plain tables with the sections that have data.
+
+function followTheme() {
+  const toggle = document.getElementById("theme"), preference = matchMedia("(prefers-color-scheme: dark)");
+  const darken = dark => {
+    toggle.setAttribute("aria-pressed", document.documentElement.classList.toggle("dark", dark));
+    tell("theme");
+  };
+  toggle.onclick = () => darken(!document.documentElement.classList.contains("dark"));
+  preference.onchange = () => darken(preference.matches);
+  darken(preference.matches);
+}
+
+function followSearch() {
+  const search = document.getElementById("search");
+  search.oninput = () => tell("search", search.value.trim().toLowerCase());
+  addEventListener("keydown", event => {
+    if (event.key === "/" && event.target !== search) {
+      event.preventDefault();
+      search.focus();
+    }
+  });
+}
+
+function addSections() {
+  const [first, ...others] = data.tables;
+  if (data.flame)
+    addFlame(data.flame);
+  const pair = element("div", { className: data.graph && first ? "pair" : "" });
+  document.querySelector("main").append(pair);
+  if (first)
+    addTable(first, pair);
+  if (data.graph)
+    addCallers(data.graph, pair);
+  if (data.heatMap)
+    addHeatMap(data.heatMap);
+  if (data.messages)
+    addMessages(data.messages);
+  if (data.sources)
+    addSources(data.sources);
+  others.forEach(table => addTable(table));
+}
+
+document.getElementById("plain").remove();
+document.getElementById("bar").hidden = false;
+followTheme();
+followSearch();
+addSections();
