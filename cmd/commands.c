@@ -7,6 +7,7 @@
     X(import) \
     X(report) \
     X(annotate) \
+    X(diff) \
     X(runs) \
     X(export) \
     X(merge) \

@@ -56,8 +56,7 @@ static bool item_limit_from(const char *text, ItemLimit *limit, GError **error)
                 text);
 }
 
-/* Every use of a repeatable option, joined. NULL if there is none. */
-static char *joined_values(const Arguments *arguments, const char *name, const char *separator)
+char *joined_values(const Arguments *arguments, const char *name, const char *separator)
 {
     g_autoptr(GPtrArray) values = values_of(arguments, name);
     g_ptr_array_add(values, NULL);

@@ -8,6 +8,9 @@
 extern const Option filter_options[]; /* by name, file, event, peer and thread */
 extern const Option order_options[];  /* --item, --sort, --depth, --statistics, --time-base */
 
+/* Every use of a repeatable option, joined. NULL if there is none. */
+char *joined_values(const Arguments *arguments, const char *name, const char *separator);
+
 /* Reads whichever of them the command has. */
 bool selection_from(const Arguments *arguments, Selection *selection, GError **error);
 

@@ -116,8 +116,7 @@ Dataset *load_newest(Store *store, const char *spec, GError **error)
     return ids ? store_load_run(store, g_array_index(ids, int64_t, 0), error) : NULL;
 }
 
-/* A run is named after its program or folder by default, so those do not prove that files are meant. */
-static bool is_surely_a_file(const char *operand)
+bool is_surely_a_file(const char *operand)
 {
     return strcmp(operand, "-") == 0 || (strchr(operand, '/') && g_file_test(operand, G_FILE_TEST_EXISTS)) ||
            (g_file_test(operand, G_FILE_TEST_IS_REGULAR) &&

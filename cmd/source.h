@@ -24,6 +24,9 @@ bool apply_cpu_time(const Arguments *arguments, Dataset *dataset, GError **error
 Dataset *import_paths(const Arguments *arguments, const char *const *paths, ImportOptions options,
                       GError **error);
 
+/* A run is named after its program or folder by default, so those do not prove that files are meant. */
+bool is_surely_a_file(const char *operand);
+
 typedef struct {
     Store *store; /* NULL if the run came from files */
     Dataset *dataset;

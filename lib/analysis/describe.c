@@ -28,12 +28,6 @@ static json_t *time_to_json(const Run *run, Figure sum, uint32_t divisor)
                : json_null();
 }
 
-static const char *unit_of(const Run *run)
-{
-    const char *unit = dictionary_get(run->facts, FACT_UNIT);
-    return !(run->flags & RUN_UNITLESS) ? NULL : unit ? unit : "samples";
-}
-
 json_t *run_to_json(const Run *run)
 {
     return json_pack(
@@ -43,7 +37,7 @@ json_t *run_to_json(const Run *run)
         (json_int_t)run->threads, "clock",
         run->clock == RUN_CLOCK_CPU || run->clock == RUN_CLOCK_WALL ? json_string(run_clock_names[run->clock])
                                                                     : json_null(),
-        "method", method_names[run->method], "unit", json_text(unit_of(run) ? unit_of(run) : "seconds"),
+        "method", method_names[run->method], "unit", json_text(run_unit(run) ? run_unit(run) : "seconds"),
         "sample_period", time_to_json(run, run->sample_period ? run->sample_period : FIGURE_UNKNOWN, 1),
         "estimated_totals", (run->flags & RUN_ESTIMATED_TOTALS) != 0, "partial",
         (run->flags & RUN_PARTIAL) != 0, "notes", dictionary_to_json(run->notes));
@@ -72,8 +66,8 @@ static void say_time(const View *view, Figure profiled)
     const Run *run = view->run;
     const double seen = (double)profiled / view_divisor(view);
     g_autoptr(GString) line = g_string_new(NULL);
-    if (unit_of(run))
-        g_string_printf(line, "%.*f %s seen", seen == floor(seen) ? 0 : 1, seen, unit_of(run));
+    if (run_unit(run))
+        g_string_printf(line, "%.*f %s seen", seen == floor(seen) ? 0 : 1, seen, run_unit(run));
     else
         g_string_printf(line, "%s of %s seen", duration_words(seen).text, run_time_words(run));
     if (view->peers > 1)
@@ -84,7 +78,7 @@ static void say_time(const View *view, Figure profiled)
                         view->thread_rule == THREADS_MAX ? ", each row's slowest thread" : ", threads added");
     if (run->sample_period && profiled > 0) {
         const double samples = round((double)profiled / (double)run->sample_period);
-        if (!unit_of(run))
+        if (!run_unit(run))
             g_string_append_printf(line, ", from %.0f sample%s of %s", samples, plural((int64_t)samples),
                                    duration_words((double)run->sample_period).text);
         /* A row's samples are binomial; the error is largest for a row with half of them. */
@@ -134,7 +128,7 @@ bool describe_run(View *view, GError **error)
         !view_statistic(view, STAT_ELAPSED, &elapsed, error) || !view_time_base(view, &base, error))
         return false;
     const bool comparable = run->clock == RUN_CLOCK_CPU && view->thread_rule == THREADS_SUM &&
-                            figure_known(cpu) && figure_known(profiled) && !unit_of(run);
+                            figure_known(cpu) && figure_known(profiled) && !run_unit(run);
 
     say_title(view);
     if (figure_known(profiled))
@@ -151,11 +145,11 @@ bool describe_run(View *view, GError **error)
         object, "unaccounted",
         time_to_json(run, comparable ? MAX(0, cpu - profiled) : FIGURE_UNKNOWN, view_divisor(view)));
     json_object_set_new(object, "elapsed",
-                        time_to_json(run, unit_of(run) ? FIGURE_UNKNOWN : elapsed, view_divisor(view)));
+                        time_to_json(run, run_unit(run) ? FIGURE_UNKNOWN : elapsed, view_divisor(view)));
     json_object_set_new(view->document->properties, "run", object);
 
     const bool averaged = view_divisor(view) > 1 && view->selection->statistic != STATISTIC_PER_PEER;
-    view->document->unit = unit_of(run);
+    view->document->unit = run_unit(run);
     view->document->resolution =
         (double)MAX(run->sample_period, run->rounding) / (averaged ? MIN(view->peers, 10) : 1);
     DICTIONARY_EACH (node, run->notes)

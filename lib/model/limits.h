@@ -10,6 +10,9 @@
 #define LIMIT_PATH_DEPTH 1000000
 #define LIMIT_SAMPLED_DEPTH 1024    /* of a stack in a raw sampling file */
 #define LIMIT_PATTERN_STEPS 1000000 /* PCRE2's match limit, for one name */
+#define LIMIT_RULES_BYTES MEBIBYTE
+#define LIMIT_RULES 10000
+#define LIMIT_COMPARED_RUNS 10000 /* --last */
 #define LIMIT_ESTIMATED_PATHS 10000
 #define LIMIT_LISTED_FRAMES 1000
 #define LIMIT_DISASSEMBLED 500 /* the hottest addresses, whose instructions are kept in the store */

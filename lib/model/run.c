@@ -116,3 +116,9 @@ int32_t run_expected_peers(const Run *run)
     gint64 peers = 0;
     return stated && g_ascii_string_to_signed(stated, 10, 1, LIMIT_PEERS, &peers, NULL) ? (int32_t)peers : 0;
 }
+
+const char *run_unit(const Run *run)
+{
+    const char *unit = dictionary_get(run->facts, FACT_UNIT);
+    return !(run->flags & RUN_UNITLESS) ? NULL : unit ? unit : "samples";
+}

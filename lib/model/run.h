@@ -38,6 +38,8 @@ typedef enum {
 #define FACT_SOURCE_ROOT "source root"
 #define FACT_UNIT "unit" /* of a unitless run: "samples", "cycles" */
 
+#define TAG_COMMIT "commit" /* runs that share it are repeats of the same code */
+
 typedef struct {
     int64_t id; /* in its store; 0 before */
     char *uuid; /* the same in every store that the run is merged into */
@@ -70,3 +72,6 @@ bool run_absorb(Run *run, const Run *other, GError **error);
 
 ThreadRule run_thread_rule(const Run *run);
 int32_t run_expected_peers(const Run *run); /* 0 if no file said */
+
+/* What the "times" of a unitless run count; NULL if they are times. */
+const char *run_unit(const Run *run);

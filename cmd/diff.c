@@ -1,0 +1,70 @@
+#include "lib/analysis/diff.h"
+#include "cmd/controls.h"
+#include "cmd/output.h"
+#include "cmd/sides.h"
+
+static bool diff(const Arguments *arguments, GError **error)
+{
+    if (arguments->operand_count < 1 || arguments->operand_count > 2)
+        return fail(error, ERROR_USAGE,
+                    "diff takes BASE and, unless it is the latest run, NEW: `profkit diff latest~1`. For a "
+                    "run of several files, name their folder");
+    g_auto(Selection) selection = {0};
+    g_autoptr(Rules) rules = rules_create();
+    g_auto(Sides) sides = {0};
+    if (!selection_from(arguments, &selection, error) || !settings_from(arguments, &rules->defaults, error) ||
+        !open_sides(arguments, arguments->operands[0], arguments->operands[1], &sides, error))
+        return false;
+    g_autoptr(Document) document = document_create();
+    g_autoptr(Comparison) comparison = comparison_create(sides.base, sides.new, &selection, document, error);
+    if (!comparison || !diff_runs(comparison, (DiffRows)MAX(0, choice_of(arguments, "by")), rules,
+                                  given(arguments, "same-machine"), error))
+        return false;
+    sides_release(&sides);
+    return print_document(arguments, document, error);
+}
+
+static ExitStatus run(const Arguments *arguments, GError **error)
+{
+    return diff(arguments, error) ? STATUS_OK : STATUS_INPUT;
+}
+
+static const Option row_options[] = {
+    {"by", "ROWS", "what a row is; a routine by default", CHOICES("routine", "path", "line")},
+    {"metric", "FIGURE", "the figure to compare; self time, if the runs have it",
+     CHOICES("self", "total", "calls", "lines", "imbalance")},
+    {"item", "N",
+     "the N largest changes; also N% of the rows, Ncum% of the change, or all. Tables show 20, CSV and JSON "
+     "all"},
+    {"depth", "N", "routines shown in a path; 5 by default"},
+    {"statistics", "RULE", "how peers are combined; their average by default", CHOICES("average", "sum")},
+    {0},
+};
+
+static const Option output_options[] = {FORMAT_OPTION(), OUTPUT_OPTION, {0}};
+
+const Command diff_command = {
+    .name = "diff",
+    .operands = "BASE [NEW]",
+    .summary = "show what changed between two runs",
+    .description = "Shows what changed from BASE to NEW (by default the latest run), the largest change "
+                   "first. Each is a run, as "
+                   "for `report`, or a profile file or folder. A name or tag brings up to 10 repeats of the "
+                   "same code: runs with the "
+                   "same commit tag, or else build id. Verdicts are those of `check`, but the exit status is "
+                   "0 whatever they are.",
+    .groups = (const OptionGroup[]){{"Rows", row_options},
+                                    {"Runs", side_options},
+                                    {"Verdicts", threshold_options},
+                                    {"Filters", filter_options},
+                                    {"Tables", style_options},
+                                    {"Output", output_options},
+                                    {"Reading files", reading_options},
+                                    {0}},
+    .examples = (const char *const[]){"profkit diff latest~1", "the latest run against the one before it",
+                                      "profkit diff main pr --by line", "the source lines whose time changed",
+                                      "profkit diff old/gmon.out new/gmon.out --metric calls",
+                                      "call counts of two profiles, without a store", NULL},
+    .names = NAMES_RUN_OR_FILE,
+    .run = run,
+};

@@ -1,0 +1,193 @@
+#include "cmd/sides.h"
+
+#include "cmd/controls.h"
+#include "cmd/output.h"
+#include "lib/model/limits.h"
+
+/* Repeats are looked for among so many of the newest runs, whatever the size of the store. */
+enum { MOST_REPEATS = 10, RUNS_SEARCHED = 100 };
+
+const Option side_options[] = {
+    {"last", "N",
+     "pool the newest N runs of each side whatever their code, instead of up to 10 of one commit"},
+    {"baseline-store", "FILE", "read the baseline from this store, such as a CI artefact",
+     .names = NAMES_FILE},
+    STORE_OPTION,
+    {0},
+};
+
+const Option threshold_options[] = {
+    {"max-regression", "PERCENT", "a change of up to this much never counts; 10% by default"},
+    {"min-time", "TIME", "nor does one of up to this time (50ms) or share of the run; 1% by default"},
+    {"min-count", "N", "nor does one of up to this many calls or executions; 0 by default"},
+    {"same-machine", NULL, "both sides ran on one steady machine: take times as they are"},
+    {0},
+};
+
+bool settings_from(const Arguments *arguments, Settings *settings, GError **error)
+{
+    for (Setting setting = 0; setting <= SETTING_MIN_COUNT; setting++) {
+        if (!given(arguments, setting_names[setting]))
+            continue;
+        g_autofree char *text = setting == SETTING_METRIC
+                                    ? joined_values(arguments, "metric", ",")
+                                    : g_strdup(value_of(arguments, setting_names[setting]));
+        if (!settings_parse(settings, setting, text, error)) {
+            g_prefix_error(error, "--");
+            return false;
+        }
+    }
+    return true;
+}
+
+typedef struct {
+    const Arguments *arguments;
+    const char *store_path;
+    Store **store;
+    guint last;             /* --last, or 0 */
+    const GPtrArray *taken; /* runs to pass over, or NULL */
+} Search;
+
+static bool is_repeat(const Run *run, const Run *newest)
+{
+    const char *commit = dictionary_get(run->tags, TAG_COMMIT),
+               *wanted = dictionary_get(newest->tags, TAG_COMMIT);
+    const bool same_code = commit || wanted
+                               ? g_strcmp0(commit, wanted) == 0
+                               : newest->build_id && g_strcmp0(run->build_id, newest->build_id) == 0;
+    return same_code && strcmp(run->format, newest->format) == 0 && run->method == newest->method &&
+           run->clock == newest->clock && run->peers == newest->peers && !(run->flags & RUN_PARTIAL);
+}
+
+static bool holds_run(const GPtrArray *datasets, const Run *run)
+{
+    for (guint i = 0; datasets && run->uuid && i < datasets->len; i++)
+        if (g_strcmp0(((const Dataset *)datasets->pdata[i])->run->uuid, run->uuid) == 0)
+            return true;
+    return false;
+}
+
+static bool find_runs(const Search *search, const char *spec, GPtrArray *runs, GError **error)
+{
+    if (!*search->store && !(*search->store = store_open(search->store_path, STORE_READ, error)))
+        return false;
+    const guint most = search->last ? search->last : MOST_REPEATS;
+    const guint searched =
+        (search->last ? search->last : RUNS_SEARCHED) + (search->taken ? search->taken->len : 0);
+    g_autoptr(GArray) ids = store_find_runs(*search->store, spec, searched, error);
+    for (guint i = 0; ids && i < ids->len && runs->len < most; i++) {
+        g_autoptr(Dataset) dataset = store_load_run(*search->store, g_array_index(ids, int64_t, i), error);
+        if (!dataset)
+            return false;
+        const Dataset *newest = runs->len ? runs->pdata[runs->len - 1] : NULL;
+        if (!holds_run(search->taken, dataset->run) &&
+            (!newest || search->last || is_repeat(dataset->run, newest->run)))
+            g_ptr_array_insert(runs, 0, g_steal_pointer(&dataset));
+    }
+    return ids != NULL;
+}
+
+static bool open_side(const Search *search, const char *spec, GPtrArray *runs, GError **error)
+{
+    if (!is_surely_a_file(spec)) {
+        g_autoptr(GError) cause = NULL;
+        if (find_runs(search, spec, runs, &cause))
+            return true;
+        if (cause->code != ERROR_NO_RUN || !g_file_test(spec, G_FILE_TEST_EXISTS)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+    }
+    Dataset *dataset = import_paths(search->arguments, (const char *const[]){spec, NULL},
+                                    (ImportOptions){0}, error);
+    if (!dataset)
+        return false;
+    g_free(dataset->run->name);
+    dataset->run->name = g_strdup(spec);
+    g_ptr_array_add(runs, dataset);
+    return true;
+}
+
+/* The latest run brings the repeats that share its name, except those that the baseline names. */
+static bool open_latest(Search search, const GPtrArray *base, GPtrArray *runs, GError **error)
+{
+    const guint last = search.last;
+    g_autoptr(GPtrArray) latest = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy);
+    search.last = 1;
+    if (!find_runs(&search, "latest", latest, error))
+        return false;
+    const char *name = ((const Dataset *)latest->pdata[0])->run->name;
+    const bool same_name = base->len && strcmp(((const Dataset *)base->pdata[0])->run->name, name) == 0;
+    search.last = last;
+    return find_runs(&search, same_name ? "latest" : name, runs, error);
+}
+
+static bool overlap(const Sides *sides)
+{
+    for (guint i = 0; i < sides->base->len; i++)
+        if (holds_run(sides->new, ((const Dataset *)sides->base->pdata[i])->run))
+            return true;
+    return false;
+}
+
+/* A run on both sides would hide a change, so the baseline makes do with what is left of it. */
+static bool separate(Search search, const char *base, bool named, Sides *sides, GError **error)
+{
+    g_autoptr(GPtrArray) rest = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy);
+    search.taken = sides->new;
+    if (!find_runs(&search, base, rest, error))
+        return false;
+    if (!rest->len && named) {
+        say("both sides are the same run%s", plural(sides->base->len));
+        return true;
+    }
+    g_ptr_array_set_size(sides->base, 0);
+    g_ptr_array_extend_and_steal(sides->base, g_steal_pointer(&rest));
+    return sides->base->len ||
+           fail(error, ERROR_NO_RUN,
+                "'%s' is the latest run itself, and there is no earlier one to compare it with", base);
+}
+
+bool open_sides(const Arguments *arguments, const char *base, const char *new, Sides *sides, GError **error)
+{
+    *sides = (Sides){.base = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy),
+                     .new = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy)};
+    gint64 last = 0;
+    if (!number_of(arguments, "last", 1, LIMIT_COMPARED_RUNS, &last, error))
+        return false;
+    const Search own = {arguments, store_path_from(arguments), &sides->store, (guint)last};
+    const Search other = {arguments, value_of(arguments, "baseline-store"), &sides->baseline_store,
+                          (guint)last};
+    const Search *baseline = other.store_path ? &other : &own;
+    g_autoptr(GError) missing = NULL;
+    if (!open_side(baseline, base, sides->base, &missing) && missing->code != ERROR_NO_RUN) {
+        g_propagate_error(error, g_steal_pointer(&missing));
+        return false;
+    }
+    if (!(new ? open_side(&own, new, sides->new, error) : open_latest(own, sides->base, sides->new, error))) {
+        g_ptr_array_set_size(sides->new, 0);
+        return false;
+    }
+    if (missing) {
+        g_propagate_error(error, g_steal_pointer(&missing));
+        return false;
+    }
+    if (new && strcmp(base, new) == 0 && overlap(sides)) {
+        say("both sides are the same run%s", plural(sides->base->len));
+        return true;
+    }
+    return !overlap(sides) || separate(*baseline, base, new != NULL, sides, error);
+}
+
+void sides_release(Sides *sides)
+{
+    g_clear_pointer(&sides->store, store_close);
+    g_clear_pointer(&sides->baseline_store, store_close);
+}
+
+void sides_clear(Sides *sides)
+{
+    g_clear_pointer(&sides->base, g_ptr_array_unref);
+    g_clear_pointer(&sides->new, g_ptr_array_unref);
+    sides_release(sides);
+}

@@ -1,0 +1,28 @@
+/* Choosing the runs on the two sides of `diff` and `check`. */
+#pragma once
+
+#include "cmd/source.h"
+#include "lib/analysis/rules.h"
+
+extern const Option side_options[];      /* --last and the stores */
+extern const Option threshold_options[]; /* the floors, and --same-machine */
+
+typedef struct {
+    Store *store; /* either is NULL if no run came from it */
+    Store *baseline_store;
+    GPtrArray *base; /* Dataset, oldest first */
+    GPtrArray *new;
+} Sides;
+
+/* A spec names runs or profile files; `new` may be NULL for the latest run. A baseline that is not there is
+ * ERROR_NO_RUN, and alone among failures leaves sides->new filled. */
+bool open_sides(const Arguments *arguments, const char *base, const char *new, Sides *sides, GError **error);
+
+/* Lets writers at the stores again; see release_store. */
+void sides_release(Sides *sides);
+
+void sides_clear(Sides *sides);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sides, sides_clear)
+
+/* Puts --metric and the threshold options into the settings. */
+bool settings_from(const Arguments *arguments, Settings *settings, GError **error);

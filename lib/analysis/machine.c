@@ -1,0 +1,178 @@
+#include "lib/analysis/machine.h"
+
+#include <math.h>
+
+#define ASSUMED_VARIANCE (ASSUMED_SPEED_SPREAD * ASSUMED_SPEED_SPREAD)
+#define STEADY_SCORE 3.0     /* standard errors from the others */
+#define SAME_SPEED_SCORE 1.5 /* weak witnesses within this of "the same speed" do not contradict it */
+
+typedef struct {
+    double base; /* mean times */
+    double new;
+    double expected; /* the base, moved towards the new time as far as the change in calls explains */
+    bool steady;
+} Witness;
+
+struct Machine {
+    Design design;
+    guint runs;
+    GArray *witnesses; /* Witness */
+    GArray *times;     /* double: those of each witness in turn */
+    Witness sum;       /* of the steady ones, as is the next */
+    double *run_sums;
+};
+
+typedef struct {
+    double change;
+    double weight;
+} Vote;
+
+Machine *machine_create(const Design *design)
+{
+    Machine *machine = g_new(Machine, 1);
+    const guint runs = design->runs[SIDE_BASE] + design->runs[SIDE_NEW];
+    *machine = (Machine){.design = *design,
+                         .runs = runs,
+                         .witnesses = g_array_new(FALSE, FALSE, sizeof(Witness)),
+                         .times = g_array_new(FALSE, FALSE, sizeof(double)),
+                         .run_sums = g_new0(double, runs)};
+    return machine;
+}
+
+void machine_destroy(Machine *machine)
+{
+    if (!machine)
+        return;
+    g_array_unref(machine->witnesses);
+    g_array_unref(machine->times);
+    g_free(machine->run_sums);
+    g_free(machine);
+}
+
+static Witness *witness_at(const Machine *machine, guint number)
+{
+    return &g_array_index(machine->witnesses, Witness, number);
+}
+
+static const double *times_of(const Machine *machine, guint number)
+{
+    return &g_array_index(machine->times, double, (size_t)number * machine->runs);
+}
+
+guint machine_add_witness(Machine *machine, const double *times, double calls_ratio)
+{
+    const double base = side_mean(&machine->design, times, SIDE_BASE);
+    const double new = side_mean(&machine->design, times, SIDE_NEW);
+    if (base == 0 && new == 0)
+        return NO_WITNESS;
+    const Witness witness = {base, new, CLAMP(new, base * fmin(1, calls_ratio), base * fmax(1, calls_ratio))};
+    g_array_append_val(machine->witnesses, witness);
+    g_array_append_vals(machine->times, times, machine->runs);
+    return machine->witnesses->len - 1;
+}
+
+static int compare_votes(gconstpointer left, gconstpointer right)
+{
+    const Vote *a = left, *b = right;
+    return (a->change > b->change) - (a->change < b->change);
+}
+
+static double own_change(const Machine *machine, const Witness *witness)
+{
+    return log_ratio(&machine->design, witness->expected, witness->new);
+}
+
+static double median_vote(const Machine *machine)
+{
+    g_autoptr(GArray) votes = g_array_new(FALSE, FALSE, sizeof(Vote));
+    const Vote standing = {0, 1 / ASSUMED_VARIANCE};
+    const double least_variance = ASSUMED_VARIANCE + TIME_DRIFT * TIME_DRIFT;
+    double whole = standing.weight;
+    g_array_append_val(votes, standing);
+    for (guint i = 0; i < machine->witnesses->len; i++) {
+        const Witness *witness = witness_at(machine, i);
+        const Vote vote = {
+            own_change(machine, witness),
+            1 / (least_variance + counting_variance(&machine->design, witness->base, witness->new))};
+        g_array_append_val(votes, vote);
+        whole += vote.weight;
+    }
+    g_array_sort(votes, compare_votes);
+    const Vote *vote = &g_array_index(votes, Vote, 0);
+    for (double below = vote->weight; below < whole / 2; below += vote->weight)
+        vote++;
+    return vote->change;
+}
+
+static void set_steady(Machine *machine, guint number, bool steady)
+{
+    Witness *witness = witness_at(machine, number);
+    const double sign = (double)steady - (double)witness->steady;
+    witness->steady = steady;
+    machine->sum.base += sign * witness->base;
+    machine->sum.new += sign * witness->new;
+    machine->sum.expected += sign * witness->expected;
+    for (guint run = 0; run < machine->runs; run++)
+        machine->run_sums[run] += sign * times_of(machine, number)[run];
+}
+
+static bool keeps_pace(const Machine *machine, const Witness *witness, Speed speed)
+{
+    const double variance = counting_variance(&machine->design, witness->base, witness->new) +
+                            2 * TIME_DRIFT * TIME_DRIFT + speed.variance;
+    return fabs(own_change(machine, witness) - log(speed.ratio)) < STEADY_SCORE * sqrt(variance);
+}
+
+void machine_settle(Machine *machine)
+{
+    const Speed median = {.ratio = exp(median_vote(machine))};
+    for (guint i = 0; i < machine->witnesses->len; i++)
+        set_steady(machine, i, keeps_pace(machine, witness_at(machine, i), median));
+    /* One that outweighs the rest may have drawn the median towards itself. */
+    for (guint i = 0; i < machine->witnesses->len; i++) {
+        const Witness *witness = witness_at(machine, i);
+        const Speed rest = machine_speed(machine, i, NULL);
+        if (witness->steady && !keeps_pace(machine, witness, rest) &&
+            fabs(own_change(machine, witness)) > fabs(log(rest.ratio)))
+            set_steady(machine, i, false);
+    }
+}
+
+/* `own` is NULL, or the part of the machine's sums to leave out. */
+static void level_side(const Machine *machine, const double *own, guint first, guint count, double *times)
+{
+    double before = 0, after = 0;
+    for (guint run = first; run < first + count; run++)
+        if (machine->run_sums[run] - (own ? own[run] : 0) < 1)
+            return;
+    for (guint run = first; run < first + count; run++) {
+        before += times[run];
+        times[run] /= machine->run_sums[run] - (own ? own[run] : 0);
+        after += times[run];
+    }
+    for (guint run = first; run < first + count && after > 0; run++)
+        times[run] *= before / after;
+}
+
+Speed machine_speed(const Machine *machine, guint without, double *times)
+{
+    const Design *design = &machine->design;
+    const bool left_out = without != NO_WITNESS && witness_at(machine, without)->steady;
+    const Witness own = left_out ? *witness_at(machine, without) : (Witness){0};
+    const double base = machine->sum.base - own.base, new = machine->sum.new - own.new;
+    const double expected = machine->sum.expected - own.expected;
+    /* A sliver of the run, such as a timer's own overhead, does not speak for the machine. */
+    if (expected < 1 || new < 1 || base < own.base / 200)
+        return (Speed){1, ASSUMED_VARIANCE, true};
+    const double change = log(new / expected), variance = counting_variance(design, base, new);
+    if (variance > ASSUMED_VARIANCE && fabs(change) < SAME_SPEED_SCORE * sqrt(variance)) {
+        const double trust = ASSUMED_VARIANCE / (ASSUMED_VARIANCE + variance);
+        return (Speed){exp(change * trust), variance * trust, true};
+    }
+    if (times) {
+        const double *own_times = left_out ? times_of(machine, without) : NULL;
+        level_side(machine, own_times, 0, design->runs[SIDE_BASE], times);
+        level_side(machine, own_times, design->runs[SIDE_BASE], design->runs[SIDE_NEW], times);
+    }
+    return (Speed){exp(change), variance, false};
+}
