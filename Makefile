@@ -35,8 +35,8 @@ CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/formats/pprof.pb-c.o
 COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 
-.PHONY: all unit-tests test demo bench lint install uninstall clean recorder install-recorder uninstall-recorder
-all: $(BUILD)/profkit recorder
+.PHONY: all unit-tests test demo bench lint reference dist install uninstall clean recorder install-recorder uninstall-recorder
+all: $(BUILD)/profkit $(BUILD)/man/profkit.1 recorder
 
 -include lib/record/record.mk
 include tests/fuzz/fuzz.mk
@@ -92,11 +92,37 @@ lint: all
 	    xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(WARNINGS) $(LINT_FLAGS) -fno-caret-diagnostics
 	shellcheck -x $$(grep -rlE '^(#!/usr/bin/env (bash|bats)|# shellcheck shell=)' $(wildcard .ci tests testdata completions docs))
 
+reference: $(BUILD)/profkit
+	$< manual >$(BUILD)/commands.md && mv $(BUILD)/commands.md docs/commands.md
+
+$(BUILD)/man/profkit.1: $(BUILD)/profkit
+	rm -rf $(@D) && mkdir $(@D)
+	for page in $$($< manual --list); do $< manual $$page >$(@D)/$$page.1 || exit; done
+
+# What is committed, so that no stray file gets in.
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=profkit-$(VERSION)/ -o $(BUILD)/profkit-$(VERSION).tar.gz HEAD
+
+# make leaves a ~ in PREFIX=~/x as it is, and so would the quotes below.
+override PREFIX := $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst <~,$(HOME),<$(PREFIX)),$(PREFIX))
+SHARE = $(DESTDIR)$(PREFIX)/share
+
 install: all install-recorder
 	install -D -m 755 $(BUILD)/profkit "$(DESTDIR)$(PREFIX)/bin/profkit"
+	install -D -m 644 -t "$(SHARE)/man/man1" $(BUILD)/man/*.1
+	install -D -m 644 completions/profkit.bash "$(SHARE)/bash-completion/completions/profkit"
+	install -D -m 644 completions/profkit.zsh "$(SHARE)/zsh/site-functions/_profkit"
+	install -D -m 644 completions/profkit.fish "$(SHARE)/fish/vendor_completions.d/profkit.fish"
+	for file in $(wildcard README.md) $$(find docs -type f); do \
+	    install -D -m 644 $$file "$(SHARE)/doc/profkit/$$file" || exit; \
+	done
 
 uninstall: uninstall-recorder
-	rm -f "$(DESTDIR)$(PREFIX)/bin/profkit"
+	rm -f "$(DESTDIR)$(PREFIX)/bin/profkit" "$(SHARE)"/man/man1/profkit.1 "$(SHARE)"/man/man1/profkit-*.1 \
+	    "$(SHARE)/bash-completion/completions/profkit" "$(SHARE)/zsh/site-functions/_profkit" \
+	    "$(SHARE)/fish/vendor_completions.d/profkit.fish"
+	rm -rf "$(SHARE)/doc/profkit"
 
 clean:
 	rm -rf $(BUILD)

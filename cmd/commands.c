@@ -12,6 +12,9 @@
     X(export) \
     X(merge) \
     X(record) \
+    X(sql) \
+    X(complete) \
+    X(manual) \
     /* end of the list */
 // clang-format on
 

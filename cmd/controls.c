@@ -11,11 +11,12 @@ const Option filter_options[] = {
     {"exclude", "REGEX", "leave out routines that match", .names = NAMES_ROUTINE},
     {"focus", "REGEX", "only the time on call paths through a routine that matches", .names = NAMES_ROUTINE},
     {"routine-list", "A,B", "only these routines", .names = NAMES_ROUTINE},
-    {"file-list", "A,B", "only these source files"},
+    {"file-list", "A,B", "only these source files", .names = NAMES_SOURCE},
     {"event-list", "A,B",
      "only these events: routine, region, do_loop, forall, array_assignment, send, receive, broadcast, "
      "collective, "
-     "wait, socket_send, socket_receive, or the groups hpf, message_comm, socket_comm, comm_type, all"},
+     "wait, socket_send, socket_receive, or the groups hpf, message_comm, socket_comm, comm_type, all",
+     .names = NAMES_EVENT},
     {"peer-ids", "1-3,5", "only these peers (ranks)"},
     {"threads", "RULE",
      "a peer's time from its threads'; by default the sum of CPU time, the largest of wall-clock time",

@@ -27,21 +27,31 @@ static void print_wrapped(FILE *out, const char *text, int column, int indent)
     fputc('\n', out);
 }
 
-static void print_option(const Option *option, FILE *out)
+char *option_form(const Option *option)
 {
-    g_autoptr(GString) form = g_string_new("  ");
+    GString *form = g_string_new(NULL);
     if (option->letter)
         g_string_append_printf(form, "-%c, ", option->letter);
     g_string_append_printf(form, "--%s", option->name);
     if (option->value)
         g_string_append_printf(form, option->value_optional ? " [%s]" : " %s", option->value);
+    return g_string_free(form, FALSE);
+}
+
+char *option_meaning(const Option *option)
+{
     g_autoptr(GPtrArray) choices = option_choices(option);
-    g_autoptr(GString) help = g_string_new(option->help);
+    GString *help = g_string_new(option->help);
     for (guint i = 0; i < choices->len; i++)
         g_string_append_printf(help, "%s%s%s", i ? ", " : " [", (const char *)choices->pdata[i],
                                i + 1 == choices->len ? "]" : "");
-    fputs(form->str, out);
-    print_wrapped(out, help->str, (int)form->len, HELP_COLUMN);
+    return g_string_free(help, FALSE);
+}
+
+static void print_option(const Option *option, FILE *out)
+{
+    g_autofree char *form = option_form(option), *meaning = option_meaning(option);
+    print_wrapped(out, meaning, fprintf(out, "  %s", form), HELP_COLUMN);
 }
 
 void print_help(const Command *command, FILE *out)

@@ -32,7 +32,8 @@ static const Command *find_command(const char *name, GError **error)
         return command_named(name);
     Suggestion suggestion = {.typed = name};
     for (const Command *const *command = commands_all(); *command; command++)
-        suggestion_offer(&suggestion, (*command)->name);
+        if ((*command)->summary)
+            suggestion_offer(&suggestion, (*command)->name);
     g_autofree char *for_file = g_strdup_printf("; to see that profile, run `profkit report %s`", name);
     g_autofree char *advice =
         suggestion_words(&suggestion, "",

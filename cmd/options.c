@@ -23,6 +23,18 @@ GArray *group_options(const OptionGroup *group)
     return options;
 }
 
+GArray *command_options(const Command *command)
+{
+    static const Option help = {"help", NULL, "show the options and examples", .letter = 'h'};
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(Option));
+    g_array_append_val(all, help);
+    for (const OptionGroup *group = command->groups; group && group->title; group++) {
+        g_autoptr(GArray) options = group_options(group);
+        g_array_append_vals(all, options->data, options->len);
+    }
+    return all;
+}
+
 GPtrArray *option_choices(const Option *option)
 {
     GPtrArray *choices = g_ptr_array_new();
@@ -116,6 +128,8 @@ static bool scan_words(Arguments *arguments, int argc, char **argv, GError **err
     for (int code, at = 1; (code = getopt_long(argc, argv, letters->str, table, NULL)) != -1; at = optind)
         if (code == OPERAND)
             arguments->operands[arguments->operand_count++] = optarg;
+        else if (code == '?' && g_str_has_prefix(argv[at], "-- ")) /* a query that opens with a comment */
+            arguments->operands[arguments->operand_count++] = argv[at];
         else if (!take_option(arguments, code, argv[at], argv, error))
             return false;
     while (optind < argc)
@@ -125,16 +139,9 @@ static bool scan_words(Arguments *arguments, int argc, char **argv, GError **err
 
 Arguments *arguments_parse(const Command *command, int argc, char **argv, GError **error)
 {
-    static const Option help = {"help", .letter = 'h'};
     g_autoptr(Arguments) arguments = g_new(Arguments, 1);
-    *arguments =
-        (Arguments){command, g_array_new(FALSE, FALSE, sizeof(Option)),
-                    g_array_new(FALSE, FALSE, sizeof(Given)), g_new0(const char *, (size_t)argc + 1), 0};
-    g_array_append_val(arguments->options, help);
-    for (const OptionGroup *group = command->groups; group && group->title; group++) {
-        g_autoptr(GArray) options = group_options(group);
-        g_array_append_vals(arguments->options, options->data, options->len);
-    }
+    *arguments = (Arguments){command, command_options(command), g_array_new(FALSE, FALSE, sizeof(Given)),
+                             g_new0(const char *, (size_t)argc + 1), 0};
     return scan_words(arguments, argc, argv, error) ? g_steal_pointer(&arguments) : NULL;
 }
 

@@ -13,6 +13,8 @@ typedef enum {
     NAMES_RUN,
     NAMES_RUN_OR_FILE,
     NAMES_ROUTINE,
+    NAMES_SOURCE, /* a source file of the run */
+    NAMES_EVENT,
     NAMES_PROGRAM
 } Names;
 
@@ -46,7 +48,7 @@ typedef struct Arguments Arguments;
 typedef struct {
     const char *name;
     const char *operands; /* as the usage line shows them */
-    const char *summary;
+    const char *summary;  /* NULL hides the command */
     const char *description;
     const OptionGroup *groups;
     const char *const *examples; /* pairs of a command and what it does; NULL-terminated */
@@ -68,6 +70,7 @@ struct Arguments {
 };
 
 GArray *group_options(const OptionGroup *group);
+GArray *command_options(const Command *command); /* of all its groups, and --help */
 GPtrArray *option_choices(const Option *option); /* empty if it takes anything */
 
 /* argv[0] is the command's name. Failures are ERROR_USAGE. */
@@ -90,4 +93,6 @@ bool number_of(const Arguments *arguments, const char *name, gint64 least, gint6
 /* The options of the group that were given, as they would be typed; NULL if none. */
 char *options_in_force(const Arguments *arguments, const Option *options);
 
+char *option_form(const Option *option);    /* "-o, --output FILE" */
+char *option_meaning(const Option *option); /* its help, with its choices */
 void print_help(const Command *command, FILE *out);

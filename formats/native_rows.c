@@ -62,8 +62,10 @@ static void mark_recursive(const Builder *builder, Id item)
 
 static void move_rows(Rows *into, const Rows *from)
 {
-    for (const Row *row = from->rows; row < from->rows + from->count; row++)
+    for (size_t i = 0; i < from->count; i++) {
+        const Row *row = &from->rows[i];
         memcpy(rows_add(into, row->item, row->thread), row->figures, sizeof row->figures);
+    }
 }
 
 /* Interval files */
@@ -98,7 +100,8 @@ static bool derive_tree(Builder *builder, GError **error)
         return false;
 
     const Rows *paths = &tree->rows[KIND_PATH];
-    for (const Row *row = paths->rows; row < paths->rows + paths->count; row++) {
+    for (size_t i = 0; i < paths->count; i++) {
+        const Row *row = &paths->rows[i];
         const Routine *routine =
             catalog_routine(catalog, catalog_item(catalog, KIND_PATH, row->item)->key.routine);
         add(builder, &builder->self, row->figures[METRIC_SELF]);
@@ -400,9 +403,9 @@ static Figure sum_statistic(const Peer *peer, const char *statistic, Metric metr
     const Id label = catalog_find_text(peer->catalog, statistic);
     const Rows *rows = &peer->rows[KIND_PROCESS];
     Figure sum = FIGURE_UNKNOWN;
-    for (const Row *row = rows->rows; row < rows->rows + rows->count; row++)
-        if (catalog_item(peer->catalog, KIND_PROCESS, row->item)->key.label == label)
-            figure_add(&sum, row->figures[metric]);
+    for (size_t i = 0; i < rows->count; i++)
+        if (catalog_item(peer->catalog, KIND_PROCESS, rows->rows[i].item)->key.label == label)
+            figure_add(&sum, rows->rows[i].figures[metric]);
     return sum;
 }
 
@@ -418,7 +421,8 @@ static void count_distinct_events(Peer *peer)
     g_autofree bool *seen = g_new0(bool, (size_t)catalog_last_routine(peer->catalog) + 1);
     Figure counts[EVENT_TYPE_COUNT] = {0};
     const Rows *paths = &peer->rows[KIND_PATH];
-    for (const Row *row = paths->rows; row < paths->rows + paths->count; row++) {
+    for (size_t i = 0; i < paths->count; i++) {
+        const Row *row = &paths->rows[i];
         const Id routine = catalog_item(peer->catalog, KIND_PATH, row->item)->key.routine;
         counts[catalog_routine(peer->catalog, routine)->type] += !seen[routine];
         seen[routine] = true;

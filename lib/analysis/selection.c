@@ -120,18 +120,29 @@ bool selection_check(const Selection *selection, GError **error)
 
 #define EVENTS_FROM(first, last) ((2U << (last)) - (1U << (first)))
 
+static const struct {
+    const char *name;
+    uint32_t events;
+} groups[] = {
+    {"all", EVENTS_FROM(0, EVENT_TYPE_COUNT - 1)},
+    {"hpf", EVENTS_FROM(EVENT_ROUTINE, EVENT_ARRAY_ASSIGNMENT)},
+    {"message_comm", EVENTS_FROM(EVENT_SEND, EVENT_COLLECTIVE) | 1U << EVENT_WAIT},
+    {"socket_comm", EVENTS_FROM(EVENT_SOCKET_SEND, EVENT_SOCKET_RECEIVE)},
+    {"comm_type", EVENTS_FROM(EVENT_SEND, EVENT_WAIT)},
+};
+
+GPtrArray *selection_event_names(void)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (EventType type = 0; type < EVENT_TYPE_COUNT; type++)
+        g_ptr_array_add(names, (gpointer)event_type_name(type));
+    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
+        g_ptr_array_add(names, (gpointer)groups[i].name);
+    return names;
+}
+
 static uint32_t events_named(const char *name, Suggestion *suggestion)
 {
-    static const struct {
-        const char *name;
-        uint32_t events;
-    } groups[] = {
-        {"all", EVENTS_FROM(0, EVENT_TYPE_COUNT - 1)},
-        {"hpf", EVENTS_FROM(EVENT_ROUTINE, EVENT_ARRAY_ASSIGNMENT)},
-        {"message_comm", EVENTS_FROM(EVENT_SEND, EVENT_COLLECTIVE) | 1U << EVENT_WAIT},
-        {"socket_comm", EVENTS_FROM(EVENT_SOCKET_SEND, EVENT_SOCKET_RECEIVE)},
-        {"comm_type", EVENTS_FROM(EVENT_SEND, EVENT_WAIT)},
-    };
     for (EventType type = 0; type < EVENT_TYPE_COUNT; type++) {
         if (g_ascii_strcasecmp(name, event_type_name(type)) == 0)
             return 1U << type;

@@ -64,3 +64,4 @@ bool selection_check(const Selection *selection, GError **error);
 
 /* Sets hidden_events from a comma-separated list of event types and groups. */
 bool selection_set_events(Selection *selection, const char *list, GError **error);
+GPtrArray *selection_event_names(void); /* all that such a list may hold */

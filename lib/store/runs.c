@@ -53,7 +53,10 @@ static void fail_no_run(Store *store, const char *spec, GError **error)
 {
     g_autoptr(GStringChunk) names = g_string_chunk_new(1024);
     Suggestion suggestion = {.typed = spec};
-    g_auto(Statement) select = statement_prepare(store, "SELECT name FROM stored_run" NEWEST_FIRST);
+    g_auto(Statement) select = statement_prepare(
+        store,
+        "WITH recent AS (SELECT id, name FROM stored_run" NEWEST_FIRST ") SELECT name FROM recent UNION ALL "
+        "SELECT 'tag:' || key || '=' || value FROM recent JOIN stored_tag ON run = id");
     bool any = false;
     for (statement_start(&select, "d", NAMES_OFFERED); statement_next(&select); any = true)
         if (statement_text(&select, 0))

@@ -12,6 +12,16 @@ fuzz: fuzzer
 $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzzer.o $(BUILD)/tests/fuzz/targets.o $(BUILD)/core.a
 	$(LINK) -fsanitize=fuzzer $^ $(LDLIBS) -o $@
 
+# A real program for gmon.out to be resolved against, with a profile of its own beside it as a seed.
+FUZZ_SUBJECT := $(BUILD)/tests/fuzz/subject
+FUZZ_DEFINES := -DFUZZ_SUBJECT='"$(FUZZ_SUBJECT)"'
+LINT_FLAGS += $(FUZZ_DEFINES)
+$(BUILD)/tests/fuzz/targets.o: SOURCE_FLAGS += $(FUZZ_DEFINES)
+$(BUILD)/tests/fuzz/targets.o: | $(FUZZ_SUBJECT)
+$(FUZZ_SUBJECT): testdata/demo/particles.c
+	@mkdir -p $(@D)/seeds
+	cc -O1 -g -pg $< -lm -o $@ && cd $(@D)/seeds && ../$(@F) 200 >/dev/null
+
 $(BUILD)/tests/unit/test_findings: $(BUILD)/tests/fuzz/targets.o
 
 -include $(wildcard $(BUILD)/tests/fuzz/*.d)

@@ -33,10 +33,24 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 /* Changing bytes seldom makes a number that just fits, so one mutation in four puts one in for another. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
 {
-    static const char *const edges[] = {
-        "0",          "1",          "1048575",    "16777215",      "2147483647",          "4294967295",
-        "4294967296", "9223372036", "4611686019", "9223372036854", "9223372036854775",    "1e308",
-        "-1",         "nan",        "1e-320",     "9999999999999", "9223372036854775807", "18446744073709551615"};
+    static const char *const edges[] = {"0",
+                                        "1",
+                                        "1048575",
+                                        "16777215",
+                                        "2147483647",
+                                        "4294967295",
+                                        "4294967296",
+                                        "9223372036",
+                                        "4611686019",
+                                        "9223372036854",
+                                        "9223372036854775",
+                                        "1e308",
+                                        "-1",
+                                        "nan",
+                                        "1e-320",
+                                        "9999999999999",
+                                        "9223372036854775807",
+                                        "18446744073709551615"};
     const char *edge = edges[seed / 4 % G_N_ELEMENTS(edges)];
     size_t start = size ? seed / 4 / G_N_ELEMENTS(edges) % size : 0;
     while (start < size && !g_ascii_isdigit(data[start]))

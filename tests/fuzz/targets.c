@@ -1,13 +1,16 @@
 #include "tests/fuzz/targets.h"
 
-#include "formats/format.h"
+#include "lib/analysis/analysis.h"
+#include "lib/import/import.h"
 #include "lib/model/derive.h"
 #include "lib/model/limits.h"
 #include "lib/model/pack.h"
-#include "lib/model/summary.h"
+#include "lib/render/render.h"
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <zlib.h>
 
 /* Names come from the input alone, so that a mutated path opens no file. */
@@ -78,11 +81,24 @@ static bool take_peer(Peer *peer)
     return true;
 }
 
+/* Addresses are looked up in a real program, whose own gmon.out is among the seeds. */
+static bool resolve(Reading *reading, Peer *peer, GError **error)
+{
+    g_autoptr(Executables) executables =
+        executables_create(&(ResolveOptions){.executable = FUZZ_SUBJECT, .allow_mismatch = reading->alone});
+    g_autoptr(Resolver) resolver = resolver_create(executables, reading->catalog);
+    return resolver_resolve(resolver, reading, peer, error);
+}
+
 static bool take_peers(Reading *reading, GError **error)
 {
-    for (guint i = 0; i < reading->peers->len; i++)
-        if (!take_peer(reading->peers->pdata[i]))
+    for (guint i = 0; i < reading->peers->len; i++) {
+        Peer *peer = reading->peers->pdata[i];
+        if (peer->raw && !resolve(reading, peer, error))
+            return false;
+        if (!take_peer(peer))
             return fail(error, ERROR_INPUT, "the peer is refused");
+    }
     g_ptr_array_set_size(reading->peers, 0);
     return true;
 }
@@ -140,11 +156,60 @@ static bool run_blob(GBytes *bytes)
     return summarise(summary, 0, &rows);
 }
 
+static Dataset *import_bytes(GBytes *bytes)
+{
+    size_t size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    const int file = memfd_create("profile", MFD_CLOEXEC);
+    g_assert_cmpint(write(file, data, size), ==, (ssize_t)size);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
+    g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
+    const ImportOptions options = {.paths = (const char *const[]){path, NULL},
+                                   .resolve = {.executable = FUZZ_SUBJECT, .allow_mismatch = true},
+                                   .remarks = remarks};
+    g_autoptr(GError) error = NULL;
+    Dataset *dataset = import_files(&options, &error);
+    close(file);
+    return dataset;
+}
+
+static void report_all(Dataset *dataset, const Selection *selection)
+{
+    g_autoptr(Document) document = document_create();
+    g_autoptr(View) view = view_create(dataset, selection, document, NULL);
+    if (!view || !describe_run(view, NULL))
+        return;
+    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++) {
+        g_autoptr(GError) error = NULL;
+        (*analysis)->run(view, &error);
+    }
+    FILE *out = fopen("/dev/null", "w");
+    g_assert_nonnull(out);
+    (selection->for_people ? render_text : render_json)(document, &(Style){.long_listing = true, .width = 80},
+                                                        out);
+    fclose(out);
+}
+
+/* A whole `report FILE --all`: decoding, the choice of a reader, and the analyses on figures at their limits.
+ */
+static bool run_report(GBytes *bytes)
+{
+    const size_t size = g_bytes_get_size(bytes);
+    g_autoptr(Dataset) dataset = size ? import_bytes(bytes) : NULL;
+    if (dataset)
+        report_all(dataset, &(Selection){.items = {ITEMS_FIRST, 20},
+                                         .for_people = size % 2,
+                                         .statistic = (Statistic)(size % 3),
+                                         .threads = size % 5 ? 0 : THREAD_VIEW_SPLIT});
+    return dataset != NULL;
+}
+
 static const struct {
     const char *name;
     bool (*run)(GBytes *bytes);
 } parsers[] = {
     {"blob", run_blob},
+    {"report", run_report},
 };
 
 GPtrArray *fuzz_target_names(void)

@@ -1,0 +1,51 @@
+#include "lib/analysis/query.h"
+
+#include "lib/analysis/pattern.h"
+
+#include <math.h>
+
+enum { PATTERNS_KEPT = 100, DIGITS_FOR_PEOPLE = 6 };
+
+static bool match(void *patterns, const char *expression, const char *text, bool *matches, GError **error)
+{
+    Pattern *pattern = g_hash_table_lookup(patterns, expression);
+    if (!pattern) {
+        if (!(pattern = pattern_create(expression, error)))
+            return false;
+        if (g_hash_table_size(patterns) == PATTERNS_KEPT)
+            g_hash_table_remove_all(patterns);
+        g_hash_table_insert(patterns, (gpointer)pattern_expression(pattern), pattern);
+    }
+    *matches = pattern_matches(pattern, text);
+    return pattern_check(pattern, error);
+}
+
+/* Digits before the point all stay. */
+static double rounded(double value)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_snprintf(digits, sizeof digits, "%.*g", DIGITS_FOR_PEOPLE, value);
+    return fabs(value) >= pow(10, DIGITS_FOR_PEOPLE) ? rint(value) : g_ascii_strtod(digits, NULL);
+}
+
+static void dress_for_people(Table *table)
+{
+    for (guint i = 0; i < table->cells->len; i++) {
+        Cell *cell = &g_array_index(table->cells, Cell, i);
+        if (cell->type == CELL_REAL)
+            cell->real = rounded(cell->real);
+        else if (cell->type == CELL_UNKNOWN)
+            *cell = text_cell("NULL");
+    }
+}
+
+bool run_query(Store *store, const char *sql, bool for_people, Document *document, GError **error)
+{
+    g_autoptr(GHashTable) patterns =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)pattern_destroy);
+    if (!store_query(store, sql, &(Matcher){match, patterns}, document, error))
+        return false;
+    if (for_people)
+        dress_for_people(document->tables->pdata[document->tables->len - 1]);
+    return true;
+}

@@ -1,0 +1,163 @@
+#!/usr/bin/env bats
+# Expected figures are worked out from the files in solver.bash.
+load helpers
+load solver
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" && solver_store
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" && cp "$BATS_FILE_TMPDIR/profkit.db" .
+}
+
+# gives QUERY ROW...: the result's rows, as CSV.
+gives() {
+    local query=$1
+    shift
+    diff <(printf '%s\n' "$@") <(profkit sql "$query" --format csv | tail -n +2)
+}
+
+manual_query() {
+    awk -v wanted="$1" '/^```$/ { inside = 0 } inside; /^```sql$/ { inside = ++seen == wanted }' "$ROOT/docs/sql.md"
+}
+
+@test "the manual's ten queries give the right rows" {
+    [[ $(grep -c '^```sql$' "$ROOT/docs/sql.md") == 10 ]]
+    gives "$(manual_query 1 | sed 's/DESC/DESC, name/')" solve,6,66.7 MPI_Allreduce,1,11.1 main,1,11.1 halo,0.75,8.3 MPI_Send,0.25,2.8
+    gives "$(manual_query 2 | sed 's/LIMIT 10/LIMIT 1/')" solve,3,6,3
+    gives "$(manual_query 3)" a1,3,10 b2,6,10
+    gives "$(manual_query 4)" halo,1000005,749.99625001875
+    gives "$(manual_query 5)" solve,3000000,2.25 main,15,0.75
+    gives "$(manual_query 6)" main/solve,18 main,3 main/MPI_Allreduce,3 main/solve/halo,1.5 main/halo,0.75 \
+        main/solve/halo/MPI_Send,0.75
+    gives "$(manual_query 7)" MPI_Allreduce,1,2,0,1 solve,6,7,2,1
+    gives "$(manual_query 8)" 2,0.25,8.75 1,1.25,7.75 0,2.25,6.75
+    gives "$(manual_query 9)" node1,1,7 node0,2,5.5
+    gives "$(manual_query 10)" 2,0,24000,240 1,2,16000,160 0,1,8000,80
+}
+
+@test "the manual lists exactly the store's views and their columns" {
+    # shellcheck disable=SC2016 # Markdown's backquotes
+    diff <(sed -nE 's/^\| `([a-z_]+)` \| `([a-z_ ]+)` \|.*/\1 \2/p' "$ROOT/docs/sql.md" | sort) \
+        <(profkit sql --tables --format csv | tail -n +2 | grep -vE '^(peer|thread)_' | tr -d '"' | sed -E 's/, ?/ /g' | sort)
+}
+
+@test "the stock shell reads every view" {
+    for view in $(sqlite3 profkit.db "SELECT name FROM sqlite_master WHERE type = 'view'"); do
+        sqlite3 profkit.db "SELECT * FROM $view" >/dev/null
+    done
+    [[ $(sqlite3 profkit.db "SELECT name, unit, peers FROM latest_run") == 'after|seconds|3' ]]
+    [[ $(sqlite3 profkit.db "SELECT min, min_peer, max, max_peer, round(squares, 6) FROM spreads JOIN routines USING (run, id)
+        WHERE run = 1 AND view_name = 'routines' AND figure = 'self' AND name = 'solve'") == '2.0|0|4.0|2|29.0' ]]
+    [[ $(sqlite3 profkit.db "SELECT call, routine, line, bytes_sum FROM comm_statements WHERE run = 1") == 'MPI_Send|halo|7|48000' ]]
+    [[ $(sqlite3 profkit.db "SELECT sent, count_sum FROM comm_variables WHERE run = 1") == 'edge|300' ]]
+}
+
+@test "every per-peer table adds up to its view, under the same names" {
+    profkit import "$TESTDATA/timers/arcane.log" >/dev/null
+    printf 'SF:a.c\nDA:1,5\nDA:2,7\nend_of_record\n' | profkit import - >/dev/null
+    printf 'profkit-raw 1\nmethod sampling\nperiod 1000\npath id=1 name=f file=a.c line=3 samples=4\nend\n' |
+        profkit import - >/dev/null
+    while read -r view keys figure summed; do
+        gives "SELECT count(*) > 0, total(abs(parts - $summed) > 1e-9 OR parts IS NULL) FROM $view LEFT JOIN
+               (SELECT run, $keys, sum($figure) AS parts FROM peer_$view GROUP BY run, $keys) USING (run, $keys)" 1,0
+    done <<'END'
+routines id,routine_id,name,symbol self self_sum
+arcs caller_id,caller,callee_id,callee children children_sum
+paths id,routine_id,name total total_sum
+lines file,line,routine self self_sum
+line_counts file,line count count
+loops id,name chunks chunks_sum
+comm_peers type,remote_peer bytes bytes_sum
+comm_statements type,call,routine,file,line count count_sum
+comm_variables type,sent active active_sum
+process_statistics name coalesce(time,count) sum
+END
+}
+
+@test "threads are apart in thread tables, and folded by the run's rule in peer tables" {
+    for timer in real virtual; do
+        printf 'profkit-raw 1\nmethod interval\ntimer %s\npath id=1 name=f calls=1 self=2000000000
+thread 1\npath id=1 name=f calls=2 self=3000000000\nend\n' "$timer" | profkit import - --name "$timer" >/dev/null
+    done
+    gives "SELECT thread, self, calls FROM thread_routines WHERE run = run_id('real')" 0,2,1 1,3,2
+    gives "SELECT self, calls FROM peer_routines WHERE run IN (3, 4) ORDER BY run" 3,3 5,3
+}
+
+@test "narrowed scans, alternatives and self-joins lose no rows" {
+    gives "SELECT count(*) FROM peer_routines" 30
+    gives "SELECT count(*) FROM peer_routines WHERE run = 1 OR peer = 2" 20
+    gives "SELECT count(*) FROM peer_routines WHERE run = '1' AND peer = 1.0" 5
+    gives "SELECT count(*) FROM peer_routines WHERE run = 9 OR peer = 0.5 OR peer = NULL" 0
+    gives "SELECT b.self - a.self FROM peer_routines a JOIN peer_routines b USING (run, id)
+           WHERE run = 1 AND a.peer = 0 AND b.peer = 2 AND a.name = 'solve'" 2
+}
+
+@test "a summary-only run is named, not passed over" {
+    solver_files brief 0
+    profkit import brief --summary-only >/dev/null
+    run -0 profkit sql 'SELECT max(run) FROM peer_routines'
+    says 'run 3 was stored with --summary-only'
+}
+
+@test "damaged detail is an error" {
+    sqlite3 profkit.db "UPDATE stored_detail SET packed = x'0102030405' WHERE rank = 1"
+    run -3 profkit sql 'SELECT * FROM peer_routines'
+    says damaged
+}
+
+@test "a query comes from an argument, a file or standard input" {
+    printf '\xef\xbb\xbf-- saved on Windows\r\nSELECT count(*) AS n\r\nFROM runs; -- done\r\n' >count.sql
+    [[ $(profkit sql --file count.sql --format csv) == $'n\n2' ]]
+    [[ $(profkit sql count.sql --format csv) == $'n\n2' ]]
+    [[ $(profkit sql --format csv <count.sql) == $'n\n2' ]]
+    [[ $(profkit sql - --format csv <count.sql) == $'n\n2' ]]
+    [[ $(profkit sql "$(tail -c +4 count.sql)" --format csv) == $'n\n2' ]]
+    run -3 profkit sql --file absent.sql
+    run -3 profkit sql absent.sql
+    says 'absent.sql: No such file'
+}
+
+@test "values keep their types, and repeated names stay apart" {
+    holds '.rows == [{a: 1, a_2: 0.5, b: null, c: "x"}]' sql "SELECT 1 AS a, 0.5 AS a, NULL AS b, 'x' AS c"
+    gives 'SELECT 9223372036854775807, -3' 9223372036854775807,-3
+    run -0 profkit sql 'SELECT 1.0 / 3 AS third, NULL AS unknown, 12345678.9 AS large'
+    [[ ${lines[-1]} =~ 0\.333333\ +NULL\ +12345679$ ]]
+    run -0 profkit sql "SELECT 'a' || char(27) || '|b' AS \"$(printf 'x\033')\"" --format markdown
+    never_says $'\033'
+}
+
+@test "nothing can be written" {
+    for statement in 'DELETE FROM stored_run' 'DELETE FROM runs' 'DROP VIEW runs' 'CREATE TEMP TABLE t (a)' \
+        "ATTACH 'other.db' AS other" "VACUUM INTO 'other.db'" 'PRAGMA user_version = 9' 'PRAGMA journal_mode = WAL' \
+        'PRAGMA query_only = OFF' 'COMMIT' 'DELETE FROM peer_routines' 'DELETE FROM stored_tag RETURNING key'; do
+        run -2 profkit sql "$statement"
+        says 'only reads'
+    done
+    run -2 profkit sql 'SELECT 1; DELETE FROM stored_run'
+    run -2 profkit sql "SELECT load_extension('x')"
+    cmp profkit.db "$BATS_FILE_TMPDIR/profkit.db"
+    [[ $(ls) == profkit.db ]]
+}
+
+@test "mistakes get their cause and a suggestion" {
+    run -2 profkit sql 'SELECT * FROM routine'
+    says "did you mean 'routines'?"
+    run -2 profkit sql 'SELECT r.slef FROM routines r'
+    says "did you mean 'self'?"
+    run -2 profkit sql 'SELECT peer FROM routines'
+    says 'profkit sql --tables'
+    run -2 profkit sql 'SELEC 1'
+    says 'syntax error'
+    run -2 profkit sql "SELECT 'a' REGEXP '('"
+    says "the pattern '(' is wrong"
+    run -3 profkit sql "SELECT run_id('befor')"
+    says "did you mean 'before'?"
+    run -2 profkit sql SELECT 1
+    says 'in quotes'
+    run -2 profkit sql ' ; '
+    says empty
+    run -3 profkit sql 'SELECT 1' --store absent.db
+    [[ ! -e absent.db ]]
+}
