@@ -43,9 +43,13 @@ static bool is_heading(const char *at)
 
 static bool probe_log(const Input *input)
 {
-    g_autofree char *rest = input_line_after(input, "Ncall ");
-    const char *at = rest;
-    return at && scan_word(&at, "Nchunk") && scan_word(&at, "T (");
+    if (!input_contains(input, "Nchunk"))
+        return false;
+    g_auto(Lines) lines = lines_start(input);
+    const char *line = NULL;
+    while ((line = table_next_line(&lines)) && !is_heading(line))
+        continue;
+    return line != NULL;
 }
 
 static bool is_field_end(const char *at)
@@ -165,7 +169,7 @@ static bool read_log(Reading *reading, GError **error)
     reading->run->rounding = MICROSECOND;
     size_t indent = 0;
     bool any_row = false;
-    for (const char *line; (line = lines_next_filled(&reading->lines));) {
+    for (const char *line; (line = table_next_line(&reading->lines));) {
         if (parser.in_table && read_row(&parser, line, indent)) {
             any_row = true;
         } else if (is_heading(line)) {

@@ -61,7 +61,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Block, block_clear)
 static bool opens_with(const Input *input, const char *text)
 {
     g_auto(Lines) lines = lines_start(input);
-    const char *line = lines_next_filled(&lines);
+    const char *line = table_next_line(&lines);
     return line && scan_word(&line, text);
 }
 
@@ -73,7 +73,7 @@ static bool probe_drhook_opening(const Input *opening)
 /* A job's log repeats the first rank's header without the table, and is no profile. */
 static bool probe_drhook(const Input *input)
 {
-    return input_contains(input, "# of calls") && input_contains(input, NAME_HEADING);
+    return input_contains(input, "(sec)") && input_contains(input, NAME_HEADING);
 }
 
 /* Takes what follows HEADER, and cuts it down to the program's name. */
@@ -333,7 +333,7 @@ static bool read_drhook(Reading *reading, GError **error)
     g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
     g_auto(Block) block;
     block_init(&block, 1);
-    for (char *line; (line = lines_next_filled(&reading->lines));) {
+    for (char *line; (line = table_next_line(&reading->lines));) {
         const char *at = line;
         const bool header = scan_word(&at, HEADER);
         if (header || scan_word(&at, MEMORY_HEADER) || (block.rates && strstr(line, "# of calls"))) {

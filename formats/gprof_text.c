@@ -143,7 +143,7 @@ static bool probe_gprof_text(const Input *input)
         return false;
     g_auto(Lines) lines = lines_start(input);
     bool flat = false, graph = false;
-    for (char *line; (line = lines_next_filled(&lines));) {
+    for (char *line; (line = table_next_line(&lines));) {
         FlatRow row;
         Arc entry;
         Figure self_calls = 0;
@@ -445,7 +445,7 @@ static bool read_gprof_text(Reading *reading, GError **error)
                      .arcs_seen = arcs_seen,
                      .callers = callers,
                      .entry.index = FIGURE_UNKNOWN};
-    for (char *line; !parser.finished && (line = lines_next_filled(&reading->lines));)
+    for (char *line; !parser.finished && (line = table_next_line(&reading->lines));)
         if (!read_line(&parser, line, error))
             return false;
     for (guint routine = 0; routine < accounts->len; routine++)

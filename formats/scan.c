@@ -70,9 +70,32 @@ static bool scale(WideFigure value, int exponent, Figure *figure)
     return value <= INT64_MAX;
 }
 
+/* Most times are seconds with at most nine digits on each side of the point, which 64 bits hold. */
+static bool scan_plain_seconds(const char **cursor, const char *at, Figure *figure)
+{
+    static const uint64_t steps[] = {1000000000, 100000000, 10000000, 1000000, 100000,
+                                     10000,      1000,      100,      10,      1};
+    const char *const start = at;
+    uint64_t digits = 0;
+    for (; is_digit(*at); at++)
+        digits = digits * 10 + (uint64_t)(*at - '0');
+    const char *const point = at;
+    if (*at == '.')
+        for (at++; is_digit(*at); at++)
+            digits = digits * 10 + (uint64_t)(*at - '0');
+    const size_t places = at == point ? 0 : (size_t)(at - point) - 1;
+    if (point == start || point - start > 9 || places >= G_N_ELEMENTS(steps) || *at == 'e' || *at == 'E')
+        return false;
+    *figure = (Figure)(digits * steps[places]);
+    *cursor = at;
+    return true;
+}
+
 bool scan_scaled(const char **cursor, Figure unit, Figure *figure)
 {
     const char *at = skip_blanks(*cursor);
+    if (unit == SECOND && scan_plain_seconds(cursor, at, figure))
+        return true;
     if (!is_digit(at[*at == '.']))
         return false;
     uint64_t digits = 0;

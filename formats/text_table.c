@@ -7,6 +7,27 @@
 
 enum { FIGURES_IN_A_ROW = 3, HOOK_CALLS_WIDTH = 15, HOOK_DECIMALS = 3 };
 
+char *table_next_line(Lines *lines)
+{
+    for (char *line; (line = lines_next_filled(lines));) {
+        char *to = memchr(line, '\xc2', lines->length);
+        if (!to)
+            return line;
+        for (const char *from = to; *from; from++)
+            if (g_str_has_prefix(from, "\xc2\xa0")) {
+                *to++ = ' ';
+                from++;
+            } else {
+                *to++ = *from;
+            }
+        *to = '\0';
+        lines->length = strlen(g_strchomp(line));
+        if (lines->length)
+            return line;
+    }
+    return NULL;
+}
+
 bool is_row_like(const char *line)
 {
     unsigned figures = 0;

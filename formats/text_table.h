@@ -4,6 +4,9 @@
 
 #include "formats/format.h"
 
+/* lines_next_filled, with the no-break spaces of a table pasted from a web page as blanks. */
+char *table_next_line(Lines *lines);
+
 /* True if at least three of its fields are numbers. */
 bool is_row_like(const char *line);
 

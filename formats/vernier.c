@@ -88,7 +88,7 @@ static Layout find_layout(const Input *input)
 {
     g_auto(Lines) lines = lines_start(input);
     Table table;
-    for (const char *line; (line = lines_next_filled(&lines));)
+    for (const char *line; (line = table_next_line(&lines));)
         if (parse_heading(line, &table))
             return table.layout;
     return LAYOUT_NONE;
@@ -96,7 +96,7 @@ static Layout find_layout(const Input *input)
 
 static bool probe_vernier(const Input *input)
 {
-    return (input_contains(input, "Self (s)") || input_contains(input, "Routine@")) && find_layout(input);
+    return (input_contains(input, "(s)") || input_contains(input, "Routine@")) && find_layout(input);
 }
 
 static bool probe_vernier_opening(const Input *opening)
@@ -362,7 +362,7 @@ static bool lacks_threads(const Reading *reading, const Table *table)
     lines.offset = reading->lines.offset;
     Table unnamed = *table, next;
     unnamed.unnamed_threads = true;
-    for (char *line; (line = lines_next_filled(&lines)) && !parse_heading(line, &next);) {
+    for (char *line; (line = table_next_line(&lines)) && !parse_heading(line, &next);) {
         Region region;
         const char *rest = NULL;
         if (parse_row(&unnamed, line, lines.length, &region) &&
@@ -427,7 +427,7 @@ static bool read_vernier(Reading *reading, GError **error)
     Parser parser = {.reading = reading, .rank = NO_RANK, .ranks = ranks, .repeats = repeats};
     reading->run->clock = RUN_CLOCK_WALL;
     reading->run->method = METHOD_INTERVAL;
-    for (char *line; !parser.finished && (line = lines_next_filled(&reading->lines));) {
+    for (char *line; !parser.finished && (line = table_next_line(&reading->lines));) {
         Region region;
         const bool is_row =
             parser.table.layout && parse_row(&parser.table, line, reading->lines.length, &region);

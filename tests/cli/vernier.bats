@@ -128,3 +128,11 @@ hook_heading() {
         '2 4.000 0.009 0.000 0.000 1 0.400 0.400 a@0' '3 4.000 0.010 0.000 0.000 1 0.400 0.400 b@0'; } >out
     holds '.run.self == 0.01 and row("main").percent == 90' report out
 }
+
+@test "no-break spaces, as a web page has them, are blanks in every printed table" {
+    for file in vernier/vernier-output-0 drhook-paths.txt arcane.log gprof-gnu.txt; do
+        sed 's/ /\xc2\xa0/g' "$TIMERS/$file" >pasted
+        profkit report pasted --format csv >table
+        diff table <(profkit report "$TIMERS/$file" --format csv)
+    done
+}
