@@ -33,14 +33,14 @@ static void write_heat(FILE *out, const char *attribute, double share)
 static void write_time(FILE *out, const Picture *picture, const char *what, Figure time)
 {
     if (figure_known(time))
-        fprintf(out, "\\n%s%s (%.1f%%)", what, picture_words(picture, time).text,
+        fprintf(out, "\\n %s%s (%.1f%%) ", what, picture_words(picture, time).text,
                 100 * share_of(time, picture->whole));
 }
 
 static void write_calls(FILE *out, const Picture *picture, Figure calls)
 {
     if (figure_known(calls))
-        fprintf(out, "\\n%s call%s", picture_calls(picture, calls).text,
+        fprintf(out, "\\n %s call%s ", picture_calls(picture, calls).text,
                 calls == picture->divisor ? "" : "s");
 }
 
@@ -57,7 +57,7 @@ static void write_node(FILE *out, const Picture *picture, Id id)
     write_text(out, box->label, LONGEST_TOOLTIP);
     fputc('"', out);
     write_heat(out, "fillcolor", heat);
-    fputs(heat > 0.5 ? ", fontcolor=white];\n" : "];\n", out);
+    fputs(heat > 0.65 ? ", fontcolor=white];\n" : "];\n", out);
 }
 
 static void write_edge(FILE *out, const Picture *picture, const Arrow *arrow)

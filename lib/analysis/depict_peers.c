@@ -6,7 +6,12 @@
 
 #include <math.h>
 
-enum { HEAT_ROWS = 24, HEAT_COLUMNS = 512, MATRIX_SIDE = 128 };
+enum {
+    HEAT_ROWS = 24,
+    HEAT_COLUMNS = 512,
+    MATRIX_SIDE = 128,
+    FAINTEST_PEAK = 50 /* times less than the highest */
+};
 
 /* The selected peers, in runs of `size` neighbours. */
 typedef struct {
@@ -107,6 +112,29 @@ static bool fill_heat_map(const Ranking *ranking, const Bins *bins, Grid *grid, 
     return true;
 }
 
+static Figure peak_of(const Ranking *ranking, const Entry *entry)
+{
+    return figure_or_zero(summary_spread(entry->over_peers, entry->item, ranking->metric).max);
+}
+
+static int compare_peaks(gconstpointer a, gconstpointer b, gpointer ranking)
+{
+    return COMPARE(peak_of(ranking, b), peak_of(ranking, a));
+}
+
+/* By their average, a routine that holds up one peer in thousands would not make the map. Gives how many are
+ * worth a row. */
+static guint order_by_peak(Ranking *ranking)
+{
+    g_array_sort_with_data(ranking->entries, compare_peaks, ranking);
+    guint count = 0;
+    while (count < MIN(ranking->entries->len, HEAT_ROWS) &&
+           peak_of(ranking, ranking_entry(ranking, count)) >
+               peak_of(ranking, ranking_entry(ranking, 0)) / FAINTEST_PEAK)
+        count++;
+    return count;
+}
+
 static bool make_heat_map(View *view, Metric metric, Grid **grid, GError **error)
 {
     g_auto(Bins) bins = {0};
@@ -114,24 +142,22 @@ static bool make_heat_map(View *view, Metric metric, Grid **grid, GError **error
         view, (RankingSpec){.kind = KIND_ROUTINE, .metric = metric, .whole_catalog = true}, error);
     if (!ranking || !bin_peers(view, HEAT_COLUMNS, &bins, error))
         return false;
-    guint timed = 0;
-    while (timed < ranking->entries->len && ranking_entry(ranking, timed)->figures[metric] > 0)
-        timed++;
-    if (!timed)
+    const guint count = order_by_peak(ranking);
+    if (!count)
         return true;
     GPtrArray *labels = g_ptr_array_new_with_free_func(g_free);
     double *averages = g_new(double, HEAT_ROWS);
-    for (guint row = 0; row < MIN(timed, HEAT_ROWS); row++) {
+    for (guint row = 0; row < count; row++) {
         g_ptr_array_add(labels, g_strdup(entry_routine(ranking, ranking_entry(ranking, row))->name));
         averages[row] = (double)ranking_entry(ranking, row)->figures[metric] / view->peers;
     }
     *grid = grid_create(labels, &bins);
     (*grid)->row_averages = averages;
     (*grid)->figure = kind_info(KIND_ROUTINE)->metric_names[metric];
-    if (timed > HEAT_ROWS)
-        g_ptr_array_add(
-            (*grid)->remarks,
-            g_strdup_printf("Pruned to the %d heaviest of %u routines with time.", HEAT_ROWS, timed));
+    if (count < ranking->entries->len)
+        g_ptr_array_add((*grid)->remarks,
+                        g_strdup_printf("Pruned to the %u of %u routines with the most time on any one peer.",
+                                        count, ranking->entries->len));
     if (bins.size > 1)
         g_ptr_array_add(
             (*grid)->remarks,

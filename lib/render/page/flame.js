@@ -1,7 +1,8 @@
 
 // The flame graph, outermost routine on top. Only frames wide enough to see are in the page.
 
-const FRAME_HEIGHT = 21, NARROWEST_FRAME = 3, DEEPEST_FRAME = 200, FRAMES_ABOVE = 6;
+const FRAME_HEIGHT = 21, NARROWEST_FRAME = 3, NARROWEST_LABEL = 28, DEEPEST_FRAME = 200, FRAMES_ABOVE = 6;
+const ROWS_IN_VIEW = 22;
 
 function buildFrames(flame) {
   const frames = [];
@@ -98,9 +99,10 @@ function addFlame(flame) {
     const { frame } = box, label = frame?.label ?? "<other paths>";
     const made = frame ? button("frame", "", () => zoom(frame)) : element("span", { className: "frame rest" });
     const words = `${label}  ${frame ? describeFrame(frame, root) : timeWords(box.rest)}`;
-    made.append(box.width * pixels > 28 ? label : "");
+    made.append(box.width * pixels >= NARROWEST_LABEL ? label : "");
     made.setAttribute("aria-label", words);
     made.classList.toggle("above", Boolean(box.above));
+    made.classList.toggle("warm", Boolean(frame?.parent) && !flame.differential);
     made.classList.toggle("match", Boolean(frame?.matches));
     made.onpointerenter = made.onfocus = () => readout(words);
     Object.assign(made.style, { top: box.row * FRAME_HEIGHT + "px", left: 100 * box.left + "%", width: 100 * box.width + "%" });
@@ -117,6 +119,9 @@ function addFlame(flame) {
     boxes = layOutFrames(top, side, pixels);
     field.replaceChildren(...boxes.map(box => makeBox(box, colour, pixels)));
     field.style.height = (boxes.at(-1).row + 1) * FRAME_HEIGHT + "px";
+    // A thin, deep spike is scrolled to, and does not push the rest of the page down.
+    const labelled = boxes.findLast(box => box.width * pixels >= NARROWEST_LABEL) ?? boxes[0];
+    field.parentNode.style.maxHeight = Math.min(ROWS_IN_VIEW, labelled.row + 1.5) * FRAME_HEIGHT + "px";
     reset.disabled = top === root;
     section.status.replaceChildren(...(
       query ? [`${timeWords(matched)} (${percentWords(matched, root.total[side])}) is under the matches in this graph`]

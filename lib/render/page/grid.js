@@ -56,8 +56,8 @@ function addGrid(section, grid, rowAxis, hint, shade, describe) {
 }
 
 // The scale ends at the largest value, so a small routine's noise stays pale beside a real imbalance.
-function addHeatMap(grid) {
-  const section = addSection("Heat map", grid.remarks);
+function addHeatMap(grid, parent) {
+  const section = addSection("Heat map", grid.remarks, parent);
   const mode = chooser("What the colour shows", ["Against the routine's average", `The ${grid.figure} time itself`], draw);
   const value = (time, row) => mode.selectedIndex ? time : time - grid.averages[row];
   const names = grid.rows.map(name => {
@@ -88,8 +88,8 @@ function addHeatMap(grid) {
 }
 
 // A pair that talks at all gets a visible shade.
-function addMessages(grid) {
-  const section = addSection("Messages", grid.remarks);
+function addMessages(grid, parent) {
+  const section = addSection("Messages", grid.remarks, parent);
   const mode = chooser("What the colour shows", ["Bytes", "Messages"], draw);
   const peers = label => (label.includes("-") ? "peers " : "peer ") + label;
   let largest = 0;

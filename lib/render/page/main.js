@@ -23,20 +23,19 @@ function followSearch() {
   });
 }
 
+// Adds a section for each [add, data] that has data, side by side if both have.
+function addPair(...parts) {
+  const present = parts.filter(([, part]) => part), pair = element("div", { className: present.length > 1 ? "pair" : "" });
+  document.querySelector("main").append(pair);
+  present.forEach(([add, part]) => add(part, pair));
+}
+
 function addSections() {
   const [first, ...others] = data.tables;
   if (data.flame)
     addFlame(data.flame);
-  const pair = element("div", { className: data.graph && first ? "pair" : "" });
-  document.querySelector("main").append(pair);
-  if (first)
-    addTable(first, pair);
-  if (data.graph)
-    addCallers(data.graph, pair);
-  if (data.heatMap)
-    addHeatMap(data.heatMap);
-  if (data.messages)
-    addMessages(data.messages);
+  addPair([addTable, first], [addCallers, data.graph]);
+  addPair([addHeatMap, data.heatMap], [addMessages, data.messages]);
   if (data.sources)
     addSources(data.sources);
   others.forEach(table => addTable(table));

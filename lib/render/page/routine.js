@@ -4,6 +4,8 @@
 const MOST_NEIGHBOURS = 200;
 
 function neighbourTable(heading, calls, routine) {
+  if (!calls.length)
+    return [element("p", { className: "hint" }, `No ${heading} are known.`)];
   const counted = calls.some(call => call.count);
   const table = { columns: [{ heading, kind: "name" }, { heading: "time", kind: "number" }, { heading: "%", kind: "share" },
                             ...(counted ? [{ heading: "calls", kind: "number" }] : [])] };
@@ -14,7 +16,7 @@ function neighbourTable(heading, calls, routine) {
   });
   const rest = calls.length - rows.length;
   return [element("table", {}, makeHead(table.columns), element("tbody", {}, ...rows)),
-          element("p", { className: "hint" }, rest ? `and ${rest} lighter ones` : calls.length ? "" : "None known.")];
+          ...(rest ? [element("p", { className: "hint" }, `and ${rest} lighter ones`)] : [])];
 }
 
 function routineFigures(routine, whole) {
@@ -42,8 +44,8 @@ function addCallers(graph, parent) {
     const hadFocus = section.content.contains(document.activeElement);
     const heading = element("h3", { tabIndex: -1 }, routine.label);
     section.content.replaceChildren(heading, routinePlace(routine), routineFigures(routine, graph.whole),
-                                    ...neighbourTable("called by", routine.callers, routine),
-                                    ...neighbourTable("calls", routine.callees, routine));
+                                    ...neighbourTable("callers", routine.callers, routine),
+                                    ...neighbourTable("callees", routine.callees, routine));
     if (hadFocus)
       heading.focus();
   });
