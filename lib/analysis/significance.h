@@ -5,9 +5,7 @@
  * more the repeats show. Only the last is estimated from few values, so only it costs degrees of freedom. */
 #pragma once
 
-#include <stdbool.h>
-
-typedef enum { SIDE_BASE, SIDE_NEW, SIDE_COUNT } Side;
+#include "lib/model/figure.h"
 
 /* How a figure was measured. An array of its values has one for each run, the base's first. */
 typedef struct {

@@ -43,3 +43,6 @@ static inline double figure_seconds(Figure nanoseconds)
 {
     return (double)nanoseconds / (double)SECOND;
 }
+
+/* Of a comparison. */
+typedef enum { SIDE_BASE, SIDE_NEW, SIDE_COUNT } Side;

@@ -36,8 +36,6 @@ typedef struct {
     Figure self;
 } Spot;
 
-typedef enum { SIDE_NEW, SIDE_BASE, SIDE_COUNT } Side;
-
 /* One call path. What its total has beyond its self time and its children's totals is on paths not listed. */
 typedef struct {
     Id parent;
