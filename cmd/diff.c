@@ -2,6 +2,7 @@
 #include "cmd/controls.h"
 #include "cmd/output.h"
 #include "cmd/sides.h"
+#include "lib/analysis/depict.h"
 
 static bool diff(const Arguments *arguments, GError **error)
 {
@@ -20,8 +21,11 @@ static bool diff(const Arguments *arguments, GError **error)
     if (!comparison || !diff_runs(comparison, (DiffRows)MAX(0, choice_of(arguments, "by")), rules,
                                   given(arguments, "same-machine"), error))
         return false;
+    g_auto(Illustrations) illustrations = {0};
+    if (format_is_page(arguments) && !(illustrations.picture = depict_change(comparison, error)))
+        return false;
     sides_release(&sides);
-    return print_document(arguments, document, error);
+    return print_illustrated(arguments, document, &illustrations, error);
 }
 
 static ExitStatus run(const Arguments *arguments, GError **error)

@@ -192,11 +192,21 @@ static bool write_document(FILE *out, void *context, GError **error)
     return true;
 }
 
-static bool print_rendering(const Arguments *arguments, Rendering *rendering, GError **error)
+bool print_illustrated(const Arguments *arguments, const Document *document,
+                       const Illustrations *illustrations, GError **error)
 {
-    const Document *document = rendering->document;
-    if (!style_from(arguments, &rendering->style, error) ||
-        !write_output(arguments, write_document, rendering, error))
+    static const struct {
+        const char *format;
+        void (*render)(const Document *document, const Style *style, FILE *out);
+    } renderers[] = {{"csv", render_csv}, {"json", render_json}, {"markdown", render_markdown}};
+    Rendering rendering = {.render = render_text,
+                           .document = document,
+                           .illustrations = format_is_page(arguments) ? illustrations : NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(renderers); i++)
+        if (strcmp(renderers[i].format, format_of(arguments)) == 0)
+            rendering.render = renderers[i].render;
+    if (!style_from(arguments, &rendering.style, error) ||
+        !write_output(arguments, write_document, &rendering, error))
         return false;
     for (guint i = 0; i < document->tables->len && !format_is_for_people(arguments); i++)
         if (((const Table *)document->tables->pdata[i])->left_out)
@@ -205,23 +215,7 @@ static bool print_rendering(const Arguments *arguments, Rendering *rendering, GE
     return true;
 }
 
-bool print_page(const Arguments *arguments, const Document *document, const Illustrations *illustrations,
-                GError **error)
-{
-    return print_rendering(arguments, &(Rendering){.document = document, .illustrations = illustrations},
-                           error);
-}
-
 bool print_document(const Arguments *arguments, const Document *document, GError **error)
 {
-    static const struct {
-        const char *format;
-        void (*render)(const Document *document, const Style *style, FILE *out);
-    } renderers[] = {
-        {"csv", render_csv}, {"json", render_json}, {"markdown", render_markdown}, {"html", render_html}};
-    Rendering rendering = {.render = render_text, .document = document};
-    for (size_t i = 0; i < G_N_ELEMENTS(renderers); i++)
-        if (strcmp(renderers[i].format, format_of(arguments)) == 0)
-            rendering.render = renderers[i].render;
-    return print_rendering(arguments, &rendering, error);
+    return print_illustrated(arguments, document, &(Illustrations){0}, error);
 }

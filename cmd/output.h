@@ -37,6 +37,6 @@ void print_warnings(const Document *document);
 /* Renders the document as --format asks, then gives its warnings on standard error. */
 bool print_document(const Arguments *arguments, const Document *document, GError **error);
 
-/* The same for --format html, with pictures. */
-bool print_page(const Arguments *arguments, const Document *document, const Illustrations *illustrations,
-                GError **error);
+/* The same, with pictures if the format is html. */
+bool print_illustrated(const Arguments *arguments, const Document *document,
+                       const Illustrations *illustrations, GError **error);

@@ -92,8 +92,7 @@ static bool report(const Arguments *arguments, GError **error)
     if (format_is_page(arguments) && !illustrate_run(arguments, view, &illustrations, error))
         return false;
     release_store(&run);
-    return format_is_page(arguments) ? print_page(arguments, document, &illustrations, error)
-                                     : print_document(arguments, document, error);
+    return print_illustrated(arguments, document, &illustrations, error);
 }
 
 static ExitStatus run(const Arguments *arguments, GError **error)

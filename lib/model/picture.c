@@ -9,6 +9,7 @@ Picture *picture_create(const Run *run, const Document *document)
     Picture *picture = g_new(Picture, 1);
     *picture = (Picture){.run = run,
                          .document = document,
+                         .runs[SIDE_NEW] = 1,
                          .catalog = catalog_create(),
                          .boxes = g_array_new(FALSE, TRUE, sizeof(Box)),
                          .arrows = g_array_new(FALSE, FALSE, sizeof(Arrow)),
@@ -33,12 +34,23 @@ void picture_destroy(Picture *picture)
     g_free(picture);
 }
 
+void picture_follow_catalog(Picture *picture)
+{
+    const Box box = {.self = FIGURE_UNKNOWN, .total = FIGURE_UNKNOWN, .calls = FIGURE_UNKNOWN};
+    while (picture->boxes->len <= catalog_last_routine(picture->catalog))
+        g_array_append_val(picture->boxes, box);
+    while (picture->frames->len <= catalog_last_item(picture->catalog, KIND_PATH)) {
+        const ItemKey *key = &catalog_item(picture->catalog, KIND_PATH, picture->frames->len)->key;
+        const Frame frame = {key->parent, key->routine,
+                             .depth = picture_frame(picture, key->parent)->depth + 1};
+        g_array_append_val(picture->frames, frame);
+    }
+}
+
 Id picture_add_routine(Picture *picture, const Routine *routine)
 {
     const Id id = catalog_add_routine(picture->catalog, routine);
-    const Box box = {.self = FIGURE_UNKNOWN, .total = FIGURE_UNKNOWN, .calls = FIGURE_UNKNOWN};
-    if (id == picture->boxes->len)
-        g_array_append_val(picture->boxes, box);
+    picture_follow_catalog(picture);
     return id;
 }
 
@@ -46,10 +58,7 @@ Id picture_add_frame(Picture *picture, Id parent, Id routine)
 {
     const Id id =
         catalog_add_item(picture->catalog, KIND_PATH, (ItemKey){.parent = parent, .routine = routine});
-    const Frame frame = {
-        .parent = parent, .routine = routine, .depth = picture_frame(picture, parent)->depth + 1};
-    if (id == picture->frames->len)
-        g_array_append_val(picture->frames, frame);
+    picture_follow_catalog(picture);
     return id;
 }
 
@@ -110,27 +119,6 @@ void picture_finish(Picture *picture)
         frame->next_sibling = parent->first_child;
         parent->first_child = id;
     }
-}
-
-void picture_add_base(Picture *picture, const Picture *base)
-{
-    g_autofree Id *twins = g_new0(Id, base->frames->len);
-    for (Id id = 0; id < base->frames->len; id++) {
-        const Frame *frame = picture_frame(base, id);
-        if (id)
-            twins[id] = picture_add_frame(
-                picture, twins[frame->parent],
-                picture_add_routine(picture, catalog_routine(base->catalog, frame->routine)));
-        picture_frame(picture, twins[id])->self[SIDE_BASE] = frame->self[SIDE_NEW];
-        picture_frame(picture, twins[id])->total[SIDE_BASE] = frame->total[SIDE_NEW];
-    }
-    for (guint i = 0; i < base->path_remarks->len; i++)
-        if (!g_ptr_array_find_with_equal_func(picture->path_remarks, base->path_remarks->pdata[i],
-                                              g_str_equal, NULL))
-            g_ptr_array_add(picture->path_remarks,
-                            g_strconcat("In the base: ", base->path_remarks->pdata[i], NULL));
-    picture->has_base = true;
-    picture_finish(picture);
 }
 
 Id picture_next_frame(const Picture *picture, Id frame, bool descend)

@@ -56,9 +56,9 @@ typedef struct {
     Figure whole;     /* what the flat profile's percentages are of */
     uint32_t divisor; /* of calls, which are sums over the peers; times are divided already */
     bool has_paths;   /* if not, every routine is a child of the root */
-    bool has_base;    /* frames have SIDE_BASE figures */
-    GPtrArray *path_remarks; /* how far the frames can be trusted */
-    const char *arc_remark;  /* the same for arrows and boxes' totals, or NULL */
+    uint32_t runs[SIDE_COUNT]; /* the frames hold sums over these; no base, unless it is a comparison */
+    GPtrArray *path_remarks;   /* how far the frames can be trusted */
+    const char *arc_remark;    /* the same for arrows and boxes' totals, or NULL */
 } Picture;
 
 Picture *picture_create(const Run *run, const Document *document);
@@ -72,8 +72,8 @@ Id picture_add_frame(Picture *picture, Id parent, Id routine);
 /* Labels the boxes and links the frames. Call it once all are added. */
 void picture_finish(Picture *picture);
 
-/* Lays another picture's frames under this one's, as their SIDE_BASE. */
-void picture_add_base(Picture *picture, const Picture *base);
+/* Gives a box and a frame to the routines and paths that were added straight to its catalog. */
+void picture_follow_catalog(Picture *picture);
 
 static inline Box *picture_box(const Picture *picture, Id routine)
 {

@@ -134,8 +134,3 @@ void render_page(const Document *document, const Illustrations *illustrations, c
     for (size_t i = 0; pieces[i]; i++)
         fputs(i % 2 ? g_hash_table_lookup(fillings, pieces[i]) : pieces[i], out);
 }
-
-void render_html(const Document *document, const Style *style, FILE *out)
-{
-    render_page(document, &(Illustrations){0}, style, out);
-}

@@ -184,12 +184,12 @@ static GArray *order_frames(const Picture *picture)
     return g_array_prepend_vals(order, &(Id){0}, 1);
 }
 
-/* A frame is [parent, routine, self, total], and with a base its self and total too. */
+/* A frame is [parent, routine, self, total], and with a base its self and total too: sums over `runs`. */
 static json_t *flame_to_json(Cast *cast)
 {
     const Picture *picture = cast->picture;
     g_autoptr(GArray) order = order_frames(picture);
-    if (order->len == 1 || !(picture->has_paths || picture->has_base))
+    if (order->len == 1 || !(picture->has_paths || picture->runs[SIDE_BASE]))
         return json_null();
     g_autofree guint *places = g_new0(guint, picture->frames->len);
     json_t *frames = json_array(), *remarks = page_texts(picture->path_remarks);
@@ -199,7 +199,7 @@ static json_t *flame_to_json(Cast *cast)
         const Frame *frame = picture_frame(picture, id);
         places[id] = kept;
         spend(&cast->budget, frames,
-              json_pack(picture->has_base ? "[IIIIII]" : "[IIII]", (json_int_t)places[frame->parent],
+              json_pack(picture->runs[SIDE_BASE] ? "[IIIIII]" : "[IIII]", (json_int_t)places[frame->parent],
                         id ? place_of(cast, frame->routine) : -1, (json_int_t)frame->self[SIDE_NEW],
                         (json_int_t)frame->total[SIDE_NEW], (json_int_t)frame->self[SIDE_BASE],
                         (json_int_t)frame->total[SIDE_BASE]));
@@ -208,7 +208,8 @@ static json_t *flame_to_json(Cast *cast)
         REMARK(remarks,
                "Pruned to the heaviest %u of %u paths; the time of the rest is under " OTHER_PATHS ".",
                kept - 1, order->len - 1);
-    return json_pack("{so so sb}", "frames", frames, "remarks", remarks, "differential", picture->has_base);
+    return json_pack("{so so s[ii]}", "frames", frames, "remarks", remarks, "runs",
+                     (int)picture->runs[SIDE_NEW], (int)picture->runs[SIDE_BASE]);
 }
 
 /* A call is [caller, callee, time, calls]. */

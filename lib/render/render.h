@@ -1,4 +1,4 @@
-/* A document as text, CSV, JSON, Markdown or HTML. Renderers do not check for write errors: the caller does,
+/* A document as text, CSV, JSON or Markdown. Renderers do not check for write errors: the caller does,
  * once.
  */
 #pragma once
@@ -26,7 +26,6 @@ typedef struct {
 
 void render_text(const Document *document, const Style *style, FILE *out);
 void render_markdown(const Document *document, const Style *style, FILE *out);
-void render_html(const Document *document, const Style *style, FILE *out); /* html.h adds pictures */
 void render_csv(const Document *document, const Style *style, FILE *out);
 void render_json(const Document *document, const Style *style, FILE *out);
 

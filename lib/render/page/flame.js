@@ -4,10 +4,14 @@
 const FRAME_HEIGHT = 21, NARROWEST_FRAME = 3, NARROWEST_LABEL = 28, DEEPEST_FRAME = 200, FRAMES_ABOVE = 6;
 const ROWS_IN_VIEW = 22;
 
+// Figures come in pairs: the new run's, then the base's.
+const differential = data.flame?.runs[1] > 0;
+
 function buildFrames(flame) {
-  const frames = [];
+  const frames = [], means = (...sums) => sums.map((sum, side) => sum / flame.runs[side]);
   for (const [parent, routine, self, total, baseSelf, baseTotal] of flame.frames) {
-    const frame = { parent: frames[parent], routine: routines[routine], children: [], self: [self, baseSelf], total: [total, baseTotal] };
+    const frame = { parent: frames[parent], routine: routines[routine], children: [],
+                    self: means(self, baseSelf), total: means(total, baseTotal) };
     frame.label = frame.routine?.label ?? "all";
     frame.parent?.children.push(frame);
     frames.push(frame);
@@ -28,7 +32,7 @@ const frameChange = frame => frame.total[0] - frame.total[1];
 
 function describeFrame(frame, root) {
   const [total, base] = frame.total;
-  if (base === undefined)
+  if (!differential)
     return `${timeWords(total)} (${percentWords(total, root.total[0])} of all), self ${timeWords(frame.self[0])}`;
   const relative = base ? ` (${signed(total - base, change => percentWords(change, base))})` : "";
   return `${timeWords(base)} → ${timeWords(total)}, ${signed(total - base, timeWords)}${relative}; ` +
@@ -85,12 +89,12 @@ function neighbourBox(boxes, box, key) {
 }
 
 function addFlame(flame) {
-  const section = addSection(flame.differential ? "Differential flame graph" : "Flame graph", flame.remarks);
+  const section = addSection(differential ? "Differential flame graph" : "Flame graph", flame.remarks);
   const frames = buildFrames(flame), root = frames[0], field = element("div");
   const largestChange = frames.reduce((most, frame) => Math.max(most, Math.abs(frameChange(frame))), 0);
   const reset = button("", "Reset zoom", () => zoom(root));
   const sides = chooser("Whose times are the widths", ["Widths of the new run", "Widths of the base"], () => zoom(root, false));
-  section.tools.append(...(flame.differential ? [sides] : []), reset);
+  section.tools.append(...(differential ? [sides] : []), reset);
   section.content.append(element("div", { className: "flame" }, field));
   const readout = addReadout(section, "Click or Enter zooms in, the arrow keys move, Escape zooms out.");
   let top = root, boxes = [], query = "";
@@ -102,12 +106,12 @@ function addFlame(flame) {
     made.append(box.width * pixels >= NARROWEST_LABEL ? label : "");
     made.setAttribute("aria-label", words);
     made.classList.toggle("above", Boolean(box.above));
-    made.classList.toggle("warm", Boolean(frame?.parent) && !flame.differential);
+    made.classList.toggle("warm", Boolean(frame?.parent) && !differential);
     made.classList.toggle("match", Boolean(frame?.matches));
     made.onpointerenter = made.onfocus = () => readout(words);
     Object.assign(made.style, { top: box.row * FRAME_HEIGHT + "px", left: 100 * box.left + "%", width: 100 * box.width + "%" });
-    if (frame && (flame.differential || frame.parent))
-      made.style.setProperty("--fill", flame.differential ? colour(frameChange(frame) / (largestChange || 1)) : warmColour(label));
+    if (frame && (differential || frame.parent))
+      made.style.setProperty("--fill", differential ? colour(frameChange(frame) / (largestChange || 1)) : warmColour(label));
     if (frame)
       made.tabIndex = frame === top ? 0 : -1;
     return box.element = made;
@@ -125,7 +129,7 @@ function addFlame(flame) {
     reset.disabled = top === root;
     section.status.replaceChildren(...(
       query ? [`${timeWords(matched)} (${percentWords(matched, root.total[side])}) is under the matches in this graph`]
-      : flame.differential ? legend(colour, -1, `${timeWords(largestChange)} less`, `${timeWords(largestChange)} more`) : []));
+      : differential ? legend(colour, -1, `${timeWords(largestChange)} less`, `${timeWords(largestChange)} more`) : []));
     if (hadFocus)
       focusTop();
   }

@@ -34,8 +34,8 @@ function routinePlace({ file, line }) {
 
 function addCallers(graph, parent) {
   const section = addSection("Callers and callees", graph.remarks, parent);
-  if (data.flame?.differential)
-    section.status.append("in the new run");
+  if (differential)
+    section.status.append("in the newest run");
   for (const [caller, callee, time, count] of graph.calls) {
     routines[caller].callees.push({ other: routines[callee], time, count });
     routines[callee].callers.push({ other: routines[caller], time, count });
