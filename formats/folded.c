@@ -68,7 +68,7 @@ static Id read_frame(Reading *reading, const char *start, size_t length)
     g_autofree char *name = g_strndup(start, length);
     if (!length || strcmp(name, "[unknown]") == 0)
         return catalog_add_routine(reading->catalog,
-                                   &(Routine){.symbol = "[unknown]", .flags = ROUTINE_PLACEHOLDER});
+                                   &(Routine){.symbol = "<no symbol>", .flags = ROUTINE_PLACEHOLDER});
     return reading->resolver->routine(reading->resolver, name);
 }
 

@@ -173,7 +173,9 @@ static CodePlace locate(Parser *parser, Address address)
     if (g_str_has_prefix(address.module->path, "linux-vdso"))
         return (CodePlace){.routine = catalog_add_routine(
                                reading->catalog, &(Routine){.symbol = "[vdso]", .flags = ROUTINE_LIBRARY})};
-    return reading->resolver->locate(reading->resolver, address.module, address.offset);
+    const CodePlace place = reading->resolver->locate(reading->resolver, address.module, address.offset);
+    routine_note_module(catalog_routine(reading->catalog, place.routine), address.module->path);
+    return place;
 }
 
 /* A place given by an address, or else by `file` and `line`. */

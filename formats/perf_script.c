@@ -29,6 +29,7 @@ typedef struct {
     Figure pid;
     Peer *peer;
     GHashTable *threads; /* tid to its number + 1 */
+    char command[32];    /* the latest: a process has its parent's until it calls exec */
 } Process;
 
 typedef struct {
@@ -150,26 +151,30 @@ static const char *cut_object(char *text)
     return "";
 }
 
+static Id add_placeholder(Catalog *catalog, const char *file)
+{
+    g_autofree char *name =
+        *file && strcmp(file, "[unknown]") != 0 ? g_strdup_printf("<no symbol in %s>", file) : NULL;
+    return catalog_add_routine(
+        catalog, &(Routine){.symbol = name ? name : "<no symbol>", .flags = ROUTINE_PLACEHOLDER});
+}
+
 static Id add_routine(Reading *reading, char *symbol, const char *object)
 {
-    char *offset = strrchr(symbol, '+');
+    char *offset = strrchr(symbol, '+'), *version = strstr(symbol, "@@");
     if (offset && g_str_has_prefix(offset, "+0x"))
         *offset = '\0';
-    const char *slash = strrchr(object, '/'), *file = slash ? slash + 1 : object;
-    const uint32_t flags =
-        strstr(file, ".so") || strstr(file, "[kernel") || strstr(symbol, "@plt") ? ROUTINE_LIBRARY : 0;
-    if (strcmp(symbol, "[unknown]") == 0 || !*symbol) {
-        g_autofree char *name =
-            *file && *file != '[' ? g_strdup_printf("[%s]", file) : g_strdup(*file ? file : "[unknown]");
-        return catalog_add_routine(reading->catalog,
-                                   &(Routine){.symbol = name, .flags = flags | ROUTINE_PLACEHOLDER});
-    }
-    char *version = strstr(symbol, "@@");
-    if (version && version > symbol)
+    if (version)
         *version = '\0';
-    const Id routine = reading->resolver->routine(reading->resolver, symbol);
-    catalog_routine(reading->catalog, routine)->flags |= flags;
-    return routine;
+    const char *slash = strrchr(object, '/'), *file = slash ? slash + 1 : object;
+    const Id id = *symbol && strcmp(symbol, "[unknown]") != 0
+                      ? reading->resolver->routine(reading->resolver, symbol)
+                      : add_placeholder(reading->catalog, file);
+    Routine *routine = catalog_routine(reading->catalog, id);
+    if (strstr(file, ".so") || g_str_has_prefix(file, "[kernel"))
+        routine->flags |= ROUTINE_LIBRARY;
+    routine_note_module(routine, file);
+    return id;
 }
 
 static bool read_frame(Parser *parser, char *text)
@@ -220,7 +225,7 @@ static void end_sample(Parser *parser)
     if (!peer)
         return;
     if (!parser->frames->len) {
-        const Frame unknown = {.routine = add_routine(parser->reading, (char[]){""}, "")};
+        const Frame unknown = {.routine = add_placeholder(peer->catalog, "")};
         g_array_append_val(parser->frames, unknown);
     }
     const Frame *frames = &g_array_index(parser->frames, Frame, 0);
@@ -269,13 +274,10 @@ static Process *find_process(Parser *parser, const Header *header)
     Process *process = g_hash_table_lookup(parser->processes, GINT_TO_POINTER(pid));
     if (process)
         return process;
-    const int32_t rank = pid ? (int32_t)g_hash_table_size(parser->processes) : NO_RANK;
+    const int32_t rank = reading->alone ? (int32_t)g_hash_table_size(parser->processes) : NO_RANK;
     process = g_new(Process, 1);
     *process = (Process){pid, reading_peer(reading, rank), g_hash_table_new(NULL, NULL)};
-    if (pid) {
-        g_free(process->peer->label);
-        process->peer->label = g_strdup_printf("%s, pid %" PRId64, header->command, pid);
-    }
+
     g_hash_table_insert(parser->processes, GINT_TO_POINTER(pid), process);
     return process;
 }
@@ -295,7 +297,9 @@ static bool begin_sample(Parser *parser, const Header *header, GError **error)
                 parser->event, header->event);
         return true;
     }
-    const Process *process = find_process(parser, header);
+    Process *process = find_process(parser, header);
+    if (header->tid == header->pid || !process->command[0])
+        g_strlcpy(process->command, header->command, sizeof process->command);
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(process->threads, GINT_TO_POINTER(header->tid)));
     if (!number) {
         number = g_hash_table_size(process->threads) + 1;
@@ -319,12 +323,36 @@ static gint compare_pids(gconstpointer a, gconstpointer b)
     return COMPARE(((const Process *)a)->pid, ((const Process *)b)->pid);
 }
 
-static void number_by_pid(GHashTable *processes)
+static bool is_launcher(const Process *process)
+{
+    static const char *const launchers[] = {
+        "mpirun", "mpiexec", "mpiexec.hydra", "hydra_pmi_proxy", "orterun",
+        "orted",  "prterun", "prte",          "prted",           "srun",
+        NULL};
+    return g_strv_contains(launchers, process->command);
+}
+
+/* MPI's launcher would count as a peer that does nothing, and shift the ranks. */
+static void number_by_pid(Reading *reading, GHashTable *processes)
 {
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_values(processes), compare_pids);
+    bool any_rank = false;
+    for (const GList *at = sorted; at; at = at->next)
+        any_rank |= !is_launcher(at->data);
     int32_t rank = 0;
-    for (const GList *at = sorted; at && sorted->next; at = at->next)
-        ((Process *)at->data)->peer->rank = rank++;
+    g_hash_table_remove_all(reading->by_rank);
+    for (const GList *at = sorted; at && sorted->next; at = at->next) {
+        const Process *process = at->data;
+        g_free(process->peer->label);
+        process->peer->label = g_strdup_printf("%s, pid %" PRId64, process->command, process->pid);
+        if (any_rank && is_launcher(process)) {
+            run_note(reading->run, "launcher", "the samples of MPI's launcher (%s) are left out",
+                     process->command);
+            g_ptr_array_remove(reading->peers, process->peer);
+        } else {
+            process->peer->rank = rank++;
+        }
+    }
 }
 
 static bool read_line(Parser *parser, char *line, GError **error)
@@ -361,7 +389,7 @@ static bool read_perf_script(Reading *reading, GError **error)
     if (!read)
         return false;
     end_sample(&parser);
-    number_by_pid(processes);
+    number_by_pid(reading, processes);
     return event || reading_fail(reading, error,
                                  "found no sample; write the file with `perf script -F "
                                  "comm,pid,tid,time,period,event,ip,sym,symoff,dso`");

@@ -120,7 +120,7 @@ static Table *start_table(const Ranking *ranking)
         {"mean", table_keep(table, "mean %s", info->metric_names[ranking->metric]), type, SHOW_ALWAYS},
     };
     const Column names[] = {
-        {"picture", "peers", COLUMN_TEXT, SHOW_PEOPLE},
+        {"picture", "histogram", COLUMN_TEXT, SHOW_PEOPLE},
         {"histogram", "", COLUMN_COUNT, SHOW_DATA},
         {"label", ranking->kind == KIND_LOOP ? "loop" : "routine", COLUMN_NAME, SHOW_PEOPLE},
         {"name", "", COLUMN_TEXT, SHOW_DATA},

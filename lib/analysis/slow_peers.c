@@ -7,7 +7,7 @@ enum {
     HEAVY_PERCENT = 1,  /* each with this much of the time */
     TELLING_ROWS = 5,   /* with fewer, being slow in most of them may be chance */
     MARGIN_PERCENT = 5, /* less than this is not called slow */
-    SAMPLING_SIGMAS = 4
+    ROW_SIGMAS = 2      /* of sampling error, by which a peer is slower in one row */
 };
 
 typedef enum { ROLE_FILTERED, ROLE_WAITING, ROLE_WORK, ROLE_HEAVY_WORK } Role;
@@ -133,9 +133,9 @@ static void fold_times(const ThreadTime *times, uint32_t threads, ThreadRule rul
 }
 
 /* Above the reference by more than the margin, and by more than sampling or rounding explains. */
-static bool is_above(const Run *run, double time, double reference)
+static bool is_above(const Run *run, double time, double reference, double sigmas)
 {
-    const double chance = SAMPLING_SIGMAS * sqrt(time * (double)run->sample_period) + (double)run->rounding;
+    const double chance = sigmas * sqrt(time * (double)run->sample_period) + (double)run->rounding;
     return time - reference > fmax(reference * MARGIN_PERCENT / 100, chance);
 }
 
@@ -147,7 +147,7 @@ static void compare_rows(const SlowPeers *peers, const Rows *rows, Standing *sta
         if (peers->roles[row->item] < ROLE_WORK || excess <= 0)
             continue;
         standing->slower_in += peers->roles[row->item] == ROLE_HEAVY_WORK &&
-                               is_above(ranking->view->run, time, peers->means[row->item]);
+                               is_above(ranking->view->run, time, peers->means[row->item], ROW_SIGMAS);
         if (excess > standing->worst_excess ||
             (excess == standing->worst_excess &&
              catalog_compare_items(ranking->catalog, ranking->kind, row->item, standing->worst) < 0)) {
@@ -190,7 +190,9 @@ static bool is_slow_throughout(const SlowPeers *peers, const Standing *standing)
  * away. */
 static bool is_slow(const SlowPeers *peers, const Standing *standing, Figure median)
 {
-    return is_above(peers->ranking->view->run, (double)standing->busy, (double)median) ||
+    /* By chance alone, the largest of n is about sqrt(2 ln n) deviations up. */
+    const double sigmas = 1 + sqrt(2 * log(peers->standings->len));
+    return is_above(peers->ranking->view->run, (double)standing->busy, (double)median, sigmas) ||
            (!peers->knows_communication && peers->heavy >= TELLING_ROWS &&
             is_slow_throughout(peers, standing));
 }
@@ -230,9 +232,11 @@ static void add_remarks(const SlowPeers *peers, Table *table, Figure median)
         table_remark(table, "Busy is %s; the median is %s. \"Slower in\" counts the heaviest %s.", busy,
                      typical, nouns);
     else
-        table_remark(table, "None: no peer's %s is clearly more than %d%% above the median, %s.", busy,
-                     MARGIN_PERCENT, typical);
-    if (!peers->knows_communication && !selection_filters(view->selection))
+        table_remark(table, "None: no peer's %s is above the median, %s, by more than %d%%%s.", busy, typical,
+                     MARGIN_PERCENT, view->run->sample_period ? " and its sampling error" : "");
+    /* gprof does not see into a shared MPI library, so its times hold no waiting. */
+    if (!peers->knows_communication && !selection_filters(view->selection) &&
+        !(view->run->flags & RUN_ESTIMATED_TOTALS))
         table_remark(
             table, "The run does not say which time is waiting for other peers: --exclude the %s that wait.",
             nouns);

@@ -162,6 +162,19 @@ static bool is_mpi_call(const char *symbol)
     return g_ascii_strncasecmp(symbol + (g_ascii_tolower(symbol[0]) == 'p'), "mpi_", 4) == 0;
 }
 
+void routine_note_module(Routine *routine, const char *module_path)
+{
+    static const char *const libraries[] = {"libmpi.",  "libmpi_",  "libmpich", "libmpifort", "libopen-pal.",
+                                            "libucp.",  "libuct",   "libucs.",  "libfabric.", "libpsm2.",
+                                            "mca_btl_", "mca_pml_", "mca_coll_"};
+    const char *slash = strrchr(module_path, '/'), *file = slash ? slash + 1 : module_path;
+    /* A stub has the name of every other module's stub for the same routine. */
+    for (size_t i = 0; i < G_N_ELEMENTS(libraries) && (*file == 'l' || *file == 'm'); i++)
+        if (strncmp(file, libraries[i], strlen(libraries[i])) == 0 &&
+            !g_str_has_suffix(routine->symbol, "@plt"))
+            routine->flags |= ROUTINE_COMMUNICATION;
+}
+
 static const char *keep_shared(Catalog *catalog, const char *text)
 {
     return text ? g_string_chunk_insert_const(catalog->strings, text) : NULL;

@@ -123,6 +123,10 @@ const Routine *path_host(const Catalog *catalog, Id path);
 Id catalog_append_routine(Catalog *catalog, const Routine *routine);
 void catalog_resize_items(Catalog *catalog, Kind kind, Id last);
 
+/* Flags a routine as communication if the module is MPI or a transport under it, where ranks spin as they
+ * wait. */
+void routine_note_module(Routine *routine, const char *module_path);
+
 /* Orders that do not depend on ids, for ties. NULL sorts first. */
 int routine_compare(const Routine *a, const Routine *b);
 int catalog_compare_items(const Catalog *catalog, Kind kind, Id a, Id b);

@@ -43,10 +43,28 @@ static bool add_statistic(Peer *peer, const char *statistic, Kind kind, Metric m
     return true;
 }
 
+/* Where there are stacks, whatever runs under a communication routine is communication too. */
+static void add_communication_of_paths(Peer *peer)
+{
+    const Id last = catalog_last_item(peer->catalog, KIND_PATH);
+    g_autofree bool *within = g_new0(bool, (size_t)last + 1);
+    for (Id path = 1; path <= last; path++) {
+        const ItemKey *key = &catalog_item(peer->catalog, KIND_PATH, path)->key;
+        within[path] = within[key->parent] ||
+                       catalog_routine(peer->catalog, key->routine)->flags & ROUTINE_COMMUNICATION;
+    }
+    const Rows *rows = &peer->rows[KIND_PATH];
+    for (size_t i = 0; i < rows->count; i++)
+        if (within[rows->rows[i].item])
+            peer_add_time(peer, STAT_COMMUNICATION, rows->rows[i].thread, rows->rows[i].figures[METRIC_SELF]);
+}
+
 bool peer_complete(Peer *peer, GError **error)
 {
     if (!combine_all(peer, error))
         return false;
+    if (peer->derive & DERIVE_ROUTINES_FROM_PATHS && !has_statistic(peer, STAT_COMMUNICATION))
+        add_communication_of_paths(peer);
     if ((peer->derive & (DERIVE_ROUTINES_FROM_PATHS | DERIVE_ARCS_FROM_PATHS)) &&
         !derive_from_paths(peer, error))
         return false;

@@ -17,7 +17,7 @@ one_slow_rank() {
            [["solve", 3.5, 8.5, 5, [7,0,0,0,0,0,0,1], false], ["flux", 1.75, 4.25, 5, [7,0,0,0,0,0,0,1], false],
             ["MPI_Barrier()", 0.75, 7.25, 0, [1,0,0,0,0,0,0,7], true]] and .imbalance[0].percent == 17.5' report . --imbalance
     run -0 profkit report . --imbalance --item 1
-    says "█······▄  solve"
+    says "█······▄   solve"
     says "2 more routines are left out"
 }
 
@@ -67,4 +67,23 @@ one_slow_rank() {
 @test "one peer has no imbalance, and --all passes over it" {
     refused "only one is in this run" "$TIMERS/gprof-gnu.txt" --imbalance
     holds 'has("imbalance") | not' report "$TIMERS/gprof-gnu.txt" --all
+}
+
+@test "under perf, spinning inside MPI's libraries is waiting, and the launcher is no peer" {
+    samples() { # COMMAND PID COUNT FRAME...
+        for ((i = 0; i < $3; i++)); do
+            echo "$1 $2/$2  1.000000:    1000000 cpu-clock: "
+            printf '\t  1167 %s\n' "${@:4}"
+        done
+    }
+    {
+        samples mpiexec 10 3 'poll (/lib/libc.so.6)'
+        samples hydra_pmi_proxy 11 1 'execve (/lib/libc.so.6)'
+        samples sim 11 20 'work (/sim)'
+        samples sim 11 30 'sched_yield (/lib/libc.so.6)' 'PMPI_Barrier (/sim)'
+        samples sim 11 40 '[unknown] (/lib/libuct.so.0)'
+        samples sim 12 80 'work (/sim)'
+    } >perf.txt
+    holds '.run.peers == 2 and [.slow_peers[] | [.peer, .busy, .label]] == [[1, 0.08, "sim, pid 12"]]' \
+        report perf.txt --imbalance
 }

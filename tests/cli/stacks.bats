@@ -36,7 +36,7 @@ load timers
 
 @test "perf script: processes are peers in pid order, and only one event counts" {
     holds '.run.peers == 2 and (row("dot(double*, int)") | .self == 0.015 and .max_peer == 1 and .peers == 1)
-           and row("[libblas.so.3]").self == 0.005 and row("exp").self == 0.005 and row("main").total == 0.025
+           and row("<no symbol in libblas.so.3>").self == 0.005 and row("exp").self == 0.005 and row("main").total == 0.025
            and row("square") == null' report "$TIMERS/perf.txt" --statistics sum
     run -0 profkit report "$TIMERS/perf.txt"
     says "not those of page-faults:u"
