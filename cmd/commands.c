@@ -8,6 +8,8 @@
     X(report) \
     X(annotate) \
     X(diff) \
+    X(check) \
+    X(history) \
     X(runs) \
     X(export) \
     X(merge) \

@@ -45,7 +45,8 @@ const char *format_of(const Arguments *arguments)
 
 bool format_is_for_people(const Arguments *arguments)
 {
-    return strcmp(format_of(arguments), "csv") != 0 && strcmp(format_of(arguments), "json") != 0;
+    return !g_strv_contains((const char *const[]){"csv", "json", "junit", "github", NULL},
+                            format_of(arguments));
 }
 
 bool format_is_page(const Arguments *arguments)
@@ -98,7 +99,10 @@ bool style_from(const Arguments *arguments, Style *style, GError **error)
                                   : 0,
                      .colour = terminal && !setting("NO_COLOR") && g_strcmp0(setting("TERM"), "dumb") != 0,
                      .bars = terminal && g_get_charset(NULL),
-                     .filler = setting("PROFKIT_SPACE_FILLER")};
+                     .filler = setting("PROFKIT_SPACE_FILLER"),
+                     .workspace = setting("GITHUB_WORKSPACE") ? setting("GITHUB_WORKSPACE")
+                                  : setting("CI_PROJECT_DIR") ? setting("CI_PROJECT_DIR")
+                                                              : setting("PWD")};
     return time_unit_from(arguments, &style->time_unit, error);
 }
 
@@ -198,7 +202,11 @@ bool print_illustrated(const Arguments *arguments, const Document *document,
     static const struct {
         const char *format;
         void (*render)(const Document *document, const Style *style, FILE *out);
-    } renderers[] = {{"csv", render_csv}, {"json", render_json}, {"markdown", render_markdown}};
+    } renderers[] = {{"csv", render_csv},
+                     {"json", render_json},
+                     {"markdown", render_markdown},
+                     {"junit", render_junit},
+                     {"github", render_github}};
     Rendering rendering = {.render = render_text,
                            .document = document,
                            .illustrations = format_is_page(arguments) ? illustrations : NULL};

@@ -40,6 +40,16 @@ bool settings_from(const Arguments *arguments, Settings *settings, GError **erro
     return true;
 }
 
+static GPtrArray *datasets_create(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy);
+}
+
+Sides sides_start(void)
+{
+    return (Sides){.base = datasets_create(), .new = datasets_create()};
+}
+
 typedef struct {
     const Arguments *arguments;
     const char *store_path;
@@ -98,8 +108,8 @@ static bool open_side(const Search *search, const char *spec, GPtrArray *runs, G
             return false;
         }
     }
-    Dataset *dataset = import_paths(search->arguments, (const char *const[]){spec, NULL},
-                                    (ImportOptions){0}, error);
+    Dataset *dataset =
+        import_paths(search->arguments, (const char *const[]){spec, NULL}, (ImportOptions){0}, error);
     if (!dataset)
         return false;
     g_free(dataset->run->name);
@@ -112,7 +122,7 @@ static bool open_side(const Search *search, const char *spec, GPtrArray *runs, G
 static bool open_latest(Search search, const GPtrArray *base, GPtrArray *runs, GError **error)
 {
     const guint last = search.last;
-    g_autoptr(GPtrArray) latest = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy);
+    g_autoptr(GPtrArray) latest = datasets_create();
     search.last = 1;
     if (!find_runs(&search, "latest", latest, error))
         return false;
@@ -133,7 +143,7 @@ static bool overlap(const Sides *sides)
 /* A run on both sides would hide a change, so the baseline makes do with what is left of it. */
 static bool separate(Search search, const char *base, bool named, Sides *sides, GError **error)
 {
-    g_autoptr(GPtrArray) rest = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy);
+    g_autoptr(GPtrArray) rest = datasets_create();
     search.taken = sides->new;
     if (!find_runs(&search, base, rest, error))
         return false;
@@ -150,8 +160,7 @@ static bool separate(Search search, const char *base, bool named, Sides *sides, 
 
 bool open_sides(const Arguments *arguments, const char *base, const char *new, Sides *sides, GError **error)
 {
-    *sides = (Sides){.base = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy),
-                     .new = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy)};
+    *sides = sides_start();
     gint64 last = 0;
     if (!number_of(arguments, "last", 1, LIMIT_COMPARED_RUNS, &last, error))
         return false;
@@ -172,7 +181,7 @@ bool open_sides(const Arguments *arguments, const char *base, const char *new, S
         g_propagate_error(error, g_steal_pointer(&missing));
         return false;
     }
-    if (new && strcmp(base, new) == 0 && overlap(sides)) {
+    if (new &&strcmp(base, new) == 0 && overlap(sides)) {
         say("both sides are the same run%s", plural(sides->base->len));
         return true;
     }

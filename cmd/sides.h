@@ -14,6 +14,8 @@ typedef struct {
     GPtrArray *new;
 } Sides;
 
+Sides sides_start(void); /* with no runs */
+
 /* A spec names runs or profile files; `new` may be NULL for the latest run. A baseline that is not there is
  * ERROR_NO_RUN, and alone among failures leaves sides->new filled. */
 bool open_sides(const Arguments *arguments, const char *base, const char *new, Sides *sides, GError **error);

@@ -95,12 +95,12 @@ const Observation *observation(const Aligned *aligned, Id item, guint run)
     return &g_array_index(aligned->observations, Observation, (size_t)item * aligned->runs + run);
 }
 
-static void observe(Aligned *aligned, Id item, guint run, const Figure *figures, Spread spread)
+static void observe(Aligned *aligned, Id item, guint run, Id own, const Figure *figures, Spread spread)
 {
     Observation *seen = (Observation *)observation(aligned, item, run);
-    if (!seen->present)
-        *seen = (Observation){
-            {FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN}, spread.max, spread.max_peer, true};
+    if (!seen->own)
+        *seen =
+            (Observation){{FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN}, spread.max, spread.max_peer, own};
     for (Metric metric = 0; metric <= METRIC_CALLS; metric++)
         figure_add(&seen->figures[metric], figures[metric]);
 }
@@ -136,12 +136,12 @@ static bool align_run(Comparison *comparison, Aligned *aligned, guint run, GErro
     g_array_set_size(aligned->observations, (aligned->last + 1) * aligned->runs);
     for (guint i = 0; paths.ranking && i < paths.ranking->entries->len; i++) {
         const Entry *entry = ranking_entry(paths.ranking, i);
-        observe(aligned, items[entry->item], run, entry->figures,
+        observe(aligned, items[entry->item], run, entry->item, entry->figures,
                 summary_spread(entry->over_peers, entry->item, time));
     }
     for (Id item = 1; !paths.ranking && item <= summary_last_item(summary); item++)
-        if (summary_tally(summary, item) && items[item])
-            observe(aligned, items[item], run, summary_tally(summary, item)->sums,
+        if (summary_tally(summary, item))
+            observe(aligned, items[item], run, item, summary_tally(summary, item)->sums,
                     summary_spread(summary, item, time));
     return true;
 }
@@ -161,7 +161,7 @@ const Aligned *comparison_align(Comparison *comparison, Kind kind, GError **erro
 bool side_has(const Comparison *comparison, const Aligned *aligned, Id item, Side side)
 {
     for (guint run = side_start(comparison, side); run < side_end(comparison, side); run++)
-        if (observation(aligned, item, run)->present)
+        if (observation(aligned, item, run)->own)
             return true;
     return false;
 }

@@ -10,7 +10,7 @@ typedef struct {
     Figure figures[METRIC_CALLS + 1];
     Figure peak; /* the most self time on one peer */
     int32_t peak_peer;
-    bool present;
+    Id own; /* the item in the run's own catalog; NO_ID if the run lacks it */
 } Observation;
 
 /* One kind in every run. Items are those of the comparison's catalog. */

@@ -28,23 +28,6 @@ static Measure default_measure(const Comparison *comparison, DiffRows rows)
     return MEASURE_SELF;
 }
 
-static guint count_shown(const Judge *judge, guint count)
-{
-    const ItemLimit limit = judge->comparison->selection->items;
-    if (limit.rule != ITEMS_PERCENT_OF_TIME)
-        return limit.rule == ITEMS_ALL
-                   ? count
-                   : (guint)fmin(count,
-                                 limit.rule == ITEMS_FIRST ? limit.amount : ceil(count * limit.amount / 100));
-    long double whole = 0, covered = 0;
-    for (guint i = 0; i < count; i++)
-        whole += fabsl(judge_finding(judge, i)->new - judge_finding(judge, i)->base);
-    guint shown = 0;
-    for (; shown < count && covered * 100 < whole * limit.amount; shown++)
-        covered += fabsl(judge_finding(judge, shown)->new - judge_finding(judge, shown)->base);
-    return shown;
-}
-
 /* People are spared the rows that are exactly as they were: moves those to the end, and counts the others. */
 static guint count_changed(Judge *judge)
 {
@@ -64,7 +47,7 @@ static void add_table(Judge *judge, const Aligned *aligned)
     Document *document = judge->comparison->document;
     const guint count =
         judge->comparison->selection->for_people ? count_changed(judge) : judge->findings->len;
-    const guint shown = count_shown(judge, count), same = judge->findings->len - count;
+    const guint shown = count_within_item_limit(judge, count), same = judge->findings->len - count;
     Table *table = tabulate_findings(judge, shown, NULL);
     if (!table) {
         document_say(document, same ? "No figure differs." : "Nothing matches the filters.");

@@ -108,7 +108,7 @@ double finding_change(const Finding *finding)
     return finding->new == finding->base ? 0 : (double)(100 * (finding->new - finding->base) / finding->base);
 }
 
-static Cell amount_cell(long double amount)
+Cell amount_cell(long double amount)
 {
     return amount == floorl(amount) && fabsl(amount) < 0x1p63L ? integer_cell((int64_t)amount)
                                                                : real_cell((double)amount);
@@ -141,6 +141,7 @@ static void put_data(const Judge *judge, const Finding *finding, const char *exp
     table_put(table, real_cell(100 * finding->limit));
     table_put(table, flag_cell(finding->budget));
     table_put(table, finding->runs_needed ? integer_cell(finding->runs_needed) : UNKNOWN_CELL);
+    table_put(table, kept_cell(table, namer_label(namer, finding->kind, finding->item)));
     table_put(table, text_cell(routine ? routine->name : NULL));
     table_put(table, text_cell(routine ? routine->symbol : NULL));
     table_put(table, text_cell(routine ? routine->scope : NULL));
@@ -160,9 +161,10 @@ static Table *start_data_table(Document *document)
         {"verdict", "", COLUMN_TEXT},      {"adjusted_change", "", COLUMN_CHANGE},
         {"p_value", "", COLUMN_NUMBER},    {"max_regression", "", COLUMN_PERCENT},
         {"budget", "", COLUMN_TEXT},       {"runs_needed", "", COLUMN_COUNT},
-        {"routine", "", COLUMN_TEXT},      {"symbol", "", COLUMN_TEXT},
-        {"scope", "", COLUMN_TEXT},        {"file", "", COLUMN_PATH},
-        {"line", "", COLUMN_ID},           {"explanation", "", COLUMN_TEXT},
+        {"label", "", COLUMN_TEXT},        {"routine", "", COLUMN_TEXT},
+        {"symbol", "", COLUMN_TEXT},       {"scope", "", COLUMN_TEXT},
+        {"file", "", COLUMN_PATH},         {"line", "", COLUMN_ID},
+        {"explanation", "", COLUMN_TEXT},
     };
     Table *table = table_create("findings", NULL);
     g_ptr_array_add(document->tables, table);
@@ -170,7 +172,7 @@ static Table *start_data_table(Document *document)
     return table;
 }
 
-static bool speed_matters(const Judge *judge)
+bool speed_matters(const Judge *judge)
 {
     const double change = fabs(log(judge->speed.ratio));
     return !judge->speed.assumed && change > SPEED_WORTH_SAYING && change > 2 * sqrt(judge->speed.variance);
@@ -275,4 +277,21 @@ void describe_judgement(const Judge *judge)
         (judge->comparison->selection->for_people ? document_say : document_warn)(
             document, "With timers and one run a side, only the floors applied: repeat the runs to measure "
                       "their noise.");
+}
+
+guint count_within_item_limit(const Judge *judge, guint count)
+{
+    const ItemLimit limit = judge->comparison->selection->items;
+    if (limit.rule != ITEMS_PERCENT_OF_TIME)
+        return limit.rule == ITEMS_ALL
+                   ? count
+                   : (guint)fmin(count,
+                                 limit.rule == ITEMS_FIRST ? limit.amount : ceil(count * limit.amount / 100));
+    long double whole = 0, covered = 0;
+    for (guint i = 0; i < count; i++)
+        whole += fabsl(judge_finding(judge, i)->new - judge_finding(judge, i)->base);
+    guint shown = 0;
+    for (; shown < count && covered * 100 < whole * limit.amount; shown++)
+        covered += fabsl(judge_finding(judge, shown)->new - judge_finding(judge, shown)->base);
+    return shown;
 }

@@ -22,6 +22,15 @@ const char *measure_title(Measure measure);
 /* The percentage by which new exceeds base; not finite if base is 0. */
 double finding_change(const Finding *finding);
 
+/* An integer if the amount is whole. */
+Cell amount_cell(long double amount);
+
+/* Whether the machine's speed differs by enough to mention. */
+bool speed_matters(const Judge *judge);
+
+/* How many of the first `count` findings --item keeps. */
+guint count_within_item_limit(const Judge *judge, guint count);
+
 /* Adds the first `count` findings to the document: as `findings` for programs, or as a table for each measure
  * for people. `explanations` is NULL, or has a text for each of the first few. Gives the last table. */
 Table *tabulate_findings(const Judge *judge, guint count, const GPtrArray *explanations);

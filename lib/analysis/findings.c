@@ -206,8 +206,8 @@ static void judge_count(const Judge *judge, Trial *trial, const Settings *settin
                              .drift = LOSSY_CALLS_DRIFT};
     const bool passed_floors = finding->verdict == VERDICT_REGRESSION;
     const Evidence evidence = decide(trial, judge->values, true, finding);
-    if (passed_floors && finding->verdict == VERDICT_UNCHANGED) {
-        doubt(finding, DOUBT_NOISE);
+    if (passed_floors && finding->verdict != VERDICT_REGRESSION) {
+        doubt(finding, DOUBT_LOSSY_CALLS);
         finding->runs_needed = runs_needed(&trial->design, evidence, trial->level);
     }
 }
@@ -286,8 +286,7 @@ static bool is_on_trial(const Judge *judge, const Aligned *aligned, const Findin
     bool known = false;
     for (guint run = 0; run < aligned->runs; run++) {
         const Observation *seen = observation(aligned, finding->item, run);
-        known |=
-            seen->present && figure_known(seen->figures[measure_metric(finding->measure, aligned->kind)]);
+        known |= seen->own && figure_known(seen->figures[measure_metric(finding->measure, aligned->kind)]);
     }
     return known;
 }
@@ -323,14 +322,18 @@ bool judge_items(Judge *judge, Kind kind, Measure measure, double chance, GError
         const long double weight = finding->base + finding->new;
         const Evidence evidence =
             judge_item(judge, aligned, weight > 0 ? chance * (double)(weight / whole) : 0, finding);
-        if (notes_heaviest && weight > most && finding->base > 0 && finding->new > 0) {
+        if (notes_heaviest && weight > most && !finding->appeared && finding->verdict != VERDICT_GONE) {
             most = weight;
             heaviest = evidence;
             judge->heaviest = finding->item;
         }
     }
-    if (most > 0)
-        judge->detectable = detectable_change(heaviest, chance * (double)(most / whole));
+    if (most > 0) {
+        const double level = chance * (double)(most / whole);
+        judge->detectable = detectable_change(heaviest, level);
+        judge->runs_to_see_doubling =
+            runs_needed(&judge->design, (Evidence){.score = M_LN2 / heaviest.error}, level);
+    }
     return selection_check(comparison->selection, error);
 }
 

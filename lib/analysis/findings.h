@@ -30,6 +30,9 @@ typedef enum {
     DOUBT_NO_WITNESS,  /* too little else ran to tell the machine's speed */
     DOUBT_ALL_SLOWER,  /* the whole run is slower, but no part more than the others */
     DOUBT_REST_FASTER, /* it stayed as it was while the rest got faster */
+    DOUBT_NO_TIME,     /* neither side has any */
+    DOUBT_PARTIAL,     /* a run was ended early */
+    DOUBT_LOSSY_CALLS,
 } Doubt;
 
 typedef struct {
@@ -57,9 +60,10 @@ typedef struct {
     Speed speed;      /* according to all steady routines */
     double *whole;    /* each run's time; NULL if they have none */
     const char *whole_statistic;
-    Id heaviest;       /* of the routines whose time was tested, or NO_ID */
-    double detectable; /* the relative slowdown that would show in it */
-    Machine *machine;  /* private, as are the rest */
+    Id heaviest;                   /* of the routines whose time was tested, or NO_ID */
+    double detectable;             /* the relative slowdown that would show in it */
+    unsigned runs_to_see_doubling; /* a side */
+    Machine *machine;              /* private, as are the rest */
     guint *witnesses;
     double *values;
 } Judge;

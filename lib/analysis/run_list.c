@@ -2,13 +2,13 @@
 
 #include "lib/analysis/analysis.h"
 
-static Cell date_cell(Table *table, int64_t seconds)
+Cell date_cell(Table *table, int64_t seconds)
 {
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(seconds);
     return text_cell(time ? table_own(table, g_date_time_format(time, "%FT%TZ")) : NULL);
 }
 
-static Cell tags_cell(Table *table, Dictionary *tags)
+Cell tags_cell(Table *table, Dictionary *tags)
 {
     const char **list = table_own(table, g_new0(const char *, (size_t)g_tree_nnodes(tags) + 1));
     size_t count = 0;

@@ -9,3 +9,7 @@ bool list_runs(Store *store, const GArray *ids, Document *document, GError **err
 
 /* Everything known of one run but its figures. `peer_limit` cuts the table of peers. */
 bool show_run(Dataset *dataset, guint peer_limit, Document *document, GError **error);
+
+/* When a run was imported, and its tags. */
+Cell date_cell(Table *table, int64_t seconds);
+Cell tags_cell(Table *table, Dictionary *tags);

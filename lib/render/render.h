@@ -20,14 +20,19 @@ typedef struct {
     TimeUnit time_unit;
     unsigned width; /* cut names so that rows fit this many columns; 0: never cut */
     bool colour;
-    bool bars;          /* the output is a terminal that shows block characters */
-    const char *filler; /* stands for an unknown value; NULL: "--" */
+    bool bars;             /* the output is a terminal that shows block characters */
+    const char *filler;    /* stands for an unknown value; NULL: "--" */
+    const char *workspace; /* the folder to which CI annotations' paths are relative, or NULL */
 } Style;
 
 void render_text(const Document *document, const Style *style, FILE *out);
 void render_markdown(const Document *document, const Style *style, FILE *out);
 void render_csv(const Document *document, const Style *style, FILE *out);
 void render_json(const Document *document, const Style *style, FILE *out);
+
+/* Only for the document of `check`. */
+void render_junit(const Document *document, const Style *style, FILE *out);
+void render_github(const Document *document, const Style *style, FILE *out);
 
 /* append_visible for Markdown: as a code span, in which only '|' needs care, or as prose with markup escaped.
  */

@@ -1,0 +1,120 @@
+#include "lib/analysis/check.h"
+#include "cmd/controls.h"
+#include "cmd/output.h"
+#include "cmd/sides.h"
+#include "formats/input.h"
+
+static Rules *rules_from(const Arguments *arguments, GError **error)
+{
+    const char *path = value_of(arguments, "rules");
+    g_autoptr(Input) input = path ? input_open(path, error) : NULL;
+    g_autoptr(Rules) rules = !path   ? rules_create()
+                             : input ? rules_parse(path, input->size ? input->data : "", input->size, error)
+                                     : NULL;
+    return rules && settings_from(arguments, &rules->defaults, error) ? g_steal_pointer(&rules) : NULL;
+}
+
+static bool open_checked_sides(const Arguments *arguments, Sides *sides, GError **error)
+{
+    if (!given(arguments, "baseline"))
+        return fail(error, ERROR_USAGE,
+                    "check needs --baseline, the runs to compare with: `profkit check --baseline main`");
+    if (arguments->operand_count > 1)
+        return fail(
+            error, ERROR_USAGE,
+            "check takes one name for the new runs, or one file or folder; repeats share a name or tag");
+    g_autoptr(GError) cause = NULL;
+    if (open_sides(arguments, value_of(arguments, "baseline"), arguments->operands[0], sides, &cause))
+        return true;
+    if (cause->code != ERROR_NO_RUN || sides->new->len == 0) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    if (!given(arguments, "allow-missing-baseline"))
+        return fail(error, ERROR_NO_RUN,
+                    "no baseline: %s\n  on a project's first run, --allow-missing-baseline lets this pass",
+                    cause->message);
+    say("no baseline: %s", cause->message);
+    return true;
+}
+
+static bool check(const Arguments *arguments, Verdict *verdict, GError **error)
+{
+    g_auto(Selection) selection = {0};
+    g_auto(Sides) sides = {0};
+    g_autoptr(Rules) rules = rules_from(arguments, error);
+    if (!rules || !selection_from(arguments, &selection, error) ||
+        !open_checked_sides(arguments, &sides, error))
+        return false;
+    g_autoptr(Document) document = document_create();
+    g_autoptr(Comparison) comparison = comparison_create(sides.base, sides.new, &selection, document, error);
+    if (!comparison || !check_runs(comparison, rules, given(arguments, "same-machine"), verdict, error))
+        return false;
+    sides_release(&sides);
+    if (!print_document(arguments, document, error))
+        return false;
+    if (given(arguments, "output")) /* so that the job's log says why it failed */
+        say("%s", (const char *)document->header->pdata[0]);
+    return true;
+}
+
+static ExitStatus run(const Arguments *arguments, GError **error)
+{
+    Verdict verdict = VERDICT_UNCHANGED;
+    if (!check(arguments, &verdict, error))
+        return STATUS_INPUT;
+    return verdict == VERDICT_REGRESSION                                   ? STATUS_REGRESSION
+           : verdict == VERDICT_INCONCLUSIVE && given(arguments, "strict") ? STATUS_INCONCLUSIVE
+                                                                           : STATUS_OK;
+}
+
+static const Option gate_options[] = {
+    {"baseline", "RUNS", "the runs, or the profile, to compare with", .names = NAMES_RUN_OR_FILE},
+    {"metric", "A,B", "what to gate on: self, total, calls, lines, imbalance, run; self and run by default"},
+    {"rules", "FILE",
+     "an INI file with a [PATTERN] section for each rule, and perhaps [default] and [whole run]. Keys: "
+     "match, metric, max-regression, min-time, min-count, "
+     "max-seconds, max-total-seconds, max-share, max-calls, ignore, optional",
+     .names = NAMES_FILE},
+    {"strict", NULL, "exit with status 4 if the verdict is inconclusive"},
+    {"allow-missing-baseline", NULL,
+     "pass, with a warning, if there is no baseline yet; budgets still apply"},
+    {0},
+};
+
+static const Option output_options[] = {
+    FORMAT_OPTION("junit", "github"),
+    OUTPUT_OPTION,
+    {"item", "N", "the worst N findings, or all. Tables show 20, other forms all"},
+    {"statistics", "RULE", "how peers are combined; their average by default", CHOICES("average", "sum")},
+    {0},
+};
+
+const Command check_command = {
+    .name = "check",
+    .operands = "--baseline RUNS [RUNS]",
+    .summary = "fail if a run is slower than a baseline, and say where",
+    .description =
+        "Compares RUNS (by default the latest run) with a baseline, and exits with status 1 if there is a "
+        "regression: a change that passes "
+        "a relative floor, an absolute floor and a test of significance. A name or tag brings up to 10 "
+        "repeats of the same code: "
+        "runs with the same commit tag, or else build id. A change in the machine's speed is allowed for.",
+    .groups = (const OptionGroup[]){{"Gate", gate_options},
+                                    {"Thresholds", threshold_options},
+                                    {"Runs", side_options},
+                                    {"Filters", filter_options},
+                                    {"Tables", style_options},
+                                    {"Output", output_options},
+                                    {"Reading files", reading_options},
+                                    {0}},
+    .examples = (const char *const[]){"profkit check --baseline main pr",
+                                      "fail if a routine of pr is slower than in main",
+                                      "profkit check --baseline main pr --metric calls --max-regression 0",
+                                      "fail on one extra call",
+                                      "profkit check --baseline main --baseline-store main.db --rules "
+                                      "perf.ini --format junit -o perf.xml",
+                                      "in CI, with the baseline from an artefact", NULL},
+    .names = NAMES_RUN_OR_FILE,
+    .run = run,
+};
