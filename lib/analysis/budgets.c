@@ -16,7 +16,7 @@ static void judge_excess(const Judge *judge, const double *values, double limit,
     if (fmax(counting, measured) == 0)
         return;
     const double score = (mean - limit) / sqrt(fmax(counting, measured));
-    finding->p_value = student_tail(score, measured > counting ? runs - 1 : INFINITY);
+    finding->p_value = student_tail(score, measured > counting ? runs - 1.0 : INFINITY);
     if (finding->p_value < FALSE_ALARM_CHANCE)
         return;
     finding->verdict = VERDICT_INCONCLUSIVE;
