@@ -94,17 +94,18 @@ static void say_time(const View *view, Figure profiled)
 static void say_unseen(const View *view, Figure profiled, Figure cpu)
 {
     const double divisor = view_divisor(view);
-    if (cpu > profiled)
+    const bool stated = dictionary_get(view->run->facts, FACT_CPU_TIME) != NULL;
+    if (cpu > profiled && (stated || (double)profiled < 0.98 * (double)cpu))
         document_say(view->document, "That is %.0f%% of the run's %s of CPU time: %s is unaccounted for",
                      100 * (double)profiled / (double)cpu, duration_words((double)cpu / divisor).text,
                      duration_words((double)(cpu - profiled) / divisor).text);
-    else if ((double)cpu < 0.9 * (double)profiled && dictionary_get(view->run->facts, FACT_CPU_TIME))
+    else if ((double)cpu < 0.9 * (double)profiled && stated)
         document_warn(
             view->document,
             "--cpu-time (%s) is less than the profile saw (%s); it should be the user and system time "
             "of all processes and threads together",
             duration_words((double)cpu).text, duration_words((double)profiled).text);
-    else if (dictionary_get(view->run->facts, FACT_CPU_TIME))
+    else if (stated)
         document_say(view->document, "That is all of the run's %s of CPU time",
                      duration_words((double)cpu / divisor).text);
 }

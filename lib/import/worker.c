@@ -60,7 +60,10 @@ static void pack_peer(Worker *worker, const Peer *peer)
 {
     g_byte_array_set_size(worker->packed.bytes, 0);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (peer->rows[kind].count && !worker->job->options->summary_only)
+        /* Files of line counts make one peer, whose rows its summary repeats. */
+        const bool repeated =
+            kind == KIND_LINE_COUNT && file_at(worker->job->plan->files, 0)->format->role == FILES_ARE_PARTS;
+        if (peer->rows[kind].count && !repeated && !worker->job->options->summary_only)
             rows_pack(&peer->rows[kind], worker->map ? catalog_map_items(worker->map, kind) : NULL,
                       worker->packed.bytes);
         worker->packed.ends[kind] = worker->packed.bytes->len;

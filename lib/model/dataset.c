@@ -42,11 +42,22 @@ const GArray *dataset_peers(Dataset *dataset, GError **error)
     return dataset->peers;
 }
 
+static bool rows_from_summary(Dataset *dataset, Kind kind, Rows *rows, GError **error)
+{
+    const Summary *summary = dataset_summary(dataset, kind, error);
+    for (Id item = 1; summary && item <= summary_last_item(summary); item++)
+        if (summary_tally(summary, item))
+            memcpy(rows_add(rows, item, 0), summary_tally(summary, item)->sums, sizeof(Figure[METRIC_COUNT]));
+    return summary != NULL;
+}
+
 bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError **error)
 {
     rows->count = 0;
     if (!dataset_has(dataset, kind))
         return true;
+    if (kind == KIND_LINE_COUNT && dataset->run->peers == 1)
+        return rows_from_summary(dataset, kind, rows, error);
     if (dataset->run->flags & RUN_SUMMARY_ONLY)
         return fail(error, ERROR_NO_DATA,
                     "this needs the figures of each peer, and the run was stored with --summary-only");
@@ -110,11 +121,12 @@ GArray *summary_heaviest(const Summary *summary, const Catalog *catalog, Kind ki
                          guint count)
 {
     GArray *heaviest = g_array_new(FALSE, FALSE, sizeof(Id));
+    Figure lightest = FIGURE_UNKNOWN; /* of a full list */
     for (Id item = 1; item <= summary_last_item(summary) && count; item++) {
         const Tally *tally = summary_tally(summary, item);
-        if (!tally)
+        if (!tally || tally->sums[metric] < lightest)
             continue;
-        /* The first probe is the lightest so far, which turns most items away at once. */
+        /* The first probe is the lightest so far, which turns most ties away at once. */
         guint low = 0, high = heaviest->len;
         for (guint probe = high - 1; low < high; probe = low + (high - low) / 2) {
             const Id other = g_array_index(heaviest, Id, probe);
@@ -127,6 +139,8 @@ GArray *summary_heaviest(const Summary *summary, const Catalog *catalog, Kind ki
         if (low < count) {
             g_array_insert_val(heaviest, low, item);
             g_array_set_size(heaviest, MIN(heaviest->len, count));
+            if (heaviest->len == count)
+                lightest = summary_tally(summary, g_array_index(heaviest, Id, count - 1))->sums[metric];
         }
     }
     return heaviest;

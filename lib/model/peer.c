@@ -50,8 +50,18 @@ static bool merge_repeats(Rows *rows, const bool take_largest[METRIC_COUNT], GEr
 
 static const bool always_add[METRIC_COUNT] = {false};
 
+static bool rise_strictly(const Rows *rows)
+{
+    for (size_t i = 1; i < rows->count; i++)
+        if (rows->rows[i].item <= rows->rows[i - 1].item || rows->rows[i].thread < rows->rows[i - 1].thread)
+            return false;
+    return true;
+}
+
 bool rows_combine(Rows *rows, GError **error)
 {
+    if (rise_strictly(rows))
+        return true;
     for (size_t i = 1; i < rows->count; i++)
         if (rows->rows[i].thread < rows->rows[i - 1].thread) {
             g_qsort_with_data(rows->rows, (gint)rows->count, sizeof(Row), compare_threads, NULL);

@@ -176,7 +176,7 @@ bool summary_add_peer(Summary *summary, int32_t rank, const Rows *rows, GError *
 
 void summary_settle(Summary *summary)
 {
-    for (Id item = 1; item <= summary->last_item; item++)
+    for (Id item = 1; summary->peers > 1 && item <= summary->last_item; item++)
         catch_up(summary, item);
 }
 
