@@ -85,8 +85,8 @@ static SourceText *read_source(Keeper *keeper, const char *path)
     g_autoptr(SourceText) text = rival ? NULL : source_text_read(location);
     if (!text || run_source_changed(run, path, text))
         return NULL;
-    if (strcmp(location, path) == 0 && !dictionary_get(run->sources, path))
-        note_if_newer(run, location);
+    if (strcmp(text->location, path) == 0 && !dictionary_get(run->sources, path))
+        note_if_newer(run, path);
     return g_steal_pointer(&text);
 }
 

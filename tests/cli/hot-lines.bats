@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # $names in single quotes are jq's
 # Times and counts of lines: --statements, --into, --cpu-time, --inlines and annotate.
 load helpers
 

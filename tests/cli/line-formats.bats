@@ -205,6 +205,7 @@ COUNTED="2=1540 4=1540 7=0 9=0 12=1 14=1 15=1501 16=1500 17=41 18=40 19=1 20=0 2
     holds '.statements | map([.count, .routine]) == [[18000, "h3"], [17997, "h3"]]' report --statements --item 2
     holds '.statements | length == 1001' report --statements --routine-list h2
     [[ $(sqlite3 profkit.db 'SELECT count(*), sum(count), sum(line) FROM line_counts') == "18000|108018000|54009000" ]]
+    [[ $(sqlite3 profkit.db "SELECT count(*) FROM line_counts WHERE routine = 'h1'") == 1001 ]]
     profkit merge profkit.db --store other.db
     holds '([.statements[].count] | add) == 108018000' report --statements --store other.db
     sqlite3 profkit.db "UPDATE stored_stretch SET items = substr(items, 1, 20)"
