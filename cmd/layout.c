@@ -68,8 +68,7 @@ static Peer *supply_next(Supply *supply, const View *view, int32_t rank, GError 
 static bool write_peers(View *view, const Layout *layout, LayoutPage page, GString *out, GError **error)
 {
     const Selection *selection = view->selection;
-    const bool cut =
-        !layout->pools_peers && (selection_filters(selection) || selection->items.rule != ITEMS_ALL);
+    const bool cut = selection_filters(selection) || selection->items.rule != ITEMS_ALL;
     g_auto(Supply) shown = {0}, all = {0};
     const GArray *peers = dataset_peers(view->dataset, error);
     if (!peers || !supply_fill(&shown, view, page.kinds, false, error) ||

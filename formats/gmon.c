@@ -146,7 +146,8 @@ static void take_histogram(Cursor *cursor, BinLayout layout, unsigned width, uin
     if (!timed || rate == 0)
         unit = "samples";
     if (cursor->unit && strcmp(cursor->unit, unit) != 0)
-        cursor_fail(cursor, "one histogram counts %s and another %s, which cannot be added", cursor->unit, unit);
+        cursor_fail(cursor, "one histogram counts %s and another %s, which cannot be added", cursor->unit,
+                    unit);
     const char *bytes = take_bytes(cursor, (uint64_t)layout.bins * width, "the histogram");
     if (!bytes)
         return;
@@ -221,7 +222,8 @@ static void parse_gnu(Cursor *cursor)
     take(cursor, 4, "the header");
     const uint64_t version = take(cursor, 4, "the header");
     if (version > 1)
-        cursor_fail(cursor, "this is version %" PRIu64 " of the gmon format; only 0 and 1 are known", version);
+        cursor_fail(cursor, "this is version %" PRIu64 " of the gmon format; only 0 and 1 are known",
+                    version);
     cursor->sense += !cursor->fault;
     take_bytes(cursor, GNU_HEADER_BYTES - 8, "the header");
     if (!cursor_has_more(cursor))
@@ -374,7 +376,8 @@ static bool read_gmon(Reading *reading, GError **error)
         return reading_fail(reading, error, "at offset %zu: %s", cursor.record, cursor.fault);
     if (old)
         run_note(reading->run, "sampling rate",
-                 "The old BSD layout does not record the sampling rate; %d a second is assumed.", OLD_BSD_RATE);
+                 "The old BSD layout does not record the sampling rate; %d a second is assumed.",
+                 OLD_BSD_RATE);
     describe_run(&cursor, reading->run);
     Peer *peer = reading_peer(reading, NO_RANK);
     peer->raw = g_steal_pointer(&cursor.raw);

@@ -5,12 +5,11 @@
 
 typedef struct {
     const Run *run;
-    const Peer *peer; /* its routine and loop rows are those that pass the filters */
-    const Peer
-        *whole;     /* the same before filters and --item, in the same order; only if peers are not pooled */
-    unsigned kinds; /* a bit for each Kind that the layout needs and the run has */
-    int32_t ranks;  /* of the job, missing ones included */
-    guint index;    /* among the peers written */
+    const Peer *peer;  /* its routine and loop rows are those that pass the filters */
+    const Peer *whole; /* the same before filters and --item, in the same order */
+    unsigned kinds;    /* a bit for each Kind that the layout needs and the run has */
+    int32_t ranks;     /* of the job, missing ones included */
+    guint index;       /* among the peers written */
     guint count;
     bool flat;  /* the flat profile was asked for; both are set if neither was */
     bool graph; /* the call graph was */

@@ -3,6 +3,7 @@
 /* One line for each layout. */
 // clang-format off
 #define LAYOUTS(X) \
+    X(gprof) \
     X(vernier) \
     X(drhook) \
     X(arcane) \

@@ -26,12 +26,6 @@ static inline bool call_graph_leaves_cycle(const CallGraph *calls, uint32_t edge
     return calls->graph->component[calls->edges[edge].from] != calls->graph->component[calls->edges[edge].to];
 }
 
-/* Runs the statement after it for each edge out of a vertex. */
-#define EDGES_FROM(edge, graph, vertex)                                                                    \
-    for (uint32_t edge##_at = (graph)->first_edge[vertex], (edge);                                         \
-         edge##_at < (graph)->first_edge[(vertex) + 1] && ((edge) = (graph)->edge_order[edge##_at], true); \
-         edge##_at++)
-
 typedef struct {
     double *self;        /* by vertex; these three are 0 for a routine that did not run */
     double *total;       /* self, and what its arcs out of its own cycle carry */

@@ -7,6 +7,7 @@
     X(call_graph) \
     X(call_trace) \
     X(statements) \
+    X(instructions) \
     X(loops) \
     X(imbalance) \
     X(interval_summary) \

@@ -1,4 +1,4 @@
-/* Opening a binary, and asking its debug information about addresses. */
+/* Opening a binary and finding its code. */
 #include "lib/binary/binary_private.h"
 #include "lib/model/bytes.h"
 
@@ -55,13 +55,18 @@ static void find_code(Binary *binary)
     for (asection *section = binary->file->sections; section; section = section->next) {
         if (!(section->flags & SEC_CODE) || !(section->flags & SEC_ALLOC) || section->size == 0)
             continue;
-        CodeSection code = {section->vma, section->vma + section->size, NULL, section};
+        CodeSection code = {section->vma, section->vma + section->size, NULL};
         const uint64_t offset = (uint64_t)section->filepos;
         if ((section->flags & SEC_HAS_CONTENTS) && offset <= file_size && section->size <= file_size - offset)
             code.bytes = contents + offset;
         binary->info.has_code |= code.bytes != NULL;
         binary->info.code_end = MAX(binary->info.code_end, code.end);
-        g_array_append_val(binary->sections, code);
+        /* The largest goes first, where most searches end. */
+        const CodeSection *first =
+            binary->sections->len ? &g_array_index(binary->sections, CodeSection, 0) : NULL;
+        g_array_insert_val(binary->sections,
+                           first && first->end - first->address < section->size ? 0 : binary->sections->len,
+                           code);
     }
 }
 
@@ -81,7 +86,7 @@ Binary *binary_open(const char *path, GError **error)
     binary->info.path = g_strdup(path);
     binary->sections = g_array_new(FALSE, FALSE, sizeof(CodeSection));
     binary->texts = g_string_chunk_new(4096);
-    binary->paths = g_hash_table_new(g_str_hash, g_str_equal);
+
     GStatBuf status;
     if (g_stat(path, &status) != 0 || g_access(path, R_OK) != 0) {
         g_set_error(error, PROFKIT_ERROR, ERROR_INPUT, "%s: %s", path, g_strerror(errno));
@@ -93,10 +98,11 @@ Binary *binary_open(const char *path, GError **error)
     if (S_ISREG(status.st_mode) && (binary->mapping = g_mapped_file_new(path, FALSE, NULL)))
         binary->file = open_object(path);
     if (!binary->file || !(binary->file->flags & (EXEC_P | DYNAMIC))) {
-        g_set_error(error, PROFKIT_ERROR, ERROR_INPUT,
-                    "%s: this is not a linked program, or it is damaged; if a script starts the program, name "
-                    "the program itself",
-                    path);
+        g_set_error(
+            error, PROFKIT_ERROR, ERROR_INPUT,
+            "%s: this is not a linked program, or it is damaged; if a script starts the program, name "
+            "the program itself",
+            path);
         return NULL;
     }
     binary->info.build_id = build_id_text(binary->file->build_id);
@@ -117,7 +123,8 @@ void binary_destroy(Binary *binary)
     g_clear_pointer(&binary->symbols, g_array_unref);
     g_clear_pointer(&binary->table, g_ptr_array_unref);
     g_array_unref(binary->sections);
-    g_hash_table_unref(binary->paths);
+    places_destroy(binary->places);
+    g_free(binary->signposts);
     g_string_chunk_free(binary->texts);
     free(binary->stubs);
     g_free(binary->info.path);
@@ -155,57 +162,4 @@ const uint8_t *binary_code(const Binary *binary, uint64_t address, uint64_t size
     if (!section || !section->bytes || size > section->end - address)
         return NULL;
     return section->bytes + (address - section->address);
-}
-
-/* Without "." and "..". A relative path, as -ffile-prefix-map leaves it, stays relative. */
-static char *tidy_path(const char *path)
-{
-    if (g_path_is_absolute(path))
-        return g_canonicalize_filename(path, NULL);
-    while (g_str_has_prefix(path, "./"))
-        path += 2;
-    return g_strdup(path);
-}
-
-static const char *keep_path(Binary *binary, const char *spelling)
-{
-    if (!spelling || !*spelling)
-        return NULL;
-    if (binary->last_spelling && strcmp(spelling, binary->last_spelling) == 0)
-        return binary->last_path;
-    void *known_spelling = NULL, *path = NULL;
-    if (!g_hash_table_lookup_extended(binary->paths, spelling, &known_spelling, &path)) {
-        g_autofree char *tidy = tidy_path(spelling);
-        known_spelling = g_string_chunk_insert(binary->texts, spelling);
-        path = g_string_chunk_insert_const(binary->texts, tidy);
-        g_hash_table_insert(binary->paths, known_spelling, path);
-    }
-    binary->last_spelling = known_spelling;
-    return binary->last_path = path;
-}
-
-DebugPlace binary_place(Binary *binary, uint64_t address)
-{
-    DebugPlace place = {0};
-    const CodeSection *section = code_section_at(binary, address);
-    bfd *source = binary->debug_file ? binary->debug_file : binary->file;
-    const char *file = NULL, *routine = NULL;
-    unsigned line = 0;
-    /* Given the symbols, libbfd would search all of them for each routine that has no linkage name. */
-    if (!section || !section->debug_section ||
-        !bfd_find_nearest_line(source, section->debug_section, NULL, address - section->address, &file, &routine,
-                               &line))
-        return place;
-    place.file = place.outer_file = line ? keep_path(binary, file) : NULL;
-    place.line = place.outer_line = place.file ? line : 0;
-    const char *caller = NULL;
-    bool inlined = false;
-    while (bfd_find_inliner_info(source, &file, &caller, &line))
-        inlined = true;
-    if (inlined) {
-        place.inlined = routine;
-        place.outer_file = keep_path(binary, file);
-        place.outer_line = line;
-    }
-    return place;
 }

@@ -12,8 +12,8 @@ typedef struct {
     uint64_t address;
     uint64_t end;
     const char *name;
-    const char *unit; /* for a local symbol, its object's source as the linker saw it; else NULL. Symbols of one
-                         object share the pointer */
+    const char *unit; /* for a local symbol, its object's source as the linker saw it; else NULL. Symbols of
+                         one object share the pointer */
     bool local;
     bool stub; /* it jumps to a shared library */
 } Symbol;
@@ -22,16 +22,16 @@ typedef enum { MACHINE_OTHER, MACHINE_X86, MACHINE_AARCH64, MACHINE_POWERPC, MAC
 
 typedef struct {
     char *path;
-    char *build_id; /* hexadecimal, or NULL */
+    char *build_id;  /* hexadecimal, or NULL */
     double modified; /* seconds since 1970 */
     Machine machine;
     unsigned word_bytes;
     bool big_endian;
-    bool relocatable;  /* position-independent */
-    bool has_code;     /* false for a file of debug information only */
+    bool relocatable; /* position-independent */
+    bool has_code;    /* false for a file of debug information only */
     bool has_main;
-    bool stripped;     /* no symbol table, here or in a debug file; exported symbols are still known */
-    uint64_t code_end; /* `etext` */
+    bool stripped;         /* no symbol table, here or in a debug file; exported symbols are still known */
+    uint64_t code_end;     /* `etext` */
     const Symbol *symbols; /* by address */
     uint32_t symbol_count;
 } BinaryInfo;
@@ -62,7 +62,8 @@ bool binary_imports(const Binary *binary, const char *const *prefixes); /* from 
 /* The bytes of code at an address, or NULL unless all `size` of them are in one section. */
 const uint8_t *binary_code(const Binary *binary, uint64_t address, uint64_t size);
 
-/* What the debug information says of an address. Texts live as long as the binary, and are NULL if unknown. */
+/* What the debug information says of an address. Texts live as long as the binary, and are NULL if unknown.
+ */
 typedef struct {
     const char *file; /* equal paths share one pointer */
     uint32_t line;
@@ -73,6 +74,11 @@ typedef struct {
 
 DebugPlace binary_place(Binary *binary, uint64_t address);
 
-/* The instructions that start in [start, end), separated by INSTRUCTION_SEPARATOR. NULL if libopcodes does not
- * know the machine. A range of one byte must be an instruction's start. Rising addresses are fastest. The caller frees the text. */
+/* Answers many rising addresses (uint64_t) in advance, in a fraction of the memory that libbfd would take if
+ * they came in any order. Only the first call does anything. */
+void binary_look_ahead(Binary *binary, GArray *addresses);
+
+/* The instructions that start in [start, end), separated by INSTRUCTION_SEPARATOR. NULL if libopcodes does
+ * not know the machine. A range of one byte must be an instruction's start. Rising addresses are fastest. The
+ * caller frees the text. */
 char *binary_disassemble(Binary *binary, uint64_t start, uint64_t end);

@@ -9,9 +9,11 @@
 typedef struct {
     uint64_t address;
     uint64_t end;
-    const uint8_t *bytes;    /* NULL if the file does not hold them */
-    asection *debug_section; /* its twin in the file that has the debug information */
+    const uint8_t *bytes; /* NULL if the file does not hold them */
 } CodeSection;
+
+typedef struct Places Places;
+void places_destroy(Places *places);
 
 struct Binary {
     BinaryInfo info;
@@ -21,13 +23,13 @@ struct Binary {
     bool thumb;       /* bit 0 of a function's address is not part of it */
     GArray *sections; /* CodeSection */
     GArray *symbols;  /* Symbol; NULL until loaded */
-    GPtrArray *table;  /* asymbol: the static ones, then the dynamic ones */
+    GPtrArray *table; /* asymbol: the static ones, then the dynamic ones */
     asymbol *stubs;
     uint64_t last_decoded; /* the start of an instruction, from which disassembly can go on */
     GStringChunk *texts;
-    GHashTable *paths;      /* as libbfd spells it, to the canonical one */
-    const char *last_spelling; /* and the last pair looked up */
-    const char *last_path;
+    Places *places;      /* NULL until needed */
+    uint32_t *signposts; /* the first symbol that ends after the start of each stretch of addresses */
+    unsigned stretch_bits;
 };
 
 bfd *open_object(const char *path); /* NULL if libbfd cannot read it */

@@ -46,12 +46,18 @@ static unsigned x86_indirect_length(const uint8_t *operand, unsigned available)
 
 static Call x86_call(const Binary *binary, uint64_t address)
 {
-    const Call call = x86_relative(binary, address, X86_CALL);
-    for (unsigned length = 2; !call.found && length <= X86_LONGEST_CALL; length++) {
-        const uint8_t *code = binary_code(binary, address - length, length);
-        if (code && code[0] == X86_INDIRECT && x86_indirect_length(code + 1, length - 1) == length)
+    unsigned available = X86_LONGEST_CALL;
+    const uint8_t *code = NULL;
+    while (available > 0 && !(code = binary_code(binary, address - available, available)))
+        available--;
+    if (!code)
+        return (Call){0};
+    const uint8_t *end = code + available;
+    const Call call =
+        available >= 5 && end[-5] == X86_CALL ? x86_relative(binary, address, X86_CALL) : (Call){0};
+    for (unsigned length = 2; !call.found && length <= available; length++)
+        if (*(end - length) == X86_INDIRECT && x86_indirect_length(end - length + 1, length - 1) == length)
             return (Call){true, NULL};
-    }
     return call;
 }
 
@@ -71,7 +77,8 @@ static Call aarch64_call(const Binary *binary, uint64_t address)
 
 static Call powerpc_call(const Binary *binary, uint64_t address)
 {
-    const uint64_t word = address % 4 ? 0 : instruction_before(binary, address, 4, binary_info(binary)->big_endian);
+    const uint64_t word =
+        address % 4 ? 0 : instruction_before(binary, address, 4, binary_info(binary)->big_endian);
     if ((word & 0xfc000003) == 0x48000001) /* bl */
         return direct_call(binary, address - 4 + sign_extend(word & ~(uint64_t)3, 26));
     return (Call){(word & 0xfc0003ff) == 0x4c000021, NULL}; /* bctrl, blrl */
@@ -106,6 +113,17 @@ Call binary_call_before(const Binary *binary, uint64_t address)
     default:
         return (Call){0};
     }
+}
+
+bool binary_calls_within(const Binary *binary, uint64_t start, uint64_t end, const Symbol *callee)
+{
+    const uint8_t *code =
+        binary_info(binary)->machine == MACHINE_X86 ? binary_code(binary, start - 5, end - start) : NULL;
+    for (uint64_t address = start; address != end; address++)
+        if ((!code || code[address - start] == X86_CALL) &&
+            binary_call_before(binary, address).target == callee)
+            return true;
+    return false;
 }
 
 void binary_stubs_called(const Binary *binary, const Symbol *symbol, GPtrArray *stubs)

@@ -14,5 +14,8 @@ bool binary_knows_calls(const Binary *binary);
 /* The call whose return address this is. */
 Call binary_call_before(const Binary *binary, uint64_t address);
 
+/* True if a call that names the callee returns to an address in [start, end). */
+bool binary_calls_within(const Binary *binary, uint64_t start, uint64_t end, const Symbol *callee);
+
 /* Adds to `stubs` each stub that the symbol's code calls or jumps to, once. */
 void binary_stubs_called(const Binary *binary, const Symbol *symbol, GPtrArray *stubs);

@@ -53,8 +53,8 @@ static void print_address(bfd_vma address, struct disassemble_info *info)
         g_string_append_printf(listing->text, "0x%" PRIx64, (uint64_t)address);
 }
 
-static void start_disassembler(struct disassemble_info *info, const Binary *binary, const CodeSection *section,
-                               Listing *listing)
+static void start_disassembler(struct disassemble_info *info, const Binary *binary,
+                               const CodeSection *section, Listing *listing)
 {
 #ifndef UNSTYLED_DISASSEMBLER
     init_disassemble_info(info, listing, print_plain, print_styled);
@@ -99,8 +99,8 @@ char *binary_disassemble(Binary *binary, uint64_t start, uint64_t end)
 {
     const CodeSection *section = code_section_at(binary, start);
     const Symbol *symbol = binary_symbol_at(binary, start);
-    const disassembler_ftype decode =
-        disassembler(bfd_get_arch(binary->file), binary->info.big_endian, bfd_get_mach(binary->file), binary->file);
+    const disassembler_ftype decode = disassembler(bfd_get_arch(binary->file), binary->info.big_endian,
+                                                   bfd_get_mach(binary->file), binary->file);
     if (!decode || !section || !section->bytes || (!symbol && end != start + 1) || end <= start)
         return NULL;
     uint64_t at = first_instruction(binary, symbol, start, end);

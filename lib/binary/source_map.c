@@ -1,5 +1,5 @@
-/* Terms: symbols with the same name once suffixes are gone are namesakes. Among the namesakes that come from one
- * source routine, the principal is the one that best shows where the routine starts. */
+/* Terms: symbols with the same name once suffixes are gone are namesakes. Among the namesakes that come from
+ * one source routine, the principal is the one that best shows where the routine starts. */
 #include "lib/binary/source_map.h"
 
 #include "lib/binary/names.h"
@@ -27,10 +27,8 @@ struct SourceMap {
     bool nvidia_fortran;
     Entry *entries;
     GHashTable *namesakes; /* stem to its first Entry; NULL until needed */
-    GHashTable *hosts;     /* file to the GPtrArray of Entry that could contain procedures; NULL until needed */
-    GHashTable *inlines;   /* "name\nfile" to Routine */
-    GHashTable *place_of;  /* address to an index into `places`, plus 1 */
-    GArray *places;
+    GHashTable *hosts;   /* file to the GPtrArray of Entry that could contain procedures; NULL until needed */
+    GHashTable *inlines; /* "name\nfile" to Routine */
     GPtrArray *routines;
     GStringChunk *texts;
     bool root_sought;
@@ -49,8 +47,6 @@ SourceMap *source_map_create(Binary *binary, bool keep_clones)
                        .nvidia_fortran = binary_mentions(binary, nvidia_runtime),
                        .entries = g_new0(Entry, info->symbol_count + 1),
                        .inlines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                       .place_of = g_hash_table_new(NULL, NULL),
-                       .places = g_array_new(FALSE, FALSE, sizeof(SourcePlace)),
                        .routines = g_ptr_array_new_with_free_func(g_free),
                        .texts = g_string_chunk_new(4096)};
     return map;
@@ -63,8 +59,6 @@ void source_map_destroy(SourceMap *map)
     g_clear_pointer(&map->namesakes, g_hash_table_unref);
     g_clear_pointer(&map->hosts, g_hash_table_unref);
     g_hash_table_unref(map->inlines);
-    g_hash_table_unref(map->place_of);
-    g_array_unref(map->places);
     g_ptr_array_unref(map->routines);
     g_string_chunk_free(map->texts);
     g_free(map->entries);
@@ -188,7 +182,8 @@ static bool same_source(SourceMap *map, Entry *clone, Entry *other)
 /* Lower is better. A static routine of the clone's own object hides a global one. */
 static unsigned distance(const Entry *clone, const Entry *other)
 {
-    return 2 * other->parts.clone + (other->symbol->unit != clone->symbol->unit && !symbol_is_unique(clone->stem));
+    return 2 * other->parts.clone +
+           (other->symbol->unit != clone->symbol->unit && !symbol_is_unique(clone->stem));
 }
 
 static Entry *principal_of(SourceMap *map, Entry *entry)
@@ -253,7 +248,8 @@ static unsigned earlier_twins(SourceMap *map, Entry *entry)
         return 0;
     unsigned twins = 0;
     for (Entry *other = first_namesake(map, entry->stem); other != entry; other = other->next_namesake) {
-        if (!other->symbol->local || principal_of(map, other) != other || placed(map, other)->file != entry->file)
+        if (!other->symbol->local || principal_of(map, other) != other ||
+            placed(map, other)->file != entry->file)
             continue;
         if (entry->file)
             twins += other->line != entry->line && host_of(map, other) == host_of(map, entry);
@@ -348,7 +344,8 @@ static const Routine *describe_inlined(SourceMap *map, const char *name, const c
     const char *stem = keep(map, g_strndup(name, symbol_parts(name).length));
     const bool unique = symbol_is_unique(stem);
     for (Entry *entry = first_namesake(map, stem); entry; entry = entry->next_namesake)
-        if ((unique || placed(map, entry)->file == file) && (!map->keep_clones || entry->parts.clone == CLONE_NONE))
+        if ((unique || placed(map, entry)->file == file) &&
+            (!map->keep_clones || entry->parts.clone == CLONE_NONE))
             return routine_of(map, entry);
     return add_routine(map, (Routine){.symbol = stem,
                                       .scope = unique || !file ? NULL : keep(map, path_from_root(map, file)),
@@ -369,12 +366,6 @@ static const Routine *inlined_routine(SourceMap *map, const DebugPlace *place)
 
 SourcePlace source_map_place(SourceMap *map, uint64_t address)
 {
-    const guint known = GPOINTER_TO_UINT(g_hash_table_lookup(map->place_of, GSIZE_TO_POINTER(address)));
-    if (known)
-        return g_array_index(map->places, SourcePlace, known - 1);
     const DebugPlace found = binary_place(map->binary, address);
-    const SourcePlace place = {found.inlined ? inlined_routine(map, &found) : NULL, found.file, found.line};
-    g_array_append_val(map->places, place);
-    g_hash_table_insert(map->place_of, GSIZE_TO_POINTER(address), GUINT_TO_POINTER(map->places->len));
-    return place;
+    return (SourcePlace){found.inlined ? inlined_routine(map, &found) : NULL, found.file, found.line};
 }

@@ -6,7 +6,8 @@
 #include "lib/binary/binary.h"
 #include "lib/model/catalog.h"
 
-/* A routine's `id` numbers it within the map, from 1. Everything lives as long as the map, and never changes. */
+/* A routine's `id` numbers it within the map, from 1. Everything lives as long as the map, and never changes.
+ */
 typedef struct {
     const Routine *inlined; /* the innermost routine inlined there, or NULL */
     const char *file;       /* or NULL; equal paths share one pointer */

@@ -6,8 +6,8 @@
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
-/* How libbfd's ELF symbols begin. The full type is in a header that is not installed, and no public call gives
- * a symbol's size. */
+/* How libbfd's ELF symbols begin. The full type is in a header that is not installed, and no public call
+ * gives a symbol's size. */
 typedef struct {
     asymbol symbol;
     bfd_vma value;
@@ -15,9 +15,9 @@ typedef struct {
 } ElfSymbol;
 
 typedef struct {
-    Symbol symbol; /* `end` equals `address` while the size is unknown */
+    Symbol symbol;     /* `end` equals `address` while the size is unknown */
     unsigned demerits; /* among names for one address, the fewest win */
-    unsigned order;
+
     bool label; /* not declared to be a function */
 } Candidate;
 
@@ -37,7 +37,8 @@ static long append_table(GPtrArray *table, bfd *file, bool dynamic)
     const guint start = table->len;
     g_ptr_array_set_size(table, (int)(start + (size_t)bytes / sizeof(asymbol *)));
     asymbol **symbols = (asymbol **)table->pdata + start;
-    long count = dynamic ? bfd_canonicalize_dynamic_symtab(file, symbols) : bfd_canonicalize_symtab(file, symbols);
+    long count =
+        dynamic ? bfd_canonicalize_dynamic_symtab(file, symbols) : bfd_canonicalize_symtab(file, symbols);
     count = MAX(count, 0);
     g_ptr_array_set_size(table, (int)(start + count));
     return count;
@@ -51,10 +52,6 @@ static void open_debug_file(Binary *binary)
         path = bfd_follow_gnu_debuglink(binary->file, DEBUG_FOLDER);
     binary->debug_file = path ? open_object(path) : NULL;
     free(path);
-    for (guint i = 0; binary->debug_file && i < binary->sections->len; i++) {
-        CodeSection *section = &g_array_index(binary->sections, CodeSection, i);
-        section->debug_section = bfd_get_section_by_name(binary->debug_file, section->debug_section->name);
-    }
 }
 
 static bool is_code_end(const char *name)
@@ -68,16 +65,18 @@ static bool is_marker(const char *name)
     return !*name || *name == '$' || g_str_has_prefix(name, ".L") || is_code_end(name);
 }
 
+/* Function before label, global before local, current version before old, then the plainest name. */
 static unsigned demerits_of(const asymbol *symbol)
 {
-    const unsigned underscores = (unsigned)MIN(strspn(symbol->name, "_"), 2);
-    return (symbol->flags & BSF_FUNCTION ? 0 : 32) + (symbol->flags & BSF_LOCAL ? 16 : 0) + 2 * underscores +
-           (symbol->flags & BSF_WEAK ? 1 : 0);
+    const char *version = strchr(symbol->name, '@');
+    return (symbol->flags & BSF_FUNCTION ? 0U : 32U) + (symbol->flags & BSF_LOCAL ? 16U : 0U) +
+           (version && version[1] != '@' ? 8U : 0U) + 2 * (unsigned)MIN(strspn(symbol->name, "_"), 2) +
+           (symbol->flags & BSF_WEAK ? 1U : 0U);
 }
 
 static void add_candidate(GArray *candidates, Symbol symbol, unsigned demerits, bool label)
 {
-    const Candidate candidate = {symbol, demerits, candidates->len, label};
+    const Candidate candidate = {symbol, demerits, label};
     g_array_append_val(candidates, candidate);
 }
 
@@ -106,8 +105,8 @@ static void add_functions(Binary *binary, GArray *candidates, guint count)
         const bool label = !(symbol->flags & (BSF_FUNCTION | BSF_GNU_INDIRECT_FUNCTION));
         if (label ? !is_marker(symbol->name) : *symbol->name != '\0')
             add_candidate(candidates,
-                          (Symbol){address, address + symbol_size(symbol), without_version(binary, symbol->name),
-                                   local ? unit : NULL, local, false},
+                          (Symbol){address, address + symbol_size(symbol),
+                                   without_version(binary, symbol->name), local ? unit : NULL, local, false},
                           demerits_of(symbol), label);
     }
 }
@@ -121,13 +120,14 @@ static void add_stubs(Binary *binary, GArray *candidates, long static_count, lon
         const asymbol *stub = &binary->stubs[i];
         const uint64_t address = bfd_asymbol_value(stub);
         add_candidate(candidates,
-                      (Symbol){address, address, stub->name, .stub = g_str_has_suffix(stub->name, "@plt")}, 64,
-                      false);
+                      (Symbol){address, address, stub->name, .stub = g_str_has_suffix(stub->name, "@plt")},
+                      64, false);
     }
     /* The table's common part has no name, nor have the stubs of a machine that this libbfd does not know. */
     for (const asection *section = binary->file->sections; section; section = section->next)
         if ((section->flags & SEC_CODE) && strstr(section->name, "plt"))
-            add_candidate(candidates, (Symbol){section->vma, section->vma, "<plt>", .stub = true}, 128, false);
+            add_candidate(candidates, (Symbol){section->vma, section->vma, "<plt>", .stub = true}, 128,
+                          false);
 }
 
 static int compare_candidates(const void *left, const void *right)
@@ -135,7 +135,10 @@ static int compare_candidates(const void *left, const void *right)
     const Candidate *a = left, *b = right;
     if (a->symbol.address != b->symbol.address)
         return COMPARE(a->symbol.address, b->symbol.address);
-    return a->demerits != b->demerits ? COMPARE(a->demerits, b->demerits) : COMPARE(a->order, b->order);
+    if (a->demerits != b->demerits)
+        return COMPARE(a->demerits, b->demerits);
+    const size_t length_a = strlen(a->symbol.name), length_b = strlen(b->symbol.name);
+    return length_a != length_b ? COMPARE(length_a, length_b) : strcmp(a->symbol.name, b->symbol.name);
 }
 
 /* A symbol of unknown size reaches to the next one. So does one that starts inside another. */
@@ -162,6 +165,24 @@ static void keep_disjoint(Binary *binary, GArray *candidates)
     }
 }
 
+/* With as many stretches as symbols, a search takes a step or two. */
+static void plant_signposts(Binary *binary)
+{
+    const Symbol *symbols = binary->info.symbols;
+    const uint32_t count = binary->info.symbol_count;
+    if (count == 0)
+        return;
+    const uint64_t base = symbols[0].address;
+    while (binary->stretch_bits < 63 && (symbols[count - 1].end - base) >> binary->stretch_bits >= count)
+        binary->stretch_bits++;
+    binary->signposts = g_new(uint32_t, (size_t)count + 1);
+    for (uint32_t stretch = 0, index = 0; stretch <= count; stretch++) {
+        while (index < count && (symbols[index].end - 1 - base) >> binary->stretch_bits < stretch)
+            index++;
+        binary->signposts[stretch] = index;
+    }
+}
+
 void binary_load_symbols(Binary *binary)
 {
     if (binary->symbols)
@@ -183,14 +204,22 @@ void binary_load_symbols(Binary *binary)
     keep_disjoint(binary, candidates);
     binary->info.symbols = &g_array_index(binary->symbols, Symbol, 0);
     binary->info.symbol_count = binary->symbols->len;
+    plant_signposts(binary);
 }
 
-static uint32_t first_ending_after(const GArray *symbols, uint64_t address)
+uint32_t binary_symbol_from(const Binary *binary, uint64_t address)
 {
-    uint32_t first = 0, last = symbols->len;
+    const Symbol *symbols = binary->info.symbols;
+    const uint32_t count = binary->info.symbol_count;
+    if (count == 0 || address < symbols[0].address)
+        return 0;
+    const uint64_t stretch = (address - symbols[0].address) >> binary->stretch_bits;
+    if (stretch >= count)
+        return count;
+    uint32_t first = binary->signposts[stretch], last = binary->signposts[stretch + 1];
     while (first < last) {
         const uint32_t middle = first + (last - first) / 2;
-        if (g_array_index(symbols, Symbol, middle).end > address)
+        if (symbols[middle].end > address)
             last = middle;
         else
             first = middle + 1;
@@ -198,22 +227,11 @@ static uint32_t first_ending_after(const GArray *symbols, uint64_t address)
     return first;
 }
 
-static const Symbol *symbol_holding(const GArray *symbols, uint64_t address)
-{
-    const uint32_t index = first_ending_after(symbols, address);
-    if (index == symbols->len || g_array_index(symbols, Symbol, index).address > address)
-        return NULL;
-    return &g_array_index(symbols, Symbol, index);
-}
-
-uint32_t binary_symbol_from(const Binary *binary, uint64_t address)
-{
-    return first_ending_after(binary->symbols, address);
-}
-
 const Symbol *binary_symbol_at(const Binary *binary, uint64_t address)
 {
-    return symbol_holding(binary->symbols, address);
+    const uint32_t index = binary_symbol_from(binary, address);
+    const Symbol *symbol = &binary->info.symbols[index];
+    return index < binary->info.symbol_count && symbol->address <= address ? symbol : NULL;
 }
 
 static bool has_symbol(const Binary *binary, const char *const *prefixes, bool only_imports)

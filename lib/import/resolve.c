@@ -81,11 +81,13 @@ static Binary *open_substitute(const ResolveOptions *options, const CodeModule *
 {
     if (!options->executable)
         return NULL;
-    g_autofree char *given = g_path_get_basename(options->executable), *name = g_path_get_basename(wanted->path);
+    g_autofree char *given = g_path_get_basename(options->executable),
+                    *name = g_path_get_basename(wanted->path);
     const bool same_name = strcmp(given, name) == 0;
     if (!same_name && !wanted->build_id)
         return NULL;
-    return open_module(options->executable, same_name && options->allow_mismatch ? NULL : wanted->build_id, NULL);
+    return open_module(options->executable, same_name && options->allow_mismatch ? NULL : wanted->build_id,
+                       NULL);
 }
 
 static const Module *module_for(Executables *executables, const CodeModule *wanted)
@@ -99,7 +101,8 @@ static const Module *module_for(Executables *executables, const CodeModule *want
     g_autoptr(GError) error = NULL;
     Binary *binary = open_substitute(&executables->options, wanted);
     if (!binary)
-        binary = open_module(wanted->path, executables->options.allow_mismatch ? NULL : wanted->build_id, &error);
+        binary =
+            open_module(wanted->path, executables->options.allow_mismatch ? NULL : wanted->build_id, &error);
     Module *module = add_module(executables, wanted->path, binary);
     module->build_id = g_strdup(wanted->build_id);
     module->trouble = error ? g_strdup(error->message) : NULL;
@@ -135,8 +138,8 @@ static Id placeholder(Resolver *resolver, const Module *module)
 {
     g_autofree char *file = module->gmon ? NULL : g_path_get_basename(module->path);
     g_autofree char *name = file ? g_strdup_printf("<no symbol in %s>", file) : NULL;
-    return catalog_add_routine(resolver->catalog,
-                               &(Routine){.symbol = name ? name : "<no symbol>", .flags = ROUTINE_PLACEHOLDER});
+    return catalog_add_routine(
+        resolver->catalog, &(Routine){.symbol = name ? name : "<no symbol>", .flags = ROUTINE_PLACEHOLDER});
 }
 
 Id resolver_routine(Resolver *resolver, const Module *module, const Symbol *symbol)
@@ -169,7 +172,8 @@ CodePlace resolver_place(Resolver *resolver, const Module *module, const Symbol 
     const SourcePlace source = shared_place(resolver, module, address);
     const Id inlined = own_routine(resolver, module, source.inlined);
     /* A routine inlined into itself, or into one of its clones, is just that routine. */
-    return (CodePlace){routine, inlined == routine ? NO_ID : inlined, own_file(resolver, source.file), source.line};
+    return (CodePlace){routine, inlined == routine ? NO_ID : inlined, own_file(resolver, source.file),
+                       source.line};
 }
 
 static Id routine_for_reader(CodeResolver *base, const char *symbol)

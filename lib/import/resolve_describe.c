@@ -29,7 +29,8 @@ static GArray *hottest_addresses(const Catalog *catalog, const Summary *summary)
     for (Id id = 1; id <= last; id++) {
         const Tally *tally = summary_tally(summary, id);
         if (tally && tally->sums[METRIC_SELF] >= least)
-            g_array_append_vals(hot, &(HotAddress){tally->sums[METRIC_SELF], catalog_item(catalog, KIND_ADDRESS, id)}, 1);
+            g_array_append_vals(
+                hot, &(HotAddress){tally->sums[METRIC_SELF], catalog_item(catalog, KIND_ADDRESS, id)}, 1);
         if (id == last || hot->len == 4 * LIMIT_DISASSEMBLED) {
             g_array_sort(hot, compare_hot);
             g_array_set_size(hot, MIN(hot->len, LIMIT_DISASSEMBLED));
@@ -89,7 +90,8 @@ static const Module *main_module(const Executables *executables)
     const Module *best = executables->program;
     for (guint i = 0; !executables->program && i < executables->modules->len; i++) {
         const Module *module = executables->modules->pdata[i];
-        if (module->binary && binary_info(module->binary)->has_main && (!best || strcmp(module->path, best->path) < 0))
+        if (module->binary && binary_info(module->binary)->has_main &&
+            (!best || strcmp(module->path, best->path) < 0))
             best = module;
     }
     return best;

@@ -1,4 +1,5 @@
-/* A gmon file has no build id. What it does say of its program is where the code ends, and where the calls are.
+/* A gmon file has no build id. What it does say of its program is where the code ends, and where the calls
+ * are.
  */
 #include "lib/binary/calls.h"
 #include "lib/binary/names.h"
@@ -45,17 +46,20 @@ char *machine_misfit(const RawProfile *raw, const Binary *binary)
     const BinaryInfo *info = binary_info(binary);
     if (info->word_bytes == raw->word_bytes && info->big_endian == raw->big_endian)
         return NULL;
-    return g_strdup_printf("the profile is from a %u-bit %s-endian program, and this is a %u-bit %s-endian one",
-                           8 * raw->word_bytes, raw->big_endian ? "big" : "little", 8 * info->word_bytes,
-                           info->big_endian ? "big" : "little");
+    return g_strdup_printf(
+        "the profile is from a %u-bit %s-endian program, and this is a %u-bit %s-endian one",
+        8 * raw->word_bytes, raw->big_endian ? "big" : "little", 8 * info->word_bytes,
+        info->big_endian ? "big" : "little");
 }
 
 char *range_misfit(const RawProfile *raw, const Binary *binary)
 {
-    const uint64_t high = profile_range(raw).high - profile_bias(raw, binary), end = binary_info(binary)->code_end;
+    const uint64_t high = profile_range(raw).high - profile_bias(raw, binary),
+                   end = binary_info(binary)->code_end;
     if (raw->histograms->len == 0 || high - end < rounding_of(raw))
         return NULL;
-    return g_strdup_printf("the profiled code ends at 0x%" PRIx64 ", and this program's at 0x%" PRIx64, high, end);
+    return g_strdup_printf("the profiled code ends at 0x%" PRIx64 ", and this program's at 0x%" PRIx64, high,
+                           end);
 }
 
 /* `from` is a return address rounded down to a multiple of this. */
@@ -65,7 +69,8 @@ static unsigned bucket_bytes(const RawProfile *raw)
 }
 
 /* A bucket can reach into several routines. The caller is the one that calls the callee there; else one that
- * calls through a pointer; else one that calls anything but the counting routine, which may have jumped on. */
+ * calls through a pointer; else one that calls anything but the counting routine, which may have jumped on.
+ */
 static unsigned call_likelihood(Call call, const Symbol *callee)
 {
     if (!call.found)
@@ -129,8 +134,8 @@ static bool site_has_arc_to(const ArcCheck *check, guint index, const Symbol *ta
     const GArray *arcs = check->raw->arcs;
     for (guint i = index - MIN(index, NEIGHBOURS); i < MIN(index + NEIGHBOURS, arcs->len); i++) {
         const RawArc *arc = &g_array_index(arcs, RawArc, i);
-        if (arc->from == g_array_index(arcs, RawArc, index).from && arc->self - check->bias >= target->address &&
-            arc->self - check->bias < target->end)
+        if (arc->from == g_array_index(arcs, RawArc, index).from &&
+            arc->self - check->bias >= target->address && arc->self - check->bias < target->end)
             return true;
     }
     return false;
@@ -141,11 +146,14 @@ static bool site_explains(const ArcCheck *check, guint index)
 {
     const RawArc *arc = &g_array_index(check->raw->arcs, RawArc, index);
     const uint64_t from = arc->from - check->bias, self = arc->self - check->bias;
+    if (binary_calls_within(check->binary, from, from + bucket_bytes(check->raw),
+                            binary_symbol_at(check->binary, self)))
+        return true;
     for (unsigned offset = 0; offset < bucket_bytes(check->raw); offset++) {
         const Call call = binary_call_before(check->binary, from + offset);
-        if (call.found && (!call.target || (self >= call.target->address && self < call.target->end) ||
-                           !check->counted[call.target - binary_info(check->binary)->symbols] ||
-                           site_has_arc_to(check, index, call.target)))
+        if (call.found &&
+            (!call.target || !check->counted[call.target - binary_info(check->binary)->symbols] ||
+             site_has_arc_to(check, index, call.target)))
             return true;
     }
     return is_trampoline(binary_symbol_at(check->binary, from)) ||
@@ -165,7 +173,7 @@ char *arcs_misfit(const RawProfile *raw, const Binary *binary)
         const Symbol *callee = binary_symbol_at(binary, self);
         homeless += !callee;
         at_entry += callee && callee->address == self;
-        uncounted += !binary_call_before(binary, self).found;
+        uncounted += !callee || !binary_call_before(binary, self).found;
         if (callee)
             counted[callee - info->symbols] = true;
     }
@@ -175,12 +183,12 @@ char *arcs_misfit(const RawProfile *raw, const Binary *binary)
     if (!binary_knows_calls(binary))
         uncounted = homeless;
     if (uncounted > 0)
-        return g_strdup_printf("%u of the profile's %u call arcs end where this program counts no calls", uncounted,
-                               count);
+        return g_strdup_printf("%u of the profile's %u call arcs end where this program counts no calls",
+                               uncounted, count);
     for (guint i = 0; binary_knows_calls(binary) && i < count; i++)
         odd_sites += !site_explains(&check, i);
     if ((uint64_t)odd_sites * 100 <= (uint64_t)count * TOLERATED_ODD_SITES)
         return NULL;
-    return g_strdup_printf("%u of the profile's %u call arcs start where this program makes no such call", odd_sites,
-                           count);
+    return g_strdup_printf("%u of the profile's %u call arcs start where this program makes no such call",
+                           odd_sites, count);
 }

@@ -1,5 +1,5 @@
-/* A gmon file's bins and arcs as rows. The files of one run name nearly the same addresses, so a worker resolves
- * each bin and arc once and then goes straight from it to its items. */
+/* A gmon file's bins and arcs as rows. The files of one run name nearly the same addresses, so a worker
+ * resolves each bin and arc once and then goes straight from it to its items. */
 #include "lib/binary/names.h"
 #include "lib/import/resolve_private.h"
 
@@ -147,7 +147,8 @@ static KnownArc *known_arc(Job *job, const RawArc *raw, KnownArc *guess)
     return arc ? arc : learn_arc(job, from, self);
 }
 
-/* A head that jumps to its .part makes the call site count both. The site's arcs are neighbours in the file. */
+/* A head that jumps to its .part makes the call site count both. The site's arcs are neighbours in the file.
+ */
 static bool counted_at_head(Job *job, guint index, const KnownArc *arc)
 {
     const RawArc *arcs = &g_array_index(job->raw->arcs, RawArc, 0);
@@ -196,7 +197,8 @@ typedef struct {
 
 static Span span_of(const BinTable *table, uint32_t bin, const Symbol *symbol)
 {
-    const uint64_t start = bin_start(&table->layout, bin), next = bin_start(&table->layout, (uint64_t)bin + 1);
+    const uint64_t start = bin_start(&table->layout, bin),
+                   next = bin_start(&table->layout, (uint64_t)bin + 1);
     const Span span = {start, MAX(next, start + 1)};
     return symbol ? (Span){MAX(span.start, symbol->address), MIN(span.end, symbol->end)} : span;
 }
@@ -223,8 +225,8 @@ static inline Piece *pieces_of(Job *job, BinTable *table, uint32_t bin)
     return &g_array_index(job->cache->pieces, Piece, table->first_piece[bin] - 1);
 }
 
-/* A sample is the address of an instruction that starts in the bin. The bin's first byte may still belong to the
- * instruction before; its last byte cannot. */
+/* A sample is the address of an instruction that starts in the bin. The bin's first byte may still belong to
+ * the instruction before; its last byte cannot. */
 static void name_piece(Job *job, const BinTable *table, uint32_t bin, Piece *piece)
 {
     Catalog *catalog = job->resolver->catalog;
@@ -239,8 +241,8 @@ static void name_piece(Job *job, const BinTable *table, uint32_t bin, Piece *pie
     piece->line_item = catalog_add_item(catalog, KIND_LINE, line);
     piece->address_item = catalog_add_item(catalog, KIND_ADDRESS, address);
     if (place.inlined)
-        piece->inline_item =
-            catalog_add_item(catalog, KIND_INLINE, (ItemKey){.parent = place.routine, .routine = place.inlined});
+        piece->inline_item = catalog_add_item(catalog, KIND_INLINE,
+                                              (ItemKey){.parent = place.routine, .routine = place.inlined});
 }
 
 /* Neighbouring bins mostly share their routine and line. */
@@ -264,24 +266,35 @@ static inline void credit(Job *job, const BinTable *table, uint32_t bin, Piece *
         add_self(&rows[KIND_INLINE], piece->inline_item, time);
 }
 
-static uint64_t piece_weight(const Job *job, const BinTable *table, uint32_t bin, const Piece *piece, bool any)
+/* Only the start of a stub runs more than once. */
+static unsigned likelihood(const Job *job, const Piece *piece)
 {
-    const Span span = span_of(table, bin, symbol_of(job, piece->symbol));
-    return any || job->cache->ran[piece->symbol] == job->cache->number ? span.end - span.start : 0;
+    const Symbol *symbol = symbol_of(job, piece->symbol);
+    if (symbol->stub)
+        return piece->following ? 0 : 2;
+    return job->cache->ran[piece->symbol] == job->cache->number ? 2 : 1;
 }
 
-/* A bin that reaches into several routines is shared by bytes among those known to have run, else among all. */
+static uint64_t piece_weight(const Job *job, const BinTable *table, uint32_t bin, const Piece *piece,
+                             unsigned best)
+{
+    const Span span = span_of(table, bin, symbol_of(job, piece->symbol));
+    return likelihood(job, piece) == best ? span.end - span.start : 0;
+}
+
+/* A bin that reaches into several routines is shared by bytes among those known to have run, else among all.
+ */
 static void share_bin(Job *job, BinTable *table, uint32_t bin, Figure time)
 {
     Piece *pieces = pieces_of(job, table, bin);
-    bool any = true;
+    unsigned best = 0;
     for (uint32_t i = 0; i <= pieces->following; i++)
-        any = any && job->cache->ran[pieces[i].symbol] != job->cache->number;
+        best = MAX(best, likelihood(job, &pieces[i]));
     uint64_t weights = 0;
     for (uint32_t i = 0; i <= pieces->following; i++)
-        weights += piece_weight(job, table, bin, &pieces[i], any);
+        weights += piece_weight(job, table, bin, &pieces[i], best);
     for (uint32_t i = 0; i <= pieces->following && weights > 0; i++) {
-        const uint64_t weight = piece_weight(job, table, bin, &pieces[i], any);
+        const uint64_t weight = piece_weight(job, table, bin, &pieces[i], best);
         const Figure share = (Figure)((WideFigure)time * weight / weights);
         if (share > 0)
             credit(job, table, bin, &pieces[i], share);
@@ -318,6 +331,39 @@ static void add_samples(Job *job)
         const Straddler *straddler = &g_array_index(straddlers, Straddler, i);
         share_bin(job, straddler->table, straddler->bin, straddler->time);
     }
+}
+
+static void want_address(GArray *addresses, uint64_t address)
+{
+    if (addresses->len == 0 || g_array_index(addresses, uint64_t, addresses->len - 1) < address)
+        g_array_append_val(addresses, address);
+}
+
+/* For a profile that touches much of a large program: the start of every symbol, and the end of every piece.
+ */
+static void look_ahead(Job *job)
+{
+    enum { MANY_BINS = 1 << 15 };
+    const RawHistogram *histogram =
+        job->raw->histograms->len ? &g_array_index(job->raw->histograms, RawHistogram, 0) : NULL;
+    if (!histogram || histogram->count + job->raw->arcs->len < MAX(MANY_BINS, job->info->symbol_count))
+        return;
+    BinTable *table = bin_table(job, histogram);
+    g_autoptr(GArray) addresses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    uint32_t next = 0;
+    for (size_t i = 0; i < histogram->count; i++) {
+        const uint32_t bin = histogram->bins[i].index;
+        const Piece *pieces = pieces_of(job, table, bin);
+        for (uint32_t j = 0; j <= pieces->following && symbol_of(job, pieces[j].symbol); j++) {
+            while (next <= pieces[j].symbol)
+                want_address(addresses, job->info->symbols[next++].address);
+            want_address(addresses, span_of(table, bin, symbol_of(job, pieces[j].symbol)).end - 1);
+        }
+    }
+    while (next < job->info->symbol_count)
+        want_address(addresses, job->info->symbols[next++].address);
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&job->resolver->executables->lock);
+    binary_look_ahead(job->cache->program->binary, addresses);
 }
 
 static int compare_blocks(const void *a, const void *b)
@@ -381,15 +427,16 @@ static bool record_findings(const Job *job, const Input *input, GError **error)
         BinLayout layout = g_array_index(job->raw->histograms, RawHistogram, i).layout;
         layout.low -= job->bias;
         layout.high -= job->bias;
-        if (layout.bins > all->layout.bins || (layout.bins == all->layout.bins && layout.low < all->layout.low))
+        if (layout.bins > all->layout.bins ||
+            (layout.bins == all->layout.bins && layout.low < all->layout.low))
             all->layout = layout;
     }
     return time <= INT64_MAX || fail_overflow(error);
 }
 
 /* `checked` is set if the program was chosen because it fits this very file. */
-static const Module *program_for(Executables *executables, const RawProfile *raw, const char *path, bool *checked,
-                                 GError **error)
+static const Module *program_for(Executables *executables, const RawProfile *raw, const char *path,
+                                 bool *checked, GError **error)
 {
     const ResolveOptions *options = &executables->options;
     g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&executables->lock);
@@ -410,17 +457,19 @@ static bool tolerate(const Job *job, Reading *reading, char *misfit, GError **er
         return true;
     if (options->allow_mismatch) {
         run_note(reading->run, "mismatch",
-                 "%s does not match the profile. Unless the program chose its own range with monstartup, the names "
+                 "%s does not match the profile. Unless the program chose its own range with monstartup, the "
+                 "names "
                  "are wrong.",
                  job->info->path);
         return true;
     }
-    return reading_fail(reading, error,
-                        "mismatch: %s does not match this profile: %s. %s; for a program that chooses its own range "
-                        "with monstartup, give --allow-mismatch",
-                        job->info->path, reason,
-                        options->executable ? "Use the build that wrote the file, or run this one again"
-                                            : "The files of one run must come from one build");
+    return reading_fail(
+        reading, error,
+        "mismatch: %s does not match this profile: %s. %s; for a program that chooses its own range "
+        "with monstartup, give --allow-mismatch",
+        job->info->path, reason,
+        options->executable ? "Use the build that wrote the file, or run this one again"
+                            : "The files of one run must come from one build");
 }
 
 bool resolver_resolve(Resolver *resolver, Reading *reading, Peer *peer, GError **error)
@@ -439,6 +488,8 @@ bool resolver_resolve(Resolver *resolver, Reading *reading, Peer *peer, GError *
     if (!tolerate(&job, reading, misfit ? misfit : range_misfit(raw, binary), error) ||
         !record_findings(&job, reading->input, error))
         return false;
+    if (resolver->gmon->number == 1)
+        look_ahead(&job);
     add_arcs(&job);
     if (job.news && !checked && !tolerate(&job, reading, arcs_misfit(raw, binary), error))
         return false;

@@ -8,11 +8,11 @@ enum { LISTED_PROGRAMS = 5, BUILD_FOLDER_DEPTH = 2 };
 
 typedef struct {
     const RawProfile *raw;
-    GHashTable *visited;  /* "device:inode" of files and folders */
-    GPtrArray *fitting;   /* Binary */
-    GPtrArray *profiled;  /* Binary: built with -pg, but not for this profile */
-    GPtrArray *reasons;   /* why each of those does not fit */
-    char *stripped;       /* a program that would fit if it had symbols */
+    GHashTable *visited; /* "device:inode" of files and folders */
+    GPtrArray *fitting;  /* Binary */
+    GPtrArray *profiled; /* Binary: built with -pg, but not for this profile */
+    GPtrArray *reasons;  /* why each of those does not fit */
+    char *stripped;      /* a program that would fit if it had symbols */
 } Search;
 
 static void search_clear(Search *search)
@@ -27,10 +27,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
 static bool fail_stripped(const char *path, GError **error)
 {
-    return fail(error, ERROR_INPUT,
-                "%s: the program is stripped, so its routines have no names. Give an unstripped copy with --exe, or "
-                "put its debug file beside it",
-                path);
+    return fail(
+        error, ERROR_INPUT,
+        "%s: the program is stripped, so its routines have no names. Give an unstripped copy with --exe, or "
+        "put its debug file beside it",
+        path);
 }
 
 Binary *open_program(const char *path, GError **error)
@@ -83,8 +84,9 @@ static void consider(Search *search, const char *path)
 
 static bool is_build_folder(const char *name)
 {
-    static const char *const patterns[] = {"build*",  "_build",         "*-build", "cmake-build-*", "bin",  "out", "obj",
-                                           "debug",   "relwithdebinfo", "release", "install",       "exe",  "src", ".libs"};
+    static const char *const patterns[] = {"build*",  "_build", "*-build", "cmake-build-*",  "bin",
+                                           "out",     "obj",    "debug",   "relwithdebinfo", "release",
+                                           "install", "exe",    "src",     ".libs"};
     g_autofree char *lower = g_ascii_strdown(name, -1);
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
         if (g_pattern_match_simple(patterns[i], lower))
@@ -117,7 +119,8 @@ static void search_folder(Search *search, const char *folder, GPtrArray *deeper)
     g_ptr_array_sort(names, compare_names);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        g_autofree char *path = strcmp(folder, ".") == 0 ? g_strdup(name) : g_build_filename(folder, name, NULL);
+        g_autofree char *path =
+            strcmp(folder, ".") == 0 ? g_strdup(name) : g_build_filename(folder, name, NULL);
         if (g_stat(path, &status) != 0)
             continue;
         /* Archives of CI artefacts lose the permission to execute. */
@@ -153,13 +156,15 @@ static void explain_failure(const Search *search, const char *profile_path, GErr
             g_string_append_printf(text, "%s%s", i ? ", " : "", binary_info(search->fitting->pdata[i])->path);
         g_string_append(text, search->fitting->len > LISTED_PROGRAMS ? ", ...)" : ")");
     } else {
-        g_string_append(text, "no executable beside it, in the working folder or in their build folders matches it");
+        g_string_append(
+            text, "no executable beside it, in the working folder or in their build folders matches it");
         if (search->profiled->len == 1)
             g_string_append_printf(text, ". Was %s rebuilt after the run? It is a mismatch: %s",
-                                   binary_info(search->profiled->pdata[0])->path, (char *)search->reasons->pdata[0]);
+                                   binary_info(search->profiled->pdata[0])->path,
+                                   (char *)search->reasons->pdata[0]);
     }
-    g_set_error(error, PROFKIT_ERROR, ERROR_INPUT, "%s: %s. Name the program that wrote it with --exe", profile_path,
-                text->str);
+    g_set_error(error, PROFKIT_ERROR, ERROR_INPUT, "%s: %s. Name the program that wrote it with --exe",
+                profile_path, text->str);
 }
 
 Binary *find_program(const RawProfile *raw, const char *profile_path, bool allow_mismatch, GError **error)

@@ -1,5 +1,5 @@
-/* -pg drops every sample taken in a shared library. The program's code still shows which libraries it calls, and
- * from where. */
+/* -pg drops every sample taken in a shared library. The program's code still shows which libraries it calls,
+ * and from where. */
 #include "lib/binary/calls.h"
 #include "lib/binary/names.h"
 #include "lib/import/resolve_private.h"
@@ -23,7 +23,8 @@ static const struct {
     const char *pattern;
 } libraries[] = {
     {NULL, NEVER_COSTLY,
-     "_*(mcount|fentry__|monstartup|stack_chk_fail|assert_fail|libc_start_main|cxa_.*|Unwind_.*|exit|abort|u?sleep|"
+     "_*(mcount|fentry__|monstartup|stack_chk_fail|assert_fail|libc_start_main|cxa_.*|Unwind_.*|exit|abort|u?"
+     "sleep|"
      "nanosleep)|_gfortran_(set_|stop|error|runtime_error|os_error).*|_ZSt\\d+__throw.*|(GOMP|omp|__kmpc)_.*|"
      "(?i:p?mpi_(init|init_thread|finalize|comm_rank|comm_size|wtime|abort)_*(f08_)?)"},
     {"MPI", COSTLY_ONCE, "(?i:p?mpi_.*)"},
@@ -32,10 +33,12 @@ static const struct {
      "(mm|mv|sm|sv[dx]?|sdd|rk|r2k|tr[fis]|ev[drx]?|gv[dx]?|qrf|ls[dsy]?|[gm]qr))_(64_)?"},
     {"FFTW", COSTLY_ONCE, "[ds]?fftw[fl]?_(execute|plan).*"},
     {"libgfortran", COSTLY_ONCE, "_gfortran_matmul.*"},
-    {"libgfortran", COSTLY_IF_SEEN, "_gfortran_(st_|transfer_|cpu_time|system_clock|date_and|get_|iargc|flush).*"},
+    {"libgfortran", COSTLY_IF_SEEN,
+     "_gfortran_(st_|transfer_|cpu_time|system_clock|date_and|get_|iargc|flush).*"},
     {"libgfortran", COSTLY_IN_LOOPS, "_gfortran_.*"},
     {"libm", COSTLY_IN_LOOPS,
-     "_ZGV.*|(__)?(c?(a?(sin|cos|tan)h?|exp|log|pow)|csqrt|cabs|carg|sincos|atan2|exp(2|10|m1)|log(2|10|1p)|cbrt|hypot|"
+     "_ZGV.*|(__)?(c?(a?(sin|cos|tan)h?|exp|log|pow)|csqrt|cabs|carg|sincos|atan2|exp(2|10|m1)|log(2|10|1p)|"
+     "cbrt|hypot|"
      "erfc?|[lt]gamma|fmod|[jy][01n])[fl]?(_finite)?"},
     {"libgcc", COSTLY_IN_LOOPS, "__(div[sdx]c3|powi[sdx]f2|(add|sub|mul|div)tf3)"},
     {NULL, COSTLY_IF_SEEN, ".*"},
@@ -44,8 +47,8 @@ static const struct {
 typedef struct {
     const Routine *routine;
     Figure self;
-    Cost worst;        /* of the calls, the one that is most surely costly */
-    GPtrArray *calls;  /* Symbol: stubs */
+    Cost worst;       /* of the calls, the one that is most surely costly */
+    GPtrArray *calls; /* Symbol: stubs */
 } Suspect;
 
 typedef struct {
@@ -152,11 +155,13 @@ static int compare_suspects(const void *left, const void *right)
 static void append_suspect(Inquiry *inquiry, const Suspect *suspect, GString *text)
 {
     const guint count = MIN(suspect->calls->len, LISTED_CALLS);
-    g_string_append_printf(text, "%s calls ", suspect->routine->name ? suspect->routine->name : suspect->routine->symbol);
+    g_string_append_printf(text, "%s calls ",
+                           suspect->routine->name ? suspect->routine->name : suspect->routine->symbol);
     for (guint i = 0; i < count; i++) {
         g_autofree char *symbol = called_name(suspect->calls->pdata[i]), *name = symbol_demangle(symbol);
         const char *library = libraries[library_index(inquiry, suspect->calls->pdata[i])].library;
-        const char *next = i + 1 < count ? libraries[library_index(inquiry, suspect->calls->pdata[i + 1])].library : NULL;
+        const char *next =
+            i + 1 < count ? libraries[library_index(inquiry, suspect->calls->pdata[i + 1])].library : NULL;
         g_string_append_printf(text, "%s%s", i ? ", " : "", name ? name : symbol);
         if (library && g_strcmp0(library, next) != 0)
             g_string_append_printf(text, " (%s)", library);
@@ -184,7 +189,7 @@ void note_suspects(const GmonRun *gmon)
         append_suspect(&inquiry, &g_array_index(suspects, Suspect, i), text);
     }
     run_note(gmon->run, "shared libraries",
-             "Time in shared libraries is missing from this profile. Suspects, not measured: %s. To measure them, run: "
-             SAMPLING_COMMAND,
+             "Time in shared libraries is missing from this profile. Suspects, not measured: %s. To measure "
+             "them, run: " SAMPLING_COMMAND,
              text->str);
 }

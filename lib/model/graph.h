@@ -24,3 +24,9 @@ typedef struct {
 Graph *graph_create(uint32_t vertices, const Edge *edges, size_t edge_count);
 void graph_destroy(Graph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_destroy)
+
+/* Runs the statement after it for each edge out of a vertex. */
+#define EDGES_FROM(edge, graph, vertex)                                                                    \
+    for (uint32_t edge##_at = (graph)->first_edge[vertex], (edge);                                         \
+         edge##_at < (graph)->first_edge[(vertex) + 1] && ((edge) = (graph)->edge_order[edge##_at], true); \
+         edge##_at++)

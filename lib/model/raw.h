@@ -17,7 +17,7 @@ typedef struct {
 /* `padding` is the multiple to which the writer rounds the bytes of its 16-bit bins. */
 BinLayout bin_layout(uint64_t low, uint64_t high, uint32_t bins, unsigned padding);
 bool bin_layout_equal(const BinLayout *a, const BinLayout *b);
-uint64_t bin_start(const BinLayout *layout, uint64_t bin); /* a bin ends where the next one starts */
+uint64_t bin_start(const BinLayout *layout, uint64_t bin);         /* a bin ends where the next one starts */
 uint64_t bin_end_after(const BinLayout *layout, uint64_t address); /* of the bin that holds the address */
 
 typedef struct {

@@ -1,0 +1,154 @@
+/* Asking debug information about addresses. libbfd keeps all that it has parsed, some 3 KB a routine, until
+ * its file is closed. So lines are read through a handle of their own, and every answer is copied. */
+#include "lib/binary/binary_private.h"
+
+#include <string.h>
+
+enum { LOOKUPS_PER_HANDLE = 1 << 16 };
+
+struct Places {
+    bfd *file; /* NULL until needed */
+    GStringChunk *texts;
+    GHashTable *paths; /* as libbfd spells it, to the canonical one */
+    const char *last_spelling, *last_path;
+    GArray *batch_addresses; /* rising; NULL without a batch */
+    DebugPlace *batch;
+    guint next_in_batch; /* where the next question most likely is */
+    GHashTable *others;  /* address to DebugPlace */
+};
+
+static Places *places_of(Binary *binary)
+{
+    if (!binary->places) {
+        binary->places = g_new(Places, 1);
+        *binary->places = (Places){.texts = g_string_chunk_new(4096),
+                                   .paths = g_hash_table_new(g_str_hash, g_str_equal),
+                                   .others = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    }
+    return binary->places;
+}
+
+static void close_handle(Places *places)
+{
+    if (places->file)
+        bfd_close(g_steal_pointer(&places->file));
+}
+
+void places_destroy(Places *places)
+{
+    if (!places)
+        return;
+    close_handle(places);
+    g_string_chunk_free(places->texts);
+    g_hash_table_unref(places->paths);
+    g_hash_table_unref(places->others);
+    g_clear_pointer(&places->batch_addresses, g_array_unref);
+    g_free(places->batch);
+    g_free(places);
+}
+
+/* Without "." and "..". A relative path, as -ffile-prefix-map leaves it, stays relative. */
+static char *tidy_path(const char *path)
+{
+    if (g_path_is_absolute(path))
+        return g_canonicalize_filename(path, NULL);
+    while (g_str_has_prefix(path, "./"))
+        path += 2;
+    return g_strdup(path);
+}
+
+static const char *keep_path(Places *places, const char *spelling)
+{
+    if (!spelling || !*spelling)
+        return NULL;
+    if (places->last_spelling && strcmp(spelling, places->last_spelling) == 0)
+        return places->last_path;
+    void *known_spelling = NULL, *path = NULL;
+    if (!g_hash_table_lookup_extended(places->paths, spelling, &known_spelling, &path)) {
+        g_autofree char *tidy = tidy_path(spelling);
+        known_spelling = g_string_chunk_insert(places->texts, spelling);
+        path = g_string_chunk_insert_const(places->texts, tidy);
+        g_hash_table_insert(places->paths, known_spelling, path);
+    }
+    places->last_spelling = known_spelling;
+    return places->last_path = path;
+}
+
+static asection *debug_section_at(Binary *binary, uint64_t address)
+{
+    Places *places = binary->places;
+    if (!places->file)
+        places->file = open_object(bfd_get_filename(binary->debug_file ? binary->debug_file : binary->file));
+    for (asection *section = places->file ? places->file->sections : NULL; section; section = section->next)
+        if ((section->flags & SEC_CODE) && address - section->vma < section->size)
+            return section;
+    return NULL;
+}
+
+static DebugPlace look_up(Binary *binary, uint64_t address)
+{
+    Places *places = binary->places;
+    DebugPlace place = {0};
+    asection *section = debug_section_at(binary, address);
+    const char *file = NULL, *routine = NULL, *caller = NULL;
+    unsigned line = 0;
+    /* Given the symbols, libbfd would search all of them for each routine that has no linkage name. */
+    if (!section ||
+        !bfd_find_nearest_line(places->file, section, NULL, address - section->vma, &file, &routine, &line))
+        return place;
+    place.file = place.outer_file = line ? keep_path(places, file) : NULL;
+    place.line = place.outer_line = place.file ? line : 0;
+    bool inlined = false;
+    while (bfd_find_inliner_info(places->file, &file, &caller, &line))
+        inlined = true;
+    if (inlined) {
+        place.inlined = routine ? g_string_chunk_insert_const(places->texts, routine) : NULL;
+        place.outer_file = keep_path(places, file);
+        place.outer_line = line;
+    }
+    return place;
+}
+
+void binary_look_ahead(Binary *binary, GArray *addresses)
+{
+    Places *places = places_of(binary);
+    if (places->batch)
+        return;
+    places->batch_addresses = g_array_ref(addresses);
+    places->batch = g_new(DebugPlace, addresses->len + 1);
+    for (guint i = 0; i < addresses->len; i++) {
+        places->batch[i] = look_up(binary, g_array_index(addresses, uint64_t, i));
+        if (i + 1 == addresses->len || (i + 1) % LOOKUPS_PER_HANDLE == 0)
+            close_handle(places);
+    }
+}
+
+static const DebugPlace *find_in_batch(Places *places, uint64_t address)
+{
+    enum { NEARBY = 4 };
+    const uint64_t *addresses = &g_array_index(places->batch_addresses, uint64_t, 0);
+    const guint count = places->batch_addresses->len, guess = places->next_in_batch;
+    const bool near =
+        guess + NEARBY < count && addresses[guess] <= address && address <= addresses[guess + NEARBY];
+    guint first = near ? guess : 0, last = near ? guess + NEARBY : count;
+    while (first < last) {
+        const guint middle = first + (last - first) / 2;
+        if (addresses[middle] < address)
+            first = middle + 1;
+        else
+            last = middle;
+    }
+    places->next_in_batch = first;
+    return first < count && addresses[first] == address ? &places->batch[first] : NULL;
+}
+
+DebugPlace binary_place(Binary *binary, uint64_t address)
+{
+    Places *places = places_of(binary);
+    const DebugPlace *known = places->batch ? find_in_batch(places, address) : NULL;
+    if (known || (known = g_hash_table_lookup(places->others, GSIZE_TO_POINTER(address))))
+        return *known;
+    const DebugPlace place = look_up(binary, address);
+    g_hash_table_insert(places->others, GSIZE_TO_POINTER(address), g_memdup2(&place, sizeof place));
+    return place;
+}
