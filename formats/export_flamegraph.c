@@ -51,7 +51,7 @@ static void draw_box(Canvas *canvas, Id routine, uint32_t depth, Figure start, F
         canvas->svg,
         "<g><title>%s: %s (%.2f%%)</title><rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" fill=\"",
         markup, picture_words(picture, total).text, 100 * (double)total / (double)picture_total(picture), x,
-        y, width, ROW - 1);
+        y, width > 2 * PADDING ? width - 1 : width, ROW - 1);
     append_fill(canvas->svg, catalog_routine(picture->catalog, routine));
     g_string_append(canvas->svg, "\"/>");
     draw_label(canvas, label, x, y, width);

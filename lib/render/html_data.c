@@ -142,24 +142,44 @@ static json_t *tables_to_json(const Document *document, const GPtrArray *tables,
 /* ---- Routines, frames and calls ---- */
 
 typedef struct {
+    guint place; /* among the page's routines, + 1 */
+    guint callers, callees;
+} Role;
+
+typedef struct {
     const Picture *picture;
-    json_t *routines; /* [label, file, line, self, total, calls] */
-    guint *places;    /* by routine: its place among them + 1 */
+    json_t *routines; /* [label, file, line, self, total, calls, callers, callees] */
+    json_t *files;
+    GHashTable *file_places;
+    Role *roles; /* by routine */
     int64_t budget;
 } Cast;
 
+static json_int_t file_place(Cast *cast, const char *file)
+{
+    if (!g_hash_table_contains(cast->file_places, file)) {
+        g_hash_table_insert(cast->file_places, (gpointer)file,
+                            GSIZE_TO_POINTER(json_array_size(cast->files)));
+        spend(&cast->budget, cast->files, page_text(file));
+    }
+    return GPOINTER_TO_INT(g_hash_table_lookup(cast->file_places, file));
+}
+
 static json_int_t place_of(Cast *cast, Id routine)
 {
-    if (!cast->places[routine]) {
+    Role *role = &cast->roles[routine];
+    if (!role->place) {
         const Box *box = picture_box(cast->picture, routine);
         const Routine *own = catalog_routine(cast->picture->catalog, routine);
+        const json_int_t file = file_place(cast, own->file ? own->file : "");
         spend(&cast->budget, cast->routines,
-              json_pack("[o o I o o s]", page_text(box->label), page_text(own->file), (json_int_t)own->line,
+              json_pack("[o I I o o s i i]", page_text(box->label), file, (json_int_t)own->line,
                         page_figure(box->self), page_figure(box->total),
-                        picture_calls(cast->picture, box->calls).text));
-        cast->places[routine] = (guint)json_array_size(cast->routines);
+                        picture_calls(cast->picture, box->calls).text, (int)role->callers,
+                        (int)role->callees));
+        role->place = (guint)json_array_size(cast->routines);
     }
-    return cast->places[routine] - 1;
+    return role->place - 1;
 }
 
 static Figure frame_weight(const Picture *picture, Id id)
@@ -233,16 +253,21 @@ static json_t *calls_to_json(Cast *cast)
     if (picture->arc_remark)
         json_array_append_new(remarks, page_text(picture->arc_remark));
     if (kept < picture->arrows->len)
-        REMARK(remarks,
-               "Pruned to the heaviest %u of %u pairs of caller and callee, so these lists may be short.",
-               kept, picture->arrows->len);
+        REMARK(remarks, "Pruned to the heaviest %u of %u pairs of caller and callee.", kept,
+               picture->arrows->len);
     return json_pack("{so so sI}", "calls", calls, "remarks", remarks, "whole", (json_int_t)picture->whole);
 }
 
 static void add_picture(json_t *data, const Picture *picture)
 {
-    g_autofree guint *places = g_new0(guint, picture->boxes->len);
-    Cast cast = {picture, json_object_get(data, "routines"), places};
+    g_autofree Role *roles = g_new0(Role, picture->boxes->len);
+    for (guint i = 0; i < picture->arrows->len; i++) {
+        roles[g_array_index(picture->arrows, Arrow, i).caller].callees++;
+        roles[g_array_index(picture->arrows, Arrow, i).callee].callers++;
+    }
+    g_autoptr(GHashTable) file_places = g_hash_table_new(g_str_hash, g_str_equal);
+    Cast cast = {picture, json_object_get(data, "routines"), json_array(), file_places, roles};
+    json_object_set_new(data, "files", cast.files);
     json_object_set_new(data, "flame", flame_to_json(&cast));
     json_object_set_new(data, "graph", calls_to_json(&cast));
 }

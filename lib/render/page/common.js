@@ -4,8 +4,8 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 
-const routines = data.routines.map(([label, file, line, self, total, calls]) =>
-  ({ label, file, line, self, total, calls, callers: [], callees: [] }));
+const routines = data.routines.map(([label, file, line, self, total, calls, callerCount, calleeCount]) =>
+  ({ label, file: data.files[file], line, self, total, calls, callerCount, calleeCount, callers: [], callees: [] }));
 const routinesByLabel = new Map(routines.map(routine => [routine.label, routine]));
 
 // Sections talk through events: "search" (lower-case text), "choose" (a routine), "source" ({file, line}), "theme".

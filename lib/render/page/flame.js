@@ -2,7 +2,7 @@
 // The flame graph, outermost routine on top. Only frames wide enough to see are in the page.
 
 const FRAME_HEIGHT = 21, NARROWEST_FRAME = 3, NARROWEST_LABEL = 28, DEEPEST_FRAME = 200, FRAMES_ABOVE = 6;
-const ROWS_IN_VIEW = 22;
+const ROWS_IN_VIEW = 22, FRAMES_IN_A_BUNDLE = 50;
 
 // Figures come in pairs: the new run's, then the base's.
 const differential = data.flame?.runs[1] > 0;
@@ -39,31 +39,46 @@ function describeFrame(frame, root) {
          `self ${timeWords(frame.self[1])} → ${timeWords(frame.self[0])}`;
 }
 
-// Boxes for the frames from `top` down, with `left` and `width` as fractions. Callees too narrow or too deep
-// to draw share one box without a frame, since a gap would read as self time.
+// Stands for callees that are too narrow or too deep to draw, so that one can still zoom in on them.
+function bundle(parent, children) {
+  const total = [0, 1].map(side => children.reduce((sum, child) => sum + child.total[side], 0));
+  return { parent, children, total, self: [0, 0], label: `${children.length} more`, holds: children.some(child => child.holds) };
+}
+
+// The frames to draw under one, given the least time that is wide enough.
+function framesBelow(frame, side, least, tooDeep) {
+  const wide = child => child.total[side] >= least;
+  const hidden = frame.children.filter(child => child.total[side] > 0 && (tooDeep || !wide(child))), bundles = [];
+  for (let at = 0; at < hidden.length; at += FRAMES_IN_A_BUNDLE)
+    bundles.push(bundle(frame, hidden.slice(at, at + FRAMES_IN_A_BUNDLE)));
+  return [...(tooDeep ? [] : frame.children), ...bundles].filter(wide);
+}
+
+// Boxes for the frames from `top` down, with `left` and `width` as fractions. What is left of a frame's callees
+// gets a box without a frame, since a gap would read as self time.
 function layOutFrames(top, side, pixels) {
-  const whole = top.total[side] || 1, boxes = [{ frame: top, row: 0, left: 0, width: 1 }];
-  for (const { frame, row, left } of boxes) {
-    if (!frame)
+  const whole = top.total[side] || 1, boxes = [];
+  const lineage = [top];
+  while (lineage[0].parent && lineage.length <= FRAMES_ABOVE)
+    lineage.unshift(lineage[0].parent);
+  for (const frame of lineage)
+    boxes.push({ frame, parent: boxes.at(-1), row: boxes.length, left: 0, width: 1, above: frame !== top });
+  for (const box of boxes) {
+    const { frame } = box;
+    if (box.above || !frame || (frame !== top && !frame.routine))
       continue;
     let taken = 0;
-    for (const child of frame.children) {
-      const width = child.total[side] / whole;
-      if (width * pixels >= NARROWEST_FRAME && row < DEEPEST_FRAME) {
-        boxes.push({ frame: child, row: row + 1, left: left + taken / whole, width });
-        taken += child.total[side];
-      }
-    }
+    const place = (child, time) => {
+      boxes.push({ frame: child, time, parent: box, row: box.row + 1, left: box.left + taken / whole, width: time / whole });
+      taken += time;
+    };
+    for (const child of framesBelow(frame, side, NARROWEST_FRAME * whole / pixels, box.row >= DEEPEST_FRAME))
+      place(child, child.total[side]);
     const rest = frame.total[side] - frame.self[side] - taken;
     if (rest / whole * pixels >= 1)
-      boxes.push({ rest, row: row + 1, left: left + taken / whole, width: rest / whole });
+      place(null, rest);
   }
-  const above = [];
-  for (let frame = top.parent; frame && above.length < FRAMES_ABOVE; frame = frame.parent)
-    above.unshift({ frame, left: 0, width: 1, above: true });
-  above.forEach((box, row) => box.row = row);
-  boxes.forEach(box => box.row += above.length);
-  return above.concat(boxes);
+  return boxes;
 }
 
 // Time under a match counts once, however often the name recurs below it. Parents come first.
@@ -75,14 +90,16 @@ function matchedTime(frames, side, query) {
     if (frame.matches && !frame.parent.covered)
       time += frame.total[side];
   }
+  for (const frame of [...frames].reverse())
+    frame.holds = frame.matches || frame.children.some(child => child.holds);
   return time;
 }
 
 function neighbourBox(boxes, box, key) {
   const framed = boxes.filter(other => other.frame), row = framed.filter(other => other.row === box.row);
   return {
-    ArrowUp: framed.find(other => other.frame === box.frame.parent),
-    ArrowDown: framed.find(other => other.frame.parent === box.frame),
+    ArrowUp: box.parent,
+    ArrowDown: framed.find(other => other.parent === box),
     ArrowLeft: row[row.indexOf(box) - 1],
     ArrowRight: row[row.indexOf(box) + 1],
   }[key];
@@ -102,15 +119,15 @@ function addFlame(flame) {
   function makeBox(box, colour, pixels) {
     const { frame } = box, label = frame?.label ?? "<other paths>";
     const made = frame ? button("frame", "", () => zoom(frame)) : element("span", { className: "frame rest" });
-    const words = `${label}  ${frame ? describeFrame(frame, root) : timeWords(box.rest)}`;
+    const words = `${label}  ${frame ? describeFrame(frame, root) : timeWords(box.time)}`;
     made.append(box.width * pixels >= NARROWEST_LABEL ? label : "");
     made.setAttribute("aria-label", words);
     made.classList.toggle("above", Boolean(box.above));
-    made.classList.toggle("warm", Boolean(frame?.parent) && !differential);
-    made.classList.toggle("match", Boolean(frame?.matches));
+    made.classList.toggle("warm", Boolean(frame?.routine) && !differential);
+    made.classList.toggle("match", Boolean(frame?.parent && (frame.routine ? frame.matches : frame.holds)));
     made.onpointerenter = made.onfocus = () => readout(words);
     Object.assign(made.style, { top: box.row * FRAME_HEIGHT + "px", left: 100 * box.left + "%", width: 100 * box.width + "%" });
-    if (frame && (differential || frame.parent))
+    if (frame && (differential || frame.routine))
       made.style.setProperty("--fill", differential ? colour(frameChange(frame) / (largestChange || 1)) : warmColour(label));
     if (frame)
       made.tabIndex = frame === top ? 0 : -1;

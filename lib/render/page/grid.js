@@ -1,7 +1,7 @@
 
 // Grids over peers: a canvas with one pixel for each cell, stretched, and a cursor for pointer and keyboard.
 
-const HEAT_ROW_HEIGHT = 18, MOST_TICKS = 16;
+const HEAT_MAP_HEIGHT = 380, LOWEST_HEAT_ROW = 18, HIGHEST_HEAT_ROW = 30, MOST_TICKS = 16;
 
 // Every label of a short axis; of a long one, the first peer of evenly spaced cells.
 function axis(className, labels) {
@@ -65,7 +65,8 @@ function addHeatMap(grid, parent) {
     return Object.assign(routine ? routineLink(routine) : element("span", {}, name), { title: name, tabIndex: -1 });
   });
   const rowAxis = element("div", { className: "down" }, ...names);
-  rowAxis.style.height = HEAT_ROW_HEIGHT * names.length + "px";
+  const rowHeight = Math.max(LOWEST_HEAT_ROW, Math.min(HIGHEST_HEAT_ROW, Math.floor(HEAT_MAP_HEIGHT / names.length)));
+  Object.assign(rowAxis.style, { height: rowHeight * names.length + "px", lineHeight: rowHeight + "px" });
   let largest = 0;
   const paint = addGrid(section, grid, rowAxis, "Routines down, peers across. Point at a cell, or use the arrow keys.",
     ([time], row) => value(time, row) / (largest || 1),

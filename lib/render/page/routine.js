@@ -3,9 +3,10 @@
 
 const MOST_NEIGHBOURS = 200;
 
-function neighbourTable(heading, calls, routine) {
+// `known` counts those that were pruned from the page too.
+function neighbourTable(heading, calls, known, routine) {
   if (!calls.length)
-    return [element("p", { className: "hint" }, `No ${heading} are known.`)];
+    return [element("p", { className: "hint" }, known ? `Its ${heading} (${known}) were pruned.` : `No ${heading} are known.`)];
   const counted = calls.some(call => call.count);
   const table = { columns: [{ heading, kind: "name" }, { heading: "time", kind: "number" }, { heading: "%", kind: "share" },
                             ...(counted ? [{ heading: "calls", kind: "number" }] : [])] };
@@ -14,9 +15,9 @@ function neighbourTable(heading, calls, routine) {
     const share = time !== null && routine.total && time <= routine.total * 1.001 ? (100 * time / routine.total).toFixed(1) : "";
     return makeRow(table, [...table.columns.keys()], [0, other.label, timeWords(time), share, count].join("\t"));
   });
-  const rest = calls.length - rows.length;
+  const rest = known - rows.length;
   return [element("table", {}, makeHead(table.columns), element("tbody", {}, ...rows)),
-          ...(rest ? [element("p", { className: "hint" }, `and ${rest} lighter ones`)] : [])];
+          ...(rest ? [element("p", { className: "hint" }, `and ${rest} more, with less time`)] : [])];
 }
 
 function routineFigures(routine, whole) {
@@ -44,8 +45,8 @@ function addCallers(graph, parent) {
     const hadFocus = section.content.contains(document.activeElement);
     const heading = element("h3", { tabIndex: -1 }, routine.label);
     section.content.replaceChildren(heading, routinePlace(routine), routineFigures(routine, graph.whole),
-                                    ...neighbourTable("callers", routine.callers, routine),
-                                    ...neighbourTable("callees", routine.callees, routine));
+                                    ...neighbourTable("callers", routine.callers, routine.callerCount, routine),
+                                    ...neighbourTable("callees", routine.callees, routine.calleeCount, routine));
     if (hadFocus)
       heading.focus();
   });

@@ -19,8 +19,9 @@ function sourceNamed(text) {
   return name && files.length === 1 ? { file: files[0].title, line: Number(line) } : null;
 }
 
+// A table may add a note to a name, such as "(approximate)".
 const routineNamed = text =>
-  data.graph && (routinesByLabel.get(text) ?? routinesByLabel.get(text.replace(/ \((approximate|profiler overhead)\)$/, "")));
+  data.graph && (routinesByLabel.get(text) ?? routinesByLabel.get(text.replace(/ \([a-z ]+\)$/, "")));
 
 function routineLink(routine, text = routine.label) {
   return button("link", text, () => {
@@ -84,7 +85,7 @@ function addTable(table, parent) {
 
   function mark() {
     for (const row of body.rows)
-      row.classList.toggle("chosen", table.key === "routines" && routineNamed(row.cells[0].textContent) === chosen);
+      row.classList.toggle("chosen", Boolean(chosen) && routineNamed(row.cells[0].textContent) === chosen);
   }
 
   function extend(count) {
@@ -105,6 +106,7 @@ function addTable(table, parent) {
     section.status.textContent = (shown === sorted ? count : `${countWords(shown.length)} of ${count} match`) +
                                  (table.unit ? ` · ${data.unit ? "" : "times in "}${table.unit}` : "");
     body.replaceChildren();
+    body.closest(".scroller").scrollTop = 0;
     extend(ROWS_AT_ONCE);
   }
 
