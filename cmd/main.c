@@ -1,10 +1,12 @@
 /* Dispatches to a subcommand, and turns its outcome into a message and an exit status. */
 #include "cmd/commands.h"
 #include "cmd/output.h"
+#include "lib/model/limits.h"
 #include "lib/model/suggest.h"
 
 #include <errno.h>
 #include <locale.h>
+#include <malloc.h>
 #include <signal.h>
 #include <string.h>
 
@@ -62,7 +64,11 @@ static ExitStatus dispatch(int argc, char **argv, GError **error)
     if (!arguments)
         return STATUS_USAGE;
     if (!command->becomes_program)
-        signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then a failed write, which is rolled back */
+        /* An import frees and allocates the same few megabytes for every peer; keep them from going back to
+         * the kernel. */
+        mallopt(M_MMAP_THRESHOLD, 4 * MEBIBYTE);
+    mallopt(M_TRIM_THRESHOLD, 64 * MEBIBYTE);
+    signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then a failed write, which is rolled back */
     if (!wants_help && !given(arguments, "help"))
         return command->run(arguments, error);
     print_help(command, stdout);

@@ -80,7 +80,8 @@ static bool join_peers(Dataset *whole, Dataset *part, const CatalogMap *map, GEr
             if (!dataset_rows(part, peer->rank, kind, &rows, error))
                 return false;
             if (rows.count)
-                rows_pack(&rows, catalog_map_items(map, kind), bytes);
+                rows_pack_metrics(&rows, catalog_map_items(map, kind), packed_metrics(whole->run, kind),
+                                  bytes);
             packed.ends[kind] = bytes->len;
         }
         if (!spooled_dataset_add(whole, peer, &packed, error))

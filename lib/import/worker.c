@@ -43,6 +43,8 @@ static bool complete_peers(Worker *worker, Reading *reading, GError **error)
 {
     for (guint i = 0; i < reading->peers->len; i++) {
         Peer *peer = reading->peers->pdata[i];
+        if (peer->raw && peer->derive & DERIVE_TIMES_FROM_ARCS)
+            reading->run->flags |= RUN_ARCS_PROPAGATED;
         if (peer->raw && !resolver_resolve(worker->resolver, reading, peer, error))
             return false;
         if (!peer_complete(peer, error)) {
@@ -56,7 +58,7 @@ static bool complete_peers(Worker *worker, Reading *reading, GError **error)
     return true;
 }
 
-static void pack_peer(Worker *worker, const Peer *peer)
+static void pack_peer(Worker *worker, const Peer *peer, const Run *run)
 {
     g_byte_array_set_size(worker->packed.bytes, 0);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
@@ -64,20 +66,20 @@ static void pack_peer(Worker *worker, const Peer *peer)
         const bool repeated =
             kind == KIND_LINE_COUNT && file_at(worker->job->plan->files, 0)->format->role == FILES_ARE_PARTS;
         if (peer->rows[kind].count && !repeated && !worker->job->options->summary_only)
-            rows_pack(&peer->rows[kind], worker->map ? catalog_map_items(worker->map, kind) : NULL,
-                      worker->packed.bytes);
+            rows_pack_metrics(&peer->rows[kind], worker->map ? catalog_map_items(worker->map, kind) : NULL,
+                              packed_metrics(run, kind), worker->packed.bytes);
         worker->packed.ends[kind] = worker->packed.bytes->len;
     }
 }
 
-static bool add_peer(Worker *worker, Peer *peer, ThreadRule rule, GError **error)
+static bool add_peer(Worker *worker, Peer *peer, const Run *run, GError **error)
 {
     Job *job = worker->job;
     const PeerInfo info = {peer->rank,  count_threads(peer), peer->partial,
                            peer->label, peer->host,          peer->details};
-    pack_peer(worker, peer);
+    pack_peer(worker, peer, run);
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        if (!rows_fold_threads(&peer->rows[kind], kind, rule, error) ||
+        if (!rows_fold_threads(&peer->rows[kind], kind, run_thread_rule(run), error) ||
             !summary_add_peer(worker->summaries[kind], peer->rank, &peer->rows[kind], error))
             return false;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->lock);
@@ -102,7 +104,7 @@ static bool add_peers(Worker *worker, Reading *reading, GError **error)
     if (!share_findings(worker, reading, error))
         return false;
     for (guint i = 0; i < reading->peers->len; i++)
-        if (!add_peer(worker, reading->peers->pdata[i], run_thread_rule(reading->run), error))
+        if (!add_peer(worker, reading->peers->pdata[i], reading->run, error))
             return false;
     g_ptr_array_set_size(reading->peers, 0);
     return true;

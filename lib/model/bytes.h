@@ -10,6 +10,14 @@
 static inline uint64_t bytes_to_integer(const void *bytes, unsigned width, bool big_endian)
 {
     uint64_t word = 0;
-    memcpy(&word, bytes, width);
+    /* A copy of constant size is one instruction; any other is a call. */
+    if (width == 8)
+        memcpy(&word, bytes, 8);
+    else if (width == 4)
+        memcpy(&word, bytes, 4);
+    else if (width == 2)
+        memcpy(&word, bytes, 2);
+    else
+        memcpy(&word, bytes, width);
     return big_endian ? GUINT64_FROM_BE(word) >> (64 - 8 * width) : GUINT64_FROM_LE(word);
 }

@@ -1,5 +1,6 @@
 #include "lib/model/dataset.h"
 
+#include "lib/model/derive.h"
 #include "lib/model/pack.h"
 
 void excerpt_clear(Excerpt *excerpt)
@@ -51,6 +52,24 @@ static bool rows_from_summary(Dataset *dataset, Kind kind, Rows *rows, GError **
     return summary != NULL;
 }
 
+/* Arcs' times would be half of a sampled run's store, and follow exactly from their calls and the routines.
+ */
+unsigned packed_metrics(const Run *run, Kind kind)
+{
+    return kind == KIND_ARC && run->flags & RUN_ARCS_PROPAGATED ? 1U << METRIC_CALLS : ALL_METRICS;
+}
+
+static bool propagate_again(Dataset *dataset, int32_t rank, Rows *arcs, GError **error)
+{
+    g_autoptr(Peer) peer = peer_create(dataset->catalog, rank);
+    if (!dataset_rows(dataset, rank, KIND_ROUTINE, &peer->rows[KIND_ROUTINE], error))
+        return false;
+    peer->rows[KIND_ARC] = *arcs;
+    const bool derived = derive_from_arcs(peer, error);
+    peer->rows[KIND_ARC] = (Rows){0};
+    return derived;
+}
+
 bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError **error)
 {
     rows->count = 0;
@@ -70,7 +89,7 @@ bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError 
         return fail(error, ERROR_STORE,
                     "the store is damaged: the %s of peer %d cannot be read; import the run again",
                     kind_info(kind)->name, rank);
-    return true;
+    return packed_metrics(dataset->run, kind) == ALL_METRICS || propagate_again(dataset, rank, rows, error);
 }
 
 bool summary_total(const Summary *summary, KindTotal *total, GError **error)

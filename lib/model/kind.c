@@ -71,3 +71,11 @@ const KindInfo *kind_info(Kind kind)
 {
     return &kinds[kind];
 }
+
+Metric kind_metrics(Kind kind)
+{
+    Metric count = METRIC_COUNT;
+    while (!kinds[kind].metric_names[count - 1])
+        count--;
+    return count;
+}

@@ -57,6 +57,7 @@ typedef struct {
 } KindInfo;
 
 const KindInfo *kind_info(Kind kind);
+Metric kind_metrics(Kind kind); /* one more than its last figure */
 
 /* In the text of a KIND_ADDRESS item, between the instructions that start in its histogram bin. */
 #define INSTRUCTION_SEPARATOR "; "

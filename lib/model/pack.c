@@ -4,7 +4,8 @@
 
 #include <zlib.h>
 
-/* A row's first byte has one bit for each known figure, and then these. */
+/* A row's marks have one bit for each known figure, and then these. They are written only where they change.
+ */
 enum {
     NEW_THREAD = 1 << METRIC_COUNT,
     WHOLE_MILLISECONDS = NEW_THREAD << 1,
@@ -12,57 +13,86 @@ enum {
 };
 enum { LONGEST_VARINT = 10, LONGEST_ROW = 1 + (2 + METRIC_COUNT) * LONGEST_VARINT, CHECKSUM_BYTES = 4 };
 
-static uint8_t *put_varint(uint8_t *at, uint64_t value)
+/* May write up to LONGEST_VARINT bytes. Lengths vary at random, so the usual ones take no branch. */
+static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
 {
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (uint8_t)(value | 0x80);
-    *at++ = (uint8_t)value;
+    if (value >> 56) {
+        for (; value >= 0x80; value >>= 7)
+            *at++ = (uint8_t)(value | 0x80);
+        *at++ = (uint8_t)value;
+        return at;
+    }
+    const unsigned extra_bytes = (unsigned)(63 - __builtin_clzll(value | 1)) * 37 >> 8; /* that is, / 7 */
+    uint64_t spread = (value & 0xfffffff) | (value >> 28) << 32;
+    spread = (spread & 0x00003fff00003fff) | (spread & 0x0fffc0000fffc000) << 2;
+    spread = (spread & 0x007f007f007f007f) | (spread & 0x3f803f803f803f80) << 1;
+    spread = GUINT64_TO_LE(spread | (0x8080808080808080 & (((uint64_t)1 << 8 * extra_bytes) - 1)));
+    memcpy(at, &spread, sizeof spread);
+    return at + extra_bytes + 1;
+}
+
+typedef struct {
+    int64_t item;
+    uint32_t thread;
+    unsigned marks;
+} Previous;
+
+static inline uint8_t *put_row(uint8_t *at, const Row *row, int64_t item, unsigned metrics,
+                               Previous *previous)
+{
+    const Figure *figures = row->figures;
+    unsigned marks = 0;
+#pragma GCC unroll 5
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        marks |= (unsigned)figure_known(figures[metric]) << metric;
+    marks &= metrics;
+    const uint64_t self = (uint64_t)figures[METRIC_SELF], milliseconds = self / MILLISECOND;
+    if (marks & 1U << METRIC_SELF && milliseconds * MILLISECOND == self)
+        marks |= WHOLE_MILLISECONDS;
+    if (row->thread != previous->thread)
+        marks |= NEW_THREAD;
+
+    const int64_t step = item - previous->item;
+    const uint64_t head = ((uint64_t)step << 1 ^ (uint64_t)(step >> 63)) << 1 | (marks != previous->marks);
+    if (head < 0x80)
+        *at++ = (uint8_t)head;
+    else
+        at = put_varint(at, head);
+    if (marks != previous->marks)
+        *at++ = (uint8_t)marks;
+    if (marks & NEW_THREAD)
+        at = put_varint(at, row->thread - previous->thread);
+#pragma GCC unroll 5
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (marks & 1U << metric)
+            at = put_varint(at, metric == METRIC_SELF && marks & WHOLE_MILLISECONDS
+                                    ? milliseconds
+                                    : (uint64_t)figures[metric]);
+    *previous = (Previous){item, row->thread, marks};
     return at;
 }
 
-static uint8_t *put_row(uint8_t *at, const Row *row, int64_t item_step, uint32_t thread_step)
+void rows_pack_metrics(const Rows *rows, const Id *item_map, unsigned metrics, GByteArray *out)
 {
-    uint8_t *const first = at++;
-    unsigned marks = 0;
-    if (thread_step) {
-        marks |= NEW_THREAD;
-        at = put_varint(at, thread_step);
+    enum { BATCH = 256 };
+    const guint start = out->len;
+    Previous previous = {0};
+    for (size_t first = 0; first < rows->count; first += BATCH) {
+        const guint used = out->len;
+        uint8_t *at = g_byte_array_set_size(out, used + BATCH * LONGEST_ROW)->data + used;
+        for (const Row *row = rows->rows + first, *end = rows->rows + MIN(rows->count, first + BATCH);
+             row < end; row++)
+            at = put_row(at, row, item_map ? item_map[row->item] : row->item, metrics, &previous);
+        g_byte_array_set_size(out, (guint)(at - out->data));
     }
-    at = put_varint(at, (uint64_t)item_step << 1 ^ (uint64_t)(item_step >> 63));
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-        Figure figure = row->figures[metric];
-        if (!figure_known(figure))
-            continue;
-        if (metric == METRIC_SELF && figure % MILLISECOND == 0) {
-            marks |= WHOLE_MILLISECONDS;
-            figure /= MILLISECOND;
-        }
-        marks |= 1U << metric;
-        at = put_varint(at, (uint64_t)figure);
-    }
-    *first = (uint8_t)marks;
-    return at;
+    const uint32_t checksum =
+        GUINT32_TO_LE(out->len > start ? (uint32_t)crc32_z(0, out->data + start, out->len - start) : 0);
+    g_byte_array_append(out, (const guint8 *)&checksum, CHECKSUM_BYTES);
 }
 
 void rows_pack(const Rows *rows, const Id *item_map, GByteArray *out)
 {
-    const guint start = out->len;
-    size_t used = start;
-    int64_t item = 0;
-    uint32_t thread = 0;
-    for (size_t i = 0; i < rows->count; i++) {
-        if (used + LONGEST_ROW > out->len)
-            g_byte_array_set_size(out, (guint)(used + 256 * (size_t)LONGEST_ROW));
-        const Row *row = &rows->rows[i];
-        const int64_t next = item_map ? item_map[row->item] : row->item;
-        used = (size_t)(put_row(out->data + used, row, next - item, row->thread - thread) - out->data);
-        item = next;
-        thread = row->thread;
-    }
-    g_byte_array_set_size(out, (guint)used);
-    const uint32_t checksum =
-        GUINT32_TO_LE(used > start ? (uint32_t)crc32_z(0, out->data + start, used - start) : 0);
-    g_byte_array_append(out, (const guint8 *)&checksum, CHECKSUM_BYTES);
+    rows_pack_metrics(rows, item_map, ALL_METRICS, out);
 }
 
 typedef struct {
@@ -111,13 +141,16 @@ bool rows_unpack(const uint8_t *bytes, size_t size, Id last_item, Rows *rows)
 
     int64_t item = 0;
     uint64_t thread = 0;
-    while (cursor.at < cursor.end) {
-        const unsigned marks = *cursor.at++;
-        uint64_t thread_step = 0, step = 0;
-        if ((marks & RESERVED) ||
-            ((marks & NEW_THREAD) && !take_varint(&cursor, LIMIT_THREADS, &thread_step)) ||
-            !take_varint(&cursor, 2 * (uint64_t)last_item, &step))
+    for (unsigned marks = 0; cursor.at < cursor.end;) {
+        uint64_t thread_step = 0, head = 0;
+        if (!take_varint(&cursor, 4 * (uint64_t)last_item + 1, &head) ||
+            (head & 1 && cursor.at == cursor.end))
             return false;
+        if (head & 1)
+            marks = *cursor.at++;
+        if (marks & RESERVED || (marks & NEW_THREAD && !take_varint(&cursor, LIMIT_THREADS, &thread_step)))
+            return false;
+        const uint64_t step = head >> 1;
         thread += thread_step;
         item += (int64_t)(step >> 1) ^ -(int64_t)(step & 1);
         if (item < 1 || item > last_item || thread >= LIMIT_THREADS ||

@@ -8,6 +8,14 @@ void rows_clear(Rows *rows)
     *rows = (Rows){0};
 }
 
+void rows_reserve(Rows *rows, size_t capacity)
+{
+    if (capacity <= rows->capacity)
+        return;
+    rows->rows = g_renew(Row, rows->rows, capacity);
+    rows->capacity = capacity;
+}
+
 bool fail_overflow(GError **error)
 {
     return fail(error, ERROR_INPUT,
@@ -50,24 +58,36 @@ static bool merge_repeats(Rows *rows, const bool take_largest[METRIC_COUNT], GEr
 
 static const bool always_add[METRIC_COUNT] = {false};
 
-static bool rise_strictly(const Rows *rows)
+/* True of most rows, and found in one pass. */
+static bool is_one_thread_without_repeats(const Rows *rows)
 {
-    for (size_t i = 1; i < rows->count; i++)
-        if (rows->rows[i].item <= rows->rows[i - 1].item || rows->rows[i].thread < rows->rows[i - 1].thread)
+    g_autofree uint64_t *seen = NULL;
+    size_t words = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        const size_t word = rows->rows[i].item / 64;
+        const uint64_t bit = (uint64_t)1 << rows->rows[i].item % 64;
+        if (word >= words) {
+            seen = g_renew(uint64_t, seen, 2 * word + 16);
+            memset(seen + words, 0, (2 * word + 16 - words) * sizeof *seen);
+            words = 2 * word + 16;
+        }
+        if (seen[word] & bit || rows->rows[i].thread != rows->rows[0].thread)
             return false;
+        seen[word] |= bit;
+    }
     return true;
 }
 
 bool rows_combine(Rows *rows, GError **error)
 {
-    if (rise_strictly(rows))
+    if (is_one_thread_without_repeats(rows))
         return true;
     for (size_t i = 1; i < rows->count; i++)
         if (rows->rows[i].thread < rows->rows[i - 1].thread) {
             g_qsort_with_data(rows->rows, (gint)rows->count, sizeof(Row), compare_threads, NULL);
             break;
         }
-    return rows->count < 2 || merge_repeats(rows, always_add, error);
+    return merge_repeats(rows, always_add, error);
 }
 
 size_t rows_thread_length(const Rows *rows, size_t first)

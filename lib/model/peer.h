@@ -22,13 +22,13 @@ typedef struct {
 void rows_clear(Rows *rows);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rows, rows_clear)
 
+void rows_reserve(Rows *rows, size_t capacity);
+
 /* Appends a row and gives its figures, all unknown. The pointer lasts until the next row is added. */
 static inline Figure *rows_add(Rows *rows, Id item, uint32_t thread)
 {
-    if (rows->count == rows->capacity) {
-        rows->capacity = rows->capacity * 2 + 16;
-        rows->rows = g_renew(Row, rows->rows, rows->capacity);
-    }
+    if (rows->count == rows->capacity)
+        rows_reserve(rows, rows->capacity * 2 + 16);
     Row *row = &rows->rows[rows->count++];
     *row =
         (Row){item, thread, {FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN}};
@@ -67,8 +67,9 @@ typedef struct {
     char *label;      /* the file's name unless the reader says otherwise */
     char *host;       /* or NULL */
     char *details;    /* one line about the host or process, or NULL */
-    bool partial;     /* the process was ended early */
-    unsigned derive;  /* Derivation */
+
+    bool partial;    /* the process was ended early */
+    unsigned derive; /* Derivation */
     Rows rows[KIND_COUNT];
     struct RawProfile *raw; /* owned; NULL once resolved */
 } Peer;

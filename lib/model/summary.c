@@ -22,6 +22,7 @@ struct Summary {
     Tally *tallies;
     Spread *spreads[METRIC_COUNT];
     bool has_spreads;
+    bool out_of_order;
     GArray *suffix_minima; /* Arrival, rising in both fields */
 };
 
@@ -50,13 +51,13 @@ static int32_t lower_rank(int32_t a, int32_t b)
     return a == NO_RANK ? b : b == NO_RANK ? a : MIN(a, b);
 }
 
-static Spread spread_of(Figure figure, int32_t rank)
+static inline Spread spread_of(Figure figure, int32_t rank)
 {
     const Figure value = figure_or_zero(figure);
     return (Spread){(WideFigure)(uint64_t)value * (uint64_t)value, value, value, rank, rank};
 }
 
-static void spread_merge(Spread *into, const Spread *from)
+static inline void spread_merge(Spread *into, const Spread *from)
 {
     into->squares += from->squares; /* cannot overflow while the checked sum does not */
     if (from->min < into->min || (from->min == into->min && from->min_peer < into->min_peer)) {
@@ -136,7 +137,8 @@ static int32_t lowest_rank_since(const Summary *summary, uint32_t arrival)
 static void catch_up(Summary *summary, Id item)
 {
     Tally *tally = &summary->tallies[item];
-    if (tally->seen_until < summary->peers)
+    /* While ranks arrive in order, the first absence is the lowest. */
+    if (tally->seen_until < summary->peers && (summary->out_of_order || tally->first_absent == NO_RANK))
         count_absent(summary, item, lowest_rank_since(summary, tally->seen_until));
     tally->seen_until = summary->peers;
 }
@@ -144,34 +146,50 @@ static void catch_up(Summary *summary, Id item)
 static void record_arrival(Summary *summary, int32_t rank)
 {
     GArray *minima = summary->suffix_minima;
-    while (minima->len && g_array_index(minima, Arrival, minima->len - 1).rank > rank)
+    while (minima->len && g_array_index(minima, Arrival, minima->len - 1).rank > rank) {
         g_array_set_size(minima, minima->len - 1);
+        summary->out_of_order = true;
+    }
     const Arrival arrival = {summary->peers++, rank};
     g_array_append_val(minima, arrival);
     summary->lowest_rank = lower_rank(summary->lowest_rank, rank);
 }
 
-bool summary_add_peer(Summary *summary, int32_t rank, const Rows *rows, GError **error)
+/* The innermost loop of an import. `metrics` is a constant at each call, so that it compiles to straight
+ * code. */
+static inline __attribute__((always_inline)) bool add_rows(Summary *summary, int32_t rank, const Rows *rows,
+                                                           Metric metrics)
 {
-    if (summary->peers > 0)
-        start_spreads(summary);
-    for (size_t i = 0; i < rows->count; i++) {
-        const Row *row = &rows->rows[i];
-        Tally *tally = reach(summary, row->item);
-        catch_up(summary, row->item);
+    bool fits = true;
+    for (const Row *row = rows->rows, *end = row + rows->count; row < end; row++) {
+        Tally *tally =
+            row->item <= summary->last_item ? &summary->tallies[row->item] : reach(summary, row->item);
+        if (tally->seen_until < summary->peers)
+            catch_up(summary, row->item);
         tally->peers++;
         tally->seen_until++;
-        for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-            if (!figure_add(&tally->sums[metric], row->figures[metric]))
-                return fail_overflow(error);
+#pragma GCC unroll 5
+        for (Metric metric = 0; metric < metrics; metric++) {
+            fits &= figure_add(&tally->sums[metric], row->figures[metric]);
             if (summary->spreads[metric]) {
                 const Spread one = spread_of(row->figures[metric], rank);
                 spread_merge(&summary->spreads[metric][row->item], &one);
             }
         }
     }
+    return fits;
+}
+
+bool summary_add_peer(Summary *summary, int32_t rank, const Rows *rows, GError **error)
+{
+    if (summary->peers > 0)
+        start_spreads(summary);
+    const Metric metrics = kind_metrics(summary->kind);
+    const bool fits = rows->count == 0 || (metrics == 1   ? add_rows(summary, rank, rows, 1)
+                                           : metrics <= 3 ? add_rows(summary, rank, rows, 3)
+                                                          : add_rows(summary, rank, rows, METRIC_COUNT));
     record_arrival(summary, rank);
-    return true;
+    return fits || fail_overflow(error);
 }
 
 void summary_settle(Summary *summary)
@@ -203,6 +221,7 @@ bool summary_merge(Summary *into, const Summary *from, const Id *item_map, GErro
 {
     if (from->peers == 0)
         return true;
+    into->out_of_order = true;
     if (into->peers + from->peers > 1)
         start_spreads(into);
     for (Id item = 1; item <= from->last_item; item++)
