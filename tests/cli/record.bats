@@ -146,8 +146,8 @@ check_events() {
     PROFKIT_DIR='some where/deep' profkit import flow
     holds 'row("leaf").calls == 1' report
     touch file
-    PROFKIT_DIR=file run -3 interval flow errno
-    says "file"
+    PROFKIT_DIR=./file run -3 interval flow errno
+    says "./file"
 }
 
 @test "a profile that cannot be written does not change the result" {
