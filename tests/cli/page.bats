@@ -1,0 +1,36 @@
+#!/usr/bin/env bats
+# The HTML page. What needs a browser is in page_in_browser.py, which starts one for all of its cases.
+load helpers
+load peers
+
+@test "the page refers to nothing outside itself, and has its tables without a script" {
+    many_peers run 2 3
+    profkit report run --format html -o page.html
+    run -1 grep -Ei '(src|href)="[^#]|url\(|@import|https?:' page.html
+    grep -q '<td>f3</td>' page.html
+    [ "$(profkit report run --format html)" = "$(<page.html)" ]
+}
+
+@test "any document can be a page" {
+    many_peers run 2 3
+    profkit import run --name first
+    profkit runs --format html | grep -q '<td>first</td>'
+    profkit sql 'SELECT 6 * 7 AS answer' --format html | grep -q '<td>42</td>'
+}
+
+@test "long names do not take the page past 5 MB" {
+    awk 'BEGIN { for (i = 0; i < 400; i++) tail = tail "<T>"
+                 for (i = 1; i <= 4000; i++) print "main;f" i tail ";g" i tail, i }' >long.folded
+    profkit report long.folded --all --item all --format html -o page.html
+    (($(wc -c <page.html) < 5000000))
+    grep -q "Pruned to the first" page.html
+}
+
+@test "in a browser: clicking, sorting, searching, the keyboard, themes, sizes and hostile names" {
+    needs chromium chromedriver
+    for python in python3 /usr/bin/python3 ''; do
+        [ -n "$python" ] || skip "selenium is not installed"
+        "$python" -c 'import selenium' 2>/dev/null && break
+    done
+    "$python" -B "$BATS_TEST_DIRNAME/page_in_browser.py"
+}
