@@ -119,7 +119,6 @@ static bool open_file(Store *store, GError **error)
     store->created = !exists;
     sqlite3_busy_handler(store->db, wait_for_lock, store);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-    sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     return check_header(store, error);
 }
 
