@@ -1,9 +1,7 @@
 #include "formats/counts.h"
 
-#include "formats/scan.h"
 #include "lib/model/source_path.h"
 
-#include <math.h>
 #include <string.h>
 
 /* A source that the unit has counts for. Its rows are found without the catalog's index, which would take
@@ -52,85 +50,27 @@ static Memory *memory_of(Reading *reading)
     return reading->memory;
 }
 
-void counts_warn(Reading *reading, const char *topic, const char *format, ...)
-{
-    if (dictionary_get(reading->run->notes, topic))
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (reading->lines.number)
-        run_note(reading->run, topic, "%s:%u: %s", reading->input->path, reading->lines.number, message);
-    else
-        run_note(reading->run, topic, "%s: %s", reading->input->path, message);
-}
+typedef struct {
+    char *path;
+    GArray *lines;
+    GArray *routines;
+} HeldSection;
 
-static Count saturated(Reading *reading)
+static void held_section_clear(void *data)
 {
-    counts_warn(reading, "huge counts", "a count passes 2^63 and is shown as that; it is probably damaged");
-    return (Count){INT64_MAX, true};
-}
-
-Count count_of_signed(Reading *reading, int64_t value)
-{
-    if (value < 0)
-        counts_warn(reading, "negative counts",
-                    "a negative count was taken as 0. Threads damage counters unless the program is "
-                    "compiled with -fprofile-update=atomic");
-    return (Count){MAX(value, 0), value < 0};
-}
-
-Count count_of_real(Reading *reading, double value)
-{
-    if (value < 0)
-        return count_of_signed(reading, -1);
-    if (value >= 0x1p63)
-        return saturated(reading);
-    counts_warn(reading, "rounded counts", "large counts are rounded in this file, and so are approximate");
-    return (Count){figure_round(value), true};
-}
-
-bool scan_signed(const char **cursor, int64_t *value)
-{
-    const char *at = skip_blanks(*cursor);
-    const bool negative = *at == '-';
-    at += negative;
-    if (!g_ascii_isdigit(*at) || !scan_count(&at, value))
-        return false;
-    *value = negative ? -*value : *value;
-    *cursor = at;
-    return true;
-}
-
-bool scan_executions(Reading *reading, const char **cursor, Count *count)
-{
-    static const char prefixes[] = "kMGTPEZY";
-    const char *at = *cursor;
-    int64_t value = 0;
-    if (scan_signed(&at, &value) && *at != '.' && !g_ascii_isalpha(*at)) {
-        *count = count_of_signed(reading, value);
-        *cursor = at;
-        return true;
-    }
-    at = skip_blanks(*cursor);
-    const char *digits = at + (*at == '-');
-    if (!g_ascii_isdigit(digits[0]) || g_ascii_tolower(digits[1]) == 'x')
-        return false;
-    char *end = NULL;
-    double real = g_ascii_strtod(at, &end);
-    const char *prefix = *end ? strchr(prefixes, *end) : NULL;
-    if (prefix)
-        real *= pow(1000, (double)(prefix - prefixes + 1));
-    *count = count_of_real(reading, real);
-    *cursor = end + (prefix != NULL);
-    return true;
+    HeldSection *held = data;
+    g_free(held->path);
+    g_array_unref(held->lines);
+    g_array_unref(held->routines);
 }
 
 Section section_make(Reading *reading, const char *format, Repeats repeats)
 {
     reading_peer(reading, NO_RANK);
+    GArray *held = g_array_new(FALSE, FALSE, sizeof(HeldSection));
+    g_array_set_clear_func(held, held_section_clear);
     return (Section){.reading = reading,
+                     .held = held,
                      .format = format,
                      .repeats = repeats,
                      .lines = g_array_new(FALSE, FALSE, sizeof(CountedLine)),
@@ -143,6 +83,7 @@ void section_clear(Section *section)
     g_free(section->path);
     g_array_unref(section->lines);
     g_array_unref(section->routines);
+    g_array_unref(section->held);
     g_string_chunk_free(section->names);
 }
 
@@ -240,7 +181,7 @@ static void add_count(Reading *reading, Count *sum, Count term)
 {
     sum->approximate |= term.approximate;
     if (!figure_add(&sum->value, term.value))
-        *sum = saturated(reading);
+        *sum = count_of_real(reading, 0x1p63);
 }
 
 static CountedLine largest_block(Catalog *catalog, const CountedLine *blocks, guint count)
@@ -473,26 +414,53 @@ static Source *source_of(Section *section, Memory *memory, const Peer *peer)
     return source;
 }
 
-void section_end(Section *section)
+static void add_section(Section *section)
 {
     Memory *memory = memory_of(section->reading);
-    if (section->path && (section->lines->len || section->routines->len) &&
-        !known_from_other_format(section, memory)) {
-        Peer *peer = reading_peer(section->reading, NO_RANK);
-        settle_repeats(section);
-        Source *source = source_of(section, memory, peer);
-        g_autoptr(GPtrArray) routines = add_routines(section, peer, source);
-        add_lines(section, peer, source, routines);
+    if (known_from_other_format(section, memory))
+        return;
+    Peer *peer = reading_peer(section->reading, NO_RANK);
+    settle_repeats(section);
+    Source *source = source_of(section, memory, peer);
+    g_autoptr(GPtrArray) routines = add_routines(section, peer, source);
+    add_lines(section, peer, source, routines);
+}
+
+/* An import that skips bad files does not hand peers over early, and must get nothing from such a file. */
+void section_end(Section *section)
+{
+    const bool filled = section->path && (section->lines->len || section->routines->len);
+    if (filled && section->reading->hand_over) {
+        add_section(section);
+        g_string_chunk_clear(section->names);
+    } else if (filled) {
+        const HeldSection held = {g_strdup(section->path), g_array_copy(section->lines),
+                                  g_array_copy(section->routines)};
+        g_array_append_val(section->held, held);
     }
     g_clear_pointer(&section->path, g_free);
     g_array_set_size(section->lines, 0);
     g_array_set_size(section->routines, 0);
-    g_string_chunk_clear(section->names);
+}
+
+static void add_held_sections(Section *section)
+{
+    for (guint i = 0; i < section->held->len; i++) {
+        HeldSection *held = &g_array_index(section->held, HeldSection, i);
+        Section part = *section;
+        part.path = g_steal_pointer(&held->path);
+        part.lines = held->lines;
+        part.routines = held->routines;
+        add_section(&part);
+        held->path = part.path;
+        section->fingerprint = part.fingerprint;
+    }
 }
 
 void section_end_file(Section *section)
 {
     section_end(section);
+    add_held_sections(section);
     Reading *reading = section->reading;
     GHashTable *seen = memory_of(reading)->fingerprints;
     const char *twin = g_hash_table_lookup(seen, &section->fingerprint);

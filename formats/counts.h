@@ -38,6 +38,7 @@ typedef struct {
     GArray *lines;
     GArray *routines;
     GStringChunk *names;
+    GArray *held;         /* private: ended sections that wait for the end of the file */
     uint64_t fingerprint; /* of all that the file has given so far */
 } Section;
 
@@ -57,7 +58,8 @@ bool section_add_line(Section *section, int64_t line, Count count, const char *t
 void section_add_routine(Section *section, const char *name, int64_t line, int64_t end_line, Count calls);
 void section_end(Section *section);
 
-/* Ends any open section, and warns if an earlier file of the unit held exactly the same counts. */
+/* Call once the file has proved sound. Ends any open section, and warns if an earlier file of the unit held
+ * exactly the same counts. */
 void section_end_file(Section *section);
 
 /* A count as the tools write it: 12, 1.2M, 2.7e+06 or -7. The last is taken as 0 and one past 2^63 as the

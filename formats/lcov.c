@@ -1,6 +1,7 @@
 /* lcov's tracefiles, which gcovr, fastcov and llvm-cov export write too. */
 #include "formats/counts.h"
 #include "formats/scan.h"
+#include "lib/model/digits.h"
 
 #include <string.h>
 
@@ -66,7 +67,11 @@ static bool scan_field(const char **cursor, int64_t *value)
 static bool read_count(Tracefile *file, const char *at, GError **error)
 {
     int64_t line = 0;
-    Count count;
+    Count count = {0, false};
+    const char *plain = take_digits(at, &line); /* nearly every record is just two numbers */
+    plain = plain && *plain == ',' ? take_digits(plain + 1, &count.value) : NULL;
+    if (plain && !*plain)
+        return section_add_line(&file->section, line, count, NULL, error);
     if (!scan_field(&at, &line) || !scan_executions(file->section.reading, &at, &count) ||
         (*at && *at != ','))
         return expected(file, "DA:LINE,COUNT", error);

@@ -212,3 +212,11 @@ COUNTED="2=1540 4=1540 7=0 9=0 12=1 14=1 15=1501 16=1500 17=41 18=40 19=1 20=0 2
     run -3 profkit report --statements --item all
     says "damaged"
 }
+
+@test "--skip-bad takes nothing from a file that is damaged part-way" {
+    printf 'SF:a.c\nDA:1,5\nend_of_record\n' >1.info
+    printf 'SF:a.c\nDA:1,100\nend_of_record\nSF:b.c\nDA:2,100\nend_of_record\nSF:c.c\nDA:' >2.info
+    printf 'SF:b.c\nFN:2,g\nFNDA:3,g\nDA:2,3\nend_of_record\nSF:a.c\nDA:1,1\nend_of_record\n' >3.info
+    counts_are "1=6 2=3" 1.info 2.info 3.info --skip-bad
+    holds 'row("g").calls == 3' report 2.info 3.info --skip-bad --routines
+}
