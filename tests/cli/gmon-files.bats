@@ -1,0 +1,151 @@
+#!/usr/bin/env bats
+# The layouts of gmon files, and finding their executable.
+load helpers
+load gmon
+
+@test "GNU, 4.4BSD and old BSD layouts give the same profile" {
+    quick_profile
+    for layout in gnu bsd old-bsd; do
+        edit_gmon "$layout.gmon" work+24=150 wrapper+20=50 --layout "$layout"
+        holds 'row("work").self == 1.5 and row("wrapper").total == 2 and .run.self == 2' report "$layout.gmon"
+        arcs_are "main>wrapper:1 wrapper>work:1" "$layout.gmon"
+    done
+}
+
+@test "32-bit, AArch64 and big-endian profiles" {
+    for target in i686 aarch64 powerpc s390x; do
+        holds 'row("heavy").percent > 90 and (row("heavy").file | endswith("small.c"))' report "$CASES/cross/$target/gmon.out"
+        arcs_are "main>heavy:3 main>light:7" "$CASES/cross/$target/gmon.out"
+    done
+    run -3 profkit report "$CASES/cross/i686/gmon.out" --exe "$CASES/cross/s390x/small"
+    says "32-bit little-endian"
+}
+
+@test "each histogram counts at its own rate, and rate 0 means plain samples" {
+    quick_profile
+    edit_gmon two.gmon work+24=100 --again 1000
+    holds '.run.self | near(1.1; 1e-9)' report two.gmon
+    edit_gmon ticks.gmon work+24=100 --rate 0
+    holds 'row("work").self == 100' report ticks.gmon
+}
+
+@test "run-time addresses, and a program that is not position-independent" {
+    quick_profile -fPIE -pie
+    edit_gmon moved.gmon work+24=7 --bias 0x55d0c0de7000
+    holds 'row("work") | .self == 0.07 and .calls == 1' report moved.gmon
+    for linking in -no-pie -static; do
+        quick_profile "$linking"
+        holds 'row("work").calls == 1' report gmon.out
+    done
+}
+
+@test "samples in no symbol get a row, so the total is the file's" {
+    quick_profile
+    edit_gmon stray.gmon work+24=30 __executable_start+64=10
+    holds 'row("<no symbol>").self == 0.1 and .run.self == 0.4' report stray.gmon
+}
+
+@test "the first instruction of a routine at the top of a large program is that routine's" {
+    for size in 1000000 1000004 1000008 1000012; do
+        echo "__asm__(\".text; filler: .skip $size, 0x90\");" >filler.c
+        profile gcc -O0 -falign-functions=4 filler.c "$CASES/tail.c"
+        edit_gmon top.gmon wrapper=100
+        holds 'row("wrapper").self == 1' report top.gmon
+    done
+}
+
+@test "basic-block records become line counts, whichever width counts them" {
+    quick_profile
+    for width in I Q; do
+        edit_gmon blocks.gmon --block work=5000000000 --block wrapper=3 --block wrapper=4 --block-width "$width"
+        holds '[.statements[].count] == [5000000000, 7]' report blocks.gmon --statements
+    done
+}
+
+@test "gmon.sum, and several files as peers" {
+    needs gprof
+    quick_profile
+    edit_gmon gmon.out.99 work+24=10
+    edit_gmon gmon.out.100 work+24=30
+    holds '.run.peers == 2 and (row("work") | .self == 0.2 and .max_peer == 1)' report gmon.out.*
+    gprof -s app gmon.out.*
+    holds 'row("work") | .self == 0.4 and .calls == 2' report gmon.sum
+    arcs_are "main>wrapper:2 wrapper>work:2" gmon.sum
+}
+
+@test "the executable is found in a build folder; copies are one program, and rivals are listed" {
+    quick_profile
+    mkdir -p build/bin
+    mv app build/bin/solver
+    cp build/bin/solver build/copy
+    gcc -pg "$CASES/sleepy.c" -o other
+    run -0 profkit import gmon.out
+    says "build/copy"
+    gcc -O0 -g3 -pg "$CASES/tail.c" -o rival
+    run -3 profkit import gmon.out
+    says "several executables"
+    says --exe
+    profkit import rival gmon.out
+    rm -r build rival other
+    run -3 profkit import gmon.out
+    says "no executable"
+}
+
+@test "a build of the same size with other calls is refused, unless the user insists" {
+    echo 'void a(void) {} void b(void) {} int main(void) { FIRST(); for (int i = 0; i < 9; i++) SECOND(); }' >swap.c
+    profile gcc -DFIRST=a -DSECOND=b swap.c
+    gcc -pg -DFIRST=b -DSECOND=a swap.c -o app
+    run -3 profkit report gmon.out --exe app
+    says "makes no such call"
+    run -0 profkit report gmon.out --exe app --allow-mismatch
+    says "does not match"
+}
+
+@test "a stripped executable is refused, unless its debug file is there" {
+    quick_profile
+    objcopy --only-keep-debug --compress-debug-sections app app.debug
+    strip app
+    for choice in "" --exe=app; do
+        run -3 profkit import gmon.out ${choice:+"$choice"}
+        says stripped
+    done
+    objcopy --add-gnu-debuglink=app.debug app
+    holds 'row("work") | .calls == 1 and (.file | endswith("/tail.c"))' report gmon.out
+}
+
+@test "damaged files name the cause and store nothing" {
+    quick_profile
+    for size in 6 20 30 100 $(($(stat -c %s gmon.out) - 3)); do
+        head -c "$size" gmon.out >cut.gmon
+        run -3 profkit import cut.gmon
+        says "cut.gmon: at offset"
+        says "cut short"
+    done
+    { cat gmon.out && printf '\x07junk'; } >tagged.gmon
+    run -3 profkit import tagged.gmon
+    says "at offset $(stat -c %s gmon.out): unknown record type 7"
+    : >empty.gmon
+    run -3 profkit import empty.gmon
+    says empty
+    head -c 4096 /dev/zero >zeros
+    run -3 profkit import zeros
+    run -3 profkit import gmon.out --exe "$CASES/tail.c"
+    says "not a linked program"
+    [[ ! -e profkit.db ]]
+}
+
+@test "notes appear only with a reason" {
+    quick_profile
+    edit_gmon fine.gmon work+24=1000
+    run -0 --separate-stderr profkit report fine.gmon --exe app
+    # shellcheck disable=SC2154 # bats sets stderr
+    [[ $(grep -vc "using the executable" <<<"$stderr") == 0 || -z $stderr ]]
+    edit_gmon full.gmon work+24=65000
+    run -0 profkit report full.gmon
+    says "wrap around"
+    edit_gmon few.gmon work+24=4
+    touch -d '1 hour ago' few.gmon
+    run -0 profkit report few.gmon
+    says "Only 4 samples"
+    says "app is newer than the profile"
+}
