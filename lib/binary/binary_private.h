@@ -34,3 +34,6 @@ struct Binary {
 
 bfd *open_object(const char *path); /* NULL if libbfd cannot read it */
 const CodeSection *code_section_at(const Binary *binary, uint64_t address);
+
+char *find_debug_file(bfd *file); /* by build id or link; NULL if there is none. Released with free */
+void repair_line_programs(uint8_t *section, size_t size, bool big_endian);

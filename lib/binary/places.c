@@ -7,7 +7,11 @@
 enum { LOOKUPS_PER_HANDLE = 1 << 16 };
 
 struct Places {
-    bfd *file; /* NULL until needed */
+    bfd *file;               /* NULL until needed */
+    bfd_byte *line_programs; /* repaired, and lent to each handle */
+    size_t line_bytes;
+    asymbol
+        *no_symbols[1]; /* given any, libbfd searches all of them; given NULL, it does not inflate sections */
     GStringChunk *texts;
     GHashTable *paths; /* as libbfd spells it, to the canonical one */
     const char *last_spelling, *last_path;
@@ -30,8 +34,30 @@ static Places *places_of(Binary *binary)
 
 static void close_handle(Places *places)
 {
-    if (places->file)
-        bfd_close(g_steal_pointer(&places->file));
+    if (!places->file)
+        return;
+    asection *lines = bfd_get_section_by_name(places->file, ".debug_line");
+    if (lines && lines->contents == places->line_programs)
+        lines->contents = NULL;
+    bfd_close(g_steal_pointer(&places->file));
+}
+
+static void open_handle(const Binary *binary, Places *places)
+{
+    char *separate =
+        bfd_get_section_by_name(binary->file, ".debug_line") ? NULL : find_debug_file(binary->file);
+    places->file = open_object(separate ? separate : binary->info.path);
+    free(separate);
+    asection *lines = places->file ? bfd_get_section_by_name(places->file, ".debug_line") : NULL;
+    if (lines && !places->line_programs &&
+        bfd_malloc_and_get_section(places->file, lines, &places->line_programs) && places->line_programs)
+        repair_line_programs(places->line_programs, places->line_bytes = lines->size,
+                             binary->info.big_endian);
+    if (!lines || !places->line_programs || lines->size != places->line_bytes)
+        return;
+    lines->contents = places->line_programs;
+    lines->flags |= SEC_IN_MEMORY;
+    lines->compress_status = COMPRESS_SECTION_NONE;
 }
 
 void places_destroy(Places *places)
@@ -44,6 +70,7 @@ void places_destroy(Places *places)
     g_hash_table_unref(places->others);
     g_clear_pointer(&places->batch_addresses, g_array_unref);
     g_free(places->batch);
+    free(places->line_programs);
     g_free(places);
 }
 
@@ -78,7 +105,7 @@ static asection *debug_section_at(Binary *binary, uint64_t address)
 {
     Places *places = binary->places;
     if (!places->file)
-        places->file = open_object(bfd_get_filename(binary->debug_file ? binary->debug_file : binary->file));
+        open_handle(binary, places);
     for (asection *section = places->file ? places->file->sections : NULL; section; section = section->next)
         if ((section->flags & SEC_CODE) && address - section->vma < section->size)
             return section;
@@ -92,9 +119,9 @@ static DebugPlace look_up(Binary *binary, uint64_t address)
     asection *section = debug_section_at(binary, address);
     const char *file = NULL, *routine = NULL, *caller = NULL;
     unsigned line = 0;
-    /* Given the symbols, libbfd would search all of them for each routine that has no linkage name. */
-    if (!section ||
-        !bfd_find_nearest_line(places->file, section, NULL, address - section->vma, &file, &routine, &line))
+
+    if (!section || !bfd_find_nearest_line(places->file, section, places->no_symbols, address - section->vma,
+                                           &file, &routine, &line))
         return place;
     place.file = place.outer_file = line ? keep_path(places, file) : NULL;
     place.line = place.outer_line = place.file ? line : 0;

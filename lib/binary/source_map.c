@@ -305,6 +305,7 @@ static char *name_of(SourceMap *map, Entry *entry, const char *symbol)
 static const Routine *add_routine(SourceMap *map, Routine routine)
 {
     routine.id = map->routines->len + 1;
+    routine.name = routine.name ? routine.name : routine.symbol;
     g_ptr_array_add(map->routines, g_memdup2(&routine, sizeof routine));
     return map->routines->pdata[routine.id - 1];
 }

@@ -44,14 +44,10 @@ static long append_table(GPtrArray *table, bfd *file, bool dynamic)
     return count;
 }
 
-/* libbfd follows the same links by itself for lines, but not for symbols. */
-static void open_debug_file(Binary *binary)
+char *find_debug_file(bfd *file)
 {
-    char *path = bfd_follow_build_id_debuglink(binary->file, DEBUG_FOLDER);
-    if (!path)
-        path = bfd_follow_gnu_debuglink(binary->file, DEBUG_FOLDER);
-    binary->debug_file = path ? open_object(path) : NULL;
-    free(path);
+    char *path = bfd_follow_build_id_debuglink(file, DEBUG_FOLDER);
+    return path ? path : bfd_follow_gnu_debuglink(file, DEBUG_FOLDER);
 }
 
 static bool is_code_end(const char *name)
@@ -190,7 +186,9 @@ void binary_load_symbols(Binary *binary)
     binary->table = g_ptr_array_new();
     long static_count = append_table(binary->table, binary->file, false);
     if (static_count == 0) {
-        open_debug_file(binary);
+        char *path = find_debug_file(binary->file);
+        binary->debug_file = path ? open_object(path) : NULL;
+        free(path);
         static_count = binary->debug_file ? append_table(binary->table, binary->debug_file, false) : 0;
     }
     const long dynamic_count = append_table(binary->table, binary->file, true);

@@ -91,10 +91,27 @@ static bool is_counting_call(const Binary *binary, const Symbol *holder, uint64_
     return true;
 }
 
+/* The stub through which a bucket calls a library, unless it calls several. */
+static const Symbol *only_stub(const Binary *binary, uint64_t from, uint64_t end)
+{
+    const Symbol *stub = NULL;
+    for (uint64_t address = from; address != end; address++) {
+        const Symbol *target = binary_call_before(binary, address).target;
+        if (!target || !target->stub || symbol_flags(target->name) & ROUTINE_OVERHEAD)
+            continue;
+        if (stub && stub != target)
+            return NULL;
+        stub = target;
+    }
+    return stub;
+}
+
 ArcEnds arc_ends(const RawProfile *raw, const Binary *binary, uint64_t from, uint64_t self)
 {
     ArcEnds ends = {binary_symbol_at(binary, from), binary_symbol_at(binary, self), false};
     const uint64_t end = from + bucket_bytes(raw);
+    if (self == IN_LIBRARY)
+        ends.callee = only_stub(binary, from, end);
     const bool one_routine = ends.caller && ends.caller->address < from && end - 1 <= ends.caller->end;
     if (one_routine && !(ends.callee && strstr(ends.callee->name, ".part")))
         return ends;
@@ -146,8 +163,8 @@ static bool site_explains(const ArcCheck *check, guint index)
 {
     const RawArc *arc = &g_array_index(check->raw->arcs, RawArc, index);
     const uint64_t from = arc->from - check->bias, self = arc->self - check->bias;
-    if (binary_calls_within(check->binary, from, from + bucket_bytes(check->raw),
-                            binary_symbol_at(check->binary, self)))
+    const Symbol *callee = binary_symbol_at(check->binary, self);
+    if (callee && binary_calls_within(check->binary, from, from + bucket_bytes(check->raw), callee))
         return true;
     for (unsigned offset = 0; offset < bucket_bytes(check->raw); offset++) {
         const Call call = binary_call_before(check->binary, from + offset);
@@ -169,7 +186,9 @@ char *arcs_misfit(const RawProfile *raw, const Binary *binary)
     const guint count = raw->arcs->len;
     guint homeless = 0, at_entry = 0, uncounted = 0, odd_sites = 0;
     for (guint i = 0; i < count; i++) {
-        const uint64_t self = g_array_index(raw->arcs, RawArc, i).self - check.bias;
+        const uint64_t self = arc_self(&g_array_index(raw->arcs, RawArc, i), check.bias, info);
+        if (self == IN_LIBRARY)
+            continue;
         const Symbol *callee = binary_symbol_at(binary, self);
         homeless += !callee;
         at_entry += callee && callee->address == self;

@@ -140,7 +140,7 @@ static KnownArc *learn_arc(Job *job, uint64_t from, uint64_t self)
 
 static KnownArc *known_arc(Job *job, const RawArc *raw, KnownArc *guess)
 {
-    const uint64_t from = raw->from - job->bias, self = raw->self - job->bias;
+    const uint64_t from = raw->from - job->bias, self = arc_self(raw, job->bias, job->info);
     if (guess && guess->from == from && guess->self == self)
         return guess;
     KnownArc *arc = g_hash_table_lookup(job->cache->arcs, &(KnownArc){.from = from, .self = self});

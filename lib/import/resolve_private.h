@@ -68,6 +68,16 @@ typedef struct {
     bool direct; /* the caller's code names the callee there */
 } ArcEnds;
 
+/* Stands for every `self` beyond the program's code: a routine of a shared library that was built with -pg.
+ */
+#define IN_LIBRARY UINT64_MAX
+
+/* An arc's `self` as a link-time address, or IN_LIBRARY. */
+static inline uint64_t arc_self(const RawArc *arc, uint64_t bias, const BinaryInfo *info)
+{
+    return arc->self - bias > info->code_end ? IN_LIBRARY : arc->self - bias;
+}
+
 ArcEnds arc_ends(const RawProfile *raw, const Binary *binary, uint64_t from, uint64_t self);
 
 /* resolve_search.c. Both run under the lock. */

@@ -155,8 +155,7 @@ static int compare_suspects(const void *left, const void *right)
 static void append_suspect(Inquiry *inquiry, const Suspect *suspect, GString *text)
 {
     const guint count = MIN(suspect->calls->len, LISTED_CALLS);
-    g_string_append_printf(text, "%s calls ",
-                           suspect->routine->name ? suspect->routine->name : suspect->routine->symbol);
+    g_string_append_printf(text, "%s calls ", suspect->routine->name);
     for (guint i = 0; i < count; i++) {
         g_autofree char *symbol = called_name(suspect->calls->pdata[i]), *name = symbol_demangle(symbol);
         const char *library = libraries[library_index(inquiry, suspect->calls->pdata[i])].library;

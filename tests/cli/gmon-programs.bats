@@ -69,6 +69,7 @@ load gmon
     run -0 profkit report library.gmon
     says "shared libraries"
     says "driver calls lib_work"
+    arcs_are "driver>lib_work@plt:1 main>driver:1" library.gmon
     says "profkit record --method sampling"
     profile gcc "$CASES/sleepy.c"
     edit_gmon asleep.gmon
@@ -127,6 +128,7 @@ load gmon
         g++ $flags -g -pg -DSECOND -c "$CASES/shapes.cpp" -o second.o && profile g++ $flags -g "$CASES/shapes.cpp" second.o
         holds '([.routines[] | select(.name == "twin()").calls] | sort) == [3, 5]
                and row("geometry::Box<double>::area(int) const").calls == 2' report gmon.out
+        holds '[.routines[] | select(.name == "twin()").file | split("/")[-1]] | sort == ["second.cpp", "shapes.cpp"]' report gmon.out
     done
 }
 

@@ -1,0 +1,112 @@
+/* Each sequence of a DWARF line program starts in file 1. For version 5, libbfd 2.40 starts in file 0, and so
+ * puts lines of headers, and nearly all lines after link-time optimisation, in the wrong file. The repair
+ * makes the file explicit without moving a byte: a sequence's opening "set address A" becomes "set file 1;
+ * advance by A". */
+#include "lib/binary/binary_private.h"
+#include "lib/model/bytes.h"
+
+enum { EXTENDED = 0, ADVANCE_PC = 2, SET_FILE = 4, FIXED_ADVANCE_PC = 9, END_SEQUENCE = 1, SET_ADDRESS = 2 };
+
+typedef struct {
+    uint8_t *at;
+    uint8_t *end;
+    bool big_endian;
+    unsigned step; /* the unit of an advance */
+    unsigned first_special;
+    const uint8_t *operand_counts; /* from opcode 1 */
+} Program;
+
+static uint64_t take_integer(Program *program, unsigned width)
+{
+    const size_t available = (size_t)(program->end - program->at);
+    const uint64_t value = width <= available ? bytes_to_integer(program->at, width, program->big_endian) : 0;
+    program->at += MIN(width, available);
+    return value;
+}
+
+static uint64_t take_varying(Program *program)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0; program->at < program->end; shift += 7) {
+        const uint8_t byte = *program->at++;
+        value |= shift < 64 ? (uint64_t)(byte & 0x7f) << shift : 0;
+        if (!(byte & 0x80))
+            break;
+    }
+    return value;
+}
+
+/* `code` is 0, the length, SET_ADDRESS and `width` bytes of address. */
+static void name_first_file(const Program *program, uint8_t *code, unsigned width)
+{
+    const uint64_t address = bytes_to_integer(code + 3, width, program->big_endian),
+                   advance = address / program->step;
+    if (address % program->step != 0 || advance >> 7 * width != 0)
+        return;
+    code[0] = SET_FILE;
+    code[1] = 1;
+    code[2] = ADVANCE_PC;
+    for (unsigned i = 0; i < width; i++)
+        code[3 + i] = (uint8_t)((advance >> 7 * i & 0x7f) | (i + 1 < width ? 0x80 : 0));
+}
+
+static void repair_sequences(Program *program)
+{
+    bool opening = true;
+    while (program->at < program->end) {
+        uint8_t *code = program->at++;
+        if (*code >= program->first_special) {
+            opening = false;
+        } else if (*code == FIXED_ADVANCE_PC) {
+            take_integer(program, 2);
+        } else if (*code != EXTENDED) {
+            opening = opening && *code != SET_FILE && *code != ADVANCE_PC;
+            for (unsigned i = 0; i < program->operand_counts[*code - 1]; i++)
+                take_varying(program);
+        } else {
+            const uint64_t length = take_varying(program);
+            if (length == 0 || length > (uint64_t)(program->end - program->at))
+                return;
+            const uint8_t operation = *program->at;
+            if (opening && operation == SET_ADDRESS && program->at == code + 2 &&
+                (length == 5 || length == 9))
+                name_first_file(program, code, (unsigned)length - 1);
+            opening = operation == END_SEQUENCE || (opening && operation != SET_ADDRESS);
+            program->at += length;
+        }
+    }
+}
+
+static void repair_unit(Program unit, unsigned offset_bytes)
+{
+    if (take_integer(&unit, 2) != 5)
+        return;
+    take_integer(&unit, 2); /* sizes of an address and a segment */
+    const uint64_t header_bytes = take_integer(&unit, offset_bytes);
+    const uint8_t *header = unit.at;
+    if (header_bytes < 6 || header_bytes > (uint64_t)(unit.end - unit.at))
+        return;
+    unit.step = header[0];
+    unit.first_special = header[5];
+    unit.operand_counts = header + 6;
+    unit.at += header_bytes;
+    if (unit.step > 0 && header[1] == 1 && unit.first_special > FIXED_ADVANCE_PC &&
+        5 + unit.first_special <= header_bytes)
+        repair_sequences(&unit);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written through the Program
+void repair_line_programs(uint8_t *section, size_t size, bool big_endian)
+{
+    Program rest = {section, section + size, big_endian};
+    while (rest.at < rest.end) {
+        uint64_t length = take_integer(&rest, 4);
+        const bool wide = length == UINT32_MAX;
+        if (wide)
+            length = take_integer(&rest, 8);
+        if (length > (uint64_t)(rest.end - rest.at))
+            return;
+        repair_unit((Program){rest.at, rest.at + length, big_endian}, wide ? 8 : 4);
+        rest.at += length;
+    }
+}
