@@ -82,3 +82,5 @@ void binary_look_ahead(Binary *binary, GArray *addresses);
  * not know the machine. A range of one byte must be an instruction's start. Rising addresses are fastest. The
  * caller frees the text. */
 char *binary_disassemble(Binary *binary, uint64_t start, uint64_t end);
+
+bool binary_starts_instruction(Binary *binary, uint64_t address); /* false if it cannot tell */

@@ -2,7 +2,7 @@
 
 #include "lib/model/bytes.h"
 
-enum { X86_CALL = 0xe8, X86_JUMP = 0xe9, X86_INDIRECT = 0xff, X86_LONGEST_CALL = 7 };
+enum { X86_CALL = 0xe8, X86_JUMP = 0xe9, X86_SHORT_BRANCH = 0x70, X86_INDIRECT = 0xff, X86_LONGEST_CALL = 7 };
 enum { POWERPC_LOCAL_ENTRY = 16 };
 
 static uint64_t sign_extend(uint64_t value, unsigned bits)
@@ -124,6 +124,17 @@ bool binary_calls_within(const Binary *binary, uint64_t start, uint64_t end, con
             binary_call_before(binary, address).target == callee)
             return true;
     return false;
+}
+
+uint64_t binary_loop_branch(const Binary *binary, const Symbol *symbol, uint64_t start, uint64_t end)
+{
+    const uint8_t *code =
+        binary_info(binary)->machine == MACHINE_X86 ? binary_code(binary, start, end - start) : NULL;
+    for (uint64_t at = start; code && at + 2 < end; at++, code++)
+        if ((code[0] & 0xf0) == X86_SHORT_BRANCH && code[1] >= 0x80 &&
+            0x100U - code[1] <= at + 2 - symbol->address)
+            return at;
+    return end;
 }
 
 void binary_stubs_called(const Binary *binary, const Symbol *symbol, GPtrArray *stubs)

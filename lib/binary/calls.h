@@ -17,5 +17,9 @@ Call binary_call_before(const Binary *binary, uint64_t address);
 /* True if a call that names the callee returns to an address in [start, end). */
 bool binary_calls_within(const Binary *binary, uint64_t start, uint64_t end, const Symbol *callee);
 
+/* Where in [start, end) of the symbol an x86 branch back to a loop's head seems to start, if another
+ * instruction starts after it there; else `end`. */
+uint64_t binary_loop_branch(const Binary *binary, const Symbol *symbol, uint64_t start, uint64_t end);
+
 /* Adds to `stubs` each stub that the symbol's code calls or jumps to, once. */
 void binary_stubs_called(const Binary *binary, const Symbol *symbol, GPtrArray *stubs);

@@ -121,3 +121,9 @@ char *binary_disassemble(Binary *binary, uint64_t start, uint64_t end)
     disassemble_free_target(&info);
     return g_string_free(text, FALSE);
 }
+
+bool binary_starts_instruction(Binary *binary, uint64_t address)
+{
+    g_autofree char *text = binary_disassemble(binary, address, address + 2);
+    return text && binary->last_decoded == address;
+}

@@ -1,5 +1,6 @@
 /* A gmon file's bins and arcs as rows. The files of one run name nearly the same addresses, so a worker
  * resolves each bin and arc once and then goes straight from it to its items. */
+#include "lib/binary/calls.h"
 #include "lib/binary/names.h"
 #include "lib/import/resolve_private.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     Id routine_item;
     uint32_t symbol;    /* an index; the symbol count for none */
     uint32_t following; /* more pieces of the same bin */
+    uint64_t probe;     /* the address whose line stands for the piece */
 } Piece;
 
 typedef struct {
@@ -203,6 +205,22 @@ static Span span_of(const BinTable *table, uint32_t bin, const Symbol *symbol)
     return symbol ? (Span){MAX(span.start, symbol->address), MIN(span.end, symbol->end)} : span;
 }
 
+/* A sample is the address of an instruction that starts in the bin. The bin's first byte may still belong to
+ * the instruction before; its last byte cannot. But the branch that closes a loop runs far more often than
+ * what follows. */
+static uint64_t probe_of(const Job *job, const Symbol *symbol, Span span)
+{
+    enum { NARROW_BIN = 8 };
+    Binary *binary = job->cache->program->binary;
+    const uint64_t branch = symbol && span.end - span.start <= NARROW_BIN
+                                ? binary_loop_branch(binary, symbol, span.start, span.end)
+                                : span.end;
+    if (branch == span.end)
+        return span.end - 1;
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&job->resolver->executables->lock);
+    return binary_starts_instruction(binary, branch) ? branch : span.end - 1;
+}
+
 static void cut_bin(Job *job, BinTable *table, uint32_t bin)
 {
     const Span span = span_of(table, bin, NULL);
@@ -212,8 +230,10 @@ static void cut_bin(Job *job, BinTable *table, uint32_t bin)
         count++;
     table->first_piece[bin] = job->cache->pieces->len + 1;
     for (uint32_t i = 0; i < MAX(count, 1); i++) {
-        const Piece piece = {.symbol = count ? first + i : job->info->symbol_count,
-                             .following = MAX(count, 1) - 1 - i};
+        const Symbol *symbol = count ? symbol_of(job, first + i) : NULL;
+        const Piece piece = {.symbol = index_of(job, symbol),
+                             .following = MAX(count, 1) - 1 - i,
+                             .probe = probe_of(job, symbol, span_of(table, bin, symbol))};
         g_array_append_val(job->cache->pieces, piece);
     }
 }
@@ -225,14 +245,12 @@ static inline Piece *pieces_of(Job *job, BinTable *table, uint32_t bin)
     return &g_array_index(job->cache->pieces, Piece, table->first_piece[bin] - 1);
 }
 
-/* A sample is the address of an instruction that starts in the bin. The bin's first byte may still belong to
- * the instruction before; its last byte cannot. */
 static void name_piece(Job *job, const BinTable *table, uint32_t bin, Piece *piece)
 {
     Catalog *catalog = job->resolver->catalog;
     const Symbol *symbol = symbol_of(job, piece->symbol);
     const Span span = span_of(table, bin, symbol);
-    const CodePlace place = resolver_place(job->resolver, job->cache->program, symbol, span.end - 1);
+    const CodePlace place = resolver_place(job->resolver, job->cache->program, symbol, piece->probe);
     const ItemKey line = {
         .routine = place.inlined ? place.inlined : place.routine, .file = place.file, .line = place.line};
     const ItemKey address = {
@@ -339,7 +357,8 @@ static void want_address(GArray *addresses, uint64_t address)
         g_array_append_val(addresses, address);
 }
 
-/* For a profile that touches much of a large program: the start of every symbol, and the end of every piece.
+/* For a profile that touches much of a large program: the start of every symbol, and the probe of every
+ * piece.
  */
 static void look_ahead(Job *job)
 {
@@ -357,7 +376,7 @@ static void look_ahead(Job *job)
         for (uint32_t j = 0; j <= pieces->following && symbol_of(job, pieces[j].symbol); j++) {
             while (next <= pieces[j].symbol)
                 want_address(addresses, job->info->symbols[next++].address);
-            want_address(addresses, span_of(table, bin, symbol_of(job, pieces[j].symbol)).end - 1);
+            want_address(addresses, pieces[j].probe);
         }
     }
     while (next < job->info->symbol_count)

@@ -2,7 +2,7 @@
 volatile long s;
 static void work(void)
 {
-    for (long i = 0; i < 150000000; i++)
+    for (long i = 0; i < 400000000; i++)
         s++;
 }
 int main(void)

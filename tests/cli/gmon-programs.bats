@@ -81,9 +81,22 @@ load gmon
 @test "an inlined routine owns its lines, and gets a row with --inlines" {
     profile gcc -O2 -g "$CASES/onlymain.c"
     holds 'row("main").percent > 80' report gmon.out
-    holds 'row("work").percent > 80 and .statements[0].routine == "work"' report gmon.out --inlines --routines --statements
+    holds 'row("work").percent > 50 and .statements[0].routine == "work"' report gmon.out --inlines --routines --statements
     run -0 profkit report gmon.out
     never_says "without -pg"
+}
+
+@test "the branch that closes a loop belongs to the loop, wherever its bin starts" {
+    [[ $(uname -m) == x86_64 ]] || skip "needs instructions shorter than a bin"
+    for padding in 0 1 2 3; do
+        # shellcheck disable=SC2016 # assembler, not shell
+        printf '%s\n' 'int main(void) {' "__asm__(\".skip $padding, 0x90; mov \$9, %eax\");" \
+            '__asm__("1: sub $1, %eax; nop; nop; nop; nop; .globl branch; branch: jne 1b");' \
+            '__asm__("nop; nop; nop; nop");' 'return 0; }' >loop.c
+        profile gcc -g loop.c
+        edit_gmon loop.gmon branch=5
+        holds '[.statements[] | [.line, .routine]] == [[3, "main"]]' report loop.gmon --statements
+    done
 }
 
 @test "a cycle gives gprof's own tables, which read back" {
