@@ -4,6 +4,14 @@
 
 #include <string.h>
 
+/* libbfd 2.40 loses a file name for some optimised routines, which a leak check must not count against us. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#else
+#define __lsan_disable() ((void)0)
+#define __lsan_enable() ((void)0)
+#endif
+
 enum { LOOKUPS_PER_HANDLE = 1 << 16 };
 
 struct Places {
@@ -120,8 +128,13 @@ static DebugPlace look_up(Binary *binary, uint64_t address)
     const char *file = NULL, *routine = NULL, *caller = NULL;
     unsigned line = 0;
 
-    if (!section || !bfd_find_nearest_line(places->file, section, places->no_symbols, address - section->vma,
-                                           &file, &routine, &line))
+    if (!section)
+        return place;
+    __lsan_disable();
+    const bool found = bfd_find_nearest_line(places->file, section, places->no_symbols,
+                                             address - section->vma, &file, &routine, &line);
+    __lsan_enable();
+    if (!found)
         return place;
     place.file = place.outer_file = line ? keep_path(places, file) : NULL;
     place.line = place.outer_line = place.file ? line : 0;
