@@ -58,17 +58,6 @@ typedef struct {
     const GPtrArray *taken; /* runs to pass over, or NULL */
 } Search;
 
-static bool is_repeat(const Run *run, const Run *newest)
-{
-    const char *commit = dictionary_get(run->tags, TAG_COMMIT),
-               *wanted = dictionary_get(newest->tags, TAG_COMMIT);
-    const bool same_code = commit || wanted
-                               ? g_strcmp0(commit, wanted) == 0
-                               : newest->build_id && g_strcmp0(run->build_id, newest->build_id) == 0;
-    return same_code && strcmp(run->format, newest->format) == 0 && run->method == newest->method &&
-           run->clock == newest->clock && run->peers == newest->peers && !(run->flags & RUN_PARTIAL);
-}
-
 static bool holds_run(const GPtrArray *datasets, const Run *run)
 {
     for (guint i = 0; datasets && run->uuid && i < datasets->len; i++)
@@ -89,10 +78,11 @@ static bool find_runs(const Search *search, const char *spec, GPtrArray *runs, G
         g_autoptr(Dataset) dataset = store_load_run(*search->store, g_array_index(ids, int64_t, i), error);
         if (!dataset)
             return false;
-        const Dataset *newest = runs->len ? runs->pdata[runs->len - 1] : NULL;
-        if (!holds_run(search->taken, dataset->run) &&
-            (!newest || search->last || is_repeat(dataset->run, newest->run)))
-            g_ptr_array_insert(runs, 0, g_steal_pointer(&dataset));
+        if (holds_run(search->taken, dataset->run))
+            continue;
+        g_ptr_array_insert(runs, 0, g_steal_pointer(&dataset));
+        if (runs->len == 1 && !search->last && !store_keep_repeats(*search->store, ids, i, error))
+            return false;
     }
     return ids != NULL;
 }

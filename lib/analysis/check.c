@@ -7,7 +7,7 @@
 #include <math.h>
 
 #define WHOLE_RUN_PART 0.1 /* of the chance of a false alarm */
-#define DOUBLING 1.0
+#define TRIPLING 2.0
 
 enum { MOST_EXPLAINED = 100, NAMED_IN_TITLE = 3 };
 
@@ -121,7 +121,7 @@ static void doubt_a_pass(Judge *judge)
     const bool blind =
         timed && judge->whole &&
         (judge->heaviest
-             ? judge->detectable > DOUBLING
+             ? judge->detectable > TRIPLING
              : side_mean(design, judge->whole, SIDE_BASE) + side_mean(design, judge->whole, SIDE_NEW) == 0);
     if ((!partial && !blind) || (whole && whole->verdict == VERDICT_INCONCLUSIVE))
         return;
@@ -197,7 +197,7 @@ static void say_scope(const Judge *judge)
         g_string_append_printf(line, ", %u budget%s", budgets, plural(budgets));
     if (line->len)
         document_say(comparison->document, "Checked%s.", line->str + 1);
-    if (!judge->heaviest || count_down_to(judge, VERDICT_REGRESSION) || judge->detectable > DOUBLING)
+    if (!judge->heaviest || count_down_to(judge, VERDICT_REGRESSION) || judge->detectable > TRIPLING)
         return;
     g_autoptr(Namer) namer = namer_create(comparison);
     const double floor = (double)judge->rules->defaults.values[SETTING_MAX_REGRESSION];

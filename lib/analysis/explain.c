@@ -61,7 +61,7 @@ static void tell_doubt(const Teller *teller)
     static const char *const reasons[] = {
         [DOUBT_NOISE] = "That may be noise.",
         [DOUBT_FEW_SAMPLES] =
-            "There is too little data: even a doubling of the heaviest routine might not show.",
+            "There is too little data: even a tripling of the heaviest routine might not show.",
         [DOUBT_NO_WITNESS] = "Too little else ran to tell that from a slower machine; if it was the same "
                              "one, say --same-machine.",
         [DOUBT_ALL_SLOWER] =

@@ -255,7 +255,7 @@ Table *tabulate_findings(const Judge *judge, guint count, const GPtrArray *expla
 void describe_judgement(const Judge *judge)
 {
     Document *document = judge->comparison->document;
-    const bool estimated = judge->machine && !judge->speed.assumed;
+    const bool estimated = judge->machine && !judge->same_machine && !judge->speed.assumed;
     json_object_set_new(document->properties, "machine",
                         json_pack("{sb so}", "same", judge->same_machine, "time_ratio",
                                   estimated ? json_real(judge->speed.ratio) : json_null()));

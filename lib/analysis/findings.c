@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* A change that would pass at this many times the level is worth another look, though it fails nothing. */
-#define SUSPICION 20
+#define SUSPICION 10
 #define PLAIN_LEVEL 0.05
 
 const char *const verdict_names[] = {"regression", "inconclusive", "new", "gone", "improvement", "unchanged"};
@@ -67,7 +67,7 @@ static bool find_witnesses(Judge *judge, GError **error)
                 : machine_add_witness(judge->machine, judge->values, counted && isfinite(calls) ? calls : 1);
     }
     machine_settle(judge->machine);
-    judge->speed = machine_speed(judge->machine, NO_WITNESS, NULL);
+    judge->speed = judge->same_machine ? SAME_SPEED : machine_speed(judge->machine, NO_WITNESS, NULL);
     return true;
 }
 
@@ -86,8 +86,8 @@ Judge *judge_create(Comparison *comparison, const Rules *rules, bool same_machin
         return NULL;
     if (!judge->whole_statistic)
         g_clear_pointer(&judge->whole, g_free);
-    const bool adjusts = judge->whole && !same_machine && comparison->runs[SIDE_BASE];
-    return !adjusts || find_witnesses(judge, error) ? g_steal_pointer(&judge) : NULL;
+    const bool compares_times = judge->whole && comparison->runs[SIDE_BASE];
+    return !compares_times || find_witnesses(judge, error) ? g_steal_pointer(&judge) : NULL;
 }
 
 void judge_destroy(Judge *judge)
@@ -179,10 +179,13 @@ static Verdict plain_verdict(Trial trial, const double *values, double level)
 
 static Evidence judge_time(const Judge *judge, Trial *trial, guint witness, Finding *finding)
 {
-    if (judge->machine)
+    const bool adjusts = judge->machine && !judge->same_machine;
+    if (adjusts)
         trial->speed = machine_speed(judge->machine, witness, judge->values);
+    else if (judge->machine)
+        trial->speed.scatter = machine_scatter(judge->machine, witness);
     const Evidence evidence = decide(trial, judge->values, design_has_test(&trial->design), finding);
-    if (!judge->machine)
+    if (!adjusts)
         return evidence;
     finding->adjusted = (double)(finding->new / (finding->base * trial->speed.ratio)) - 1;
     /* Standing still while the others move is no change of this routine's, unless the machine moved them. */

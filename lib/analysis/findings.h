@@ -26,7 +26,7 @@ extern const char *const verdict_names[VERDICT_COUNT];
 typedef enum {
     DOUBT_NONE,
     DOUBT_NOISE,       /* more runs would settle it */
-    DOUBT_FEW_SAMPLES, /* not even a doubling would show */
+    DOUBT_FEW_SAMPLES, /* not even a tripling would show */
     DOUBT_NO_WITNESS,  /* too little else ran to tell the machine's speed */
     DOUBT_ALL_SLOWER,  /* the whole run is slower, but no part more than the others */
     DOUBT_REST_FASTER, /* it stayed as it was while the rest got faster */

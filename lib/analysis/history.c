@@ -8,6 +8,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#define NORMAL_QUARTILE 0.6745
+
 typedef struct {
     guint first;
     guint end;
@@ -38,19 +40,13 @@ static guint best_split(const double *values, Stretch stretch)
     return best;
 }
 
-static int compare_doubles(gconstpointer a, gconstpointer b)
-{
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 /* The spread from run to run, from the median change between neighbours, which a few steps leave alone. */
 static double neighbour_spread(const double *values, guint count, const Design *one_run)
 {
-    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autofree double *changes = g_new(double, count);
     for (guint i = 1; i < count; i++)
-        g_array_append_vals(changes, &(double){fabs(log_ratio(one_run, values[i - 1], values[i]))}, 1);
-    g_array_sort(changes, compare_doubles);
-    return changes->len < 3 ? 0 : g_array_index(changes, double, (changes->len - 1) / 2) / (0.6745 * M_SQRT2);
+        changes[i - 1] = fabs(log_ratio(one_run, values[i - 1], values[i]));
+    return count < 4 ? 0 : median_of(changes, count - 1) / (NORMAL_QUARTILE * M_SQRT2);
 }
 
 /* Binary segmentation. Each level is known by its mean alone, lest a second step pass for noise. */

@@ -6,10 +6,19 @@
 #define STEADY_SCORE 3.0     /* standard errors from the others */
 #define SAME_SPEED_SCORE 1.5 /* weak witnesses within this of "the same speed" do not contradict it */
 
+#define SLIVER 200          /* less than this part of a run does not speak for the machine */
+#define FEWEST_SAMPLES 10   /* of a witness whose scatter means anything */
+#define LARGEST_SCATTER 9.0 /* that one witness adds, so that a real change passes for little noise */
+#define LARGEST_DISTURBANCE 16.0
+#define CALM_WITNESSES 4.0 /* imagined ones that scatter just as expected, to steady the estimates */
+
+enum { FEWEST_WITNESSES = 6, FEWEST_RUNS_TO_WEIGH = 3 };
+
 typedef struct {
     double base; /* mean times */
     double new;
     double expected; /* the base, moved towards the new time as far as the change in calls explains */
+    double scatter;  /* its squared score against the rest; below 0 if it has too few samples */
     bool steady;
 } Witness;
 
@@ -20,6 +29,9 @@ struct Machine {
     GArray *times;     /* double: those of each witness in turn */
     Witness sum;       /* of the steady ones, as is the next */
     double *run_sums;
+    double *run_weights;
+    double scatter_sum;
+    guint scatter_count;
 };
 
 typedef struct {
@@ -35,7 +47,8 @@ Machine *machine_create(const Design *design)
                          .runs = runs,
                          .witnesses = g_array_new(FALSE, FALSE, sizeof(Witness)),
                          .times = g_array_new(FALSE, FALSE, sizeof(double)),
-                         .run_sums = g_new0(double, runs)};
+                         .run_sums = g_new0(double, runs),
+                         .run_weights = g_new0(double, runs)};
     return machine;
 }
 
@@ -46,6 +59,7 @@ void machine_destroy(Machine *machine)
     g_array_unref(machine->witnesses);
     g_array_unref(machine->times);
     g_free(machine->run_sums);
+    g_free(machine->run_weights);
     g_free(machine);
 }
 
@@ -65,7 +79,8 @@ guint machine_add_witness(Machine *machine, const double *times, double calls_ra
     const double new = side_mean(&machine->design, times, SIDE_NEW);
     if (base == 0 && new == 0)
         return NO_WITNESS;
-    const Witness witness = {base, new, CLAMP(new, base * fmin(1, calls_ratio), base * fmax(1, calls_ratio))};
+    const Witness witness = {base, new, CLAMP(new, base * fmin(1, calls_ratio), base * fmax(1, calls_ratio)),
+                             .scatter = -1};
     g_array_append_val(machine->witnesses, witness);
     g_array_append_vals(machine->times, times, machine->runs);
     return machine->witnesses->len - 1;
@@ -123,6 +138,53 @@ static bool keeps_pace(const Machine *machine, const Witness *witness, Speed spe
     return fabs(own_change(machine, witness) - log(speed.ratio)) < STEADY_SCORE * sqrt(variance);
 }
 
+static void measure_scatter(Machine *machine)
+{
+    const Design *design = &machine->design;
+    const double quantum = fmax(design->quantum[SIDE_BASE], design->quantum[SIDE_NEW]);
+    const double common = log(machine_speed(machine, NO_WITNESS, NULL).ratio);
+    const double least = fmax(FEWEST_SAMPLES * fmax(quantum, design->rounding), machine->sum.base / SLIVER);
+    for (guint i = 0; i < machine->witnesses->len; i++) {
+        Witness *witness = witness_at(machine, i);
+        if ((witness->base + witness->new) / 2 < least)
+            continue;
+        const double variance =
+            counting_variance(design, witness->base, witness->new) + drift_variance(design);
+        witness->scatter = fmin(LARGEST_SCATTER, pow(own_change(machine, witness) - common, 2) / variance);
+        machine->scatter_sum += witness->scatter;
+        machine->scatter_count++;
+    }
+}
+
+/* When a program's cycle beats against the sampling clock, the samples of one run go astray in many routines
+ * at once. Such a run counts for less. */
+static void weigh_runs(Machine *machine, Side side)
+{
+    const guint count = machine->design.runs[side], first = side == SIDE_BASE ? 0 : machine->runs - count;
+    const double period = machine->design.quantum[side] * count, *sums = machine->run_sums + first;
+    const double mean_sum = side == SIDE_BASE ? machine->sum.base : machine->sum.new;
+    g_autofree double *samples = g_new(double, count), *sorted = g_new(double, count),
+                      *squares = g_new0(double, count);
+    guint heard = 0;
+    for (guint i = 0; i < machine->witnesses->len && period > 0 && count >= FEWEST_RUNS_TO_WEIGH; i++) {
+        for (guint run = 0; run < count; run++)
+            sorted[run] = samples[run] =
+                times_of(machine, i)[first + run] / period * mean_sum / fmax(1, sums[run]);
+        const double usual = median_of(sorted, count);
+        if (usual < FEWEST_SAMPLES ||
+            usual * TIME_DRIFT * TIME_DRIFT > 1) /* there, counting is the lesser noise */
+            continue;
+        heard++;
+        for (guint run = 0; run < count; run++)
+            squares[run] += fmin(LARGEST_DISTURBANCE, pow(samples[run] - usual, 2) / usual);
+    }
+    for (guint run = 0; run < count; run++)
+        machine->run_weights[first + run] =
+            heard < FEWEST_WITNESSES
+                ? 1
+                : pow(fmax(1, (squares[run] + CALM_WITNESSES) / (heard + CALM_WITNESSES)), -2);
+}
+
 void machine_settle(Machine *machine)
 {
     const Speed median = {.ratio = exp(median_vote(machine))};
@@ -136,6 +198,26 @@ void machine_settle(Machine *machine)
             fabs(own_change(machine, witness)) > fabs(log(rest.ratio)))
             set_steady(machine, i, false);
     }
+    measure_scatter(machine);
+    weigh_runs(machine, SIDE_BASE);
+    weigh_runs(machine, SIDE_NEW);
+}
+
+/* Leaves values whose plain mean and spread are the weighted ones. */
+static void apply_weights(const double *weights, guint count, double *times)
+{
+    double whole = 0, mean = 0, shift = 0;
+    for (guint run = 0; run < count; run++) {
+        whole += weights[run];
+        mean += weights[run] * times[run];
+    }
+    mean /= whole;
+    for (guint run = 0; run < count; run++) {
+        times[run] = (times[run] - mean) * sqrt(weights[run] * count / whole);
+        shift += times[run] / count;
+    }
+    for (guint run = 0; run < count; run++)
+        times[run] += mean - shift;
 }
 
 /* `own` is NULL, or the part of the machine's sums to leave out. */
@@ -152,6 +234,16 @@ static void level_side(const Machine *machine, const double *own, guint first, g
     }
     for (guint run = first; run < first + count && after > 0; run++)
         times[run] *= before / after;
+    apply_weights(machine->run_weights + first, count, times + first);
+}
+
+double machine_scatter(const Machine *machine, guint without)
+{
+    const double own = without == NO_WITNESS ? -1 : witness_at(machine, without)->scatter;
+    const guint others = machine->scatter_count - (own >= 0);
+    return others < FEWEST_WITNESSES
+               ? 1
+               : fmax(1, (machine->scatter_sum - fmax(0, own) + CALM_WITNESSES) / (others + CALM_WITNESSES));
 }
 
 Speed machine_speed(const Machine *machine, guint without, double *times)
@@ -161,18 +253,18 @@ Speed machine_speed(const Machine *machine, guint without, double *times)
     const Witness own = left_out ? *witness_at(machine, without) : (Witness){0};
     const double base = machine->sum.base - own.base, new = machine->sum.new - own.new;
     const double expected = machine->sum.expected - own.expected;
-    /* A sliver of the run, such as a timer's own overhead, does not speak for the machine. */
-    if (expected < 1 || new < 1 || base < own.base / 200)
-        return (Speed){1, ASSUMED_VARIANCE, true};
+    const double scatter = machine_scatter(machine, without);
+    if (expected < 1 || new < 1 || base < own.base / SLIVER)
+        return (Speed){1, ASSUMED_VARIANCE, scatter, true};
     const double change = log(new / expected), variance = counting_variance(design, base, new);
     if (variance > ASSUMED_VARIANCE && fabs(change) < SAME_SPEED_SCORE * sqrt(variance)) {
         const double trust = ASSUMED_VARIANCE / (ASSUMED_VARIANCE + variance);
-        return (Speed){exp(change * trust), variance * trust, true};
+        return (Speed){exp(change * trust), variance * trust, scatter, true};
     }
     if (times) {
         const double *own_times = left_out ? times_of(machine, without) : NULL;
         level_side(machine, own_times, 0, design->runs[SIDE_BASE], times);
         level_side(machine, own_times, design->runs[SIDE_BASE], design->runs[SIDE_NEW], times);
     }
-    return (Speed){exp(change), variance, false};
+    return (Speed){exp(change), variance, scatter, false};
 }

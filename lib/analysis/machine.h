@@ -28,5 +28,8 @@ guint machine_add_witness(Machine *machine, const double *times, double calls_ra
 void machine_settle(Machine *machine);
 
 /* The speed according to all but one witness. Unless `times` is NULL, also takes out of them the differences
- * in speed among the runs of each side. */
+ * in speed among the runs of each side, and makes a disturbed run count for less. */
 Speed machine_speed(const Machine *machine, guint without, double *times);
+
+/* Speed.scatter alone. */
+double machine_scatter(const Machine *machine, guint without);

@@ -1,6 +1,7 @@
 #include "lib/analysis/significance.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define FOUR_IN_FIVE 0.8416 /* the normal score that is passed one time in five */
 #define NORMAL_FREEDOM 1e5  /* from here on Student's distribution is as good as normal */
@@ -59,6 +60,18 @@ double side_mean(const Design *design, const double *values, Side side)
     for (unsigned run = 0; run < design->runs[side]; run++)
         sum += side_values(design, values, side)[run];
     return sum / design->runs[side];
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+    const double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double median_of(double *values, unsigned count)
+{
+    qsort(values, count, sizeof *values, compare_doubles);
+    return values[(count - 1) / 2];
 }
 
 static bool is_sampled(const Design *design)
@@ -127,19 +140,25 @@ static double inverse_runs(const Design *design)
     return 1.0 / design->runs[SIDE_BASE] + 1.0 / design->runs[SIDE_NEW];
 }
 
+double drift_variance(const Design *design)
+{
+    return design->drift * design->drift * inverse_runs(design);
+}
+
 Evidence weigh_change(const Design *design, const double *values, Speed speed)
 {
     const double base = side_mean(design, values, SIDE_BASE), new = side_mean(design, values, SIDE_NEW);
     const double change = log_ratio(design, base * speed.ratio, new);
-    const double counting = counting_variance(design, base, new);
-    const double drift = design->drift * design->drift * inverse_runs(design);
-    const double explained = counting + drift + (speed.assumed ? 0 : speed.variance);
+    const double counting = speed.scatter * counting_variance(design, base, new);
+    const double drift = speed.scatter * drift_variance(design);
+    const double machine = speed.variance * (speed.assumed ? 1 : speed.scatter);
+    const double explained = counting + drift + (speed.assumed ? 0 : machine);
     const double measured = fmax(0, relative_variance(design, values) * inverse_runs(design) - explained);
-    const double other = drift + speed.variance + measured, variance = counting + other;
+    const double other = drift + machine + measured, variance = counting + other;
 
     Evidence evidence = {.score = change / sqrt(variance), .error = sqrt(variance), .freedom = INFINITY};
     if (is_sampled(design)) {
-        const double deviance = count_deviance(design, base, new, speed.ratio);
+        const double deviance = count_deviance(design, base, new, speed.ratio) / speed.scatter;
         evidence.score = deviance > 0 ? change / sqrt(change * change / deviance + other) : 0;
     }
     if (measured > 0) /* Welch and Satterthwaite */

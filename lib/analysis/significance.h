@@ -2,7 +2,8 @@
  *
  * The logarithm of the ratio of the two means is set against four kinds of noise: the counting of samples,
  * a small drift that every run is assumed to have, the uncertainty of the machine's speed, and whatever
- * more the repeats show. Only the last is estimated from few values, so only it costs degrees of freedom. */
+ * more the repeats show. The first three are scaled up if the other routines scatter more. Only the last is
+ * estimated from few values, so only it costs degrees of freedom. */
 #pragma once
 
 #include "lib/model/figure.h"
@@ -23,10 +24,12 @@ typedef struct {
 typedef struct {
     double ratio;
     double variance; /* of its logarithm */
+    double scatter;  /* by what factor the other routines' variance passes that of counting and drift; 1 or
+                        more */
     bool assumed;    /* the runs themselves say too little of it */
 } Speed;
 
-#define SAME_SPEED ((Speed){1, 0, false})
+#define SAME_SPEED ((Speed){.ratio = 1, .scatter = 1})
 
 typedef struct {
     double score;   /* in standard errors; above 0 if the new side is larger */
@@ -37,11 +40,17 @@ typedef struct {
 
 double side_mean(const Design *design, const double *values, Side side);
 
+/* Sorts the values; the lower of the middle two. */
+double median_of(double *values, unsigned count);
+
 /* False for timers with one run a side: nothing then says how noisy they are. */
 bool design_has_test(const Design *design);
 
 /* The variance of log(new / base) that comes from counting samples and from rounding. */
 double counting_variance(const Design *design, double base, double new);
+
+/* And from drift. */
+double drift_variance(const Design *design);
 
 /* log(new / base), kept finite by adding half a sample to each. */
 double log_ratio(const Design *design, double base, double new);

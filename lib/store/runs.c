@@ -101,6 +101,25 @@ GArray *store_find_runs(Store *store, const char *spec, guint most, GError **err
     return g_steal_pointer(&ids);
 }
 
+bool store_keep_repeats(Store *store, GArray *ids, guint first, GError **error)
+{
+    g_auto(Statement) select = statement_prepare(
+        store, "SELECT 1 FROM stored_run a JOIN stored_run b USING (format, method, clock, peers, threads) "
+               "LEFT JOIN stored_tag x ON x.run = a.id AND x.key = ?3 "
+               "LEFT JOIN stored_tag y ON y.run = b.id AND y.key = ?3 "
+               "WHERE a.id = ?1 AND b.id = ?2 AND a.program IS b.program AND NOT b.flags & ?4 "
+               "AND iif(coalesce(x.value, y.value) IS NULL, a.build_id = b.build_id, x.value = y.value)");
+    guint kept = first + 1;
+    for (guint i = kept; i < ids->len; i++) {
+        const int64_t id = g_array_index(ids, int64_t, i);
+        statement_start(&select, "iisd", g_array_index(ids, int64_t, first), id, TAG_COMMIT, RUN_PARTIAL);
+        while (statement_next(&select))
+            g_array_index(ids, int64_t, kept++) = id;
+    }
+    g_array_set_size(ids, kept);
+    return statement_finish(&select, error);
+}
+
 bool store_find_uuid(Store *store, const char *uuid, int64_t *id, GError **error)
 {
     return store_query_integer(store, id, error, "SELECT id FROM stored_run WHERE uuid = ?", "s", uuid);

@@ -42,6 +42,10 @@ GArray *store_find_runs(Store *store, const char *spec, guint most, GError **err
 /* Newest first. */
 GArray *store_find_runs_with_fact(Store *store, const char *fact, GError **error);
 
+/* Of the ids after ids[first], keeps the repeats of that run: those of the same code (the same commit tag, or
+ * else build id) that were measured in the same way and ran to their end. */
+bool store_keep_repeats(Store *store, GArray *ids, guint first, GError **error);
+
 /* Sets *id to that of the run with the uuid, or to 0. */
 bool store_find_uuid(Store *store, const char *uuid, int64_t *id, GError **error);
 

@@ -17,7 +17,7 @@ ROUNDS = 10
 SLOWDOWNS = [10, 20, 30, 50, 100]
 ROUND = [0, 10, 0, 20, 30, 0, 50, 0, 100]  # interleaved, so that every variant sees the machine's moods
 LOADED_EVERY = 5
-COMPARISONS = 200  # drawn at random from the runs, so they are not independent
+DRAWS = 200
 MUST_FIND = {1: 100, 5: 50}  # by runs a side
 
 
@@ -90,16 +90,21 @@ def compare(store: Path, base: list[int], new: list[int], tally: Tally) -> None:
 
 
 def measure_rates(store: Path, ids: dict[int, list[int]], slowdown: int, repeats: int) -> Tally:
-    chance, tally = random.Random(f"{slowdown} {repeats}"), Tally()
-    for _ in range(COMPARISONS):
-        base = chance.sample(ids[0], repeats)
-        compare(store, base, chance.sample([run for run in ids[slowdown] if run not in base], repeats), tally)
+    """With one run a side, over every pair of runs; with more, over draws from them. Neither are independent."""
+    chance, tally = random.Random(slowdown), Tally()
+    if repeats == 1:
+        pairs = [([base], [new]) for base in ids[0] for new in ids[slowdown] if new != base]
+    else:
+        pairs = [(base, chance.sample([run for run in ids[slowdown] if run not in base], repeats))
+                 for base in (chance.sample(ids[0], repeats) for _ in range(DRAWS))]
+    for base, new in pairs:
+        compare(store, base, new, tally)
     return tally
 
 
 def report_rates(store: Path, ids: dict[int, list[int]], repeats: int) -> None:
     same = measure_rates(store, ids, 0, repeats)
-    print(f"check, {repeats} a side, identical code: false alarms {same.rate(same.alarms)} "
+    print(f"check, {repeats} a side, identical code, {same.comparisons} comparisons: false alarms {same.rate(same.alarms)} "
           f"(at most 1%{'' if same.alarms * 100 <= same.comparisons else ': MISSED'}), "
           f"inconclusive {same.rate(same.inconclusive)}; a plain 10% threshold: {same.rate(same.plain_routine)} "
           f"on routines, {same.rate(same.plain_run)} on the whole run", flush=True)
