@@ -1,5 +1,6 @@
 #include "lib/analysis/annotate.h"
 
+#include "lib/model/source_bounds.h"
 #include "lib/model/source_path.h"
 #include "lib/model/suggest.h"
 
@@ -124,7 +125,10 @@ static Listing *list_extent(const Annotator *annotator, const Extent *extent, GE
     if (listing->timed &&
         (!view_time_base(view, &base, error) || !view_statistic(view, base, &listing->base, error)))
         return NULL;
-    gather(annotator, extent, listing);
+    Extent shown = *extent;
+    if (extent->routine)
+        source_widen_to_routine(listing->source, extent->routine, &shown.first, &shown.last);
+    gather(annotator, &shown, listing);
     const bool differs = merge_lines(listing);
     if (!listing->source)
         document_warn(
@@ -230,7 +234,7 @@ static bool goes_by(const Routine *routine, const char *name)
                                                    (tail - bare >= 5 && strncmp(tail - 5, "_MOD_", 5) == 0));
 }
 
-/* Without a recorded end, a routine ends at the last of its lines that has figures. */
+/* The lines that the run knows to be the routine's. */
 static Extent extent_of(const Annotator *annotator, const Routine *routine)
 {
     const Catalog *catalog = annotator->view->catalog;

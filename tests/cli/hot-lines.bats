@@ -173,6 +173,14 @@ long_listing() {
     says "did you mean 'spin.c'"
 }
 
+@test "annotate shows a routine from its heading to its end, though samples hit few of its lines" {
+    import_sampled
+    holds '[.annotation[].line] == [range(6; 10)]' annotate churn
+    holds '[.annotation[].line] == [range(11; 16)]' annotate spin
+    printf 'SF:%s\nFN:27,__bem_MOD_relax\nDA:27,4\nend_of_record\n' "$CASES/scatter.f90" >f.info
+    holds '[.annotation[].line] == [range(20; 35)]' annotate f.info RELAX
+}
+
 @test "annotate folds cold stretches" {
     long_listing
     holds '[.annotation[].line] == [99, 100, 101, 150]' annotate long.c --context 1
