@@ -177,7 +177,7 @@ static const char *cut_place(char *text, uint32_t *line, bool *by_line)
     char *colon = strrchr(text, ':');
     const char *at = colon ? colon + 1 : "";
     Figure number = 0;
-    if (!scan_count(&at, &number) || number > UINT32_MAX || !g_str_has_suffix(at, ")"))
+    if (!colon || !scan_count(&at, &number) || number > UINT32_MAX || !g_str_has_suffix(at, ")"))
         return NULL;
     *by_line = scan_word(&at, "@");
     char *opening = g_strrstr_len(text, colon - text, " (");

@@ -200,7 +200,7 @@ static void read_source_line(Parser *parser, char *text)
     char *colon = strrchr(text, ':');
     const char *at = colon ? colon + 1 : "";
     Figure line = 0;
-    if (parser->frames->len > 1 || !scan_count(&at, &line) || line == 0 || line > UINT32_MAX)
+    if (!colon || parser->frames->len > 1 || !scan_count(&at, &line) || line == 0 || line > UINT32_MAX)
         return;
     *colon = '\0';
     parser->leaf_file = catalog_add_text(parser->reading->catalog, skip_blanks(text));
