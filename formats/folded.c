@@ -105,6 +105,8 @@ static bool read_stacks(Reading *reading, Peer *peer, Figure scale, GError **err
         const char *written = cut_weight(line, &reading->lines.length);
         if (!written && !frames->len && !strchr(line, ';'))
             continue; /* a converter's chatter above the stacks */
+        if (strchr(line, '\r'))
+            return reading_fail(reading, error, "lines end in a bare CR; convert them with tr '\\r' '\\n'");
         Figure weight = 0;
         if (!written || !scan_scaled(&written, scale, &weight) || *written)
             return reading_fail(reading, error,

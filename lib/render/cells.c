@@ -107,6 +107,10 @@ static void append_fixed(GString *out, double value, int decimals, bool signed_a
 
 static void append_count(GString *out, Cell cell, bool fractional)
 {
+    if (cell.type == CELL_REAL && cell.real > 0 && cell.real < 0.05) {
+        g_string_append(out, "<0.1"); /* a few calls on one of many peers are not none */
+        return;
+    }
     if (cell.type != CELL_INTEGER || cell.integer < 0) {
         append_fixed(out, cell_number(cell), fractional, false);
         return;

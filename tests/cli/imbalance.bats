@@ -87,3 +87,10 @@ one_slow_rank() {
     holds '.run.peers == 2 and [.slow_peers[] | [.peer, .busy, .label]] == [[1, 0.08, "sim, pid 12"]]' \
         report perf.txt --imbalance
 }
+
+@test "one call among many peers is not shown as none" {
+    vernier_table 0 30 io@0 9 9 1 >collated
+    for rank in {1..29}; do vernier_table "$rank" 30 a@0 1 1 1; done >>collated
+    run -0 profkit report collated
+    says "<0.1"
+}

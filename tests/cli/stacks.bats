@@ -27,6 +27,8 @@ load timers
     refused "two weights" both
     printf '%s\n' 'main;a 1' 'main;b 3' 'main;c -4' >negative
     refused "negative:3:" negative
+    printf 'main;a 1\rmain;b 3\r' >returns
+    refused "bare CR" returns
 }
 
 @test "a log whose lines end in numbers is not taken for stacks" {
