@@ -1,0 +1,54 @@
+#!/usr/bin/env bats
+# The README and the tour work as written, and the code is laid out as the manual says.
+load helpers
+
+# Runs a page's commands in one shell: those after "$ ", and the profkit lines of its other blocks.
+follow() {
+    ln -s "$TESTDATA" testdata
+    sed -nE 's/^\$ (.*)/\1/p; /^profkit (report|import) /p' "$ROOT/$1" | sed 's/^profkit check .*;/{ & } || [ $? = 1 ];/' >commands
+    PATH=$(dirname "$PROFKIT"):$PATH bash -e commands
+}
+
+@test "the README's examples" {
+    run -0 follow README.md
+    says "3469824"
+    says "/main/advance/compute_forces/pair_forces"
+    says "particles.c:"
+    [[ -s profile.html ]]
+}
+
+@test "the tour" {
+    [[ -z ${SANITIZE:-} ]] || skip "the same commands run under the sanitizers elsewhere"
+    run -0 follow docs/tour.md
+    # 1728 atoms, with lists built once and then at every third of 2000 steps.
+    says "347328 to $((1728 * (1 + 2000 / 3)))"
+    says "Regression: find_neighbours"
+    says 'find_neighbours\rebuild_lists\advance\main'
+}
+
+@test "every link in the manual leads somewhere, and the README leads to every page" {
+    cd "$ROOT"
+    for page in README.md docs/*.md; do
+        while read -r link; do
+            [[ -e $(dirname "$page")/$link ]] || { echo "$page: $link" && false; }
+        done < <(grep -oE '\]\([^):#]+' "$page" | cut -c 3-)
+        [[ $page == README.md ]] || grep -qF "($page)" README.md || { echo "not in the README: $page" && false; }
+    done
+}
+
+@test "each folder includes only those below it" {
+    cd "$ROOT"
+    includes_only() {
+        local folder=$1
+        shift
+        run -1 grep -vE "#include \"($folder$(printf '|%s' "$@" "$folder"))/" < <(grep -r '#include ".*/' "$folder")
+    }
+    includes_only lib/model
+    includes_only lib/record
+    for folder in formats lib/binary lib/store lib/render; do includes_only $folder lib/model; done
+    includes_only lib/analysis lib/model lib/store
+    includes_only lib/import formats lib/model lib/binary lib/store
+    run -1 grep -rlE '#include <(bfd|dis-asm|demangle)\.h>' cmd formats lib --exclude-dir=binary
+    run -1 grep -rl '#include <sqlite3' cmd formats lib --exclude-dir=store
+    run -1 grep -rlE '#include <(glib|jansson|pcre2)' lib/record
+}
