@@ -13,12 +13,29 @@ static bool is_unsafe(gunichar character)
            type == G_UNICODE_PARAGRAPH_SEPARATOR || character == 0xfffe || character == 0xffff;
 }
 
+/* GitHub Actions obeys "##[NAME]" anywhere in a job's output, and "::NAME" at the start of a line. Only its
+ * own names count, since C++ starts with "::" too. Gives the character to escape, or NULL. */
+static const char *find_workflow_command(const char *text, bool at_start)
+{
+    static const char *const names[] = {"error", "warning", "notice", "debug", "group",   "endgroup", "echo",
+                                        "add-",  "set-",    "save-",  "stop-", "remove-", NULL};
+    const char *first = text;
+    while (*first == ' ' || *first == '\t')
+        first++;
+    for (const char *const *name = names; at_start && first[0] == ':' && first[1] == ':' && *name; name++)
+        if (g_ascii_strncasecmp(first + 2, *name, strlen(*name)) == 0)
+            return first;
+    const char *marks = strstr(text, "##[");
+    return marks ? marks + 2 : NULL;
+}
+
 size_t append_visible(GString *out, const char *text)
 {
     size_t width = 0;
+    const char *command = find_workflow_command(text, true);
     while (*text) {
         size_t plain = 0;
-        while (text[plain] >= ' ' && text[plain] <= '~')
+        while (text[plain] >= ' ' && text[plain] <= '~' && text + plain != command)
             plain++;
         string_put(out, text, plain);
         width += plain;
@@ -30,7 +47,8 @@ size_t append_visible(GString *out, const char *text)
             g_string_append_c(out, ' ');
             width++;
             text++;
-        } else if (!g_unichar_validate(character) || is_unsafe(character)) {
+        } else if (!g_unichar_validate(character) || is_unsafe(character) || text == command) {
+            command = text == command ? find_workflow_command(text, false) : command;
             g_string_append_printf(out, "\\x%02x", (unsigned char)*text++);
             width += strlen("\\xNN");
         } else {

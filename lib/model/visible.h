@@ -3,8 +3,8 @@
 
 #include <glib.h>
 
-/* Appends text with control characters and invalid bytes as \xNN, so that it cannot steer a terminal, and a
- * tab as a blank. Gives the columns that it takes. */
+/* Appends text with control characters and invalid bytes as \xNN, so that it cannot steer a terminal or a CI
+ * job, and a tab as a blank. Gives the columns that it takes. */
 size_t append_visible(GString *out, const char *text);
 
 /* The same as a new string; and that escaped for the text or a quoted attribute of HTML or XML. */

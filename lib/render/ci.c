@@ -59,11 +59,7 @@ static char *message_of(Record record)
 
 static void append_xml(GString *out, const char *text)
 {
-    g_autoptr(GString) visible = g_string_new(NULL);
-    append_visible(visible, text);
-    g_string_replace(visible, "\xef\xbf\xbe", "?", 0); /* U+FFFE and U+FFFF are not XML */
-    g_string_replace(visible, "\xef\xbf\xbf", "?", 0);
-    g_autofree char *escaped = g_markup_escape_text(visible->str, -1);
+    g_autofree char *escaped = visible_markup(text);
     g_string_append(out, escaped);
 }
 

@@ -4,8 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Fifteen digits give every nanosecond up to eleven days, without the noise of binary fractions. */
-#define JSON_FLAGS (JSON_REAL_PRECISION(15) | JSON_ENCODE_ANY)
+/* Fifteen digits give every nanosecond up to eleven days, without the noise of binary fractions.
+ * Escaping all but ASCII keeps the C1 and bidirectional controls from a terminal. */
+#define JSON_FLAGS (JSON_REAL_PRECISION(15) | JSON_ENCODE_ANY | JSON_ENSURE_ASCII)
 
 static bool is_time(const Column *column)
 {
