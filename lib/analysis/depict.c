@@ -198,16 +198,34 @@ static Placed *count_placed(const Picture *picture)
     return placed;
 }
 
+/* The slowest thread of a routine has less than the slowest threads of its paths together. Gives whether any
+ * routine had to shrink. What rounding leaves over is placed later. */
+static bool shrink_to_flat(const Picture *picture)
+{
+    g_autofree Placed *placed = count_placed(picture);
+    bool shrunk = false;
+    for (Id id = 1; id < picture->frames->len; id++) {
+        const Id host = host_of(picture, id);
+        const Figure flat = picture_box(picture, host)->self;
+        Figure *self = &picture_frame(picture, id)->self[SIDE_NEW];
+        if (figure_known(flat) && placed[host].self > flat) {
+            *self = (Figure)((WideFigure)*self * (WideFigure)flat / (WideFigure)placed[host].self);
+            shrunk = true;
+        }
+    }
+    return shrunk;
+}
+
 /* Gives every routine's self time a frame, but for a tree's unlisted paths. Returns the time on those. */
-static Figure place_the_rest(const Painter *painter, bool estimated)
+static Figure place_the_rest(const Painter *painter, bool rounded)
 {
     Picture *picture = painter->picture;
     g_autofree Placed *placed = count_placed(picture);
     Figure unplaced = 0;
     for (Id routine = 1, count = picture->boxes->len; routine < count; routine++) {
         const Figure rest = figure_or_zero(picture_box(picture, routine)->self) - placed[routine].self;
-        /* An estimate rounds each path on each peer. */
-        if (estimated && placed[routine].heaviest && rest <= placed[routine].frames * painter->view->peers) {
+        /* Each path may have been rounded on each peer. */
+        if (rounded && placed[routine].heaviest && rest <= placed[routine].frames * painter->view->peers) {
             Figure *self = &picture_frame(picture, placed[routine].heaviest)->self[SIDE_NEW];
             *self = MAX(0, *self + rest);
             continue;
@@ -247,7 +265,7 @@ static void add_up_frames(const Painter *painter, Figure unlisted)
     picture_frame(picture, 0)->total[SIDE_NEW] = all;
 }
 
-static void remark_on_paths(const Painter *painter, const Paths *paths, Figure unplaced)
+static void remark_on_paths(const Painter *painter, const Paths *paths, Figure unplaced, bool shrunk)
 {
     const Picture *picture = painter->picture;
     const View *view = painter->view;
@@ -272,10 +290,12 @@ static void remark_on_paths(const Painter *painter, const Paths *paths, Figure u
             remarks,
             g_strdup_printf("%.1f%% of the time has no known path, and is under " OTHER_PATHS ".", share));
     if (view->thread_rule == THREADS_MAX && view->run->threads > 1)
+        g_ptr_array_add(remarks, g_strdup("Each routine has the time of its slowest thread, so together they "
+                                          "can pass the run's length."));
+    if (shrunk)
         g_ptr_array_add(
             remarks,
-            g_strdup(
-                "Each path has the time of its slowest thread, so together they can pass the run's length."));
+            g_strdup("Some paths are estimated: they were scaled down to add up to their routine's time."));
 }
 
 static bool add_frames(const Painter *painter, GError **error)
@@ -287,9 +307,10 @@ static bool add_frames(const Painter *painter, GError **error)
             return false;
         add_paths(painter, &paths);
     }
-    const Figure unplaced = place_the_rest(painter, paths.estimated);
+    const bool shrunk = !paths.estimated && shrink_to_flat(painter->picture);
+    const Figure unplaced = place_the_rest(painter, paths.estimated || shrunk);
     add_up_frames(painter, painter->parts & PICTURE_TREE ? unplaced : 0);
-    remark_on_paths(painter, &paths, unplaced);
+    remark_on_paths(painter, &paths, unplaced, shrunk);
     return true;
 }
 

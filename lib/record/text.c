@@ -110,6 +110,9 @@ void pk_warn(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    for (char *at = text; *at; at++) /* a path or a setting must not steer the terminal */
+        if ((unsigned char)*at < ' ')
+            *at = '?';
     snprintf(line, sizeof line, "profkit%s%s: warning: %s\n", peer, host, text);
     if (write(STDERR_FILENO, line, strlen(line)) < 0)
         return; /* there is nowhere else to say it */

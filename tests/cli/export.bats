@@ -96,6 +96,15 @@ main;solve;dot 900000" ]
     [ "$(folded_sum loop_i_0.out --match step)" = 6000 ]
 }
 
+@test "paths on different threads share the time of the routine's slowest" {
+    peer threads_i_0.out 0 "path id=1 name=a self=0" "path id=2 parent=1 name=work self=300" \
+        "thread 1" "path id=1 name=b self=0" "path id=2 parent=1 name=work self=100"
+    run -0 profkit export threads_i_0.out --to folded
+    says $'a;work 225000\nb;work 75000'
+    says "scaled down"
+    [ "$(profkit export threads_i_0.out --to folded --threads sum)" = $'a;work 300000\nb;work 100000' ]
+}
+
 @test "static routines of one name stay apart" {
     for file in one two; do
         printf 'volatile long sink_%s;\n%s\nvoid %s(void) { work(); }\n' $file \

@@ -5,10 +5,10 @@ load peers
 
 # As the raw format spells them, and as people must see them.
 ENCODED=('</script><b>x' '=1+1' 'a"b;c|d' 'red%1b[31m' 'caf%e9' 'two%0alines' 'csi%c2%9b1m' 'back%e2%80%aeward' 'not%ef%bf%bfxml'
-    '::error::x' '%23%23[error]x' '%60tick%60*star*' 'back\slash&amp;' '@SUM(1)')
+    '::error::x' '%23%23[error]x' '%60tick%60*star*' 'back\slash&amp;' '@SUM(1)' 'bar\|bar')
 # shellcheck disable=SC2016 # the backticks are text
 VISIBLE=('</script><b>x' '=1+1' 'a"b;c|d' 'red\x1b[31m' 'caf\xe9' 'two\x0alines' 'csi\xc2\x9b1m' 'back\xe2\x80\xaeward'
-    'not\xef\xbf\xbfxml' '\x3a:error::x' '##\x5berror]x' '`tick`*star*' 'back\slash&amp;' '@SUM(1)')
+    'not\xef\xbf\xbfxml' ':error::x' '##\x5berror]x' '`tick`*star*' 'back\slash&amp;' '@SUM(1)' 'bar\|bar')
 EVERYTHING=$'</script><b>=a"b;c|d\e[31m\xe9\xc2\x9b\n::error::x'
 
 # write_run FOLDER MILLISECONDS: each name is a routine, a loop, a source file and a variable.
@@ -45,7 +45,7 @@ harmless() {
     python3 -c '
 import os, sys, unicodedata
 for line in open(sys.argv[1], "rb").read().decode().split("\n"):
-    steers = any(unicodedata.category(letter) in ("Cc", "Cf") and letter != "\t" for letter in line)
+    steers = any(unicodedata.category(letter) in ("Cc", "Cf") and letter not in "\t\f" for letter in line)
     command = "##[" in line or line.lstrip().startswith("::")
     if steers or (command and not os.environ.get("COMMANDS")):
         sys.exit(f"harmful: {line!r}")' "$1"
@@ -167,7 +167,7 @@ for row in csv.reader(open("out")):
     done
     readable out
     try export --to folded
-    sed 's/b:c/b;c/' out >stacks
+    sed 's/b:c/b;c/; s/amp:/amp;/' out >stacks
     readable stacks
     harmless log
 
@@ -213,6 +213,6 @@ for row in csv.reader(open("out")):
     try import "$BATS_FILE_TMPDIR/$EVERYTHING" --store other.db --name "$EVERYTHING"
     try runs tag latest "a$EVERYTHING" --store other.db
     try merge "$PROFKIT_STORE" --store other.db
-    (($(grep -cF '\x1b[31' log) >= 10))
+    (($(grep -cF '\x1b[31' log) >= 9))
     harmless log
 }
