@@ -7,7 +7,7 @@
 #include "lib/model/table.h"
 #include "lib/store/store.h"
 
-enum { BAD_FILES_NAMED = 10 };
+enum { BAD_FILES_NAMED = 10, FEW_SAMPLES = 100 };
 
 static void note_ranks(Run *run, const char *topic, const RangeList *ranks, const char *singular,
                        const char *several)
@@ -20,7 +20,7 @@ static void note_ranks(Run *run, const char *topic, const RangeList *ranks, cons
         run_note(run, topic, "%u ranks (%s) %s", ranks->count, listed, several);
 }
 
-void note_peers(Dataset *dataset)
+static void note_peers(Dataset *dataset)
 {
     RangeList missing = {0}, partial = {0};
     int32_t next = 0;
@@ -36,6 +36,27 @@ void note_peers(Dataset *dataset)
                "are missing; the statistics cover the other ranks");
     note_ranks(dataset->run, "partial peers", &partial, "was ended early, so its figures are partial",
                "were ended early, so their figures are partial");
+}
+
+/* A run without any samples keeps its reader's note on why. */
+static void note_few_samples(Dataset *dataset)
+{
+    Run *run = dataset->run;
+    const Figure time = dataset->totals[KIND_ROUTINE].sums[METRIC_SELF];
+    if (!run->sample_period || time <= 0)
+        return;
+    const Figure samples = MAX(1, figure_round((double)time / (double)run->sample_period));
+    g_tree_remove(run->notes, "samples");
+    if (samples < FEW_SAMPLES)
+        run_note(run, "samples",
+                 "Only %d sample%s: too few samples to trust the times. A longer run would help.",
+                 (int)samples, plural(samples));
+}
+
+void note_whole_run(Dataset *dataset)
+{
+    note_peers(dataset);
+    note_few_samples(dataset);
 }
 
 static int compare_texts(gconstpointer a, gconstpointer b)
@@ -105,7 +126,7 @@ Dataset *import_files(const ImportOptions *options, GError **error)
     run->format = g_strdup(plan->files->len ? file_at(plan->files, 0)->format->name : "none");
     run->name = options->name ? g_strdup(options->name)
                               : name_after_path(run->program ? run->program : options->paths[0]);
-    note_peers(dataset);
+    note_whole_run(dataset);
     if (options->shard.count)
         shard_mark(run, options->shard, plan->whole_list);
     return g_steal_pointer(&dataset);

@@ -28,5 +28,5 @@ Dataset *import_files(const ImportOptions *options, GError **error);
 #define NOTE_MISSING_PEERS "missing peers"
 #define NOTE_BAD_FILES "bad files"
 
-/* Sets or clears the run's notes on missing and partial peers. */
-void note_peers(Dataset *dataset);
+/* Sets or clears the notes that depend on all peers: missing and partial ones, too few samples. */
+void note_whole_run(Dataset *dataset);

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { FEW_SAMPLES = 100, BIN_CAPACITY = 65536, NEARLY_FULL_BIN = BIN_CAPACITY / 4 * 3, WIDE_BIN_BYTES = 16 };
+enum { BIN_CAPACITY = 65536, NEARLY_FULL_BIN = BIN_CAPACITY / 4 * 3, WIDE_BIN_BYTES = 16 };
 
 static Figure sum_of(const GmonRun *gmon, Kind kind, Metric metric)
 {
@@ -39,13 +39,10 @@ static void note_samples(const GmonRun *gmon)
 {
     Run *run = gmon->run;
     const GmonFindings *findings = gmon->findings;
-    const Figure samples = gmon->time / MAX(run->sample_period, 1);
+
     if (gmon->time == 0)
         note_no_samples(gmon);
-    else if (samples < FEW_SAMPLES)
-        run_note(run, "samples",
-                 "Only %" PRId64 " sample%s: too few samples to trust the times. A longer run would help.",
-                 MAX(samples, 1), samples > 1 ? "s" : "");
+
     if (findings->fullest_bin >= NEARLY_FULL_BIN && findings->fullest_bin < BIN_CAPACITY)
         run_note(run, "wrap-around",
                  "One histogram bin holds %" PRIu32

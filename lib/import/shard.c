@@ -127,6 +127,6 @@ bool shard_finish(Dataset *whole, GError **error)
     g_tree_remove(whole->run->notes, NOTE_SHARD);
     if (!dataset_add_up(whole, error))
         return false;
-    note_peers(whole);
+    note_whole_run(whole);
     return true;
 }
