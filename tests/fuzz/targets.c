@@ -1,6 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "lib/analysis/analysis.h"
+#include "lib/analysis/rules.h"
 #include "lib/import/import.h"
 #include "lib/model/derive.h"
 #include "lib/model/limits.h"
@@ -8,6 +9,7 @@
 #include "lib/render/render.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -156,6 +158,23 @@ static bool run_blob(GBytes *bytes)
     return summarise(summary, 0, &rows);
 }
 
+static bool run_rules(GBytes *bytes)
+{
+    g_autoptr(Input) input = input_from_bytes("rules.ini", g_bytes_ref(bytes));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Rules) rules = rules_parse(input->path, input->data, input->size, &error);
+    g_assert_true(!rules == !!error);
+    if (!rules)
+        return false;
+    const Routine routine = {.symbol = "_ZN4mesh5solveEv", .name = "mesh::solve()", .file = "src/mesh.cc"};
+    const Settings found[] = {rules_for(rules, &routine, NULL), rules_for(rules, NULL, routine.file),
+                              rules_for_whole_run(rules)};
+    for (size_t i = 0; i < G_N_ELEMENTS(found); i++)
+        for (Setting setting = 0; setting < SETTING_COUNT; setting++)
+            g_assert_true(!setting_given(&found[i], setting) || isfinite(found[i].values[setting]));
+    return true;
+}
+
 static Dataset *import_bytes(GBytes *bytes)
 {
     size_t size = 0;
@@ -210,6 +229,7 @@ static const struct {
 } parsers[] = {
     {"blob", run_blob},
     {"report", run_report},
+    {"rules", run_rules},
 };
 
 GPtrArray *fuzz_target_names(void)
