@@ -1,0 +1,140 @@
+#!/usr/bin/env bats
+# Every text reader, on a file as editors, mailers and other systems leave it.
+load helpers
+
+# A format, a clean file of it, and a word in that file's names.
+samples() {
+    cat <<'END'
+native texts/solver_i_0.out main
+tau timers/tau/profile.0.0.0 main
+vernier timers/vernier/vernier-output-0 main
+drhook timers/drhook/drhook.prof.1 MAIN
+arcane timers/arcane.log flux
+arcane-json texts/loop_profiling.0.json solve
+gprof-text timers/gprof-gnu.txt even
+perf-script timers/perf.txt solve
+folded texts/stacks.folded solve
+gcov texts/mesh.c.gcov mesh
+gcov-json texts/mesh.gcov.json mesh
+gcov-intermediate texts/intermediate.gcov mesh
+lcov texts/lcov.info mesh
+tinycc texts/tinycc.tcov mesh
+tcov lines/acc.f.tcov subroutine
+tcov-d texts/mesh.d -
+tcovd texts/tcovd mesh
+END
+}
+
+# All that a file says: every analysis, without what depends on when and from where it was read.
+figures() {
+    profkit report "$1" --all --format json 2>warnings | grep -v '^  "run":'
+}
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    while read -r format file _; do
+        figures "$TESTDATA/$file" >"$format"
+    done < <(samples)
+}
+
+# unchanged_by COMMAND...: the filter's output reads as its input does.
+unchanged_by() {
+    local format file failed=0
+    while read -r format file _; do
+        "$@" <"$TESTDATA/$file" >"${file##*/}"
+        figures "${file##*/}" | cmp -s - "$BATS_FILE_TMPDIR/$format" || { echo "$format: $(<warnings)" && failed=1; }
+    done < <(samples)
+    return $failed
+}
+
+@test "every text format has a sample here, is told by its content, and gives figures" {
+    diff <(samples | cut -d ' ' -f 1 | sort) \
+        <(profkit import --help | sed -n '/^Formats/,/^$/p' | awk '/^  / && $1 != "gmon" { print $1 }' | sort)
+    while read -r format file _; do
+        profkit import "$TESTDATA/$file" | grep -F "profkit.db: $format,"
+        grep -qE '"(calls|count|self)": [1-9]' "$BATS_FILE_TMPDIR/$format"
+    done < <(samples)
+}
+
+@test "CRLF" {
+    unchanged_by sed 's/$/\r/'
+}
+
+@test "a byte-order mark" {
+    unchanged_by sed '1s/^/\xef\xbb\xbf/'
+}
+
+@test "no last newline" {
+    unchanged_by sed -z 's/\n*$//'
+}
+
+@test "blanks at the ends of lines" {
+    unchanged_by sed 's/$/ \t /'
+}
+
+@test "blank lines after the text" {
+    unchanged_by sed -z 's/$/\n \n\n/'
+}
+
+@test "blanks turned into tabs" {
+    unchanged_by unexpand -a
+}
+
+@test "tabs turned into blanks" {
+    unchanged_by expand
+}
+
+@test "UTF-16 as PowerShell writes it" {
+    as_utf16() {
+        sed '1s/^/\xef\xbb\xbf/; s/$/\r/' | iconv -f UTF-8 -t UTF-16LE
+    }
+    unchanged_by as_utf16
+}
+
+@test "big-endian UTF-16, gzipped" {
+    as_utf16() {
+        sed '1s/^/\xef\xbb\xbf/' | iconv -f UTF-8 -t UTF-16BE | gzip
+    }
+    unchanged_by as_utf16
+}
+
+@test "UTF-16 without its mark is refused with the command that converts it" {
+    iconv -f UTF-8 -t UTF-16LE "$TESTDATA/texts/lcov.info" >bare.info
+    run -3 profkit report bare.info
+    says 'iconv -f UTF-16LE -t UTF-8'
+}
+
+@test "accents in names and in the file's path" {
+    mkdir 'Größe é'
+    while read -r format file word; do
+        sed "s/$word/${word}_größe/g" "$TESTDATA/$file" >"Größe é/${file##*/}"
+        figures "Größe é/${file##*/}" >accented
+        [[ $word == - ]] || grep -q "${word}_größe" accented
+        sed 's/_größe//g' accented | diff - "$BATS_FILE_TMPDIR/$format"
+    done < <(samples)
+}
+
+@test "a German locale changes no figure, read or written" {
+    [[ -e /usr/share/i18n/locales/de_DE ]] || skip "the locales package is not installed"
+    localedef -i de_DE -f ISO-8859-1 ./de_DE
+    german() {
+        LOCPATH=$PWD LC_ALL=de_DE "$@"
+    }
+    [[ $(german env printf %.1f 2) == 2,0 ]]
+    german unchanged_by cat
+    for format in table csv; do
+        diff <(german profkit report "$TESTDATA/timers/vernier" --format $format) \
+            <(profkit report "$TESTDATA/timers/vernier" --format $format)
+    done
+}
+
+@test "decimal commas, from a profiler run in a German locale, are read or refused, never misread" {
+    while read -r format file _; do
+        sed -E 's/(^|[ =])([0-9]+)\.([0-9]+)/\1\2,\3/g' "$TESTDATA/$file" >"${file##*/}"
+        if profkit report "${file##*/}" >/dev/null 2>refusal; then
+            figures "${file##*/}" | diff - "$BATS_FILE_TMPDIR/$format"
+        else
+            grep 'decimal comma' refusal || { echo "$format: $(<refusal)" && false; }
+        fi
+    done < <(samples)
+}
