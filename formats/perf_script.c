@@ -59,7 +59,7 @@ static char *find_timestamp(char *line, char **end)
         char *start = colon;
         while (start > line && (g_ascii_isdigit(start[-1]) || start[-1] == '.'))
             start--;
-        if (start > line && start[-1] == ' ' && colon[1] == ' ' &&
+        if (start > line && is_blank(start[-1]) && is_blank(colon[1]) &&
             memchr(start, '.', (size_t)(colon - start))) {
             *end = colon + 1;
             return start - 1;
@@ -95,11 +95,11 @@ static bool parse_header(char *line, Header *header)
     }
     const char *at = after;
     Figure period = 0;
-    if (scan_count(&at, &period) && *at == ' ') {
+    if (scan_count(&at, &period) && is_blank(*at)) {
         header->period = period;
         after += at - after;
     }
-    char *event = after + strspn(after, " "), *end = event + strcspn(event, " ");
+    char *event = after + strspn(after, " \t"), *end = event + strcspn(event, " \t");
     if (*ids || end - event < 2 || end[-1] != ':')
         return false;
     end[-1] = '\0';
@@ -115,7 +115,7 @@ static char *parse_address(char *text, uint64_t *address)
     char *start = text + (skip_blanks(text) - text), *at = start;
     for (; g_ascii_isxdigit(*at); at++)
         *address = *address << 4 | (uint64_t)g_ascii_xdigit_value(*at);
-    return at > start && *at == ' ' && at[1] ? at + 1 : NULL;
+    return at > start && is_blank(*at) && at[1] ? at + 1 : NULL;
 }
 
 static bool probe_perf_script(const Input *input)
@@ -142,7 +142,7 @@ static const char *cut_object(char *text)
     for (char *at = last; *last == ')' && at > text; at--) {
         open += *at == ')';
         if (*at == '(' && --open == 0) {
-            if (at[-1] != ' ')
+            if (!is_blank(at[-1]))
                 break;
             at[-1] = *last = '\0';
             return at + 1;

@@ -55,14 +55,52 @@ bool reading_fail(const Reading *reading, GError **error, const char *format, ..
     return fail(error, ERROR_INPUT, "%s:%u: %s", reading->input->path, reading->lines.number, cause);
 }
 
+/* Whether a path after `known` is too deep. Only a catalog with that many paths can hold one. */
+static bool gained_deep_path(const Catalog *catalog, Id known)
+{
+    const Id last = catalog_last_item(catalog, KIND_PATH);
+    if (last <= LIMIT_PATH_DEPTH || last == known)
+        return false;
+    g_autofree uint32_t *depths = g_new0(uint32_t, (size_t)last + 1);
+    for (Id path = 1; path <= last; path++) {
+        depths[path] = depths[catalog_item(catalog, KIND_PATH, path)->key.parent] + 1;
+        if (path > known && depths[path] > LIMIT_PATH_DEPTH)
+            return true;
+    }
+    return false;
+}
+
+/* A profiler that follows its program's locale writes 0,25 for 0.25. But 1,250 may as well be 1250. */
+static void explain_commas(const Lines *lines, GError *error)
+{
+    const char *data = lines->input->data;
+    const size_t end = lines->offset - (lines->offset && data[lines->offset - 1] == '\n');
+    const char *newline = memrchr(data, '\n', end), *start = newline ? newline + 1 : data;
+    g_autofree char *line = g_strndup(start, (size_t)(data + end - start));
+    if (!g_regex_match_simple("\\s\\d++,\\d++(\\s|:|[Ee]|$)", line, G_REGEX_RAW, 0))
+        return;
+    char *explained = g_strconcat(error->message,
+                                  ". A number there has a comma; if it is a decimal comma, profile under "
+                                  "LC_ALL=C, or convert with: sed -E 's/([0-9]),([0-9])/\\1.\\2/g'",
+                                  NULL);
+    g_free(error->message);
+    error->message = explained;
+}
+
 bool format_read(const Format *format, Reading *reading, const Input *input, GError **error)
 {
     reading->input = input;
     reading->lines = lines_start(input);
+    const Id known_paths = catalog_last_item(reading->catalog, KIND_PATH);
     bool read = format->read(reading, error);
     if (reading->lines.too_long) {
         g_clear_error(error);
         read = reading_fail(reading, error, "the line is longer than %ld MiB", LIMIT_LINE_BYTES / MEBIBYTE);
+    } else if (!read && error) {
+        explain_commas(&reading->lines, *error);
+    } else if (read && gained_deep_path(reading->catalog, known_paths)) {
+        read =
+            fail(error, ERROR_INPUT, "%s: a stack may have %d frames at most", input->path, LIMIT_PATH_DEPTH);
     }
     lines_clear(&reading->lines);
     return read;

@@ -6,11 +6,6 @@
 
 enum { LARGEST_EXPONENT = 400 };
 
-static bool is_blank(char character)
-{
-    return character == ' ' || character == '\t';
-}
-
 static bool is_digit(char character)
 {
     return character >= '0' && character <= '9';

@@ -6,6 +6,11 @@
 
 #include <stddef.h>
 
+static inline bool is_blank(char character)
+{
+    return character == ' ' || character == '\t';
+}
+
 const char *skip_blanks(const char *text);
 
 bool scan_word(const char **cursor, const char *word);

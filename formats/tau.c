@@ -48,7 +48,7 @@ static bool parse_file_name(const Input *input, FileName *parsed)
         if ((scan_word(&at, "-1") || scan_count(&at, &parsed->node)) && scan_word(&at, ".") &&
             scan_count(&at, &parsed->context) && scan_word(&at, ".") && scan_count(&at, &parsed->thread) &&
             (!*at || strcmp(at, ".gz") == 0))
-            return parsed->node < LIMIT_PEERS && parsed->thread < LIMIT_THREADS;
+            return true;
     }
     return false;
 }
@@ -76,7 +76,7 @@ static void identify_tau(const Input *input, Identity *identity)
     Figure timers = 0;
     const char *metric = parse_first_line(lines_next_filled(&lines), &timers);
     FileName name;
-    if (!metric || !parse_file_name(input, &name) || name.node < 0)
+    if (!metric || !parse_file_name(input, &name) || name.node < 0 || name.node >= LIMIT_PEERS)
         return;
     identity->rank = (int32_t)name.node;
     identity->job = g_strdup_printf("%s in %.*s.N.%" PRId64 ".T", metric, (int)name.prefix_length,
@@ -381,9 +381,14 @@ static bool read_tau(Reading *reading, GError **error)
     g_autoptr(GHashTable) called = g_hash_table_new(NULL, NULL);
     Peer *peer = reading_peer(reading, NO_RANK);
     FileName name;
+    if (!parse_file_name(reading->input, &name))
+        name = (FileName){0};
+    if (name.node >= LIMIT_PEERS || name.thread >= LIMIT_THREADS)
+        return reading_fail(reading, error, "ranks must be below %d, and threads below %d", LIMIT_PEERS,
+                            LIMIT_THREADS);
     Parser parser = {.reading = reading,
                      .peer = peer,
-                     .thread = parse_file_name(reading->input, &name) ? (uint32_t)name.thread : 0,
+                     .thread = (uint32_t)name.thread,
                      .first_routine_row = peer->rows[KIND_ROUTINE].count,
                      .first_path_row = peer->rows[KIND_PATH].count,
                      .called = called};

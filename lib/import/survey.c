@@ -18,6 +18,18 @@ static void recognise(InputFile *file, const Format *format, const Input *input)
         format->identify(input, &file->identity);
 }
 
+/* ASCII characters with a zero byte after each (at 1) or before it (at 0). */
+static bool looks_wide(const Input *input, size_t zero_at)
+{
+    enum { TELLING_BYTES = 16 };
+    for (size_t i = 0; i < TELLING_BYTES; i++)
+        if (i >= input->size ||
+            (i % 2 == zero_at ? input->data[i] != 0
+                              : !g_ascii_isgraph(input->data[i]) && !g_ascii_isspace(input->data[i])))
+            return false;
+    return true;
+}
+
 /* Files that users pass by mistake, and what to do instead. */
 static const char *why_no_profile(const Input *input)
 {
@@ -38,6 +50,12 @@ static const char *why_no_profile(const Input *input)
         if (input->size >= strlen(known[i].magic) &&
             memcmp(input->data, known[i].magic, strlen(known[i].magic)) == 0)
             return known[i].advice;
+    if (looks_wide(input, 1))
+        return "this is UTF-16 without a byte-order mark; convert it: iconv -f UTF-16LE -t UTF-8 FILE | "
+               "profkit import -";
+    if (looks_wide(input, 0))
+        return "this is UTF-16 without a byte-order mark; convert it: iconv -f UTF-16BE -t UTF-8 FILE | "
+               "profkit import -";
     return NULL;
 }
 

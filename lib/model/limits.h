@@ -19,4 +19,5 @@
 #define LIMIT_SOURCE_BYTES (64 * MEBIBYTE) /* of a source file whose text is shown */
 #define LIMIT_KEPT_LINES 5000       /* the hottest timed lines, and counted ones, whose text a run keeps */
 #define LIMIT_LISTED_LINES 10000000 /* of annotate --layout tcov */
-#define LIMIT_QUERY_CELLS 30000000 /* rows times columns of a result of `profkit sql` */
+#define LIMIT_QUERY_CELLS 30000000  /* rows times columns of a result of `profkit sql` */
+#define LIMIT_QUERY_BYTES (128 * MEBIBYTE) /* of the distinct texts in it */

@@ -74,7 +74,9 @@ static bool equip(Session *session, GError **error)
 {
     Store *store = session->query.store;
     const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
-    if (!store_execute_script(store, "PRAGMA query_only = ON", error) ||
+    /* The views call json_extract, which SQLite before 3.42 allows only in a trusted schema. That is safe
+     * here: no function or table on this connection changes anything. */
+    if (!store_execute_script(store, "PRAGMA query_only = ON; PRAGMA trusted_schema = ON", error) ||
         !peer_tables_register(&session->query, error))
         return false;
     return (sqlite3_create_function(store->db, "regexp", 2, flags, session, call_regexp, NULL, NULL) ==
@@ -164,7 +166,25 @@ static void add_columns(Table *table, sqlite3_stmt *handle)
     }
 }
 
-static Cell cell_of(Table *table, sqlite3_stmt *handle, int column)
+/* Names repeat from row to row, so each is kept once. */
+typedef struct {
+    GHashTable *texts;
+    size_t bytes;
+} Kept;
+
+static const char *keep_text(Table *table, Kept *kept, const char *text)
+{
+    enum { BYTES_OF_UPKEEP = 48 };
+    char *copy = g_hash_table_lookup(kept->texts, text);
+    if (copy)
+        return copy;
+    kept->bytes += strlen(text) + BYTES_OF_UPKEEP;
+    copy = g_string_chunk_insert(table->strings, text);
+    g_hash_table_add(kept->texts, copy);
+    return copy;
+}
+
+static Cell cell_of(Table *table, Kept *kept, sqlite3_stmt *handle, int column)
 {
     const int type = sqlite3_column_type(handle, column);
     if (type == SQLITE_INTEGER)
@@ -174,23 +194,26 @@ static Cell cell_of(Table *table, sqlite3_stmt *handle, int column)
     if (type == SQLITE_NULL)
         return UNKNOWN_CELL;
     table_column(table, (guint)column)->type = COLUMN_TEXT;
-    if (type == SQLITE_TEXT)
-        return text_cell(
-            g_string_chunk_insert_const(table->strings, (const char *)sqlite3_column_text(handle, column)));
-    return text_cell(table_keep(table, "<%d bytes>", sqlite3_column_bytes(handle, column)));
+    g_autofree char *blob =
+        type == SQLITE_BLOB ? g_strdup_printf("<%d bytes>", sqlite3_column_bytes(handle, column)) : NULL;
+    const char *text = blob ? blob : (const char *)sqlite3_column_text(handle, column);
+    return text_cell(text ? keep_text(table, kept, text) : NULL);
 }
 
 static bool collect_rows(Query *query, sqlite3_stmt *handle, Table *table, GError **error)
 {
+    g_autoptr(GHashTable) texts = g_hash_table_new(g_str_hash, g_str_equal);
+    Kept kept = {texts, 0};
     int code = SQLITE_OK;
     while ((code = sqlite3_step(handle)) == SQLITE_ROW) {
-        if (table->cells->len + table->columns->len > LIMIT_QUERY_CELLS)
-            return fail(error, ERROR_USAGE,
-                        "the result has over %d cells; narrow it with WHERE, GROUP BY or LIMIT",
-                        LIMIT_QUERY_CELLS);
+        if (table->cells->len + table->columns->len > LIMIT_QUERY_CELLS || kept.bytes > LIMIT_QUERY_BYTES)
+            return fail(
+                error, ERROR_USAGE,
+                "the result has over %d cells or %ld MiB of text; narrow it with WHERE, GROUP BY or LIMIT",
+                LIMIT_QUERY_CELLS, LIMIT_QUERY_BYTES / MEBIBYTE);
         table_start_row(table, 0);
         for (int i = 0; i < (int)table->columns->len; i++)
-            table_put(table, cell_of(table, handle, i));
+            table_put(table, cell_of(table, &kept, handle, i));
     }
     return code == SQLITE_DONE || fail_query(query, error);
 }

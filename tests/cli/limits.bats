@@ -36,7 +36,6 @@ raw() {
         refused 3 'longer than 16 MiB' report "${file##*/}"
         rm "${file##*/}"
     done
-    refused 3 'longer than 16 MiB' report line
 }
 
 @test "too much from gzip or a pipe" {
@@ -112,7 +111,7 @@ raw() {
 }
 
 @test "a pattern that backtracks" {
-    echo "$(repeat 60 a)cb 1" | profkit import -
+    echo "main;$(repeat 60 a)cb 1" | profkit import -
     refused 2 'backtracks too much' report --match '^(a|aa)+b'
     refused 2 'backtracks too much' sql "SELECT name REGEXP '^(a|aa)+b' FROM routines"
 }

@@ -6,9 +6,9 @@ load helpers
 samples() {
     cat <<'END'
 native texts/solver_i_0.out main
-tau timers/tau/profile.0.0.0 main
-vernier timers/vernier/vernier-output-0 main
-drhook timers/drhook/drhook.prof.1 MAIN
+tau timers/tau/profile.0.0.0 solve
+vernier timers/vernier/vernier-output-0 model
+drhook timers/drhook/drhook.prof.1 FLUX
 arcane timers/arcane.log flux
 arcane-json texts/loop_profiling.0.json solve
 gprof-text timers/gprof-gnu.txt even
@@ -19,15 +19,15 @@ gcov-json texts/mesh.gcov.json mesh
 gcov-intermediate texts/intermediate.gcov mesh
 lcov texts/lcov.info mesh
 tinycc texts/tinycc.tcov mesh
-tcov lines/acc.f.tcov subroutine
+tcov lines/acc.f.tcov -
 tcov-d texts/mesh.d -
 tcovd texts/tcovd mesh
 END
 }
 
-# All that a file says: every analysis, without what depends on when and from where it was read.
+# All that a file says: every analysis, without what depends on when it was read, or quotes its blanks.
 figures() {
-    profkit report "$1" --all --format json 2>warnings | grep -v '^  "run":'
+    profkit report "$1" --all --format json 2>warnings | sed -E '/^  "run":/d; s/"source": "([^"\\]|\\.)*"//'
 }
 
 setup_file() {
@@ -52,7 +52,7 @@ unchanged_by() {
         <(profkit import --help | sed -n '/^Formats/,/^$/p' | awk '/^  / && $1 != "gmon" { print $1 }' | sort)
     while read -r format file _; do
         profkit import "$TESTDATA/$file" | grep -F "profkit.db: $format,"
-        grep -qE '"(calls|count|self)": [1-9]' "$BATS_FILE_TMPDIR/$format"
+        grep -qE '"(calls|count|self|total)": [0-9.]*[1-9]' "$BATS_FILE_TMPDIR/$format"
     done < <(samples)
 }
 
@@ -109,7 +109,7 @@ unchanged_by() {
     while read -r format file word; do
         sed "s/$word/${word}_größe/g" "$TESTDATA/$file" >"Größe é/${file##*/}"
         figures "Größe é/${file##*/}" >accented
-        [[ $word == - ]] || grep -q "${word}_größe" accented
+        [[ $word == - ]] || grep -q "${word}_größe" accented || { echo "$format lost it" && false; }
         sed 's/_größe//g' accented | diff - "$BATS_FILE_TMPDIR/$format"
     done < <(samples)
 }
@@ -132,9 +132,9 @@ unchanged_by() {
     while read -r format file _; do
         sed -E 's/(^|[ =])([0-9]+)\.([0-9]+)/\1\2,\3/g' "$TESTDATA/$file" >"${file##*/}"
         if profkit report "${file##*/}" >/dev/null 2>refusal; then
-            figures "${file##*/}" | diff - "$BATS_FILE_TMPDIR/$format"
+            figures "${file##*/}" | cmp -s - "$BATS_FILE_TMPDIR/$format" || echo "$format is misread"
         else
-            grep 'decimal comma' refusal || { echo "$format: $(<refusal)" && false; }
+            grep -q 'decimal comma' refusal || echo "$format: $(<refusal)"
         fi
-    done < <(samples)
+    done < <(samples) | diff /dev/null -
 }

@@ -34,6 +34,11 @@ static CodePlace plain_locate(CodeResolver *resolver, const CodeModule *module, 
                        (uint32_t)(address % 256)};
 }
 
+static const char *plain_variable(CodeResolver *resolver, const char *symbol)
+{
+    return catalog_keep(((PlainResolver *)resolver)->catalog, symbol);
+}
+
 static void check_key(const Catalog *catalog, Kind kind, const Item *item)
 {
     const Id last_parent[] = {[REFERS_TO_NOTHING] = NO_ID,
@@ -53,7 +58,8 @@ static void check_round_trip(const Rows *rows, Id last_item)
     g_auto(Rows) back = {0};
     rows_pack(rows, NULL, packed);
     g_assert_true(rows_unpack(packed->data, packed->len, last_item, &back));
-    g_assert_cmpmem(back.rows, back.count * sizeof(Row), rows->rows, rows->count * sizeof(Row));
+    g_assert_cmpuint(back.count, ==, rows->count);
+    g_assert_true(rows->count == 0 || memcmp(back.rows, rows->rows, rows->count * sizeof(Row)) == 0);
 }
 
 static bool summarise(Summary *summary, int32_t rank, Rows *rows)
@@ -127,7 +133,7 @@ static bool run_reader(const Format *format, GBytes *bytes)
     g_autoptr(Input) input = input_from_bytes("nowhere/profile.0.0.0", g_bytes_ref(bytes));
     probe(format, input);
     g_autoptr(Catalog) catalog = catalog_create();
-    PlainResolver resolver = {{.routine = plain_routine, .locate = plain_locate}, catalog};
+    PlainResolver resolver = {{plain_routine, plain_locate, plain_variable}, catalog};
     g_auto(Reading) reading;
     reading_init(&reading, catalog, &resolver.resolver, 0);
     reading.alone = input->size % 2 == 0;
