@@ -296,12 +296,16 @@ static void form_units(Plan *plan)
     const FileRole role = file_at(plan->files, 0)->format->role;
     if (role == FILES_ARE_THREADS)
         g_ptr_array_sort(plan->files, compare_ranks);
+    /* Peers without a rank, such as a rank's forked children, are numbered after those with one. */
+    int32_t next_free = 0;
+    for (guint i = 0; i < plan->files->len; i++)
+        next_free = MAX(next_free, file_at(plan->files, i)->identity.rank + 1);
     for (guint i = 0; i < plan->files->len; i++) {
         const int32_t rank = file_at(plan->files, i)->identity.rank;
         const bool joins =
             i > 0 && (role == FILES_ARE_PARTS || (role == FILES_ARE_THREADS && rank != NO_RANK &&
                                                   rank == file_at(plan->files, i - 1)->identity.rank));
-        const Unit unit = {i, 1, rank == NO_RANK ? (int32_t)plan->units->len : rank};
+        const Unit unit = {i, 1, rank == NO_RANK && !joins ? next_free++ : rank};
         if (joins)
             g_array_index(plan->units, Unit, plan->units->len - 1).count++;
         else

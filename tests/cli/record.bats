@@ -81,6 +81,12 @@ END
         --statistics per-peer
 }
 
+@test "a rank's forked children do not take its rank" {
+    PROFKIT_RANK=1 interval flow fork
+    shows '[.routines[] | select(.name == "leaf") | [.peer, .calls]] | sort | .[0] == [1, 1] and length == 3' \
+        --statistics per-peer
+}
+
 @test "libraries loaded in turn at one address keep their own names" {
     for name in first other; do
         echo "volatile int n; void $name(void) { n++; }" |
@@ -132,6 +138,13 @@ check_events() {
         shows '.run.peers == 1 and row("leaf").calls == 3000'
         rm linked_i_p*[0-9].out
     done
+}
+
+@test "a wholly static program records intervals" {
+    echo 'int main(void) { return 0; }' | cc -x c -static - -o empty || skip "there is no static C library"
+    cc -static -g -finstrument-functions -I"$LIBRARIES/include" "$TESTDATA/record/events.c" "$LIBRARIES/libprofkit.a" -o alone
+    ./alone
+    shows 'row("step").calls == 7'
 }
 
 @test "PROFKIT_LEVEL=0 starts with the clock stopped" {
