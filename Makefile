@@ -28,7 +28,9 @@ OPCODES_FLAGS := $(shell echo | $(CC) $(CPPFLAGS) -DPACKAGE -include dis-asm.h -
 SOURCE_FLAGS := $(OPCODES_FLAGS) -std=gnu11 -D_GNU_SOURCE -DPROFKIT_VERSION='"$(VERSION)"' -I. -I$(BUILD) $(LIBRARY_FLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZE) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
-LDLIBS += -lopcodes$(BINUTILS_SUFFIX) -lbfd$(BINUTILS_SUFFIX) -liberty $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
+# A static libbfd needs its own libraries named too, such as -lsframe -lzstd.
+BFD_LIBS ?= -lopcodes$(BINUTILS_SUFFIX) -lbfd$(BINUTILS_SUFFIX) -liberty
+LDLIBS += $(BFD_LIBS) $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 
 CORE_SOURCES := $(filter-out lib/record/%,$(wildcard lib/*/*.c formats/*.c))
 CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/formats/pprof.pb-c.o

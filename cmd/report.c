@@ -45,8 +45,12 @@ static bool run_analyses(const Arguments *arguments, View *view, Selection *sele
         if ((named || usual || given(arguments, "all")) && !run_analysis(*analysis, view, !named, error))
             return false;
     }
-    return any || view->document->tables->len ||
-           run_analysis(analysis_default(view->dataset), view, false, error);
+    if (any || view->document->tables->len)
+        return true;
+    for (const Analysis *const *analysis = analyses_default(view->dataset); *analysis; analysis++)
+        if (!run_analysis(*analysis, view, false, error))
+            return false;
+    return true;
 }
 
 static bool print_layout(const Arguments *arguments, View *view, OpenRun *run, GError **error)

@@ -15,7 +15,7 @@ typedef struct {
 
 const Analysis *const *analyses_all(void); /* NULL-terminated, in the order of a report */
 const Analysis *analysis_named(const char *option);
-const Analysis *analysis_default(const Dataset *dataset);
+const Analysis *const *analyses_default(const Dataset *dataset); /* NULL-terminated */
 
 /* Adds the header, the `run` object and the run's notes to the view's document. */
 bool describe_run(View *view, GError **error);
