@@ -22,7 +22,7 @@ uint64_t bin_start(const BinLayout *layout, uint64_t bin)
 {
     if (layout->scale)
         return layout->low + 2 * ((bin * FULL_SCALE + layout->scale - 1) / layout->scale);
-    return layout->low + (uint64_t)((WideFigure)(layout->high - layout->low) * bin / layout->bins);
+    return layout->low + (uint64_t)((WideFigure)(layout->high - layout->low) * bin / MAX(layout->bins, 1));
 }
 
 uint64_t bin_end_after(const BinLayout *layout, uint64_t address)

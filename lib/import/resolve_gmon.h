@@ -1,0 +1,64 @@
+/* Shared by resolve_gmon.c and resolve_bins.c. */
+#pragma once
+
+#include "lib/import/resolve_private.h"
+
+/* The part of a bin that lies in one symbol. A bin outside every symbol is one piece too. */
+typedef struct {
+    Id address_item; /* NO_ID until the piece gets a sample */
+    Id line_item;
+    Id inline_item;
+    Id routine_item;
+    uint32_t symbol;    /* an index; the symbol count for none */
+    uint32_t following; /* more pieces of the same bin */
+    uint64_t probe;     /* the address whose line stands for the piece */
+} Piece;
+
+typedef struct {
+    BinLayout layout;      /* at link-time addresses */
+    uint32_t *first_piece; /* by bin: an index into the pieces, plus 1 */
+} BinTable;
+
+typedef struct KnownArc {
+    uint64_t from;
+    uint64_t self;
+    struct KnownArc *next; /* the arc that followed it in the last file: nearly always the next one again */
+    Id item;               /* NO_ID if it is no call in the source */
+    uint32_t caller;       /* symbol indexes, as in Piece */
+    uint32_t callee;
+    bool may_be_jump; /* into a .part, from a site that does not call it by name */
+} KnownArc;
+
+struct GmonCache {
+    const Module *program;
+    GHashTable *bin_tables; /* a set of BinTable */
+    GArray *pieces;
+    GHashTable *arcs; /* a set of KnownArc */
+    KnownArc before_first;
+    uint32_t *ran;   /* by symbol: the number of the last file that showed it running */
+    uint32_t number; /* of the current file */
+};
+
+/* The work on one file. */
+typedef struct {
+    Resolver *resolver;
+    GmonCache *cache;
+    const BinaryInfo *info;
+    const RawProfile *raw;
+    uint64_t bias;
+    Peer *peer;
+    bool news; /* it had arcs that this worker had not seen */
+} GmonJob;
+
+static inline const Symbol *symbol_of(const GmonJob *job, uint32_t index)
+{
+    return index < job->info->symbol_count ? &job->info->symbols[index] : NULL;
+}
+
+static inline uint32_t index_of(const GmonJob *job, const Symbol *symbol)
+{
+    return symbol ? (uint32_t)(symbol - job->info->symbols) : job->info->symbol_count;
+}
+
+void gmon_look_ahead(GmonJob *job);
+void gmon_add_samples(GmonJob *job); /* after the arcs, which show what ran */
