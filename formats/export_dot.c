@@ -86,6 +86,48 @@ static void write_caption(FILE *out, const Picture *picture, const char *pruned)
     fprintf(out, "%s\\l\";\n", pruned);
 }
 
+typedef struct {
+    bool drawn;
+    bool reached;       /* by a call that is drawn */
+    const Arrow *entry; /* its heaviest call from another routine */
+} Node;
+
+static bool is_drawn(const Picture *picture, const Node *nodes, const Arrow *arrow, Thresholds thresholds)
+{
+    return nodes[arrow->caller].drawn && nodes[arrow->callee].drawn &&
+           (passes(picture, arrow->time, thresholds.edge) ||
+            (arrow == nodes[arrow->callee].entry && !nodes[arrow->callee].reached));
+}
+
+/* A routine that only passes calls on within a cycle has no time of its own, and would leave the rest of the
+ * cycle adrift. So one that no drawn call reaches keeps its heaviest caller, whatever the thresholds. */
+static Node *choose_nodes(const Picture *picture, const GArray *order, Thresholds thresholds)
+{
+    Node *nodes = g_new0(Node, picture->boxes->len);
+    for (guint i = 0; i < order->len && (i < MOST_NODES || thresholds.node == 0); i++) {
+        const Id id = g_array_index(order, Id, i);
+        nodes[id].drawn = passes(picture, box_weight(picture_box(picture, id)), thresholds.node);
+    }
+    for (guint i = 0; i < picture->arrows->len; i++) {
+        const Arrow *arrow = &g_array_index(picture->arrows, Arrow, i);
+        Node *callee = &nodes[arrow->callee];
+        if (arrow->caller == arrow->callee)
+            continue;
+        callee->drawn |=
+            figure_known(arrow->time) && i < MOST_NODES && passes(picture, arrow->time, thresholds.node);
+        callee->entry = callee->entry ? callee->entry : arrow;
+        callee->reached |=
+            callee->drawn && nodes[arrow->caller].drawn && passes(picture, arrow->time, thresholds.edge);
+    }
+    for (Id id = 1; id < picture->boxes->len; id++)
+        for (Node *node = &nodes[id];
+             node->drawn && !node->reached && node->entry && !nodes[node->entry->caller].drawn;) {
+            node = &nodes[node->entry->caller];
+            node->drawn = true;
+        }
+    return nodes;
+}
+
 static bool write_dot(const Picture *picture, Thresholds thresholds, FILE *out, GError **error)
 {
     (void)error;
@@ -95,26 +137,22 @@ static bool write_dot(const Picture *picture, Thresholds thresholds, FILE *out, 
           "  edge [fontname=Helvetica, fontsize=9, color=gray40, arrowsize=0.7];\n",
           out);
     g_autoptr(GArray) order = picture_heaviest(picture);
-    g_autofree bool *drawn = g_new0(bool, picture->boxes->len);
-    guint nodes = 0, edges = 0;
-    for (; nodes < order->len && (nodes < MOST_NODES || thresholds.node == 0); nodes++) {
-        const Id id = g_array_index(order, Id, nodes);
-        if (!passes(picture, box_weight(picture_box(picture, id)), thresholds.node))
-            break;
-        drawn[id] = true;
-        write_node(out, picture, id);
-    }
-    for (guint i = 0; i < picture->arrows->len; i++) {
-        const Arrow *arrow = &g_array_index(picture->arrows, Arrow, i);
-        if (drawn[arrow->caller] && drawn[arrow->callee] && passes(picture, arrow->time, thresholds.edge)) {
-            write_edge(out, picture, arrow);
-            edges++;
+    g_autofree Node *nodes = choose_nodes(picture, order, thresholds);
+    guint routines = 0, calls = 0;
+    for (guint i = 0; i < order->len; i++)
+        if (nodes[g_array_index(order, Id, i)].drawn) {
+            write_node(out, picture, g_array_index(order, Id, i));
+            routines++;
         }
-    }
+    for (guint i = 0; i < picture->arrows->len; i++)
+        if (is_drawn(picture, nodes, &g_array_index(picture->arrows, Arrow, i), thresholds)) {
+            write_edge(out, picture, &g_array_index(picture->arrows, Arrow, i));
+            calls++;
+        }
     g_autofree char *pruned =
-        g_strdup_printf("Drawn: the heaviest %u of %u routines (threshold %g%%) and %u of %u calls (%g%%). "
+        g_strdup_printf("Drawn: %u of %u routines (threshold %g%%) and %u of %u calls (%g%%). "
                         "Colour is self time.",
-                        nodes, order->len, thresholds.node, edges, picture->arrows->len, thresholds.edge);
+                        routines, order->len, thresholds.node, calls, picture->arrows->len, thresholds.edge);
     write_caption(out, picture, pruned);
     fputs("}\n", out);
     return true;

@@ -134,13 +134,30 @@ main;solve;dot 900000" ]
     [ "$(graph | jq -r "$names")" = "check dot main save solve" ]
     [ "$(graph --node-threshold 0 | jq -r "$names")" = "check dot log main save solve" ]
     [ "$(graph --node-threshold 50% | jq -r "$names")" = "dot main solve" ]
-    [ "$(graph --edge-threshold 50 | jq '.edges | length')" = 2 ]
+    [ "$(graph | jq '.edges | length')" = 5 ]
+    [ "$(graph --edge-threshold 50 | jq '.edges | length')" = 4 ] # without check -> dot; each routine keeps a caller
     run -0 graph
     says '1.35 s (80.4%)'
     says '0.5 calls'
-    says 'the heaviest 5 of 6 routines'
+    says 'Drawn: 5 of 6 routines'
     jq -e 'def saturation($n): .objects[] | select(.tooltip == $n) | .fillcolor | split(" ")[1] | tonumber;
            saturation("dot") > saturation("solve") and saturation("solve") > saturation("main")' <<<"$output"
+}
+
+@test "pruning leaves a cycle attached to its caller" {
+    cat >cycle.c <<'END'
+#include <time.h>
+volatile long sink;
+void enter(int again);
+void work(int again) { for (int i = 0; i < 10000000; i++) sink++; if (again) enter(0); }
+void pass_on(int again) { work(again); }
+void enter(int again) { pass_on(again); }
+int main(void) { while (clock() < CLOCKS_PER_SEC / 5) enter(1); }
+END
+    cc -pg cycle.c -o cycle && ./cycle
+    run -0 profkit export gmon.out --to dot --node-threshold 50
+    [ "$(grep -c -- '->' <<<"$output")" = 4 ]
+    says 'label="pass_on'
 }
 
 @test "callgrind_annotate finds the self and inclusive times" {
