@@ -17,6 +17,9 @@ static bool diff(const Arguments *arguments, GError **error)
         !open_sides(arguments, arguments->operands[0], arguments->operands[1], &sides, error))
         return false;
     g_autoptr(Document) document = document_create();
+    if (format_is_page(arguments))
+        document_say(document, "What changed from %s to %s", arguments->operands[0],
+                     arguments->operands[1] ? arguments->operands[1] : "latest");
     g_autoptr(Comparison) comparison = comparison_create(sides.base, sides.new, &selection, document, error);
     if (!comparison || !diff_runs(comparison, (DiffRows)MAX(0, choice_of(arguments, "by")), rules,
                                   given(arguments, "same-machine"), error))

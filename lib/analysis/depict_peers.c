@@ -10,7 +10,7 @@ enum {
     HEAT_ROWS = 24,
     HEAT_COLUMNS = 512,
     MATRIX_SIDE = 128,
-    FAINTEST_PEAK = 50 /* times less than the highest */
+    FAINTEST_PEAK = 15 /* times less than the highest */
 };
 
 /* The selected peers, in runs of `size` neighbours. */

@@ -57,7 +57,7 @@ function addGrid(section, grid, rowAxis, hint, shade, describe) {
 
 // The scale ends at the largest value, so a small routine's noise stays pale beside a real imbalance.
 function addHeatMap(grid, parent) {
-  const section = addSection("Heat map", grid.remarks, parent);
+  const section = addSection("Heat map: routines by peer", grid.remarks, parent);
   const mode = chooser("What the colour shows", ["Against the routine's average", `The ${grid.figure} time itself`], draw);
   const value = (time, row) => mode.selectedIndex ? time : time - grid.averages[row];
   const names = grid.rows.map(name => {
@@ -90,7 +90,7 @@ function addHeatMap(grid, parent) {
 
 // A pair that talks at all gets a visible shade.
 function addMessages(grid, parent) {
-  const section = addSection("Messages", grid.remarks, parent);
+  const section = addSection("Messages: the communication matrix", grid.remarks, parent);
   const mode = chooser("What the colour shows", ["Bytes", "Messages"], draw);
   const peers = label => (label.includes("-") ? "peers " : "peer ") + label;
   let largest = 0;

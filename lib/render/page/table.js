@@ -96,8 +96,8 @@ function addTable(table, parent) {
   }
 
   function matches(row) {
-    const cells = row.toLowerCase().split("\t");
-    return texts.some(index => cells[index + 1].includes(query));
+    const lower = row.toLowerCase();
+    return lower.includes(query) && texts.some(index => lower.split("\t")[index + 1].includes(query));
   }
 
   function draw() {
