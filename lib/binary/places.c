@@ -5,7 +5,10 @@
 #include <string.h>
 
 /* libbfd 2.40 loses a file name for some optimised routines, which a leak check must not count against us. */
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+#if defined __SANITIZE_ADDRESS__ || __has_feature(address_sanitizer)
 #include <sanitizer/lsan_interface.h>
 #else
 #define __lsan_disable() ((void)0)

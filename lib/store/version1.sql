@@ -114,17 +114,27 @@ SELECT run, kind, first_item + key, nullif(json_extract(value, '$[0]'), 0), null
        nullif(json_extract(value, '$[6]'), -1), nullif(json_extract(value, '$[3]'), -1), NULL, NULL
 FROM stored_stretch CROSS JOIN json_each(items);
 
--- Items with their names joined in, and f0 and f1 (always times) in seconds. A path that no peer has figures
--- for stays, because it is the parent of others.
+-- The kinds that may be in stretches, with their names joined in, and f0 and f1 (always times) in seconds.
+CREATE VIEW stored_bulky AS
+SELECT i.run, i.kind, i.id, i.routine, i.parent, coalesce(r.name, r.symbol) AS name,
+       (SELECT text FROM stored_text WHERE run = i.run AND id = i.file) AS file, i.line,
+       (SELECT text FROM stored_text WHERE run = i.run AND id = i.label) AS label,
+       coalesce(i.number, 0) AS number, i.text, i.peers, i.f0 / u.per_second AS t0, i.f1 / u.per_second AS t1, i.f2
+FROM stored_any_item i JOIN stored_run u ON u.id = i.run
+LEFT JOIN stored_routine r ON r.run = i.run AND r.id = i.routine
+WHERE i.peers > 0;
+
+-- The other kinds likewise. They are apart because SQLite copies a union whole before it joins it.
+-- A path that no peer has figures for stays, because it is the parent of others.
 CREATE VIEW stored_named AS
 SELECT i.run, i.kind, i.id, i.routine, i.parent, coalesce(r.name, r.symbol) AS name, r.symbol, r.scope,
        (SELECT text FROM stored_text
         WHERE run = i.run AND id = CASE WHEN i.kind IN (0, 7) THEN r.file ELSE i.file END) AS file,
        CASE WHEN i.kind IN (0, 7) THEN r.line ELSE i.line END AS line,
        (SELECT text FROM stored_text WHERE run = i.run AND id = i.label) AS label,
-       coalesce(i.number, 0) AS number, i.flags, i.text, i.peers, i.first_absent, u.peers AS all_peers, u.per_second,
+       coalesce(i.number, 0) AS number, i.peers, i.first_absent, u.peers AS all_peers, u.per_second,
        i.f0 / u.per_second AS t0, i.f1 / u.per_second AS t1, i.f2, i.f3, i.f4
-FROM stored_any_item i JOIN stored_run u ON u.id = i.run
+FROM stored_item i JOIN stored_run u ON u.id = i.run
 LEFT JOIN stored_routine r ON r.run = i.run AND r.id = i.routine
 WHERE i.peers > 0 OR i.kind = 2;
 
@@ -147,7 +157,7 @@ WHERE n.kind = 0;
 CREATE VIEW arcs AS
 SELECT n.run, n.id, parent AS caller_id, coalesce(c.name, c.symbol) AS caller, routine AS callee_id, n.name AS callee,
        peers, f2 AS calls_sum, t0 AS self_sum, t1 AS children_sum
-FROM stored_named n JOIN stored_routine c ON c.run = n.run AND c.id = n.parent WHERE kind = 1;
+FROM stored_bulky n JOIN stored_routine c ON c.run = n.run AND c.id = n.parent WHERE kind = 1;
 
 CREATE VIEW paths AS
 SELECT run, id, parent, routine AS routine_id, name, file, line, peers, f2 AS calls_sum, t0 AS self_sum,
@@ -156,10 +166,10 @@ FROM stored_named WHERE kind = 2;
 
 CREATE VIEW lines AS
 SELECT run, id, file, line, routine AS routine_id, name AS routine, peers, t0 AS self_sum, text AS source
-FROM stored_named WHERE kind = 3;
+FROM stored_bulky WHERE kind = 3;
 
 CREATE VIEW line_counts AS
-SELECT run, id, file, line, name AS routine, f2 AS count, text AS source FROM stored_named WHERE kind = 4;
+SELECT run, id, file, line, name AS routine, f2 AS count, text AS source FROM stored_bulky WHERE kind = 4;
 
 CREATE VIEW inlines AS
 SELECT n.run, n.id, parent AS host_id, coalesce(h.name, h.symbol) AS host, n.name, peers, t0 AS self_sum
@@ -168,7 +178,7 @@ FROM stored_named n JOIN stored_routine h ON h.run = n.run AND h.id = n.parent W
 CREATE VIEW instructions AS
 SELECT run, id, label AS module, number AS address, routine AS routine_id, name AS routine, file, line, peers,
        t0 AS self_sum, text AS instruction
-FROM stored_named WHERE kind = 6;
+FROM stored_bulky WHERE kind = 6;
 
 CREATE VIEW loops AS
 SELECT run, id, name, file, line, peers, f2 AS calls_sum, f3 AS iterations_sum, f4 AS chunks_sum, t1 AS total_sum
@@ -176,19 +186,19 @@ FROM stored_named WHERE kind = 7;
 
 CREATE VIEW comm_peers AS
 SELECT run, id, label AS type, nullif(number, -1) AS remote_peer, peers,
-       f2 AS count_sum, f3 AS bytes_sum, t0 AS active_sum, t1 AS idle_sum
+       f2 AS count_sum, f3 AS bytes_sum, t0 AS active_sum, t1 AS idle_sum, f4 / per_second AS total_sum
 FROM stored_named WHERE kind = 8;
 
 CREATE VIEW comm_statements AS
 SELECT run, id, label AS type, (SELECT text FROM stored_text WHERE run = n.run AND id = n.parent) AS call,
        name AS routine, file, line, peers,
-       f2 AS count_sum, f3 AS bytes_sum, t0 AS active_sum, t1 AS idle_sum
+       f2 AS count_sum, f3 AS bytes_sum, t0 AS active_sum, t1 AS idle_sum, f4 / per_second AS total_sum
 FROM stored_named n WHERE kind = 9;
 
 CREATE VIEW comm_variables AS
 SELECT run, id, label AS type, file AS sent,
        (SELECT text FROM stored_text WHERE run = n.run AND id = n.parent) AS received, peers,
-       f2 AS count_sum, f3 AS bytes_sum, t0 AS active_sum, t1 AS idle_sum
+       f2 AS count_sum, f3 AS bytes_sum, t0 AS active_sum, t1 AS idle_sum, f4 / per_second AS total_sum
 FROM stored_named n WHERE kind = 10;
 
 CREATE VIEW process_statistics AS
@@ -206,11 +216,13 @@ CREATE VIEW stored_figure (kind, metric, view_name, figure, is_time) AS VALUES
     (7, 1, 'loops', 'total', 1), (7, 2, 'loops', 'calls', 0), (7, 3, 'loops', 'iterations', 0),
     (7, 4, 'loops', 'chunks', 0),
     (8, 0, 'comm_peers', 'active', 1), (8, 1, 'comm_peers', 'idle', 1), (8, 2, 'comm_peers', 'count', 0),
-    (8, 3, 'comm_peers', 'bytes', 0),
+    (8, 3, 'comm_peers', 'bytes', 0), (8, 4, 'comm_peers', 'total', 1),
     (9, 0, 'comm_statements', 'active', 1), (9, 1, 'comm_statements', 'idle', 1),
     (9, 2, 'comm_statements', 'count', 0), (9, 3, 'comm_statements', 'bytes', 0),
+    (9, 4, 'comm_statements', 'total', 1),
     (10, 0, 'comm_variables', 'active', 1), (10, 1, 'comm_variables', 'idle', 1),
     (10, 2, 'comm_variables', 'count', 0), (10, 3, 'comm_variables', 'bytes', 0),
+    (10, 4, 'comm_variables', 'total', 1),
     (11, 0, 'process_statistics', 'time', 1), (11, 2, 'process_statistics', 'count', 0);
 
 -- How any figure of the views above varies over the peers. squares_high and squares_low stay in nanoseconds.

@@ -55,12 +55,13 @@ raw() {
         repeat 1000001 'f => ' && printf 'g" 1 0 1 1 0 GROUP="TAU_CALLPATH"\n0 aggregates\n'; } >profile.0.0.0
     refused 3 '1000000 frames at most' report profile.0.0.0
     chain() {
-        awk -v count="$1" 'BEGIN { print "path id=1 name=f self=1"
-                                   for (i = 2; i <= count; i++) print "path id=" i " parent=" i - 1 " name=f self=1" }'
+        printf 'profkit-raw 1\nmethod %s\npath id=1 name=f self=1\n' "$1"
+        paste -d ' ' <(seq "$2" | tail -n +2 | sed 's/^/path name=f self=1 id=/') <(seq $(($2 - 1)) | sed 's/^/parent=/')
+        echo end
     }
-    raw 'method interval' "$(chain 1000001)" >deep.out
+    chain interval 1000001 >deep.out
     refused 3 1000000 report deep.out
-    raw 'method sampling' "$(chain 1025)" >deep.out
+    chain sampling 1025 >deep.out
     refused 3 1024 report deep.out
 }
 

@@ -31,6 +31,14 @@ commands() {
     done < <(grep -v ' record ' examples)
 }
 
+@test "docs/limits.md states every limit" {
+    while read -r name value; do
+        value=$((${value//MEBIBYTE/1}))
+        tr -d , <"$ROOT/docs/limits.md" | grep -E "\| $value( MiB)? \|.*\| .${name#LIMIT_}. \|" ||
+            { echo "$name is $value" && false; }
+    done < <(sed -nE 's| */\*.*||; s/^#define (LIMIT_.*)/\1/p' "$ROOT/lib/model/limits.h")
+}
+
 @test "the man pages format without a warning, and examples can be pasted from them" {
     needs groff
     for page in $(profkit manual --list); do

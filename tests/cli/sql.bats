@@ -50,6 +50,7 @@ manual_query() {
     [[ $(sqlite3 profkit.db "SELECT name, unit, peers FROM latest_run") == 'after|seconds|3' ]]
     [[ $(sqlite3 profkit.db "SELECT min, min_peer, max, max_peer, round(squares, 6) FROM spreads JOIN routines USING (run, id)
         WHERE run = 1 AND view_name = 'routines' AND figure = 'self' AND name = 'solve'") == '2.0|0|4.0|2|29.0' ]]
+    [[ $(sqlite3 profkit.db "SELECT count(*) FROM stored_spread") == $(sqlite3 profkit.db "SELECT count(*) FROM spreads") ]]
     [[ $(sqlite3 profkit.db "SELECT call, routine, line, bytes_sum FROM comm_statements WHERE run = 1") == 'MPI_Send|halo|7|48000' ]]
     [[ $(sqlite3 profkit.db "SELECT sent, count_sum FROM comm_variables WHERE run = 1") == 'edge|300' ]]
 }
@@ -74,6 +75,15 @@ comm_statements type,call,routine,file,line count count_sum
 comm_variables type,sent active active_sum
 process_statistics name coalesce(time,count) sum
 END
+}
+
+@test "the views unfold a large run's stretches" {
+    { echo SF:a.c && seq 5000 | sed 's/.*/DA:&,&/' && echo end_of_record; } | profkit import - >/dev/null
+    gives "SELECT count(*) > 0 FROM stored_stretch" 1
+    gives "SELECT file, count(DISTINCT id), sum(count), sum(count = line) FROM line_counts" a.c,5000,12502500,5000
+    seq 2000 | sed 's/.*/main;f& &/' | profkit import - >/dev/null
+    gives "SELECT count(*), sum(self_sum), sum(callee = 'f' || CAST(self_sum AS INTEGER)), unit
+           FROM arcs JOIN runs ON runs.id = run WHERE run = 4 AND caller = 'main'" 2000,2001000,2000,samples
 }
 
 @test "threads are apart in thread tables, and folded by the run's rule in peer tables" {

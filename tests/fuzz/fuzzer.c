@@ -10,13 +10,6 @@ int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
-const char *__lsan_default_suppressions(void);
-
-/* libbfd 2.40 loses a file name for some inlined routines as it reads DWARF. */
-const char *__lsan_default_suppressions(void)
-{
-    return "leak:libbfd";
-}
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
