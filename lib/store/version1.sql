@@ -85,6 +85,11 @@ CREATE TABLE stored_heaviest (
 -- One peer's rows of one kind, packed.
 CREATE TABLE stored_detail (run INTEGER, kind INTEGER, rank INTEGER, packed BLOB NOT NULL, UNIQUE (run, kind, rank));
 
+-- Typical sizes. Without them the planner takes a run for ten rows, and joins two runs pair by pair.
+ANALYZE sqlite_master;
+INSERT INTO sqlite_stat1 VALUES ('stored_item', 'stored_item', '1000000 50000 10000 1'),
+                                ('stored_routine', 'stored_routine', '200000 10000 1');
+
 CREATE VIEW runs AS
 SELECT id, name, program, format, datetime(imported, 'unixepoch') AS imported, clock, method, peers, threads,
        build_id, uuid, nullif(sample_period, 0) / per_second AS sample_period,
