@@ -108,7 +108,8 @@ static bool open_side(const Search *search, const char *spec, GPtrArray *runs, G
     return true;
 }
 
-/* The latest run brings the repeats that share its name, except those that the baseline names. */
+/* The latest run brings the repeats that share its name. If the baseline goes by that name too, only a commit
+ * tag can say where one side ends. */
 static bool open_latest(Search search, const GPtrArray *base, GPtrArray *runs, GError **error)
 {
     const guint last = search.last;
@@ -116,10 +117,12 @@ static bool open_latest(Search search, const GPtrArray *base, GPtrArray *runs, G
     search.last = 1;
     if (!find_runs(&search, "latest", latest, error))
         return false;
-    const char *name = ((const Dataset *)latest->pdata[0])->run->name;
+    const Run *run = ((const Dataset *)latest->pdata[0])->run;
+    const char *name = run->name;
     const bool same_name = base->len && strcmp(((const Dataset *)base->pdata[0])->run->name, name) == 0;
     search.last = last;
-    return find_runs(&search, same_name ? "latest" : name, runs, error);
+    const bool whole_commit = holds_run(base, run) && dictionary_get(run->tags, TAG_COMMIT);
+    return find_runs(&search, same_name && !whole_commit ? "latest" : name, runs, error);
 }
 
 static bool overlap(const Sides *sides)
@@ -131,13 +134,13 @@ static bool overlap(const Sides *sides)
 }
 
 /* A run on both sides would hide a change, so the baseline makes do with what is left of it. */
-static bool separate(Search search, const char *base, bool named, Sides *sides, GError **error)
+static bool separate(Search search, const char *base, const char *new, Sides *sides, GError **error)
 {
     g_autoptr(GPtrArray) rest = datasets_create();
     search.taken = sides->new;
     if (!find_runs(&search, base, rest, error))
         return false;
-    if (!rest->len && named) {
+    if (new && (!rest->len || strcmp(base, new) == 0)) {
         say("both sides are the same run%s", plural(sides->base->len));
         return true;
     }
@@ -171,11 +174,8 @@ bool open_sides(const Arguments *arguments, const char *base, const char *new, S
         g_propagate_error(error, g_steal_pointer(&missing));
         return false;
     }
-    if (new &&strcmp(base, new) == 0 && overlap(sides)) {
-        say("both sides are the same run%s", plural(sides->base->len));
-        return true;
-    }
-    return !overlap(sides) || separate(*baseline, base, new != NULL, sides, error);
+
+    return !overlap(sides) || separate(*baseline, base, new, sides, error);
 }
 
 void sides_release(Sides *sides)

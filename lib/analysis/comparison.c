@@ -275,6 +275,10 @@ void comparison_warn(const Comparison *comparison)
     for (guint run = 0; run < comparison->views->len; run++)
         warn_of_differences(comparison->document, comparison_view(comparison, run)->run,
                             side_newest(comparison, SIDE_NEW)->run);
+    json_t *warnings = json_array();
+    for (guint i = 0; i < comparison->document->warnings->len; i++)
+        json_array_append_new(warnings, json_text(comparison->document->warnings->pdata[i]));
+    json_object_set_new(comparison->document->properties, "warnings", warnings);
 }
 
 void comparison_describe(const Comparison *comparison)

@@ -94,5 +94,5 @@ Design comparison_design(const Comparison *comparison, bool one_peer);
  * the newest of each side, each with the ids of all in `runs`. */
 void comparison_describe(const Comparison *comparison);
 
-/* The warnings alone. */
+/* The warnings alone, which JSON gets too. */
 void comparison_warn(const Comparison *comparison);

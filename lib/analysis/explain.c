@@ -2,6 +2,7 @@
 
 #include "lib/analysis/finding_table.h"
 #include "lib/model/ranges.h"
+#include "lib/model/source_path.h"
 
 #include <math.h>
 
@@ -139,7 +140,8 @@ static GArray *find_parts(const Teller *teller, const Aligned *aligned, Metric m
     long double whole = 0;
     for (Id item = 1; item <= aligned->last; item++) {
         Part part = {item, 0};
-        if (key_of(teller, aligned->kind, item)->routine != routine)
+        const ItemKey *key = key_of(teller, aligned->kind, item);
+        if (key->routine != routine || !(aligned->kind == KIND_ARC ? key->parent : key->line))
             continue;
         for (Metric each = metric; each <= (with_children ? METRIC_CHILDREN : metric); each++)
             part.growth += item_mean(teller->comparison, aligned, item, each, SIDE_NEW) -
@@ -175,7 +177,7 @@ static bool tell_parts(const Teller *teller, Kind kind, Metric metric, GError **
         const char *name =
             kind == KIND_ARC
                 ? catalog_routine(teller->comparison->catalog, key_of(teller, kind, part->item)->parent)->name
-                : namer_label(teller->namer, kind, part->item);
+                : source_name(namer_label(teller->namer, kind, part->item));
         g_string_append_printf(teller->text, "%s %s",
                                i                  ? ","
                                : kind != KIND_ARC ? " At"

@@ -294,6 +294,11 @@ static bool is_on_trial(const Judge *judge, const Aligned *aligned, const Findin
     return known;
 }
 
+static long double weight_of(const Finding *finding)
+{
+    return (finding->base + finding->new) * sqrtl(finding->base + finding->new);
+}
+
 bool judge_items(Judge *judge, Kind kind, Measure measure, double chance, GError **error)
 {
     Comparison *comparison = judge->comparison;
@@ -314,7 +319,7 @@ bool judge_items(Judge *judge, Kind kind, Measure measure, double chance, GError
         if (!is_on_trial(judge, aligned, &finding))
             continue;
         g_array_append_val(judge->findings, finding);
-        whole += finding.base + finding.new;
+        whole += weight_of(&finding);
     }
     const bool notes_heaviest = !judge->heaviest && measure_is_time(measure) &&
                                 design_has_test(&judge->design) &&
@@ -322,7 +327,7 @@ bool judge_items(Judge *judge, Kind kind, Measure measure, double chance, GError
     Evidence heaviest = {0};
     for (guint i = first; i < judge->findings->len; i++) {
         Finding *finding = judge_finding(judge, i);
-        const long double weight = finding->base + finding->new;
+        const long double weight = weight_of(finding);
         const Evidence evidence =
             judge_item(judge, aligned, weight > 0 ? chance * (double)(weight / whole) : 0, finding);
         if (notes_heaviest && weight > most && !finding->appeared && finding->verdict != VERDICT_GONE) {
@@ -340,6 +345,19 @@ bool judge_items(Judge *judge, Kind kind, Measure measure, double chance, GError
     return selection_check(comparison->selection, error);
 }
 
+/* The steady routines set the speed, so their noise cancels: only that of the remaining time counts. */
+static void retest_whole_run(const Judge *judge, const Trial *trial, Finding *finding)
+{
+    memcpy(judge->values, judge->whole, judge->comparison->views->len * sizeof *judge->values);
+    machine_leave_unsteady(judge->machine, judge->values);
+    const Evidence evidence = weigh_change(&trial->design, judge->values, trial->speed);
+    if (evidence.score > 0 && evidence.p_value < trial->level) {
+        finding->verdict = VERDICT_REGRESSION;
+        finding->p_value = evidence.p_value;
+        finding->runs_needed = 0;
+    }
+}
+
 void judge_whole_run(Judge *judge, double chance)
 {
     const Settings settings = rules_for_whole_run(judge->rules);
@@ -350,6 +368,9 @@ void judge_whole_run(Judge *judge, double chance)
     Trial trial = open_trial(judge, &settings, chance, &finding);
     memcpy(judge->values, judge->whole, judge->comparison->views->len * sizeof *judge->values);
     judge_time(judge, &trial, NO_WITNESS, &finding);
+    if (finding.verdict != VERDICT_REGRESSION && !judge->same_machine && finding.p_value < PLAIN_LEVEL &&
+        passes_floors(&trial, finding.base * fmax(1, trial.speed.ratio), finding.new))
+        retest_whole_run(judge, &trial, &finding);
     if (finding.verdict > VERDICT_INCONCLUSIVE &&
         plain_verdict(trial, judge->whole, chance) == VERDICT_REGRESSION)
         doubt(&finding, DOUBT_ALL_SLOWER);

@@ -5,9 +5,10 @@
 #include "lib/analysis/machine.h"
 #include "lib/analysis/rules.h"
 
-/* The chance that a comparison of identical code finds any regression. Each routine gets the part of it that
- * it has of the time, so that a thousand trifling ones do not blunt the test of those that matter. */
-#define FALSE_ALARM_CHANCE 0.01
+/* The chance that a comparison of identical code finds any regression: half of the 1% that is promised, since
+ * real noise has longer tails than the model. It is shared out by time to the power 1.5, so that a thousand
+ * trifling routines do not blunt the test of those that matter. */
+#define FALSE_ALARM_CHANCE 0.005
 
 /* Worst first. */
 typedef enum {

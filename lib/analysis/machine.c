@@ -6,10 +6,10 @@
 #define STEADY_SCORE 3.0     /* standard errors from the others */
 #define SAME_SPEED_SCORE 1.5 /* weak witnesses within this of "the same speed" do not contradict it */
 
-#define SLIVER 200          /* less than this part of a run does not speak for the machine */
-#define FEWEST_SAMPLES 10   /* of a witness whose scatter means anything */
-#define LARGEST_SCATTER 9.0 /* that one witness adds, so that a real change passes for little noise */
-#define LARGEST_DISTURBANCE 16.0
+#define SLIVER 200           /* less than this part of a run does not speak for the machine */
+#define FEWEST_SAMPLES 10    /* of a witness whose scatter means anything */
+#define LARGEST_SCATTER 16.0 /* that one witness adds, so that a real change passes for little noise */
+
 #define CALM_WITNESSES 4.0 /* imagined ones that scatter just as expected, to steady the estimates */
 
 enum { FEWEST_WITNESSES = 6, FEWEST_RUNS_TO_WEIGH = 3 };
@@ -176,13 +176,12 @@ static void weigh_runs(Machine *machine, Side side)
             continue;
         heard++;
         for (guint run = 0; run < count; run++)
-            squares[run] += fmin(LARGEST_DISTURBANCE, pow(samples[run] - usual, 2) / usual);
+            squares[run] += fmin(LARGEST_SCATTER, pow(samples[run] - usual, 2) / usual);
     }
     for (guint run = 0; run < count; run++)
         machine->run_weights[first + run] =
-            heard < FEWEST_WITNESSES
-                ? 1
-                : pow(fmax(1, (squares[run] + CALM_WITNESSES) / (heard + CALM_WITNESSES)), -2);
+            heard < FEWEST_WITNESSES ? 1
+                                     : fmin(1, (heard + CALM_WITNESSES) / (squares[run] + CALM_WITNESSES));
 }
 
 void machine_settle(Machine *machine)
@@ -237,13 +236,12 @@ static void level_side(const Machine *machine, const double *own, guint first, g
     apply_weights(machine->run_weights + first, count, times + first);
 }
 
-double machine_scatter(const Machine *machine, guint without)
+Scatter machine_scatter(const Machine *machine, guint without)
 {
     const double own = without == NO_WITNESS ? -1 : witness_at(machine, without)->scatter;
     const guint others = machine->scatter_count - (own >= 0);
-    return others < FEWEST_WITNESSES
-               ? 1
-               : fmax(1, (machine->scatter_sum - fmax(0, own) + CALM_WITNESSES) / (others + CALM_WITNESSES));
+    const double factor = (machine->scatter_sum - fmax(0, own) + CALM_WITNESSES) / (others + CALM_WITNESSES);
+    return (Scatter){others < FEWEST_WITNESSES ? 0 : fmax(0, factor - 1), others};
 }
 
 Speed machine_speed(const Machine *machine, guint without, double *times)
@@ -253,7 +251,7 @@ Speed machine_speed(const Machine *machine, guint without, double *times)
     const Witness own = left_out ? *witness_at(machine, without) : (Witness){0};
     const double base = machine->sum.base - own.base, new = machine->sum.new - own.new;
     const double expected = machine->sum.expected - own.expected;
-    const double scatter = machine_scatter(machine, without);
+    const Scatter scatter = machine_scatter(machine, without);
     if (expected < 1 || new < 1 || base < own.base / SLIVER)
         return (Speed){1, ASSUMED_VARIANCE, scatter, true};
     const double change = log(new / expected), variance = counting_variance(design, base, new);
@@ -267,4 +265,10 @@ Speed machine_speed(const Machine *machine, guint without, double *times)
         level_side(machine, own_times, design->runs[SIDE_BASE], design->runs[SIDE_NEW], times);
     }
     return (Speed){exp(change), variance, scatter, false};
+}
+
+void machine_leave_unsteady(const Machine *machine, double *times)
+{
+    for (guint run = 0; run < machine->runs; run++)
+        times[run] = fmax(0, times[run] - machine->run_sums[run]);
 }

@@ -32,4 +32,7 @@ void machine_settle(Machine *machine);
 Speed machine_speed(const Machine *machine, guint without, double *times);
 
 /* Speed.scatter alone. */
-double machine_scatter(const Machine *machine, guint without);
+Scatter machine_scatter(const Machine *machine, guint without);
+
+/* Takes the steady routines' time out of each run's whole time. */
+void machine_leave_unsteady(const Machine *machine, double *times);

@@ -149,20 +149,25 @@ Evidence weigh_change(const Design *design, const double *values, Speed speed)
 {
     const double base = side_mean(design, values, SIDE_BASE), new = side_mean(design, values, SIDE_NEW);
     const double change = log_ratio(design, base * speed.ratio, new);
-    const double counting = speed.scatter * counting_variance(design, base, new);
-    const double drift = speed.scatter * drift_variance(design);
-    const double machine = speed.variance * (speed.assumed ? 1 : speed.scatter);
+    const double scatter = 1 + speed.scatter.excess;
+    const double counting = scatter * counting_variance(design, base, new);
+    const double drift = scatter * drift_variance(design);
+    const double machine = speed.variance * (speed.assumed ? 1 : scatter);
     const double explained = counting + drift + (speed.assumed ? 0 : machine);
     const double measured = fmax(0, relative_variance(design, values) * inverse_runs(design) - explained);
     const double other = drift + machine + measured, variance = counting + other;
 
     Evidence evidence = {.score = change / sqrt(variance), .error = sqrt(variance), .freedom = INFINITY};
     if (is_sampled(design)) {
-        const double deviance = count_deviance(design, base, new, speed.ratio) / speed.scatter;
+        const double deviance = count_deviance(design, base, new, speed.ratio) / scatter;
         evidence.score = deviance > 0 ? change / sqrt(change * change / deviance + other) : 0;
     }
-    if (measured > 0) /* Welch and Satterthwaite */
-        evidence.freedom = repeats(design) * (variance / measured) * (variance / measured);
+    /* Welch and Satterthwaite */
+    const double scattered = explained * speed.scatter.excess / scatter;
+    if (measured > 0 || scattered > 0)
+        evidence.freedom = variance * variance /
+                           (measured * measured / fmax(1, repeats(design)) +
+                            scattered * scattered / fmax(1, speed.scatter.freedom));
     evidence.p_value = student_tail(fabs(evidence.score), evidence.freedom);
     return evidence;
 }

@@ -2,8 +2,8 @@
  *
  * The logarithm of the ratio of the two means is set against four kinds of noise: the counting of samples,
  * a small drift that every run is assumed to have, the uncertainty of the machine's speed, and whatever
- * more the repeats show. The first three are scaled up if the other routines scatter more. Only the last is
- * estimated from few values, so only it costs degrees of freedom. */
+ * more the repeats show. The first three are scaled up if the other routines scatter more than that.
+ * Only what is estimated from the runs costs degrees of freedom. */
 #pragma once
 
 #include "lib/model/figure.h"
@@ -20,16 +20,21 @@ typedef struct {
 #define TIME_DRIFT 0.03
 #define LOSSY_CALLS_DRIFT 0.2
 
+/* By what fraction the variance among the other routines passes that of counting and drift. */
+typedef struct {
+    double excess;
+    double freedom;
+} Scatter;
+
 /* How much longer the new side's machine takes for the same work. */
 typedef struct {
     double ratio;
     double variance; /* of its logarithm */
-    double scatter;  /* by what factor the other routines' variance passes that of counting and drift; 1 or
-                        more */
-    bool assumed;    /* the runs themselves say too little of it */
+    Scatter scatter;
+    bool assumed; /* the runs themselves say too little of it */
 } Speed;
 
-#define SAME_SPEED ((Speed){.ratio = 1, .scatter = 1})
+#define SAME_SPEED ((Speed){.ratio = 1})
 
 typedef struct {
     double score;   /* in standard errors; above 0 if the new side is larger */

@@ -178,6 +178,8 @@ void render_github(const Document *document, const Style *style, FILE *out)
         annotate(regression ? "error" : "warning", file_of(document, style, record), field(record, "line"),
                  title, message, out);
     }
+    for (guint i = 0; i < document->warnings->len; i++)
+        annotate("warning", NULL, UNKNOWN_CELL, "profkit check", document->warnings->pdata[i], out);
     g_autoptr(GString) summary = g_string_new(NULL);
     for (guint i = 0; i < document->header->len; i++) {
         const char *line = document->header->pdata[i];
