@@ -223,7 +223,10 @@ static void put_row(const Judge *judge, const Finding *finding, Namer *namer, Ta
     table_put(table, amount_cell(finding->new - finding->base));
     table_put(table, isfinite(finding_change(finding)) ? real_cell(finding_change(finding)) : BLANK_CELL);
     table_put(table, isfinite(finding->adjusted) ? real_cell(100 * finding->adjusted) : BLANK_CELL);
-    table_put(table, quiet ? BLANK_CELL : text_cell(verdict_names[finding->verdict]));
+    const bool looks_slower = !item && finding_change(finding) > 100 * finding->limit;
+    table_put(table, !quiet         ? text_cell(verdict_names[finding->verdict])
+                     : looks_slower ? text_cell("within noise")
+                                    : BLANK_CELL);
     table_put(table, kept_cell(table, namer_label(namer, finding->kind, finding->item)));
     table_put(table, routine ? text_cell(routine->name) : BLANK_CELL);
     table_put(table, item && item->text ? text_cell(item->text + strspn(item->text, " \t")) : BLANK_CELL);

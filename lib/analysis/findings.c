@@ -171,7 +171,7 @@ static Evidence decide(const Trial *trial, const double *values, bool tested, Fi
 static Verdict plain_verdict(Trial trial, const double *values, double level)
 {
     Finding finding = {0};
-    trial.speed = SAME_SPEED;
+    trial.speed = (Speed){.ratio = 1, .scatter = trial.speed.scatter};
     trial.level = level;
     decide(&trial, values, design_has_test(&trial.design), &finding);
     return finding.verdict;
@@ -188,14 +188,17 @@ static Evidence judge_time(const Judge *judge, Trial *trial, guint witness, Find
     if (!adjusts)
         return evidence;
     finding->adjusted = (double)(finding->new / (finding->base * trial->speed.ratio)) - 1;
-    /* Standing still while the others move is no change of this routine's, unless the machine moved them. */
-    const bool stood_still = finding->verdict != VERDICT_UNCHANGED &&
-                             plain_verdict(*trial, judge->values, PLAIN_LEVEL) != finding->verdict;
-    if (stood_still && finding->verdict == VERDICT_REGRESSION &&
-        trial->speed.ratio < 1 - trial->relative_floor)
+    /* Standing still while the others move may be no change at all; and a time that fell did fall. */
+    const Verdict plain = plain_verdict(*trial, judge->values, PLAIN_LEVEL);
+    const bool rest_faster = trial->speed.ratio < 1 - trial->relative_floor;
+    if (plain_verdict(*trial, judge->values, trial->level) == VERDICT_IMPROVEMENT) {
+        finding->verdict = VERDICT_IMPROVEMENT;
+        finding->runs_needed = 0;
+    } else if (finding->verdict == VERDICT_REGRESSION && plain != VERDICT_REGRESSION && rest_faster) {
         doubt(finding, DOUBT_REST_FASTER);
-    else if (stood_still && finding->verdict == VERDICT_IMPROVEMENT)
+    } else if (finding->verdict == VERDICT_IMPROVEMENT && plain != VERDICT_IMPROVEMENT) {
         finding->verdict = VERDICT_UNCHANGED;
+    }
     return evidence;
 }
 
@@ -346,15 +349,29 @@ bool judge_items(Judge *judge, Kind kind, Measure measure, double chance, GError
 }
 
 /* The steady routines set the speed, so their noise cancels: only that of the remaining time counts. */
-static void retest_whole_run(const Judge *judge, const Trial *trial, Finding *finding)
+static bool remainder_grew(const Judge *judge, const Trial *trial)
 {
     memcpy(judge->values, judge->whole, judge->comparison->views->len * sizeof *judge->values);
     machine_leave_unsteady(judge->machine, judge->values);
     const Evidence evidence = weigh_change(&trial->design, judge->values, trial->speed);
-    if (evidence.score > 0 && evidence.p_value < trial->level) {
+    return evidence.score > 0 && evidence.p_value < trial->level;
+}
+
+/* A second look at a run that is longer, though perhaps only because of the machine. */
+static void weigh_longer_run(const Judge *judge, const Trial *trial, Finding *finding)
+{
+    const bool plainly_longer = plain_verdict(*trial, judge->whole, trial->level) == VERDICT_REGRESSION;
+    const bool slower_machine = trial->speed.ratio > 1 + trial->relative_floor / 2;
+    const bool beyond_machine =
+        !trial->speed.assumed &&
+        passes_floors(trial, finding->base * fmax(1, trial->speed.ratio), finding->new);
+    if (beyond_machine && ((plainly_longer && !slower_machine) ||
+                           (finding->p_value < PLAIN_LEVEL && remainder_grew(judge, trial)))) {
         finding->verdict = VERDICT_REGRESSION;
-        finding->p_value = evidence.p_value;
         finding->runs_needed = 0;
+    } else if (plainly_longer && finding->verdict != VERDICT_INCONCLUSIVE &&
+               (slower_machine || trial->speed.assumed)) {
+        doubt(finding, trial->speed.assumed ? DOUBT_NO_WITNESS : DOUBT_ALL_SLOWER);
     }
 }
 
@@ -368,12 +385,8 @@ void judge_whole_run(Judge *judge, double chance)
     Trial trial = open_trial(judge, &settings, chance, &finding);
     memcpy(judge->values, judge->whole, judge->comparison->views->len * sizeof *judge->values);
     judge_time(judge, &trial, NO_WITNESS, &finding);
-    if (finding.verdict != VERDICT_REGRESSION && !judge->same_machine && finding.p_value < PLAIN_LEVEL &&
-        passes_floors(&trial, finding.base * fmax(1, trial.speed.ratio), finding.new))
-        retest_whole_run(judge, &trial, &finding);
-    if (finding.verdict > VERDICT_INCONCLUSIVE &&
-        plain_verdict(trial, judge->whole, chance) == VERDICT_REGRESSION)
-        doubt(&finding, DOUBT_ALL_SLOWER);
+    if (finding.verdict != VERDICT_REGRESSION && !judge->same_machine)
+        weigh_longer_run(judge, &trial, &finding);
     g_array_append_val(judge->findings, finding);
 }
 

@@ -17,7 +17,7 @@ ROUNDS = 10
 SLOWDOWNS = [10, 20, 30, 50, 100]
 ROUND = [0, 10, 0, 20, 30, 0, 50, 0, 100]  # interleaved, so that every variant sees the machine's moods
 LOADED_EVERY = 5
-DRAWS = 200
+DRAWS = 200  # five times as many where there is a target
 MUST_FIND = {1: 100, 5: 50}  # by runs a side
 
 
@@ -96,7 +96,7 @@ def measure_rates(store: Path, ids: dict[int, list[int]], slowdown: int, repeats
         pairs = [([base], [new]) for base in ids[0] for new in ids[slowdown] if new != base]
     else:
         pairs = [(base, chance.sample([run for run in ids[slowdown] if run not in base], repeats))
-                 for base in (chance.sample(ids[0], repeats) for _ in range(DRAWS))]
+                 for base in (chance.sample(ids[0], repeats) for _ in range(DRAWS * (5 if slowdown in (0, MUST_FIND[repeats]) else 1)))]
     for base, new in pairs:
         compare(store, base, new, tally)
     return tally

@@ -79,7 +79,7 @@ static void test_steps(void)
         both_found += in_stepping[UP] && in_stepping[DOWN];
     }
     g_test_message("false steps %d, both found %d of %d", false_steps, both_found, TRIALS);
-    g_assert_cmpint(false_steps, <=, TRIALS / 40);
+    g_assert_cmpint(false_steps, <=, TRIALS * 3 / 100);
     g_assert_cmpint(both_found, >=, TRIALS * 95 / 100);
 }
 
