@@ -146,7 +146,7 @@ static bool make_heat_map(View *view, Metric metric, Grid **grid, GError **error
     if (!count)
         return true;
     GPtrArray *labels = g_ptr_array_new_with_free_func(g_free);
-    double *averages = g_new(double, HEAT_ROWS);
+    double *averages = g_new0(double, HEAT_ROWS);
     for (guint row = 0; row < count; row++) {
         g_ptr_array_add(labels, g_strdup(entry_routine(ranking, ranking_entry(ranking, row))->name));
         averages[row] = (double)ranking_entry(ranking, row)->figures[metric] / view->peers;

@@ -38,7 +38,7 @@ folded_sum() {
 
 # Nanoseconds of self time by routine, from the flat profile.
 our_flat() {
-    profkit report --format json "$@" | jq -r '.routines[] | select(.self > 0) | "\(.name) \(.self * 1e9 | round)"' | sort
+    profkit report --format json | jq -r '.routines[] | select(.self > 0) | "\(.name) \(.self * 1e9 | round)"' | sort
 }
 
 pprof_flat() {

@@ -136,7 +136,7 @@ class PageTest(unittest.TestCase):
 
     def test_grids_and_themes(self):
         open_page("report", write_solver("solver"))
-        self.assertEqual(texts("#heat-map .down > *"), ["dot", "solve", "check", "main"])
+        self.assertEqual(texts("#heat-map .down > *"), ["dot", "solve", "check"])  # main is too faint for a row
         find("#heat-map .field").send_keys(Keys.DOWN, Keys.END)
         self.assertIn("peer 3: self 250 ms, +150.0%", find("#heat-map .readout").text)
         find("#messages .field").send_keys(Keys.DOWN, Keys.RIGHT, Keys.RIGHT)
