@@ -185,13 +185,17 @@ static void take_gnu_arcs(Cursor *cursor)
         count++;
     GArray *arcs = cursor->raw->arcs;
     g_array_set_size(arcs, arcs->len + count);
-    cursor->offset = cursor->record;
-    for (guint i = arcs->len - count; i < arcs->len && !cursor->fault; i++) {
+    const char *at = input->data + cursor->record;
+    cursor->offset = cursor->record += (count - 1) * size; /* only the last can be cut short */
+    if (!take_bytes(cursor, size, "a call arc"))
+        return;
+    const unsigned word = cursor->dialect.word_bytes;
+    const bool big_endian = cursor->dialect.big_endian;
+    for (guint i = arcs->len - count; i < arcs->len; i++, at += size) {
         RawArc *arc = &g_array_index(arcs, RawArc, i);
-        cursor->record = cursor->offset++;
-        arc->from = take_word(cursor, "a call arc");
-        arc->self = take_word(cursor, "a call arc");
-        arc->calls = (Figure)take(cursor, 4, "a call arc");
+        arc->from = bytes_to_integer(at + 1, word, big_endian);
+        arc->self = bytes_to_integer(at + 1 + word, word, big_endian);
+        arc->calls = (Figure)bytes_to_integer(at + size - 4, 4, big_endian);
     }
 }
 

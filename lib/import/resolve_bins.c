@@ -86,25 +86,48 @@ static void name_piece(GmonJob *job, const BinTable *table, uint32_t bin, Piece 
                                               (ItemKey){.parent = place.routine, .routine = place.inlined});
 }
 
-/* Neighbouring bins mostly share their routine and line. */
-static inline void add_self(Rows *rows, Id item, Figure time)
+static void make_room(ItemTimes *all, Id item)
 {
-    if (rows->count > 0 && rows->rows[rows->count - 1].item == item)
-        rows->rows[rows->count - 1].figures[METRIC_SELF] += time;
-    else
-        rows_add(rows, item, 0)[METRIC_SELF] = time;
+    const size_t words = 2 * ((size_t)item / 64 + 1);
+    all->times = g_renew(Figure, all->times, 64 * words);
+    all->touched = g_renew(uint64_t, all->touched, words);
+    memset(all->times + 64 * all->words, 0, 64 * (words - all->words) * sizeof *all->times);
+    memset(all->touched + all->words, 0, (words - all->words) * sizeof *all->touched);
+    all->words = words;
+}
+
+static inline void add_self(ItemTimes *all, Id item, Figure time)
+{
+    if (item / 64 >= all->words)
+        make_room(all, item);
+    all->times[item] += time;
+    all->touched[item / 64] |= (uint64_t)1 << item % 64;
+}
+
+static void move_to_rows(ItemTimes *all, Rows *rows)
+{
+    size_t count = rows->count;
+    for (size_t word = 0; word < all->words; word++)
+        count += (size_t)__builtin_popcountll(all->touched[word]);
+    rows_reserve(rows, count);
+    for (size_t word = 0; word < all->words; all->touched[word++] = 0)
+        for (uint64_t bits = all->touched[word]; bits; bits &= bits - 1) {
+            const Id item = (Id)(64 * word + (size_t)__builtin_ctzll(bits));
+            rows_add(rows, item, 0)[METRIC_SELF] = all->times[item];
+            all->times[item] = 0;
+        }
 }
 
 static inline void credit(GmonJob *job, const BinTable *table, uint32_t bin, Piece *piece, Figure time)
 {
     if (!piece->address_item)
         name_piece(job, table, bin, piece);
-    Rows *rows = job->peer->rows;
-    add_self(&rows[KIND_ROUTINE], piece->routine_item, time);
-    add_self(&rows[KIND_LINE], piece->line_item, time);
-    add_self(&rows[KIND_ADDRESS], piece->address_item, time);
+    ItemTimes *times = job->cache->times;
+    add_self(&times[KIND_ROUTINE], piece->routine_item, time);
+    add_self(&times[KIND_LINE], piece->line_item, time);
+    add_self(&times[KIND_ADDRESS], piece->address_item, time);
     if (piece->inline_item)
-        add_self(&rows[KIND_INLINE], piece->inline_item, time);
+        add_self(&times[KIND_INLINE], piece->inline_item, time);
 }
 
 /* Only the start of a stub runs more than once. */
@@ -172,6 +195,8 @@ void gmon_add_samples(GmonJob *job)
         const Straddler *straddler = &g_array_index(straddlers, Straddler, i);
         share_bin(job, straddler->table, straddler->bin, straddler->time);
     }
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        move_to_rows(&job->cache->times[kind], &job->peer->rows[kind]);
 }
 
 static void want_address(GArray *addresses, uint64_t address)

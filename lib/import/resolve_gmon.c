@@ -40,7 +40,8 @@ static GmonCache *gmon_cache_create(const Module *program)
     *cache = (GmonCache){.program = program,
                          .bin_tables = g_hash_table_new_full(hash_table, equal_tables, destroy_table, NULL),
                          .pieces = g_array_new(FALSE, FALSE, sizeof(Piece)),
-                         .arcs = g_hash_table_new_full(hash_arc, equal_arcs, g_free, NULL),
+                         .arcs = g_hash_table_new(hash_arc, equal_arcs),
+                         .arc_blocks = g_ptr_array_new_with_free_func(g_free),
                          .ran = g_new0(uint32_t, binary_info(program->binary)->symbol_count + 1)};
     return cache;
 }
@@ -51,6 +52,11 @@ void gmon_cache_destroy(GmonCache *cache)
         return;
     g_hash_table_unref(cache->bin_tables);
     g_hash_table_unref(cache->arcs);
+    g_ptr_array_unref(cache->arc_blocks);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        g_free(cache->times[kind].times);
+        g_free(cache->times[kind].touched);
+    }
     g_array_unref(cache->pieces);
     g_free(cache->ran);
     g_free(cache);
@@ -59,6 +65,14 @@ void gmon_cache_destroy(GmonCache *cache)
 static bool is_part(const Symbol *symbol)
 {
     return symbol && strstr(symbol->name, ".part") && symbol_parts(symbol->name).clone == CLONE_PART;
+}
+
+static KnownArc *new_arc(GmonCache *cache)
+{
+    enum { BLOCK_ARCS = 1024 };
+    if (cache->arc_count % BLOCK_ARCS == 0)
+        g_ptr_array_add(cache->arc_blocks, g_new(KnownArc, BLOCK_ARCS));
+    return (KnownArc *)cache->arc_blocks->pdata[cache->arc_blocks->len - 1] + cache->arc_count++ % BLOCK_ARCS;
 }
 
 static KnownArc *learn_arc(GmonJob *job, uint64_t from, uint64_t self)
@@ -71,37 +85,48 @@ static KnownArc *learn_arc(GmonJob *job, uint64_t from, uint64_t self)
     const bool folded_part = is_part(ends.callee) && !resolver->executables->options.keep_clones;
     /* A routine's head entering its own body is one call, not two. */
     const bool internal = folded_part && key.parent == key.routine && !strstr(ends.caller->name, ".part");
-    KnownArc *arc = g_new(KnownArc, 1);
+    KnownArc *arc = new_arc(job->cache);
     *arc = (KnownArc){.from = from,
                       .self = self,
                       .item = internal ? NO_ID : catalog_add_item(resolver->catalog, KIND_ARC, key),
                       .caller = index_of(job, ends.caller),
                       .callee = index_of(job, ends.callee),
                       .may_be_jump = folded_part && !ends.direct};
-    g_hash_table_add(job->cache->arcs, arc);
+
     job->news = true;
     return arc;
 }
 
-static KnownArc *known_arc(GmonJob *job, const RawArc *raw, KnownArc *guess)
+/* A new arc is listed after `previous`. */
+static KnownArc *known_arc(GmonJob *job, const RawArc *raw, KnownArc *previous)
 {
+    enum { STEPS_TRIED = 4 };
     const uint64_t from = raw->from - job->bias, self = arc_self(raw, job->bias, job->info);
-    if (guess && guess->from == from && guess->self == self)
-        return guess;
-    KnownArc *arc = g_hash_table_lookup(job->cache->arcs, &(KnownArc){.from = from, .self = self});
-    return arc ? arc : learn_arc(job, from, self);
+    KnownArc *arc = previous->next;
+    for (int step = 0; arc && step < STEPS_TRIED; step++, arc = arc->next)
+        if (arc->from == from && arc->self == self)
+            return arc;
+    GHashTable *index = job->cache->number > 1 ? job->cache->arcs : NULL;
+    if (index && (arc = g_hash_table_lookup(index, &(KnownArc){.from = from, .self = self})))
+        return arc;
+    arc = learn_arc(job, from, self);
+    arc->next = previous->next;
+    previous->next = arc;
+    if (index)
+        g_hash_table_add(index, arc);
+    return arc;
 }
 
 /* A head that jumps to its .part makes the call site count both. The site's arcs are neighbours in the file.
  */
-static bool counted_at_head(GmonJob *job, guint index, const KnownArc *arc)
+static bool counted_at_head(GmonJob *job, guint index, KnownArc *arc)
 {
     const RawArc *arcs = &g_array_index(job->raw->arcs, RawArc, 0);
     guint first = index;
     while (first > 0 && arcs[first - 1].from == arcs[index].from)
         first--;
     for (guint i = first; i < job->raw->arcs->len && arcs[i].from == arcs[index].from; i++) {
-        const KnownArc *other = known_arc(job, &arcs[i], NULL);
+        const KnownArc *other = known_arc(job, &arcs[i], arc);
         if (other->item == arc->item && !other->may_be_jump)
             return true;
     }
@@ -112,9 +137,12 @@ static void add_arcs(GmonJob *job)
 {
     GmonCache *cache = job->cache;
     KnownArc *previous = &cache->before_first;
+    for (KnownArc *arc = previous->next; cache->number == 2 && arc; arc = arc->next)
+        g_hash_table_add(cache->arcs, arc);
+    rows_reserve(&job->peer->rows[KIND_ARC], job->raw->arcs->len);
     for (guint i = 0; i < job->raw->arcs->len; i++) {
         const RawArc *raw = &g_array_index(job->raw->arcs, RawArc, i);
-        KnownArc *arc = previous->next = known_arc(job, raw, previous->next);
+        KnownArc *arc = known_arc(job, raw, previous);
         cache->ran[arc->caller] = cache->ran[arc->callee] = cache->number;
         if (arc->item && !(arc->may_be_jump && counted_at_head(job, i, arc)))
             rows_add(&job->peer->rows[KIND_ARC], arc->item, 0)[METRIC_CALLS] = raw->calls;

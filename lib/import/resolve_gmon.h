@@ -19,12 +19,20 @@ typedef struct {
     uint32_t *first_piece; /* by bin: an index into the pieces, plus 1 */
 } BinTable;
 
+/* One file's self times by item id, all 0 between files. Adding here and listing once beats merging rows. */
+typedef struct {
+    Figure *times;
+    uint64_t *touched; /* a bit for each item */
+    size_t words;
+} ItemTimes;
+
 typedef struct KnownArc {
     uint64_t from;
     uint64_t self;
-    struct KnownArc *next; /* the arc that followed it in the last file: nearly always the next one again */
-    Id item;               /* NO_ID if it is no call in the source */
-    uint32_t caller;       /* symbol indexes, as in Piece */
+    struct KnownArc
+        *next; /* in the order of the files, so that a file's next arc is nearly always a few steps on */
+    Id item;   /* NO_ID if it is no call in the source */
+    uint32_t caller; /* symbol indexes, as in Piece */
     uint32_t callee;
     bool may_be_jump; /* into a .part, from a site that does not call it by name */
 } KnownArc;
@@ -33,7 +41,10 @@ struct GmonCache {
     const Module *program;
     GHashTable *bin_tables; /* a set of BinTable */
     GArray *pieces;
-    GHashTable *arcs; /* a set of KnownArc */
+    GHashTable *arcs;      /* a set of KnownArc; filled only when a second file comes */
+    GPtrArray *arc_blocks; /* own them */
+    size_t arc_count;
+    ItemTimes times[KIND_COUNT];
     KnownArc before_first;
     uint32_t *ran;   /* by symbol: the number of the last file that showed it running */
     uint32_t number; /* of the current file */

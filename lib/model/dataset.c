@@ -54,9 +54,14 @@ static bool rows_from_summary(Dataset *dataset, Kind kind, Rows *rows, GError **
 
 /* Arcs' times would be half of a sampled run's store, and follow exactly from their calls and the routines.
  */
+static bool lacks_times(const Run *run, Kind kind)
+{
+    return kind == KIND_ARC && run->flags & RUN_ARCS_PROPAGATED;
+}
+
 unsigned packed_metrics(const Run *run, Kind kind)
 {
-    return kind == KIND_ARC && run->flags & RUN_ARCS_PROPAGATED ? 1U << METRIC_CALLS : ALL_METRICS;
+    return lacks_times(run, kind) ? 1U << METRIC_CALLS : (1U << kind_metrics(kind)) - 1;
 }
 
 static bool propagate_again(Dataset *dataset, int32_t rank, Rows *arcs, GError **error)
@@ -89,7 +94,7 @@ bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError 
         return fail(error, ERROR_STORE,
                     "the store is damaged: the %s of peer %d cannot be read; import the run again",
                     kind_info(kind)->name, rank);
-    return packed_metrics(dataset->run, kind) == ALL_METRICS || propagate_again(dataset, rank, rows, error);
+    return !lacks_times(dataset->run, kind) || propagate_again(dataset, rank, rows, error);
 }
 
 bool summary_total(const Summary *summary, KindTotal *total, GError **error)

@@ -48,9 +48,11 @@ static bool count_calls(Propagation *work)
 
 static Figure share(Figure time, Figure calls, Figure all_calls)
 {
-    if (calls <= 0 || time == 0)
-        return 0;
-    return calls == all_calls ? time : figure_round((double)time * (double)calls / (double)all_calls);
+    const double part = (double)time * (double)figure_or_zero(calls) / (double)MAX(all_calls, 1);
+    return part < 0x1p50 ? (Figure)(part + 0.5)
+           : calls == all_calls
+               ? time
+               : figure_round(part); /* NOLINT(bugprone-incorrect-roundings): never negative */
 }
 
 static bool carry_to_caller(const Propagation *work, const Graph *graph, Component *components,

@@ -16,6 +16,12 @@ enum { LONGEST_VARINT = 10, LONGEST_ROW = 1 + (2 + METRIC_COUNT) * LONGEST_VARIN
 /* May write up to LONGEST_VARINT bytes. Lengths vary at random, so the usual ones take no branch. */
 static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
 {
+    if (value < 1U << 14) {
+        const unsigned two = value >= 0x80;
+        at[0] = (uint8_t)((value & 0x7f) | two << 7);
+        at[1] = (uint8_t)(value >> 7);
+        return at + 1 + two;
+    }
     if (value >> 56) {
         for (; value >= 0x80; value >>= 7)
             *at++ = (uint8_t)(value | 0x80);
@@ -37,8 +43,8 @@ typedef struct {
     unsigned marks;
 } Previous;
 
-static inline uint8_t *put_row(uint8_t *at, const Row *row, int64_t item, unsigned metrics,
-                               Previous *previous)
+static inline __attribute__((always_inline)) uint8_t *put_row(uint8_t *at, const Row *row, int64_t item,
+                                                              unsigned metrics, Previous *previous)
 {
     const Figure *figures = row->figures;
     unsigned marks = 0;
@@ -54,17 +60,14 @@ static inline uint8_t *put_row(uint8_t *at, const Row *row, int64_t item, unsign
 
     const int64_t step = item - previous->item;
     const uint64_t head = ((uint64_t)step << 1 ^ (uint64_t)(step >> 63)) << 1 | (marks != previous->marks);
-    if (head < 0x80)
-        *at++ = (uint8_t)head;
-    else
-        at = put_varint(at, head);
+    at = put_varint(at, head);
     if (marks != previous->marks)
         *at++ = (uint8_t)marks;
     if (marks & NEW_THREAD)
         at = put_varint(at, row->thread - previous->thread);
 #pragma GCC unroll 5
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (marks & 1U << metric)
+        if (metrics & marks & 1U << metric)
             at = put_varint(at, metric == METRIC_SELF && marks & WHOLE_MILLISECONDS
                                     ? milliseconds
                                     : (uint64_t)figures[metric]);
@@ -81,8 +84,13 @@ void rows_pack_metrics(const Rows *rows, const Id *item_map, unsigned metrics, G
         const guint used = out->len;
         uint8_t *at = g_byte_array_set_size(out, used + BATCH * LONGEST_ROW)->data + used;
         for (const Row *row = rows->rows + first, *end = rows->rows + MIN(rows->count, first + BATCH);
-             row < end; row++)
-            at = put_row(at, row, item_map ? item_map[row->item] : row->item, metrics, &previous);
+             row < end; row++) {
+            const int64_t item = item_map ? item_map[row->item] : row->item;
+            /* Most rows are samples or arcs, with one figure; a constant compiles the rest away. */
+            at = metrics == 1U << METRIC_SELF    ? put_row(at, row, item, 1U << METRIC_SELF, &previous)
+                 : metrics == 1U << METRIC_CALLS ? put_row(at, row, item, 1U << METRIC_CALLS, &previous)
+                                                 : put_row(at, row, item, metrics, &previous);
+        }
         g_byte_array_set_size(out, (guint)(at - out->data));
     }
     const uint32_t checksum =

@@ -58,9 +58,15 @@ static bool merge_repeats(Rows *rows, const bool take_largest[METRIC_COUNT], GEr
 
 static const bool always_add[METRIC_COUNT] = {false};
 
-/* True of most rows, and found in one pass. */
+/* True of most rows, and quicker to prove than merging them. */
 static bool is_one_thread_without_repeats(const Rows *rows)
 {
+    size_t rising = 1;
+    while (rising < rows->count && rows->rows[rising].item > rows->rows[rising - 1].item &&
+           rows->rows[rising].thread == rows->rows[0].thread)
+        rising++;
+    if (rising >= rows->count)
+        return true;
     g_autofree uint64_t *seen = NULL;
     size_t words = 0;
     for (size_t i = 0; i < rows->count; i++) {

@@ -70,6 +70,21 @@ static inline void spread_merge(Spread *into, const Spread *from)
     }
 }
 
+/* For a peer above all so far. Small counts tie at random, so not asking about ties spares a costly branch.
+ */
+static inline void spread_add_later(Spread *into, const Spread *from)
+{
+    into->squares += from->squares;
+    if (from->min < into->min) {
+        into->min = from->min;
+        into->min_peer = from->min_peer;
+    }
+    if (from->max > into->max) {
+        into->max = from->max;
+        into->max_peer = from->max_peer;
+    }
+}
+
 static void start_spreads(Summary *summary)
 {
     if (summary->has_spreads)
@@ -160,6 +175,10 @@ static void record_arrival(Summary *summary, int32_t rank)
 static inline __attribute__((always_inline)) bool add_rows(Summary *summary, int32_t rank, const Rows *rows,
                                                            Metric metrics)
 {
+    const bool wins_ties =
+        summary->out_of_order ||
+        (summary->suffix_minima->len &&
+         rank < g_array_index(summary->suffix_minima, Arrival, summary->suffix_minima->len - 1).rank);
     bool fits = true;
     for (const Row *row = rows->rows, *end = row + rows->count; row < end; row++) {
         Tally *tally =
@@ -171,10 +190,13 @@ static inline __attribute__((always_inline)) bool add_rows(Summary *summary, int
 #pragma GCC unroll 5
         for (Metric metric = 0; metric < metrics; metric++) {
             fits &= figure_add(&tally->sums[metric], row->figures[metric]);
-            if (summary->spreads[metric]) {
-                const Spread one = spread_of(row->figures[metric], rank);
+            if (!summary->spreads[metric])
+                continue;
+            const Spread one = spread_of(row->figures[metric], rank);
+            if (wins_ties)
                 spread_merge(&summary->spreads[metric][row->item], &one);
-            }
+            else
+                spread_add_later(&summary->spreads[metric][row->item], &one);
         }
     }
     return fits;
