@@ -67,16 +67,16 @@ static bool save_peers(const Saving *saving, const GArray *peers, GError **error
 static bool save_routines(const Saving *saving, GError **error)
 {
     Catalog *catalog = saving->dataset->catalog;
-    g_auto(Statement) insert =
-        statement_prepare(saving->store, "INSERT INTO stored_routine VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    g_auto(Inserter) rows =
+        inserter_start(saving->store, "stored_routine", "izsssdzzzd", catalog_last_routine(catalog));
     for (Id id = 1; id <= catalog_last_routine(catalog); id++) {
         const Routine *routine = catalog_routine(catalog, id);
-        statement_run(&insert, "izsssdzzzd", saving->run, id, routine->symbol,
-                      routine->name == routine->symbol ? NULL : routine->name, routine->scope, routine->type,
-                      catalog_add_text(catalog, routine->file), routine->line, routine->end_line,
-                      routine->flags);
+        inserter_add(&rows, saving->run, id, routine->symbol,
+                     routine->name == routine->symbol ? NULL : routine->name, routine->scope, routine->type,
+                     catalog_add_text(catalog, routine->file), routine->line, routine->end_line,
+                     routine->flags);
     }
-    return statement_finish(&insert, error);
+    return statement_finish(&rows.statement, error);
 }
 
 static bool save_texts(const Saving *saving, GError **error)
@@ -93,44 +93,54 @@ static bool save_items(const Saving *saving, Kind kind, GError **error)
     static const Tally on_no_peer = {
         {FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN}, 0, NO_RANK, 0};
     const Catalog *catalog = saving->dataset->catalog;
+    const Id last = catalog_last_item(catalog, kind);
     g_autofree bool *stretched = save_stretches(saving->store, saving->dataset, kind, error);
     if (!stretched)
         return false;
-    g_auto(Statement) insert = statement_prepare(
-        saving->store,
-        "INSERT INTO stored_item VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-    for (Id id = 1; id <= catalog_last_item(catalog, kind); id++) {
+    size_t count = 0;
+    for (Id id = 1; id <= last; id++)
+        count += !stretched[id];
+    g_auto(Inserter) rows = inserter_start(saving->store, "stored_item", "idzzzzzznzsdffffff", count);
+    for (Id id = 1; id <= last; id++) {
         if (stretched[id])
             continue;
         const Item *item = catalog_item(catalog, kind, id);
         const Tally *tally = summary_tally(saving->dataset->summaries[kind], id);
         tally = tally ? tally : &on_no_peer;
         const Figure *sums = tally->sums;
-        statement_run(&insert, "idzzzzzzizsdffffff", saving->run, kind, id, item->key.routine,
-                      item->key.parent, item->key.file, item->key.label, item->key.line, item->key.number,
-                      item->flags, item->text, tally->peers, (Figure)tally->first_absent, sums[0], sums[1],
-                      sums[2], sums[3], sums[4]);
+        inserter_add(&rows, saving->run, kind, id, item->key.routine, item->key.parent, item->key.file,
+                     item->key.label, item->key.line, item->key.number, item->flags, item->text, tally->peers,
+                     (Figure)tally->first_absent, sums[0], sums[1], sums[2], sums[3], sums[4]);
     }
-    return statement_finish(&insert, error);
+    return statement_finish(&rows.statement, error);
+}
+
+static bool has_spread(const Summary *summary, Id item, Metric metric)
+{
+    const Tally *tally = summary_tally(summary, item);
+    return tally && tally->sums[metric] > 0;
 }
 
 static bool save_spreads(const Saving *saving, Kind kind, GError **error)
 {
     const Summary *summary = saving->dataset->summaries[kind];
-    g_auto(Statement) insert =
-        statement_prepare(saving->store, "INSERT INTO stored_spread VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-    for (Id item = 1; summary_peers(summary) > 1 && item <= summary_last_item(summary); item++) {
-        const Tally *tally = summary_tally(summary, item);
-        for (Metric metric = 0; tally && metric < METRIC_COUNT; metric++) {
-            if (tally->sums[metric] <= 0)
+    const Id last = summary_peers(summary) > 1 ? summary_last_item(summary) : NO_ID;
+    const Metric metrics = kind_metrics(kind);
+    size_t count = 0;
+    for (Id item = 1; item <= last; item++)
+        for (Metric metric = 0; metric < metrics; metric++)
+            count += has_spread(summary, item, metric);
+    g_auto(Inserter) rows = inserter_start(saving->store, "stored_spread", "idzdiiidid", count);
+    for (Id item = 1; item <= last; item++)
+        for (Metric metric = 0; metric < metrics; metric++) {
+            if (!has_spread(summary, item, metric))
                 continue;
             const Spread spread = summary_spread(summary, item, metric);
-            statement_run(&insert, "idzdiiidid", saving->run, kind, item, metric,
-                          (int64_t)(spread.squares >> 63), (int64_t)(spread.squares & INT64_MAX), spread.min,
-                          spread.min_peer, spread.max, spread.max_peer);
+            inserter_add(&rows, saving->run, kind, item, metric, (int64_t)(spread.squares >> 63),
+                         (int64_t)(spread.squares & INT64_MAX), spread.min, spread.min_peer, spread.max,
+                         spread.max_peer);
         }
-    }
-    return statement_finish(&insert, error);
+    return statement_finish(&rows.statement, error);
 }
 
 static bool save_heaviest(const Saving *saving, Kind kind, GError **error)

@@ -54,10 +54,10 @@ static int bind_argument(sqlite3_stmt *handle, int index, char type, va_list *ar
 {
     if (type == 's')
         return sqlite3_bind_text(handle, index, va_arg(*arguments, const char *), -1, SQLITE_STATIC);
-    const int64_t value = type == 'i' || type == 'f' ? va_arg(*arguments, int64_t)
-                          : type == 'z'              ? va_arg(*arguments, Id)
-                                                     : (int64_t)va_arg(*arguments, int);
-    const bool null = (type == 'f' && !figure_known(value)) || (type == 'z' && value == 0);
+    const int64_t value = type == 'i' || type == 'f' || type == 'n' ? va_arg(*arguments, int64_t)
+                          : type == 'z'                             ? va_arg(*arguments, Id)
+                                                                    : (int64_t)va_arg(*arguments, int);
+    const bool null = (type == 'f' && !figure_known(value)) || ((type == 'z' || type == 'n') && value == 0);
     return null ? sqlite3_bind_null(handle, index) : sqlite3_bind_int64(handle, index, value);
 }
 
@@ -96,6 +96,54 @@ void statement_run(Statement *statement, const char *types, ...)
 {
     START(statement, types);
     statement_next(statement);
+}
+
+Inserter inserter_start(Store *store, const char *table, const char *types, size_t rows)
+{
+    return (Inserter){.statement.store = store, .table = table, .types = types, .rows_left = rows};
+}
+
+static void prepare_rows(Inserter *inserter, size_t rows)
+{
+    g_autoptr(GString) sql = g_string_new(NULL);
+    g_string_printf(sql, "INSERT OR FAIL INTO %s VALUES ",
+                    inserter->table); /* FAIL needs no statement journal */
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t column = 0; inserter->types[column]; column++)
+            g_string_append(sql, column ? ",?" : row ? ",(?" : "(?");
+        g_string_append_c(sql, ')');
+    }
+    statement_clear(&inserter->statement);
+    inserter->statement = statement_prepare(inserter->statement.store, sql->str);
+    inserter->statement_rows = rows;
+}
+
+void inserter_add(Inserter *inserter, ...)
+{
+    enum { ROWS_AT_ONCE = 48 };
+    Statement *statement = &inserter->statement;
+    const size_t batch = inserter->rows_left >= ROWS_AT_ONCE ? ROWS_AT_ONCE : 1;
+    if (!statement->failure && inserter->bound == 0 && inserter->statement_rows != batch)
+        prepare_rows(inserter, batch);
+    if (statement->failure)
+        return;
+    va_list arguments;
+    va_start(arguments, inserter);
+    for (const char *type = inserter->types; *type; type++)
+        check(statement, bind_argument(statement->handle, ++inserter->bound, *type, &arguments));
+    va_end(arguments);
+    inserter->rows_left--;
+    if (inserter->bound == sqlite3_bind_parameter_count(statement->handle)) {
+        statement_next(statement);
+        sqlite3_reset(statement->handle);
+        inserter->bound = 0;
+    }
+}
+
+void inserter_clear(Inserter *inserter)
+{
+    g_assert(inserter->statement.failure || inserter->rows_left == 0);
+    statement_clear(&inserter->statement);
 }
 
 void statement_reject(Statement *statement, const char *what)

@@ -2,7 +2,7 @@
  *
  * Arguments follow a string of types, one letter for each parameter:
  *   i  int64_t     d  int or Id     s  text, or NULL     f  a Figure: NULL if unknown     z  an Id: NULL if 0
- */
+ *   n  int64_t: NULL if 0 */
 #pragma once
 
 #include "lib/store/store.h"
@@ -52,6 +52,22 @@ const char *statement_text(const Statement *statement, int column);
 
 /* An integer that must lie in 0 .. largest; NULL is 0. Anything else rejects the row and gives 0. */
 uint32_t statement_bounded(Statement *statement, int column, uint32_t largest);
+
+/* Inserts many rows into one table, dozens in a statement, which SQLite takes in about half the time. */
+typedef struct {
+    Statement statement;
+    const char *table;
+    const char *types;
+    size_t rows_left;
+    size_t statement_rows;
+    int bound; /* parameters so far */
+} Inserter;
+
+/* Exactly `rows` calls of inserter_add must follow. Their texts are borrowed until the last. */
+Inserter inserter_start(Store *store, const char *table, const char *types, size_t rows);
+void inserter_add(Inserter *inserter, ...);
+void inserter_clear(Inserter *inserter);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inserter, inserter_clear)
 
 bool store_execute(Store *store, GError **error, const char *sql, const char *types, ...);
 bool store_execute_script(Store *store, const char *sql, GError **error);
