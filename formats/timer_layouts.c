@@ -147,7 +147,7 @@ static void write_vernier_sheet(const TimerSheet *sheet, GString *out)
                            "Calls");
     g_string_append(out, "--------------------------------------------- -------------- -------------- "
                          "-------------- ---------\n");
-    for (const TimerRow *row = sheet->rows; row < sheet->rows + sheet->count; row++) {
+    for (const TimerRow *row = sheet->rows; row && row < sheet->rows + sheet->count; row++) {
         if (!row->shown)
             continue;
         g_autofree char *region = g_strdup_printf("%s@%u", row->name, row->thread);
@@ -266,7 +266,7 @@ static void write_arcane_sheet(const TimerSheet *sheet, GString *out)
 {
     g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     Figure time = 0, calls = 0, chunks = 0;
-    for (const TimerRow *row = sheet->rows; row < sheet->rows + sheet->count; row++) {
+    for (const TimerRow *row = sheet->rows; row && row < sheet->rows + sheet->count; row++) {
         while (tables->len <= row->thread)
             g_ptr_array_add(tables, g_ptr_array_new());
         g_ptr_array_add(tables->pdata[row->thread], (TimerRow *)row);

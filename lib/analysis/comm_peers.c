@@ -41,7 +41,7 @@ static bool fill_map(View *view, HeatMap *map, GError **error)
             continue;
         if (!dataset_rows(view->dataset, rank, KIND_COMM_PEER, &rows, error))
             return false;
-        for (const Row *row = rows.rows; row < rows.rows + rows.count; row++) {
+        for (const Row *row = rows.rows; row && row < rows.rows + rows.count; row++) {
             const ItemKey *key = &catalog_item(view->catalog, KIND_COMM_PEER, row->item)->key;
             if (key->label && selection_keeps_item(view->selection, view->catalog, KIND_COMM_PEER, row->item))
                 add_to_map(map, rank, catalog_text(view->catalog, key->label), key->number,

@@ -81,7 +81,7 @@ static bool read_peers(const Ranking *ranking, Histogram *histograms, SlowPeers 
         if (!dataset_rows(view->dataset, peer->rank, ranking->kind, &rows, error) ||
             !slow_peers_add(slow, peer, &rows, error))
             return false;
-        for (const Row *row = rows.rows; row < rows.rows + rows.count; row++)
+        for (const Row *row = rows.rows; row && row < rows.rows + rows.count; row++)
             if (of_item[row->item])
                 count_peer(of_item[row->item], row->figures[ranking->metric]);
     }

@@ -186,7 +186,7 @@ static void add_entry(const Builder *builder, Entry entry, const Figure *figures
 
 static void add_summary(const Builder *builder, const Summary *summary, int32_t thread, Figure *count_base)
 {
-    for (Id item = 1; item <= summary_last_item(summary); item++) {
+    for (Id item = 1; summary && item <= summary_last_item(summary); item++) {
         const Tally *tally = summary_tally(summary, item);
         const Entry entry = {item, NO_RANK, thread, view_divisor(builder->view), .over_peers = summary};
         if (tally)
@@ -228,12 +228,23 @@ static bool add_threads(const Builder *builder, guint first, int32_t rank, GErro
     return peers != NULL;
 }
 
-/* Leaves a summary for each thread number in ranking->summaries. */
+/* For a thread that none of the peers before `end` had. */
+static Summary *late_summary(const Builder *builder, const GArray *peers, guint end, bool all_peers)
+{
+    Summary *summary = summary_create(builder->spec->kind);
+    for (guint i = 0; i < end; i++) {
+        const int32_t rank = g_array_index(peers, PeerInfo, i).rank;
+        if (all_peers || view_selects(builder->view, rank))
+            summary_add_peer(summary, rank, &(Rows){0}, NULL);
+    }
+    return summary;
+}
+
+/* Leaves a summary for each thread number in ranking->summaries, or NULL if no peer has rows on it. */
 static bool summarise_threads(const Builder *builder, const GArray *peers, bool all_peers, GError **error)
 {
     GPtrArray *summaries = builder->ranking->summaries;
-    while (summaries->len < builder->view->run->threads)
-        g_ptr_array_add(summaries, summary_create(builder->spec->kind));
+    g_ptr_array_set_size(summaries, (gint)builder->view->run->threads);
     g_auto(Rows) rows = {0};
     for (guint i = 0; i < peers->len; i++) {
         const int32_t rank = g_array_index(peers, PeerInfo, i).rank;
@@ -245,13 +256,18 @@ static bool summarise_threads(const Builder *builder, const GArray *peers, bool 
         for (guint thread = 0; thread < summaries->len; thread++) {
             const size_t count =
                 at < rows.count && rows.rows[at].thread == thread ? rows_thread_length(&rows, at) : 0;
-            if (!summary_add_peer(summaries->pdata[thread], rank,
+            if (count && !summaries->pdata[thread])
+                summaries->pdata[thread] = late_summary(builder, peers, i, all_peers);
+            if (summaries->pdata[thread] &&
+                !summary_add_peer(summaries->pdata[thread], rank,
                                   &(Rows){count ? rows.rows + at : NULL, count, count}, error))
                 return false;
             at += count;
         }
     }
-    g_ptr_array_foreach(summaries, (GFunc)(void (*)(void))summary_settle, NULL);
+    for (guint thread = 0; thread < summaries->len; thread++)
+        if (summaries->pdata[thread])
+            summary_settle(summaries->pdata[thread]);
     return true;
 }
 

@@ -89,7 +89,7 @@ static void sum_selected_rows(const SlowPeers *peers, const Rows *rows, ThreadTi
 {
     for (uint32_t thread = 0; thread < threads; thread++)
         times[thread].busy = 0;
-    for (const Row *row = rows->rows; row < rows->rows + rows->count; row++)
+    for (const Row *row = rows->rows; row && row < rows->rows + rows->count; row++)
         if (peers->roles[row->item] >= ROLE_WORK && row->thread < threads)
             figure_add(&times[row->thread].busy, row->figures[peers->metric]);
 }
@@ -102,7 +102,8 @@ static bool read_thread_times(const SlowPeers *peers, const PeerInfo *peer, Thre
         return false;
     for (uint32_t thread = 0; thread < peer->threads; thread++)
         times[thread] = (ThreadTime){0, FIGURE_UNKNOWN};
-    for (const Row *row = rows.rows; row < rows.rows + rows.count && row->thread < peer->threads; row++) {
+    for (const Row *row = rows.rows; row && row < rows.rows + rows.count && row->thread < peer->threads;
+         row++) {
         const char *label =
             catalog_text(view->catalog, catalog_item(view->catalog, KIND_PROCESS, row->item)->key.label);
         if (g_strcmp0(label, STAT_PROFILED) == 0)
@@ -142,7 +143,7 @@ static bool is_above(const Run *run, double time, double reference, double sigma
 static void compare_rows(const SlowPeers *peers, const Rows *rows, Standing *standing)
 {
     const Ranking *ranking = peers->ranking;
-    for (const Row *row = rows->rows; row < rows->rows + rows->count; row++) {
+    for (const Row *row = rows->rows; row && row < rows->rows + rows->count; row++) {
         const double time = (double)row->figures[peers->metric], excess = time - peers->means[row->item];
         if (peers->roles[row->item] < ROLE_WORK || excess <= 0)
             continue;

@@ -34,25 +34,27 @@ does_the_main_job() {
     holds 'row("step").calls == 1000' report ./preloaded
 }
 
-@test "the tarball installs under a prefix with a space, and uninstalls" {
+@test "a clone and the tarball install under a prefix with a space, and uninstall" {
+    git clone -q "file://$ROOT" clone
     make -s -C "$ROOT" dist BUILD="$PWD"
-    tar xf profkit-*.tar.gz
-    install_from profkit-*/
-    rm -r profkit-*/
-    does_the_main_job
+    mkdir unpacked && tar xf profkit-*.tar.gz -C unpacked --strip-components 1
+    diff -r -x .git clone unpacked
+
+    install_from clone
+    mv clone/build unpacked # of the same sources, so they need not be compiled twice
+    rm -rf clone
+    (mkdir first && cd first && does_the_main_job)
+    make -s -C unpacked uninstall PREFIX="$prefix"
+    diff /dev/null <(find "$prefix" ! -type d)
+    rm -r "$prefix"
+
+    DESTDIR=$PWD/stage install_from unpacked
+    [[ ! -e $prefix ]]
+    mv "stage$prefix" "$prefix"
+    rm -r unpacked stage
+    (mkdir second && cd second && does_the_main_job)
     for file in man/man1/profkit.1 man/man1/profkit-report.1 bash-completion/completions/profkit \
         zsh/site-functions/_profkit fish/vendor_completions.d/profkit.fish doc/profkit/docs/sql.md; do
         [[ -s $prefix/share/$file ]]
     done
-    make -s -C "$ROOT" uninstall PREFIX="$prefix"
-    diff /dev/null <(find "$prefix" ! -type d)
-}
-
-@test "a clone installs, staged under DESTDIR" {
-    git clone -q "file://$ROOT" clone
-    DESTDIR=$PWD/stage install_from clone
-    [[ ! -e $prefix ]]
-    mv "stage$prefix" "$prefix"
-    rm -rf clone stage
-    does_the_main_job
 }

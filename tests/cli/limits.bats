@@ -97,6 +97,9 @@ raw() {
         capped report --all --threads split --format $format >shown
         grep -q 16777215 shown
     done
+    raw 'method interval' 'rank 5' 'ranks 16777216' 'thread 7' 'path id=1 name=g calls=3 self=6' >app_i_5.out
+    holds 'row("g") | .thread == 7 and .calls == 1 and .peers == 1 and .min_peer == 0 and .max_peer == 5' \
+        report app_i_*.out --threads split
 }
 
 @test "a header's counts size nothing" {

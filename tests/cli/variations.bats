@@ -19,8 +19,8 @@ gcov-json texts/mesh.gcov.json mesh
 gcov-intermediate texts/intermediate.gcov mesh
 lcov texts/lcov.info mesh
 tinycc texts/tinycc.tcov mesh
-tcov lines/acc.f.tcov -
-tcov-d texts/mesh.d -
+tcov lines/acc.f.tcov nameless
+tcov-d texts/mesh.d nameless
 tcovd texts/tcovd mesh
 END
 }
@@ -109,7 +109,7 @@ unchanged_by() {
     while read -r format file word; do
         sed "s/$word/${word}_größe/g" "$TESTDATA/$file" >"Größe é/${file##*/}"
         figures "Größe é/${file##*/}" | sed 's/\\u00F6\\u00DF/öß/g' >accented
-        [[ $word == - ]] || grep -q "${word}_größe" accented || { echo "$format lost it" && false; }
+        [[ $word == nameless ]] || grep -q "${word}_größe" accented || { echo "$format lost it" && false; }
         sed 's/_größe//g' accented | diff - "$BATS_FILE_TMPDIR/$format"
     done < <(samples)
 }
