@@ -428,7 +428,7 @@ static void describe_run(Parser *parser)
         dictionary_set(run->facts, "job", header->job);
     set_date(run, FACT_PROFILED, header->start / SECOND);
     if (header->partial)
-        run_note(run, "partial", "the profile is partial: the job was ended early (%s)", header->partial);
+        dictionary_set(run->facts, FACT_ENDED_BY, header->partial);
     peer->partial = header->partial != NULL;
     peer->host = g_strdup(header->host);
     peer->details = g_strdup(header->system);

@@ -20,6 +20,15 @@ static void note_ranks(Run *run, const char *topic, const RangeList *ranks, cons
         run_note(run, topic, "%u ranks (%s) %s", ranks->count, listed, several);
 }
 
+static void note_partial(Dataset *dataset, RangeList *partial)
+{
+    const char *cause = dictionary_get(dataset->run->facts, FACT_ENDED_BY);
+    g_autofree char *early = g_strdup_printf("ended early (%s)", cause ? cause : "cause unknown"),
+                    *singular = g_strdup_printf("was %s, so its figures are partial", early),
+                    *several = g_strdup_printf("were %s, so their figures are partial", early);
+    note_ranks(dataset->run, "partial peers", partial, singular, several);
+}
+
 static void note_peers(Dataset *dataset)
 {
     RangeList missing = {0}, partial = {0};
@@ -34,8 +43,7 @@ static void note_peers(Dataset *dataset)
     range_list_add(&missing, next, run_expected_peers(dataset->run) - 1);
     note_ranks(dataset->run, NOTE_MISSING_PEERS, &missing, "is missing; the statistics cover the other ranks",
                "are missing; the statistics cover the other ranks");
-    note_ranks(dataset->run, "partial peers", &partial, "was ended early, so its figures are partial",
-               "were ended early, so their figures are partial");
+    note_partial(dataset, &partial);
 }
 
 /* A run without any samples keeps its reader's note on why. */

@@ -36,6 +36,7 @@ typedef enum {
 #define FACT_EXPECTED_PEERS "expected peers" /* how many ranks the job had, where a file states it */
 #define FACT_BUILT "built"
 #define FACT_PROFILED "profiled"
+#define FACT_ENDED_BY "ended by" /* why a partial run was cut short */
 #define FACT_SOURCE_ROOT "source root"
 #define FACT_UNIT "unit" /* of a unitless run: "samples", "cycles" */
 

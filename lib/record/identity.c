@@ -88,7 +88,7 @@ void profkit_comm_set_rank(int rank, int ranks)
     recorder->rank = rank;
     recorder->ranks = ranks;
     recorder->always_write = true;
-    pk_listen_for_signal();
+    pk_share_signal(RECORDER_SIGNAL);
 }
 
 static pid_t parent_of(pid_t pid)
@@ -119,7 +119,7 @@ static bool notify_sibling_ranks(void)
     for (const struct dirent *entry; (entry = readdir(processes));) {
         const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
         if (pid > 0 && pid != pk_recorder->pid && is_sibling_rank(pid))
-            notified |= sigqueue(pid, RECORDER_SIGNAL, (union sigval){.sival_int = ABORT_NOTICE}) == 0;
+            notified |= sigqueue(pid, RECORDER_SIGNAL, (union sigval){.sival_int = VALUE_ABORT}) == 0;
     }
     closedir(processes);
     return notified;

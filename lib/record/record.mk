@@ -13,8 +13,8 @@ RECORD_LINK = $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-z,now,-z,nodelete,-sona
 RECORD_ADDON = -L$(BUILD) -lprofkit -ldl -Wl,-rpath,'$$ORIGIN'
 
 record_objects = $(patsubst %,$(BUILD)/lib/record/%.o,$(1))
-RECORD_STATIC := $(call record_objects,api comm identity interval modules output recorder statistics table text \
-    thread variables)
+RECORD_STATIC := $(call record_objects,api comm identity interval modules output recorder signals statistics table \
+    text thread variables)
 RECORD_SHARED := $(RECORD_STATIC) $(call record_objects,interpose sampling)
 RECORD_SOCKETS := $(call record_objects,sockets)
 RECORD_MPI := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/record/mpi/*.c))

@@ -10,11 +10,6 @@
 
 enum { DEFAULT_PATH_LIMIT = 200000, MOST_PATHS = 10000000, DEFAULT_RATE = 250, HIGHEST_RATE = 10000 };
 
-static const struct {
-    int number;
-    const char *name;
-} fatal_signals[] = {{SIGTERM, "SIGTERM"}, {SIGINT, "SIGINT"}, {SIGXCPU, "SIGXCPU"}};
-
 static Recorder own_state;
 Recorder *pk_recorder = &own_state;
 
@@ -134,63 +129,9 @@ void pk_sleep(long milliseconds)
     }
 }
 
-static const char *fatal_signal_name(int number)
+static void on_quick_exit(void)
 {
-    for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)
-        if (fatal_signals[i].number == number)
-            return fatal_signals[i].name;
-    return NULL;
-}
-
-/* These signals do nothing by default to a container's first process. */
-bool pk_is_fatal_signal(int number)
-{
-    return pk_recorder->stage != STAGE_DISABLED && pk_recorder->pid != 1 && fatal_signal_name(number);
-}
-
-void pk_on_fatal_signal(int number)
-{
-    KEEP_ERRNO;
-    const struct sigaction by_default = {.sa_handler = SIG_DFL};
-    struct sigaction current;
-    pk_sigaction(number, NULL, &current);
-    if (current.sa_handler != pk_on_fatal_signal)
-        return; /* the program's own handler has passed the signal on */
-    pk_finish(fatal_signal_name(number));
-    if (pk_recorder->ranks > 1 && pk_recorder->pid == getpid())
-        pk_sleep(GRACE_MILLISECONDS);
-    pk_sigaction(number, &by_default, NULL);
-    raise(number);
-}
-
-static void catch_fatal_signals(void)
-{
-    const struct sigaction action = {.sa_handler = pk_on_fatal_signal};
-    for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++) {
-        const int number = fatal_signals[i].number;
-        struct sigaction old;
-        if (pk_is_fatal_signal(number) && pk_sigaction(number, NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-            pk_sigaction(number, &action, NULL);
-    }
-}
-
-static void on_recorder_signal(int number, siginfo_t *info, void *context)
-{
-    (void)number, (void)context;
-    KEEP_ERRNO;
-    if (info->si_code == SI_QUEUE && info->si_value.sival_int == ABORT_NOTICE)
-        pk_finish("MPI_Abort on another rank");
-    else if (info->si_code == SI_TIMER && pk_thread && pk_thread->sampler)
-        pk_sampler_take(pk_thread);
-}
-
-void pk_listen_for_signal(void)
-{
-    struct sigaction old, action = {.sa_sigaction = on_recorder_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-    sigfillset(&action.sa_mask);
-    if (pk_sigaction(RECORDER_SIGNAL, NULL, &old) == 0 &&
-        (old.sa_handler == SIG_DFL || old.sa_handler == SIG_IGN))
-        pk_sigaction(RECORDER_SIGNAL, &action, NULL);
+    pk_finish(NULL);
 }
 
 static void start(void)
@@ -208,9 +149,14 @@ static void start(void)
     pthread_atfork(NULL, NULL, restart_in_child);
     mark_start(recorder);
     recorder->stage = STAGE_RECORDING;
-    catch_fatal_signals();
+    at_quick_exit(on_quick_exit);
+    pk_catch_fatal_signals();
     if (recorder->sampling)
-        pk_listen_for_signal();
+        pk_share_signal(RECORDER_SIGNAL);
+    if (recorder->sampling && recorder->stacks) {
+        pk_share_signal(SIGSEGV);
+        pk_share_signal(SIGBUS);
+    }
 }
 
 Recorder *profkit_recorder_v1(void)
@@ -251,16 +197,18 @@ void pk_finish(const char *cause)
     Recorder *recorder = pk_recorder;
     if (recorder->pid != getpid())
         return; /* a child of vfork, in its parent's memory */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    sigset_t before;
+    pk_block_signals(&before);
+    int cancellation; /* a pending one would act in our open or write */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     Stage expected = STAGE_RECORDING;
     if (atomic_compare_exchange_strong(&recorder->stage, &expected, STAGE_WRITING)) {
         stop_threads();
         pk_write_profile(cause);
         recorder->stage = STAGE_WRITTEN;
     }
-    while (recorder->stage == STAGE_WRITING)
+    /* Without the recorder, a dying process would not have lived to exit. */
+    while (recorder->stage == STAGE_WRITING || (!cause && recorder->dying))
         pk_sleep(1);
     /* A full disk quota or a closed stderr is our trouble, and must not kill the program. */
     sigset_t ours;
@@ -269,7 +217,8 @@ void pk_finish(const char *cause)
     sigaddset(&ours, SIGPIPE);
     while (sigtimedwait(&ours, NULL, &(struct timespec){0}) > 0) {
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_setcancelstate(cancellation, &cancellation);
+    pk_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 __attribute__((constructor(101))) static void on_load(void)

@@ -16,6 +16,7 @@
 #include <stdatomic.h>
 #include <sys/resource.h>
 #include <time.h>
+#include <ucontext.h>
 
 #include "lib/record/comm.h"
 #include "lib/record/table.h"
@@ -26,7 +27,7 @@
 /* Carries samples and the notice of an abort. It is ignored by default, so a stray one kills nothing, and it
  * leaves SIGPROF to programs built with -pg. */
 #define RECORDER_SIGNAL SIGURG
-enum { ABORT_NOTICE = 0x706b };
+enum { VALUE_ABORT = 0x706b, VALUE_SAMPLE };
 
 /* Launchers kill every rank as soon as one dies, so a dying rank gives the others this long to write. */
 enum { GRACE_MILLISECONDS = 1000 };
@@ -138,7 +139,9 @@ typedef enum { STAGE_DISABLED, STAGE_RECORDING, STAGE_WRITING, STAGE_WRITTEN } S
 
 typedef struct {
     _Atomic Stage stage;
-    bool sampling, stacks;
+    atomic_bool dying; /* of a fatal signal */
+    bool sampling;
+    atomic_bool stacks;
     bool always_write; /* this is the process that `profkit record` started */
     atomic_bool out_of_memory;
     atomic_int level;
@@ -172,15 +175,28 @@ extern _Thread_local Thread *pk_thread __attribute__((tls_model("initial-exec"))
  * then use the state of the shared one. */
 Recorder *pk_start(void);
 EXPORT Recorder *profkit_recorder_v1(void);
-/* The C library's sigaction, which interpose.c hides. */
-extern int pk_sigaction(int number, const struct sigaction *action,
-                        struct sigaction *old) __asm__("__sigaction");
 /* Writes the file. `cause` says why it is partial, or is NULL. */
 void pk_finish(const char *cause);
+void pk_sleep(long milliseconds);
+
+/* signals.c */
+
+/* The real sigaction and pthread_sigmask, which interpose.c hides. */
+extern int pk_sigaction(int number, const struct sigaction *action,
+                        struct sigaction *old) __asm__("__sigaction");
+void pk_sigmask(int how, const sigset_t *set, sigset_t *before);
+void pk_block_signals(sigset_t *before);
+void pk_unblock_signal(int number);
+
+void pk_catch_fatal_signals(void);
 void pk_on_fatal_signal(int number);
 bool pk_is_fatal_signal(int number);
-void pk_listen_for_signal(void);
-void pk_sleep(long milliseconds);
+
+void pk_share_signal(int number);
+bool pk_is_shared_signal(int number);
+/* These two are for shared signals only. */
+int pk_shared_sigaction(int number, const struct sigaction *action, struct sigaction *old);
+bool pk_program_handles(int number);
 
 /* thread.c */
 
@@ -234,7 +250,9 @@ __attribute__((format(printf, 1, 2))) void pk_warn(const char *format, ...);
 /* The static library has no sampler. */
 __attribute__((weak)) void pk_sampler_start(Thread *thread);
 __attribute__((weak)) void pk_sampler_stop(Thread *thread);
-__attribute__((weak)) void pk_sampler_take(Thread *thread);
+__attribute__((weak)) void pk_sampler_take(Thread *thread, const ucontext_t *interrupted);
+/* For a handler of faults. It does not return if the thread was unwinding for a sample. */
+__attribute__((weak)) void pk_sampler_escape(Thread *thread);
 
 static inline uint64_t clock_nanoseconds(clockid_t clock)
 {

@@ -131,3 +131,9 @@ END
     says "another MPI"
     shows 'row("main").calls == 1'
 }
+
+@test "a failed call reaches the error handler once, and what did arrive is counted" {
+    instrumented mpicc errors "$TESTDATA/record/errors.c"
+    launch 1 errors
+    shows '[.comm_peers[] | select(.type == "receive" and .count > 0) | [.count, .bytes]] == [[1, 3]]' --comm-peers
+}

@@ -153,8 +153,9 @@ WRAPPER(Improbe, int from, int tag, MPI_Comm comm, int *found, MPI_Message *mess
     {                                                                                                        \
         BEGIN(blocking, KIND_RECEIVE, RECEIVE_ARGUMENTS, status);                                            \
         NEED_STATUS(status);                                                                                 \
-        if (count >= 0)                                                                                      \
-            REAL(Probe)(from, tag, comm, MPI_STATUS_IGNORE);                                                 \
+        const int probed = count >= 0 ? REAL(Probe)(from, tag, comm, MPI_STATUS_IGNORE) : MPI_SUCCESS;       \
+        if (probed != MPI_SUCCESS) /* the error handler has been called, and must be only once */            \
+            return mpi_end_idle(&call, probed);                                                              \
         call.idle = profkit_comm_lap();                                                                      \
         const int result = REAL(blocking)(RECEIVE_ARGUMENTS, status);                                        \
         if (result == MPI_SUCCESS)                                                                           \

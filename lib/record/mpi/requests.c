@@ -135,6 +135,20 @@ static void complete(Completion *wait, int index, const MPI_Status *status, uint
     }
 }
 
+/* Some requests of the call failed, and each status tells of its own. */
+static bool failed_in_part(int result)
+{
+    int class = MPI_SUCCESS;
+    if (result != MPI_SUCCESS)
+        PMPI_Error_class(result, &class);
+    return class == MPI_ERR_IN_STATUS;
+}
+
+static bool has_completed(const Completion *wait, int result, int index, const MPI_Status *status)
+{
+    return is_under_way(wait, index) && (result == MPI_SUCCESS || status->MPI_ERROR == MPI_SUCCESS);
+}
+
 /* `done` requests have completed: those at `indices`, or the first ones if that is NULL. */
 static int completion_end(Completion *wait, int result, const MPI_Request *requests, int done,
                           const int *indices)
@@ -142,9 +156,9 @@ static int completion_end(Completion *wait, int result, const MPI_Request *reque
     const uint64_t time = profkit_comm_lap();
     uint64_t known = 0;
     for (int i = 0; i < done; i++)
-        known += is_under_way(wait, indices ? indices[i] : i);
+        known += has_completed(wait, result, indices ? indices[i] : i, &wait->statuses[i]);
     for (int i = 0; i < done && known; i++)
-        if (is_under_way(wait, indices ? indices[i] : i))
+        if (has_completed(wait, result, indices ? indices[i] : i, &wait->statuses[i]))
             complete(wait, indices ? indices[i] : i, &wait->statuses[i], time / known);
     if (!known) {
         wait->call->idle = time;
@@ -158,16 +172,18 @@ static int completion_end(Completion *wait, int result, const MPI_Request *reque
     return result;
 }
 
-/* `done` is evaluated after a call that succeeded. The last argument of each of these calls is its statuses.
+/* `done` is evaluated unless the call failed as a whole. The last argument of each of these calls is its
+ * statuses.
  */
-#define COMPLETING(name, parameters, arguments, count, ignore, done, indices)                        \
-    WRAPPER(name, UNPACK parameters, MPI_Status *statuses)                                           \
-    {                                                                                                \
-        BEGIN(name, KIND_WAIT, UNPACK arguments, statuses);                                          \
-        Completion wait;                                                                             \
-        completion_begin(&wait, &call, count, requests, statuses, statuses == (ignore));             \
-        const int result = REAL(name)(UNPACK arguments, wait.statuses);                              \
-        return completion_end(&wait, result, requests, result == MPI_SUCCESS ? (done) : 0, indices); \
+#define COMPLETING(name, parameters, arguments, count, ignore, done, indices)                         \
+    WRAPPER(name, UNPACK parameters, MPI_Status *statuses)                                            \
+    {                                                                                                 \
+        BEGIN(name, KIND_WAIT, UNPACK arguments, statuses);                                           \
+        Completion wait;                                                                              \
+        completion_begin(&wait, &call, count, requests, statuses, statuses == (ignore));              \
+        const int result = REAL(name)(UNPACK arguments, wait.statuses);                               \
+        return completion_end(&wait, result, requests,                                                \
+                              result == MPI_SUCCESS || failed_in_part(result) ? (done) : 0, indices); \
     }
 
 /* clang-format off */

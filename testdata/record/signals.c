@@ -1,0 +1,215 @@
+/* Programs that use signals, or that a signal handler could harm. The first argument names the case. */
+#define _GNU_SOURCE
+#include <poll.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <threads.h>
+#include <time.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#define KEPT __attribute__((noinline))
+
+static volatile sig_atomic_t sink, caught;
+static sigjmp_buf landing;
+
+static int has_run(long milliseconds)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000 >= milliseconds;
+}
+
+KEPT void spin(void)
+{
+    while (!has_run(150))
+        for (int i = 0; i < 100000; i++)
+            sink++;
+}
+
+static void count(int number)
+{
+    (void)number;
+    caught++;
+}
+
+static void jump_back(int number)
+{
+    siglongjmp(landing, number);
+}
+
+/* Like hand-written kernels, it moves the stack without telling the unwinder. */
+static int wrong_frame(void)
+{
+#ifdef __x86_64__
+    while (!has_run(150))
+        __asm__ volatile(
+            ".rept 64; push $8; .endr; mov $1000000, %%ecx; 1: dec %%ecx; jnz 1b; add $512, %%rsp"
+            :
+            :
+            : "rcx", "cc", "memory");
+#else
+    spin();
+#endif
+    return 0;
+}
+
+/* As under gfortran, whose run-time library handles SIGSEGV. */
+static int own_fault(void)
+{
+    struct sigaction seen;
+    if (signal(SIGSEGV, jump_back) != SIG_DFL || sigaction(SIGSEGV, NULL, &seen) != 0 ||
+        seen.sa_handler != jump_back)
+        return 1;
+    volatile char *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (!sigsetjmp(landing, 1))
+        return *page + 2;
+    return sigsetjmp(landing, 1) ? 3 : wrong_frame();
+}
+
+static int crash(void)
+{
+    return *(volatile char *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+/* The way that gfortran's handler ends. */
+static void raise_again(int number)
+{
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static int crash_handled(void)
+{
+    signal(SIGSEGV, raise_again);
+    return crash();
+}
+
+static int crash_handled_once(void)
+{
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = count, .sa_flags = SA_RESETHAND}, NULL);
+    return crash();
+}
+
+static int handle_all(void)
+{
+    for (int number = 1; number < SIGRTMIN; number++)
+        signal(number, count);
+    spin();
+    raise(SIGURG);
+    return caught != 1;
+}
+
+static int reset_all(void)
+{
+    for (int number = 1; number < SIGRTMIN; number++)
+        signal(number, SIG_DFL);
+    spin();
+    return 0;
+}
+
+static int block_all(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    spin();
+    const int pending = sigtimedwait(&all, NULL, &(struct timespec){0});
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return pending > 0;
+}
+
+static int term_in_suspend(void)
+{
+    sigset_t term, before;
+    sigemptyset(&term);
+    sigaddset(&term, SIGTERM);
+    sigprocmask(SIG_BLOCK, &term, &before);
+    raise(SIGTERM);
+    sigsuspend(&before);
+    return 0;
+}
+
+static void *terminate(void *unused)
+{
+    raise(SIGTERM);
+    return unused;
+}
+
+/* Run as one of several ranks, which linger. */
+static int exit_while_dying(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, terminate, NULL);
+    while (access("signals_s_0.out", F_OK) != 0)
+        poll(NULL, 0, 5);
+    return 0;
+}
+
+static int spin_thread(void *unused)
+{
+    spin();
+    return unused != NULL;
+}
+
+static int c11_thread(void)
+{
+    thrd_t thread;
+    int result = 1;
+    return thrd_create(&thread, spin_thread, NULL) != thrd_success || thrd_join(thread, &result) || result;
+}
+
+static int leave_quickly(void)
+{
+    spin();
+    quick_exit(0);
+}
+
+static _Unwind_Reason_Code go_on(struct _Unwind_Context *context, void *unused)
+{
+    (void)context, (void)unused;
+    return _URC_NO_REASON;
+}
+
+/* Once a just-in-time compiler has described its code, the unwinder takes a lock. */
+static int generated_code(void)
+{
+    void __register_frame(void *frames);
+    static uint32_t one_empty_entry[] = {12, 0, 0x78010001, 16, 0};
+    __register_frame(one_empty_entry);
+    while (!has_run(300))
+        _Unwind_Backtrace(go_on, NULL);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        int (*run)(void);
+    } cases[] = {
+        {"wrong-frame", wrong_frame},
+        {"own-fault", own_fault},
+        {"crash", crash},
+        {"crash-handled", crash_handled},
+        {"crash-handled-once", crash_handled_once},
+        {"handle-all", handle_all},
+        {"reset-all", reset_all},
+        {"block-all", block_all},
+        {"term-in-suspend", term_in_suspend},
+        {"exit-while-dying", exit_while_dying},
+        {"c11-thread", c11_thread},
+        {"quick-exit", leave_quickly},
+        {"generated-code", generated_code},
+    };
+    for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++)
+        if (strcmp(argv[1], cases[i].name) == 0)
+            return cases[i].run();
+    return 99;
+}

@@ -1,0 +1,54 @@
+#!/usr/bin/env bats
+# The recorder shares signals with the program, and samples at any instruction. Neither may show.
+load record
+
+setup_file() {
+    cc -O2 -g -pthread "$TESTDATA/record/signals.c" -o "$PROGRAMS/signals"
+    ulimit -c 0
+}
+
+# samples CASE ROUTINE: the case succeeds, and its 150 ms of work are found in the routine.
+samples() {
+    sampling signals "$1"
+    shows "row(\"$2\").total > 0.5 * .run.self and .run.self > 0.03"
+    rm signals_s_*
+}
+
+@test "wrong unwind tables do not crash the program, nor reach its handler of faults" {
+    samples wrong-frame wrong_frame
+    samples own-fault wrong_frame
+}
+
+@test "a real crash still ends the program" {
+    for way in crash crash-handled crash-handled-once; do
+        run -139 sampling signals $way
+    done
+}
+
+@test "a program that handles, resets or blocks every signal is sampled, and sees no sample" {
+    for way in handle-all reset-all block-all; do
+        samples $way spin
+    done
+}
+
+@test "SIGTERM kills a program that lets it in only while it waits" {
+    run -143 sampling signals term-in-suspend
+}
+
+@test "another thread's exit does not overtake SIGTERM, and the report warns once" {
+    PROFKIT_RANK=0 PROFKIT_RANKS=2 run -143 sampling signals exit-while-dying
+    run -0 profkit report signals_s_0.out --process-summary
+    [[ $(grep -c partial <<<"$output") == 1 ]]
+    says "rank 0 was ended early (SIGTERM)"
+}
+
+@test "C11 threads are sampled, and quick_exit leaves a file" {
+    samples c11-thread spin
+    samples quick-exit spin
+}
+
+@test "the sampler stops unwinding once the unwinder takes locks" {
+    run -0 sampling signals generated-code
+    says "no callers"
+    shows '.run.self > 0.03 and row("main") == null' --item all
+}
