@@ -202,7 +202,7 @@ for row in csv.reader(open("out")):
     refused() {
         run profkit "$@"
         echo "$output" | tee -a log
-        [[ $status == [23] || $1 == record ]]
+        [[ $status == [23] ]]
     }
     refused "$EVERYTHING"
     refused report "--$EVERYTHING"
@@ -212,7 +212,8 @@ for row in csv.reader(open("out")):
     refused report -o "missing/$EVERYTHING"
     refused history $'red\e[31n'
     refused sql "$EVERYTHING"
-    refused record --method sampling -- "$EVERYTHING"
+    run -127 profkit record --method sampling -- "$EVERYTHING"
+    echo "$output" >>log
     printf 'profkit-raw 1\nmethod interval\n%s\nend\n' "$EVERYTHING" >bad.out
     refused import bad.out --store other.db
     try import "$BATS_FILE_TMPDIR/$EVERYTHING" --store other.db --name "$EVERYTHING"
