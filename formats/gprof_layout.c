@@ -350,7 +350,12 @@ static void write_graph(Sheet *sheet)
         node->index = i + 1;
         node->number = node->routine ? 0 : ++cycles;
     }
-    g_string_append(sheet->out, "\t\t\tCall graph\n\n\ngranularity: each sample hit covers 4 byte(s) ");
+    /* Scripts expect the line, so a run without bins gives the usual width. */
+    const char *bin_bytes = dictionary_get(sheet->page->run->facts, FACT_BIN_BYTES);
+    g_string_append_printf(sheet->out,
+                           "\t\t\tCall graph\n\n\ngranularity: each sample hit covers %" G_GUINT64_FORMAT
+                           " byte(s) ",
+                           bin_bytes ? g_ascii_strtoull(bin_bytes, NULL, 10) : 4);
     if (sheet->time > 0)
         g_string_append_printf(sheet->out, "for %.2f%% of %.2f seconds\n\n",
                                percent(sheet, (double)sheet->page->run->sample_period),

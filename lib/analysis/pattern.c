@@ -5,34 +5,38 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-enum { HEAP_KIBIBYTES = 64 * 1024 };
+enum { HEAP_KIBIBYTES = 64 * 1024, MESSAGE_BYTES = 256 };
 
 struct Pattern {
     char *expression;
     pcre2_code *code;
     pcre2_match_data *match;
     pcre2_match_context *limits;
-    bool gave_up;
+    int failure; /* the code with which PCRE2 gave up, or 0 */
 };
 
 Pattern *pattern_create(const char *expression, GError **error)
 {
     /* Names need not be valid UTF-8; an expression that is not is matched byte by byte. */
-    const uint32_t options = g_utf8_validate(expression, -1, NULL) ? PCRE2_UTF | PCRE2_MATCH_INVALID_UTF : 0;
+    const bool unicode = g_utf8_validate(expression, -1, NULL);
+    /* \C could stop inside a character, after which PCRE2's behaviour is undefined. */
+    const uint32_t options =
+        PCRE2_NEVER_BACKSLASH_C | (unicode ? PCRE2_UTF | PCRE2_MATCH_INVALID_UTF : PCRE2_NEVER_UTF);
     int problem = 0;
     PCRE2_SIZE offset = 0;
     pcre2_code *code =
         pcre2_compile((PCRE2_SPTR)expression, PCRE2_ZERO_TERMINATED, options, &problem, &offset, NULL);
     if (!code) {
-        PCRE2_UCHAR cause[256];
+        PCRE2_UCHAR cause[MESSAGE_BYTES];
         pcre2_get_error_message(problem, cause, sizeof cause);
         g_set_error(error, PROFKIT_ERROR, ERROR_USAGE, "the pattern '%s' is wrong at character %zu: %s",
-                    expression, offset, (const char *)cause);
+                    expression, unicode ? (size_t)g_utf8_strlen(expression, (gssize)offset) : offset,
+                    (const char *)cause);
         return NULL;
     }
     Pattern *pattern = g_new(Pattern, 1);
     *pattern = (Pattern){g_strdup(expression), code, pcre2_match_data_create(1, NULL),
-                         pcre2_match_context_create(NULL), false};
+                         pcre2_match_context_create(NULL), 0};
     pcre2_set_match_limit(pattern->limits, LIMIT_PATTERN_STEPS);
     pcre2_set_heap_limit(pattern->limits, HEAP_KIBIBYTES);
     return pattern;
@@ -51,20 +55,26 @@ void pattern_destroy(Pattern *pattern)
 
 bool pattern_matches(Pattern *pattern, const char *text)
 {
-    if (pattern->gave_up)
+    if (pattern->failure)
         return false;
     const int result = pcre2_match(pattern->code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0,
                                    pattern->match, pattern->limits);
-    pattern->gave_up = result < 0 && result != PCRE2_ERROR_NOMATCH;
+    pattern->failure = result < 0 && result != PCRE2_ERROR_NOMATCH ? result : 0;
     return result >= 0; /* 0 only says that the groups were not recorded */
 }
 
 bool pattern_check(const Pattern *pattern, GError **error)
 {
-    return !pattern || !pattern->gave_up ||
-           fail(error, ERROR_USAGE,
-                "the pattern '%s' backtracks too much (over %d steps for one name); simplify it",
-                pattern->expression, LIMIT_PATTERN_STEPS);
+    if (!pattern || !pattern->failure)
+        return true;
+    if (pattern->failure == PCRE2_ERROR_MATCHLIMIT)
+        return fail(error, ERROR_USAGE,
+                    "the pattern '%s' backtracks too much (over %d steps for one name); simplify it",
+                    pattern->expression, LIMIT_PATTERN_STEPS);
+    PCRE2_UCHAR cause[MESSAGE_BYTES];
+    pcre2_get_error_message(pattern->failure, cause, sizeof cause);
+    return fail(error, ERROR_USAGE, "the pattern '%s' could not be matched (%s); simplify it",
+                pattern->expression, (const char *)cause);
 }
 
 const char *pattern_expression(const Pattern *pattern)

@@ -93,7 +93,12 @@ Binary *binary_open(const char *path, GError **error)
         return NULL;
     }
     binary->info.modified = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
-    bfd_init();
+    if (bfd_init() != BFD_INIT_MAGIC) {
+        g_set_error(error, PROFKIT_ERROR, ERROR_INPUT,
+                    "%s: the installed libbfd is not the one that profkit was built for; rebuild profkit",
+                    path);
+        return NULL;
+    }
     bfd_set_error_handler(ignore_complaint);
     if (S_ISREG(status.st_mode) && (binary->mapping = g_mapped_file_new(path, FALSE, NULL)))
         binary->file = open_object(path);

@@ -36,4 +36,9 @@ bfd *open_object(const char *path); /* NULL if libbfd cannot read it */
 const CodeSection *code_section_at(const Binary *binary, uint64_t address);
 
 char *find_debug_file(bfd *file); /* by build id or link; NULL if there is none. Released with free */
-void repair_line_programs(uint8_t *section, size_t size, bool big_endian);
+
+/* Each rewrites a debug section in place, and tells whether libbfd must be given the result. */
+typedef bool SectionRepair(uint8_t *section, size_t size, bool big_endian);
+SectionRepair repair_line_programs;   /* .debug_line */
+SectionRepair repair_skeleton_units;  /* .debug_info */
+SectionRepair repair_skeleton_ranges; /* .debug_rnglists */

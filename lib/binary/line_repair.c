@@ -1,11 +1,16 @@
-/* Each sequence of a DWARF line program starts in file 1. For version 5, libbfd 2.40 starts in file 0, and so
+/* Debug sections, rewritten where libbfd misreads them.
+ *
+ * Each sequence of a DWARF line program starts in file 1. For version 5, libbfd 2.40 starts in file 0, and so
  * puts lines of headers, and nearly all lines after link-time optimisation, in the wrong file. The repair
  * makes the file explicit without moving a byte: a sequence's opening "set address A" becomes "set file 1;
  * advance by A". */
 #include "lib/binary/binary_private.h"
 #include "lib/model/bytes.h"
 
+#include <string.h>
+
 enum { EXTENDED = 0, ADVANCE_PC = 2, SET_FILE = 4, FIXED_ADVANCE_PC = 9, END_SEQUENCE = 1, SET_ADDRESS = 2 };
+enum { COMPILE_UNIT = 1, SKELETON_UNIT = 4, UNIT_ID_BYTES = 8, END_OF_RANGES = 0, LAST_INDEXED_RANGE = 3 };
 
 typedef struct {
     uint8_t *at;
@@ -77,15 +82,15 @@ static void repair_sequences(Program *program)
     }
 }
 
-static void repair_unit(Program unit, unsigned offset_bytes)
+static bool repair_line_unit(Program unit, unsigned offset_bytes)
 {
     if (take_integer(&unit, 2) != 5)
-        return;
+        return false;
     take_integer(&unit, 2); /* sizes of an address and a segment */
     const uint64_t header_bytes = take_integer(&unit, offset_bytes);
     const uint8_t *header = unit.at;
     if (header_bytes < 6 || header_bytes > (uint64_t)(unit.end - unit.at))
-        return;
+        return false;
     unit.step = header[0];
     unit.first_special = header[5];
     unit.operand_counts = header + 6;
@@ -93,20 +98,67 @@ static void repair_unit(Program unit, unsigned offset_bytes)
     if (unit.step > 0 && header[1] == 1 && unit.first_special > FIXED_ADVANCE_PC &&
         5 + unit.first_special <= header_bytes)
         repair_sequences(&unit);
+    return true;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): it is written through the Program
-void repair_line_programs(uint8_t *section, size_t size, bool big_endian)
+/* A skeleton, all that -gsplit-dwarf leaves of a unit, still leads to the unit's lines. libbfd 2.40 stumbles
+ * over the id in its header, so the id is taken out and padding added at the end. */
+static bool repair_skeleton(Program unit, unsigned offset_bytes)
 {
-    Program rest = {section, section + size, big_endian};
+    const size_t before_id = 2 + offset_bytes; /* the type, the size of an address, the abbreviations */
+    if (take_integer(&unit, 2) != 5 || (size_t)(unit.end - unit.at) < before_id + UNIT_ID_BYTES ||
+        *unit.at != SKELETON_UNIT)
+        return false;
+    *unit.at = COMPILE_UNIT;
+    uint8_t *id = unit.at + before_id;
+    memmove(id, id + UNIT_ID_BYTES, (size_t)(unit.end - id) - UNIT_ID_BYTES);
+    memset(unit.end - UNIT_ID_BYTES, 0, UNIT_ID_BYTES);
+    return true;
+}
+
+/* gcc gives a skeleton's ranges by index, and libbfd drops such a unit. With no ranges it goes by the lines.
+ */
+static bool repair_range_table(Program table, unsigned offset_bytes G_GNUC_UNUSED)
+{
+    const uint64_t version = take_integer(&table, 2);
+    take_integer(&table, 2); /* sizes of an address and a segment */
+    const uint64_t offsets = take_integer(&table, 4);
+    if (version != 5 || offsets > 0 || table.at == table.end || *table.at > LAST_INDEXED_RANGE)
+        return false;
+    *table.at = END_OF_RANGES;
+    return true;
+}
+
+static bool repair_units(Program rest, bool (*repair)(Program unit, unsigned offset_bytes))
+{
+    bool repaired = false;
     while (rest.at < rest.end) {
         uint64_t length = take_integer(&rest, 4);
         const bool wide = length == UINT32_MAX;
         if (wide)
             length = take_integer(&rest, 8);
         if (length > (uint64_t)(rest.end - rest.at))
-            return;
-        repair_unit((Program){rest.at, rest.at + length, big_endian}, wide ? 8 : 4);
+            break;
+        repaired |= repair((Program){rest.at, rest.at + length, rest.big_endian}, wide ? 8 : 4);
         rest.at += length;
     }
+    return repaired;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written through the Program
+bool repair_line_programs(uint8_t *section, size_t size, bool big_endian)
+{
+    return repair_units((Program){section, section + size, big_endian}, repair_line_unit);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written through the Program
+bool repair_skeleton_units(uint8_t *section, size_t size, bool big_endian)
+{
+    return repair_units((Program){section, section + size, big_endian}, repair_skeleton);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written through the Program
+bool repair_skeleton_ranges(uint8_t *section, size_t size, bool big_endian)
+{
+    return repair_units((Program){section, section + size, big_endian}, repair_range_table);
 }

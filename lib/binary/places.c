@@ -17,10 +17,17 @@
 
 enum { LOOKUPS_PER_HANDLE = 1 << 16 };
 
+/* A repaired debug section, which is lent to each handle. */
+typedef struct {
+    const char *name;
+    bool tried;
+    bfd_byte *bytes; /* NULL if the file's own will do */
+    size_t size;
+} Loan;
+
 struct Places {
-    bfd *file;               /* NULL until needed */
-    bfd_byte *line_programs; /* repaired, and lent to each handle */
-    size_t line_bytes;
+    bfd *file; /* NULL until needed */
+    Loan lines, units, ranges;
     asymbol
         *no_symbols[1]; /* given any, libbfd searches all of them; given NULL, it does not inflate sections */
     GStringChunk *texts;
@@ -36,20 +43,44 @@ static Places *places_of(Binary *binary)
 {
     if (!binary->places) {
         binary->places = g_new(Places, 1);
-        *binary->places = (Places){.texts = g_string_chunk_new(4096),
+        *binary->places = (Places){.lines = {".debug_line"},
+                                   .units = {".debug_info"},
+                                   .ranges = {".debug_rnglists"},
+                                   .texts = g_string_chunk_new(4096),
                                    .paths = g_hash_table_new(g_str_hash, g_str_equal),
                                    .others = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     }
     return binary->places;
 }
 
+static void lend(bfd *file, Loan *loan, SectionRepair *repair)
+{
+    asection *section = bfd_get_section_by_name(file, loan->name);
+    if (section && !loan->tried && bfd_malloc_and_get_section(file, section, &loan->bytes) && loan->bytes &&
+        !repair(loan->bytes, loan->size = section->size, bfd_big_endian(file)))
+        free(g_steal_pointer(&loan->bytes));
+    loan->tried = true;
+    if (!section || !loan->bytes || section->size != loan->size)
+        return;
+    section->contents = loan->bytes;
+    section->flags |= SEC_IN_MEMORY;
+    section->compress_status = COMPRESS_SECTION_NONE;
+}
+
+static void take_back(bfd *file, const Loan *loan)
+{
+    asection *section = bfd_get_section_by_name(file, loan->name);
+    if (section && section->contents == loan->bytes)
+        section->contents = NULL;
+}
+
 static void close_handle(Places *places)
 {
     if (!places->file)
         return;
-    asection *lines = bfd_get_section_by_name(places->file, ".debug_line");
-    if (lines && lines->contents == places->line_programs)
-        lines->contents = NULL;
+    take_back(places->file, &places->lines);
+    take_back(places->file, &places->units);
+    take_back(places->file, &places->ranges);
     bfd_close(g_steal_pointer(&places->file));
 }
 
@@ -59,16 +90,13 @@ static void open_handle(const Binary *binary, Places *places)
         bfd_get_section_by_name(binary->file, ".debug_line") ? NULL : find_debug_file(binary->file);
     places->file = open_object(separate ? separate : binary->info.path);
     free(separate);
-    asection *lines = places->file ? bfd_get_section_by_name(places->file, ".debug_line") : NULL;
-    if (lines && !places->line_programs &&
-        bfd_malloc_and_get_section(places->file, lines, &places->line_programs) && places->line_programs)
-        repair_line_programs(places->line_programs, places->line_bytes = lines->size,
-                             binary->info.big_endian);
-    if (!lines || !places->line_programs || lines->size != places->line_bytes)
+    if (!places->file)
         return;
-    lines->contents = places->line_programs;
-    lines->flags |= SEC_IN_MEMORY;
-    lines->compress_status = COMPRESS_SECTION_NONE;
+    lend(places->file, &places->lines, repair_line_programs);
+    if (bfd_get_section_by_name(places->file, ".debug_addr")) /* split units cannot do without it */
+        lend(places->file, &places->units, repair_skeleton_units);
+    if (places->units.bytes)
+        lend(places->file, &places->ranges, repair_skeleton_ranges);
 }
 
 void places_destroy(Places *places)
@@ -81,7 +109,9 @@ void places_destroy(Places *places)
     g_hash_table_unref(places->others);
     g_clear_pointer(&places->batch_addresses, g_array_unref);
     g_free(places->batch);
-    free(places->line_programs);
+    free(places->lines.bytes);
+    free(places->units.bytes);
+    free(places->ranges.bytes);
     g_free(places);
 }
 

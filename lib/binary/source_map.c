@@ -199,9 +199,10 @@ static Entry *principal_of(SourceMap *map, Entry *entry)
     return entry->principal = best ? best : entry;
 }
 
+/* An OpenMP body, task or reduction that clang has not named after its parent. */
 static bool is_outlined(const Entry *entry)
 {
-    return g_str_has_prefix(entry->stem, ".omp_");
+    return g_str_has_prefix(entry->stem, ".omp_") || g_str_has_prefix(entry->stem, ".omp.");
 }
 
 static bool is_contained(const Entry *entry)

@@ -27,6 +27,7 @@ Dataset *import_files(const ImportOptions *options, GError **error);
 
 #define NOTE_MISSING_PEERS "missing peers"
 #define NOTE_BAD_FILES "bad files"
+#define NOTE_SHARED_LIBRARIES "shared libraries"
 
 /* Sets or clears the notes that depend on all peers: missing and partial ones, too few samples. */
 void note_whole_run(Dataset *dataset);

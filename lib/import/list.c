@@ -36,13 +36,18 @@ static int compare_paths(gconstpointer a, gconstpointer b)
     return strverscmp((*(InputFile *const *)a)->path, (*(InputFile *const *)b)->path);
 }
 
+/* Only spellings are compared, and ".." after a link could lead anywhere. */
 static void sort_and_drop_repeats(GPtrArray *files)
 {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *here = g_get_current_dir();
     g_ptr_array_sort(files, compare_paths);
     guint kept = 0;
     for (guint i = 0; i < files->len; i++) {
         InputFile *file = g_steal_pointer(&files->pdata[i]);
-        if (kept && strcmp(file_at(files, kept - 1)->path, file->path) == 0)
+        char *spelling =
+            strstr(file->path, "..") ? g_strdup(file->path) : g_canonicalize_filename(file->path, here);
+        if (!g_hash_table_add(seen, spelling))
             input_file_destroy(file);
         else
             files->pdata[kept++] = file;

@@ -164,6 +164,9 @@ static bool site_explains(const ArcCheck *check, guint index)
     const RawArc *arc = &g_array_index(check->raw->arcs, RawArc, index);
     const uint64_t from = arc->from - check->bias, self = arc->self - check->bias;
     const Symbol *callee = binary_symbol_at(check->binary, self);
+    /* A program linked with -x has no symbols for its static routines, so calls to them cannot be told. */
+    if (!callee && self <= binary_info(check->binary)->code_end)
+        return true;
     if (callee && binary_calls_within(check->binary, from, from + bucket_bytes(check->raw), callee))
         return true;
     for (unsigned offset = 0; offset < bucket_bytes(check->raw); offset++) {
@@ -192,7 +195,7 @@ char *arcs_misfit(const RawProfile *raw, const Binary *binary)
         const Symbol *callee = binary_symbol_at(binary, self);
         homeless += !callee;
         at_entry += callee && callee->address == self;
-        uncounted += !callee || !binary_call_before(binary, self).found;
+        uncounted += !binary_call_before(binary, self).found;
         if (callee)
             counted[callee - info->symbols] = true;
     }

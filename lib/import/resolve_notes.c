@@ -49,7 +49,12 @@ static void note_samples(const GmonRun *gmon)
                  " samples. Bins wrap around to 0 at %d, so a hotter one may have "
                  "lost time; profile a shorter run.",
                  findings->fullest_bin, BIN_CAPACITY);
-    const uint64_t width = (findings->layout.high - findings->layout.low) / MAX(findings->layout.bins, 1);
+    const uint64_t bins = findings->layout.bins;
+    const uint64_t width =
+        bins ? (uint64_t)(((WideFigure)(findings->layout.high - findings->layout.low) + bins / 2) / bins) : 0;
+    g_autofree char *width_text = g_strdup_printf("%" PRIu64, width);
+    if (bins > 0)
+        dictionary_set(run->facts, FACT_BIN_BYTES, width_text);
     if (gmon->time > 0 && width >= WIDE_BIN_BYTES)
         run_note(run, "wide bins",
                  "Each histogram bin covers %" PRIu64 " bytes, so lines and small routines are approximate.",

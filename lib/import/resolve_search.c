@@ -4,7 +4,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-enum { LISTED_PROGRAMS = 5, BUILD_FOLDER_DEPTH = 2 };
+enum { LISTED_PROGRAMS = 5, BUILD_FOLDER_DEPTH = 2, BUILD_TREE_DEPTH = 5, MOST_FOLDERS = 2000 };
 
 typedef struct {
     const RawProfile *raw;
@@ -12,6 +12,7 @@ typedef struct {
     GPtrArray *fitting;  /* Binary */
     GPtrArray *profiled; /* Binary: built with -pg, but not for this profile */
     GPtrArray *reasons;  /* why each of those does not fit */
+    bool wide;           /* the usual places held no match */
     char *stripped;      /* a program that would fit if it had symbols */
 } Search;
 
@@ -94,6 +95,19 @@ static bool is_build_folder(const char *name)
     return false;
 }
 
+/* CMake, Meson and Automake mirror the source tree, so a program can be in a folder of any name. */
+static bool is_build_tree(const char *folder)
+{
+    static const char *const markers[] = {"CMakeFiles", "meson-info", "config.status"};
+    for (size_t i = 0; i < G_N_ELEMENTS(markers); i++) {
+        g_autofree char *path = g_build_filename(folder, markers[i], NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return true;
+    }
+    g_autofree char *name = g_path_get_basename(folder);
+    return is_build_folder(name);
+}
+
 static bool first_visit(Search *search, const GStatBuf *status)
 {
     return g_hash_table_add(search->visited,
@@ -105,12 +119,24 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* Considers the folder's programs, and adds its build folders to `deeper`. */
-static void search_folder(Search *search, const char *folder, GPtrArray *deeper)
+typedef struct {
+    char *path;
+    bool in_build_tree;
+} Folder;
+
+static void folder_clear(Folder *folder)
 {
+    g_free(folder->path);
+}
+
+/* Considers the folder's programs, and adds its build folders to `deeper`. */
+static void search_folder(Search *search, Folder place, GArray *deeper)
+{
+    const char *folder = place.path;
     GStatBuf status;
     if (g_stat(folder, &status) != 0 || !first_visit(search, &status))
         return;
+    const bool in_build_tree = search->wide && (place.in_build_tree || is_build_tree(folder));
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
@@ -125,8 +151,10 @@ static void search_folder(Search *search, const char *folder, GPtrArray *deeper)
             continue;
         /* Archives of CI artefacts lose the permission to execute. */
         const bool program = (status.st_mode & 0111) || !strchr(name, '.') || strcmp(name, "a.out") == 0;
-        if (S_ISDIR(status.st_mode) && is_build_folder(name))
-            g_ptr_array_add(deeper, g_steal_pointer(&path));
+        const bool promising =
+            is_build_folder(name) || (in_build_tree && *name != '.' && strcmp(name, "CMakeFiles") != 0);
+        if (S_ISDIR(status.st_mode) && promising && deeper->len < MOST_FOLDERS)
+            g_array_append_vals(deeper, &(Folder){g_steal_pointer(&path), in_build_tree}, 1);
         else if (S_ISREG(status.st_mode) && program && first_visit(search, &status))
             consider(search, path);
     }
@@ -134,13 +162,17 @@ static void search_folder(Search *search, const char *folder, GPtrArray *deeper)
 
 static void search_around(Search *search, const char *profile_path)
 {
-    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(folders, g_path_get_dirname(profile_path));
-    g_ptr_array_add(folders, g_strdup("."));
+    g_autoptr(GArray) folders = g_array_new(FALSE, FALSE, sizeof(Folder));
+    g_array_set_clear_func(folders, (GDestroyNotify)folder_clear);
+    char *beside = g_path_get_dirname(profile_path);
+    g_array_append_vals(folders, (Folder[]){{beside}, {g_strdup(".")}}, 2);
+    if (search->wide)
+        g_array_append_vals(folders, &(Folder){g_build_filename(beside, "..", NULL)}, 1);
+    g_hash_table_remove_all(search->visited);
     guint next = 0;
-    for (int depth = 0; depth <= BUILD_FOLDER_DEPTH; depth++)
+    for (int depth = 0; depth <= (search->wide ? BUILD_TREE_DEPTH : BUILD_FOLDER_DEPTH); depth++)
         for (const guint end = folders->len; next < end; next++)
-            search_folder(search, folders->pdata[next], folders);
+            search_folder(search, g_array_index(folders, Folder, next), folders);
 }
 
 static void explain_failure(const Search *search, const char *profile_path, GError **error)
@@ -175,6 +207,9 @@ Binary *find_program(const RawProfile *raw, const char *profile_path, bool allow
                              .profiled = g_ptr_array_new_with_free_func((GDestroyNotify)binary_destroy),
                              .reasons = g_ptr_array_new_with_free_func(g_free)};
     search_around(&search, profile_path);
+    search.wide = search.fitting->len == 0 && !(allow_mismatch && search.profiled->len > 0);
+    if (search.wide)
+        search_around(&search, profile_path);
     if (search.fitting->len == 1)
         return g_ptr_array_steal_index(search.fitting, 0);
     if (allow_mismatch && search.fitting->len == 0 && search.profiled->len == 1)

@@ -2,6 +2,7 @@
  * and from where. */
 #include "lib/binary/calls.h"
 #include "lib/binary/names.h"
+#include "lib/import/import.h"
 #include "lib/import/resolve_private.h"
 
 #include <string.h>
@@ -187,7 +188,7 @@ void note_suspects(const GmonRun *gmon)
         g_string_append(text, i ? "; " : "");
         append_suspect(&inquiry, &g_array_index(suspects, Suspect, i), text);
     }
-    run_note(gmon->run, "shared libraries",
+    run_note(gmon->run, NOTE_SHARED_LIBRARIES,
              "Time in shared libraries is missing from this profile. Suspects, not measured: %s. To measure "
              "them, run: " SAMPLING_COMMAND,
              text->str);

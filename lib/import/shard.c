@@ -90,6 +90,30 @@ static bool join_peers(Dataset *whole, Dataset *part, const CatalogMap *map, GEr
     return peers != NULL;
 }
 
+/* A hint drawn from a shard's samples is worth as much as they are, so the side with more time gives it. */
+static bool choose_hints(Dataset *whole, Dataset *part, GError **error)
+{
+    KindTotal so_far;
+    if (!summary_total(whole->summaries[KIND_ROUTINE], &so_far, error))
+        return false;
+    const bool heavier = part->totals[KIND_ROUTINE].sums[METRIC_SELF] > so_far.sums[METRIC_SELF];
+    if (whole->peers->len > 0)
+        g_tree_remove((heavier ? whole : part)->run->notes, NOTE_SHARED_LIBRARIES);
+    return true;
+}
+
+/* Each shard finds the executable for itself, so none can tell that another's files are from another build.
+ */
+static bool check_one_build(const Run *run, const Run *part, GError **error)
+{
+    return !dictionary_get(part->facts, FACT_BIN_BYTES) || !run->build_id || !part->build_id ||
+           strcmp(run->build_id, part->build_id) == 0 ||
+           fail(error, ERROR_INPUT,
+                "its shards were read with different executables (build ids %s and %s); "
+                "the files of one run must come from one build",
+                run->build_id, part->build_id);
+}
+
 bool shard_join(Dataset *whole, Dataset *part, GError **error)
 {
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
@@ -106,7 +130,8 @@ bool shard_join(Dataset *whole, Dataset *part, GError **error)
     if (!run->format)
         run->format = g_strdup(part->run->format);
     run->imported = MAX(run->imported, part->run->imported);
-    if (!run_absorb(run, part->run, error))
+    if (!check_one_build(run, part->run, error) || !choose_hints(whole, part, error) ||
+        !run_absorb(run, part->run, error))
         return false;
 
     g_autoptr(CatalogMap) map = catalog_map_create(part->catalog, whole->catalog);

@@ -9,7 +9,7 @@
 #define LIMIT_THREADS (1 << 20)
 #define LIMIT_PATH_DEPTH 1000000
 #define LIMIT_SAMPLED_DEPTH 1024    /* of a stack in a raw sampling file */
-#define LIMIT_PATTERN_STEPS 1000000 /* PCRE2's match limit, for one name */
+#define LIMIT_PATTERN_STEPS 1000000 /* PCRE2's match limit, which starts afresh at each place in a name */
 #define LIMIT_RULES_BYTES MEBIBYTE
 #define LIMIT_RULES 10000
 #define LIMIT_COMPARED_RUNS 10000 /* --last */

@@ -31,7 +31,8 @@ typedef enum {
 } RunFlags;
 
 /* Keys of Run.facts that the analyses rely on. Others are only listed by `runs show`. */
-#define FACT_CPU_TIME "cpu seconds" /* of all peers together, as the user stated it */
+#define FACT_CPU_TIME "cpu seconds"     /* of all peers together, as the user stated it */
+#define FACT_BIN_BYTES "bytes in a bin" /* of the histogram in a gmon file */
 #define FACT_EXECUTABLE "executable"
 #define FACT_EXPECTED_PEERS "expected peers" /* how many ranks the job had, where a file states it */
 #define FACT_BUILT "built"

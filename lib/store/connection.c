@@ -138,7 +138,8 @@ static bool switch_to_copy(Store *store, GError **error)
 {
     sqlite3 *original = store->db;
     sqlite3_backup *backup = NULL;
-    if (sqlite3_open_v2("", &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL) == SQLITE_OK)
+    if (sqlite3_open_v2("", &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
+                        NULL) == SQLITE_OK)
         backup = sqlite3_backup_init(store->db, "main", original, "main");
     const bool copied = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
     sqlite3_backup_finish(backup);

@@ -169,6 +169,7 @@ int64_t statement_integer(const Statement *statement, int column)
 
 Figure statement_figure(const Statement *statement, int column)
 {
+    /* SQLite allows this only on a connection opened with SQLITE_OPEN_NOMUTEX. */
     sqlite3_value *value = sqlite3_column_value(statement->handle, column);
     const Figure figure =
         sqlite3_value_type(value) == SQLITE_INTEGER ? sqlite3_value_int64(value) : FIGURE_UNKNOWN;

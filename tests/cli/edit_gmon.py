@@ -14,6 +14,8 @@ parser.add_argument("--bias", type=lambda text: int(text, 0), default=0)
 parser.add_argument("--again", type=int, help="repeat the histogram at this rate")
 parser.add_argument("--block", action="append", default=[], help="SYMBOL=COUNT")
 parser.add_argument("--block-width", default="I", choices=["I", "Q"])
+parser.add_argument("--bin-bytes", type=int, default=4, help="in the BSD layouts")
+parser.add_argument("--version", type=int, default=1, choices=[0, 1])
 options = parser.parse_intermixed_args()
 
 table = subprocess.run(["nm", "--defined-only", options.program], capture_output=True, text=True, check=True).stdout
@@ -31,7 +33,7 @@ with open("gmon.out", "rb") as source:
 low, high, size = struct.unpack_from("<QQI", data, 21)
 arcs = [(a + options.bias, b + options.bias, n) for _, a, b, n in struct.iter_unpack("<BQQI", data[61 + 2 * size:])]
 if options.layout != "gnu":
-    size = (high - low) // 4
+    size = (high - low) // options.bin_bytes
 (ratio,) = struct.unpack("f", struct.pack("f", 2 * size / (high - low)))
 counts = [0] * size
 for address, count in map(placed, options.samples):
@@ -40,13 +42,16 @@ bins = struct.pack(f"<{size}H", *counts)
 span = struct.pack("<QQ", low + options.bias, high + options.bias)
 
 if options.layout == "gnu":
-    out = data[:20]
+    out = data[:4] + struct.pack("<I", options.version) + data[8:20]
     for rate in [options.rate] + ([options.again] if options.again else []):
         out += b"\0" + span + struct.pack("<II15sc", size, rate, b"seconds", b"s") + bins
     out += b"".join(struct.pack("<BQQI", 1, *arc) for arc in arcs)
     if options.block:
         out += b"\2" + struct.pack("<" + options.block_width, len(options.block))
-        out += b"".join(struct.pack("<QQ", *placed(block)) for block in options.block)
+        out += b"" if options.version else b"a.c\0"
+        for address, count in map(placed, options.block):
+            new, old = struct.pack("<QQ", address, count), struct.pack("<QQ2s4sI", count, address, b"f", b"a.c", 1)
+            out += new if options.version else old
 else:
     rest = struct.pack("<II12x", 0x51879, options.rate) if options.layout == "bsd" else b""
     out = span + struct.pack("<I", 20 + len(rest) + len(bins)) + rest + bins

@@ -149,3 +149,74 @@ load gmon
     says "Only 4 samples"
     says "app is newer than the profile"
 }
+
+@test "the executable is found deep in a build tree, and above the folder that it ran in" {
+    quick_profile
+    mkdir -p job/run job/gcc-12/apps/solver job/gcc-12/CMakeFiles
+    mv gmon.out job/run
+    mv app job/gcc-12/apps/solver
+    cd job/gcc-12
+    run -0 profkit report ../run/gmon.out
+    says "apps/solver/app"
+    cd ../run
+    run -3 profkit report gmon.out
+    mv ../gcc-12 ../build
+    arcs_are "main>wrapper:1 wrapper>work:1" gmon.out
+}
+
+@test "a program without symbols for its static routines is still the right one" {
+    echo 'static void hidden(void) {} void shown(void) { hidden(); hidden(); } int main(void) { shown(); }' >local.c
+    profile gcc -Wl,-x local.c
+    arcs_are "main>shown:1 shown><no symbol>:2" gmon.out
+}
+
+@test "a file named in two ways counts once" {
+    quick_profile
+    holds '.run.peers == 1' report gmon.out ./gmon.out "$PWD//gmon.out"
+}
+
+@test "shards of gmon files give the reports and hints of a single import, and must be of one build" {
+    quick_profile
+    edit_gmon gmon.out.10
+    edit_gmon gmon.out.11 work+12=300 main+12=7
+    edit_gmon gmon.out.12 work+16=200 wrapper+12=40
+    profkit import gmon.out.* --store single.db
+    for shard in 0 1 2; do profkit import gmon.out.* --shard $shard/3 --store $shard.db; done
+    profkit merge [012].db
+    for controls in "" --statistics=per-peer --peer-ids=1-2 --inlines; do
+        diff <(profkit report --all $controls --format json --store single.db) \
+            <(profkit report --all $controls --format json)
+    done
+    gcc -O0 -g3 -pg "$CASES/tail.c" -o rival
+    profkit import gmon.out.* --shard 2/3 --store 2.db --exe rival
+    run -3 profkit merge [012].db --store mixed.db
+    says "different executables"
+}
+
+@test "a shard with hardly any samples does not put its suspects on the whole run" {
+    echo 'int puts(const char *); void work(void) {} int main(void) { work(); puts(""); }' >print.c
+    profile gcc print.c
+    edit_gmon gmon.out.10
+    edit_gmon gmon.out.11 work+8=300
+    for shard in 0 1; do profkit import gmon.out.* --shard $shard/2 --store $shard.db; done
+    holds '.run.notes["shared libraries"] | contains("puts")' report --store 0.db
+    profkit merge [01].db
+    holds '.run.notes["shared libraries"] == null and .run.notes.samples == null' report
+}
+
+@test "the gprof layout gives the width of the file's bins" {
+    quick_profile
+    edit_gmon wide.gmon --layout bsd --bin-bytes 8
+    run -0 profkit report wide.gmon --layout gprof
+    says "covers 8 byte(s)"
+    run -0 profkit report gmon.out --layout gprof
+    says "covers 4 byte(s)"
+}
+
+@test "basic-block records of version 0" {
+    quick_profile
+    edit_gmon new.gmon --block work=1234
+    edit_gmon old.gmon --block work=1234 --version 0
+    holds '[.statements[].count] == [1234]' report new.gmon --statements
+    holds '[.statements[].count] == [1234]' report old.gmon --statements
+}

@@ -174,3 +174,42 @@ load gmon
     holds ".instructions | length == 1 and (.[0] | .routine == \"work\" and .self == 0.09 and .instructions >= 1
            and (.disassembly | contains(\"$mnemonic\")) and (.file | endswith(\"tail.c\")))" report --instructions
 }
+
+@test "lines are read from a program built with -gsplit-dwarf" {
+    printf '%s\n' '' 'void work(void) {}' >work.c
+    printf '%s\n' 'void work(void);' '' 'int main(void) { work(); }' >main.c
+    for compiler in gcc clang; do
+        for level in -O0 -O2; do
+            profile "$compiler" "$level" -g -gsplit-dwarf -ffunction-sections main.c work.c
+            holds '(row("work") | (.file | endswith("work.c")) and .line == 2) and row("main").line == 3' report gmon.out
+        done
+    done
+}
+
+@test "clang's OpenMP body is named after its parent, not after its reduction" {
+    needs clang
+    clang -O0 -g -pg -fopenmp "$CASES/omp.c" -o app || skip "clang has no OpenMP library"
+    OMP_NUM_THREADS=1 ./app
+    holds '[.call_graph[] | select(.callee == "leaf")] | length == 1 and (.[0].caller | startswith("solve.omp_outlined"))' \
+        report gmon.out --call-graph
+}
+
+@test "NVIDIA's names of module procedures" {
+    echo 'void pghpf_init(void) {} void bem_mod_(void) {} void bem_mod_rad_bem_(void) {} void not_in_one_(void) {}
+          int main(void) { bem_mod_rad_bem_(); not_in_one_(); }' >nvidia.c
+    profile gcc nvidia.c
+    arcs_are "main>bem_mod::rad_bem:1 main>not_in_one_:1" gmon.out
+}
+
+@test "a tail call is credited to the caller's caller, and the executable is accepted" {
+    profile gcc -O2 -g "$CASES/tail.c"
+    arcs_are "main>work:1 main>wrapper:1" gmon.out
+}
+
+@test "calls into a library built with -pg are its stub's" {
+    echo 'void inside(void) {}' >library.c
+    echo 'void inside(void); int main(void) { for (int i = 0; i < 7; i++) inside(); }' >main.c
+    gcc -pg -fPIC -shared library.c -o libinside.so
+    profile gcc main.c "$PWD/libinside.so"
+    arcs_are "main>inside@plt:7" gmon.out
+}
