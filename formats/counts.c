@@ -277,6 +277,15 @@ static Id routine_at(RoutineWalk *walk, uint32_t line)
     return open->len ? ((const Routine *)open->pdata[open->len - 1])->id : NO_ID;
 }
 
+/* A template's instances may come in several sections, in any order. */
+static Id owner_among(const Catalog *catalog, Id earlier, Id later)
+{
+    if (!earlier || !later || earlier == later)
+        return earlier ? earlier : later;
+    const Routine *a = catalog_routine(catalog, earlier), *b = catalog_routine(catalog, later);
+    return a->line == b->line && routine_compare(b, a) < 0 ? later : earlier;
+}
+
 static void add_lines(Section *section, Peer *peer, Source *source, const GPtrArray *routines)
 {
     g_autoptr(GPtrArray) open = g_ptr_array_new();
@@ -293,7 +302,7 @@ static void add_lines(Section *section, Peer *peer, Source *source, const GPtrAr
         row->figures[METRIC_CALLS] = sum.value;
         Item *item = item_of_row(peer, row);
         item->key =
-            (ItemKey){.routine = item->key.routine ? item->key.routine : routine_at(&walk, line->line),
+            (ItemKey){.routine = owner_among(peer->catalog, item->key.routine, routine_at(&walk, line->line)),
                       .file = source->file,
                       .line = line->line,
                       .label = known ? NO_ID : line->blocks};
@@ -325,6 +334,15 @@ static int compare_beginnings(gconstpointer left, gconstpointer right)
     return a->line != b->line ? COMPARE(a->line, b->line) : routine_compare(b, a);
 }
 
+/* gfortran makes up a `main`, and places it within the main program. */
+static bool is_made_up(const Section *section, const CountedRoutine *routine)
+{
+    for (guint i = 0; strcmp(routine->name, "main") == 0 && i < section->routines->len; i++)
+        if (strcmp(g_array_index(section->routines, CountedRoutine, i).name, "MAIN__") == 0)
+            return true;
+    return false;
+}
+
 /* Gives those whose place is known, in order. */
 static GPtrArray *add_routines(const Section *section, Peer *peer, const Source *source)
 {
@@ -335,7 +353,7 @@ static GPtrArray *add_routines(const Section *section, Peer *peer, const Source 
         routine->file = source->path;
         routine->line = routine->line ? routine->line : counted->line;
         routine->end_line = MAX(routine->end_line, counted->end_line);
-        if (counted->line)
+        if (counted->line && !is_made_up(section, counted))
             g_ptr_array_add(placed, routine);
         if (!figure_known(counted->calls.value))
             continue;

@@ -106,7 +106,8 @@ static bool read_stacks(Reading *reading, Peer *peer, Figure scale, GError **err
         if (!written && !frames->len && !strchr(line, ';'))
             continue; /* a converter's chatter above the stacks */
         if (strchr(line, '\r'))
-            return reading_fail(reading, error, "lines end in a bare CR; convert them with tr '\\r' '\\n'");
+            return reading_fail(reading, error,
+                                "a bare CR stands within this line; convert it with tr '\\r' '\\n'");
         Figure weight = 0;
         if (!written || !scan_scaled(&written, scale, &weight) || *written)
             return reading_fail(reading, error,

@@ -86,6 +86,14 @@ static bool starts_with(const Input *input, const char *mark)
     return input->size >= strlen(mark) && memcmp(input->data, mark, strlen(mark)) == 0;
 }
 
+/* One LF may end such a file, as editors add it. JSON has no lines, and binary files have NULs. */
+static bool has_bare_returns(const Input *input)
+{
+    const size_t size = input->size < 2 ? 0 : input->size - 2; /* without the last line's end */
+    return input->whole && !memchr(input->data, '\n', size) && !memchr(input->data, 0, size) &&
+           memchr(input->data, '\r', size) && input->data[0] != '{';
+}
+
 static bool decode(Input *input, GError **error)
 {
     if (starts_with(input, "\xef\xbb\xbf")) {
@@ -102,7 +110,9 @@ static bool decode(Input *input, GError **error)
         input->bytes = g_bytes_new_take(text, input->size);
         input->data = text;
     }
-    return true;
+    return !has_bare_returns(input) ||
+           fail(error, ERROR_INPUT, "%s: its lines end in a bare CR; convert them: tr '\\r' '\\n' <FILE >NEW",
+                input->path);
 }
 
 static Input *open_up_to(const char *path, size_t wanted, GError **error)

@@ -1,5 +1,6 @@
 #include "lib/analysis/annotate.h"
 
+#include "lib/model/bare_name.h"
 #include "lib/model/source_bounds.h"
 #include "lib/model/source_path.h"
 #include "lib/model/suggest.h"
@@ -55,6 +56,17 @@ static int compare_numbers(gconstpointer a, gconstpointer b)
     return COMPARE(((const ListingLine *)a)->number, ((const ListingLine *)b)->number);
 }
 
+/* A profile that does not place its routines may know a source by its name alone, which two can share. */
+static bool is_of_other_routine(const Catalog *catalog, const Extent *extent, const Item *item)
+{
+    const Routine *routine =
+        extent->routine && item->key.routine ? catalog_routine(catalog, item->key.routine) : NULL;
+    if (!routine || routine->file || strchr(extent->file, '/'))
+        return false;
+    g_autofree char *own = bare_name(routine->name), *listed = bare_name(extent->routine);
+    return strcmp(own, listed) != 0;
+}
+
 /* One entry for each item, and for each line of the source; they are merged afterwards. */
 static void gather(const Annotator *annotator, const Extent *extent, Listing *listing)
 {
@@ -68,7 +80,8 @@ static void gather(const Annotator *annotator, const Extent *extent, Listing *li
     }
     EACH_LINE_ITEM(kind, item, annotator)
     {
-        if (item->key.file != file || item->key.line < extent->first || item->key.line > extent->last)
+        if (item->key.file != file || item->key.line < extent->first || item->key.line > extent->last ||
+            is_of_other_routine(catalog, extent, item))
             continue;
         const Figure *sums = summary_tally(annotator->summaries[kind], item->id)->sums;
         const ListingLine line = {item->key.line,
@@ -108,6 +121,72 @@ static bool merge_lines(Listing *listing)
     return differs;
 }
 
+static bool lies_in(const Extent *extent, const char *file, uint32_t line)
+{
+    return g_strcmp0(file, extent->file) == 0 && line >= extent->first && line <= extent->last;
+}
+
+static void add_part(GArray *parts, const char *name, Figure self)
+{
+    for (guint i = 0; i < parts->len; i++)
+        if (strcmp(g_array_index(parts, ListingPart, i).name, name) == 0) {
+            figure_add(&g_array_index(parts, ListingPart, i).self, self);
+            return;
+        }
+    const ListingPart part = {name, self};
+    if (self > 0)
+        g_array_append_val(parts, part);
+}
+
+static int compare_parts(gconstpointer left, gconstpointer right)
+{
+    const ListingPart *a = left, *b = right;
+    return a->self != b->self ? COMPARE(b->self, a->self) : strcmp(a->name, b->name);
+}
+
+/* By routine id: whether the routine is written in the extent. */
+static bool *routines_within(const Catalog *catalog, const Extent *extent)
+{
+    bool *within = g_new0(bool, (size_t)catalog_last_routine(catalog) + 1);
+    for (Id id = 1; id <= catalog_last_routine(catalog); id++) {
+        const Routine *routine = catalog_routine(catalog, id);
+        within[id] = lies_in(extent, routine->file, routine->line) ||
+                     (!routine->file && strcmp(routine->name, extent->routine) == 0);
+    }
+    for (Id id = 1; id <= catalog_last_item(catalog, KIND_LINE); id++) {
+        const Item *item = catalog_item(catalog, KIND_LINE, id);
+        within[item->key.routine] |= item->key.routine &&
+                                     lies_in(extent, catalog_text(catalog, item->key.file), item->key.line) &&
+                                     !is_of_other_routine(catalog, extent, item);
+    }
+    return within;
+}
+
+/* The flat profile gives a routine the time of all its machine code, wherever that was written. */
+static bool find_time_elsewhere(View *view, const Extent *extent, Listing *listing, GError **error)
+{
+    const Catalog *catalog = view->catalog;
+    const Summary *inlined = view_summary(view, KIND_INLINE, error);
+    const Summary *lines = inlined ? view_summary(view, KIND_LINE, error) : NULL;
+    if (!lines)
+        return false;
+    g_autofree bool *within = routines_within(catalog, extent);
+    for (Id id = 1; id <= summary_last_item(inlined); id++) {
+        const ItemKey *key = &catalog_item(catalog, KIND_INLINE, id)->key;
+        if (summary_tally(inlined, id) && within[key->parent] && !within[key->routine])
+            add_part(listing->elsewhere, catalog_routine(catalog, key->routine)->name,
+                     summary_tally(inlined, id)->sums[METRIC_SELF]);
+    }
+    for (Id id = 1; id <= summary_last_item(lines); id++) {
+        const ItemKey *key = &catalog_item(catalog, KIND_LINE, id)->key;
+        const char *file = catalog_text(catalog, key->file);
+        if (summary_tally(lines, id) && within[key->routine] && file && strcmp(file, extent->file) != 0)
+            add_part(listing->elsewhere, source_name(file), summary_tally(lines, id)->sums[METRIC_SELF]);
+    }
+    g_array_sort(listing->elsewhere, compare_parts);
+    return true;
+}
+
 static Listing *list_extent(const Annotator *annotator, const Extent *extent, GError **error)
 {
     View *view = annotator->view;
@@ -118,6 +197,7 @@ static Listing *list_extent(const Annotator *annotator, const Extent *extent, GE
                          .routine = extent->routine,
                          .source = source_text_read(found ? found : extent->location),
                          .lines = g_array_new(FALSE, FALSE, sizeof(ListingLine)),
+                         .elsewhere = g_array_new(FALSE, FALSE, sizeof(ListingPart)),
                          .timed = dataset_has(view->dataset, KIND_LINE),
                          .divisor = view_divisor(view),
                          .base = view->dataset->totals[KIND_LINE_COUNT].sums[METRIC_CALLS]};
@@ -130,6 +210,8 @@ static Listing *list_extent(const Annotator *annotator, const Extent *extent, GE
         source_widen_to_routine(listing->source, extent->routine, &shown.first, &shown.last);
     gather(annotator, &shown, listing);
     const bool differs = merge_lines(listing);
+    if (extent->routine && listing->timed && !find_time_elsewhere(view, &shown, listing, error))
+        return NULL;
     if (!listing->source)
         document_warn(
             view->document,
@@ -225,7 +307,7 @@ static bool find_file(const Annotator *annotator, const GPtrArray *files, const 
 /* C++ parameters, a namespace or Fortran module, and Fortran's underscore and case may be left off. */
 static bool goes_by(const Routine *routine, const char *name)
 {
-    g_autofree char *bare = g_strndup(routine->name, strcspn(routine->name, "(<"));
+    g_autofree char *bare = bare_name(routine->name);
     if (g_str_has_suffix(bare, "_"))
         bare[strlen(bare) - 1] = '\0';
     const size_t length = strlen(name), whole = strlen(bare);

@@ -206,9 +206,9 @@ static bool run(View *view, GError **error)
             "`profkit record`",
             view->run->format);
     if (view->peers < 2)
-        return fail(error, ERROR_NO_DATA,
-                    "it compares peers, and only one is %s; import the files of all ranks together",
-                    view->run->peers < 2 ? "in this run" : "selected");
+        return fail(error, ERROR_NO_DATA, "it compares peers, and only one is %s",
+                    view->run->peers < 2 ? "in this run; import the files of all ranks together"
+                                         : "selected; give --peer-ids two or more");
     Selection selection = *view->selection; /* borrows its lists and patterns */
     if (selection.statistic != STATISTIC_AVERAGE || selection.threads == THREAD_VIEW_SPLIT)
         document_warn(view->document, "--imbalance compares whole peers with their average, whatever "

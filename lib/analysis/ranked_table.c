@@ -148,7 +148,8 @@ const char *entry_label(const Ranking *ranking, Table *table, const Entry *entry
     const Routine *routine = entry_routine(ranking, entry);
     const char *label = routine->name;
     if (routine->flags & ROUTINE_INLINED)
-        return table_keep(table, "%s (inlined)", label);
+        return table_keep(table, "%s (%s)", label,
+                          g_hash_table_contains(namesakes, label) ? routine->scope : "inlined");
     if (g_hash_table_contains(namesakes, label))
         label = table_keep(table, "%s (%s)", label,
                            routine->scope  ? routine->scope

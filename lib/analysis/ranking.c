@@ -160,7 +160,7 @@ static bool takes_slowest_thread(const Builder *builder)
 }
 
 /* Summaries hold only the slowest thread's times then. Adding all threads' reads every peer, which a default
- * report of many must not. */
+ * report of many must not; it shows no time per call. */
 static bool must_add_threads(const Builder *builder)
 {
     const View *view = builder->view;
@@ -168,7 +168,7 @@ static bool must_add_threads(const Builder *builder)
     return takes_slowest_thread(builder) && !(view->run->flags & RUN_SUMMARY_ONLY) &&
            (kind == KIND_LOOP ||
             (kind == KIND_ROUTINE &&
-             (view->peers == 1 || view->selection->long_listing ||
+             (view->peers == 1 || view->selection->long_listing || !view->selection->for_people ||
               view->selection->statistic == STATISTIC_PER_PEER || builder->order == BY_FIGURE_PER_CALL)));
 }
 

@@ -1,5 +1,6 @@
 #include "lib/analysis/selection.h"
 
+#include "lib/model/bare_name.h"
 #include "lib/model/suggest.h"
 
 #include <string.h>
@@ -48,12 +49,25 @@ static bool list_holds(const char *list, const char *name, size_t length)
     return false;
 }
 
-/* A C++ name may be given without its parameters. */
+/* A name may be given bare, without its namespace or module, and without Fortran's underscore. */
 static bool is_listed(const char *list, const Routine *routine)
 {
-    return routine && (list_holds(list, routine->name, strlen(routine->name)) ||
-                       list_holds(list, routine->symbol, strlen(routine->symbol)) ||
-                       list_holds(list, routine->name, strcspn(routine->name, "(")));
+    if (!routine)
+        return false;
+    if (list_holds(list, routine->name, strlen(routine->name)) ||
+        list_holds(list, routine->symbol, strlen(routine->symbol)) ||
+        list_holds(list, routine->name, strcspn(routine->name, "(")))
+        return true;
+    g_autofree char *made = strpbrk(routine->name, "(<") ? bare_name(routine->name) : NULL;
+    for (const char *tail = made ? made : routine->name; tail;) {
+        const size_t length = strlen(tail);
+        if (list_holds(list, tail, length) ||
+            (g_str_has_suffix(tail, "_") && list_holds(list, tail, length - 1)))
+            return true;
+        const char *scope_end = strstr(tail, "::");
+        tail = scope_end ? scope_end + strlen("::") : NULL;
+    }
+    return false;
 }
 
 /* A file may be given by any tail of its path. */

@@ -23,6 +23,15 @@ static bool parse_clock(const char *text, Figure *time)
     return false;
 }
 
+/* Slurm's days-hours:minutes:seconds. */
+static bool parse_days(const char *text, Figure *time)
+{
+    Figure days = 0;
+    return scan_count(&text, &days) && *text == '-' && strchr(text, ':') != strrchr(text, ':') &&
+           parse_clock(text + 1, time) && !__builtin_mul_overflow(days, MINUTE * 60 * 24, &days) &&
+           figure_add(time, days);
+}
+
 static bool parse_units(const char *text, Figure *time)
 {
     static const struct {
@@ -47,7 +56,7 @@ static bool parse_units(const char *text, Figure *time)
 
 static bool parse_duration(const char *text, Figure *time)
 {
-    return *text && (parse_clock(text, time) || parse_units(text, time));
+    return *text && (parse_clock(text, time) || parse_days(text, time) || parse_units(text, time));
 }
 
 /* Adds up both groups of every match. Shells write the decimal mark of the user's locale. */

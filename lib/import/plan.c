@@ -329,6 +329,10 @@ static bool check_not_empty(const Plan *plan, const ImportOptions *options, GErr
     if (plan->bad->len)
         return fail(error, ERROR_INPUT, "no file could be read; the first: %s",
                     (const char *)plan->bad->pdata[0]);
+    for (guint i = 0; i < plan->found->len; i++)
+        if (file_at(plan->found, i)->failure)
+            return fail(error, ERROR_INPUT, "%s%s: no profile was found there. %s", options->paths[0],
+                        options->paths[1] ? " ..." : "", file_at(plan->found, i)->failure->message);
     return fail(error, ERROR_INPUT,
                 "%s%s: no profile was found there (`profkit import --help` lists the formats)",
                 options->paths[0], options->paths[1] ? " ..." : "");

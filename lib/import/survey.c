@@ -30,6 +30,17 @@ static bool looks_wide(const Input *input, size_t zero_at)
     return true;
 }
 
+#define ARCHIVE_ADVICE "this is an archive; unpack it, and import the folder"
+#define PACKED_ADVICE(tool) "only gzip is unpacked on import; run `" tool " -d` on this file first"
+
+/* The text of its files shows through, and would be read as one file. */
+static bool is_tar(const Input *input)
+{
+    enum { MAGIC_AT = 257, HEADER_BYTES = 512 };
+    return input->size >= HEADER_BYTES && memcmp(input->data + MAGIC_AT, "ustar", strlen("ustar")) == 0 &&
+           memchr(input->data, 0, HEADER_BYTES);
+}
+
 /* Files that users pass by mistake, and what to do instead. */
 static const char *why_no_profile(const Input *input)
 {
@@ -40,6 +51,14 @@ static const char *why_no_profile(const Input *input)
         {"SQLite format 3", "this is a database, not a profile; name a store with --store, or combine stores "
                             "with `profkit merge`"},
         {"PERFILE2", "this is perf's own file; import its text: perf script -i FILE | profkit import -"},
+        {"# To display the perf.data header",
+         "this is what `perf report` prints; import the samples: perf script | profkit import -"},
+        {"PK\3\4", ARCHIVE_ADVICE},
+        {"\xfd"
+         "7zXZ",
+         PACKED_ADVICE("xz")},
+        {"\x28\xb5\x2f\xfd", PACKED_ADVICE("zstd")},
+        {"BZh9", PACKED_ADVICE("bzip2")},
         {"adcg", "this is gcov's own counter file; run `gcov` on it, and import what that writes"},
         {"oncg", "this is gcov's own notes file; run `gcov` on it, and import what that writes"},
     };
@@ -50,6 +69,8 @@ static const char *why_no_profile(const Input *input)
         if (input->size >= strlen(known[i].magic) &&
             memcmp(input->data, known[i].magic, strlen(known[i].magic)) == 0)
             return known[i].advice;
+    if (is_tar(input))
+        return ARCHIVE_ADVICE;
     if (looks_wide(input, 1))
         return "this is UTF-16 without a byte-order mark; convert it: iconv -f UTF-16LE -t UTF-8 FILE | "
                "profkit import -";

@@ -8,6 +8,7 @@ void listing_destroy(Listing *listing)
         return;
     source_text_destroy(listing->source);
     g_array_unref(listing->lines);
+    g_array_unref(listing->elsewhere);
     g_free(listing);
 }
 

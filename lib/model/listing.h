@@ -13,12 +13,19 @@ typedef struct {
     bool folded; /* cold, and far from any hot line */
 } ListingLine;
 
+/* Time of a routine that none of its listed lines shows. */
+typedef struct {
+    const char *name; /* of a routine inlined into it, or of another file with lines of it */
+    Figure self;      /* summed over the peers */
+} ListingPart;
+
 /* Strings are borrowed from the run's catalog, or from `source`. */
 typedef struct {
     const char *file;
     const char *routine; /* NULL for a whole file */
     SourceText *source;  /* NULL if it was not found: then only lines with figures are listed */
     GArray *lines;       /* ListingLine, rising */
+    GArray *elsewhere;   /* ListingPart, heaviest first; none for a whole file */
     bool timed;          /* the run has times of lines */
     bool counted;        /* the run has counts for this file */
     uint32_t divisor;    /* of times */

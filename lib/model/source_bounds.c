@@ -1,5 +1,7 @@
 #include "lib/model/source_bounds.h"
 
+#include "lib/model/bare_name.h"
+
 #include <string.h>
 
 enum { FURTHEST_HEADING = 500 };
@@ -10,10 +12,12 @@ static size_t indent_of(const char *line)
 }
 
 /* `solve` for "void ns::solve<int>(int)" or "solve_". */
-static char *plain_name(const char *name)
+static char *plain_name(const char *whole)
 {
-    size_t end = strcspn(name, "(<");
-    end -= end && name[end - 1] == '_';
+    g_autofree char *name = bare_name(whole);
+    size_t end = strlen(name);
+    while (end && !g_ascii_isalnum(name[end - 1]))
+        end--;
     size_t start = end;
     while (start && (g_ascii_isalnum(name[start - 1]) || name[start - 1] == '_'))
         start--;
@@ -60,9 +64,14 @@ void source_widen_to_routine(const SourceText *source, const char *name, uint32_
     const char *heading = source_text_line(source, *first);
     if (*first == *last && g_str_has_suffix(heading, "}"))
         return;
-    for (uint32_t number = *last; number <= source->lines->len; number++)
-        if (closes(source_text_line(source, number), indent_of(heading))) {
+    bool nested = false; /* past CONTAINS, where the ENDs further in are those of internal procedures */
+    for (uint32_t number = *first; number <= source->lines->len; number++) {
+        const char *line = source_text_line(source, number);
+        nested |= g_ascii_strcasecmp(line + indent_of(line), "contains") == 0;
+        if (number >= *last && closes(line, indent_of(heading)) &&
+            !(nested && indent_of(line) > indent_of(heading))) {
             *last = number;
             return;
         }
+    }
 }

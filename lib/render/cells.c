@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { LONGEST_TAIL = 16 }; /* parts of a path */
+
 GArray *data_columns(const Table *table)
 {
     GArray *columns = g_array_new(FALSE, FALSE, sizeof(guint));
@@ -28,6 +30,61 @@ static int time_decimals(double largest, double resolution)
                                                         : MIN(9, 3 - (int)floor(log10(largest)));
     const int supported = resolution > 0 ? (int)ceil(-log10(resolution) - 1e-6) : wanted;
     return MAX(0, MIN(wanted, supported));
+}
+
+/* "a/b.c" for "a/b.c:12". */
+static char *file_of_place(const char *place)
+{
+    const char *colon = strrchr(place, ':');
+    const bool has_line = colon && !colon[1 + strspn(colon + 1, "0123456789")];
+    return has_line ? g_strndup(place, (size_t)(colon - place)) : g_strdup(place);
+}
+
+static const char *tail_of(const char *path, guint parts)
+{
+    const char *at = path + strlen(path);
+    while (at > path && (at[-1] != '/' || --parts))
+        at--;
+    return at;
+}
+
+/* Lengthens the tails until they differ. Gives what Display.tails holds. */
+static GHashTable *find_tails(const Display *display)
+{
+    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint shown = 0; shown < display->columns->len; shown++)
+        for (guint row = 0;
+             display_column(display, shown)->type == COLUMN_PATH && row < table_rows(display->table); row++) {
+            const Cell cell = table_cell(display->table, row, g_array_index(display->columns, guint, shown));
+            if (cell.type == CELL_TEXT)
+                g_hash_table_add(files, file_of_place(cell.text));
+        }
+    GHashTable *tails = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint parts = 1; parts < LONGEST_TAIL; parts++) {
+        g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
+        GHashTableIter paths;
+        g_hash_table_iter_init(&paths, files);
+        bool alike = false;
+        for (gpointer path; g_hash_table_iter_next(&paths, &path, NULL);) {
+            const char *tail = tail_of(path, parts), *rival = g_hash_table_lookup(owners, tail);
+            g_hash_table_insert(owners, (gpointer)tail, path);
+            if (!rival)
+                continue;
+            g_hash_table_insert(tails, g_strdup(path), GUINT_TO_POINTER(parts + 1));
+            g_hash_table_insert(tails, g_strdup(rival), GUINT_TO_POINTER(parts + 1));
+            alike = true;
+        }
+        if (!alike)
+            break;
+    }
+    return tails;
+}
+
+static const char *shorten_path(const Display *display, const char *place)
+{
+    g_autofree char *file = g_hash_table_size(display->tails) ? file_of_place(place) : NULL;
+    const guint parts = file ? GPOINTER_TO_UINT(g_hash_table_lookup(display->tails, file)) : 0;
+    return tail_of(place, MAX(parts, 1));
 }
 
 Display display_make(const Document *document, const Table *table, const Style *style)
@@ -65,6 +122,7 @@ Display display_make(const Document *document, const Table *table, const Style *
     display.time_decimals = document->unit ? !whole_times
                                            : time_decimals(largest / display.time_scale,
                                                            document->resolution / display.time_scale);
+    display.tails = find_tails(&display);
     return display;
 }
 
@@ -72,6 +130,7 @@ void display_clear(Display *display)
 {
     g_clear_pointer(&display->columns, g_array_unref);
     g_clear_pointer(&display->fractional, g_free);
+    g_clear_pointer(&display->tails, g_hash_table_unref);
 }
 
 char *display_title(const Display *display)
@@ -160,8 +219,7 @@ size_t display_cell(const Display *display, guint row, guint shown, GString *out
     case CELL_TEXT: {
         const bool shortened =
             table_column(display->table, index)->type == COLUMN_PATH && !display->style->file_path;
-        const char *slash = shortened ? strrchr(cell.text, '/') : NULL;
-        return append_visible(out, slash ? slash + 1 : cell.text);
+        return append_visible(out, shortened ? shorten_path(display, cell.text) : cell.text);
     }
     default:
         append_number(display, index, cell, out);

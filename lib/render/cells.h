@@ -16,6 +16,7 @@ typedef struct {
     int time_decimals;
     const char *time_unit;
     bool unitless;
+    GHashTable *tails; /* path to how many of its parts are shown, where its name alone is another's too */
 } Display;
 
 Display display_make(const Document *document, const Table *table, const Style *style);

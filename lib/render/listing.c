@@ -1,5 +1,6 @@
 #include "lib/render/listing.h"
 
+#include "lib/model/bare_name.h"
 #include "lib/model/limits.h"
 
 #include <inttypes.h>
@@ -10,7 +11,7 @@
 #define PLAIN "\033[0m"
 #define FAINT "\033[2m"
 
-enum { TAB_STOP = 8 };
+enum { TAB_STOP = 8, PARTS_NAMED = 3 };
 
 typedef struct {
     const Listing *listing;
@@ -141,6 +142,27 @@ static guint append_fold(const Margin *margin, guint first, GString *out)
     return end;
 }
 
+static void append_time_elsewhere(const Listing *listing, GString *out)
+{
+    Figure sum = 0;
+    g_autoptr(GString) named = g_string_new(NULL);
+    for (guint i = 0; i < listing->elsewhere->len; i++) {
+        const ListingPart *part = &g_array_index(listing->elsewhere, ListingPart, i);
+        figure_add(&sum, part->self);
+        if (i >= PARTS_NAMED || !*share_words(listing, part->self).text)
+            continue;
+        g_autofree char *name = bare_name(part->name);
+        g_string_append_printf(named, "%s %s %s", i ? "," : ":", *name ? name : part->name,
+                               share_words(listing, part->self).text);
+    }
+    if (!*share_words(listing, sum).text)
+        return;
+    g_string_append_printf(out, "\nAnother %s is in code inlined into it", share_words(listing, sum).text);
+    append_visible(out, named->str);
+    if (listing->elsewhere->len > PARTS_NAMED)
+        g_string_append(out, ", ...");
+}
+
 static void append_heading(const Margin *margin, GString *out)
 {
     const Listing *listing = margin->listing;
@@ -160,6 +182,7 @@ static void append_heading(const Margin *margin, GString *out)
     if (never_ran)
         g_string_append_printf(out, "; %u of %u lines with code never ran (" NEVER_RAN ")", never_ran,
                                with_code);
+    append_time_elsewhere(listing, out);
     g_autofree char *time = g_strconcat("self ", margin->time_unit, NULL);
     g_autoptr(GString) visible = g_string_new(NULL);
     append_visible(visible, time);

@@ -141,7 +141,8 @@ long_listing() {
     for time in 88 88s 1m28s 1:28 0:01:28 bash german posix gnu verbose zsh csh ranks; do
         holds '.run.self + .run.unaccounted | near(88; 1e-6)' report --cpu-time $time
     done
-    for time in fast 1:88 28s1m 0 -5; do
+    holds '.run.self + .run.unaccounted | near(93784; 1e-6)' report --cpu-time 1-02:03:04
+    for time in 1-02 fast 1:88 28s1m 0 -5; do
         run -2 profkit report --cpu-time=$time
     done
     run -3 profkit report --cpu-time "$CASES/spin.c"
@@ -236,4 +237,45 @@ long_listing() {
     gfortran -O2 -g scatter.f90 -o plain
     profkit record --method sampling -- ./plain 20
     holds '.statements[0].line == 15' report ./plain --statements
+}
+
+@test "annotate says how much of a routine's time is in code inlined into it" {
+    import_sampled
+    run -0 profkit annotate spin
+    [[ $output =~ spin.c:\ ([0-9.]+)%.*Another\ ([0-9.]+)%\ is\ in\ code\ inlined\ into\ it:\ churn ]]
+    holds "row(\"spin\").percent | near(${BASH_REMATCH[1]} + ${BASH_REMATCH[2]}; 0.11)" report
+    run -0 profkit annotate spin.c
+    never_says Another
+}
+
+@test "a C++ routine goes by its bare name, whatever its scope holds" {
+    {
+        echo SF:grid.cpp
+        printf 'FN:%s,%s,%s\nFNDA:1,%s\n' 1 1 _ZN12_GLOBAL__N_14fillEi{,} 2 2 _ZN4GridIiE4sizeEv{,} \
+            3 3 _ZNK4GridIiEclEi{,} 4 4 _Z4makeIdESt6vectorIT_SaIS1_EEi{,} 5 5 _ZN4GridIiElsEi{,}
+        printf 'DA:%s,1\n' 1 2 3 4 5
+        echo end_of_record
+    } >grid.info
+    line=0
+    for name in fill Grid::size 'Grid::operator()' make 'Grid::operator<<'; do
+        holds ".annotation | map(.line) == [$((++line))]" annotate grid.info "$name"
+        holds ".routines | map(.line) == [$line]" report grid.info --routines --routine-list "$name"
+    done
+}
+
+@test "sources of one name are shown with as much of their paths as tells them apart" {
+    tracefile /app/sea/io/util.c 3 /app/ice/io/util.c 2 /app/main/util.c 1 /app/main/main.c 4 >four.info
+    run -0 profkit report four.info --statements
+    for place in sea/io/util.c ice/io/util.c main/util.c main.c; do
+        says " $place:8"
+    done
+}
+
+@test "a Fortran routine goes without its module or underscore, and ends after its internal procedures" {
+    printf '%s\n' 'subroutine step' '  call inner' contains '  subroutine inner' '  end subroutine' 'end subroutine' \
+        'subroutine old' end >m.f90
+    printf '%s\n' SF:m.f90 FN:1,__phys_MOD_step FNDA:1,__phys_MOD_step FN:7,old_ FNDA:1,old_ DA:1,1 DA:2,1 DA:7,1 \
+        end_of_record >m.info
+    holds '.annotation | map(.line) == [1, 2, 3, 4, 5, 6]' annotate m.info step
+    holds '.routines | length == 2' report m.info --routines --routine-list step,old
 }

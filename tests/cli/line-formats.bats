@@ -220,3 +220,13 @@ COUNTED="2=1540 4=1540 7=0 9=0 12=1 14=1 15=1501 16=1500 17=41 18=40 19=1 20=0 2
     counts_are "1=6 2=3" 1.info 2.info 3.info --skip-bad
     holds 'row("g").calls == 3' report 2.info 3.info --skip-bad --routines
 }
+
+@test "a template's line is named after its first instance, whichever section has that" {
+    printf 'SF:v.h\nFN:2,%s\nFNDA:1,%s\nDA:3,5\nend_of_record\n' b b a a c c >three.info
+    holds '.statements | map([.routine, .count]) == [["a", 15]]' report three.info --statements
+}
+
+@test "the lines of a Fortran main program are not given to the main that gfortran makes up" {
+    printf '%s\n' SF:m.f90 FN:1,MAIN__ FN:2,main FNDA:1,MAIN__ FNDA:1,main DA:1,1 DA:2,1 DA:5,9 end_of_record >m.info
+    holds '.statements | map(.routine) | unique == ["MAIN__"]' report m.info --statements
+}

@@ -64,3 +64,8 @@ load timers
            and row("a").total == 15 and row("b").total == 14 and any(.call_graph[]; .caller == "b" and .callee == "a")' \
         report out --routines --call-graph --call-trace forward
 }
+
+@test "annotate keeps apart the routines of two sources that perf knows by one name" {
+    printf 'app 7 1.00%s: 1000 cpu-clock:\n\t 4010 %s+0x1 (/bin/app)\n  util.c:3\n\n' 1 near 2 far 3 far >perf.txt
+    holds '.annotation | length == 1 and (.[0].self | near(1e-6; 1e-12))' annotate perf.txt near
+}

@@ -107,7 +107,7 @@ unchanged_by() {
 @test "accents in names and in the file's path" {
     mkdir 'Größe é'
     while read -r format file word; do
-        sed "s/$word/${word}_größe/g" "$TESTDATA/$file" >"Größe é/${file##*/}"
+        sed "s/$word/${word}_größe/g; s/-_größe/-/g" "$TESTDATA/$file" >"Größe é/${file##*/}"
         figures "Größe é/${file##*/}" | sed 's/\\u00F6\\u00DF/öß/g' >accented
         [[ $word == nameless ]] || grep -q "${word}_größe" accented || { echo "$format lost it" && false; }
         sed 's/_größe//g' accented | diff - "$BATS_FILE_TMPDIR/$format"
@@ -137,4 +137,43 @@ unchanged_by() {
             grep -q 'decimal comma' refusal || echo "$format: $(<refusal)"
         fi
     done < <(samples) | diff /dev/null -
+}
+
+@test "lines that end in a bare CR are refused with the command that converts them" {
+    while read -r format file _; do
+        [[ $format != *json ]] || continue
+        mkdir "$format"
+        tr '\n' '\r' <"$TESTDATA/$file" >"$format/${file##*/}"
+        run -3 profkit report "$format/${file##*/}"
+        says "its lines end in a bare CR"
+        echo >>"$format/${file##*/}"
+        run -3 profkit report "$format"
+        says "its lines end in a bare CR"
+    done < <(samples)
+}
+
+@test "a progress bar above a table is not taken for bare CRs" {
+    { printf 'step %d\r' {1..1000} && echo && cat "$TESTDATA/timers/arcane.log"; } >arcane.log
+    figures arcane.log | diff - "$BATS_FILE_TMPDIR/arcane"
+}
+
+@test "a tool's file that is one step short of a profile gets that step, also in a folder" {
+    mkdir build && printf 'adcg*22B' >build/solve.gcda
+    run -3 profkit report build
+    says "run \`gcov\` on it"
+    echo '# To display the perf.data header info, please use --header/--header-only options.' >report.txt
+    run -3 profkit report report.txt
+    says "perf script | profkit import -"
+}
+
+@test "an archive of profiles is not read as one profile" {
+    tar -cf ranks.tar -C "$TESTDATA/timers" vernier
+    gzip -k ranks.tar
+    for archive in ranks.tar ranks.tar.gz; do
+        run -3 profkit report $archive
+        says "unpack it"
+    done
+    printf '\xfd7zXZ\0' >profile.xz
+    run -3 profkit report profile.xz
+    says "xz -d"
 }

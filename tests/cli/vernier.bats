@@ -120,7 +120,7 @@ hook_heading() {
     holds 'row("mix tracers") | .self == 3 and (.self_per_call | near(5 / 12; 1e-9))' report "$TIMERS/vernier/vernier-output-0"
     holds 'row("mix tracers").self_per_call | near(14 / 24; 1e-9)' report "$TIMERS/vernier" --long
     holds 'row("mix tracers").self_per_call == 0.75' report "$TIMERS/vernier" --statistics per-peer --peer-ids 1
-    holds 'row("mix tracers").self_per_call == null' report "$TIMERS/vernier"
+    holds 'row("mix tracers").self_per_call | near(14 / 24; 1e-9)' report "$TIMERS/vernier"
 }
 
 @test "self times that the drhook layout rounds to 0 stay in the base of percentages" {
