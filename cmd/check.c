@@ -11,6 +11,8 @@ static Rules *rules_from(const Arguments *arguments, GError **error)
     g_autoptr(Rules) rules = !path   ? rules_create()
                              : input ? rules_parse(path, input->size ? input->data : "", input->size, error)
                                      : NULL;
+    if (path && rules && !rules->rules->len && !rules->defaults.given && !rules->whole_run.given)
+        say("%s holds no rules", path);
     return rules && settings_from(arguments, &rules->defaults, error) ? g_steal_pointer(&rules) : NULL;
 }
 
@@ -112,8 +114,7 @@ const Command check_command = {
                                       "fail if a routine of pr is slower than in main",
                                       "profkit check --baseline main pr --metric calls --max-regression 0",
                                       "fail on one extra call",
-                                      "profkit check --baseline main --baseline-store main.db --rules "
-                                      "perf.ini --format junit -o perf.xml",
+                                      "profkit check --baseline main --baseline-store main.db",
                                       "in CI, with the baseline from an artefact", NULL},
     .names = NAMES_RUN_OR_FILE,
     .run = run,

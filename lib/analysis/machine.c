@@ -114,8 +114,9 @@ static double median_vote(const Machine *machine)
     }
     g_array_sort(votes, compare_votes);
     const Vote *vote = &g_array_index(votes, Vote, 0);
-    for (double below = vote->weight; below < whole / 2; below += vote->weight)
-        vote++;
+    double below = vote->weight;
+    while (below < whole / 2)
+        below += (++vote)->weight;
     return vote->change;
 }
 

@@ -176,6 +176,8 @@ load gate
 @test "a wrong rule is an error that names its line" {
     timed main a=1000 gone=5
     timed pr a=1000
+    run -0 profkit check --baseline main pr --rules /dev/null
+    says "holds no rules"
     while IFS='|' read -r rules message; do
         printf '%b' "$rules" >rules.ini
         run -2 profkit check --baseline main pr --rules rules.ini
