@@ -1,6 +1,6 @@
 #include "lib/import/survey.h"
 
-#include "lib/import/parallel.h"
+#include "lib/model/parallel.h"
 
 enum { FILES_WORTH_A_THREAD = 64 };
 

@@ -1,11 +1,11 @@
 #include "lib/import/worker.h"
 
-#include "lib/import/parallel.h"
 #include "lib/import/spool.h"
 #include "lib/model/catalog_map.h"
 #include "lib/model/derive.h"
 #include "lib/model/limits.h"
 #include "lib/model/pack.h"
+#include "lib/model/parallel.h"
 
 typedef struct {
     Plan *plan;

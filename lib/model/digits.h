@@ -8,15 +8,25 @@
 
 enum { LONGEST_DIGITS = 20 };
 
-/* Writes no NUL. Gives the end. */
+/* The number divided by 10 to the power of `decimals`, which is below LONGEST_DIGITS. Writes no NUL, and
+ * gives the end. */
+static inline char *put_decimal(char *at, uint64_t number, int decimals)
+{
+    int digits = 1;
+    for (uint64_t power = 10; digits < LONGEST_DIGITS && number >= power; power *= 10)
+        digits++;
+    char *const end = at + MAX(digits, decimals + 1) + (decimals > 0);
+    for (char *digit = end; digit > at; number /= 10) {
+        if (decimals && end - digit == decimals)
+            *--digit = '.';
+        *--digit = (char)('0' + number % 10);
+    }
+    return end;
+}
+
 static inline char *put_digits(char *at, uint64_t number)
 {
-    char *end = at + 1;
-    for (uint64_t power = 10; end - at < LONGEST_DIGITS && number >= power; power *= 10)
-        end++;
-    for (char *digit = end; digit > at; number /= 10)
-        *--digit = (char)('0' + number % 10);
-    return end;
+    return put_decimal(at, number, 0);
 }
 
 /* Gives the end of the digits; NULL if there are none or they pass 2^63. */

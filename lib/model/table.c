@@ -1,5 +1,7 @@
 #include "lib/model/table.h"
 
+#include "lib/model/digits.h"
+
 #include <math.h>
 
 Cell integer_cell(int64_t integer)
@@ -187,6 +189,8 @@ Words duration_words(double nanoseconds)
         value /= 1000;
     Words words;
     const int decimals = fabs(value) >= 99.95 || value == 0 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
-    g_snprintf(words.text, sizeof words.text, "%.*f %s", decimals, value, units[unit]);
+    const Figure digits = figure_round(fmax(0, fabs(value)) * (decimals == 2 ? 100 : decimals == 1 ? 10 : 1));
+    char *number = stpcpy(words.text, value < 0 ? "-" : "");
+    stpcpy(stpcpy(put_decimal(number, (uint64_t)digits, decimals), " "), units[unit]);
     return words;
 }

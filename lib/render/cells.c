@@ -140,16 +140,10 @@ char *display_title(const Display *display)
     return g_strdup_printf("%s [%s]", display->table->title, display->time_unit);
 }
 
-/* printf takes several times as long, which shows in a table of half a million rows. */
 static void append_scaled(GString *out, uint64_t digits, int decimals)
 {
-    char buffer[32], *at = buffer + sizeof buffer;
-    for (int place = 0; digits || place <= decimals; place++, digits /= 10) {
-        if (place == decimals && decimals)
-            *--at = '.';
-        *--at = (char)('0' + digits % 10);
-    }
-    string_put(out, at, (size_t)(buffer + sizeof buffer - at));
+    char buffer[LONGEST_DIGITS + 2];
+    string_put(out, buffer, (size_t)(put_decimal(buffer, digits, decimals) - buffer));
 }
 
 static void append_fixed(GString *out, double value, int decimals, bool signed_always)

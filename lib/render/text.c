@@ -2,6 +2,7 @@
 #include "lib/render/cells.h"
 
 #include "lib/model/digits.h"
+#include "lib/model/parallel.h"
 
 #include <math.h>
 
@@ -11,7 +12,7 @@ enum {
     BAR_WIDTH = 5,
     NARROWEST_NAME = 16,
     WIDEST_PADDING = 60,
-    FLUSH_BYTES = 64 * 1024
+    ROWS_WORTH_A_THREAD = 10000
 };
 
 #define BOLD "\033[1m"
@@ -19,8 +20,10 @@ enum {
 #define BAR_COLOUR "\033[36m"
 #define PLAIN "\033[0m"
 
+/* Some consecutive rows of a table. A long table has a page for each core. */
 typedef struct {
     Display display;
+    guint first_row, end_row;
     guint count;     /* of columns shown */
     GString *texts;  /* every cell, each ending in NUL */
     uint32_t *spans; /* the columns that each cell takes */
@@ -46,15 +49,20 @@ static bool has_bar(const Page *page, guint shown)
     return page->display.style->bars && display_column(&page->display, shown)->type == COLUMN_SHARE;
 }
 
-static void format_cells(Page *page)
+static void format_cells(void *pages, guint index)
 {
+    Page *page = (Page *)pages + index;
     const Table *table = page->display.table;
+    /* Allocated by the thread that keeps changing them, so that threads do not share a cache line. */
+    page->texts = g_string_new(NULL);
+    page->line = g_string_new(NULL);
+    page->widths = g_new0(size_t, page->count + 1);
     for (guint shown = 0; shown < page->count; shown++) {
         page->widths[shown] = append_visible(page->line, display_column(&page->display, shown)->heading);
         g_string_truncate(page->line, 0);
     }
     uint32_t *span = page->spans;
-    for (guint row = 0; row < table_rows(table); row++)
+    for (guint row = page->first_row; row < page->end_row; row++)
         for (guint shown = 0; shown < page->count; shown++, span++) {
             const size_t indent =
                 shown + 1 == page->count && table->styles->data[row] & ROW_INDENTED ? INDENT : 0;
@@ -173,7 +181,8 @@ static void append_row(const Page *page, guint row, const char **text)
     const char *code = page->display.style->colour && style & ROW_MINOR ? FAINT : "";
     string_put(page->line, code, strlen(code));
     for (guint shown = 0; shown < page->count; shown++) {
-        append_aligned(page, shown, *text, page->spans[(size_t)row * page->count + shown]);
+        append_aligned(page, shown, *text,
+                       page->spans[(size_t)(row - page->first_row) * page->count + shown]);
         *text += strlen(*text) + 1;
         if (has_bar(page, shown))
             append_bar(page, cell_number(
@@ -188,33 +197,68 @@ static void flush(GString *line, FILE *out)
     g_string_truncate(line, 0);
 }
 
+static void append_rows(void *pages, guint index)
+{
+    const Page *page = (const Page *)pages + index;
+    const char *text = page->texts->str;
+    for (guint row = page->first_row; row < page->end_row; row++)
+        append_row(page, row, &text);
+}
+
+static Page page_make(const Display *display, guint index, guint pages)
+{
+    const uint64_t rows = table_rows(display->table);
+    Page page = {*display, (guint)(rows * index / pages), (guint)(rows * (index + 1) / pages),
+                 display->columns->len};
+    page.spans = g_new(uint32_t, (size_t)(page.end_row - page.first_row) * page.count + 1);
+    return page;
+}
+
+static void page_clear(Page *page)
+{
+    g_string_free(page->texts, TRUE);
+    g_string_free(page->line, TRUE);
+    g_free(page->spans);
+    g_free(page->widths);
+}
+
+static void agree_on_widths(Page *pages, guint count)
+{
+    for (guint i = 1; i < count; i++)
+        for (guint shown = 0; shown < pages->count; shown++)
+            pages->widths[shown] = MAX(pages->widths[shown], pages[i].widths[shown]);
+    fit_widths(pages);
+    for (guint i = 1; i < count; i++) {
+        memcpy(pages[i].widths, pages->widths, pages->count * sizeof *pages->widths);
+        pages[i].whole_width = pages->whole_width;
+    }
+}
+
 static void render_table(const Document *document, const Table *table, const Style *style, FILE *out)
 {
     g_auto(Display) display = display_make(document, table, style);
-    g_autoptr(GString) texts = g_string_new(NULL);
-    g_autoptr(GString) line = g_string_new(NULL);
-    g_autofree uint32_t *spans = g_new(uint32_t, (size_t)table_rows(table) * display.columns->len + 1);
-    g_autofree size_t *widths = g_new0(size_t, display.columns->len + 1);
-    Page page = {display, display.columns->len, texts, spans, widths, 0, line};
-    format_cells(&page);
-    fit_widths(&page);
+    const guint count = parallel_width(table_rows(table) / ROWS_WORTH_A_THREAD);
+    g_autofree Page *pages = g_new(Page, count);
+    for (guint i = 0; i < count; i++)
+        pages[i] = page_make(&display, i, count);
+    parallel_run(count, format_cells, pages);
+    agree_on_widths(pages, count);
 
     g_autofree char *title = display_title(&display);
     if (title)
-        append_styled(line, style, BOLD, title);
+        append_styled(pages->line, style, BOLD, title);
     if (table_rows(table))
-        append_headings(&page);
-    const char *text = texts->str;
-    for (guint row = 0; row < table_rows(table) && !ferror(out); row++) {
-        append_row(&page, row, &text);
-        if (line->len > FLUSH_BYTES)
-            flush(line, out);
-    }
+        append_headings(pages);
+    parallel_run(count, append_rows, pages);
+    GString *end = pages[count - 1].line;
     if (table->left_out)
-        append_styled(line, style, FAINT, table->left_out);
+        append_styled(end, style, FAINT, table->left_out);
     for (guint i = 0; i < table->remarks->len; i++)
-        append_styled(line, style, FAINT, table->remarks->pdata[i]);
-    flush(line, out);
+        append_styled(end, style, FAINT, table->remarks->pdata[i]);
+    for (guint i = 0; i < count; i++) {
+        flush(pages[i].line, out);
+        page_clear(&pages[i]);
+    }
 }
 
 void render_text(const Document *document, const Style *style, FILE *out)

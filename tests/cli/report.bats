@@ -162,3 +162,10 @@ three_ranks() {
         says "Examples:"
     done
 }
+
+@test "a table long enough to be laid out on several cores is whole, in order and aligned" {
+    many_peers run 1 25000
+    profkit report run --sort calls --item all | grep ' f[0-9]*$' >rows
+    diff <(awk '{ print $NF }' rows) <(seq -f 'f%.0f' 25000 -1 1)
+    [[ $(awk '{ print index($0, " f") }' rows | sort -u | wc -l) == 1 ]]
+}

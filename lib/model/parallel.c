@@ -1,4 +1,4 @@
-#include "lib/import/parallel.h"
+#include "lib/model/parallel.h"
 
 #include <sched.h>
 
