@@ -37,8 +37,8 @@ const CodeSection *code_section_at(const Binary *binary, uint64_t address);
 
 char *find_debug_file(bfd *file); /* by build id or link; NULL if there is none. Released with free */
 
-/* Each rewrites a debug section in place, and tells whether libbfd must be given the result. */
-typedef bool SectionRepair(uint8_t *section, size_t size, bool big_endian);
-SectionRepair repair_line_programs;   /* .debug_line */
-SectionRepair repair_skeleton_units;  /* .debug_info */
-SectionRepair repair_skeleton_ranges; /* .debug_rnglists */
+/* The debug sections that libbfd may misread. */
+typedef enum { DEBUG_LINES, DEBUG_RANGES, DEBUG_ADDRESSES, DEBUG_UNITS, DEBUG_SECTION_COUNT } DebugSection;
+
+/* Rewrites the section in place. False if libbfd can do with the file's own. */
+bool repair_debug_section(DebugSection kind, uint8_t *section, size_t size, bool big_endian);

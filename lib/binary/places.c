@@ -17,9 +17,13 @@
 
 enum { LOOKUPS_PER_HANDLE = 1 << 16 };
 
+static const char *const section_names[DEBUG_SECTION_COUNT] = {[DEBUG_LINES] = ".debug_line",
+                                                               [DEBUG_RANGES] = ".debug_rnglists",
+                                                               [DEBUG_ADDRESSES] = ".debug_addr",
+                                                               [DEBUG_UNITS] = ".debug_info"};
+
 /* A repaired debug section, which is lent to each handle. */
 typedef struct {
-    const char *name;
     bool tried;
     bfd_byte *bytes; /* NULL if the file's own will do */
     size_t size;
@@ -27,7 +31,7 @@ typedef struct {
 
 struct Places {
     bfd *file; /* NULL until needed */
-    Loan lines, units, ranges;
+    Loan loans[DEBUG_SECTION_COUNT];
     asymbol
         *no_symbols[1]; /* given any, libbfd searches all of them; given NULL, it does not inflate sections */
     GStringChunk *texts;
@@ -43,21 +47,18 @@ static Places *places_of(Binary *binary)
 {
     if (!binary->places) {
         binary->places = g_new(Places, 1);
-        *binary->places = (Places){.lines = {".debug_line"},
-                                   .units = {".debug_info"},
-                                   .ranges = {".debug_rnglists"},
-                                   .texts = g_string_chunk_new(4096),
+        *binary->places = (Places){.texts = g_string_chunk_new(4096),
                                    .paths = g_hash_table_new(g_str_hash, g_str_equal),
                                    .others = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     }
     return binary->places;
 }
 
-static void lend(bfd *file, Loan *loan, SectionRepair *repair)
+static void lend(bfd *file, DebugSection kind, Loan *loan)
 {
-    asection *section = bfd_get_section_by_name(file, loan->name);
+    asection *section = bfd_get_section_by_name(file, section_names[kind]);
     if (section && !loan->tried && bfd_malloc_and_get_section(file, section, &loan->bytes) && loan->bytes &&
-        !repair(loan->bytes, loan->size = section->size, bfd_big_endian(file)))
+        !repair_debug_section(kind, loan->bytes, loan->size = section->size, bfd_big_endian(file)))
         free(g_steal_pointer(&loan->bytes));
     loan->tried = true;
     if (!section || !loan->bytes || section->size != loan->size)
@@ -67,9 +68,9 @@ static void lend(bfd *file, Loan *loan, SectionRepair *repair)
     section->compress_status = COMPRESS_SECTION_NONE;
 }
 
-static void take_back(bfd *file, const Loan *loan)
+static void take_back(bfd *file, DebugSection kind, const Loan *loan)
 {
-    asection *section = bfd_get_section_by_name(file, loan->name);
+    asection *section = bfd_get_section_by_name(file, section_names[kind]);
     if (section && section->contents == loan->bytes)
         section->contents = NULL;
 }
@@ -78,9 +79,8 @@ static void close_handle(Places *places)
 {
     if (!places->file)
         return;
-    take_back(places->file, &places->lines);
-    take_back(places->file, &places->units);
-    take_back(places->file, &places->ranges);
+    for (DebugSection kind = 0; kind < DEBUG_SECTION_COUNT; kind++)
+        take_back(places->file, kind, &places->loans[kind]);
     bfd_close(g_steal_pointer(&places->file));
 }
 
@@ -92,11 +92,10 @@ static void open_handle(const Binary *binary, Places *places)
     free(separate);
     if (!places->file)
         return;
-    lend(places->file, &places->lines, repair_line_programs);
-    if (bfd_get_section_by_name(places->file, ".debug_addr")) /* split units cannot do without it */
-        lend(places->file, &places->units, repair_skeleton_units);
-    if (places->units.bytes)
-        lend(places->file, &places->ranges, repair_skeleton_ranges);
+    /* The units are large, and cannot be split ones without a table of addresses. */
+    for (DebugSection kind = 0; kind < DEBUG_SECTION_COUNT; kind++)
+        if (kind != DEBUG_UNITS || bfd_get_section_by_name(places->file, section_names[DEBUG_ADDRESSES]))
+            lend(places->file, kind, &places->loans[kind]);
 }
 
 void places_destroy(Places *places)
@@ -109,9 +108,8 @@ void places_destroy(Places *places)
     g_hash_table_unref(places->others);
     g_clear_pointer(&places->batch_addresses, g_array_unref);
     g_free(places->batch);
-    free(places->lines.bytes);
-    free(places->units.bytes);
-    free(places->ranges.bytes);
+    for (DebugSection kind = 0; kind < DEBUG_SECTION_COUNT; kind++)
+        free(places->loans[kind].bytes);
     g_free(places);
 }
 

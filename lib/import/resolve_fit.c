@@ -112,6 +112,9 @@ ArcEnds arc_ends(const RawProfile *raw, const Binary *binary, uint64_t from, uin
     const uint64_t end = from + bucket_bytes(raw);
     if (self == IN_LIBRARY)
         ends.callee = only_stub(binary, from, end);
+    /* In gmon.sum both ends are where routines or lines start, so the call before is another routine's. */
+    if (ends.caller && ends.callee && ends.callee->address == self)
+        return ends;
     const bool one_routine = ends.caller && ends.caller->address < from && end - 1 <= ends.caller->end;
     if (one_routine && !(ends.callee && strstr(ends.callee->name, ".part")))
         return ends;

@@ -220,3 +220,34 @@ load gmon
     holds '[.statements[].count] == [1234]' report new.gmon --statements
     holds '[.statements[].count] == [1234]' report old.gmon --statements
 }
+
+@test "in gmon.sum, a call is not credited to the routine that ends just before its caller" {
+    needs gprof
+    echo 'void exit(int); void leaf(void) {} void die(void) { exit(1); }
+          void first(void) { volatile int a = 1, b = 2; leaf(); } int main(void) { first(); }' >ends.c
+    profile gcc -fpatchable-function-entry=8 ends.c
+    gprof -s app gmon.out
+    arcs_are "first>leaf:1 main>first:1" gmon.sum
+}
+
+@test "BSD layouts in 32 bits and big-endian" {
+    for target in i686:'<I' powerpc:'>I' s390x:'>Q'; do
+        folder=$CASES/cross/${target%:*}
+        python3 - "$folder/gmon.out" "${target#*:}" <<'END'
+import struct, sys
+data, (order, word) = open(sys.argv[1], "rb").read(), sys.argv[2]
+span = 2 * struct.calcsize(order + word)
+start = 21 + span + 24
+end = start + 2 * struct.unpack_from(order + "I", data, 21 + span)[0]
+arcs = b"".join(struct.pack(order + 3 * word, *arc) for arc in struct.iter_unpack(f"{order}x2{word}I", data[end:]))
+for name, rest in ("old.gmon", b""), ("new.gmon", struct.pack(order + "II12x", 0x51879, 100)):
+    size = struct.pack(order + "I", span + 4 + len(rest) + end - start)
+    open(name, "wb").write(data[21:21 + span] + size + rest + data[start:end] + arcs)
+END
+        seen=$(profkit report "$folder/gmon.out" --format json | jq .run.self)
+        for file in old.gmon new.gmon; do
+            arcs_are "main>heavy:3 main>light:7" "$file" --exe "$folder/small"
+            holds ".run.self == $seen and row(\"heavy\").percent > 90" report "$file" --exe "$folder/small"
+        done
+    done
+}

@@ -213,3 +213,21 @@ load gmon
     profile gcc main.c "$PWD/libinside.so"
     arcs_are "main>inside@plt:7" gmon.out
 }
+
+@test "code that the linker discarded lends no lines to the code that is left" {
+    {
+        echo 'volatile long sum; static inline void add(int n) { sum += n; sum ^= 5; } void dead(void) {'
+        printf 'add(%d);\n' {1..900}
+        echo '}'
+    } >dead.c
+    printf '%s\n' 'void work(void) {}' 'int main(void) { work(); }' >live.c
+    cat dead.c live.c >both.c
+    for compiler in gcc clang; do
+        profile "$compiler" -g -ffunction-sections -Wl,--gc-sections dead.c live.c
+        holds 'row("work") | (.file | endswith("live.c")) and .line == 1' report gmon.out
+        for version in 4 5; do
+            profile "$compiler" -gdwarf-$version -ffunction-sections -Wl,--gc-sections both.c
+            holds 'row("work").line == 903 and row("main").line == 904' report gmon.out
+        done
+    done
+}
