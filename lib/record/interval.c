@@ -167,12 +167,6 @@ static bool shares_machine_frame(const Frame *frame, uintptr_t hook, uintptr_t s
     return frame->site == site && frame->hook != hook;
 }
 
-static bool on_signal_stack(void)
-{
-    stack_t alternate;
-    return sigaltstack(NULL, &alternate) == 0 && (alternate.ss_flags & SS_ONSTACK);
-}
-
 /* The same return address also comes of calling two routines through one pointer. */
 static bool is_inlined_call(const Frame *frame, uintptr_t routine, uintptr_t hook, uintptr_t site)
 {
@@ -197,7 +191,7 @@ static void drop_abandoned_frames(Thread *thread, uintptr_t routine, uintptr_t s
             break;
         abandoned = frame;
     }
-    if (abandoned && !on_signal_stack())
+    if (abandoned && !pk_on_signal_stack())
         pop_through(thread, abandoned);
 }
 
@@ -206,10 +200,7 @@ void pk_drop_frames_below(Thread *thread, uintptr_t stack)
     const Frame *alive = thread->top;
     while (alive->stack < stack)
         alive--;
-    if (alive == thread->top)
-        return;
-    KEEP_ERRNO;
-    if (!on_signal_stack())
+    if (alive != thread->top && !pk_on_signal_stack())
         pop_through(thread, alive + 1);
 }
 
@@ -245,6 +236,9 @@ static inline void enter(uintptr_t routine, uintptr_t stack, uintptr_t hook, uin
     if (__builtin_expect(!edge || thread->top->stack < stack, false)) {
         const uint64_t before = thread_now(thread);
         edge = find_edge_slowly(thread, routine, stack, hook, site);
+        /* A signal stack may lie above the thread's own, but its frames are the innermost. */
+        if (thread->top->stack < stack && pk_on_signal_stack())
+            stack = 1;
         thread->top->path->setup += excess(thread_now(thread), before);
     }
     if (edge)

@@ -187,6 +187,7 @@ extern int pk_sigaction(int number, const struct sigaction *action,
 void pk_sigmask(int how, const sigset_t *set, sigset_t *before);
 void pk_block_signals(sigset_t *before);
 void pk_unblock_signal(int number);
+bool pk_on_signal_stack(void);
 
 void pk_catch_fatal_signals(void);
 void pk_on_fatal_signal(int number);
@@ -205,6 +206,9 @@ bool pk_thread_init(Thread *thread);
 Thread *pk_thread_attach(void);
 void pk_thread_detach(void *data);
 void pk_thread_restart_after_fork(void);
+/* A claim from no deeper in the stack than the one in force means that a signal handler jumped out of the
+ * recorder. Returns the thread, mended and claimed, or else NULL. */
+Thread *pk_thread_take_over(Thread *thread, uintptr_t stack);
 /* Gives up on the thread for want of memory, and returns NULL. */
 void *pk_thread_fail(Thread *thread);
 /* Accounts for whatever the thread has open. It must be the caller, or off. */
@@ -295,14 +299,14 @@ static inline Thread *thread_current(void)
     return __builtin_expect(pk_thread != NULL, true) ? pk_thread : pk_thread_attach();
 }
 
-/* NULL if the thread is off, or if this is a signal handler that interrupted the recorder. A claim from no
- * deeper in the stack than the last one means that such a handler jumped out, and takes over. */
+/* NULL if the thread is off, or if this is a signal handler that interrupted the recorder. */
 static inline Thread *thread_claim(uintptr_t stack)
 {
     Thread *thread = thread_current();
-    if (!atomic_load_explicit(&thread->on, memory_order_relaxed) ||
-        stack < atomic_load_explicit(&thread->busy, memory_order_relaxed))
+    if (!atomic_load_explicit(&thread->on, memory_order_relaxed))
         return NULL;
+    if (__builtin_expect(atomic_load_explicit(&thread->busy, memory_order_relaxed) != 0, false))
+        return pk_thread_take_over(thread, stack);
     atomic_store_explicit(&thread->busy, stack, memory_order_relaxed);
     atomic_signal_fence(memory_order_seq_cst);
     return thread;

@@ -40,6 +40,13 @@ void pk_unblock_signal(int number)
     pk_sigmask(SIG_UNBLOCK, &one, NULL);
 }
 
+bool pk_on_signal_stack(void)
+{
+    KEEP_ERRNO;
+    stack_t alternate;
+    return sigaltstack(NULL, &alternate) == 0 && (alternate.ss_flags & SS_ONSTACK);
+}
+
 static const char *fatal_signal_name(int number)
 {
     for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)

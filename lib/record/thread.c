@@ -29,11 +29,52 @@ static void set_timing(Thread *thread, bool timing)
     thread->timing = timing;
 }
 
+static bool calls_mpi_outside_events(const Thread *thread)
+{
+    TABLE_EACH (Path, path, &thread->paths)
+        if (path->parent == &thread->root && path->calls && path->event->kind >= KIND_SEND &&
+            path->event->kind <= KIND_WAIT)
+            return true;
+    return false;
+}
+
+/* If only MPI calls were timed, the rank that waits longest would look the busiest. */
+static void add_time_outside_events(Thread *thread, uint64_t now)
+{
+    Path *path =
+        calls_mpi_outside_events(thread)
+            ? pk_path_get(thread, &thread->root, pk_event_get(thread, KIND_REGION, 0, "(outside events)"), 0)
+            : NULL;
+    if (path) {
+        path->calls++;
+        path->total = path->self += excess(now, thread->frames->children);
+    }
+    thread->frames->children = 0;
+}
+
 void pk_thread_settle(Thread *thread)
 {
     const uint64_t now = thread->timing ? raw_time(thread) - thread->skipped : thread->stopped_at;
     pk_settle_comm(thread, now);
     pk_settle_frames(thread, now);
+    add_time_outside_events(thread, now);
+}
+
+static void mark_running_events(Thread *thread)
+{
+    TABLE_EACH (Event, event, &thread->events)
+        event->active = NULL;
+    for (const Frame *frame = thread->top; frame > thread->frames; frame--)
+        frame->path->event->active = frame->path;
+}
+
+Thread *pk_thread_take_over(Thread *thread, uintptr_t stack)
+{
+    if (stack < thread->busy || pk_on_signal_stack())
+        return NULL;
+    thread->busy = stack;
+    mark_running_events(thread);
+    return thread;
 }
 
 bool pk_thread_init(Thread *thread)
@@ -110,9 +151,8 @@ void pk_thread_detach(void *data)
     thread->busy = STACK_POINTER;
     if (atomic_exchange(&thread->on, false)) {
         pk_thread_settle(thread);
-        TABLE_EACH (Event, event, &thread->events)
-            event->active = NULL;
         thread->top = thread->frames;
+        mark_running_events(thread);
         thread->ended = true;
     }
     thread_release(thread);

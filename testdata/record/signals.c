@@ -8,13 +8,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
+#include <sys/time.h>
 #include <threads.h>
 #include <time.h>
 #include <unistd.h>
 #include <unwind.h>
 
 #define KEPT __attribute__((noinline))
+
+enum { SIGNAL_STACK = 1 << 16 };
 
 static volatile sig_atomic_t sink, caught;
 static sigjmp_buf landing;
@@ -188,6 +190,56 @@ static int generated_code(void)
     return 0;
 }
 
+KEPT void leaf(void)
+{
+    sink++;
+}
+
+KEPT void time_out(int number)
+{
+    caught++;
+    siglongjmp(landing, number);
+}
+
+KEPT void *work_until_timeouts(void *stack)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    if (stack)
+        sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = SIGNAL_STACK}, NULL);
+    if (sigsetjmp(landing, 0) && caught >= 200) {
+        leaf();
+        return NULL;
+    }
+    leaf();
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 200}}, NULL);
+    for (;;)
+        leaf();
+}
+
+static int jump_from_handler(void *stack)
+{
+    sigset_t all;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = time_out, .sa_flags = SA_ONSTACK}, NULL);
+    return pthread_create(&thread, NULL, work_until_timeouts, stack) || pthread_join(thread, NULL);
+}
+
+static int timeouts(void)
+{
+    return jump_from_handler(NULL);
+}
+
+/* The main thread's stack lies above any other's. */
+static int timeouts_on_high_stack(void)
+{
+    char stack[SIGNAL_STACK];
+    return jump_from_handler(stack);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -206,6 +258,8 @@ int main(int argc, char **argv)
         {"exit-while-dying", exit_while_dying},
         {"c11-thread", c11_thread},
         {"quick-exit", leave_quickly},
+        {"timeouts", timeouts},
+        {"timeouts-on-high-stack", timeouts_on_high_stack},
         {"generated-code", generated_code},
     };
     for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++)

@@ -137,3 +137,16 @@ END
     launch 1 errors
     shows '[.comm_peers[] | select(.type == "receive" and .count > 0) | [.count, .bytes]] == [[1, 3]]' --comm-peers
 }
+
+@test "without instrumentation, the rank that others wait for is still the slow one" {
+    cat >late.c <<'END'
+#include <mpi.h>
+#include <unistd.h>
+int main(void) { int rank; MPI_Init(0, 0); MPI_Comm_rank(MPI_COMM_WORLD, &rank); usleep(300000 * rank);
+                 MPI_Barrier(MPI_COMM_WORLD); return MPI_Finalize(); }
+END
+    mpicc late.c -o "$PROGRAMS/late"
+    launch 2 late
+    shows '.process_summary[] | select(.name == "compute time") | .max_peer == 1 and .max >= 0.29' --process-summary
+    shows 'row("(outside events)") | .max_peer == 1 and .max >= 0.29'
+}

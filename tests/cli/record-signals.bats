@@ -52,3 +52,13 @@ samples() {
     says "no callers"
     shows '.run.self > 0.03 and row("main") == null' --item all
 }
+
+@test "a handler that jumps out, even of the recorder, leaves no routine running" {
+    instrumented cc jumps -pthread "$TESTDATA/record/signals.c"
+    for way in timeouts timeouts-on-high-stack; do
+        interval jumps $way
+        shows 'all(.routines[]; .self <= .total + 1e-4) and row("leaf").total > 0'
+        shows 'all(.call_trace[]; .path | test("time_out.*(leaf|time_out)") | not)' --call-trace forward
+        rm jumps_i_*
+    done
+}
