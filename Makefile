@@ -88,10 +88,12 @@ bench: all
 	@BUILD='$(BUILD)' tests/bench/run $(BENCHMARKS)
 
 FILES ?= $(shell find cmd lib formats tests -name '*.[ch]')
+# The analyzer's default budget of states makes lint five times slower.
+LINT_FLAGS += -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
 lint: all
 	clang-format --dry-run -Werror $(FILES) $(shell find testdata -name '*.[ch]')
 	printf '%s\n' $(filter %.c,$(FILES)) | \
-	    xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(WARNINGS) $(LINT_FLAGS) -fno-caret-diagnostics
+	    xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(WARNINGS) $(LINT_FLAGS)
 	shellcheck -x $$(grep -rlE '^(#!/usr/bin/env (bash|bats)|# shellcheck shell=)' $(wildcard .ci tests testdata completions docs))
 
 reference: $(BUILD)/profkit
