@@ -106,7 +106,7 @@ static void announce_join(const Run *run, const Joined *joined)
         say("the run already had counts for %u of these sources; they were replaced, not added to",
             joined->replaced_files);
     if (joined->matched_files < joined->files)
-        say("the profile knows nothing of %u of these sources; if it has them under other paths, give "
+        say("the run has no times for %u of these sources. If it knows them under other paths, give "
             "--path-map OLD=NEW",
             joined->files - joined->matched_files);
     DICTIONARY_EACH (node, run->notes)

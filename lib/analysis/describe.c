@@ -95,9 +95,10 @@ static void say_unseen(const View *view, Figure profiled, Figure cpu)
 {
     const double divisor = view_divisor(view);
     const bool stated = dictionary_get(view->run->facts, FACT_CPU_TIME) != NULL;
+    const double share = 100 * (double)profiled / (double)MAX(cpu, 1);
     if (cpu > profiled && (stated || (double)profiled < 0.98 * (double)cpu))
-        document_say(view->document, "That is %.0f%% of the run's %s of CPU time: %s is unaccounted for",
-                     100 * (double)profiled / (double)cpu, duration_words((double)cpu / divisor).text,
+        document_say(view->document, "That is %.*f%% of the run's %s of CPU time: %s is unaccounted for",
+                     share < 1 || share > 99 ? 2 : 0, share, duration_words((double)cpu / divisor).text,
                      duration_words((double)(cpu - profiled) / divisor).text);
     else if ((double)cpu < 0.9 * (double)profiled && stated)
         document_warn(

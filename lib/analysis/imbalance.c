@@ -213,6 +213,10 @@ static bool run(View *view, GError **error)
     if (selection.statistic != STATISTIC_AVERAGE || selection.threads == THREAD_VIEW_SPLIT)
         document_warn(view->document, "--imbalance compares whole peers with their average, whatever "
                                       "--statistics and --threads split say");
+    if (selection.inlines)
+        document_warn(
+            view->document,
+            "--imbalance leaves inlined code in the routine that holds it, whatever --inlines says");
     selection.statistic = STATISTIC_AVERAGE;
     selection.threads = selection.threads == THREAD_VIEW_SPLIT ? 0 : selection.threads;
     g_autoptr(View) pooled = view_create(view->dataset, &selection, view->document, error);

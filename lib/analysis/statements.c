@@ -64,11 +64,13 @@ static void start_table(Statements *statements, const Ranking *ranking)
         {"count", "count", COLUMN_COUNT, SHOW_ALWAYS},
         {"self_per_execution", "self/count", COLUMN_DURATION, SHOW_ALWAYS},
     };
-    static const Column places[] = {
+    /* Beside both counts and the spread over peers, the source needs the routine's room. */
+    const bool crowded = ranking->kind == KIND_LINE && statements->counts && ranking_has_spread(ranking);
+    const Column places[] = {
         {"place", "line", COLUMN_PATH, SHOW_PEOPLE},
         {"file", "", COLUMN_PATH, SHOW_DATA},
         {"line", "", COLUMN_ID, SHOW_DATA},
-        {"routine", "routine", COLUMN_NAME, SHOW_ALWAYS},
+        {"routine", "routine", COLUMN_NAME, crowded ? SHOW_LONG : SHOW_ALWAYS},
         {"statement", "source", COLUMN_NAME, SHOW_PEOPLE},
         {"source", "", COLUMN_TEXT, SHOW_DATA},
         {"approximate", "", COLUMN_TEXT, SHOW_DATA},

@@ -279,3 +279,16 @@ long_listing() {
     holds '.annotation | map(.line) == [1, 2, 3, 4, 5, 6]' annotate m.info step
     holds '.routines | length == 2' report m.info --routines --routine-list step,old
 }
+
+@test "lines with counts and a spread over peers fit 120 columns, and keep their routine in JSON" {
+    cp "$BATS_FILE_TMPDIR/sampled/gmon.out" gmon.out.1 && cp gmon.out.1 gmon.out.2
+    profkit import gmon.out.* --exe "$BATS_FILE_TMPDIR/sampled/spin"
+    profkit import --into latest "$BATS_FILE_TMPDIR/counted"
+    COLUMNS=120 profkit report --statements --truncate --item 3 >table
+    grep -F 'sink = (sink' table
+    (($(wc -L <table) <= 120))
+    holds '.statements[0].routine == "churn"' report --statements
+    run -0 profkit report --imbalance --inlines --cpu-time 100h
+    says "whatever --inlines says"
+    says "That is 0.00%"
+}
