@@ -4,9 +4,11 @@
 
 static ExitStatus run(const Arguments *arguments, GError **error)
 {
-    const MergeOptions options = {arguments->operands, given(arguments, "summary-only"), given(arguments, "allow-missing-shards")};
+    const MergeOptions options = {arguments->operands, given(arguments, "summary-only"),
+                                  given(arguments, "allow-missing-shards")};
     if (arguments->operand_count == 0) {
-        g_set_error(error, PROFKIT_ERROR, ERROR_USAGE, "merge needs the stores to take in, as in `profkit merge job-1.db job-2.db`");
+        g_set_error(error, PROFKIT_ERROR, ERROR_USAGE,
+                    "merge needs the stores to take in, as in `profkit merge job-1.db job-2.db`");
         return STATUS_USAGE;
     }
     MergeOutcome outcome;
@@ -25,7 +27,8 @@ static ExitStatus run(const Arguments *arguments, GError **error)
 static const Option options[] = {
     STORE_OPTION,
     {"summary-only", NULL, "keep the statistics over peers, but not each peer's own figures"},
-    {"allow-missing-shards", NULL, "join a run although some of its shards are missing; its reports then say so"},
+    {"allow-missing-shards", NULL,
+     "join a run although some of its shards are missing; its reports then say so"},
     {0},
 };
 
@@ -33,12 +36,15 @@ const Command merge_command = {
     .name = "merge",
     .operands = "STORE...",
     .summary = "add other stores' runs to the store, joining the shards of a run",
-    .description = "Adds the runs of other stores to the store, leaving out those that it has already. The shards of one run "
-                   "(see `import --shard`) become that run; name the store itself to join shards that were imported into it. "
+    .description = "Adds the runs of other stores to the store, leaving out those that it has already. The "
+                   "shards of one run "
+                   "(see `import --shard`) become that run; name the store itself to join shards that were "
+                   "imported into it. "
                    "The other stores are only read, and a failed merge changes nothing.",
     .groups = (const OptionGroup[]){{"Options", options}, {0}},
     .examples = (const char *const[]){"profkit merge job-*/profkit.db", "gather the runs of several CI jobs",
-                                      "profkit merge profkit-shard-*.db", "join what `mpirun profkit import --shard auto` wrote", NULL},
+                                      "profkit merge profkit-shard-*.db",
+                                      "join what `mpirun profkit import --shard auto` wrote", NULL},
     .names = NAMES_FILE,
     .run = run,
 };

@@ -52,7 +52,8 @@ static bool add_part(const Merge *merge, const char *path, const Run *run)
     Family *family = g_hash_table_lookup(merge->family_of, key);
     if (!family) {
         family = g_new(Family, 1);
-        *family = (Family){g_strdup(run->name), shard.count, merge->options->summary_only, g_array_new(FALSE, FALSE, sizeof(Part))};
+        *family = (Family){g_strdup(run->name), shard.count, merge->options->summary_only,
+                           g_array_new(FALSE, FALSE, sizeof(Part))};
         g_array_set_clear_func(family->parts, (GDestroyNotify)part_clear);
         g_ptr_array_add(merge->families, family);
         g_hash_table_insert(merge->family_of, g_steal_pointer(&key), family);
@@ -77,10 +78,12 @@ static bool add_unless_known(const Merge *merge, Dataset *dataset, guint *added,
 /* Copies the store's whole runs, oldest first, and takes note of its shards. */
 static bool take_in(const Merge *merge, Store *store, const char *path, GError **error)
 {
-    g_autoptr(GArray) ids = path ? store_find_runs(store, NULL, G_MAXINT, error) : store_find_runs_with_fact(store, FACT_SHARD, error);
+    g_autoptr(GArray) ids = path ? store_find_runs(store, NULL, G_MAXINT, error)
+                                 : store_find_runs_with_fact(store, FACT_SHARD, error);
     for (guint i = ids ? ids->len : 0; i-- > 0;) {
         g_autoptr(Dataset) dataset = store_load_run(store, g_array_index(ids, int64_t, i), error);
-        if (!dataset || (!add_part(merge, path, dataset->run) && path && !add_unless_known(merge, dataset, &merge->outcome->copied, error)))
+        if (!dataset || (!add_part(merge, path, dataset->run) && path &&
+                         !add_unless_known(merge, dataset, &merge->outcome->copied, error)))
             return false;
     }
     return ids != NULL;
@@ -97,7 +100,8 @@ static int compare_parts(gconstpointer left, gconstpointer right)
 
 static bool repeats_earlier(const Family *family, guint place)
 {
-    return place > 0 && g_array_index(family->parts, Part, place).index == g_array_index(family->parts, Part, place - 1).index;
+    return place > 0 && g_array_index(family->parts, Part, place).index ==
+                            g_array_index(family->parts, Part, place - 1).index;
 }
 
 static bool check_complete(const Merge *merge, const Family *family, Run *run, GError **error)
@@ -113,10 +117,13 @@ static bool check_complete(const Merge *merge, const Family *family, Run *run, G
     if (missing.count == 0)
         return true;
     g_autofree char *listed = range_list_words(&missing);
-    g_autofree char *words = g_strdup_printf(missing.count == 1 ? "shard %s of %u is missing" : "shards %s of %u are missing", listed, family->count);
+    g_autofree char *words =
+        g_strdup_printf(missing.count == 1 ? "shard %s of %u is missing" : "shards %s of %u are missing",
+                        listed, family->count);
     run_note(run, "missing shards", "%s from this run", words);
     return merge->options->allow_missing ||
-           fail(error, ERROR_INPUT, "%s (they count from 0); name every shard's store, or give --allow-missing-shards", words);
+           fail(error, ERROR_INPUT,
+                "%s (they count from 0); name every shard's store, or give --allow-missing-shards", words);
 }
 
 static bool join_part(const Merge *merge, Dataset *whole, const Part *part, GError **error)
@@ -157,7 +164,8 @@ static bool join_family(const Merge *merge, const Family *family, GError **error
 static bool is_same_file(const char *a, const char *b)
 {
     GStatBuf first, second;
-    return g_stat(a, &first) == 0 && g_stat(b, &second) == 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    return g_stat(a, &first) == 0 && g_stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 bool merge_stores(Store *target, const MergeOptions *options, MergeOutcome *outcome, GError **error)
