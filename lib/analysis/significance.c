@@ -7,7 +7,7 @@
 #define NORMAL_FREEDOM 1e5  /* from here on Student's distribution is as good as normal */
 #define MOST_RUNS 1e6
 
-enum { FRACTION_TERMS = 2000, BISECTIONS = 60 };
+enum { CALM_REPEATS = 2, FRACTION_TERMS = 2000, BISECTIONS = 60 };
 
 static double off_zero(double value)
 {
@@ -154,7 +154,11 @@ Evidence weigh_change(const Design *design, const double *values, Speed speed)
     const double drift = scatter * drift_variance(design);
     const double machine = speed.variance * (speed.assumed ? 1 : scatter);
     const double explained = counting + drift + (speed.assumed ? 0 : machine);
-    const double measured = fmax(0, relative_variance(design, values) * inverse_runs(design) - explained);
+    /* Where counting is the main noise, its law is worth a few repeats that show no more. */
+    const double freedom =
+        fmax(1, repeats(design)) + (is_sampled(design) && counting > drift ? CALM_REPEATS : 0);
+    const double measured = fmax(0, relative_variance(design, values) * inverse_runs(design) - explained) *
+                            repeats(design) / freedom;
     const double other = drift + machine + measured, variance = counting + other;
 
     Evidence evidence = {.score = change / sqrt(variance), .error = sqrt(variance), .freedom = INFINITY};
@@ -165,9 +169,9 @@ Evidence weigh_change(const Design *design, const double *values, Speed speed)
     /* Welch and Satterthwaite */
     const double scattered = explained * speed.scatter.excess / scatter;
     if (measured > 0 || scattered > 0)
-        evidence.freedom = variance * variance /
-                           (measured * measured / fmax(1, repeats(design)) +
-                            scattered * scattered / fmax(1, speed.scatter.freedom));
+        evidence.freedom =
+            variance * variance /
+            (measured * measured / freedom + scattered * scattered / fmax(1, speed.scatter.freedom));
     evidence.p_value = student_tail(fabs(evidence.score), evidence.freedom);
     return evidence;
 }

@@ -14,7 +14,8 @@ static inline int64_t poisson(GRand *chance, double mean)
     if (mean > 100)
         return llround(fmax(0, mean + sqrt(mean) * normal(chance)));
     int64_t count = 0;
-    for (double left = g_rand_double(chance) * exp(mean); left > 1; left *= g_rand_double(chance))
-        count++;
+    double left = g_rand_double(chance) * exp(mean);
+    for (; left > 1; count++)
+        left *= g_rand_double(chance);
     return count;
 }

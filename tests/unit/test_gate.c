@@ -109,8 +109,8 @@ static void test_scenario(gconstpointer data)
         compare_once(scenario, chance, &wrong, &found);
     g_test_message("%s: wrong %.1f%%, found %.1f%%", scenario->name, 100.0 * wrong / COMPARISONS,
                    100.0 * found / COMPARISONS);
-    g_assert_cmpint(100 * wrong, <=, scenario->most_wrong * COMPARISONS);
-    g_assert_cmpint(100 * found, >=, scenario->least_found * COMPARISONS);
+    g_assert_cmpint(wrong, <=, scenario->most_wrong * COMPARISONS / 100);
+    g_assert_cmpint(found, >=, scenario->least_found * COMPARISONS / 100);
 }
 
 int main(int argc, char **argv)
