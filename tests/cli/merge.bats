@@ -85,8 +85,10 @@ same_reports() {
     profkit merge s?.db
     profkit merge s?.db
     [[ $(run_names) == app && $(sqlite3 profkit.db 'SELECT count(*) FROM stored_detail') == 0 ]]
-    diff <(profkit report --routines --call-graph --call-trace --format csv --store single.db) \
-        <(profkit report --routines --call-graph --call-trace --format csv)
+    holds 'row("main").self_per_call == null' report
+    kept='del(.run.id, .routines[].self_per_call, .routines[].total_per_call)'
+    diff <(profkit report --routines --call-graph --call-trace --format json --store single.db | jq "$kept") \
+        <(profkit report --routines --call-graph --call-trace --format json | jq "$kept")
     run -3 profkit report --peer-ids 1
     says "--summary-only"
 }
