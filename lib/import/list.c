@@ -95,7 +95,7 @@ static char recorded_method(const char *name, const char *program)
     const char *rest = g_str_has_prefix(name, program) ? name + strlen(program) : "";
     const bool recorded = (g_str_has_prefix(rest, "_i_") || g_str_has_prefix(rest, "_s_")) &&
                           (g_str_has_suffix(rest, ".out") || g_str_has_suffix(rest, ".out.gz"));
-    return recorded ? rest[1] : '\0';
+    return (char)(recorded ? rest[1] : '\0');
 }
 
 static void add_gmon_out(GPtrArray *files, const char *program)
