@@ -24,6 +24,7 @@ typedef struct {
     Figure stated_calls, listed_calls;
     bool in_table, old_table;
     unsigned row_line;
+    bool name_unfinished; /* that row's name has no parameter list */
 } Parser;
 
 static void add_loop(Peer *peer, const Loop *loop, uint32_t thread)
@@ -99,6 +100,7 @@ static bool read_row(Parser *parser, const char *line, size_t indent)
     }
     add_loop(parser->peer, &loop, parser->tables - 1);
     figure_add(&parser->listed_calls, loop.calls);
+    parser->name_unfinished = !strchr(loop.name, '(');
     parser->row_line = parser->reading->lines.number;
     return true;
 }
@@ -154,6 +156,12 @@ static bool read_other_line(Parser *parser, const char *line, GError **error)
         scan_count(&statistic, &parser->stated_calls);
     } else if (scan_word(&at, "TOTAL=") || strstr(line, "LoopStat")) {
         parser->in_table = false;
+    } else if (parser->in_table && parser->name_unfinished &&
+               parser->reading->lines.number == parser->row_line + 1 && strstr(line, "::") &&
+               strchr(line, '(')) {
+        return reading_fail(
+            parser->reading, error,
+            "this is the rest of the row above, which was wrapped; join each row into one line");
     } else if (parser->in_table) {
         return table_pass_over(parser->reading, line, parser->row_line,
                                "a number for each column of the heading, then the loop's name", error);

@@ -41,6 +41,26 @@ static bool is_tar(const Input *input)
            memchr(input->data, 0, HEADER_BYTES);
 }
 
+/* "12: " from srun --label, or "[1,12]<stdout>:" from mpirun --tag-output. */
+static bool has_rank_label(const char *line)
+{
+    line += strspn(line, " ");
+    const size_t digits = strspn(line, "0123456789");
+    if (*line == '[')
+        return g_str_has_prefix(line + 1 + strspn(line + 1, "0123456789,"), "]<std");
+    return digits && line[digits] == ':' && (line[digits + 1] == ' ' || !line[digits + 1]);
+}
+
+static bool is_labelled_by_launcher(const Input *input)
+{
+    enum { TELLING_LINES = 5 };
+    g_auto(Lines) lines = lines_start(input);
+    for (const char *line; (line = lines_next(&lines)) && lines.ended;)
+        if (!has_rank_label(line))
+            return false;
+    return lines.number >= TELLING_LINES;
+}
+
 /* Files that users pass by mistake, and what to do instead. */
 static const char *why_no_profile(const Input *input)
 {
@@ -69,6 +89,10 @@ static const char *why_no_profile(const Input *input)
         if (input->size >= strlen(known[i].magic) &&
             memcmp(input->data, known[i].magic, strlen(known[i].magic)) == 0)
             return known[i].advice;
+    if (is_labelled_by_launcher(input))
+        return "each line starts with a rank's label, as from `srun --label` or `mpirun --tag-output`; take "
+               "one "
+               "rank's lines without it, as in: sed -n 's/^ *0: //p' FILE | profkit import -";
     if (is_tar(input))
         return ARCHIVE_ADVICE;
     if (looks_wide(input, 1))
@@ -78,6 +102,13 @@ static const char *why_no_profile(const Input *input)
         return "this is UTF-16 without a byte-order mark; convert it: iconv -f UTF-16BE -t UTF-8 FILE | "
                "profkit import -";
     return NULL;
+}
+
+/* Any table of two integers looks like Sun's .d file, so in a folder the name must agree. */
+static bool is_named_as_required(const InputFile *file)
+{
+    return strcmp(file->format->name, "tcov-d") != 0 || g_str_has_suffix(file->path, ".d") ||
+           g_str_has_suffix(file->path, ".d.gz");
 }
 
 static void survey_file(InputFile *file, const Format *forced)
@@ -105,6 +136,8 @@ static void survey_file(InputFile *file, const Format *forced)
         if (input)
             recognise(file, format_of_whole(input), input);
     }
+    if (file->format && !forced && file->name_offset && !is_named_as_required(file))
+        file->format = NULL;
     if (!rereadable)
         file->kept = g_steal_pointer(&input);
 }

@@ -177,3 +177,25 @@ unchanged_by() {
     run -3 profkit report profile.xz
     says "xz -d"
 }
+
+@test "output that a launcher labelled by rank is refused with the command that takes the labels off" {
+    for label in ' 0: ' '[1,0]<stdout>:'; do
+        sed "s/^/$label/" "$TESTDATA/timers/arcane.log" >job.out
+        run -3 profkit report job.out
+        says "srun --label"
+    done
+}
+
+@test "wrapped rows are refused, not added up under the first words of their names" {
+    printf '%s\n' 'Ncall Nchunk T (ms) Tck (ns) % name' '2 0 3.000 0 75.0 void' 'Flow::flux()' \
+        '1 0 1.000 0 25.0 void' 'Flow::move()' >mail.txt
+    run -3 profkit report mail.txt
+    says "mail.txt:3: this is the rest of the row above"
+}
+
+@test "a table of two integers in a run's folder is not taken for Sun's counts" {
+    cp -r "$TESTDATA/timers/vernier" out
+    printf '1 20\n2 40\n' >out/partition.dat
+    run -0 profkit report out
+    says "skipped 1 other file: out/partition.dat"
+}
