@@ -15,7 +15,7 @@ install_from() {
 }
 
 does_the_main_job() {
-    local PROFKIT=$prefix/bin/profkit
+    local -x PROFKIT=$prefix/bin/profkit
     cp "$TESTDATA/install/count.c" .
     cc -g -pg -o counted count.c
     ./counted

@@ -27,6 +27,7 @@ commands() {
     grep -oE '(^|\| )profkit [a-z]+ [^[].*' "$ROOT/docs/commands.md" | sed 's/^| //; s/ -- .*//' >examples
     [[ -s examples ]]
     while read -r example; do
+        # shellcheck disable=SC2016 # the inner shell expands them
         xargs -n 1 <<<"$example" | sed '/^[|>]/,$d' | tail -n +2 | xargs -d '\n' sh -c '"$0" "$@" --help' "$PROFKIT" >/dev/null
     done < <(grep -v ' record ' examples)
 }

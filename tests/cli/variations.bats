@@ -85,17 +85,11 @@ unchanged_by() {
 }
 
 @test "UTF-16 as PowerShell writes it" {
-    as_utf16() {
-        sed '1s/^/\xef\xbb\xbf/; s/$/\r/' | iconv -f UTF-8 -t UTF-16LE
-    }
-    unchanged_by as_utf16
+    unchanged_by sh -c "sed '1s/^/\xef\xbb\xbf/; s/\$/\r/' | iconv -f UTF-8 -t UTF-16LE"
 }
 
 @test "big-endian UTF-16, gzipped" {
-    as_utf16() {
-        sed '1s/^/\xef\xbb\xbf/' | iconv -f UTF-8 -t UTF-16BE | gzip
-    }
-    unchanged_by as_utf16
+    unchanged_by sh -c "sed '1s/^/\xef\xbb\xbf/' | iconv -f UTF-8 -t UTF-16BE | gzip"
 }
 
 @test "UTF-16 without its mark is refused with the command that converts it" {
