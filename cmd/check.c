@@ -72,7 +72,8 @@ static ExitStatus run(const Arguments *arguments, GError **error)
 
 static const Option gate_options[] = {
     {"baseline", "RUNS", "the runs, or the profile, to compare with", .names = NAMES_RUN_OR_FILE},
-    {"metric", "A,B", "what to gate on: self, total, calls, lines, imbalance, run; self and run by default"},
+    {"metric", "A,B", "what to gate on: self, total, calls, lines, imbalance, run; self and run by default",
+     .names = NAMES_MEASURE},
     {"rules", "FILE",
      "an INI file with a [PATTERN] section for each rule, and perhaps [default] and [whole run]. Keys: "
      "match, metric, max-regression, min-time, min-count, "

@@ -5,6 +5,7 @@
  * and perhaps a tab and a description. */
 #include "cmd/commands.h"
 #include "cmd/source.h"
+#include "lib/analysis/rules.h"
 #include "lib/analysis/selection.h"
 
 #include <signal.h>
@@ -174,6 +175,8 @@ static void offer_names(Line *line, Names names, bool as_pattern)
         offer_runs(line);
     if (names == NAMES_ROUTINE || names == NAMES_SOURCE)
         offer_contents(line, names == NAMES_SOURCE, as_pattern);
+    for (Measure measure = 0; names == NAMES_MEASURE && measure < MEASURE_SHARE; measure++)
+        offer(line, measure_names[measure], NULL);
     if (names == NAMES_EVENT) {
         g_autoptr(GPtrArray) events = selection_event_names();
         offer_all(line, events);

@@ -14,23 +14,26 @@ static const char *const statuses[] = {"0", "success",
                                        "4", "the comparison was inconclusive, under --strict",
                                        NULL};
 
-static const char *const settings[] = {"PROFKIT_STORE",
-                                       "the store, unless --store names one; ./profkit.db by default",
-                                       "PROFKIT_DIR",
-                                       "where the recorder writes its files, and where import looks for them",
-                                       "PROFKIT_TIME_UNIT",
-                                       "second, msecond or usecond, unless --time-unit is given",
-                                       "PROFKIT_SPACE_FILLER",
-                                       "what tables show for an unknown value; -- by default",
-                                       "PROFKIT_CALL_FORWARD_SYMBOL",
-                                       "what joins the routines of a forward call trace",
-                                       "PROFKIT_CALL_BACKWARD_SYMBOL",
-                                       "what joins those of a backward one",
-                                       "NO_COLOR",
-                                       "if set, tables have no colour",
-                                       "COLUMNS",
-                                       "the width that names are cut to fit; the terminal's by default",
-                                       NULL};
+static const char *const settings[] = {
+    "PROFKIT_STORE",
+    "the store, unless --store names one; ./profkit.db by default",
+    "PROFKIT_DIR",
+    "where the recorder writes its files, and where import looks for them",
+    "PROFKIT_TIME_UNIT",
+    "second, msecond or usecond, unless --time-unit is given",
+    "PROFKIT_SPACE_FILLER",
+    "what tables show for an unknown value; -- by default",
+    "PROFKIT_CALL_FORWARD_SYMBOL",
+    "what joins the routines of a forward call trace",
+    "PROFKIT_CALL_BACKWARD_SYMBOL",
+    "what joins those of a backward one",
+    "PROFKIT_TIMER",
+    "real or virtual: the recorder's clock. Its page in the manual has its other variables",
+    "NO_COLOR",
+    "if set, tables have no colour",
+    "COLUMNS",
+    "the width that names are cut to fit; the terminal's by default",
+    NULL};
 
 /* How one markup language writes the parts of a page. */
 typedef struct {

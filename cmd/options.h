@@ -15,6 +15,7 @@ typedef enum {
     NAMES_ROUTINE,
     NAMES_SOURCE, /* a source file of the run */
     NAMES_EVENT,
+    NAMES_MEASURE,
     NAMES_PROGRAM
 } Names;
 

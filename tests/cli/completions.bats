@@ -74,6 +74,8 @@ completes_in() {
     offers 'report --event-list send,socket_' send,socket_send send,socket_receive send,socket_comm
     offers 'report --focus MPI' MPI_Send MPI_Allreduce
     offers 'report --store=other.db --routine-list b'
+    offers 'check --metric self,c' self,calls
+    offers 'annotate so' solve
     offers 'help sq' sql
     offers 'comp'
     offers 'nonsense '
