@@ -81,7 +81,15 @@ static bool find_runs(const Search *search, const char *spec, GPtrArray *runs, G
         if (holds_run(search->taken, dataset->run))
             continue;
         g_ptr_array_insert(runs, 0, g_steal_pointer(&dataset));
-        if (runs->len == 1 && !search->last && !store_keep_repeats(*search->store, ids, i, error))
+        if (runs->len > 1 || search->last)
+            continue;
+        const Run *newest = ((const Dataset *)runs->pdata[0])->run;
+        if (i + 1 < ids->len && !search->taken && !newest->build_id &&
+            !dictionary_get(newest->tags, TAG_COMMIT))
+            say("only the newest run of '%s' is used, as it has no commit tag or build id; to pool repeats, "
+                "import them with --tag commit=ID, or say --last N",
+                spec);
+        if (!store_keep_repeats(*search->store, ids, i, error))
             return false;
     }
     return ids != NULL;
@@ -140,7 +148,7 @@ static bool separate(Search search, const char *base, const char *new, Sides *si
     search.taken = sides->new;
     if (!find_runs(&search, base, rest, error))
         return false;
-    if (new && (!rest->len || strcmp(base, new) == 0)) {
+    if (new && (strcmp(base, new) == 0 || (!rest->len && !given(search.arguments, "baseline")))) {
         say("both sides are the same run%s", plural(sides->base->len));
         return true;
     }
@@ -148,7 +156,8 @@ static bool separate(Search search, const char *base, const char *new, Sides *si
     g_ptr_array_extend_and_steal(sides->base, g_steal_pointer(&rest));
     return sides->base->len ||
            fail(error, ERROR_NO_RUN,
-                "'%s' is the latest run itself, and there is no earlier one to compare it with", base);
+                "'%s' is the %s run itself, and there is no earlier one to compare it with", base,
+                new ? "new" : "latest");
 }
 
 bool open_sides(const Arguments *arguments, const char *base, const char *new, Sides *sides, GError **error)

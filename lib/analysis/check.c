@@ -42,8 +42,10 @@ static unsigned measures_in_use(const Rules *rules)
 }
 
 /* A budget must find its routine on the new side: one that was renamed would otherwise escape it. */
-static bool rule_is_used(const Comparison *comparison, const Aligned *aligned, const Rule *rule)
+static bool rule_is_used(const Judge *judge, const Aligned *aligned, const Rule *rule, bool *heeded)
 {
+    const Comparison *comparison = judge->comparison;
+    bool used = false;
     const bool budget = settings_have_budget(&rule->settings);
     for (Id item = 1; aligned && item <= aligned->last && !(budget && aligned->kind == KIND_LINE_COUNT);
          item++) {
@@ -51,14 +53,22 @@ static bool rule_is_used(const Comparison *comparison, const Aligned *aligned, c
         if ((side_has(comparison, aligned, item, SIDE_NEW) ||
              (!budget && side_has(comparison, aligned, item, SIDE_BASE))) &&
             rule_matches(rule, catalog_routine(comparison->catalog, key->routine),
-                         catalog_text(comparison->catalog, key->file)))
-            return true;
+                         catalog_text(comparison->catalog, key->file))) {
+            Settings settings;
+            used = true;
+            *heeded = rule->settings.values[SETTING_IGNORE] != 0 ||
+                      judge_settings(judge, aligned->kind, item, &settings);
+            if (*heeded)
+                break;
+        }
     }
-    return false;
+    return used;
 }
 
-static bool check_rules_match(Comparison *comparison, const Rules *rules, GError **error)
+static bool check_rules_match(const Judge *judge, GError **error)
 {
+    Comparison *comparison = judge->comparison;
+    const Rules *rules = judge->rules;
     const Aligned *routines = comparison_align(comparison, comparison_routine_kind(comparison), error);
     const Aligned *lines = NULL;
     if (!routines || (measures_in_use(rules) & BIT(MEASURE_LINES) &&
@@ -66,7 +76,9 @@ static bool check_rules_match(Comparison *comparison, const Rules *rules, GError
         return false;
     for (guint i = 0; i < rules->rules->len; i++) {
         const Rule *rule = &g_array_index(rules->rules, Rule, i);
-        const bool used = rule_is_used(comparison, routines, rule) || rule_is_used(comparison, lines, rule);
+        bool heeded = false;
+        bool used = rule_is_used(judge, routines, rule, &heeded);
+        used |= !heeded && rule_is_used(judge, lines, rule, &heeded);
         if (!pattern_check(rule->pattern, error))
             return false;
         if (!used && rule->settings.values[SETTING_OPTIONAL] == 0)
@@ -75,8 +87,20 @@ static bool check_rules_match(Comparison *comparison, const Rules *rules, GError
                         "to the rule",
                         rules->path, rule->line, pattern_expression(rule->pattern),
                         settings_have_budget(&rule->settings) ? " of the new run" : "");
+        if (used && !heeded)
+            document_warn(comparison->document,
+                          "%s:%u: the rule checks nothing: all that '%s' matches is ignored or filtered out",
+                          rules->path, rule->line, pattern_expression(rule->pattern));
     }
     return true;
+}
+
+/* One misspelt name in a list would leave its routine unguarded while the others pass. */
+static bool check_lists_match(const Comparison *comparison, GError **error)
+{
+    g_autofree char *unmatched = selection_unmatched(comparison->selection, comparison->catalog);
+    return !unmatched || fail(error, ERROR_USAGE,
+                              "%s matches nothing in these runs; correct it, or take it out", unmatched);
 }
 
 static bool judge_changes(Judge *judge, GError **error)
@@ -248,11 +272,16 @@ bool check_runs(Comparison *comparison, Rules *rules, bool same_machine, Verdict
     if (comparison->selection->focus && measures_in_use(rules) & BIT(MEASURE_LINES))
         return fail(error, ERROR_USAGE,
                     "--focus follows call paths, which line counts do not have; --match filters by name");
-    if (rules->rules->len && !check_rules_match(comparison, rules, error))
-        return false;
+    if (rules->whole_run.given & (BIT(SETTING_MAX_REGRESSION) | BIT(SETTING_MIN_TIME)) &&
+        !(measures_in_use(rules) & BIT(MEASURE_RUN)))
+        document_warn(comparison->document,
+                      "%s: the floors of [whole run] check nothing, as `run` is not among the metrics",
+                      rules->path);
     const bool compared = comparison->runs[SIDE_BASE] > 0;
     g_autoptr(Judge) judge = judge_create(comparison, rules, same_machine, error);
-    if (!judge || (compared && !judge_changes(judge, error)) || !judge_budgets(judge, error))
+    if (!judge || (rules->rules->len && !check_rules_match(judge, error)) ||
+        (compared && (!judge_changes(judge, error) || !check_lists_match(comparison, error))) ||
+        !judge_budgets(judge, error))
         return false;
     for (guint i = 0; i < rules->rules->len; i++)
         if (!pattern_check(g_array_index(rules->rules, Rule, i).pattern, error))

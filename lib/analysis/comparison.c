@@ -241,9 +241,9 @@ static void describe_side(const Comparison *comparison, Side side)
     }
     g_string_append_printf(line, "; %s", newest->format);
     if (newest->peers > 1)
-        g_string_append_printf(line, ", %s of %u peers",
-                               comparison->selection->statistic == STATISTIC_SUM ? "sum" : "average",
-                               side_newest(comparison, side)->peers);
+        g_string_append_printf(
+            line, ", %s of %u peer%s", comparison->selection->statistic == STATISTIC_SUM ? "sum" : "average",
+            side_newest(comparison, side)->peers, plural(side_newest(comparison, side)->peers));
     if (dictionary_get(newest->tags, TAG_COMMIT))
         g_string_append_printf(line, ", commit %s", dictionary_get(newest->tags, TAG_COMMIT));
     document_say(comparison->document, "%s", line->str);

@@ -42,6 +42,10 @@ static void tell_change(const Teller *teller)
     if (finding->appeared) {
         g_string_append_printf(teller->text, "%s, and not in the baseline.",
                                in_words(teller, finding->new).text);
+        if (finding->gone > 0)
+            g_string_append_printf(
+                teller->text, " The new routines take %s, where those that are gone took %s.",
+                in_words(teller, finding->come).text, in_words(teller, finding->gone).text);
         return;
     }
     const double change = finding_change(finding);
@@ -282,6 +286,16 @@ static void tell_peers(const Teller *teller, const GArray *peers, const double *
                                g_array_index(peers, PeerInfo, worst).rank, in_words(teller, most).text);
 }
 
+static void tell_waiting(const Teller *teller)
+{
+    const Finding *finding = teller->finding;
+    const Routine *routine =
+        catalog_routine(teller->comparison->catalog, key_of(teller, finding->kind, finding->item)->routine);
+    if (measure_is_time(finding->measure) && routine && routine->flags & ROUTINE_COMMUNICATION)
+        g_string_append(teller->text,
+                        " They may be waiting for a slower peer, which --metric imbalance would name.");
+}
+
 /* Gives `count` values for each peer. */
 static double *growth_by_peer(const Judge *judge, guint count, const GArray *peers, GError **error)
 {
@@ -320,6 +334,8 @@ GPtrArray *explain_findings(const Judge *judge, guint count, GError **error)
             return NULL;
         if (growth && has_cause(teller.finding) && teller.finding->measure != MEASURE_IMBALANCE)
             tell_peers(&teller, peers, growth + i, count);
+        if (growth && has_cause(teller.finding))
+            tell_waiting(&teller);
         g_ptr_array_add(texts, g_strdup(text->str));
     }
     return g_steal_pointer(&texts);

@@ -225,7 +225,7 @@ static void put_row(const Judge *judge, const Finding *finding, Namer *namer, Ta
     table_put(table, isfinite(finding->adjusted) ? real_cell(100 * finding->adjusted) : BLANK_CELL);
     const bool looks_slower = !item && finding_change(finding) > 100 * finding->limit;
     table_put(table, !quiet         ? text_cell(verdict_names[finding->verdict])
-                     : looks_slower ? text_cell("within noise")
+                     : looks_slower ? text_cell(isnan(finding->p_value) ? "within floors" : "within noise")
                                     : BLANK_CELL);
     table_put(table, kept_cell(table, namer_label(namer, finding->kind, finding->item)));
     table_put(table, routine ? text_cell(routine->name) : BLANK_CELL);

@@ -5,6 +5,7 @@
 /* A change that would pass at this many times the level is worth another look, though it fails nothing. */
 #define SUSPICION 10
 #define PLAIN_LEVEL 0.05
+#define SUCCESSORS_PART 0.1 /* of the chance of a false alarm; spent only where routines came and went */
 
 const char *const verdict_names[] = {"regression", "inconclusive", "new", "gone", "improvement", "unchanged"};
 
@@ -71,8 +72,23 @@ static bool find_witnesses(Judge *judge, GError **error)
     return true;
 }
 
+/* Nanoseconds taken for samples would be a floor that nothing passes. */
+static bool check_floors(const Comparison *comparison, const Rules *rules, GError **error)
+{
+    bool in_seconds =
+        rules->defaults.values[SETTING_MIN_TIME] > 0 || rules->whole_run.values[SETTING_MIN_TIME] > 0;
+    for (guint i = 0; i < rules->rules->len; i++)
+        in_seconds |= g_array_index(rules->rules, Rule, i).settings.values[SETTING_MIN_TIME] > 0;
+    return !in_seconds || !comparison->document->unit ||
+           fail(error, ERROR_USAGE,
+                "min-time is in seconds, and these runs are in %s; give a share of the run, such as 1%%",
+                comparison->document->unit);
+}
+
 Judge *judge_create(Comparison *comparison, const Rules *rules, bool same_machine, GError **error)
 {
+    if (!check_floors(comparison, rules, error))
+        return NULL;
     g_autoptr(Judge) judge = g_new(Judge, 1);
     *judge = (Judge){.comparison = comparison,
                      .rules = rules,
@@ -246,11 +262,11 @@ static Trial open_trial(const Judge *judge, const Settings *settings, double lev
 }
 
 /* A routine that was renamed, or split off another, is new without making the run any longer. */
-static bool lengthens_run(const Judge *judge, const Finding *finding)
+static bool lengthens_run(const Judge *judge, long double time)
 {
     return judge->whole && side_mean(&judge->design, judge->whole, SIDE_NEW) -
                                    side_mean(&judge->design, judge->whole, SIDE_BASE) * judge->speed.ratio >
-                               finding->new / 2;
+                               time / 2;
 }
 
 static Evidence judge_item(const Judge *judge, const Aligned *aligned, double level, Finding *finding)
@@ -273,7 +289,7 @@ static Evidence judge_item(const Judge *judge, const Aligned *aligned, double le
     }
     finding->appeared = !side_has(judge->comparison, aligned, finding->item, SIDE_BASE);
     if (finding->appeared && (finding->verdict > VERDICT_INCONCLUSIVE ||
-                              (measure_is_time(finding->measure) && !lengthens_run(judge, finding))))
+                              (measure_is_time(finding->measure) && !lengthens_run(judge, finding->new))))
         finding->verdict = VERDICT_NEW;
     else if (!side_has(judge->comparison, aligned, finding->item, SIDE_NEW))
         finding->verdict = VERDICT_GONE;
@@ -295,6 +311,42 @@ static bool is_on_trial(const Judge *judge, const Aligned *aligned, const Findin
         known |= seen->own && figure_known(seen->figures[measure_metric(finding->measure, aligned->kind)]);
     }
     return known;
+}
+
+/* A new name, or a new C++ signature, must not hide a slowdown: the routines that came are weighed together
+ * against those that went, and the heaviest newcomer answers for them. */
+static void judge_successors(const Judge *judge, const Aligned *aligned, guint first, double level)
+{
+    g_autofree double *values = g_new(double, aligned->runs);
+    Finding *heaviest = NULL, together = {.measure = MEASURE_SELF};
+    memset(judge->values, 0, aligned->runs * sizeof *judge->values);
+    for (guint i = first; i < judge->findings->len; i++) {
+        Finding *finding = judge_finding(judge, i);
+        if (finding->verdict != VERDICT_NEW && finding->verdict != VERDICT_GONE)
+            continue;
+        item_values(judge->comparison, aligned, finding->item, measure_metric(MEASURE_SELF, aligned->kind),
+                    values);
+        for (guint run = 0; run < aligned->runs; run++)
+            judge->values[run] += values[run];
+        together.base += finding->base;
+        together.new += finding->new;
+        heaviest = !heaviest || finding->new > heaviest->new ? finding : heaviest;
+    }
+    const long double growth = together.new - together.base * judge->speed.ratio;
+    if (!heaviest || together.base == 0 || heaviest->new < growth / 2 || !lengthens_run(judge, growth))
+        return;
+    Settings settings;
+    judge_settings(judge, aligned->kind, heaviest->item, &settings);
+    Trial trial = open_trial(judge, &settings, level, &together);
+    judge_time(judge, &trial, NO_WITNESS, &together);
+    if (together.verdict > VERDICT_INCONCLUSIVE)
+        return;
+    heaviest->verdict = together.verdict;
+    heaviest->doubt = together.doubt;
+    heaviest->runs_needed = together.runs_needed;
+    heaviest->p_value = together.p_value;
+    heaviest->gone = (double)together.base;
+    heaviest->come = (double)together.new;
 }
 
 static long double weight_of(const Finding *finding)
@@ -339,6 +391,8 @@ bool judge_items(Judge *judge, Kind kind, Measure measure, double chance, GError
             judge->heaviest = finding->item;
         }
     }
+    if (measure == MEASURE_SELF && kind == comparison_routine_kind(comparison))
+        judge_successors(judge, aligned, first, chance * SUCCESSORS_PART);
     if (most > 0) {
         const double level = chance * (double)(most / whole);
         judge->detectable = detectable_change(heaviest, level);

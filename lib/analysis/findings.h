@@ -42,7 +42,9 @@ typedef struct {
     double adjusted; /* the relative change less the machine's; NAN where no allowance is made */
     double p_value;  /* NAN where there is no test */
     double limit;    /* the relative floor; of a budget, nothing: its limit is `base` */
-    Id item;         /* NO_ID for the whole run */
+    double gone,
+        come; /* of a newcomer that answers for all: the time of the routines that went, and that came */
+    Id item;  /* NO_ID for the whole run */
     unsigned runs_needed;
     Kind kind;
     Measure measure;

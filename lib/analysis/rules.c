@@ -175,6 +175,11 @@ static bool close_section(Parser *parser, GError **error)
                         "[whole run] takes only max-regression, min-time, max-seconds and ignore");
         override(&parser->rules->whole_run, settings);
     } else {
+        if (settings->values[SETTING_METRIC] == 1U << MEASURE_RUN)
+            return fail(error, ERROR_USAGE,
+                        "[%s] would check nothing, as `run` is no figure of a routine; choose another "
+                        "metric, or say `ignore = true`",
+                        parser->heading);
         if (parser->rules->rules->len == LIMIT_RULES)
             return fail(error, ERROR_USAGE,
                         "there are more than %d rules; one pattern can match many routines", LIMIT_RULES);

@@ -81,6 +81,44 @@ static bool is_listed_file(char *const *list, const char *file)
     return false;
 }
 
+/* An entry may also be a piece of a listed name that holds commas. */
+static bool names_routine(const Selection *selection, const Catalog *catalog, const char *entry)
+{
+    g_autofree char *alone = g_strconcat(",", entry, ",", NULL);
+    for (Id id = 1; id <= catalog_last_routine(catalog); id++) {
+        const Routine *routine = catalog_routine(catalog, id);
+        if (is_listed(alone, routine) || (strchr(routine->name, ',') && strstr(routine->name, entry) &&
+                                          is_listed(selection->routine_list, routine)))
+            return true;
+    }
+    return false;
+}
+
+static bool names_file(const Catalog *catalog, char *entry)
+{
+    char *const alone[] = {entry, NULL};
+    for (Id id = 1; id <= catalog_last_routine(catalog); id++)
+        if (is_listed_file(alone, catalog_routine(catalog, id)->file))
+            return true;
+    for (Id id = 1; id <= catalog_last_item(catalog, KIND_LINE_COUNT); id++)
+        if (is_listed_file(alone,
+                           catalog_text(catalog, catalog_item(catalog, KIND_LINE_COUNT, id)->key.file)))
+            return true;
+    return false;
+}
+
+char *selection_unmatched(const Selection *selection, const Catalog *catalog)
+{
+    g_auto(GStrv) routines = g_strsplit(selection->routine_list ? selection->routine_list : "", ",", -1);
+    for (char **entry = routines; *entry; entry++)
+        if (*g_strstrip(*entry) && !names_routine(selection, catalog, *entry))
+            return g_strdup_printf("'%s' in --routine-list", *entry);
+    for (char **entry = selection->file_list; entry && *entry; entry++)
+        if (**entry && !names_file(catalog, *entry))
+            return g_strdup_printf("'%s' in --file-list", *entry);
+    return NULL;
+}
+
 static bool hides(const Selection *selection, EventType type)
 {
     return selection->hidden_events >> type & 1;

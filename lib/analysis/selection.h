@@ -56,6 +56,9 @@ bool selection_filters(const Selection *selection);
 bool selection_keeps(const Selection *selection, const Routine *routine, const char *file);
 bool selection_keeps_item(const Selection *selection, const Catalog *catalog, Kind kind, Id item);
 
+/* The first entry of --routine-list or --file-list that names nothing in the catalog, in words; or NULL. */
+char *selection_unmatched(const Selection *selection, const Catalog *catalog);
+
 /* On the name or the symbol. */
 bool routine_matches(const Routine *routine, Pattern *pattern);
 

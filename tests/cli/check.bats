@@ -212,3 +212,62 @@ END
     says '`G::f<T>,%&"x"\|\x0a::error::y`'
     profkit check --baseline none --allow-missing-baseline --format junit | xmllint --xpath '//testcase/skipped' -
 }
+
+@test "a new name or signature does not hide a slowdown" {
+    timed main old=2000 b=4000 c=4000
+    timed renamed new=2100 b=4000 c=4000
+    timed slower new=2800 b=4000 c=4000
+    finds 0 'of("new").verdict == "new"' check --baseline main renamed
+    finds 1 'all_of("regression") == ["new"] and of("old").verdict == "gone"' check --baseline main slower
+    run -1 profkit check --baseline main slower
+    says "The new routines take 2.80 s, where those that are gone took 2.00 s."
+    sampled before old=2000 b=4000 c=4000 d=4000
+    sampled alike new=2050 b=4000 c=4000 d=4000
+    sampled after new=3200 b=4000 c=4000 d=4000
+    finds 0 '.verdict == "pass"' check --baseline before alike
+    finds 1 'all_of("regression") == ["new"]' check --baseline before after
+}
+
+@test "a setting that would guard nothing is never silent" {
+    timed main solve=1000/5 io=1000
+    timed pr solve=1000/5 io=1000
+    printf '%s\n' '[^so]' 'ignore = true' '[solve]' 'max-calls = 1' >rules.ini
+    finds 0 '.warnings | any(test("rules.ini:3: the rule checks nothing"))' check --baseline main pr --rules rules.ini
+    printf '%s\n' '[whole run]' 'max-regression = 1%' >rules.ini
+    finds 0 '.warnings | any(test("check nothing"))' check --baseline main pr --rules rules.ini --metric self
+    printf '%s\n' '[solve]' 'metric = run' >rules.ini
+    run -2 profkit check --baseline main pr --rules rules.ini
+    says "rules.ini:1: [solve] would check nothing"
+    run -2 profkit check --baseline main pr --routine-list io,slove
+    says "'slove' in --routine-list matches nothing"
+    run -3 profkit check --baseline latest pr
+    says "'latest' is the new run itself"
+    run -0 profkit diff latest pr
+
+    echo 'main;solve(int, int) 500' >before.folded
+    echo 'main;solve(int, int) 1000' >after.folded
+    run -2 profkit check --baseline before.folded after.folded --min-time 50ms
+    says "these runs are in samples"
+    run -1 profkit check --baseline before.folded after.folded --routine-list 'main,solve(int, int)'
+}
+
+@test "repeats that cannot be pooled are pointed out" {
+    timed main a=1000
+    timed main a=1000
+    timed pr a=1000
+    run -0 profkit check --baseline main pr
+    says "only the newest run of 'main' is used"
+    never_says "run of 'pr'"
+    run -0 profkit check --baseline main pr --last 2
+    never_says "only the newest"
+}
+
+@test "more time in communication points to the imbalance" {
+    for rank in 0 1; do
+        peer "even/app_i_$rank.out" $rank "path id=1 name=solve self=1000" "path id=2 name=MPI_Barrier self=10"
+        peer "skewed/app_i_$rank.out" $rank "path id=1 name=solve self=$((1000 + 180 * rank))" \
+            "path id=2 name=MPI_Barrier self=$((190 - 180 * rank))"
+    done
+    run -1 profkit check --baseline even skewed
+    says "waiting for a slower peer"
+}
