@@ -3,11 +3,12 @@
 #include <math.h>
 
 enum {
-    HEAVY_ROWS = 20,    /* "throughout" looks at this many of the heaviest rows at most, */
-    HEAVY_PERCENT = 1,  /* each with this much of the time */
-    TELLING_ROWS = 5,   /* with fewer, being slow in most of them may be chance */
-    MARGIN_PERCENT = 5, /* less than this is not called slow */
-    ROW_SIGMAS = 2      /* of sampling error, by which a peer is slower in one row */
+    HEAVY_ROWS = 20,         /* "throughout" looks at this many of the heaviest rows at most, */
+    HEAVY_PERCENT = 1,       /* each with this much of the time */
+    TELLING_ROWS = 5,        /* with fewer, being slow in most of them may be chance */
+    MARGIN_PERCENT = 5,      /* less than this is not called slow */
+    NEGLIGIBLE_PARTS = 1000, /* nor is less than one such part of the time that the peer waits */
+    ROW_SIGMAS = 2           /* of sampling error, by which a peer is slower in one row */
 };
 
 typedef enum { ROLE_FILTERED, ROLE_WAITING, ROLE_WORK, ROLE_HEAVY_WORK } Role;
@@ -193,7 +194,8 @@ static bool is_slow(const SlowPeers *peers, const Standing *standing, Figure med
 {
     /* By chance alone, the largest of n is about sqrt(2 ln n) deviations up. */
     const double sigmas = 1 + sqrt(2 * log(peers->standings->len));
-    return is_above(peers->ranking->view->run, (double)standing->busy, (double)median, sigmas) ||
+    const bool matters = standing->busy - median > figure_or_zero(standing->communication) / NEGLIGIBLE_PARTS;
+    return (matters && is_above(peers->ranking->view->run, (double)standing->busy, (double)median, sigmas)) ||
            (!peers->knows_communication && peers->heavy >= TELLING_ROWS &&
             is_slow_throughout(peers, standing));
 }

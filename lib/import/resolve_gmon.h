@@ -63,7 +63,10 @@ typedef struct {
 
 static inline const Symbol *symbol_of(const GmonJob *job, uint32_t index)
 {
-    return index < job->info->symbol_count ? &job->info->symbols[index] : NULL;
+    if (index >= job->info->symbol_count)
+        return NULL;
+    g_assert(job->info->symbols);
+    return &job->info->symbols[index];
 }
 
 static inline uint32_t index_of(const GmonJob *job, const Symbol *symbol)

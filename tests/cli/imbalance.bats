@@ -94,3 +94,10 @@ one_slow_rank() {
     run -0 profkit report collated
     says "<0.1"
 }
+
+@test "microseconds of work in seconds of waiting make no peer slow" {
+    for rank in 0 1 2; do
+        tau_profile setup 1 $((rank == 2 ? 4 : 2)) $((rank == 2 ? 4 : 2)) 'MPI_Barrier()' 1 2000000 2000000 >"profile.$rank.0.0"
+    done
+    holds '.slow_peers == []' report . --imbalance
+}
