@@ -54,6 +54,15 @@ static bool can_limit(const Judge *judge, Setting setting, bool recorded, GError
                 setting_names[setting]);
 }
 
+static bool is_counted(const Comparison *comparison, const Aligned *routines, Id item)
+{
+    for (guint run = side_start(comparison, SIDE_NEW); run < side_end(comparison, SIDE_NEW); run++)
+        if (observation(routines, item, run)->own &&
+            figure_known(observation(routines, item, run)->figures[METRIC_CALLS]))
+            return true;
+    return false;
+}
+
 static bool judge_routine(Judge *judge, const Aligned *routines, Id item, double *values, GError **error)
 {
     static const struct {
@@ -77,6 +86,13 @@ static bool judge_routine(Judge *judge, const Aligned *routines, Id item, double
                            (!is_share || whole_time(judge) > 0),
                        error))
             return false;
+        if (metric == METRIC_CALLS && !is_counted(judge->comparison, routines, item)) {
+            document_warn(judge->comparison->document,
+                          "%s: max-calls is not checked for routines whose calls were not counted; `profkit "
+                          "report` leaves their calls blank",
+                          judge->rules->path);
+            continue;
+        }
         const Finding finding = {.new = item_mean(judge->comparison, routines, item, metric, SIDE_NEW),
                                  .item = item,
                                  .kind = routines->kind,

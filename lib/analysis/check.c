@@ -8,6 +8,7 @@
 
 #define WHOLE_RUN_PART 0.1 /* of the chance of a false alarm */
 #define TRIPLING 2.0
+#define SUSPICIOUSLY_SHORT 0.1 /* of the baseline's time */
 
 enum { MOST_EXPLAINED = 100, NAMED_IN_TITLE = 3 };
 
@@ -119,7 +120,9 @@ static bool judge_changes(Judge *judge, GError **error)
                          FALSE_ALARM_CHANCE * (1 - whole_part) / MAX(tested, 1), error))
             return false;
     if (judge->findings->len == 0 &&
-        (measures & ~BIT(MEASURE_RUN) ? selection_filters(comparison->selection) || !whole_run : !whole_run))
+        (measures & ~BIT(MEASURE_RUN)
+             ? selection_filters(comparison->selection) || comparison->selection->focus || !whole_run
+             : !whole_run))
         return fail(error, ERROR_USAGE, "the filters and rules leave nothing to check");
     if (whole_run && !judge->whole)
         return fail(error, ERROR_NO_DATA, "not all of these runs record time; choose another --metric");
@@ -162,6 +165,17 @@ static void doubt_a_pass(Judge *judge)
     whole->verdict = VERDICT_INCONCLUSIVE;
     whole->doubt = partial ? DOUBT_PARTIAL : judge->heaviest ? DOUBT_FEW_SAMPLES : DOUBT_NO_TIME;
     whole->runs_needed = partial ? 0 : judge->runs_to_see_doubling;
+}
+
+/* A program that stops at a wrong argument or a missing input looks like a great improvement. */
+static void warn_of_short_run(const Judge *judge)
+{
+    if (judge->whole && side_mean(&judge->design, judge->whole, SIDE_NEW) <
+                            SUSPICIOUSLY_SHORT * side_mean(&judge->design, judge->whole, SIDE_BASE))
+        document_warn(
+            judge->comparison->document,
+            "the new run took under %.0f%% of the baseline's time; make sure that it did the same work",
+            100 * SUSPICIOUSLY_SHORT);
 }
 
 static guint count_down_to(const Judge *judge, Verdict verdict)
@@ -286,8 +300,10 @@ bool check_runs(Comparison *comparison, Rules *rules, bool same_machine, Verdict
     for (guint i = 0; i < rules->rules->len; i++)
         if (!pattern_check(g_array_index(rules->rules, Rule, i).pattern, error))
             return false;
-    if (compared)
+    if (compared) {
         doubt_a_pass(judge);
+        warn_of_short_run(judge);
+    }
     judge_sort(judge, true);
     *verdict =
         count_down_to(judge, VERDICT_INCONCLUSIVE) ? judge_finding(judge, 0)->verdict : VERDICT_UNCHANGED;

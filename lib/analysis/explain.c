@@ -8,6 +8,7 @@
 
 #define PART_WORTH_NAMING 0.2 /* of a change */
 #define PEER_WORTH_NAMING 0.4 /* of the change on the worst peer */
+#define LEAST_PERCENT 0.01    /* a smaller change is told as a difference */
 
 enum { PARTS_NAMED = 3 };
 
@@ -51,7 +52,10 @@ static void tell_change(const Teller *teller)
     const double change = finding_change(finding);
     g_string_append_printf(teller->text, "%s to %s", in_words(teller, finding->base).text,
                            in_words(teller, finding->new).text);
-    if (isfinite(change)) {
+    if (change != 0 && fabs(change) < LEAST_PERCENT) {
+        g_string_append_printf(teller->text, " (%s%s)", change > 0 ? "+" : "-",
+                               in_words(teller, fabsl(finding->new - finding->base)).text);
+    } else if (isfinite(change)) {
         g_string_append_printf(teller->text, fabs(change) < 1 ? " (%+.2g%%" : " (%+.0f%%", change);
         if (speed_matters(teller->judge) && isfinite(finding->adjusted))
             g_string_append_printf(teller->text, "; %+.0f%% beside the other routines",

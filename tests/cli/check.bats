@@ -271,3 +271,19 @@ END
     run -1 profkit check --baseline even skewed
     says "waiting for a slower peer"
 }
+
+@test "a focus on nothing is an error, and a run that hardly ran is pointed out" {
+    timed main solve=5000/20000000 io=1000
+    timed short solve=10/20000001
+    run -2 profkit check --baseline main short --focus absent
+    finds 0 '.warnings | any(test("did the same work"))' check --baseline main short
+    run -1 profkit check --baseline main short --metric calls --max-regression 0
+    says "20000000 to 20000001 (+1)"
+}
+
+@test "calls that were not counted do not pass a budget unremarked" {
+    peer run.out 0 "path id=1 name=a self=100" "path id=2 name=b self=100 calls=1"
+    echo 'max-calls = 1' >rules.ini
+    finds 0 '(.warnings | any(test("not counted"))) and [.findings[] | select(.budget) | .name] == ["b"]' \
+        check --baseline run.out run.out --rules rules.ini
+}
