@@ -93,6 +93,7 @@ static bool fill_heat_map(const Ranking *ranking, const Bins *bins, Grid *grid, 
     g_autofree guint8 *row_of = g_new0(guint8, (size_t)catalog_last_item(view->catalog, KIND_ROUTINE) + 1);
     for (guint row = 0; row < grid->row_labels->len; row++)
         row_of[ranking_entry(ranking, row)->item] = (guint8)(row + 1);
+    g_assert(bins->size > 0);
     for (guint place = 0; place < bins->ranks->len; place++) {
         Figure times[HEAT_ROWS + 1] = {0}; /* the first takes the routines not shown */
         if (!read_routines(view, focus, rank_at(bins, place), &rows, error))

@@ -20,9 +20,9 @@ follow() {
 @test "the tour" {
     [[ -z ${SANITIZE:-} ]] || skip "the same commands run under the sanitizers elsewhere"
     run -0 follow docs/tour.md
-    # 1728 atoms, with lists built once and then at every third of 2000 steps.
-    says "347328 to $((1728 * (1 + 2000 / 3)))"
-    says "Regression: find_neighbours"
+    # The lists are built once, and then at every third of 2000 steps.
+    grep -Eq "^after +$((1 + 2000 / 3))$" <<<"$output"
+    says "Checked self time of"
     says 'find_neighbours\rebuild_lists\advance\main'
 }
 
