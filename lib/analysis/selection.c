@@ -109,8 +109,8 @@ static bool names_file(const Catalog *catalog, char *entry)
 
 char *selection_unmatched(const Selection *selection, const Catalog *catalog)
 {
-    g_auto(GStrv) routines = g_strsplit(selection->routine_list ? selection->routine_list : "", ",", -1);
-    for (char **entry = routines; *entry; entry++)
+    g_auto(GStrv) routines = selection->routine_list ? g_strsplit(selection->routine_list, ",", -1) : NULL;
+    for (char **entry = routines; entry && *entry; entry++)
         if (*g_strstrip(*entry) && !names_routine(selection, catalog, *entry))
             return g_strdup_printf("'%s' in --routine-list", *entry);
     for (char **entry = selection->file_list; entry && *entry; entry++)
