@@ -151,6 +151,15 @@ static bool is_database(const char *path)
     return read && memcmp(opening, "SQLite format 3", sizeof opening) == 0;
 }
 
+static bool is_an_operand(const Arguments *arguments, const GStatBuf *file)
+{
+    GStatBuf other;
+    for (const char *const *operand = arguments->operands; *operand; operand++)
+        if (g_stat(*operand, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino)
+            return true;
+    return false;
+}
+
 bool write_output(const Arguments *arguments, Writer write, void *context, GError **error)
 {
     const char *path = value_of(arguments, "output");
@@ -162,6 +171,8 @@ bool write_output(const Arguments *arguments, Writer write, void *context, GErro
         return write_stream(fopen(path, "w"), path, write, context, error);
     if (exists && is_database(path))
         return fail(error, ERROR_USAGE, "-o %s would overwrite a database; --store names the store", path);
+    if (exists && is_an_operand(arguments, &status))
+        return fail(error, ERROR_USAGE, "-o %s would overwrite a file that is being read", path);
     return replace_file(path, exists ? status.st_mode & 0777 : 0666, write, context, error);
 }
 

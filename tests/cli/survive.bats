@@ -53,6 +53,7 @@ load peers
     says "cannot write report.csv"
     run -3 profkit report --statements -o report.csv
     run -2 profkit report -o profkit.db
+    run -2 profkit report run/app_i_0.out -o ./run/app_i_0.out
     [[ $(cksum profkit.db report.csv) == "$before" && $(ls -A) == $'profkit.db\nreport.csv\nrun' ]]
 }
 
