@@ -95,6 +95,7 @@ static int compare_parts(gconstpointer left, gconstpointer right)
     const Part *a = left, *b = right;
     int order = COMPARE(a->index, b->index);
     order = order ? order : COMPARE(b->imported, a->imported);
+    order = order ? order : COMPARE(b->id, a->id); /* within one second, the later in its store */
     return order ? order : strcmp(a->uuid, b->uuid);
 }
 
