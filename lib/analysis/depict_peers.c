@@ -93,17 +93,18 @@ static bool fill_heat_map(const Ranking *ranking, const Bins *bins, Grid *grid, 
     g_autofree guint8 *row_of = g_new0(guint8, (size_t)catalog_last_item(view->catalog, KIND_ROUTINE) + 1);
     for (guint row = 0; row < grid->row_labels->len; row++)
         row_of[ranking_entry(ranking, row)->item] = (guint8)(row + 1);
-    g_assert(bins->size > 0);
+
     for (guint place = 0; place < bins->ranks->len; place++) {
         Figure times[HEAT_ROWS + 1] = {0}; /* the first takes the routines not shown */
         if (!read_routines(view, focus, rank_at(bins, place), &rows, error))
             return false;
         for (size_t i = 0; i < rows.count; i++)
             times[row_of[rows.rows[i].item]] = figure_or_zero(rows.rows[i].figures[ranking->metric]);
+        const guint column = place / bins->size;
         for (guint row = 0; row < grid->row_labels->len; row++) {
-            Figure *cell = grid->cells[row * bins->count + place / bins->size];
+            Figure *cell = grid->cells[row * bins->count + column];
             const double average = grid->row_averages[row];
-            if (place % bins->size &&
+            if (place > column * bins->size &&
                 fabs((double)times[row + 1] - average) <= fabs((double)cell[0] - average))
                 continue;
             cell[0] = times[row + 1];
