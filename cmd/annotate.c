@@ -84,7 +84,7 @@ static bool annotate(const Arguments *arguments, GError **error)
     g_auto(SourcePlaces) places = {0};
     g_auto(OpenRun) run = {0};
     if (!selection_from(arguments, &selection, error) || !places_from(arguments, &places, error) ||
-        !open_run(arguments, run_operands, &run, error))
+        !open_run(arguments, run_operands, RESOLVE_ALL, &run, error))
         return false;
     g_autoptr(Document) document = document_create();
     g_autoptr(View) view = view_create(run.dataset, &selection, document, error);

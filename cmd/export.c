@@ -74,7 +74,7 @@ static bool export_run(const Arguments *arguments, GError **error)
     g_auto(Selection) selection = {0};
     g_auto(OpenRun) run = {0};
     if (!export_from(arguments, &export, error) || !selection_from(arguments, &selection, error) ||
-        !open_run(arguments, arguments->operands, &run, error))
+        !open_run(arguments, arguments->operands, RESOLVE_ALL, &run, error))
         return false;
     g_autoptr(Document) document = document_create();
     g_autoptr(View) view = view_create(run.dataset, &selection, document, error);

@@ -74,12 +74,25 @@ static bool print_layout(const Arguments *arguments, View *view, OpenRun *run, G
     return true;
 }
 
+static ResolveDepth depth_needed(const Arguments *arguments, const Selection *selection)
+{
+    static const char *const by_routine[] = {"routines", "call-graph", "call-trace", NULL};
+    if (given(arguments, "all") || selection->inlines || format_is_page(arguments))
+        return RESOLVE_ALL;
+    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++)
+        if (given(arguments, (*analysis)->option) && !g_strv_contains(by_routine, (*analysis)->option))
+            return RESOLVE_ALL;
+    const bool shows_places = !selection->for_people || selection->long_listing || selection->file_path ||
+                              selection->file_list || given(arguments, "call-trace");
+    return shows_places ? RESOLVE_ROUTINES : RESOLVE_NAMES;
+}
+
 static bool report(const Arguments *arguments, GError **error)
 {
     g_auto(Selection) selection = {0};
     g_auto(OpenRun) run = {0};
     if (!selection_from(arguments, &selection, error) ||
-        !open_run(arguments, arguments->operands, &run, error))
+        !open_run(arguments, arguments->operands, depth_needed(arguments, &selection), &run, error))
         return false;
     g_autoptr(Document) document = document_create();
     g_autoptr(View) view = view_create(run.dataset, &selection, document, error);

@@ -123,7 +123,8 @@ bool is_surely_a_file(const char *operand)
             !g_file_test(operand, G_FILE_TEST_IS_EXECUTABLE) && !run_name_is_reserved(operand));
 }
 
-bool open_run(const Arguments *arguments, const char *const *operands, OpenRun *run, GError **error)
+bool open_run(const Arguments *arguments, const char *const *operands, ResolveDepth depth, OpenRun *run,
+              GError **error)
 {
     const char *operand = operands[0] ? operands[0] : "latest";
     *run = (OpenRun){0};
@@ -141,7 +142,7 @@ bool open_run(const Arguments *arguments, const char *const *operands, OpenRun *
             return false;
         }
     }
-    run->dataset = import_paths(arguments, operands, (ImportOptions){0}, error);
+    run->dataset = import_paths(arguments, operands, (ImportOptions){.resolve.depth = depth}, error);
     return run->dataset && apply_cpu_time(arguments, run->dataset, error);
 }
 

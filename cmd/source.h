@@ -34,7 +34,8 @@ typedef struct {
 
 /* `operands` (NULL-terminated) is empty for the latest run, or names one run, or profile files. A name that
  * could be either is the run, unless it is a plain file. */
-bool open_run(const Arguments *arguments, const char *const *operands, OpenRun *run, GError **error);
+bool open_run(const Arguments *arguments, const char *const *operands, ResolveDepth depth, OpenRun *run,
+              GError **error);
 
 /* Lets writers at the store again. Do it before printing, which may wait on a pager. What is loaded stays. */
 void release_store(OpenRun *run);

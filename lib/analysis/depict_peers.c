@@ -160,7 +160,7 @@ static bool make_heat_map(View *view, Metric metric, Grid **grid, GError **error
         g_ptr_array_add((*grid)->remarks,
                         g_strdup_printf("Pruned to the %u of %u routines with the most time on any one peer.",
                                         count, ranking->entries->len));
-    if (bins.size > 1)
+    if (bins.count < bins.ranks->len)
         g_ptr_array_add(
             (*grid)->remarks,
             g_strdup_printf("Each column stands for %u peers, and shows the one furthest from the average.",

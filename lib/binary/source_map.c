@@ -24,6 +24,7 @@ struct SourceMap {
     const Symbol *symbols;
     uint32_t count;
     bool keep_clones;
+    bool names_only;
     bool nvidia_fortran;
     Entry *entries;
     GHashTable *namesakes; /* stem to its first Entry; NULL until needed */
@@ -35,7 +36,7 @@ struct SourceMap {
     char *root;
 };
 
-SourceMap *source_map_create(Binary *binary, bool keep_clones)
+SourceMap *source_map_create(Binary *binary, bool keep_clones, bool names_only)
 {
     static const char *const nvidia_runtime[] = {"pghpf_init", "f90_init", "fort_init", NULL};
     const BinaryInfo *info = binary_info(binary);
@@ -44,6 +45,7 @@ SourceMap *source_map_create(Binary *binary, bool keep_clones)
                        .symbols = info->symbols,
                        .count = info->symbol_count,
                        .keep_clones = keep_clones,
+                       .names_only = names_only,
                        .nvidia_fortran = binary_mentions(binary, nvidia_runtime),
                        .entries = g_new0(Entry, info->symbol_count + 1),
                        .inlines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -315,7 +317,9 @@ static const Routine *routine_of(SourceMap *map, Entry *entry)
 {
     if (entry->routine)
         return entry->routine;
-    Entry *principal = placed(map, principal_of(map, entry));
+    Entry *principal = principal_of(map, entry);
+    if (!map->names_only || principal->symbol->local || g_str_has_prefix(principal->stem, "_Z"))
+        placed(map, principal);
     if (!principal->routine) {
         const char *symbol = map->keep_clones ? principal->symbol->name : principal->stem;
         const bool nameless = principal->symbol->stub && *symbol == '<';

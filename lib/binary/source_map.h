@@ -17,7 +17,8 @@ typedef struct {
 typedef struct SourceMap SourceMap;
 
 /* Borrows the binary, whose symbols are loaded. */
-SourceMap *source_map_create(Binary *binary, bool keep_clones);
+/* With `names_only`, a routine whose name is sure to be unique may be left without its place. */
+SourceMap *source_map_create(Binary *binary, bool keep_clones, bool names_only);
 void source_map_destroy(SourceMap *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceMap, source_map_destroy)
 

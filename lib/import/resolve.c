@@ -50,7 +50,9 @@ static Module *add_module(Executables *executables, const char *path, Binary *bi
     Module *module = g_new(Module, 1);
     *module = (Module){.path = g_strdup(path),
                        .binary = binary,
-                       .sources = binary ? source_map_create(binary, executables->options.keep_clones) : NULL,
+                       .sources = binary ? source_map_create(binary, executables->options.keep_clones,
+                                                             executables->options.depth == RESOLVE_NAMES)
+                                         : NULL,
                        .index = executables->modules->len};
     g_ptr_array_add(executables->modules, module);
     return module;

@@ -44,6 +44,11 @@ static uint64_t probe_of(const GmonJob *job, const Symbol *symbol, Span span)
     return binary_starts_instruction(binary, branch) ? branch : span.end - 1;
 }
 
+static bool wants_lines(const GmonJob *job)
+{
+    return job->resolver->executables->options.depth == RESOLVE_ALL;
+}
+
 static void cut_bin(GmonJob *job, BinTable *table, uint32_t bin)
 {
     const Span span = span_of(table, bin, NULL);
@@ -56,7 +61,8 @@ static void cut_bin(GmonJob *job, BinTable *table, uint32_t bin)
         const Symbol *symbol = count ? symbol_of(job, first + i) : NULL;
         const Piece piece = {.symbol = index_of(job, symbol),
                              .following = MAX(count, 1) - 1 - i,
-                             .probe = probe_of(job, symbol, span_of(table, bin, symbol))};
+                             .probe =
+                                 wants_lines(job) ? probe_of(job, symbol, span_of(table, bin, symbol)) : 0};
         g_array_append_val(job->cache->pieces, piece);
     }
 }
@@ -72,6 +78,11 @@ static void name_piece(GmonJob *job, const BinTable *table, uint32_t bin, Piece 
 {
     Catalog *catalog = job->resolver->catalog;
     const Symbol *symbol = symbol_of(job, piece->symbol);
+    if (!wants_lines(job)) {
+        const Id routine = resolver_routine(job->resolver, job->cache->program, symbol);
+        piece->routine_item = catalog_add_item(catalog, KIND_ROUTINE, (ItemKey){.routine = routine});
+        return;
+    }
     const Span span = span_of(table, bin, symbol);
     const CodePlace place = resolver_place(job->resolver, job->cache->program, symbol, piece->probe);
     const ItemKey line = {
@@ -120,10 +131,12 @@ static void move_to_rows(ItemTimes *all, Rows *rows)
 
 static inline void credit(GmonJob *job, const BinTable *table, uint32_t bin, Piece *piece, Figure time)
 {
-    if (!piece->address_item)
+    if (!piece->routine_item)
         name_piece(job, table, bin, piece);
     ItemTimes *times = job->cache->times;
     add_self(&times[KIND_ROUTINE], piece->routine_item, time);
+    if (!piece->address_item)
+        return;
     add_self(&times[KIND_LINE], piece->line_item, time);
     add_self(&times[KIND_ADDRESS], piece->address_item, time);
     if (piece->inline_item)
@@ -213,7 +226,8 @@ void gmon_look_ahead(GmonJob *job)
     enum { MANY_BINS = 1 << 15 };
     const RawHistogram *histogram =
         job->raw->histograms->len ? &g_array_index(job->raw->histograms, RawHistogram, 0) : NULL;
-    if (!histogram || histogram->count + job->raw->arcs->len < MAX(MANY_BINS, job->info->symbol_count))
+    if (!wants_lines(job) || !histogram ||
+        histogram->count + job->raw->arcs->len < MAX(MANY_BINS, job->info->symbol_count))
         return;
     BinTable *table = bin_table(job, histogram);
     g_autoptr(GArray) addresses = g_array_new(FALSE, FALSE, sizeof(uint64_t));

@@ -5,10 +5,10 @@
 
 /* The part of a bin that lies in one symbol. A bin outside every symbol is one piece too. */
 typedef struct {
-    Id address_item; /* NO_ID until the piece gets a sample */
+    Id address_item;
     Id line_item;
     Id inline_item;
-    Id routine_item;
+    Id routine_item;    /* NO_ID until the piece gets a sample */
     uint32_t symbol;    /* an index; the symbol count for none */
     uint32_t following; /* more pieces of the same bin */
     uint64_t probe;     /* the address whose line stands for the piece */

@@ -84,8 +84,8 @@ def main() -> None:
     huge = vernier(65536, 200)
     (huge.parent / "list").write_text("".join(f"{huge.name}/vernier-output-{rank}\n" for rank in range(65536)))
     seconds, megabytes = import_vernier(65536, 200, "--files-from list", 3)
-    report("65,536 Vernier files of 200 regions: import; mawk's one sum", seconds, mawk(65536, 200), 1)
-    print(f"  peak memory {megabytes:.0f} MB, store {huge.with_suffix('.db').stat().st_size / 2**20:.0f} MB")
+    print(f"65,536 Vernier files of 200 regions: import {seconds:.2f} s (mawk's one sum {mawk(65536, 200):.2f} s), "
+          f"{megabytes:.0f} MB, store {huge.with_suffix('.db').stat().st_size / 2**20:.0f} MB")
     seconds, megabytes = import_vernier(65536, 200, "--files-from list --summary-only", 3)
     print(f"  with --summary-only {seconds:.2f} s, {megabytes:.0f} MB, "
           f"store {huge.with_suffix('.db').stat().st_size / 2**20:.1f} MB")

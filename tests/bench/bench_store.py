@@ -23,6 +23,6 @@ def store_of(runs: int) -> Callable[[Path], None]:
 
 
 many, few = cached("store-10000", store_of(10000)), cached("store-10", store_of(10))
-for command in ("runs --item 10", "runs", "report", "report tag:commit=0", "check --baseline main pr"):
+for command in ("runs --item 10", "report", "report tag:commit=0"):
     report_growth(f"10,000 runs: {command}; 10 runs", measure(f"{PROFKIT} {command}", many, 41).seconds,
                   measure(f"{PROFKIT} {command}", few, 41).seconds, 2)

@@ -251,3 +251,13 @@ END
         done
     done
 }
+
+@test "a report straight from the file, which reads less debug information, equals one from the store" {
+    needs g++
+    g++ -O1 -g -pg -DSECOND -c "$CASES/shapes.cpp" -o second.o
+    profile g++ -O1 -g "$CASES/shapes.cpp" second.o
+    profkit import gmon.out
+    for options in "" --call-graph --call-trace --long --format=csv --layout=gprof --statements --inlines; do
+        diff <(profkit report gmon.out $options --item all | tail -n +2) <(profkit report $options --item all | tail -n +2)
+    done
+}
