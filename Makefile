@@ -28,7 +28,7 @@ OPCODES_FLAGS := $(shell echo | $(CC) $(CPPFLAGS) -DPACKAGE -include dis-asm.h -
 SOURCE_FLAGS := $(OPCODES_FLAGS) -std=gnu11 -D_GNU_SOURCE -DPROFKIT_VERSION='"$(VERSION)"' -I. -I$(BUILD) $(LIBRARY_FLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZE) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
-# A static libbfd needs its own libraries named too, such as -lsframe -lzstd.
+# A static libbfd needs its own libraries named too, such as -lsframe -lzstd, and the libiberty of its release.
 BFD_LIBS ?= -lopcodes$(BINUTILS_SUFFIX) -lbfd$(BINUTILS_SUFFIX) -liberty
 LDLIBS += $(BFD_LIBS) $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 
