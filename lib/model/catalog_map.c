@@ -84,8 +84,3 @@ const Id *catalog_map_items(const CatalogMap *map, Kind kind)
 {
     return &g_array_index(map->items[kind], Id, 0);
 }
-
-const Id *catalog_map_routines(const CatalogMap *map)
-{
-    return &g_array_index(map->routines, Id, 0);
-}

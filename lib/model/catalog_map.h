@@ -15,6 +15,5 @@ void catalog_map_update(CatalogMap *map);
 /* The same, and also carries over flags, places and texts that older entries have gained. */
 void catalog_map_finish(CatalogMap *map);
 
-/* Arrays indexed by an id of `from`, valid until the next update. Entry 0 is NO_ID. */
+/* Indexed by an item id of `from`, valid until the next update. Entry 0 is NO_ID. */
 const Id *catalog_map_items(const CatalogMap *map, Kind kind);
-const Id *catalog_map_routines(const CatalogMap *map);

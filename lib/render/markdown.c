@@ -17,13 +17,6 @@ static void append_span(GString *out, const char *visible)
         g_string_append_printf(out, "%s%s%s%s%s", fence, padding, body->str, padding, fence);
 }
 
-void append_markdown_code(GString *out, const char *text)
-{
-    g_autoptr(GString) visible = g_string_new(NULL);
-    append_visible(visible, text);
-    append_span(out, visible->str);
-}
-
 void append_markdown_text(GString *out, const char *text)
 {
     g_autoptr(GString) visible = g_string_new(NULL);

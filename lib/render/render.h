@@ -34,9 +34,7 @@ void render_json(const Document *document, const Style *style, FILE *out);
 void render_junit(const Document *document, const Style *style, FILE *out);
 void render_github(const Document *document, const Style *style, FILE *out);
 
-/* append_visible for Markdown: as a code span, in which only '|' needs care, or as prose with markup escaped.
- */
-void append_markdown_code(GString *out, const char *text);
+/* Appends text as Markdown prose: visible, with markup escaped. */
 void append_markdown_text(GString *out, const char *text);
 
 /* A cell as JSON, times in seconds. */

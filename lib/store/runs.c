@@ -125,11 +125,6 @@ bool store_find_uuid(Store *store, const char *uuid, int64_t *id, GError **error
     return store_query_integer(store, id, error, "SELECT id FROM stored_run WHERE uuid = ?", "s", uuid);
 }
 
-bool store_count_runs(Store *store, int64_t *count, GError **error)
-{
-    return store_query_integer(store, count, error, "SELECT count(*) FROM stored_run", "");
-}
-
 bool store_set_tag(Store *store, int64_t id, const char *key, const char *value, GError **error)
 {
     if (!value)

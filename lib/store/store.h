@@ -49,8 +49,6 @@ bool store_keep_repeats(Store *store, GArray *ids, guint first, GError **error);
 /* Sets *id to that of the run with the uuid, or to 0. */
 bool store_find_uuid(Store *store, const char *uuid, int64_t *id, GError **error);
 
-bool store_count_runs(Store *store, int64_t *count, GError **error);
-
 /* Cheap: figures are fetched when they are asked for, so the store must stay open while they are. */
 Dataset *store_load_run(Store *store, int64_t id, GError **error);
 
