@@ -32,9 +32,9 @@ LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 BFD_LIBS ?= -lopcodes$(BINUTILS_SUFFIX) -lbfd$(BINUTILS_SUFFIX) -liberty
 LDLIBS += $(BFD_LIBS) $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 
-CORE_SOURCES := $(filter-out lib/record/%,$(wildcard lib/*/*.c formats/*.c))
-CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/formats/pprof.pb-c.o
-COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/*.c))
+CORE_SOURCES := $(sort $(shell find lib formats -name '*.c' -not -path 'lib/record/*'))
+CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/formats/export/pprof.pb-c.o
+COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/*.c cmd/common/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 
 .PHONY: all unit-tests test demo bench lint reference dist install uninstall clean recorder install-recorder uninstall-recorder
@@ -60,9 +60,9 @@ $(BUILD)/%.o: %.c | $(BUILD)/dependencies-found
 $(BUILD)/lib/store/schema.o: $(wildcard lib/store/*.sql)
 $(BUILD)/lib/render/html.o: $(wildcard lib/render/page/*)
 
-$(BUILD)/formats/export_pprof.o: $(BUILD)/formats/pprof.pb-c.o
+$(BUILD)/formats/export/pprof.o: $(BUILD)/formats/export/pprof.pb-c.o
 
-$(BUILD)/formats/pprof.pb-c.o: formats/pprof.proto | $(BUILD)/dependencies-found
+$(BUILD)/formats/export/pprof.pb-c.o: formats/export/pprof.proto | $(BUILD)/dependencies-found
 	@mkdir -p $(@D)
 	protoc-c --c_out=$(BUILD) $<
 	$(COMPILE) -w -c $(@:.o=.c) -o $@

@@ -1,9 +1,9 @@
-#include "lib/analysis/annotate.h"
-#include "cmd/controls.h"
-#include "cmd/output.h"
-#include "cmd/source.h"
-#include "lib/analysis/analysis.h"
+#include "lib/report/annotate.h"
+#include "cmd/common/controls.h"
+#include "cmd/common/open_run.h"
+#include "cmd/common/output.h"
 #include "lib/render/listing.h"
+#include "lib/report/analysis.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
-#include "lib/analysis/check.h"
-#include "cmd/controls.h"
-#include "cmd/output.h"
-#include "cmd/sides.h"
+#include "lib/compare/check.h"
+#include "cmd/common/controls.h"
+#include "cmd/common/output.h"
+#include "cmd/common/sides.h"
 #include "formats/input.h"
 
 static Rules *rules_from(const Arguments *arguments, GError **error)

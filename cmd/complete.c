@@ -4,9 +4,9 @@
  * tab, and the word being completed without its quotes. Each further line is a candidate for that whole word,
  * and perhaps a tab and a description. */
 #include "cmd/commands.h"
-#include "cmd/source.h"
-#include "lib/analysis/rules.h"
-#include "lib/analysis/selection.h"
+#include "cmd/common/open_run.h"
+#include "lib/compare/rules.h"
+#include "lib/select/selection.h"
 
 #include <signal.h>
 #include <string.h>

@@ -1,8 +1,8 @@
-#include "lib/analysis/diff.h"
-#include "cmd/controls.h"
-#include "cmd/output.h"
-#include "cmd/sides.h"
-#include "lib/analysis/depict.h"
+#include "lib/compare/diff.h"
+#include "cmd/common/controls.h"
+#include "cmd/common/output.h"
+#include "cmd/common/sides.h"
+#include "lib/compare/depict_change.h"
 
 static bool diff(const Arguments *arguments, GError **error)
 {

@@ -1,9 +1,9 @@
-#include "formats/export.h"
-#include "cmd/controls.h"
-#include "cmd/output.h"
-#include "cmd/source.h"
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/depict.h"
+#include "formats/export/export.h"
+#include "cmd/common/controls.h"
+#include "cmd/common/open_run.h"
+#include "cmd/common/output.h"
+#include "lib/report/analysis.h"
+#include "lib/report/depict.h"
 
 #include <unistd.h>
 

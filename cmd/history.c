@@ -1,8 +1,8 @@
-#include "lib/analysis/history.h"
-#include "cmd/controls.h"
-#include "cmd/output.h"
-#include "cmd/sides.h"
-#include "lib/model/limits.h"
+#include "lib/compare/history.h"
+#include "cmd/common/controls.h"
+#include "cmd/common/output.h"
+#include "cmd/common/sides.h"
+#include "lib/util/limits.h"
 
 /* Runs of other programs are passed over, but only so many, whatever the size of the store. */
 enum { RUNS_SHOWN = 20, SEARCHED_PER_SHOWN = 10 };

@@ -1,8 +1,8 @@
-#include "cmd/output.h"
-#include "cmd/source.h"
-#include "lib/analysis/analysis.h"
+#include "cmd/common/open_run.h"
+#include "cmd/common/output.h"
 #include "lib/import/join.h"
 #include "lib/import/sources.h"
+#include "lib/report/analysis.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 /* Dispatches to a subcommand, and turns its outcome into a message and an exit status. */
 #include "cmd/commands.h"
-#include "cmd/output.h"
-#include "lib/model/limits.h"
-#include "lib/model/suggest.h"
+#include "cmd/common/output.h"
+#include "lib/util/limits.h"
+#include "lib/util/suggest.h"
 
 #include <errno.h>
 #include <locale.h>

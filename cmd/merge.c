@@ -1,6 +1,6 @@
 #include "lib/import/merge.h"
-#include "cmd/source.h"
-#include "lib/model/table.h"
+#include "cmd/common/open_run.h"
+#include "lib/document/table.h"
 
 static ExitStatus run(const Arguments *arguments, GError **error)
 {

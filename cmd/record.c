@@ -1,5 +1,5 @@
 /* Runs a program with the recorder's libraries loaded into it. */
-#include "cmd/output.h"
+#include "cmd/common/output.h"
 #include "lib/record/launcher.h"
 
 #include <errno.h>

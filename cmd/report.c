@@ -1,9 +1,9 @@
-#include "cmd/controls.h"
-#include "cmd/layout.h"
-#include "cmd/output.h"
-#include "cmd/page.h"
-#include "cmd/source.h"
-#include "lib/analysis/analysis.h"
+#include "cmd/common/controls.h"
+#include "cmd/common/open_run.h"
+#include "cmd/common/output.h"
+#include "cmd/common/page.h"
+#include "lib/report/analysis.h"
+#include "lib/report/layout.h"
 
 static bool run_analysis(const Analysis *analysis, View *view, bool optional, GError **error)
 {

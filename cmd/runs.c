@@ -1,8 +1,8 @@
-#include "cmd/controls.h"
-#include "cmd/output.h"
-#include "cmd/source.h"
-#include "lib/analysis/run_list.h"
-#include "lib/model/suggest.h"
+#include "cmd/common/controls.h"
+#include "cmd/common/open_run.h"
+#include "cmd/common/output.h"
+#include "lib/report/run_list.h"
+#include "lib/util/suggest.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
-#include "cmd/output.h"
-#include "cmd/source.h"
-#include "lib/analysis/query.h"
+#include "cmd/common/open_run.h"
+#include "cmd/common/output.h"
+#include "lib/report/query.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "formats/input.h"
 
-#include "lib/model/limits.h"
+#include "lib/util/limits.h"
 
 #include <errno.h>
 #include <fcntl.h>

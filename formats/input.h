@@ -1,7 +1,7 @@
 /* A file's bytes, and reading them line by line. */
 #pragma once
 
-#include "lib/model/error.h"
+#include "lib/util/error.h"
 
 #include <stddef.h>
 

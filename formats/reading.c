@@ -1,7 +1,7 @@
 #include "formats/format.h"
 
 #include "formats/scan.h"
-#include "lib/model/limits.h"
+#include "lib/util/limits.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "formats/scan.h"
 
-#include "lib/model/digits.h"
+#include "lib/util/digits.h"
 
 #include <string.h>
 

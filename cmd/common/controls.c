@@ -1,8 +1,8 @@
-#include "cmd/controls.h"
+#include "cmd/common/controls.h"
 
-#include "cmd/output.h"
-#include "lib/model/limits.h"
-#include "lib/model/ranges.h"
+#include "cmd/common/output.h"
+#include "lib/util/limits.h"
+#include "lib/util/ranges.h"
 
 enum { ROWS_FOR_PEOPLE = 20, ROWS_FOR_A_PAGE = 1000 };
 

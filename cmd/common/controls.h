@@ -1,9 +1,9 @@
 /* The options that choose rows, peers and threads, shared by the commands that show a run. */
 #pragma once
 
-#include "cmd/options.h"
-#include "lib/analysis/selection.h"
-#include "lib/model/table.h"
+#include "cmd/common/options.h"
+#include "lib/document/table.h"
+#include "lib/select/selection.h"
 
 extern const Option filter_options[]; /* by name, file, event, peer and thread */
 extern const Option order_options[];  /* --item, --sort, --depth, --statistics, --time-base */

@@ -1,6 +1,6 @@
-#include "cmd/source.h"
+#include "cmd/common/open_run.h"
 
-#include "cmd/output.h"
+#include "cmd/common/output.h"
 #include "lib/import/cpu_time.h"
 
 #include <unistd.h>

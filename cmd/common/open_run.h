@@ -1,7 +1,7 @@
 /* Getting at a run: from the store, or straight from profile files. */
 #pragma once
 
-#include "cmd/options.h"
+#include "cmd/common/options.h"
 #include "lib/import/import.h"
 #include "lib/store/store.h"
 

@@ -1,6 +1,6 @@
-#include "cmd/options.h"
+#include "cmd/common/options.h"
 
-#include "lib/model/suggest.h"
+#include "lib/util/suggest.h"
 
 #include <getopt.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Options are data: one table drives parsing, --help, the manual and the completions. */
 #pragma once
 
-#include "lib/model/error.h"
+#include "lib/util/error.h"
 
 #include <stdio.h>
 

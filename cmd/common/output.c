@@ -1,4 +1,4 @@
-#include "cmd/output.h"
+#include "cmd/common/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Where results and messages go, and in what form. */
 #pragma once
 
-#include "cmd/options.h"
+#include "cmd/common/options.h"
 #include "lib/render/html.h"
 
 /* A line on standard error, after "profkit: ". Users' text in it cannot steer the terminal. */

@@ -1,7 +1,7 @@
-#include "cmd/page.h"
+#include "cmd/common/page.h"
 
-#include "cmd/source.h"
-#include "lib/analysis/depict.h"
+#include "cmd/common/open_run.h"
+#include "lib/report/depict.h"
 
 bool illustrate_run(const Arguments *arguments, View *view, Illustrations *illustrations, GError **error)
 {

@@ -1,8 +1,8 @@
-#include "cmd/sides.h"
+#include "cmd/common/sides.h"
 
-#include "cmd/controls.h"
-#include "cmd/output.h"
-#include "lib/model/limits.h"
+#include "cmd/common/controls.h"
+#include "cmd/common/output.h"
+#include "lib/util/limits.h"
 
 /* Repeats are looked for among so many of the newest runs, whatever the size of the store. */
 enum { MOST_REPEATS = 10, RUNS_SEARCHED = 100 };

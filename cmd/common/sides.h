@@ -1,8 +1,8 @@
 /* Choosing the runs on the two sides of `diff` and `check`. */
 #pragma once
 
-#include "cmd/source.h"
-#include "lib/analysis/rules.h"
+#include "cmd/common/open_run.h"
+#include "lib/compare/rules.h"
 
 extern const Option side_options[];      /* --last and the stores */
 extern const Option threshold_options[]; /* the floors, and --same-machine */

@@ -1,9 +1,9 @@
 /* Callgrind's format, for KCachegrind and callgrind_annotate: self time by line, and the time of each call.
  */
-#include "formats/export.h"
+#include "formats/export/export.h"
 
-#include "lib/model/graph.h"
-#include "lib/model/visible.h"
+#include "lib/util/graph.h"
+#include "lib/util/visible.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* The call graph for Graphviz: the routines and calls above the thresholds, darker for more time. */
-#include "formats/export.h"
+#include "formats/export/export.h"
 
 #include <math.h>
 

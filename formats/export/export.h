@@ -2,7 +2,7 @@
  * line in exporters.c. */
 #pragma once
 
-#include "lib/model/picture.h"
+#include "lib/document/picture.h"
 
 #include <stdio.h>
 

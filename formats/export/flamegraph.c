@@ -1,6 +1,6 @@
 /* A flame graph as plain SVG, outermost routine on top. It has no script, so it also shows as an image in a
  * pull request or a slide; the HTML page has the one that zooms. */
-#include "formats/export.h"
+#include "formats/export/export.h"
 
 enum { WIDTH = 1200, MARGIN = 10, ROW = 18, PADDING = 3, DEEPEST = 300, FEWEST_LETTERS = 3 };
 #define NARROWEST 0.25

@@ -1,5 +1,5 @@
 /* Folded stacks: whole microseconds, or the weights of a run that has no time. The format has no comments. */
-#include "formats/export.h"
+#include "formats/export/export.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 /* pprof's gzipped protocol buffer. Messages written one after another read as one, with their lists joined,
  * so each routine and each sample goes out as a small Profile of its own and memory stays flat. */
-#include "formats/export.h"
+#include "formats/export/export.h"
 
-#include "formats/pprof.pb-c.h"
-#include "lib/model/visible.h"
+#include "formats/export/pprof.pb-c.h"
+#include "lib/util/visible.h"
 
 #include <errno.h>
 #include <unistd.h>

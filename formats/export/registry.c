@@ -1,6 +1,6 @@
-#include "formats/export.h"
+#include "formats/export/export.h"
 
-#include "lib/model/visible.h"
+#include "lib/util/visible.h"
 
 extern const Exporter flamegraph_exporter, dot_exporter, folded_exporter, callgrind_exporter, pprof_exporter;
 

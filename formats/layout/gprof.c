@@ -1,6 +1,6 @@
 /* The flat profile and call graph as `gprof -b` prints them. */
-#include "formats/layout.h"
-#include "lib/model/graph.h"
+#include "formats/layout/layout.h"
+#include "lib/util/graph.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "formats/layout.h"
+#include "formats/layout/layout.h"
 
 /* One line for each layout. */
 // clang-format off

@@ -1,7 +1,7 @@
 /* A peer's figures as Vernier, DrHook or Arcane would print them, with their columns and formulas. These
  * layouts cannot say "unknown", so such a figure is printed as 0; our readers take 0 calls, and a total of 0
  * beside some self time, as unknown again. A unitless run's weights are printed as if they were seconds. */
-#include "formats/layout.h"
+#include "formats/layout/layout.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -10,8 +10,8 @@
  *
  * No layout states W, and the BSD ones do not state the byte order, so each is tried in turn. */
 #include "formats/format.h"
-#include "lib/model/bytes.h"
 #include "lib/model/raw.h"
+#include "lib/util/bytes.h"
 
 #include <inttypes.h>
 

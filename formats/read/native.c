@@ -1,8 +1,8 @@
-#include "formats/native.h"
+#include "formats/read/native.h"
 
 #include "formats/scan.h"
-#include "lib/model/limits.h"
 #include "lib/model/statistics.h"
+#include "lib/util/limits.h"
 
 #include <string.h>
 

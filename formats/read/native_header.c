@@ -1,8 +1,8 @@
 /* The lines of a raw file, and its header. */
-#include "formats/native.h"
+#include "formats/read/native.h"
 
 #include "formats/scan.h"
-#include "lib/model/limits.h"
+#include "lib/util/limits.h"
 
 #include <string.h>
 

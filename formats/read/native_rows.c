@@ -1,5 +1,5 @@
 /* From a raw file's records to rows. */
-#include "formats/native.h"
+#include "formats/read/native.h"
 
 #include "lib/model/derive.h"
 #include "lib/model/statistics.h"

@@ -3,7 +3,7 @@
  * inlined code belongs to the routine that holds it. */
 #include "formats/scan.h"
 #include "formats/text_table.h"
-#include "lib/model/limits.h"
+#include "lib/util/limits.h"
 
 #include <inttypes.h>
 #include <string.h>

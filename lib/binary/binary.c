@@ -1,6 +1,6 @@
 /* Opening a binary and finding its code. */
 #include "lib/binary/binary_private.h"
-#include "lib/model/bytes.h"
+#include "lib/util/bytes.h"
 
 #include <elf.h>
 #include <errno.h>

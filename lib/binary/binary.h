@@ -3,7 +3,7 @@
  * that take a const Binary, which never enter it. */
 #pragma once
 
-#include "lib/model/error.h"
+#include "lib/util/error.h"
 
 #include <stdint.h>
 

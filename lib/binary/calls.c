@@ -1,6 +1,6 @@
 #include "lib/binary/calls.h"
 
-#include "lib/model/bytes.h"
+#include "lib/util/bytes.h"
 
 enum { X86_CALL = 0xe8, X86_JUMP = 0xe9, X86_SHORT_BRANCH = 0x70, X86_INDIRECT = 0xff, X86_LONGEST_CALL = 7 };
 enum { POWERPC_LOCAL_ENTRY = 16 };

@@ -5,7 +5,7 @@
  * makes the file explicit without moving a byte: a sequence's opening "set address A" becomes "set file 1;
  * advance by A". */
 #include "lib/binary/binary_private.h"
-#include "lib/model/bytes.h"
+#include "lib/util/bytes.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "lib/analysis/budgets.h"
+#include "lib/compare/budgets.h"
 
 #include <math.h>
 

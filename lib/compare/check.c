@@ -1,8 +1,8 @@
-#include "lib/analysis/check.h"
+#include "lib/compare/check.h"
 
-#include "lib/analysis/budgets.h"
-#include "lib/analysis/explain.h"
-#include "lib/analysis/finding_table.h"
+#include "lib/compare/budgets.h"
+#include "lib/compare/explain.h"
+#include "lib/compare/finding_table.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
-#include "lib/analysis/comparison.h"
+#include "lib/compare/comparison.h"
 
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/paths.h"
+#include "lib/report/analysis.h"
+#include "lib/select/paths.h"
 
 #include <inttypes.h>
 #include <math.h>

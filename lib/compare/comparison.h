@@ -1,9 +1,9 @@
 /* Several runs side by side: a baseline and a new side, each with its repeats. */
 #pragma once
 
-#include "lib/analysis/matching.h"
-#include "lib/analysis/significance.h"
-#include "lib/analysis/view.h"
+#include "lib/compare/matching.h"
+#include "lib/compare/significance.h"
+#include "lib/select/view.h"
 
 /* One item in one run. Figures are sums over the selected peers. */
 typedef struct {

@@ -1,5 +1,6 @@
-/* The differential flame graph. Repeats are averaged, and routines matched, as in the table of a diff. */
-#include "lib/analysis/depict.h"
+#include "lib/compare/depict_change.h"
+
+#include "lib/report/depict.h"
 
 static void add_run(Picture *picture, const Picture *run, Side side)
 {

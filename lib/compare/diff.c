@@ -1,6 +1,6 @@
-#include "lib/analysis/diff.h"
+#include "lib/compare/diff.h"
 
-#include "lib/analysis/finding_table.h"
+#include "lib/compare/finding_table.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* `profkit diff`: every change between two sides, the largest first. */
 #pragma once
 
-#include "lib/analysis/findings.h"
+#include "lib/compare/findings.h"
 
 typedef enum { DIFF_BY_ROUTINE, DIFF_BY_PATH, DIFF_BY_LINE } DiffRows;
 

@@ -1,8 +1,8 @@
-#include "lib/analysis/explain.h"
+#include "lib/compare/explain.h"
 
-#include "lib/analysis/finding_table.h"
-#include "lib/model/ranges.h"
-#include "lib/model/source_path.h"
+#include "lib/compare/finding_table.h"
+#include "lib/source/path.h"
+#include "lib/util/ranges.h"
 
 #include <math.h>
 

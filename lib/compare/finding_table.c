@@ -1,7 +1,7 @@
-#include "lib/analysis/finding_table.h"
+#include "lib/compare/finding_table.h"
 
-#include "lib/model/limits.h"
-#include "lib/model/source_path.h"
+#include "lib/source/path.h"
+#include "lib/util/limits.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Findings as tables and words. */
 #pragma once
 
-#include "lib/analysis/findings.h"
+#include "lib/compare/findings.h"
 
 typedef struct Namer Namer;
 

@@ -1,4 +1,4 @@
-#include "lib/analysis/findings.h"
+#include "lib/compare/findings.h"
 
 #include <math.h>
 

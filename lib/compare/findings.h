@@ -1,9 +1,9 @@
 /* Judging each figure of a comparison: a change counts if it passes two floors and a test. */
 #pragma once
 
-#include "lib/analysis/comparison.h"
-#include "lib/analysis/machine.h"
-#include "lib/analysis/rules.h"
+#include "lib/compare/comparison.h"
+#include "lib/compare/machine.h"
+#include "lib/compare/rules.h"
 
 /* The chance that a comparison of identical code finds any regression: half of the 1% that is promised, since
  * real noise has longer tails than the model. It is shared out by time to the power 1.5, so that a thousand

@@ -1,9 +1,9 @@
-#include "lib/analysis/history.h"
+#include "lib/compare/history.h"
 
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/finding_table.h"
-#include "lib/analysis/run_list.h"
-#include "lib/model/suggest.h"
+#include "lib/compare/finding_table.h"
+#include "lib/report/analysis.h"
+#include "lib/report/run_list.h"
+#include "lib/util/suggest.h"
 
 #include <inttypes.h>
 #include <math.h>

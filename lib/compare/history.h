@@ -1,7 +1,7 @@
 /* `profkit history`: one figure over runs, and where it stepped. */
 #pragma once
 
-#include "lib/analysis/findings.h"
+#include "lib/compare/findings.h"
 
 /* The runs are the comparison's new side. `routine` is a name or symbol, or NULL for the whole run. The
  * measure is the one in the settings, if any. */

@@ -1,4 +1,4 @@
-#include "lib/analysis/machine.h"
+#include "lib/compare/machine.h"
 
 #include <math.h>
 

@@ -5,7 +5,7 @@
  * A routine is then judged against the sum of the steady ones other than itself. */
 #pragma once
 
-#include "lib/analysis/significance.h"
+#include "lib/compare/significance.h"
 
 #include <glib.h>
 

@@ -1,6 +1,6 @@
-#include "lib/analysis/matching.h"
+#include "lib/compare/matching.h"
 
-#include "lib/model/source_path.h"
+#include "lib/source/path.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
-#include "lib/analysis/rules.h"
+#include "lib/compare/rules.h"
 
-#include "lib/analysis/selection.h"
 #include "lib/model/figure.h"
-#include "lib/model/limits.h"
-#include "lib/model/suggest.h"
+#include "lib/select/selection.h"
+#include "lib/util/limits.h"
+#include "lib/util/suggest.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* What `check` asks of each routine: thresholds, budgets and ignores, from options and a rules file. */
 #pragma once
 
-#include "lib/analysis/pattern.h"
 #include "lib/model/catalog.h"
+#include "lib/select/pattern.h"
 
 typedef enum {
     MEASURE_SELF,

@@ -1,4 +1,4 @@
-#include "lib/analysis/significance.h"
+#include "lib/compare/significance.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "lib/model/listing.h"
+#include "lib/document/listing.h"
 
 enum { HOT_PARTS = 100 };
 

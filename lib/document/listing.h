@@ -1,7 +1,7 @@
 /* Source lines with their figures: what `annotate` shows of one file or routine. */
 #pragma once
 
-#include "lib/model/source_text.h"
+#include "lib/source/text.h"
 
 typedef struct {
     uint32_t number;

@@ -1,6 +1,6 @@
-#include "lib/model/picture.h"
+#include "lib/document/picture.h"
 
-#include "lib/model/visible.h"
+#include "lib/util/visible.h"
 
 #include <inttypes.h>
 

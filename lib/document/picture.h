@@ -4,8 +4,8 @@
  * Time is conserved: the self times of the routines add up to the root frame's total. */
 #pragma once
 
+#include "lib/document/table.h"
 #include "lib/model/run.h"
-#include "lib/model/table.h"
 
 #define OTHER_PATHS "<other paths>"
 

@@ -1,6 +1,6 @@
-#include "lib/model/table.h"
+#include "lib/document/table.h"
 
-#include "lib/model/digits.h"
+#include "lib/util/digits.h"
 
 #include <math.h>
 

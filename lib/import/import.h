@@ -1,9 +1,9 @@
 /* From the files that a user names to one run. Nothing here touches a store. */
 #pragma once
 
-#include "lib/import/resolve.h"
 #include "lib/import/shard.h"
-#include "lib/model/source_text.h"
+#include "lib/resolve/resolve.h"
+#include "lib/source/text.h"
 
 typedef struct {
     const char *const *paths; /* files, folders, "-", the executable; NULL-terminated */
@@ -27,7 +27,6 @@ Dataset *import_files(const ImportOptions *options, GError **error);
 
 #define NOTE_MISSING_PEERS "missing peers"
 #define NOTE_BAD_FILES "bad files"
-#define NOTE_SHARED_LIBRARIES "shared libraries"
 
 /* Sets or clears the notes that depend on all peers: missing and partial ones, too few samples. */
 void note_whole_run(Dataset *dataset);

@@ -1,8 +1,8 @@
 #include "lib/import/join.h"
 
 #include "lib/import/sources.h"
-#include "lib/model/line_index.h"
-#include "lib/model/source_path.h"
+#include "lib/source/line_index.h"
+#include "lib/source/path.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/model/dataset.h"
-#include "lib/model/source_text.h"
+#include "lib/source/text.h"
 
 typedef struct {
     uint32_t lines;          /* counted lines brought */

@@ -2,7 +2,7 @@
 
 #include "lib/import/shard.h"
 #include "lib/import/spool.h"
-#include "lib/model/ranges.h"
+#include "lib/util/ranges.h"
 
 #include <glib/gstdio.h>
 

@@ -1,6 +1,6 @@
 #include "lib/import/plan.h"
 
-#include "lib/model/table.h"
+#include "lib/document/table.h"
 
 enum { NAMES_LISTED = 3, GROUPS_LISTED = 12 };
 

@@ -3,8 +3,8 @@
 #include "lib/import/import.h"
 #include "lib/import/spool.h"
 #include "lib/model/catalog_map.h"
-#include "lib/model/limits.h"
 #include "lib/model/pack.h"
+#include "lib/util/limits.h"
 
 #define FACT_SHARD_OF "shard of"
 #define NOTE_SHARD "shard"

@@ -1,7 +1,7 @@
 #include "lib/import/sources.h"
 
-#include "lib/model/limits.h"
-#include "lib/model/source_path.h"
+#include "lib/source/path.h"
+#include "lib/util/limits.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/model/dataset.h"
-#include "lib/model/source_text.h"
+#include "lib/source/text.h"
 
 /* Gives the hottest timed and counted lines their text, and records each file read in run->sources. A file
  * that has changed since it was recorded is left alone. Both kinds of line must be loaded. */

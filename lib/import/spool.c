@@ -1,6 +1,6 @@
 #include "lib/import/spool.h"
 
-#include "lib/model/limits.h"
+#include "lib/util/limits.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "lib/import/survey.h"
 
-#include "lib/model/parallel.h"
+#include "lib/util/parallel.h"
 
 enum { FILES_WORTH_A_THREAD = 64 };
 

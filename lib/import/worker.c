@@ -3,9 +3,9 @@
 #include "lib/import/spool.h"
 #include "lib/model/catalog_map.h"
 #include "lib/model/derive.h"
-#include "lib/model/limits.h"
 #include "lib/model/pack.h"
-#include "lib/model/parallel.h"
+#include "lib/util/limits.h"
+#include "lib/util/parallel.h"
 
 typedef struct {
     Plan *plan;

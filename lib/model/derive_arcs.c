@@ -3,7 +3,7 @@
  * one routine. Each share is rounded to a nanosecond before it is added, so the order of arcs does not
  * matter. Arcs carry no thread, so everything here is on thread 0. */
 #include "lib/model/derive.h"
-#include "lib/model/graph.h"
+#include "lib/util/graph.h"
 
 typedef struct {
     Figure self;

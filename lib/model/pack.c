@@ -1,6 +1,6 @@
 #include "lib/model/pack.h"
 
-#include "lib/model/limits.h"
+#include "lib/util/limits.h"
 
 #include <zlib.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "lib/model/catalog.h"
-#include "lib/model/error.h"
 #include "lib/model/figure.h"
+#include "lib/util/error.h"
 
 #include <stddef.h>
 

@@ -1,32 +1,11 @@
 #include "lib/model/run.h"
 
-#include "lib/model/limits.h"
+#include "lib/util/limits.h"
 
 #include <string.h>
 
 const char *const run_clock_names[] = {"none", "cpu", "wall", "unknown", NULL};
 const char *const method_names[] = {"counting", "sampling", "interval", NULL};
-
-static int compare_keys(gconstpointer a, gconstpointer b, gpointer unused)
-{
-    (void)unused;
-    return strcmp(a, b);
-}
-
-Dictionary *dictionary_create(void)
-{
-    return g_tree_new_full(compare_keys, NULL, g_free, g_free);
-}
-
-void dictionary_set(Dictionary *dictionary, const char *key, const char *value)
-{
-    g_tree_replace(dictionary, g_strdup(key), g_strdup(value));
-}
-
-const char *dictionary_get(Dictionary *dictionary, const char *key)
-{
-    return g_tree_lookup(dictionary, key);
-}
 
 Run *run_create(void)
 {

@@ -2,16 +2,7 @@
 #pragma once
 
 #include "lib/model/peer.h"
-
-/* Text to text, ordered by key. Both are copied. */
-typedef GTree Dictionary;
-
-Dictionary *dictionary_create(void); /* released with g_tree_unref, or g_autoptr(GTree) */
-void dictionary_set(Dictionary *dictionary, const char *key, const char *value);
-const char *dictionary_get(Dictionary *dictionary, const char *key); /* NULL if absent */
-
-#define DICTIONARY_EACH(node, dictionary) \
-    for (GTreeNode * (node) = g_tree_node_first(dictionary); (node); (node) = g_tree_node_next(node))
+#include "lib/util/dictionary.h"
 
 /* Stored by name. */
 typedef enum { RUN_CLOCK_NONE, RUN_CLOCK_CPU, RUN_CLOCK_WALL, RUN_CLOCK_UNKNOWN, RUN_CLOCK_COUNT } RunClock;
@@ -40,6 +31,9 @@ typedef enum {
 #define FACT_ENDED_BY "ended by" /* why a partial run was cut short */
 #define FACT_SOURCE_ROOT "source root"
 #define FACT_UNIT "unit" /* of a unitless run: "samples", "cycles" */
+
+/* Topics of Run.notes that more than one folder knows. */
+#define NOTE_SHARED_LIBRARIES "shared libraries"
 
 #define TAG_COMMIT "commit" /* runs that share it are repeats of the same code */
 

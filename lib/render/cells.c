@@ -1,6 +1,6 @@
 #include "lib/render/cells.h"
 
-#include "lib/model/digits.h"
+#include "lib/util/digits.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,9 +2,9 @@
  * markup, for viewers that forbid scripts, as Jenkins does. */
 #include "lib/render/html.h"
 
-#include "lib/model/embed.h"
 #include "lib/render/cells.h"
 #include "lib/render/html_data.h"
+#include "lib/util/embed.h"
 
 #include <string.h>
 

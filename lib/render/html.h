@@ -1,8 +1,8 @@
 /* One page that needs no other file. Its markup, style and script are in lib/render/page/. */
 #pragma once
 
-#include "lib/model/grid.h"
-#include "lib/model/picture.h"
+#include "lib/document/grid.h"
+#include "lib/document/picture.h"
 #include "lib/render/render.h"
 
 /* What a page shows besides its document's tables. Any may be NULL. */

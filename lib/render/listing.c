@@ -1,7 +1,7 @@
 #include "lib/render/listing.h"
 
 #include "lib/model/bare_name.h"
-#include "lib/model/limits.h"
+#include "lib/util/limits.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Annotated source as text. */
 #pragma once
 
-#include "lib/model/listing.h"
+#include "lib/document/listing.h"
 #include "lib/render/render.h"
 
 /* Share, time and count in the margin. The document gives the unit and resolution of times. */

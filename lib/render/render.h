@@ -3,8 +3,8 @@
  */
 #pragma once
 
-#include "lib/model/table.h"
-#include "lib/model/visible.h"
+#include "lib/document/table.h"
+#include "lib/util/visible.h"
 
 #include <stdio.h>
 

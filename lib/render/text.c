@@ -1,8 +1,8 @@
 /* Aligned tables for a terminal or a log. */
 #include "lib/render/cells.h"
 
-#include "lib/model/digits.h"
-#include "lib/model/parallel.h"
+#include "lib/util/digits.h"
+#include "lib/util/parallel.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "lib/analysis/view.h"
+#include "lib/select/view.h"
 
 typedef struct {
     const char *option; /* without its dashes */

@@ -1,9 +1,9 @@
-#include "lib/analysis/annotate.h"
+#include "lib/report/annotate.h"
 
 #include "lib/model/bare_name.h"
-#include "lib/model/source_bounds.h"
-#include "lib/model/source_path.h"
-#include "lib/model/suggest.h"
+#include "lib/source/bounds.h"
+#include "lib/source/path.h"
+#include "lib/util/suggest.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* A source file or routine with the time and count of each line. */
 #pragma once
 
-#include "lib/analysis/view.h"
-#include "lib/model/listing.h"
+#include "lib/document/listing.h"
+#include "lib/select/view.h"
 
 /* The listings (Listing) of what the user names: a file by any tail of its path, or else the routines of that
  * name. A source that is missing or has changed gets a warning in the view's document. */

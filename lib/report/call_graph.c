@@ -1,8 +1,8 @@
 /* Who calls whom. Programs get one row for each arc; people get each routine between its callers and callees.
  */
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/flow.h"
-#include "lib/analysis/paths.h"
+#include "lib/report/analysis.h"
+#include "lib/select/flow.h"
+#include "lib/select/paths.h"
 
 enum { NEIGHBOURS_IN_A_CUT_TABLE = 12 };
 

@@ -1,7 +1,7 @@
 /* Time per call path, listed in the order of the tree. */
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/paths.h"
-#include "lib/model/limits.h"
+#include "lib/report/analysis.h"
+#include "lib/select/paths.h"
+#include "lib/util/limits.h"
 
 enum { MOST_DOTS = 40 };
 

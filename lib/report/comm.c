@@ -1,4 +1,4 @@
-#include "lib/analysis/comm.h"
+#include "lib/report/comm.h"
 
 Ranking *comm_rank(View *view, Kind kind, GError **error)
 {

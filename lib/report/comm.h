@@ -1,8 +1,8 @@
 /* What the three tables of communication share. */
 #pragma once
 
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/ranking.h"
+#include "lib/report/analysis.h"
+#include "lib/select/ranking.h"
 
 /* By time, or by bytes in a run that has no times. ERROR_NO_DATA if the run lacks the kind. */
 Ranking *comm_rank(View *view, Kind kind, GError **error);

@@ -1,5 +1,5 @@
 /* Communication by pair of peers, and a map of who sends to whom. */
-#include "lib/analysis/comm.h"
+#include "lib/report/comm.h"
 
 #include <math.h>
 #include <string.h>

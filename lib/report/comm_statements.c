@@ -1,5 +1,5 @@
 /* Communication by the source line that made the call. */
-#include "lib/analysis/comm.h"
+#include "lib/report/comm.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Communication by the variable sent and the variable received into. */
-#include "lib/analysis/comm.h"
+#include "lib/report/comm.h"
 
 static const Column names[] = {
     {"type", "type", COLUMN_TEXT, SHOW_ALWAYS},

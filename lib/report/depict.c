@@ -1,9 +1,9 @@
 /* The flat profile is the authority: frames are made to add up to it, routine by routine. All of that is done
  * on sums over the peers, which become averages last. */
-#include "lib/analysis/depict.h"
+#include "lib/report/depict.h"
 
-#include "lib/analysis/paths.h"
-#include "lib/model/limits.h"
+#include "lib/select/paths.h"
+#include "lib/util/limits.h"
 
 typedef struct {
     View *view;

@@ -1,17 +1,14 @@
 /* From a view to what is drawn or exported. */
 #pragma once
 
-#include "lib/analysis/comparison.h"
-#include "lib/model/grid.h"
-#include "lib/model/picture.h"
-#include "lib/model/source_text.h"
+#include "lib/document/grid.h"
+#include "lib/document/picture.h"
+#include "lib/select/view.h"
+#include "lib/source/text.h"
 
 /* Whatever the selection says, peers and threads are combined and no row is cut. `parts` are PicturePart
  * bits. Parts that the run has no data for stay empty. */
 Picture *depict(const View *view, unsigned parts, GError **error);
-
-/* The tree of every run, matched and added up by side; boxes and arrows are the newest run's. */
-Picture *depict_change(const Comparison *comparison, GError **error);
 
 /* Tables of the hot lines of the hottest files, each titled with its path. *others counts the files left out.
  */

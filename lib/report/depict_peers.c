@@ -1,8 +1,8 @@
 /* Grids over peers: routines against peers, and senders against receivers. */
-#include "lib/analysis/depict.h"
+#include "lib/report/depict.h"
 
-#include "lib/analysis/focus.h"
-#include "lib/analysis/paths.h"
+#include "lib/select/focus.h"
+#include "lib/select/paths.h"
 
 #include <math.h>
 

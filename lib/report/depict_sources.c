@@ -1,6 +1,6 @@
 /* Annotated source for a page: the hot stretches of the files with the most time, or executions. */
-#include "lib/analysis/annotate.h"
-#include "lib/analysis/depict.h"
+#include "lib/report/annotate.h"
+#include "lib/report/depict.h"
 
 enum { MOST_FILES = 20, CONTEXT_LINES = 6 };
 

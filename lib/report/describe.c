@@ -1,5 +1,5 @@
 /* What stands above a report's tables: which run it is, how much time it saw, and how far to trust that. */
-#include "lib/analysis/analysis.h"
+#include "lib/report/analysis.h"
 
 #include <inttypes.h>
 #include <math.h>

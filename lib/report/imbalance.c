@@ -1,7 +1,7 @@
 /* Routines ranked by the time lost to imbalance: what the slowest peer spends in one beyond the mean, and so
  * what would be gained if the work were spread evenly and the peers met after it. */
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/slow_peers.h"
+#include "lib/report/analysis.h"
+#include "lib/report/slow_peers.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Hot addresses, with the instructions that were kept for them at import. */
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/ranking.h"
-#include "lib/model/limits.h"
+#include "lib/report/analysis.h"
+#include "lib/select/ranking.h"
+#include "lib/util/limits.h"
 
 #include <inttypes.h>
 #include <string.h>

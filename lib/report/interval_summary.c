@@ -1,6 +1,6 @@
 /* Timed events by their time. An event has a row for each call path on which it ran. */
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/paths.h"
+#include "lib/report/analysis.h"
+#include "lib/select/paths.h"
 
 static void add_columns(const Ranking *ranking, Table *table)
 {

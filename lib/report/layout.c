@@ -1,7 +1,7 @@
-#include "cmd/layout.h"
+#include "lib/report/layout.h"
 
-#include "lib/analysis/paths.h"
 #include "lib/render/render.h"
+#include "lib/select/paths.h"
 
 /* Takes one peer's entries, from *next on, as its rows. */
 static void take_rows(const Ranking *ranking, guint *next, int32_t rank, Rows *rows)

@@ -1,6 +1,6 @@
 /* Time, calls, chunks and iterations of each loop. */
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/ranking.h"
+#include "lib/report/analysis.h"
+#include "lib/select/ranking.h"
 
 static void add_columns(const Ranking *ranking, Table *table)
 {

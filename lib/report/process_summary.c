@@ -1,8 +1,8 @@
 /* Each process's time, messages and use of resources, and the hosts that ran them. */
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/ranking.h"
-#include "lib/model/ranges.h"
 #include "lib/model/statistics.h"
+#include "lib/report/analysis.h"
+#include "lib/select/ranking.h"
+#include "lib/util/ranges.h"
 
 #include <string.h>
 

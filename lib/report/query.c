@@ -1,6 +1,6 @@
-#include "lib/analysis/query.h"
+#include "lib/report/query.h"
 
-#include "lib/analysis/pattern.h"
+#include "lib/select/pattern.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "lib/analysis/analysis.h"
+#include "lib/report/analysis.h"
 
 /* One line for each analysis. */
 // clang-format off

@@ -1,7 +1,7 @@
 /* The flat profile. */
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/inlines.h"
-#include "lib/analysis/paths.h"
+#include "lib/report/analysis.h"
+#include "lib/select/inlines.h"
+#include "lib/select/paths.h"
 
 static Metric default_metric(const View *view)
 {

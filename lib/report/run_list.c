@@ -1,6 +1,6 @@
-#include "lib/analysis/run_list.h"
+#include "lib/report/run_list.h"
 
-#include "lib/analysis/analysis.h"
+#include "lib/report/analysis.h"
 
 Cell date_cell(Table *table, int64_t seconds)
 {

@@ -1,7 +1,7 @@
 /* The tables of `profkit runs`. */
 #pragma once
 
-#include "lib/model/table.h"
+#include "lib/document/table.h"
 #include "lib/store/store.h"
 
 /* One row for each of the runs (ids, newest first), oldest first. */

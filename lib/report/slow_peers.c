@@ -1,4 +1,4 @@
-#include "lib/analysis/slow_peers.h"
+#include "lib/report/slow_peers.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * long: a peer is judged by its time outside communication. Part of --imbalance. */
 #pragma once
 
-#include "lib/analysis/ranking.h"
+#include "lib/select/ranking.h"
 
 /* Gathers what each selected peer spent, so that its rows need be read only once. */
 typedef struct SlowPeers SlowPeers;

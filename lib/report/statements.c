@@ -1,8 +1,8 @@
 /* Hot source lines: sampled time, execution counts, or both joined by file and line.
  * Counts are of the whole run, since gcov adds up all ranks and threads in one file. */
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/ranking.h"
-#include "lib/model/line_index.h"
+#include "lib/report/analysis.h"
+#include "lib/select/ranking.h"
+#include "lib/source/line_index.h"
 
 #include <string.h>
 

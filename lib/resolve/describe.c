@@ -1,6 +1,6 @@
 /* What the executables add to a run once all of its peers are in. */
-#include "lib/import/resolve_private.h"
-#include "lib/model/limits.h"
+#include "lib/resolve/resolve_private.h"
+#include "lib/util/limits.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The executables that an import shares, and each worker's view of them. */
 #include "lib/binary/names.h"
-#include "lib/import/resolve_private.h"
-#include "lib/model/bytes.h"
+#include "lib/resolve/resolve_private.h"
+#include "lib/util/bytes.h"
 
 static void module_destroy(void *pointer)
 {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "lib/binary/source_map.h"
-#include "lib/import/resolve.h"
 #include "lib/model/raw.h"
+#include "lib/resolve/resolve.h"
 
 /* An executable or library in use. Its fields do not change once it is listed. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "lib/analysis/flow.h"
+#include "lib/select/flow.h"
 
 CallGraph *call_graph_create(View *view, GError **error)
 {

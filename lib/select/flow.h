@@ -5,8 +5,8 @@
  * carries. */
 #pragma once
 
-#include "lib/analysis/view.h"
-#include "lib/model/graph.h"
+#include "lib/select/view.h"
+#include "lib/util/graph.h"
 
 /* Vertices are routine ids, and edge i is the arc item i + 1. */
 typedef struct {

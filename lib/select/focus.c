@@ -1,8 +1,8 @@
-#include "lib/analysis/focus.h"
+#include "lib/select/focus.h"
 
-#include "lib/analysis/flow.h"
-#include "lib/analysis/paths.h"
 #include "lib/model/derive.h"
+#include "lib/select/flow.h"
+#include "lib/select/paths.h"
 
 struct Focus {
     Kind kind;

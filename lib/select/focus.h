@@ -1,7 +1,7 @@
 /* --focus: a run's figures as if it had only the call paths that pass through a match. */
 #pragma once
 
-#include "lib/analysis/view.h"
+#include "lib/select/view.h"
 
 typedef struct Focus Focus;
 

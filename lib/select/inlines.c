@@ -1,4 +1,4 @@
-#include "lib/analysis/inlines.h"
+#include "lib/select/inlines.h"
 
 static Id inlined_item(Catalog *catalog, Id routine)
 {

@@ -1,7 +1,7 @@
 /* --inlines: the flat profile with the time of inlined code moved from its hosts to rows of its own. */
 #pragma once
 
-#include "lib/analysis/view.h"
+#include "lib/select/view.h"
 
 /* A RowSource of KIND_ROUTINE without a context. The new rows' routines are marked ROUTINE_INLINED and have
  * only a self time. They are apart from the routine's out-of-line copy, whose calls are not theirs. */

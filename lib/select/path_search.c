@@ -6,7 +6,7 @@
  * The search is A*. A vertex's `promise` is the best score that a path of weight 1 can reach from it; paths
  * wait in a queue by weight x promise, first to be expanded, and again by their own score to be chosen. A
  * routine's callees are sorted by promise once, and only the next of them waits in the queue. */
-#include "lib/analysis/path_search.h"
+#include "lib/select/path_search.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The heaviest call paths of a graph that records only arcs, found without listing them all. */
 #pragma once
 
-#include "lib/analysis/flow.h"
+#include "lib/select/flow.h"
 
 typedef struct PathSearch PathSearch;
 

@@ -1,8 +1,8 @@
-#include "lib/analysis/paths.h"
+#include "lib/select/paths.h"
 
-#include "lib/analysis/focus.h"
-#include "lib/analysis/path_search.h"
-#include "lib/model/limits.h"
+#include "lib/select/focus.h"
+#include "lib/select/path_search.h"
+#include "lib/util/limits.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Call paths, whether the run recorded them or they must be estimated from its arcs. */
 #pragma once
 
-#include "lib/analysis/ranking.h"
+#include "lib/select/ranking.h"
 
 typedef struct {
     Ranking *ranking; /* of KIND_PATH, in the view's own catalog: an item's key.parent leads to the root */

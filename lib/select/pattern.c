@@ -1,6 +1,6 @@
-#include "lib/analysis/pattern.h"
+#include "lib/select/pattern.h"
 
-#include "lib/model/limits.h"
+#include "lib/util/limits.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>

@@ -1,7 +1,7 @@
 /* Users' regular expressions, in PCRE2's syntax. The only user of PCRE2. */
 #pragma once
 
-#include "lib/model/error.h"
+#include "lib/util/error.h"
 
 typedef struct Pattern Pattern;
 

@@ -1,5 +1,5 @@
 /* The columns that every ranking's table shares: its peer and thread, and its spread over peers. */
-#include "lib/analysis/ranking.h"
+#include "lib/select/ranking.h"
 
 static bool is_per_peer(const Ranking *ranking)
 {

@@ -1,4 +1,4 @@
-#include "lib/analysis/ranking.h"
+#include "lib/select/ranking.h"
 
 #include <math.h>
 

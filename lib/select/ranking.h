@@ -2,7 +2,7 @@
  * a ranking gets every filter, statistic and way of treating peers and threads. */
 #pragma once
 
-#include "lib/analysis/view.h"
+#include "lib/select/view.h"
 
 #define NO_THREAD (-1)
 

@@ -1,7 +1,7 @@
-#include "lib/analysis/selection.h"
+#include "lib/select/selection.h"
 
 #include "lib/model/bare_name.h"
-#include "lib/model/suggest.h"
+#include "lib/util/suggest.h"
 
 #include <string.h>
 

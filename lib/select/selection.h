@@ -2,8 +2,8 @@
  * A zeroed Selection selects everything, as averages over all peers. */
 #pragma once
 
-#include "lib/analysis/pattern.h"
 #include "lib/model/catalog.h"
+#include "lib/select/pattern.h"
 
 typedef enum { ITEMS_ALL, ITEMS_FIRST, ITEMS_PERCENT_OF_ROWS, ITEMS_PERCENT_OF_TIME } ItemRule;
 

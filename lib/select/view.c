@@ -1,6 +1,6 @@
-#include "lib/analysis/view.h"
+#include "lib/select/view.h"
 
-#include "lib/model/ranges.h"
+#include "lib/util/ranges.h"
 
 static bool count_selected(View *view, GError **error)
 {

@@ -1,9 +1,9 @@
 /* A run seen through a selection: its chosen peers, with their threads folded as asked. */
 #pragma once
 
-#include "lib/analysis/selection.h"
+#include "lib/document/table.h"
 #include "lib/model/dataset.h"
-#include "lib/model/table.h"
+#include "lib/select/selection.h"
 
 typedef struct View View;
 struct View {

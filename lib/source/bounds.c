@@ -1,4 +1,4 @@
-#include "lib/model/source_bounds.h"
+#include "lib/source/bounds.h"
 
 #include "lib/model/bare_name.h"
 

@@ -1,7 +1,7 @@
 /* Profiles often know only a few lines of a routine. Its source shows where it begins and ends. */
 #pragma once
 
-#include "lib/model/source_text.h"
+#include "lib/source/text.h"
 
 /* Widens *first .. *last, which lie in the routine, up to the line that names it and down to its closing
  * brace or Fortran END, as far as the layout of the text shows them. Takes NULL for the source. */

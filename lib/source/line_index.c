@@ -1,4 +1,4 @@
-#include "lib/model/line_index.h"
+#include "lib/source/line_index.h"
 
 struct LineIndex {
     LineFigure *lines;

@@ -1,4 +1,4 @@
-#include "lib/model/source_path.h"
+#include "lib/source/path.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "lib/model/source_text.h"
+#include "lib/source/text.h"
 
-#include "lib/model/limits.h"
+#include "lib/util/limits.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

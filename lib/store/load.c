@@ -1,7 +1,7 @@
 /* Reading a run back. A store may be damaged, so every id is checked before it indexes anything. */
-#include "lib/model/limits.h"
 #include "lib/store/statement.h"
 #include "lib/store/stretch.h"
+#include "lib/util/limits.h"
 
 #include <inttypes.h>
 

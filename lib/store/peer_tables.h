@@ -1,7 +1,7 @@
 /* Within lib/store: the virtual tables peer_* and thread_*, which show the packed rows. */
 #pragma once
 
-#include "lib/model/table.h"
+#include "lib/document/table.h"
 #include "lib/store/statement.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 #include "lib/store/query.h"
 
-#include "lib/model/limits.h"
-#include "lib/model/suggest.h"
 #include "lib/store/peer_tables.h"
+#include "lib/util/limits.h"
+#include "lib/util/suggest.h"
 
 #include <string.h>
 

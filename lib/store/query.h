@@ -1,7 +1,7 @@
 /* Users' own SQL. docs/sql.md describes the views and tables that it may rely on. */
 #pragma once
 
-#include "lib/model/table.h"
+#include "lib/document/table.h"
 #include "lib/store/store.h"
 
 /* What stands behind `text REGEXP expression`. */

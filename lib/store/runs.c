@@ -1,6 +1,6 @@
 /* Finding, tagging and deleting runs. Runs are ordered by when they were imported, in whichever store. */
-#include "lib/model/suggest.h"
 #include "lib/store/statement.h"
+#include "lib/util/suggest.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "lib/store/schema.h"
 
-#include "lib/model/embed.h"
+#include "lib/util/embed.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "lib/store/stretch.h"
 
-#include "lib/model/digits.h"
+#include "lib/util/digits.h"
 
 enum { WORTH_STRETCHES = 1000, STRETCH_ITEMS = 4096 };
 enum { AT_ROUTINE, AT_FILE, AT_LINE, AT_CALLS, AT_SELF, AT_PARENT, AT_TOTAL, AT_NUMBER, AT_LABEL, FIELDS };

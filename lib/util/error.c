@@ -1,4 +1,4 @@
-#include "lib/model/error.h"
+#include "lib/util/error.h"
 
 GQuark profkit_error_quark(void)
 {

@@ -1,4 +1,4 @@
-#include "lib/model/graph.h"
+#include "lib/util/graph.h"
 
 #define UNASSIGNED UINT32_MAX
 

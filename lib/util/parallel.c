@@ -1,4 +1,4 @@
-#include "lib/model/parallel.h"
+#include "lib/util/parallel.h"
 
 #include <sched.h>
 

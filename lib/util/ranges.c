@@ -1,4 +1,4 @@
-#include "lib/model/ranges.h"
+#include "lib/util/ranges.h"
 
 static bool parse_number(char *text, int32_t *number)
 {

@@ -1,7 +1,7 @@
 /* Sets of ranks as people write them: "1-3,5". */
 #pragma once
 
-#include "lib/model/error.h"
+#include "lib/util/error.h"
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "lib/model/suggest.h"
+#include "lib/util/suggest.h"
 
 #include <glib.h>
 #include <string.h>

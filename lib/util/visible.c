@@ -1,6 +1,6 @@
-#include "lib/model/visible.h"
+#include "lib/util/visible.h"
 
-#include "lib/model/digits.h"
+#include "lib/util/digits.h"
 
 #include <stdbool.h>
 #include <string.h>

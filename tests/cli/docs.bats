@@ -36,18 +36,15 @@ follow() {
     done
 }
 
-@test "each folder includes only those below it" {
+@test "each folder includes only those above it in the architecture's table" {
     cd "$ROOT"
-    includes_only() {
-        local folder=$1
-        shift
-        run -1 grep -vE "#include \"($folder$(printf '|%s' "$@" "$folder"))/" < <(grep -r '#include ".*/' "$folder")
-    }
-    includes_only lib/model
-    includes_only lib/record
-    for folder in formats lib/binary lib/store lib/render; do includes_only $folder lib/model; done
-    includes_only lib/analysis lib/model lib/store
-    includes_only lib/import formats lib/model lib/binary lib/store
+    local folder allowed=""
+    for folder in lib/{util,model,source,document,binary,store} formats lib/{resolve,import,select,report,compare,render} cmd; do
+        allowed+="${allowed:+|}$folder"
+        grep -r '#include ".*/' "$folder" >"$BATS_TEST_TMPDIR/includes"
+        run -1 grep -vE "#include \"($allowed)/" "$BATS_TEST_TMPDIR/includes"
+    done
+    run -1 grep -rP '#include "(?!lib/record/).*/' lib/record
     run -1 grep -rlE '#include <(bfd|dis-asm|demangle)\.h>' cmd formats lib --exclude-dir=binary
     run -1 grep -rl '#include <sqlite3' cmd formats lib --exclude-dir=store
     run -1 grep -rlE '#include <(glib|jansson|pcre2)' lib/record

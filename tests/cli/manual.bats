@@ -37,7 +37,7 @@ commands() {
         value=$((${value//MEBIBYTE/1}))
         tr -d , <"$ROOT/docs/limits.md" | grep -E "\| $value( MiB)? \|.*\| .${name#LIMIT_}. \|" ||
             { echo "$name is $value" && false; }
-    done < <(sed -nE 's| */\*.*||; s/^#define (LIMIT_.*)/\1/p' "$ROOT/lib/model/limits.h")
+    done < <(sed -nE 's| */\*.*||; s/^#define (LIMIT_.*)/\1/p' "$ROOT/lib/util/limits.h")
 }
 
 @test "the man pages format without a warning, and examples can be pasted from them" {

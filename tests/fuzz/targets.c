@@ -1,12 +1,12 @@
 #include "tests/fuzz/targets.h"
 
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/rules.h"
+#include "lib/compare/rules.h"
 #include "lib/import/import.h"
 #include "lib/model/derive.h"
-#include "lib/model/limits.h"
 #include "lib/model/pack.h"
 #include "lib/render/render.h"
+#include "lib/report/analysis.h"
+#include "lib/util/limits.h"
 
 #include <inttypes.h>
 #include <math.h>

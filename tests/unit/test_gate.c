@@ -1,5 +1,5 @@
 /* The whole gate on seeded simulated runs, whose truth is known. --verbose prints the rates. */
-#include "lib/analysis/check.h"
+#include "lib/compare/check.h"
 #include "tests/unit/chance.h"
 #include "tests/unit/fixture.h"
 

@@ -1,5 +1,5 @@
 /* The gate's statistics against values worked out elsewhere: closed forms, and SciPy 1.10. */
-#include "lib/analysis/history.h"
+#include "lib/compare/history.h"
 
 #include "tests/unit/chance.h"
 

@@ -1,6 +1,6 @@
 /* Call traces estimated from arcs: time is conserved, and the search finds what a full listing would. */
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/paths.h"
+#include "lib/report/analysis.h"
+#include "lib/select/paths.h"
 #include "tests/unit/fixture.h"
 
 #include <math.h>

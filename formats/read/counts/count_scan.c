@@ -1,5 +1,5 @@
 /* Counts as the tools spell them, and the warnings about odd ones. */
-#include "formats/counts.h"
+#include "formats/read/counts/counts.h"
 
 #include "formats/scan.h"
 

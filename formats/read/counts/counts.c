@@ -1,6 +1,6 @@
-#include "formats/counts.h"
+#include "formats/read/counts/counts.h"
 
-#include "lib/model/source_path.h"
+#include "lib/source/path.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* gcov's annotated listings, and TinyCC's, which borrow their COUNT:LINE:TEXT records. */
-#include "formats/counts.h"
+#include "formats/read/counts/counts.h"
 #include "formats/scan.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The text that gcov -i wrote up to gcc 8, and that llvm-cov gcov -i still writes. */
-#include "formats/counts.h"
+#include "formats/read/counts/counts.h"
 #include "formats/scan.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* gcov --json-format, versions 1 and 2. With --stdout, one document follows another. */
-#include "formats/counts.h"
+#include "formats/read/counts/counts.h"
 
 #include <jansson.h>
 #include <string.h>

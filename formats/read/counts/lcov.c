@@ -1,7 +1,7 @@
 /* lcov's tracefiles, which gcovr, fastcov and llvm-cov export write too. */
-#include "formats/counts.h"
+#include "formats/read/counts/counts.h"
 #include "formats/scan.h"
-#include "lib/model/digits.h"
+#include "lib/util/digits.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The listings of Sun's tcov, after their documented layout: the whole source with a margin of block counts,
  * then a table of the top blocks and a summary. Line N of a body is line N of the source. */
-#include "formats/counts.h"
+#include "formats/read/counts/counts.h"
 #include "formats/scan.h"
 
 #include <string.h>

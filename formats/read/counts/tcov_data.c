@@ -1,6 +1,6 @@
 /* The counts from which Sun's tcov makes its listings: x.d in the old style, and prog.profile/tcovd.
  * Both hold a row of LINE COUNT for each basic block. */
-#include "formats/counts.h"
+#include "formats/read/counts/counts.h"
 #include "formats/scan.h"
 
 #include <string.h>

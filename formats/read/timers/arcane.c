@@ -3,7 +3,7 @@
  * counts. */
 #include "formats/scan.h"
 #include "formats/text_table.h"
-#include "lib/model/limits.h"
+#include "lib/util/limits.h"
 
 #include <inttypes.h>
 #include <jansson.h>

@@ -3,7 +3,7 @@
  * 1. Whether a table holds call paths shows only in the table as a whole, so its rows are gathered first. */
 #include "formats/scan.h"
 #include "formats/text_table.h"
-#include "lib/model/limits.h"
+#include "lib/util/limits.h"
 
 #include <inttypes.h>
 #include <string.h>

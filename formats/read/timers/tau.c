@@ -3,7 +3,7 @@
  * item or is dropped, so that none is counted twice. */
 #include "formats/scan.h"
 #include "formats/text_table.h"
-#include "lib/model/limits.h"
+#include "lib/util/limits.h"
 
 #include <inttypes.h>
 #include <string.h>

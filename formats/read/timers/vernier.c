@@ -6,7 +6,7 @@
  * "balanced". */
 #include "formats/scan.h"
 #include "formats/text_table.h"
-#include "lib/model/limits.h"
+#include "lib/util/limits.h"
 
 #include <inttypes.h>
 #include <string.h>

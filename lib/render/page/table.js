@@ -2,7 +2,7 @@
 // Tables that sort and search. Only the first rows are in the page, so that size costs nothing.
 
 const ROWS_AT_ONCE = 100;
-const ROW_APART = 1 | 2, ROW_MINOR = 4, ROW_INDENTED = 8; // RowStyle in lib/model/table.h
+const ROW_APART = 1 | 2, ROW_MINOR = 4, ROW_INDENTED = 8; // RowStyle in lib/document/table.h
 
 const isText = column => column.kind === "name" || column.kind === "text";
 

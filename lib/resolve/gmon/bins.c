@@ -1,6 +1,6 @@
 /* A histogram's bins as the time of routines, lines and addresses. */
 #include "lib/binary/calls.h"
-#include "lib/import/resolve_gmon.h"
+#include "lib/resolve/gmon/gmon.h"
 
 static BinTable *bin_table(GmonJob *job, const RawHistogram *histogram)
 {

@@ -3,7 +3,7 @@
  */
 #include "lib/binary/calls.h"
 #include "lib/binary/names.h"
-#include "lib/import/resolve_private.h"
+#include "lib/resolve/resolve_private.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A gmon file's bins and arcs as rows. The files of one run name nearly the same addresses, so a worker
  * resolves each bin and arc once and then goes straight from it to its items. */
-#include "lib/import/resolve_gmon.h"
+#include "lib/resolve/gmon/gmon.h"
 
 #include "lib/binary/names.h"
 

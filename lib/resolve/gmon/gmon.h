@@ -1,7 +1,7 @@
 /* Shared by resolve_gmon.c and resolve_bins.c. */
 #pragma once
 
-#include "lib/import/resolve_private.h"
+#include "lib/resolve/resolve_private.h"
 
 /* The part of a bin that lies in one symbol. A bin outside every symbol is one piece too. */
 typedef struct {

@@ -1,5 +1,5 @@
 /* What a user should know before trusting a gmon profile. Each note needs a reason in the data. */
-#include "lib/import/resolve_private.h"
+#include "lib/resolve/resolve_private.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* Finding the program that wrote a gmon file. */
-#include "lib/import/resolve_private.h"
+#include "lib/resolve/resolve_private.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

@@ -2,8 +2,7 @@
  * and from where. */
 #include "lib/binary/calls.h"
 #include "lib/binary/names.h"
-#include "lib/import/import.h"
-#include "lib/import/resolve_private.h"
+#include "lib/resolve/resolve_private.h"
 
 #include <string.h>
 

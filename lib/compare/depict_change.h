@@ -1,0 +1,8 @@
+/* The differential flame graph. Repeats are averaged, and routines matched, as in the table of a diff. */
+#pragma once
+
+#include "lib/compare/comparison.h"
+#include "lib/document/picture.h"
+
+/* The tree of every run, matched and added up by side; boxes and arrows are the newest run's. */
+Picture *depict_change(const Comparison *comparison, GError **error);
