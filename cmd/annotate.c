@@ -30,9 +30,10 @@ static bool lay_out_tcov(const Arguments *arguments, const GPtrArray *listings, 
     gint64 top = USUAL_TOP_BLOCKS;
     if (!number_of(arguments, "top", 1, INT32_MAX, &top, error))
         return false;
-    for (guint i = 0; i < listings->len; i++)
+    for (guint i = 0; i < listings->len; i++) {
         if (!render_tcov(listings->pdata[i], (guint)top, text, error))
             return false;
+    }
     return true;
 }
 
@@ -71,9 +72,10 @@ static bool print_listings(const Arguments *arguments, Document *document, const
 
 static bool annotate(const Arguments *arguments, GError **error)
 {
-    if (arguments->operand_count == 0)
+    if (arguments->operand_count == 0) {
         return fail(error, ERROR_USAGE,
                     "annotate needs a source file or a routine, as in `profkit annotate main`");
+    }
     if (given(arguments, "layout") && given(arguments, "format"))
         return fail(error, ERROR_USAGE, "--layout is a form of its own, and does not go with --format");
     g_autofree const char **run_operands =

@@ -18,13 +18,15 @@ static Rules *rules_from(const Arguments *arguments, GError **error)
 
 static bool open_checked_sides(const Arguments *arguments, Sides *sides, GError **error)
 {
-    if (!given(arguments, "baseline"))
+    if (!given(arguments, "baseline")) {
         return fail(error, ERROR_USAGE,
                     "check needs --baseline, the runs to compare with: `profkit check --baseline main`");
-    if (arguments->operand_count > 1)
+    }
+    if (arguments->operand_count > 1) {
         return fail(
             error, ERROR_USAGE,
             "check takes one name for the new runs, or one file or folder; repeats share a name or tag");
+    }
     g_autoptr(GError) cause = NULL;
     if (open_sides(arguments, value_of(arguments, "baseline"), arguments->operands[0], sides, &cause))
         return true;
@@ -32,10 +34,11 @@ static bool open_checked_sides(const Arguments *arguments, Sides *sides, GError 
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
-    if (!given(arguments, "allow-missing-baseline"))
+    if (!given(arguments, "allow-missing-baseline")) {
         return fail(error, ERROR_NO_RUN,
                     "no baseline: %s\n  on a project's first run, --allow-missing-baseline lets this pass",
                     cause->message);
+    }
     say("no baseline: %s", cause->message);
     return true;
 }

@@ -90,10 +90,11 @@ static void take_word(Line *line, const char *word)
         line->options_ended = true;
     } else {
         const Option *option = find_option(line, word);
-        if (option && strchr(word, '='))
+        if (option && strchr(word, '=')) {
             take_value(line, option, strchr(word, '=') + 1);
-        else if (option && option->value)
+        } else if (option && option->value) {
             line->pending = option;
+        }
     }
 }
 
@@ -244,9 +245,10 @@ static void offer_arguments(Line *line, char **words)
 static void offer_commands(Line *line)
 {
     begin_answer(line, NAMES_NOTHING);
-    for (const Command *const *command = commands_all(); *command; command++)
+    for (const Command *const *command = commands_all(); *command; command++) {
         if ((*command)->summary)
             offer(line, (*command)->name, (*command)->summary);
+    }
     if (line->word[0] == '-') {
         offer(line, "--help", "list the commands");
         offer(line, "--version", "print the version");
@@ -273,10 +275,11 @@ static ExitStatus run(const Arguments *arguments, GError **error)
                  .store = store_path_from(arguments),
                  .word = words[count - 1],
                  .offered = offered};
-    if (count == 2 || (count == 3 && strcmp(words[1], "help") == 0))
+    if (count == 2 || (count == 3 && strcmp(words[1], "help") == 0)) {
         offer_commands(&line);
-    else if (line.command)
+    } else if (line.command) {
         offer_arguments(&line, words + 2);
+    }
     return STATUS_OK;
 }
 

@@ -6,10 +6,11 @@
 
 static bool diff(const Arguments *arguments, GError **error)
 {
-    if (arguments->operand_count < 1 || arguments->operand_count > 2)
+    if (arguments->operand_count < 1 || arguments->operand_count > 2) {
         return fail(error, ERROR_USAGE,
                     "diff takes BASE and, unless it is the latest run, NEW: `profkit diff latest~1`. For a "
                     "run of several files, name their folder");
+    }
     g_auto(Selection) selection = {0};
     g_autoptr(Rules) rules = rules_create();
     g_auto(Sides) sides = {0};
@@ -17,9 +18,10 @@ static bool diff(const Arguments *arguments, GError **error)
         !open_sides(arguments, arguments->operands[0], arguments->operands[1], &sides, error))
         return false;
     g_autoptr(Document) document = document_create();
-    if (format_is_page(arguments))
+    if (format_is_page(arguments)) {
         document_say(document, "What changed from %s to %s", arguments->operands[0],
                      arguments->operands[1] ? arguments->operands[1] : "latest");
+    }
     g_autoptr(Comparison) comparison = comparison_create(sides.base, sides.new, &selection, document, error);
     if (!comparison || !diff_runs(comparison, (DiffRows)MAX(0, choice_of(arguments, "by")), rules,
                                   given(arguments, "same-machine"), error))

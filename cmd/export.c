@@ -28,9 +28,10 @@ static bool threshold_from(const Arguments *arguments, const char *name, double 
 
 static bool export_from(const Arguments *arguments, Export *export, GError **error)
 {
-    if (!given(arguments, "to"))
+    if (!given(arguments, "to")) {
         return fail(error, ERROR_USAGE,
                     "export needs --to FORMAT: flamegraph, dot, folded, callgrind or pprof");
+    }
     if (g_strcmp0(value_of(arguments, "threads"), "split") == 0)
         return fail(error, ERROR_USAGE, "an export has one figure for all threads; use --threads sum or max");
     *export = (Export){exporters_all()[choice_of(arguments, "to")], {.node = 0.5, .edge = 0.1}};
@@ -42,7 +43,7 @@ static bool export_from(const Arguments *arguments, Export *export, GError **err
 
 static bool require_time(const View *view, GError **error)
 {
-    return dataset_knows(view->dataset, KIND_ROUTINE, METRIC_SELF) ||
+    return dataset_knows(view->dataset, KIND_ROUTINE, SLOT_SELF) ||
            fail(error, ERROR_NO_DATA,
                 "this run (%s) has no self times of routines to export; they come from gmon.out, region "
                 "timers, "
@@ -63,9 +64,10 @@ static void warn_of_estimates(const Picture *picture, Document *document)
         document_warn(document, "%s", (const char *)picture->path_remarks->pdata[i]);
     if (picture->arc_remark)
         document_warn(document, "%s", picture->arc_remark);
-    if (picture_total(picture) == 0)
+    if (picture_total(picture) == 0) {
         document_warn(document, "the export holds no time: %s",
                       picture->whole ? "the filters leave none" : "the run has none");
+    }
 }
 
 static bool export_run(const Arguments *arguments, GError **error)

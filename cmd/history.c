@@ -31,10 +31,11 @@ static bool open_runs(const Arguments *arguments, Sides *sides, Document *docume
         if (spec || is_same_program(dataset->run, newer->run))
             g_ptr_array_insert(sides->new, 0, g_steal_pointer(&dataset));
     }
-    if (looked_at > sides->new->len)
+    if (looked_at > sides->new->len) {
         document_warn(
             document,
             "runs of another program or format than the latest are left out; --runs chooses by name or tag");
+    }
     if (ids && looked_at < ids->len && !given(arguments, "last"))
         document_warn(document, "older runs are left out; --last N shows more");
     return ids && (ids->len || fail(error, ERROR_NO_RUN, "%s holds no runs; `profkit import FILE` adds one",
@@ -43,9 +44,10 @@ static bool open_runs(const Arguments *arguments, Sides *sides, Document *docume
 
 static bool history(const Arguments *arguments, GError **error)
 {
-    if (arguments->operand_count > 1)
+    if (arguments->operand_count > 1) {
         return fail(error, ERROR_USAGE,
                     "history takes one routine; --routine-list adds up several, and --runs chooses the runs");
+    }
     g_auto(Selection) selection = {0};
     g_auto(Sides) sides = sides_start();
     g_autoptr(Rules) rules = rules_create();

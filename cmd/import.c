@@ -9,9 +9,10 @@
 static bool tags_from(const Arguments *arguments, Dictionary *tags, GError **error)
 {
     g_autoptr(GPtrArray) assignments = values_of(arguments, "tag");
-    for (guint i = 0; i < assignments->len; i++)
+    for (guint i = 0; i < assignments->len; i++) {
         if (!add_tag(tags, assignments->pdata[i], error))
             return false;
+    }
     return true;
 }
 
@@ -84,12 +85,13 @@ static GStrv paths_from(const Arguments *arguments, GError **error)
             g_strv_builder_add(paths, line);
     }
     g_auto(GStrv) all = g_strv_builder_end(paths);
-    if (!all[0] && given(arguments, "files-from"))
+    if (!all[0] && given(arguments, "files-from")) {
         g_set_error(error, PROFKIT_ERROR, ERROR_INPUT, "%s: the list names no files",
                     value_of(arguments, "files-from"));
-    else if (!all[0])
+    } else if (!all[0]) {
         g_set_error(error, PROFKIT_ERROR, ERROR_USAGE,
                     "import needs a file or folder, as in `profkit import gmon.out`");
+    }
     return all[0] ? g_steal_pointer(&all) : NULL;
 }
 
@@ -97,18 +99,21 @@ static void announce_join(const Run *run, const Joined *joined)
 {
     g_autoptr(GString) name = g_string_new(NULL);
     append_visible(name, run->name);
-    if (joined->files)
+    if (joined->files) {
         printf("Joined %u counted line%s of %u source%s to run %" PRId64 " \"%s\"\n", joined->lines,
                plural(joined->lines), joined->files, plural(joined->files), run->id, name->str);
-    else
+    } else {
         printf("Updated run %" PRId64 " \"%s\"\n", run->id, name->str);
-    if (joined->replaced_files)
+    }
+    if (joined->replaced_files) {
         say("the run already had counts for %u of these sources; they were replaced, not added to",
             joined->replaced_files);
-    if (joined->matched_files < joined->files)
+    }
+    if (joined->matched_files < joined->files) {
         say("the run has no times for %u of these sources. If it knows them under other paths, give "
             "--path-map OLD=NEW",
             joined->files - joined->matched_files);
+    }
     DICTIONARY_EACH (node, run->notes)
         if (strstr(g_tree_node_key(node), "count") || strstr(g_tree_node_key(node), "source"))
             say("%s", (const char *)g_tree_node_value(node));
@@ -137,10 +142,12 @@ static bool update_run(const Arguments *arguments, Dataset *counts, GError **err
 static bool import_into(const Arguments *arguments, GError **error)
 {
     static const char *const of_new_runs[] = {"name", "shard", "summary-only"};
-    for (size_t i = 0; i < G_N_ELEMENTS(of_new_runs); i++)
-        if (given(arguments, of_new_runs[i]))
+    for (size_t i = 0; i < G_N_ELEMENTS(of_new_runs); i++) {
+        if (given(arguments, of_new_runs[i])) {
             return fail(error, ERROR_USAGE, "--%s is for a new run, and does not go with --into",
                         of_new_runs[i]);
+        }
+    }
     if (arguments->operand_count == 0 && !given(arguments, "files-from") &&
         (given(arguments, "cpu-time") || given(arguments, "source-dir") || given(arguments, "path-map")))
         return update_run(arguments, NULL, error);
@@ -188,9 +195,10 @@ static ExitStatus run(const Arguments *arguments, GError **error)
 static void print_formats(FILE *out)
 {
     fputs("\nFormats, told by content:\n", out);
-    for (const Format *const *format = formats_all(); *format; format++)
+    for (const Format *const *format = formats_all(); *format; format++) {
         if (!(*format)->declined)
             fprintf(out, "  %-27s %s\n", (*format)->name, (*format)->description);
+    }
 }
 
 static const Option options[] = {

@@ -261,12 +261,13 @@ static bool print_man_page(const char *page, GError **error)
 {
     const Command *command =
         g_str_has_prefix(page, "profkit-") ? command_named(page + strlen("profkit-")) : NULL;
-    if (command && command->summary)
+    if (command && command->summary) {
         print_command_page(command);
-    else if (strcmp(page, "profkit") == 0)
+    } else if (strcmp(page, "profkit") == 0) {
         print_main_page();
-    else
+    } else {
         return fail(error, ERROR_USAGE, "there is no page '%s'; --list names them", page);
+    }
     return true;
 }
 

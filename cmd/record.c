@@ -86,9 +86,10 @@ static bool load_libraries(const Arguments *arguments, Program program, GError *
     g_autofree char *folder = find_libraries(error);
     if (!folder)
         return false;
-    if (strchr(folder, ':'))
+    if (strchr(folder, ':')) {
         return fail(error, ERROR_INPUT,
                     "%s: the loader cannot take libraries from a path with a colon; move profkit", folder);
+    }
     if (strchr(folder, ' '))
         append_to_variable("LD_LIBRARY_PATH", folder);
     preload(folder, "libprofkit.so");
@@ -108,9 +109,10 @@ static bool load_libraries(const Arguments *arguments, Program program, GError *
 static bool check_folder(const char *given_folder, GError **error)
 {
     const char *folder = given_folder ? given_folder : ".";
-    if (g_mkdir_with_parents(folder, 0777) != 0 || access(folder, W_OK | X_OK) != 0)
+    if (g_mkdir_with_parents(folder, 0777) != 0 || access(folder, W_OK | X_OK) != 0) {
         return fail(error, ERROR_INPUT, "%s: %s; set PROFKIT_DIR to a folder that can take the profile",
                     folder, g_strerror(errno));
+    }
     /* The same folder for every process, wherever it starts. */
     g_autofree char *absolute = realpath(folder, NULL);
     if (absolute)
@@ -133,10 +135,11 @@ static bool prepare(const Arguments *arguments, GError **error)
         return true;
 
     const Program program = examine(arguments->operands[0]);
-    if (program.compiled && !program.dynamic)
+    if (program.compiled && !program.dynamic) {
         say("warning: %s is linked statically, so it records only intervals, and only if linked with "
             "libprofkit.a",
             arguments->operands[0]);
+    }
     g_autofree char *pid = g_strdup_printf("%d", (int)getpid());
     g_autofree char *job = g_strdup_printf("%s-%s-%" G_GINT64_FORMAT, g_get_host_name(), pid,
                                            g_get_real_time() / G_USEC_PER_SEC);

@@ -7,11 +7,12 @@
 
 static bool run_analysis(const Analysis *analysis, View *view, bool optional, GError **error)
 {
-    if (view->selection->focus && !analysis->follows_focus)
+    if (view->selection->focus && !analysis->follows_focus) {
         return optional ||
                fail(error, ERROR_USAGE,
                     "--focus follows call paths, which --%s does not have; --match filters by name",
                     analysis->option);
+    }
     g_autoptr(GError) cause = NULL;
     if (analysis->run(view, &cause) || (optional && cause->code == ERROR_NO_DATA))
         return true;
@@ -21,9 +22,10 @@ static bool run_analysis(const Analysis *analysis, View *view, bool optional, GE
 
 static bool names_analyses(const Arguments *arguments)
 {
-    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++)
+    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++) {
         if (given(arguments, (*analysis)->option))
             return true;
+    }
     return false;
 }
 
@@ -47,9 +49,10 @@ static bool run_analyses(const Arguments *arguments, View *view, Selection *sele
     }
     if (any || view->document->tables->len)
         return true;
-    for (const Analysis *const *analysis = analyses_default(view->dataset); *analysis; analysis++)
+    for (const Analysis *const *analysis = analyses_default(view->dataset); *analysis; analysis++) {
         if (!run_analysis(*analysis, view, false, error))
             return false;
+    }
     return true;
 }
 
@@ -57,11 +60,12 @@ static bool print_layout(const Arguments *arguments, View *view, OpenRun *run, G
 {
     if (given(arguments, "format"))
         return fail(error, ERROR_USAGE, "--layout is a form of its own, and does not go with --format");
-    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++)
+    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++) {
         if (given(arguments, (*analysis)->option) &&
             !g_strv_contains((const char *const[]){"routines", "call-graph", "loops", NULL},
                              (*analysis)->option))
             return fail(error, ERROR_USAGE, "no --layout has a table for --%s", (*analysis)->option);
+    }
     const bool flat = given(arguments, "routines"), graph = given(arguments, "call-graph");
     g_autoptr(GString) text = g_string_new(NULL);
     if (!lay_out_view(view, layouts_all()[choice_of(arguments, "layout")],
@@ -79,9 +83,10 @@ static ResolveDepth depth_needed(const Arguments *arguments, const Selection *se
     static const char *const by_routine[] = {"routines", "call-graph", "call-trace", NULL};
     if (given(arguments, "all") || selection->inlines || format_is_page(arguments))
         return RESOLVE_ALL;
-    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++)
+    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++) {
         if (given(arguments, (*analysis)->option) && !g_strv_contains(by_routine, (*analysis)->option))
             return RESOLVE_ALL;
+    }
     const bool shows_places = !selection->for_people || selection->long_listing || selection->file_path ||
                               selection->file_list || given(arguments, "call-trace");
     return shows_places ? RESOLVE_ROUTINES : RESOLVE_NAMES;

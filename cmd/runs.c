@@ -29,9 +29,10 @@ static bool list(const Arguments *arguments, const char *const *operands, GError
     g_autoptr(Document) document = document_create();
     if (!list_runs(store, g_array_set_size(ids, MIN(ids->len, limit)), document, error))
         return false;
-    if (cut)
+    if (cut) {
         ((Table *)document->tables->pdata[0])->left_out =
             g_strdup("Older runs are left out; --item all shows every one.");
+    }
     g_clear_pointer(&store, store_close);
     return print_document(arguments, document, error);
 }
@@ -54,13 +55,15 @@ static bool show(const Arguments *arguments, const char *const *operands, GError
 static bool tag(const Arguments *arguments, const char *const *operands, GError **error)
 {
     const char *name = value_of(arguments, "name");
-    if (!operands[0] || (!operands[1] && !name))
+    if (!operands[0] || (!operands[1] && !name)) {
         return fail(error, ERROR_USAGE,
                     "runs tag needs a run and a tag, as in `profkit runs tag latest commit=4f2a91c`");
+    }
     g_autoptr(GTree) tags = dictionary_create();
-    for (const char *const *assignment = operands + 1; *assignment; assignment++)
+    for (const char *const *assignment = operands + 1; *assignment; assignment++) {
         if (!add_tag(tags, *assignment, error))
             return false;
+    }
     g_autoptr(Store) store = !name || check_run_name(name, error)
                                  ? store_open(store_path_from(arguments), STORE_CHANGE, error)
                                  : NULL;
@@ -82,10 +85,11 @@ static bool choose_doomed(Store *store, const char *spec, gint64 keep, GHashTabl
     g_autoptr(GArray) ids = store_find_runs(store, spec, G_MAXINT, error);
     if (!ids)
         return false;
-    if (keep < 0 && ids->len > 1)
+    if (keep < 0 && ids->len > 1) {
         return fail(error, ERROR_USAGE,
                     "'%s' names %u runs; give an id, or --keep N to delete all but the newest N (0 for all)",
                     spec, ids->len);
+    }
     for (gint64 i = MAX(keep, 0); i < ids->len; i++)
         g_hash_table_add(doomed, g_memdup2(&g_array_index(ids, int64_t, i), sizeof(int64_t)));
     return true;
@@ -102,13 +106,15 @@ static bool delete_runs(const Arguments *arguments, const char *const *operands,
     g_autoptr(GHashTable) doomed = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     if (!store || (!operands[0] && !choose_doomed(store, NULL, keep, doomed, error)))
         return false;
-    for (; *operands; operands++)
+    for (; *operands; operands++) {
         if (!choose_doomed(store, *operands, keep, doomed, error))
             return false;
+    }
     g_autoptr(GList) ids = g_hash_table_get_keys(doomed);
-    for (const GList *id = ids; id; id = id->next)
+    for (const GList *id = ids; id; id = id->next) {
         if (!store_delete_run(store, *(const int64_t *)id->data, error))
             return false;
+    }
     if (!store_commit(store, error))
         return false;
     printf("Deleted %u run%s\n", g_hash_table_size(doomed), plural(g_hash_table_size(doomed)));

@@ -36,14 +36,16 @@ static bool check_stream(gzFile stream, const char *path, size_t size, GError **
     gzerror(stream, &code);
     if (code == Z_ERRNO)
         return fail(error, ERROR_INPUT, "%s: %s", path, g_strerror(errno));
-    if (code != Z_OK)
+    if (code != Z_OK) {
         return fail(error, ERROR_INPUT, "%s: the gzip data is %s; copy the file again", path,
                     code == Z_BUF_ERROR ? "cut short" : "damaged");
-    if (size > LIMIT_INFLATED_BYTES)
+    }
+    if (size > LIMIT_INFLATED_BYTES) {
         return fail(
             error, ERROR_INPUT,
             "%s: a gzipped or piped file may hold %ld MiB at most; save it as a plain file and import that",
             path, LIMIT_INFLATED_BYTES / MEBIBYTE);
+    }
     return true;
 }
 
@@ -103,9 +105,10 @@ static bool decode(Input *input, GError **error)
         size_t used = 0;
         char *text =
             g_convert(input->data, (gssize)input->size, "UTF-8", "UTF-16", &used, &input->size, NULL);
-        if (!text)
+        if (!text) {
             return fail(error, ERROR_INPUT, "%s: it starts as UTF-16 text but is not valid UTF-16",
                         input->path);
+        }
         g_bytes_unref(input->bytes);
         input->bytes = g_bytes_new_take(text, input->size);
         input->data = text;

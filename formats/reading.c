@@ -110,9 +110,10 @@ int32_t rank_in_name(const Input *input)
 {
     static const char *const endings[] = {".gz", ".json", ".txt", ".out"};
     g_autofree char *name = g_strdup(input_name(input));
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
         if (g_str_has_suffix(name, endings[i]))
             name[strlen(name) - strlen(endings[i])] = '\0';
+    }
     const char *digits = name + strlen(name);
     while (digits > name && g_ascii_isdigit(digits[-1]))
         digits--;

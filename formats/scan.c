@@ -57,10 +57,11 @@ static bool scale(WideFigure value, int exponent, Figure *figure)
     WideFigure divisor = 1;
     for (; exponent < 0 && divisor <= value; exponent++)
         divisor *= 10;
-    if (exponent < 0)
+    if (exponent < 0) {
         value = 0;
-    else if (divisor > 1)
+    } else if (divisor > 1) {
         value = (value + divisor / 2) / divisor;
+    }
     *figure = (Figure)MIN(value, INT64_MAX);
     return value <= INT64_MAX;
 }
@@ -75,9 +76,10 @@ static bool scan_plain_seconds(const char **cursor, const char *at, Figure *figu
     for (; is_digit(*at); at++)
         digits = digits * 10 + (uint64_t)(*at - '0');
     const char *const point = at;
-    if (*at == '.')
+    if (*at == '.') {
         for (at++; is_digit(*at); at++)
             digits = digits * 10 + (uint64_t)(*at - '0');
+    }
     const size_t places = at == point ? 0 : (size_t)(at - point) - 1;
     if (point == start || point - start > 9 || places >= G_N_ELEMENTS(steps) || *at == 'e' || *at == 'E')
         return false;
@@ -95,7 +97,7 @@ bool scan_scaled(const char **cursor, Figure unit, Figure *figure)
         return false;
     uint64_t digits = 0;
     int exponent = 0;
-    for (bool fraction = false; is_digit(*at) || (*at == '.' && !fraction); at++)
+    for (bool fraction = false; is_digit(*at) || (*at == '.' && !fraction); at++) {
         if (*at == '.') {
             fraction = true;
         } else if (digits <= (UINT64_MAX - 9) / 10) {
@@ -104,6 +106,7 @@ bool scan_scaled(const char **cursor, Figure unit, Figure *figure)
         } else {
             exponent += !fraction;
         }
+    }
     exponent += scan_exponent(&at);
     for (; exponent < 0 && unit % 10 == 0; exponent++)
         unit /= 10; /* spares most numbers a 128-bit division */

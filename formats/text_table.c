@@ -13,13 +13,14 @@ char *table_next_line(Lines *lines)
         char *to = memchr(line, '\xc2', lines->length);
         if (!to)
             return line;
-        for (const char *from = to; *from; from++)
+        for (const char *from = to; *from; from++) {
             if (g_str_has_prefix(from, "\xc2\xa0")) {
                 *to++ = ' ';
                 from++;
             } else {
                 *to++ = *from;
             }
+        }
         *to = '\0';
         lines->length = strlen(g_strchomp(line));
         if (lines->length)
@@ -44,12 +45,14 @@ bool table_pass_over(const Reading *reading, const char *line, unsigned row_line
 {
     if (reading->lines.number > row_line + 2)
         return true;
-    if (reading->lines.number == row_line + 1 && !reading->lines.ended && strpbrk(line, "0123456789"))
+    if (reading->lines.number == row_line + 1 && !reading->lines.ended && strpbrk(line, "0123456789")) {
         return reading_fail(reading, error,
                             "the file ends in the middle of a row; copy it again, or delete that line");
-    if (is_row_like(line) || strlen(line) < reading->lines.length)
+    }
+    if (is_row_like(line) || strlen(line) < reading->lines.length) {
         return reading_fail(reading, error, "this row is damaged: expected %s; mend or delete the line",
                             expected);
+    }
     return true;
 }
 
@@ -89,8 +92,8 @@ GArray *sum_threads(const Rows *rows)
         if (row->thread >= threads->len)
             g_array_set_size(threads, row->thread + 1);
         ThreadSums *sums = &g_array_index(threads, ThreadSums, row->thread);
-        figure_add(&sums->self, row->figures[METRIC_SELF]);
-        sums->largest_total = MAX(sums->largest_total, row->figures[METRIC_TOTAL]);
+        figure_add(&sums->self, row->figures[SLOT_SELF]);
+        sums->largest_total = MAX(sums->largest_total, row->figures[SLOT_TOTAL]);
         sums->rows++;
     }
     return threads;
@@ -144,9 +147,10 @@ bool hook_row_parse(char *line, unsigned rates, HookRow *row)
         !scan_scaled(&at, SECOND, &row->self) || !scan_scaled(&at, SECOND, &row->total) ||
         !scan_hook_calls(&at, &row->calls))
         return false;
-    for (unsigned i = 0; i < rates; i++)
+    for (unsigned i = 0; i < rates; i++) {
         if (!skip_decimal(&at))
             return false;
+    }
     row->name = line + (skip_blanks(at) - line);
     return row->name > at && *row->name;
 }

@@ -46,9 +46,9 @@ bool hook_row_parse(char *line, unsigned rates, HookRow *row);
 /* Neither tool lists a region that was never entered, so there 0 is how our own layouts print an unknown. */
 static inline void set_region_figures(Figure *row, Figure self, Figure total, Figure calls)
 {
-    row[METRIC_SELF] = self;
-    row[METRIC_TOTAL] = total == 0 && self > 0 ? FIGURE_UNKNOWN : total;
-    row[METRIC_CALLS] = calls == 0 ? FIGURE_UNKNOWN : calls;
+    row[SLOT_SELF] = self;
+    row[SLOT_TOTAL] = total == 0 && self > 0 ? FIGURE_UNKNOWN : total;
+    row[SLOT_CALLS] = calls == 0 ? FIGURE_UNKNOWN : calls;
 }
 
 /* ROUTINE_OVERHEAD for the names under which Vernier and DrHook list their own cost, else 0. */

@@ -101,9 +101,10 @@ bool selection_from(const Arguments *arguments, Selection *selection, GError **e
                              .trace_symbol = symbol && *symbol ? symbol : NULL};
     selection->on_terminal = strcmp(format_of(arguments), "table") == 0 && output_is_terminal(arguments);
     selection->shows_blocks = g_get_charset(NULL);
-    if (selection->for_people && !given(arguments, "layout"))
+    if (selection->for_people && !given(arguments, "layout")) {
         selection->items =
             (ItemLimit){ITEMS_FIRST, format_is_page(arguments) ? ROWS_FOR_A_PAGE : ROWS_FOR_PEOPLE};
+    }
     gint64 depth = DEFAULT_TRACE_DEPTH;
     if (!number_of(arguments, "call-depth", 1, LIMIT_PATH_DEPTH, &depth, error) ||
         !number_of(arguments, "depth", 1, LIMIT_PATH_DEPTH, &depth, error))
@@ -121,7 +122,8 @@ void say_options(const Arguments *arguments, Document *document)
 {
     g_autofree char *filters = options_in_force(arguments, filter_options),
                     *order = options_in_force(arguments, order_options);
-    if (filters || order)
+    if (filters || order) {
         document_say(document, "Options: %s%s%s", filters ? filters : "", filters && order ? " " : "",
                      order ? order : "");
+    }
 }

@@ -42,9 +42,10 @@ char *option_meaning(const Option *option)
 {
     g_autoptr(GPtrArray) choices = option_choices(option);
     GString *help = g_string_new(option->help);
-    for (guint i = 0; i < choices->len; i++)
+    for (guint i = 0; i < choices->len; i++) {
         g_string_append_printf(help, "%s%s%s", i ? ", " : " [", (const char *)choices->pdata[i],
                                i + 1 == choices->len ? "]" : "");
+    }
     return g_string_free(help, FALSE);
 }
 

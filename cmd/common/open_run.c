@@ -9,9 +9,10 @@ enum { FILES_WORTH_PROGRESS = 500, PROGRESS_STEPS = 100 };
 
 static void list_formats(GPtrArray *choices)
 {
-    for (const Format *const *format = formats_all(); *format; format++)
+    for (const Format *const *format = formats_all(); *format; format++) {
         if (!(*format)->declined)
             g_ptr_array_add(choices, (gpointer)(*format)->name);
+    }
 }
 
 const Option reading_options[] = {
@@ -53,13 +54,16 @@ static const char **list_of(const Arguments *arguments, const char *name)
 bool places_from(const Arguments *arguments, SourcePlaces *places, GError **error)
 {
     *places = (SourcePlaces){list_of(arguments, "source-dir"), list_of(arguments, "path-map")};
-    for (const char **folder = places->folders; folder && *folder; folder++)
+    for (const char **folder = places->folders; folder && *folder; folder++) {
         if (!g_file_test(*folder, G_FILE_TEST_IS_DIR))
             return fail(error, ERROR_USAGE, "--source-dir: '%s' is not a folder", *folder);
-    for (const char **map = places->maps; map && *map; map++)
-        if (**map == '=' || !strchr(*map, '='))
+    }
+    for (const char **map = places->maps; map && *map; map++) {
+        if (**map == '=' || !strchr(*map, '=')) {
             return fail(error, ERROR_USAGE, "--path-map takes OLD=NEW, such as /build/app=src; not '%s'",
                         *map);
+        }
+    }
     return true;
 }
 
@@ -74,10 +78,11 @@ static void show_progress(size_t done, size_t total)
 {
     if (total < FILES_WORTH_PROGRESS)
         return;
-    if (done == total)
+    if (done == total) {
         fputs("\r\033[K", stderr);
-    else if (done % (total / PROGRESS_STEPS) == 0)
+    } else if (done % (total / PROGRESS_STEPS) == 0) {
         fprintf(stderr, "reading: %zu of %zu\r", done, total);
+    }
 }
 
 Dataset *import_paths(const Arguments *arguments, const char *const *paths, ImportOptions options,

@@ -89,9 +89,10 @@ static const Option *option_of_code(const Arguments *arguments, int code)
 {
     if (code >= FIRST_LONG_OPTION)
         return option_at(arguments, (guint)(code - FIRST_LONG_OPTION));
-    for (guint i = 0; i < arguments->options->len; i++)
+    for (guint i = 0; i < arguments->options->len; i++) {
         if (option_at(arguments, i)->letter == code)
             return option_at(arguments, i);
+    }
     return NULL;
 }
 
@@ -125,13 +126,15 @@ static bool scan_words(Arguments *arguments, int argc, char **argv, GError **err
             g_string_append_printf(letters, "%c%s", option->letter, option->value ? ":" : "");
     }
     optind = 0;
-    for (int code, at = 1; (code = getopt_long(argc, argv, letters->str, table, NULL)) != -1; at = optind)
-        if (code == OPERAND)
+    for (int code, at = 1; (code = getopt_long(argc, argv, letters->str, table, NULL)) != -1; at = optind) {
+        if (code == OPERAND) {
             arguments->operands[arguments->operand_count++] = optarg;
-        else if (code == '?' && g_str_has_prefix(argv[at], "-- ")) /* a query that opens with a comment */
+        } else if (code == '?' && g_str_has_prefix(argv[at], "-- ")) { /* a query that opens with a comment */
             arguments->operands[arguments->operand_count++] = argv[at];
-        else if (!take_option(arguments, code, argv[at], argv, error))
+        } else if (!take_option(arguments, code, argv[at], argv, error)) {
             return false;
+        }
+    }
     while (optind < argc)
         arguments->operands[arguments->operand_count++] = argv[optind++];
     return true;
@@ -157,9 +160,10 @@ void arguments_destroy(Arguments *arguments)
 
 static const Given *last_use(const Arguments *arguments, const char *name)
 {
-    for (guint i = arguments->given->len; i-- > 0;)
+    for (guint i = arguments->given->len; i-- > 0;) {
         if (strcmp(g_array_index(arguments->given, Given, i).option->name, name) == 0)
             return &g_array_index(arguments->given, Given, i);
+    }
     return NULL;
 }
 
@@ -177,9 +181,10 @@ const char *value_of(const Arguments *arguments, const char *name)
 GPtrArray *values_of(const Arguments *arguments, const char *name)
 {
     GPtrArray *values = g_ptr_array_new();
-    for (guint i = 0; i < arguments->given->len; i++)
+    for (guint i = 0; i < arguments->given->len; i++) {
         if (strcmp(g_array_index(arguments->given, Given, i).option->name, name) == 0)
             g_ptr_array_add(values, (gpointer)g_array_index(arguments->given, Given, i).value);
+    }
     return values;
 }
 
@@ -210,9 +215,10 @@ char *options_in_force(const Arguments *arguments, const Option *options)
     GString *words = g_string_new(NULL);
     for (; options->name; options++) {
         const Given *use = last_use(arguments, options->name);
-        if (use)
+        if (use) {
             g_string_append_printf(words, "%s--%s%s%s", words->len ? " " : "", options->name,
                                    use->value ? " " : "", use->value ? use->value : "");
+        }
     }
     return g_string_free(words, words->len == 0);
 }

@@ -77,9 +77,10 @@ static bool time_unit_from(const Arguments *arguments, TimeUnit *unit, GError **
         given(arguments, "time-unit") ? value_of(arguments, "time-unit") : setting("PROFKIT_TIME_UNIT");
     const char *const *names = style_options[1].choices;
     *unit = 0;
-    for (unsigned i = 0; name && names[i]; i++)
+    for (unsigned i = 0; name && names[i]; i++) {
         if (strcmp(name, names[i]) == 0)
             *unit = TIME_UNIT_SECOND + i;
+    }
     return !name || *unit ||
            fail(error, ERROR_USAGE, "PROFKIT_TIME_UNIT must be second, msecond or usecond, not '%s'", name);
 }
@@ -154,9 +155,10 @@ static bool is_database(const char *path)
 static bool is_an_operand(const Arguments *arguments, const GStatBuf *file)
 {
     GStatBuf other;
-    for (const char *const *operand = arguments->operands; *operand; operand++)
+    for (const char *const *operand = arguments->operands; *operand; operand++) {
         if (g_stat(*operand, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino)
             return true;
+    }
     return false;
 }
 
@@ -200,10 +202,11 @@ static bool write_document(FILE *out, void *context, GError **error)
 {
     (void)error;
     const Rendering *rendering = context;
-    if (rendering->illustrations)
+    if (rendering->illustrations) {
         render_page(rendering->document, rendering->illustrations, &rendering->style, out);
-    else
+    } else {
         rendering->render(rendering->document, &rendering->style, out);
+    }
     return true;
 }
 
@@ -221,15 +224,17 @@ bool print_illustrated(const Arguments *arguments, const Document *document,
     Rendering rendering = {.render = render_text,
                            .document = document,
                            .illustrations = format_is_page(arguments) ? illustrations : NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(renderers); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(renderers); i++) {
         if (strcmp(renderers[i].format, format_of(arguments)) == 0)
             rendering.render = renderers[i].render;
+    }
     if (!style_from(arguments, &rendering.style, error) ||
         !write_output(arguments, write_document, &rendering, error))
         return false;
-    for (guint i = 0; i < document->tables->len && !format_is_for_people(arguments); i++)
+    for (guint i = 0; i < document->tables->len && !format_is_for_people(arguments); i++) {
         if (((const Table *)document->tables->pdata[i])->left_out)
             say("%s", ((const Table *)document->tables->pdata[i])->left_out);
+    }
     print_warnings(document);
     return true;
 }

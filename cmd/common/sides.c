@@ -60,9 +60,10 @@ typedef struct {
 
 static bool holds_run(const GPtrArray *datasets, const Run *run)
 {
-    for (guint i = 0; datasets && run->uuid && i < datasets->len; i++)
+    for (guint i = 0; datasets && run->uuid && i < datasets->len; i++) {
         if (g_strcmp0(((const Dataset *)datasets->pdata[i])->run->uuid, run->uuid) == 0)
             return true;
+    }
     return false;
 }
 
@@ -85,10 +86,11 @@ static bool find_runs(const Search *search, const char *spec, GPtrArray *runs, G
             continue;
         const Run *newest = ((const Dataset *)runs->pdata[0])->run;
         if (i + 1 < ids->len && !search->taken && !newest->build_id &&
-            !dictionary_get(newest->tags, TAG_COMMIT))
+            !dictionary_get(newest->tags, TAG_COMMIT)) {
             say("only the newest run of '%s' is used, as it has no commit tag or build id; to pool repeats, "
                 "import them with --tag commit=ID, or say --last N",
                 spec);
+        }
         if (!store_keep_repeats(*search->store, ids, i, error))
             return false;
     }
@@ -135,9 +137,10 @@ static bool open_latest(Search search, const GPtrArray *base, GPtrArray *runs, G
 
 static bool overlap(const Sides *sides)
 {
-    for (guint i = 0; i < sides->base->len; i++)
+    for (guint i = 0; i < sides->base->len; i++) {
         if (holds_run(sides->new, ((const Dataset *)sides->base->pdata[i])->run))
             return true;
+    }
     return false;
 }
 

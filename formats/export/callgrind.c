@@ -13,10 +13,10 @@ typedef struct {
     GHashTable *files; /* a path to its number */
     bool *named;       /* by routine */
     guint next_spot;
-} Listing;
+} CallgrindWriter;
 
 /* Numbering every name also keeps one that starts with "(1)" from being read as a number. */
-static void write_file(const Listing *listing, const char *key, const char *file)
+static void write_file(const CallgrindWriter *listing, const char *key, const char *file)
 {
     const char *path = file ? file : "???";
     const guint known = GPOINTER_TO_UINT(g_hash_table_lookup(listing->files, path));
@@ -30,20 +30,21 @@ static void write_file(const Listing *listing, const char *key, const char *file
     fprintf(listing->out, "%s=(%u) %s\n", key, g_hash_table_size(listing->files), visible);
 }
 
-static void write_routine(const Listing *listing, const char *file_key, const char *key,
+static void write_routine(const CallgrindWriter *listing, const char *file_key, const char *key,
                           const Routine *routine)
 {
     write_file(listing, file_key, routine->file);
-    if (listing->named[routine->id])
+    if (listing->named[routine->id]) {
         fprintf(listing->out, "%s=(%u)\n", key, routine->id);
-    else
+    } else {
         fprintf(listing->out, "%s=(%u) %s\n", key, routine->id,
                 picture_box(listing->picture, routine->id)->label);
+    }
     listing->named[routine->id] = true;
 }
 
 /* Line 0 is the format's "unknown". The time after `calls=0` would be read as the caller's own. */
-static void write_call(const Listing *listing, const Arrow *arrow)
+static void write_call(const CallgrindWriter *listing, const Arrow *arrow)
 {
     const Routine *callee = catalog_routine(listing->picture->catalog, arrow->callee);
     const Figure calls = divide_next(&(Divider){listing->picture->divisor}, arrow->calls);
@@ -52,7 +53,7 @@ static void write_call(const Listing *listing, const Arrow *arrow)
             figure_or_zero(arrow->time));
 }
 
-static void write_self(Listing *listing, const Routine *routine)
+static void write_self(CallgrindWriter *listing, const Routine *routine)
 {
     const GArray *spots = listing->picture->spots;
     Figure rest = figure_or_zero(picture_box(listing->picture, routine->id)->self);
@@ -102,7 +103,7 @@ static bool write_callgrind(const Picture *picture, Thresholds thresholds, FILE 
     g_autoptr(Graph) calls = index_arrows(picture);
     g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree bool *named = g_new0(bool, picture->boxes->len);
-    Listing listing = {picture, out, files, named};
+    CallgrindWriter listing = {picture, out, files, named};
     write_header(picture, out);
     for (Id id = 1; id < picture->boxes->len; id++) {
         const Routine *routine = catalog_routine(picture->catalog, id);

@@ -32,16 +32,18 @@ static void write_heat(FILE *out, const char *attribute, double share)
 
 static void write_time(FILE *out, const Picture *picture, const char *what, Figure time)
 {
-    if (figure_known(time))
+    if (figure_known(time)) {
         fprintf(out, "\\n %s%s (%.1f%%) ", what, picture_words(picture, time).text,
                 100 * share_of(time, picture->whole));
+    }
 }
 
 static void write_calls(FILE *out, const Picture *picture, Figure calls)
 {
-    if (figure_known(calls))
+    if (figure_known(calls)) {
         fprintf(out, "\\n %s call%s ", picture_calls(picture, calls).text,
                 calls == picture->divisor ? "" : "s");
+    }
 }
 
 static void write_node(FILE *out, const Picture *picture, Id id)
@@ -119,12 +121,13 @@ static Node *choose_nodes(const Picture *picture, const GArray *order, Threshold
         callee->reached |=
             callee->drawn && nodes[arrow->caller].drawn && passes(picture, arrow->time, thresholds.edge);
     }
-    for (Id id = 1; id < picture->boxes->len; id++)
+    for (Id id = 1; id < picture->boxes->len; id++) {
         for (Node *node = &nodes[id];
              node->drawn && !node->reached && node->entry && !nodes[node->entry->caller].drawn;) {
             node = &nodes[node->entry->caller];
             node->drawn = true;
         }
+    }
     return nodes;
 }
 
@@ -139,16 +142,18 @@ static bool write_dot(const Picture *picture, Thresholds thresholds, FILE *out, 
     g_autoptr(GArray) order = picture_heaviest(picture);
     g_autofree Node *nodes = choose_nodes(picture, order, thresholds);
     guint routines = 0, calls = 0;
-    for (guint i = 0; i < order->len; i++)
+    for (guint i = 0; i < order->len; i++) {
         if (nodes[g_array_index(order, Id, i)].drawn) {
             write_node(out, picture, g_array_index(order, Id, i));
             routines++;
         }
-    for (guint i = 0; i < picture->arrows->len; i++)
+    }
+    for (guint i = 0; i < picture->arrows->len; i++) {
         if (is_drawn(picture, nodes, &g_array_index(picture->arrows, Arrow, i), thresholds)) {
             write_edge(out, picture, &g_array_index(picture->arrows, Arrow, i));
             calls++;
         }
+    }
     g_autofree char *pruned =
         g_strdup_printf("Drawn: %u of %u routines (threshold %g%%) and %u of %u calls (%g%%). "
                         "Colour is self time.",

@@ -31,12 +31,13 @@ static void draw_label(const Canvas *canvas, const char *label, double x, guint 
 static void append_fill(GString *svg, const Routine *routine)
 {
     const guint hash = routine ? g_str_hash(routine->name) * 2654435761U >> 16 : 0;
-    if (!routine)
+    if (!routine) {
         g_string_append(svg, "#d9dce1");
-    else if (routine->flags & ROUTINE_COMMUNICATION)
+    } else if (routine->flags & ROUTINE_COMMUNICATION) {
         g_string_append_printf(svg, "#%02x%02xf0", 130 + hash % 40, 185 + hash % 30);
-    else
+    } else {
         g_string_append_printf(svg, "#f7%02x%02x", 150 + hash % 70, 95 + hash / 70 % 40);
+    }
 }
 
 /* `routine` is NO_ID for the root and for OTHER_PATHS. */
@@ -72,10 +73,11 @@ static void place_children(Canvas *canvas, Id id, Figure *starts)
     for (Id child = frame->first_child; child; child = picture_frame(canvas->picture, child)->next_sibling) {
         const Figure total = picture_frame(canvas->picture, child)->total[SIDE_NEW];
         starts[child] = starts[id] + taken;
-        if (fits(canvas, frame->depth + 1, total))
+        if (fits(canvas, frame->depth + 1, total)) {
             taken += total;
-        else
+        } else {
             canvas->pruned |= total > 0;
+        }
     }
     const Figure rest = frame->total[SIDE_NEW] - frame->self[SIDE_NEW] - taken;
     if (fits(canvas, 0, rest))
@@ -119,11 +121,12 @@ static bool write_flamegraph(const Picture *picture, Thresholds thresholds, FILE
                 i ? "" : " font-size=\"15\" font-weight=\"bold\"", markup);
     }
     fprintf(out, "<g font-family=\"monospace\" font-size=\"11\">\n%s</g>\n", boxes->str);
-    if (canvas.pruned)
+    if (canvas.pruned) {
         fprintf(out,
                 "<text x=\"%d\" y=\"%u\">Paths narrower than %g pixel or deeper than %d are drawn together "
                 "in grey.</text>\n",
                 MARGIN, height - MARGIN, NARROWEST, DEEPEST);
+    }
     fputs("</svg>\n", out);
     return true;
 }

@@ -82,9 +82,10 @@ static void send_samples(Stream *stream, const Picture *picture)
         Frame *frame = picture_frame(picture, id);
         uint64_t *leaf = stack + picture->frames->len - frame->depth;
         *leaf = frame->routine;
-        if (frame->self[SIDE_NEW])
+        if (frame->self[SIDE_NEW]) {
             SEND(stream,
                  ONE(samples, Pprof__Sample, MESSAGE(sample), frame->depth, leaf, 1, &frame->self[SIDE_NEW]));
+        }
     }
 }
 

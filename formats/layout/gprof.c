@@ -71,15 +71,16 @@ static void gather_routines(Sheet *sheet)
     for (size_t i = 0; i < all->count; i++) {
         const Figure *figures = all->rows[i].figures;
         Node *node = routine_node(sheet, catalog_item(catalog, KIND_ROUTINE, all->rows[i].item)->key.routine);
-        node->self = figure_or_zero(figures[METRIC_SELF]);
-        node->children = figure_or_zero(figure_or_zero(figures[METRIC_TOTAL]) - node->self);
-        node->inner_calls = figure_or_zero(figures[METRIC_SELF_CALLS]);
-        node->calls = figure_or_zero(figure_or_zero(figures[METRIC_CALLS]) - node->inner_calls);
+        node->self = figure_or_zero(figures[SLOT_SELF]);
+        node->children = figure_or_zero(figure_or_zero(figures[SLOT_TOTAL]) - node->self);
+        node->inner_calls = figure_or_zero(figures[SLOT_SELF_CALLS]);
+        node->calls = figure_or_zero(figure_or_zero(figures[SLOT_CALLS]) - node->inner_calls);
         figure_add(&sheet->time, node->self);
     }
-    for (size_t i = 0; i < shown->count; i++)
+    for (size_t i = 0; i < shown->count; i++) {
         routine_node(sheet, catalog_item(catalog, KIND_ROUTINE, shown->rows[i].item)->key.routine)->shown =
             true;
+    }
 }
 
 static void gather_arcs(Sheet *sheet, uint32_t vertices)
@@ -91,8 +92,8 @@ static void gather_arcs(Sheet *sheet, uint32_t vertices)
         const ItemKey *key = &catalog_item(sheet->page->whole->catalog, KIND_ARC, rows->rows[i].item)->key;
         const Figure *figures = rows->rows[i].figures;
         sheet->arcs[i] = (Arc){routine_node(sheet, key->parent), routine_node(sheet, key->routine),
-                               figure_or_zero(figures[METRIC_SELF]), figure_or_zero(figures[METRIC_CHILDREN]),
-                               figure_or_zero(figures[METRIC_CALLS])};
+                               figure_or_zero(figures[SLOT_SELF]), figure_or_zero(figures[SLOT_CHILDREN]),
+                               figure_or_zero(figures[SLOT_CALLS])};
         down[i] = (Edge){key->parent, key->routine};
         up[i] = (Edge){key->routine, key->parent};
     }
@@ -123,9 +124,10 @@ static void gather_cycles(Sheet *sheet)
     }
     for (size_t i = 0; i < sheet->page->whole->rows[KIND_ARC].count; i++) {
         const Arc *arc = &sheet->arcs[i];
-        if (arc->callee->cycle && arc->caller != arc->callee)
+        if (arc->callee->cycle && arc->caller != arc->callee) {
             figure_add(within_cycle(arc) ? &arc->callee->cycle->inner_calls : &arc->callee->cycle->calls,
                        arc->calls);
+        }
         if (arc->caller->cycle && !within_cycle(arc)) {
             figure_add(&arc->caller->cycle->children, arc->self);
             figure_add(&arc->caller->cycle->children, arc->children);
@@ -203,7 +205,7 @@ static void write_flat(Sheet *sheet)
     const Run *run = sheet->page->run;
     double scale = 1;
     const char prefix = per_call_prefix(sheet, &scale);
-    const bool unitless = run->flags & RUN_UNITLESS;
+    const bool unitless = run->flags & RUN_NOT_TIME;
     g_string_append_printf(out, "Flat profile:\n\nEach sample counts as %g %s.\n%s",
                            seconds(sheet, MAX(run->sample_period, 1)), unitless ? "samples" : "seconds",
                            sheet->time ? "" : " no time accumulated\n\n");
@@ -235,10 +237,11 @@ static void write_flat(Sheet *sheet)
 
 static void end_with_name(const Sheet *sheet, const Node *node)
 {
-    if (node->routine)
+    if (node->routine) {
         sheet->page->append_name(sheet->out, node->routine->name);
-    else
+    } else {
         g_string_append_printf(sheet->out, "<cycle %u as a whole>", node->number);
+    }
     if (node->cycle)
         g_string_append_printf(sheet->out, " <cycle %u>", node->cycle->number);
     g_string_append_printf(sheet->out, node->shown ? " [%u]\n" : " (%u)\n", node->index);
@@ -248,13 +251,14 @@ static void write_figures(const Sheet *sheet, const Node *node, const char *gap)
 {
     g_string_append_printf(sheet->out, " %7.2f %7.2f", seconds(sheet, node->self),
                            seconds(sheet, node->children));
-    if (node->inner_calls > 0)
+    if (node->inner_calls > 0) {
         g_string_append_printf(sheet->out, " %7" PRId64 "+%-7" PRId64 "%s", node->calls, node->inner_calls,
                                gap);
-    else if (node->calls > 0)
+    } else if (node->calls > 0) {
         g_string_append_printf(sheet->out, " %7" PRId64 "%8s%s", node->calls, "", gap);
-    else
+    } else {
         g_string_append_printf(sheet->out, "%16s%s", "", gap);
+    }
     end_with_name(sheet, node);
 }
 
@@ -286,12 +290,13 @@ static void write_arcs(const Sheet *sheet, const Node *node, const Graph *direct
         g_string_append_printf(sheet->out, "%49s<spontaneous>\n", "");
     for (guint i = 0; i < arcs->len; i++) {
         const Arc *arc = arcs->pdata[callers ? i : arcs->len - 1 - i];
-        if (arc->caller == arc->callee || within_cycle(arc))
+        if (arc->caller == arc->callee || within_cycle(arc)) {
             g_string_append_printf(sheet->out, "%29s%7" PRId64 "%13s", "", arc->calls, "");
-        else
+        } else {
             g_string_append_printf(sheet->out, "%13s%7.2f %7.2f %7" PRId64 "/%-7" PRId64 "     ", "",
                                    seconds(sheet, arc->self), seconds(sheet, arc->children), arc->calls,
                                    (arc->callee->cycle ? arc->callee->cycle : arc->callee)->calls);
+        }
         end_with_name(sheet, callers ? arc->caller : arc->callee);
     }
 }
@@ -330,13 +335,15 @@ static void write_index(const Sheet *sheet)
             g_autofree char *index = g_strdup_printf("[%u]", node->index);
             g_string_append_printf(sheet->out, "%6s ", index);
             const size_t start = sheet->out->len;
-            if (node->routine)
+            if (node->routine) {
                 sheet->page->append_name(sheet->out, node->routine->name);
-            else
+            } else {
                 g_string_append_printf(sheet->out, "<cycle %u>", node->number);
-            if (i + rows < listed->len)
+            }
+            if (i + rows < listed->len) {
                 g_string_append_printf(sheet->out, "%*s", MAX(1, NAME_WIDTH - (int)(sheet->out->len - start)),
                                        "");
+            }
         }
         g_string_append_c(sheet->out, '\n');
     }
@@ -356,34 +363,38 @@ static void write_graph(Sheet *sheet)
                            "\t\t\tCall graph\n\n\ngranularity: each sample hit covers %" G_GUINT64_FORMAT
                            " byte(s) ",
                            bin_bytes ? g_ascii_strtoull(bin_bytes, NULL, 10) : 4);
-    if (sheet->time > 0)
+    if (sheet->time > 0) {
         g_string_append_printf(sheet->out, "for %.2f%% of %.2f seconds\n\n",
                                percent(sheet, (double)sheet->page->run->sample_period),
                                seconds(sheet, sheet->time));
-    else
+    } else {
         g_string_append(sheet->out, "no time propagated\n\n");
+    }
     g_string_append(sheet->out, "index % time    self  children    called     name\n");
-    for (guint i = 0; i < sheet->nodes->len; i++)
+    for (guint i = 0; i < sheet->nodes->len; i++) {
         if (((const Node *)sheet->nodes->pdata[i])->shown)
             write_entry(sheet, sheet->nodes->pdata[i]);
+    }
     write_index(sheet);
 }
 
 static bool write_page(const LayoutPage *page, GString *out, GError **error)
 {
     const bool has_arcs = page->kinds >> KIND_ARC & 1;
-    if (!page->flat && !has_arcs)
+    if (!page->flat && !has_arcs) {
         return fail(error, ERROR_NO_DATA, "the run has no call graph; it comes from %s",
                     kind_info(KIND_ARC)->provided_by);
+    }
     const uint32_t vertices = catalog_last_routine(page->whole->catalog) + 1;
-    g_auto(Sheet) sheet = {page, out, page->run->flags & RUN_UNITLESS ? 1 : (double)SECOND,
+    g_auto(Sheet) sheet = {page, out, page->run->flags & RUN_NOT_TIME ? 1 : (double)SECOND,
                            .routines = g_new0(Node, vertices), .nodes = g_ptr_array_new()};
     gather_routines(&sheet);
     gather_arcs(&sheet, vertices);
     gather_cycles(&sheet);
-    for (uint32_t i = 0; i < sheet.callees->components; i++)
+    for (uint32_t i = 0; i < sheet.callees->components; i++) {
         if (sheet.cycles[i].members)
             g_ptr_array_sort(sheet.cycles[i].members, compare_entries);
+    }
     if (page->count > 1)
         g_string_append_printf(out, "%sPeer %" PRId32 "\n\n", page->index ? "\f\n" : "", page->whole->rank);
     if (page->flat)

@@ -76,14 +76,14 @@ static int compare_rows(const void *left, const void *right)
 
 static bool take_figures(const Run *run, Kind kind, const Figure *figures, TimerRow *row)
 {
-    const Figure unit = run->flags & RUN_UNITLESS ? SECOND : 1;
+    const Figure unit = run->flags & RUN_NOT_TIME ? SECOND : 1;
     const bool loop = kind == KIND_LOOP;
-    row->calls = figure_or_zero(figures[METRIC_CALLS]);
-    row->chunks = loop ? figure_or_zero(figures[METRIC_CHUNKS]) : 0;
-    row->overhead = loop ? 0 : figure_or_zero(figures[METRIC_OVERHEAD]);
-    return !__builtin_mul_overflow(figure_or_zero(figures[loop ? METRIC_TOTAL : METRIC_SELF]), unit,
+    row->calls = figure_or_zero(figures[SLOT_CALLS]);
+    row->chunks = loop ? figure_or_zero(figures[SLOT_CHUNKS]) : 0;
+    row->overhead = loop ? 0 : figure_or_zero(figures[SLOT_OVERHEAD]);
+    return !__builtin_mul_overflow(figure_or_zero(figures[loop ? SLOT_TOTAL : SLOT_SELF]), unit,
                                    &row->self) &&
-           !__builtin_mul_overflow(figure_or_zero(figures[METRIC_TOTAL]), unit, &row->total);
+           !__builtin_mul_overflow(figure_or_zero(figures[SLOT_TOTAL]), unit, &row->total);
 }
 
 /* The peer's rows are among the whole's, in the same order. */
@@ -175,10 +175,11 @@ static guint rank_within_names(const TimerSheet *sheet, Standing *standings)
     for (size_t i = 0; i < sheet->count; i++) {
         Standing *first = g_hash_table_lookup(slowest, sheet->rows[i].name);
         standings[i] = first ? FASTER_OF_NAME : ONLY_OF_NAME;
-        if (first)
+        if (first) {
             *first = SLOWEST_OF_NAME;
-        else
+        } else {
             g_hash_table_insert(slowest, (char *)sheet->rows[i].name, &standings[i]);
+        }
     }
     return g_hash_table_size(slowest);
 }
@@ -203,9 +204,10 @@ static void write_drhook_header(const TimerSheet *sheet, guint names, double who
     g_autofree double *times = g_new0(double, sheet->threads);
     for (size_t i = 0; i < sheet->count; i++)
         times[sheet->rows[i].thread] += figure_seconds(sheet->rows[i].self);
-    for (uint32_t thread = 0; thread < sheet->threads; thread++)
+    for (uint32_t thread = 0; thread < sheet->threads; thread++) {
         g_string_append_printf(out, "\tThread#%u: %11.2f sec (%.2f%%)\n", thread + 1, times[thread],
                                percent(times[thread], whole));
+    }
     g_string_append_printf(
         out,
         "\n    #  %% Time         Cumul         Self        Total     # of calls        Self"
@@ -253,11 +255,12 @@ static void write_arcane_table(const GPtrArray *rows, GString *out)
     for (guint i = 0; i < rows->len; i++) {
         const TimerRow *row = rows->pdata[i];
         const int permille = (int)((WideFigure)row->self * 1000 / base);
-        if (row->shown)
+        if (row->shown) {
             g_string_append_printf(
                 out, "%10" PRId64 "%10" PRId64 "%7" PRId64 ".%03" PRId64 "%10" PRId64 "%4d.%d  %s\n",
                 row->calls, row->chunks, row->self / MILLISECOND, row->self / MICROSECOND % 1000,
                 row->chunks ? row->self / row->chunks : 0, permille / 10, permille % 10, row->name);
+        }
     }
     g_string_append_printf(out, "TOTAL=%" PRId64 "\n", (Figure)(base / MILLISECOND));
 }

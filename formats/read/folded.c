@@ -66,9 +66,10 @@ static Id read_frame(Reading *reading, const char *start, size_t length)
         start[length - 1] == ']')
         length -= 4;
     g_autofree char *name = g_strndup(start, length);
-    if (!length || strcmp(name, "[unknown]") == 0)
+    if (!length || strcmp(name, "[unknown]") == 0) {
         return catalog_add_routine(reading->catalog,
                                    &(Routine){.symbol = "<no symbol>", .flags = ROUTINE_PLACEHOLDER});
+    }
     return reading->resolver->routine(reading->resolver, name);
 }
 
@@ -105,18 +106,20 @@ static bool read_stacks(Reading *reading, Peer *peer, Figure scale, GError **err
         const char *written = cut_weight(line, &reading->lines.length);
         if (!written && !frames->len && !strchr(line, ';'))
             continue; /* a converter's chatter above the stacks */
-        if (strchr(line, '\r'))
+        if (strchr(line, '\r')) {
             return reading_fail(reading, error,
                                 "a bare CR stands within this line; convert it with tr '\\r' '\\n'");
+        }
         Figure weight = 0;
-        if (!written || !scan_scaled(&written, scale, &weight) || *written)
+        if (!written || !scan_scaled(&written, scale, &weight) || *written) {
             return reading_fail(reading, error,
                                 "expected frames joined by ';', a blank, and a weight from 0 to "
                                 "2^63; mend or delete the line");
+        }
         const Id path = read_stack(reading, skip_blanks(line), previous, frames);
         if (!path)
             return reading_fail(reading, error, "a stack may have %d frames at most", LIMIT_PATH_DEPTH);
-        rows_add(&peer->rows[KIND_PATH], path, 0)[METRIC_SELF] = weight;
+        rows_add(&peer->rows[KIND_PATH], path, 0)[SLOT_SELF] = weight;
     }
     return frames->len || reading_fail(reading, error, "found no stack such as `main;solve 15`");
 }
@@ -124,15 +127,16 @@ static bool read_stacks(Reading *reading, Peer *peer, Figure scale, GError **err
 static bool read_folded(Reading *reading, GError **error)
 {
     const Survey survey = survey_lines(reading->input, UINT_MAX);
-    if (survey.stacks > 1 && survey.paired == survey.stacks)
+    if (survey.stacks > 1 && survey.paired == survey.stacks) {
         return reading_fail(
             reading, error,
             "every stack has two weights, so this compares two profiles; import each of them, "
             "then use `profkit diff`");
+    }
     Run *run = reading->run;
     run->clock = RUN_CLOCK_UNKNOWN;
     run->method = METHOD_SAMPLING;
-    run->flags |= RUN_UNITLESS;
+    run->flags |= RUN_NOT_TIME;
     dictionary_set(run->facts, FACT_UNIT, survey.fractions ? "thousandths" : "samples");
     if (survey.fractions)
         run_note(run, "fractions", "the weights have fractions, so they are shown times %d", FRACTION_SCALE);

@@ -76,11 +76,12 @@ static bool cursor_has_more(const Cursor *cursor)
 
 static const char *take_bytes(Cursor *cursor, uint64_t count, const char *what)
 {
-    if (count > cursor->input->size - cursor->offset)
+    if (count > cursor->input->size - cursor->offset) {
         cursor_fail(cursor,
                     "the file is cut short: it ends after %zu bytes, inside %s. Was the disk full, or the "
                     "copy interrupted? Copy it or run the program again",
                     cursor->input->size, what);
+    }
     if (cursor->fault)
         return NULL;
     cursor->offset += count;
@@ -137,27 +138,30 @@ static inline void collect_bins(Cursor *cursor, RawHistogram *histogram, const c
 
 static void take_histogram(Cursor *cursor, BinLayout layout, unsigned width, uint64_t rate, const char *unit)
 {
-    if (layout.low > layout.high || (layout.low == layout.high && layout.bins > 0))
+    if (layout.low > layout.high || (layout.low == layout.high && layout.bins > 0)) {
         cursor_fail(cursor, "the histogram runs from 0x%" PRIx64 " to 0x%" PRIx64 "; the file is damaged",
                     layout.low, layout.high);
+    }
     const bool timed = strcmp(unit, "seconds") == 0;
     if (timed && rate > SECOND)
         cursor_fail(cursor, "the histogram claims %" PRIu64 " samples a second; the file is damaged", rate);
     if (!timed || rate == 0)
         unit = "samples";
-    if (cursor->unit && strcmp(cursor->unit, unit) != 0)
+    if (cursor->unit && strcmp(cursor->unit, unit) != 0) {
         cursor_fail(cursor, "one histogram counts %s and another %s, which cannot be added", cursor->unit,
                     unit);
+    }
     const char *bytes = take_bytes(cursor, (uint64_t)layout.bins * width, "the histogram");
     if (!bytes)
         return;
     if (!cursor->unit)
         cursor->unit = g_strdup(unit);
     RawHistogram histogram = {layout, timed && rate ? figure_round(1e9 / (double)rate) : 1, NULL, 0};
-    if (width == 2) /* the usual case, compiled on its own */
+    if (width == 2) { /* the usual case, compiled on its own */
         collect_bins(cursor, &histogram, bytes, 2);
-    else
+    } else {
         collect_bins(cursor, &histogram, bytes, width);
+    }
     g_array_append_val(cursor->raw->histograms, histogram);
 }
 
@@ -225,9 +229,10 @@ static void parse_gnu(Cursor *cursor)
 {
     take(cursor, 4, "the header");
     const uint64_t version = take(cursor, 4, "the header");
-    if (version > 1)
+    if (version > 1) {
         cursor_fail(cursor, "this is version %" PRIu64 " of the gmon format; only 0 and 1 are known",
                     version);
+    }
     cursor->sense += !cursor->fault;
     take_bytes(cursor, GNU_HEADER_BYTES - 8, "the header");
     if (!cursor_has_more(cursor))
@@ -235,17 +240,18 @@ static void parse_gnu(Cursor *cursor)
     while (cursor_has_more(cursor)) {
         cursor->record = cursor->offset;
         const uint64_t tag = take(cursor, 1, "a record");
-        if (tag == TAG_HISTOGRAM)
+        if (tag == TAG_HISTOGRAM) {
             take_gnu_histogram(cursor);
-        else if (tag == TAG_ARC)
+        } else if (tag == TAG_ARC) {
             take_gnu_arcs(cursor);
-        else if (tag == TAG_BLOCKS)
+        } else if (tag == TAG_BLOCKS) {
             take_gnu_blocks(cursor, version);
-        else
+        } else {
             cursor_fail(cursor,
                         "unknown record type %" PRIu64 "; the file is damaged. If several processes wrote it "
                         "at once, set GMON_OUT_PREFIX to give each its own",
                         tag);
+        }
     }
 }
 
@@ -361,12 +367,13 @@ static void describe_run(const Cursor *cursor, Run *run)
     const bool unitless = cursor->unit && strcmp(cursor->unit, "seconds") != 0;
     run->method = METHOD_SAMPLING;
     run->clock = unitless ? RUN_CLOCK_UNKNOWN : RUN_CLOCK_CPU;
-    run->flags |= RUN_ESTIMATED_TOTALS | (unitless ? RUN_UNITLESS : 0);
+    run->flags |= RUN_ESTIMATED_TOTALS | (unitless ? RUN_NOT_TIME : 0);
     if (unitless)
         dictionary_set(run->facts, FACT_UNIT, cursor->unit);
-    for (guint i = 0; i < cursor->raw->histograms->len; i++)
+    for (guint i = 0; i < cursor->raw->histograms->len; i++) {
         run->sample_period =
             MAX(run->sample_period, g_array_index(cursor->raw->histograms, RawHistogram, i).period);
+    }
 }
 
 static bool read_gmon(Reading *reading, GError **error)
@@ -378,10 +385,11 @@ static bool read_gmon(Reading *reading, GError **error)
         return reading_fail(reading, error, "this is not a gmon file of any known layout");
     if (cursor.fault)
         return reading_fail(reading, error, "at offset %zu: %s", cursor.record, cursor.fault);
-    if (old)
+    if (old) {
         run_note(reading->run, "sampling rate",
                  "The old BSD layout does not record the sampling rate; %d a second is assumed.",
                  OLD_BSD_RATE);
+    }
     describe_run(&cursor, reading->run);
     Peer *peer = reading_peer(reading, NO_RANK);
     peer->raw = g_steal_pointer(&cursor.raw);

@@ -126,10 +126,11 @@ static char *parse_arc_row(char *line, Arc *arc)
 {
     const char *at = line;
     Figure all_calls = 0;
-    if (!scan_decimal(&at, SECOND, &arc->self))
+    if (!scan_decimal(&at, SECOND, &arc->self)) {
         arc->self = arc->children = FIGURE_UNKNOWN;
-    else if (!scan_decimal(&at, SECOND, &arc->children))
+    } else if (!scan_decimal(&at, SECOND, &arc->children)) {
         return NULL;
+    }
     if (!scan_count(&at, &arc->calls) ||
         ((scan_word(&at, "/") || scan_word(&at, "+")) && !scan_count(&at, &all_calls)))
         return NULL;
@@ -244,10 +245,11 @@ static bool add_flat_row(Parser *parser, const FlatRow *row)
     if (!parser->flat_rows++)
         parser->top = *row;
     parser->cumulative = MAX(parser->cumulative, row->cumulative);
-    if (name.file && row->self)
+    if (name.file && row->self) {
         peer_add(parser->peer, KIND_LINE,
-                 (ItemKey){.routine = name.routine, .file = name.file, .line = name.line}, 0)[METRIC_SELF] =
+                 (ItemKey){.routine = name.routine, .file = name.file, .line = name.line}, 0)[SLOT_SELF] =
             row->self;
+    }
 
     /* Time per call gives the total only where its rounding, times the calls, is as fine as the others'. */
     Figures *flat = &account_of(parser, name.routine)->flat;
@@ -268,20 +270,21 @@ static bool add_arc(Parser *parser, const Name *caller, const Name *callee, cons
         return true;
     if (caller->routine == callee->routine) {
         Account *account = account_of(parser, callee->routine);
-        if (caller->index != callee->index && !parser->by_line)
+        if (caller->index != callee->index && !parser->by_line) {
             return figure_add(&account->inner_calls, arc->calls) &&
                    figure_add(&account->inner_time, arc->self) &&
                    figure_add(&account->inner_time, arc->children);
+        }
         catalog_routine(parser->peer->catalog, callee->routine)->flags |= ROUTINE_RECURSIVE;
         if (!figure_add(&account->self_calls, arc->calls))
             return false;
     }
     Figure *row =
         peer_add(parser->peer, KIND_ARC, (ItemKey){.parent = caller->routine, .routine = callee->routine}, 0);
-    row[METRIC_CALLS] = arc->calls;
+    row[SLOT_CALLS] = arc->calls;
     if (!parser->by_line) {
-        row[METRIC_SELF] = arc->self;
-        row[METRIC_CHILDREN] = arc->children;
+        row[SLOT_SELF] = arc->self;
+        row[SLOT_CHILDREN] = arc->children;
     }
     return true;
 }
@@ -297,9 +300,10 @@ static bool add_entry(Parser *parser, const Arc *entry, Figure self_calls)
     g_array_set_size(parser->callers, 0);
     if (!entry->name.routine)
         return fits;
-    if (self_calls)
+    if (self_calls) {
         fits &= add_arc(parser, &entry->name, &entry->name,
                         &(Arc){.self = FIGURE_UNKNOWN, .children = FIGURE_UNKNOWN, .calls = self_calls});
+    }
     Figures *graph = &account_of(parser, entry->name.routine)->graph;
     return fits && figure_add(&graph->self, entry->self) && figure_add(&graph->total, entry->self) &&
            figure_add(&graph->total, entry->children) && figure_add(&graph->calls, entry->calls);
@@ -329,9 +333,10 @@ static bool read_sampling_line(Parser *parser, const char *at, GError **error)
 {
     Figure figure = 0;
     if (scan_word(&at, "Each sample counts as") && scan_scaled(&at, SECOND, &figure)) {
-        if (!scan_word(&at, "seconds"))
+        if (!scan_word(&at, "seconds")) {
             return reading_fail(parser->reading, error,
                                 "the samples are not of time, so the report has no seconds");
+        }
         if (!parser->seen_flat)
             parser->reading->run->sample_period = figure;
     } else if (scan_word(&at, "granularity:") && (at = strstr(at, "% of")) && scan_word(&at, "% of") &&
@@ -382,10 +387,11 @@ static bool read_line(Parser *parser, char *line, GError **error)
         fits = add_entry(parser, &arc, self_calls);
     } else if ((name = parse_arc_row(line, &arc))) {
         arc.name = read_name(parser, name);
-        if (figure_known(parser->entry.index))
+        if (figure_known(parser->entry.index)) {
             fits = add_arc(parser, &parser->entry, &arc.name, &arc);
-        else
+        } else {
             g_array_append_val(parser->callers, arc);
+        }
     } else {
         return read_other_line(parser, line, error);
     }
@@ -401,18 +407,18 @@ static void add_routine_row(const Parser *parser, const Account *account)
         return;
     const Figures *figures = in_flat ? &account->flat : &account->graph;
     Figure *row = peer_add(parser->peer, KIND_ROUTINE, (ItemKey){.routine = account->routine}, 0);
-    row[METRIC_SELF] = figures->self;
+    row[SLOT_SELF] = figures->self;
     if (figure_known(figures->calls))
-        row[METRIC_CALLS] = MAX(0, figures->calls - account->inner_calls);
+        row[SLOT_CALLS] = MAX(0, figures->calls - account->inner_calls);
     if (!parser->by_line)
-        figure_add(&row[METRIC_CALLS], account->self_calls);
-    if (parser->seen_graph && figure_known(row[METRIC_CALLS]))
-        row[METRIC_SELF_CALLS] = figure_or_zero(account->self_calls);
+        figure_add(&row[SLOT_CALLS], account->self_calls);
+    if (parser->seen_graph && figure_known(row[SLOT_CALLS]))
+        row[SLOT_SELF_CALLS] = figure_or_zero(account->self_calls);
     const Figure total = figure_known(account->graph.total)
                              ? MAX(0, account->graph.total - account->inner_time)
                              : account->flat.total;
     if (figure_known(total) && !parser->by_line)
-        row[METRIC_TOTAL] = MAX(total, figures->self);
+        row[SLOT_TOTAL] = MAX(total, figures->self);
 }
 
 /* The percentages stay those of the report even if only the top of its table was kept. */
@@ -445,16 +451,19 @@ static bool read_gprof_text(Reading *reading, GError **error)
                      .arcs_seen = arcs_seen,
                      .callers = callers,
                      .entry.index = FIGURE_UNKNOWN};
-    for (char *line; !parser.finished && (line = table_next_line(&reading->lines));)
+    for (char *line; !parser.finished && (line = table_next_line(&reading->lines));) {
         if (!read_line(&parser, line, error))
             return false;
-    for (guint routine = 0; routine < accounts->len; routine++)
+    }
+    for (guint routine = 0; routine < accounts->len; routine++) {
         if (g_array_index(accounts, Account, routine).routine)
             add_routine_row(&parser, &g_array_index(accounts, Account, routine));
-    if (!parser.peer->rows[KIND_ROUTINE].count)
+    }
+    if (!parser.peer->rows[KIND_ROUTINE].count) {
         return reading_fail(reading, error,
                             "found no row of a flat profile or call graph; keep the lines of "
                             "the heading above the rows");
+    }
     add_profiled_time(&parser);
     reading->run->clock = RUN_CLOCK_CPU;
     reading->run->method = METHOD_SAMPLING;

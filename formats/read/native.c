@@ -82,11 +82,12 @@ static void split_fields(Parser *parser, char *text)
 
 static const char *take_text(Parser *parser, const char *key)
 {
-    for (Field *field = parser->fields; field < parser->fields + parser->field_count; field++)
+    for (Field *field = parser->fields; field < parser->fields + parser->field_count; field++) {
         if (field->key && field->key[0] == key[0] && strcmp(field->key, key) == 0) {
             field->key = NULL;
             return *field->value ? field->value : NULL;
         }
+    }
     return NULL;
 }
 
@@ -129,9 +130,10 @@ static uint32_t take_path(Parser *parser, const char *key)
 
 static const NativeEvent *event_named(const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(events); i++) {
         if (g_ascii_strcasecmp(name, events[i].name) == 0)
             return &events[i];
+    }
     return NULL;
 }
 
@@ -157,10 +159,11 @@ static Address take_address(Parser *parser, const char *key)
     if (!text)
         return address;
     if (!scan_count(&rest, &id) || id > UINT32_MAX || !g_str_has_prefix(rest, ":0x") ||
-        !g_ascii_string_to_unsigned(rest + 3, 16, 0, INT64_MAX, &address.offset, NULL))
+        !g_ascii_string_to_unsigned(rest + 3, 16, 0, INT64_MAX, &address.offset, NULL)) {
         COMPLAIN(parser, "%s is '%.60s', not MODULE:0xADDRESS", key, text);
-    else if (!(address.module = g_hash_table_lookup(parser->modules, GUINT_TO_POINTER(id))))
+    } else if (!(address.module = g_hash_table_lookup(parser->modules, GUINT_TO_POINTER(id)))) {
         COMPLAIN(parser, "%s=%.60s names no earlier module", key, text);
+    }
     return address;
 }
 
@@ -170,9 +173,10 @@ static CodePlace locate(Parser *parser, Address address)
     if (!address.module || parser->error)
         return (CodePlace){0};
     /* The kernel's own library, where clock_gettime runs, is no file. */
-    if (g_str_has_prefix(address.module->path, "linux-vdso"))
+    if (g_str_has_prefix(address.module->path, "linux-vdso")) {
         return (CodePlace){.routine = catalog_add_routine(
                                reading->catalog, &(Routine){.symbol = "[vdso]", .flags = ROUTINE_LIBRARY})};
+    }
     const CodePlace place = reading->resolver->locate(reading->resolver, address.module, address.offset);
     routine_note_module(catalog_routine(reading->catalog, place.routine), address.module->path);
     return place;
@@ -351,13 +355,15 @@ static void read_statistic(Parser *parser, char *text)
     const char *key = native_cut_word(&text), *label = key;
     const Figure value = number_up_to(parser, "the statistic", text, INT64_MAX);
     expect_once(parser, g_strconcat("stat ", key, NULL));
-    for (const KnownStatistic *known = known_statistics; known->label; known++)
+    for (const KnownStatistic *known = known_statistics; known->label; known++) {
         if (g_strcmp0(known->raw_key, key) == 0)
             label = known->label;
-    if (strcmp(key, "built") == 0)
+    }
+    if (strcmp(key, "built") == 0) {
         set_date(parser->reading->run, FACT_BUILT, value);
-    else
+    } else {
         (g_str_has_suffix(key, "_time") ? peer_add_time : peer_add_count)(parser->peer, label, 0, value);
+    }
     if (strcmp(label, STAT_USER) == 0 || strcmp(label, STAT_SYSTEM) == 0)
         peer_add_time(parser->peer, STAT_CPU, 0, value);
 }
@@ -381,10 +387,12 @@ static void read_fields(Parser *parser, char *text, void (*read)(Parser *))
 {
     split_fields(parser, text);
     read(parser);
-    for (size_t i = 0; i < parser->field_count; i++)
-        if (parser->fields[i].key)
+    for (size_t i = 0; i < parser->field_count; i++) {
+        if (parser->fields[i].key) {
             COMPLAIN(parser, "the field '%.60s' is repeated, or not one of this record",
                      parser->fields[i].key);
+        }
+    }
 }
 
 static void read_record(Parser *parser, const char *keyword, char *text)
@@ -457,10 +465,11 @@ static bool read_body(Parser *parser, GError **error)
     if (parser->error ? reading->lines.offset >= reading->input->size : !line)
         return fail_at_end_of_file(parser, error);
     end_thread(parser);
-    while (!parser->error && (line = native_next_line(&reading->lines)))
+    while (!parser->error && (line = native_next_line(&reading->lines))) {
         if (g_str_has_prefix(line, NATIVE_MAGIC) || g_str_has_prefix(line, "path ") ||
             g_str_has_prefix(line, "comm "))
             COMPLAIN(parser, "there are records after `end`; keep each peer in a file of its own");
+    }
     if (parser->error)
         g_propagate_error(error, parser->error);
     return !parser->error && native_add_totals(parser->peer, g_hash_table_size(parser->modules) > 0, error);

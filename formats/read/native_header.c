@@ -37,9 +37,10 @@ bool native_unescape(char *text)
 /* Moves past the first line of the format, whatever a log has put above it. */
 static bool find_version(Lines *lines, Figure *version)
 {
-    for (const char *line; (line = native_next_line(lines));)
+    for (const char *line; (line = native_next_line(lines));) {
         if (scan_word(&line, NATIVE_MAGIC) && scan_count(&line, version) && !*line)
             return true;
+    }
     return false;
 }
 
@@ -59,11 +60,11 @@ typedef struct {
     const char *key;
     char **text;
     Figure *number;
-} Slot;
+} HeaderField;
 
-static Slot slot_for(NativeHeader *header, const char *key)
+static HeaderField slot_for(NativeHeader *header, const char *key)
 {
-    const Slot slots[] = {
+    const HeaderField header_fields[] = {
         {"program", &header->program, NULL}, {"method", &header->method, NULL},
         {"timer", &header->timer, NULL},     {"job", &header->job, NULL},
         {"host", &header->host, NULL},       {"system", &header->system, NULL},
@@ -71,23 +72,25 @@ static Slot slot_for(NativeHeader *header, const char *key)
         {"rank", NULL, &header->rank},       {"ranks", NULL, &header->ranks},
         {"pid", NULL, &header->pid},         {"period", NULL, &header->period},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(slots); i++)
-        if (strcmp(slots[i].key, key) == 0)
-            return slots[i];
-    return (Slot){0};
+    for (size_t i = 0; i < G_N_ELEMENTS(header_fields); i++) {
+        if (strcmp(header_fields[i].key, key) == 0)
+            return header_fields[i];
+    }
+    return (HeaderField){0};
 }
 
-static bool fill_slot(Slot slot, char *value, GError **error)
+static bool fill_slot(HeaderField field, char *value, GError **error)
 {
-    if (slot.text ? *slot.text != NULL : figure_known(*slot.number))
-        return fail(error, ERROR_INPUT, "%s comes twice", slot.key);
+    if (field.text ? *field.text != NULL : figure_known(*field.number))
+        return fail(error, ERROR_INPUT, "%s comes twice", field.key);
     if (!native_unescape(value))
-        return fail(error, ERROR_INPUT, "%s has a bad %% escape; write a percent sign as %%25", slot.key);
+        return fail(error, ERROR_INPUT, "%s has a bad %% escape; write a percent sign as %%25", field.key);
     const char *rest = value;
-    if (slot.text)
-        *slot.text = g_strdup(value);
-    else if (!scan_count(&rest, slot.number) || *rest)
-        return fail(error, ERROR_INPUT, "%s is '%.60s', not a whole number", slot.key, value);
+    if (field.text) {
+        *field.text = g_strdup(value);
+    } else if (!scan_count(&rest, field.number) || *rest) {
+        return fail(error, ERROR_INPUT, "%s is '%.60s', not a whole number", field.key, value);
+    }
     return true;
 }
 
@@ -95,14 +98,16 @@ static bool check_header(NativeHeader *header, GError **error)
 {
     header->sampled = g_strcmp0(header->method, "sampling") == 0;
     header->cpu_time = header->timer ? strcmp(header->timer, "virtual") == 0 : header->sampled;
-    if (!header->sampled && g_strcmp0(header->method, "interval") != 0)
+    if (!header->sampled && g_strcmp0(header->method, "interval") != 0) {
         return fail(error, ERROR_INPUT,
                     "the header, which ends here, needs `method interval` or `method sampling`");
+    }
     if (header->timer && !header->cpu_time && strcmp(header->timer, "real") != 0)
         return fail(error, ERROR_INPUT, "the header's timer is '%.60s', not real or virtual", header->timer);
-    if (header->rank >= LIMIT_PEERS || header->ranks > LIMIT_PEERS)
+    if (header->rank >= LIMIT_PEERS || header->ranks > LIMIT_PEERS) {
         return fail(error, ERROR_INPUT, "the header's rank or ranks is past the limit of %d peers",
                     LIMIT_PEERS);
+    }
     if (figure_known(header->ranks) && header->rank >= header->ranks)
         return fail(error, ERROR_INPUT, "the header's rank is not below its ranks; ranks count from 0");
     return true;
@@ -118,18 +123,19 @@ bool native_read_header(Lines *lines, NativeHeader *header, GError **error)
     Figure version = 0;
     if (!find_version(lines, &version))
         return fail(error, ERROR_INPUT, "there is no line `" NATIVE_MAGIC " %d`", VERSION);
-    if (version != VERSION)
+    if (version != VERSION) {
         return fail(error, ERROR_INPUT,
                     "the file is of version %" G_GINT64_FORMAT
                     ", and this profkit reads version %d; use a newer profkit",
                     version, VERSION);
+    }
     for (;;) {
         const Lines before = *lines;
         char *line = native_next_line(lines);
-        const Slot slot = line ? slot_for(header, native_cut_word(&line)) : (Slot){0};
-        if (slot.key && !fill_slot(slot, line, error))
+        const HeaderField field = line ? slot_for(header, native_cut_word(&line)) : (HeaderField){0};
+        if (field.key && !fill_slot(field, line, error))
             return false;
-        if (slot.key)
+        if (field.key)
             continue;
         if (!line || !check_header(header, error))
             return line ? false : fail(error, ERROR_INPUT, NATIVE_TRUNCATED);

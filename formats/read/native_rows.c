@@ -90,10 +90,10 @@ static bool derive_tree(Builder *builder, GError **error)
         if (path->recursive)
             mark_recursive(builder, extra->item);
         Figure *row = rows_add(&tree->rows[KIND_PATH], extra->item, thread->number);
-        row[METRIC_SELF] = path->self - figure_or_zero(path->overhead);
-        row[METRIC_TOTAL] = path->total;
-        row[METRIC_CALLS] = path->calls - path->recursive;
-        row[METRIC_ITERATIONS] = path->iterations;
+        row[SLOT_SELF] = path->self - figure_or_zero(path->overhead);
+        row[SLOT_TOTAL] = path->total;
+        row[SLOT_CALLS] = path->calls - path->recursive;
+        row[SLOT_ITERATIONS] = path->iterations;
     }
     tree->derive = DERIVE_ROUTINES_FROM_PATHS | DERIVE_ARCS_FROM_PATHS;
     if (!rows_combine(&tree->rows[KIND_PATH], error) || !derive_from_paths(tree, error))
@@ -104,12 +104,13 @@ static bool derive_tree(Builder *builder, GError **error)
         const Row *row = &paths->rows[i];
         const Routine *routine =
             catalog_routine(catalog, catalog_item(catalog, KIND_PATH, row->item)->key.routine);
-        add(builder, &builder->self, row->figures[METRIC_SELF]);
+        add(builder, &builder->self, row->figures[SLOT_SELF]);
         if (routine->flags & ROUTINE_COMMUNICATION)
-            add(builder, &builder->communication, row->figures[METRIC_SELF]);
-        if (routine->type == EVENT_DO_LOOP)
-            add_row(builder, KIND_LOOP, (ItemKey){.routine = routine->id})[METRIC_TOTAL] =
-                row->figures[METRIC_TOTAL];
+            add(builder, &builder->communication, row->figures[SLOT_SELF]);
+        if (routine->type == EVENT_DO_LOOP) {
+            add_row(builder, KIND_LOOP, (ItemKey){.routine = routine->id})[SLOT_TOTAL] =
+                row->figures[SLOT_TOTAL];
+        }
     }
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         move_rows(&builder->peer->rows[kind], &tree->rows[kind]);
@@ -123,10 +124,9 @@ static void add_recursion(const Builder *builder)
         const NativePath *path = native_path(thread, place);
         if (!path->recursive)
             continue;
-        add_path_row(builder, builder->extras[place].item)[METRIC_CALLS] = path->recursive;
+        add_path_row(builder, builder->extras[place].item)[SLOT_CALLS] = path->recursive;
         if (builder->extras[place].host == path->routine)
-            add_row(builder, KIND_ROUTINE, (ItemKey){.routine = path->routine})[METRIC_CALLS] =
-                path->recursive;
+            add_row(builder, KIND_ROUTINE, (ItemKey){.routine = path->routine})[SLOT_CALLS] = path->recursive;
     }
     for (guint i = 0; i < thread->reentries->len; i++) {
         const NativeReentry *reentry = &g_array_index(thread->reentries, NativeReentry, i);
@@ -134,10 +134,10 @@ static void add_recursion(const Builder *builder)
                  callee = native_path(thread, reentry->to)->routine;
         if (builder->extras[reentry->to].host != callee)
             continue;
-        add_row(builder, KIND_ARC, (ItemKey){.parent = caller, .routine = callee})[METRIC_CALLS] =
+        add_row(builder, KIND_ARC, (ItemKey){.parent = caller, .routine = callee})[SLOT_CALLS] =
             reentry->calls;
         if (caller == callee)
-            add_row(builder, KIND_ROUTINE, (ItemKey){.routine = callee})[METRIC_SELF_CALLS] = reentry->calls;
+            add_row(builder, KIND_ROUTINE, (ItemKey){.routine = callee})[SLOT_SELF_CALLS] = reentry->calls;
     }
 }
 
@@ -154,9 +154,9 @@ static Figure add_overhead(Builder *builder)
         add(builder, &extra->below, path->overhead);
         add(builder, &builder->extras[path->parent].below, extra->below);
         const Figure overhead = MIN(extra->below, path->total);
-        add_path_row(builder, extra->item)[METRIC_OVERHEAD] = overhead;
+        add_path_row(builder, extra->item)[SLOT_OVERHEAD] = overhead;
         if (extra->host == path->routine)
-            add_row(builder, KIND_ROUTINE, (ItemKey){.routine = path->routine})[METRIC_OVERHEAD] = overhead;
+            add_row(builder, KIND_ROUTINE, (ItemKey){.routine = path->routine})[SLOT_OVERHEAD] = overhead;
     }
     return whole;
 }
@@ -178,9 +178,9 @@ static void count_events(const Builder *builder, const NativePath *path)
         return;
     add_count(builder, "DO loop iterations", path->iterations);
     Figure *loop = add_row(builder, KIND_LOOP, (ItemKey){.routine = path->routine});
-    loop[METRIC_CALLS] = path->calls;
-    loop[METRIC_ITERATIONS] = path->iterations;
-    loop[METRIC_CHUNKS] = path->chunks;
+    loop[SLOT_CALLS] = path->calls;
+    loop[SLOT_ITERATIONS] = path->iterations;
+    loop[SLOT_CHUNKS] = path->chunks;
 }
 
 static bool add_intervals(Builder *builder, GError **error)
@@ -204,9 +204,10 @@ static bool add_intervals(Builder *builder, GError **error)
 static bool is_system_library(const CodeModule *module)
 {
     static const char *const folders[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"};
-    for (size_t i = 0; module && i < G_N_ELEMENTS(folders); i++)
+    for (size_t i = 0; module && i < G_N_ELEMENTS(folders); i++) {
         if (g_str_has_prefix(module->path, folders[i]))
             return true;
+    }
     return false;
 }
 
@@ -239,8 +240,8 @@ static void add_frame(const Builder *builder, uint32_t place)
     if (!nameless && (outer || path->recursive))
         mark_recursive(builder, extra->item);
     Figure *row = add_path_row(builder, extra->item);
-    row[METRIC_SELF] = figure_or_zero(path->self);
-    row[METRIC_TOTAL] = outer ? 0 : extra->below;
+    row[SLOT_SELF] = figure_or_zero(path->self);
+    row[SLOT_TOTAL] = outer ? 0 : extra->below;
 
     extra->in_communication =
         parent->in_communication || routine_of(builder, path)->flags & ROUTINE_COMMUNICATION;
@@ -254,21 +255,24 @@ static void add_sample(const Builder *builder, uint32_t place)
     const NativePath *path = native_path(builder->thread, place);
     const uint32_t user_frame = builder->extras[place].user_frame;
     const NativePath *user = user_frame ? native_path(builder->thread, user_frame) : path;
-    if (user->code.line)
+    if (user->code.line) {
         add_row(builder, KIND_LINE,
                 (ItemKey){.routine = user->code.inlined ? user->code.inlined : user->routine,
                           .file = user->code.file,
-                          .line = user->code.line})[METRIC_SELF] = path->self;
-    if (path->code.inlined && path->code.inlined != path->routine)
+                          .line = user->code.line})[SLOT_SELF] = path->self;
+    }
+    if (path->code.inlined && path->code.inlined != path->routine) {
         add_row(builder, KIND_INLINE,
-                (ItemKey){.parent = path->routine, .routine = path->code.inlined})[METRIC_SELF] = path->self;
-    if (path->module)
+                (ItemKey){.parent = path->routine, .routine = path->code.inlined})[SLOT_SELF] = path->self;
+    }
+    if (path->module) {
         add_row(builder, KIND_ADDRESS,
                 (ItemKey){.routine = path->routine,
                           .file = path->code.file,
                           .line = path->code.line,
                           .label = catalog_add_text(builder->peer->catalog, path->module->path),
-                          .number = (int64_t)path->address})[METRIC_SELF] = path->self;
+                          .number = (int64_t)path->address})[SLOT_SELF] = path->self;
+    }
     add_count(builder, "samples", path->samples);
 }
 
@@ -327,12 +331,12 @@ static Id comm_type(Catalog *catalog, const NativeComm *comm)
 static void add_comm_row(Builder *builder, Kind kind, ItemKey key, const NativeComm *comm)
 {
     Figure *row = add_row(builder, kind, key);
-    row[METRIC_ACTIVE] = comm->active;
-    row[METRIC_IDLE] = comm->idle;
-    row[METRIC_CALLS] = comm->count;
-    row[METRIC_BYTES] = comm->bytes;
-    row[METRIC_COMM_TOTAL] = comm->active;
-    add(builder, &row[METRIC_COMM_TOTAL], comm->idle);
+    row[SLOT_ACTIVE] = comm->active;
+    row[SLOT_IDLE] = comm->idle;
+    row[SLOT_CALLS] = comm->count;
+    row[SLOT_BYTES] = comm->bytes;
+    row[SLOT_COMM_TOTAL] = comm->active;
+    add(builder, &row[SLOT_COMM_TOTAL], comm->idle);
 }
 
 static void add_comm_statistics(Builder *builder, const NativeComm *comm, Figure time)
@@ -364,9 +368,10 @@ static Figure add_comm(Builder *builder, const NativeComm *comm)
                           .line = comm->site.line};
     add_comm_row(builder, KIND_COMM_PEER, (ItemKey){.label = type, .number = comm->remote}, comm);
     add_comm_row(builder, KIND_COMM_SITE, site, comm);
-    if (comm->event->type != EVENT_WAIT && strcmp(comm->event->name, "barrier") != 0)
+    if (comm->event->type != EVENT_WAIT && strcmp(comm->event->name, "barrier") != 0) {
         add_comm_row(builder, KIND_COMM_VARIABLE,
                      (ItemKey){.label = type, .file = comm->sent, .parent = comm->received}, comm);
+    }
     Figure time = comm->active;
     add(builder, &time, comm->idle);
     add_comm_statistics(builder, comm, time);
@@ -377,10 +382,11 @@ bool native_add_thread(Peer *peer, const NativeThread *thread, bool sampled, GEr
 {
     g_autofree Extra *extras = g_new0(Extra, thread->paths->len);
     Builder builder = {peer, thread, extras, true, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN};
-    if (sampled)
+    if (sampled) {
         add_samples(&builder);
-    else if (!add_intervals(&builder, error))
+    } else if (!add_intervals(&builder, error)) {
         return false;
+    }
     Figure in_calls = FIGURE_UNKNOWN;
     for (guint i = 0; i < thread->comms->len; i++)
         add(&builder, &in_calls, add_comm(&builder, &g_array_index(thread->comms, NativeComm, i)));
@@ -398,14 +404,15 @@ bool native_add_thread(Peer *peer, const NativeThread *thread, bool sampled, GEr
     return builder.fits || fail_overflow(error);
 }
 
-static Figure sum_statistic(const Peer *peer, const char *statistic, Metric metric)
+static Figure sum_statistic(const Peer *peer, const char *statistic, Slot slot)
 {
     const Id label = catalog_find_text(peer->catalog, statistic);
     const Rows *rows = &peer->rows[KIND_PROCESS];
     Figure sum = FIGURE_UNKNOWN;
-    for (size_t i = 0; i < rows->count; i++)
+    for (size_t i = 0; i < rows->count; i++) {
         if (catalog_item(peer->catalog, KIND_PROCESS, rows->rows[i].item)->key.label == label)
-            figure_add(&sum, rows->rows[i].figures[metric]);
+            figure_add(&sum, rows->rows[i].figures[slot]);
+    }
     return sum;
 }
 
@@ -427,30 +434,33 @@ static void count_distinct_events(Peer *peer)
         counts[catalog_routine(peer->catalog, routine)->type] += !seen[routine];
         seen[routine] = true;
     }
-    for (EventType type = 0; type < EVENT_TYPE_COUNT; type++)
+    for (EventType type = 0; type < EVENT_TYPE_COUNT; type++) {
         if (labels[type] && counts[type])
             peer_add_count(peer, labels[type], 0, counts[type]);
+    }
 }
 
 /* Where a kind of thing was recorded at all, what did not happen is 0 and not unknown. */
 static void add_zeros(Peer *peer, const char *section, const char *witness)
 {
-    if (!figure_known(sum_statistic(peer, witness, METRIC_CALLS)))
+    if (!figure_known(sum_statistic(peer, witness, SLOT_CALLS)))
         return;
-    for (const KnownStatistic *known = known_statistics; known->label; known++)
-        if (strcmp(known->section, section) == 0)
+    for (const KnownStatistic *known = known_statistics; known->label; known++) {
+        if (strcmp(known->section, section) == 0) {
             (g_str_has_suffix(known->label, " time") ? peer_add_time : peer_add_count)(peer, known->label, 0,
                                                                                        0);
+        }
+    }
 }
 
 bool native_add_totals(Peer *peer, bool recorded, GError **error)
 {
     if (!rows_combine(&peer->rows[KIND_PROCESS], error))
         return false;
-    const Figure bytes = sum_statistic(peer, "message bytes", METRIC_CALLS);
-    Figure time = sum_statistic(peer, STAT_ACTIVE, METRIC_SELF);
-    figure_add(&time, sum_statistic(peer, STAT_IDLE, METRIC_SELF));
-    time -= figure_or_zero(sum_statistic(peer, "wait time", METRIC_SELF));
+    const Figure bytes = sum_statistic(peer, "message bytes", SLOT_CALLS);
+    Figure time = sum_statistic(peer, STAT_ACTIVE, SLOT_SELF);
+    figure_add(&time, sum_statistic(peer, STAT_IDLE, SLOT_SELF));
+    time -= figure_or_zero(sum_statistic(peer, "wait time", SLOT_SELF));
     if (figure_known(bytes) && time > 0)
         peer_add_count(peer, "bandwidth (bytes/s)", 0, figure_round((double)bytes / figure_seconds(time)));
     count_distinct_events(peer);

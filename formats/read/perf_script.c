@@ -216,7 +216,7 @@ static bool has_host(const GArray *frames, guint index)
 
 static void add_self(const Parser *parser, Kind kind, ItemKey key)
 {
-    peer_add(parser->peer, kind, key, parser->thread)[METRIC_SELF] = parser->weight;
+    peer_add(parser->peer, kind, key, parser->thread)[SLOT_SELF] = parser->weight;
 }
 
 static void end_sample(Parser *parser)
@@ -230,19 +230,22 @@ static void end_sample(Parser *parser)
     }
     const Frame *frames = &g_array_index(parser->frames, Frame, 0);
     ItemKey key = {0};
-    for (guint i = parser->frames->len; i-- > 0;)
-        if (!has_host(parser->frames, i))
+    for (guint i = parser->frames->len; i-- > 0;) {
+        if (!has_host(parser->frames, i)) {
             key = (ItemKey){.parent = key.routine ? catalog_add_item(peer->catalog, KIND_PATH, key) : NO_ID,
                             .routine = frames[i].routine};
+        }
+    }
     if (parser->chain)
         peer->derive = DERIVE_ALL_FROM_PATHS;
     add_self(parser, parser->chain ? KIND_PATH : KIND_ROUTINE, key);
     if (has_host(parser->frames, 0) && frames[0].routine != key.routine)
         add_self(parser, KIND_INLINE, (ItemKey){.parent = key.routine, .routine = frames[0].routine});
-    if (parser->leaf_file)
+    if (parser->leaf_file) {
         add_self(
             parser, KIND_LINE,
             (ItemKey){.routine = frames[0].routine, .file = parser->leaf_file, .line = parser->leaf_line});
+    }
     parser->peer = NULL;
 }
 
@@ -261,7 +264,7 @@ static void choose_event(Parser *parser, const Header *header)
     }
     g_autofree char *unit = g_strndup(header->event, strcspn(header->event, ":"));
     run->clock = RUN_CLOCK_UNKNOWN;
-    run->flags |= RUN_UNITLESS;
+    run->flags |= RUN_NOT_TIME;
     dictionary_set(run->facts, FACT_UNIT, figure_known(header->period) ? unit : "samples");
 }
 
@@ -289,12 +292,13 @@ static bool begin_sample(Parser *parser, const Header *header, GError **error)
     g_array_set_size(parser->frames, 0);
     parser->leaf_file = NO_ID;
     if (strcmp(header->event, parser->event) != 0) {
-        if (!dictionary_get(parser->reading->run->notes, "other events"))
+        if (!dictionary_get(parser->reading->run->notes, "other events")) {
             run_note(
                 parser->reading->run, "other events",
                 "only the samples of %s were read, not those of %s; `perf script --per-event-dump` writes a "
                 "file for each event",
                 parser->event, header->event);
+        }
         return true;
     }
     Process *process = find_process(parser, header);
@@ -307,10 +311,11 @@ static bool begin_sample(Parser *parser, const Header *header, GError **error)
     }
     if (number > LIMIT_THREADS || g_hash_table_size(parser->processes) >= LIMIT_PEERS)
         return reading_fail(parser->reading, error, "a process may have %d threads at most", LIMIT_THREADS);
-    if (number == 2 && !parser->has_pids && parser->reading->alone)
+    if (number == 2 && !parser->has_pids && parser->reading->alone) {
         run_note(parser->reading->run, "no pids",
                  "the samples name threads but not processes, so all are one peer; "
                  "with `perf script -F +pid` each process is a peer");
+    }
     parser->peer = process->peer;
     parser->thread = number - 1;
     parser->weight = figure_known(header->period) ? header->period : 1;
@@ -366,13 +371,14 @@ static bool read_line(Parser *parser, char *line, GError **error)
     }
     if (!parser->event || !g_ascii_isspace(line[0]))
         return true; /* perf's own warnings */
-    if (g_str_has_prefix(line, "  ") && !g_ascii_isspace(line[2]))
+    if (g_str_has_prefix(line, "  ") && !g_ascii_isspace(line[2])) {
         read_source_line(parser, line);
-    else if (parser->chain && !read_frame(parser, line))
+    } else if (parser->chain && !read_frame(parser, line)) {
         return reading_fail(
             parser->reading, error,
             "expected a frame: an address, then a symbol; write the file with `perf script -F "
             "comm,pid,tid,time,period,event,ip,sym,symoff,dso`");
+    }
     return parser->frames->len <= LIMIT_PATH_DEPTH ||
            reading_fail(parser->reading, error, "a stack may have %d frames at most", LIMIT_PATH_DEPTH);
 }

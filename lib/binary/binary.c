@@ -38,14 +38,15 @@ static void identify_machine(Binary *binary)
     const uint64_t machine = bytes_to_integer(header + offsetof(Elf32_Ehdr, e_machine), 2, info->big_endian);
     info->relocatable = binary->file->flags & DYNAMIC;
     binary->thumb = machine == EM_ARM;
-    if (machine == EM_386 || machine == EM_X86_64)
+    if (machine == EM_386 || machine == EM_X86_64) {
         info->machine = MACHINE_X86;
-    else if (machine == EM_AARCH64)
+    } else if (machine == EM_AARCH64) {
         info->machine = MACHINE_AARCH64;
-    else if (machine == EM_PPC || machine == EM_PPC64)
+    } else if (machine == EM_PPC || machine == EM_PPC64) {
         info->machine = MACHINE_POWERPC;
-    else if (machine == EM_S390)
+    } else if (machine == EM_S390) {
         info->machine = MACHINE_S390;
+    }
 }
 
 static void find_code(Binary *binary)

@@ -55,9 +55,10 @@ static Call x86_call(const Binary *binary, uint64_t address)
     const uint8_t *end = code + available;
     const Call call =
         available >= 5 && end[-5] == X86_CALL ? x86_relative(binary, address, X86_CALL) : (Call){0};
-    for (unsigned length = 2; !call.found && length <= available; length++)
+    for (unsigned length = 2; !call.found && length <= available; length++) {
         if (*(end - length) == X86_INDIRECT && x86_indirect_length(end - length + 1, length - 1) == length)
             return (Call){true, NULL};
+    }
     return call;
 }
 
@@ -119,10 +120,11 @@ bool binary_calls_within(const Binary *binary, uint64_t start, uint64_t end, con
 {
     const uint8_t *code =
         binary_info(binary)->machine == MACHINE_X86 ? binary_code(binary, start - 5, end - start) : NULL;
-    for (uint64_t address = start; address != end; address++)
+    for (uint64_t address = start; address != end; address++) {
         if ((!code || code[address - start] == X86_CALL) &&
             binary_call_before(binary, address).target == callee)
             return true;
+    }
     return false;
 }
 
@@ -130,10 +132,11 @@ uint64_t binary_loop_branch(const Binary *binary, const Symbol *symbol, uint64_t
 {
     const uint8_t *code =
         binary_info(binary)->machine == MACHINE_X86 ? binary_code(binary, start, end - start) : NULL;
-    for (uint64_t at = start; code && at + 2 < end; at++, code++)
+    for (uint64_t at = start; code && at + 2 < end; at++, code++) {
         if ((code[0] & 0xf0) == X86_SHORT_BRANCH && code[1] >= 0x80 &&
             0x100U - code[1] <= at + 2 - symbol->address)
             return at;
+    }
     return end;
 }
 

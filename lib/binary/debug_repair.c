@@ -159,12 +159,15 @@ static bool repair_range_table(Program table, unsigned offset_bytes)
         return true;
     }
     bool repaired = false;
-    for (table.at += offsets * offset_bytes; table.at < table.end && *table.at < G_N_ELEMENTS(operands);)
-        for (const char *operand = operands[*table.at++]; *operand; operand++)
-            if (*operand == 'a')
+    for (table.at += offsets * offset_bytes; table.at < table.end && *table.at < G_N_ELEMENTS(operands);) {
+        for (const char *operand = operands[*table.at++]; *operand; operand++) {
+            if (*operand == 'a') {
                 repaired |= banish_if_discarded(&table, width);
-            else
+            } else {
                 take_varying(&table);
+            }
+        }
+    }
     return repaired;
 }
 

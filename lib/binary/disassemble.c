@@ -11,9 +11,9 @@
 typedef struct {
     const Binary *binary;
     GString *text; /* NULL while instructions are only being stepped over */
-} Listing;
+} Disassembly;
 
-G_GNUC_PRINTF(2, 0) static void append(Listing *listing, const char *format, va_list arguments)
+G_GNUC_PRINTF(2, 0) static void append(Disassembly *listing, const char *format, va_list arguments)
 {
     if (listing->text)
         g_string_append_vprintf(listing->text, format, arguments);
@@ -42,19 +42,20 @@ static int print_styled(void *listing, enum disassembler_style style G_GNUC_UNUS
 
 static void print_address(bfd_vma address, struct disassemble_info *info)
 {
-    Listing *listing = info->stream;
+    Disassembly *listing = info->stream;
     if (!listing->text)
         return;
     const Symbol *symbol = binary_symbol_at(listing->binary, address);
     g_autofree char *name = symbol && symbol->address == address ? symbol_demangle(symbol->name) : NULL;
-    if (symbol && symbol->address == address)
+    if (symbol && symbol->address == address) {
         g_string_append(listing->text, name ? name : symbol->name);
-    else
+    } else {
         g_string_append_printf(listing->text, "0x%" PRIx64, (uint64_t)address);
+    }
 }
 
 static void start_disassembler(struct disassemble_info *info, const Binary *binary,
-                               const CodeSection *section, Listing *listing)
+                               const CodeSection *section, Disassembly *listing)
 {
 #ifndef UNSTYLED_DISASSEMBLER
     init_disassemble_info(info, listing, print_plain, print_styled);
@@ -79,9 +80,10 @@ static void append_tidily(GString *text, char *instruction)
     if (comment)
         *comment = '\0';
     g_strdelimit(instruction, "\t;", ' ');
-    for (const char *at = g_strstrip(instruction); *at; at++)
+    for (const char *at = g_strstrip(instruction); *at; at++) {
         if (*at != ' ' || at[1] != ' ')
             g_string_append_c(text, *at);
+    }
 }
 
 /* Where instructions differ in length, only stepping from the routine's start shows where they begin. */
@@ -108,7 +110,7 @@ char *binary_disassemble(Binary *binary, uint64_t start, uint64_t end)
         at = binary->last_decoded;
     g_autoptr(GString) instruction = g_string_new(NULL);
     GString *text = g_string_new(NULL);
-    Listing listing = {binary, NULL};
+    Disassembly listing = {binary, NULL};
     struct disassemble_info info;
     start_disassembler(&info, binary, section, &listing);
     for (int length = 1; at < MIN(end, symbol ? symbol->end : end) && length > 0; at += (uint64_t)length) {

@@ -61,9 +61,10 @@ SymbolParts symbol_parts(const char *symbol)
 /* An L before a name's length marks it static. The letter may also end another name, which errs safely. */
 static bool has_internal_linkage(const char *symbol)
 {
-    for (const char *letter = symbol; (letter = strchr(letter, 'L')); letter++)
+    for (const char *letter = symbol; (letter = strchr(letter, 'L')); letter++) {
         if (g_ascii_isdigit(letter[1]))
             return true;
+    }
     return strstr(symbol, "_GLOBAL__N_") || strchr(symbol, '$');
 }
 

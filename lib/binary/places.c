@@ -93,9 +93,10 @@ static void open_handle(const Binary *binary, Places *places)
     if (!places->file)
         return;
     /* The units are large, and cannot be split ones without a table of addresses. */
-    for (DebugSection kind = 0; kind < DEBUG_SECTION_COUNT; kind++)
+    for (DebugSection kind = 0; kind < DEBUG_SECTION_COUNT; kind++) {
         if (kind != DEBUG_UNITS || bfd_get_section_by_name(places->file, section_names[DEBUG_ADDRESSES]))
             lend(places->file, kind, &places->loans[kind]);
+    }
 }
 
 void places_destroy(Places *places)
@@ -145,9 +146,10 @@ static asection *debug_section_at(Binary *binary, uint64_t address)
     Places *places = binary->places;
     if (!places->file)
         open_handle(binary, places);
-    for (asection *section = places->file ? places->file->sections : NULL; section; section = section->next)
+    for (asection *section = places->file ? places->file->sections : NULL; section; section = section->next) {
         if ((section->flags & SEC_CODE) && address - section->vma < section->size)
             return section;
+    }
     return NULL;
 }
 
@@ -204,10 +206,11 @@ static const DebugPlace *find_in_batch(Places *places, uint64_t address)
     guint first = near ? guess : 0, last = near ? guess + NEARBY : count;
     while (first < last) {
         const guint middle = first + (last - first) / 2;
-        if (addresses[middle] < address)
+        if (addresses[middle] < address) {
             first = middle + 1;
-        else
+        } else {
             last = middle;
+        }
     }
     places->next_in_batch = first;
     return first < count && addresses[first] == address ? &places->batch[first] : NULL;

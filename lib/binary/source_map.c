@@ -7,17 +7,17 @@
 #include <string.h>
 
 /* What has been worked out about one symbol. */
-typedef struct Entry {
+typedef struct KnownRoutine {
     const Symbol *symbol;
     SymbolParts parts;
     const char *stem; /* the name without suffixes */
     const char *file; /* of its first instruction, once `placed` */
     uint32_t line;
     bool placed;
-    struct Entry *next_namesake; /* by rising address */
-    struct Entry *principal;
+    struct KnownRoutine *next_namesake; /* by rising address */
+    struct KnownRoutine *principal;
     const Routine *routine;
-} Entry;
+} KnownRoutine;
 
 struct SourceMap {
     Binary *binary;
@@ -26,7 +26,7 @@ struct SourceMap {
     bool keep_clones;
     bool names_only;
     bool nvidia_fortran;
-    Entry *entries;
+    KnownRoutine *entries;
     GHashTable *namesakes; /* stem to its first Entry; NULL until needed */
     GHashTable *hosts;   /* file to the GPtrArray of Entry that could contain procedures; NULL until needed */
     GHashTable *inlines; /* "name\nfile" to Routine */
@@ -47,7 +47,7 @@ SourceMap *source_map_create(Binary *binary, bool keep_clones, bool names_only)
                        .keep_clones = keep_clones,
                        .names_only = names_only,
                        .nvidia_fortran = binary_mentions(binary, nvidia_runtime),
-                       .entries = g_new0(Entry, info->symbol_count + 1),
+                       .entries = g_new0(KnownRoutine, info->symbol_count + 1),
                        .inlines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                        .routines = g_ptr_array_new_with_free_func(g_free),
                        .texts = g_string_chunk_new(4096)};
@@ -74,9 +74,9 @@ static const char *keep(SourceMap *map, char *owned)
     return text ? g_string_chunk_insert(map->texts, text) : NULL;
 }
 
-static Entry *entry_at(SourceMap *map, size_t index)
+static KnownRoutine *entry_at(SourceMap *map, size_t index)
 {
-    Entry *entry = &map->entries[index];
+    KnownRoutine *entry = &map->entries[index];
     if (!entry->symbol) {
         const char *name = map->symbols[index].name;
         entry->symbol = &map->symbols[index];
@@ -86,7 +86,7 @@ static Entry *entry_at(SourceMap *map, size_t index)
     return entry;
 }
 
-static Entry *placed(SourceMap *map, Entry *entry)
+static KnownRoutine *placed(SourceMap *map, KnownRoutine *entry)
 {
     if (!entry->placed && !entry->symbol->stub) {
         const DebugPlace place = binary_place(map->binary, entry->symbol->address);
@@ -97,12 +97,12 @@ static Entry *placed(SourceMap *map, Entry *entry)
     return entry;
 }
 
-static Entry *first_namesake(SourceMap *map, const char *stem)
+static KnownRoutine *first_namesake(SourceMap *map, const char *stem)
 {
     if (!map->namesakes) {
         map->namesakes = g_hash_table_new(g_str_hash, g_str_equal);
         for (size_t i = map->count; i-- > 0;) {
-            Entry *entry = entry_at(map, i);
+            KnownRoutine *entry = entry_at(map, i);
             entry->next_namesake = g_hash_table_lookup(map->namesakes, entry->stem);
             g_hash_table_insert(map->namesakes, (char *)entry->stem, entry);
         }
@@ -112,12 +112,14 @@ static Entry *first_namesake(SourceMap *map, const char *stem)
 
 static const char *main_source(SourceMap *map)
 {
-    for (uint32_t i = 0; i < map->count; i++)
+    for (uint32_t i = 0; i < map->count; i++) {
         if (strcmp(map->symbols[i].name, "main") == 0 && placed(map, entry_at(map, i))->file)
             return map->entries[i].file;
-    for (uint32_t i = 0; i < map->count; i++)
+    }
+    for (uint32_t i = 0; i < map->count; i++) {
         if (placed(map, entry_at(map, i))->file && !g_str_has_prefix(map->entries[i].file, "/usr/"))
             return map->entries[i].file;
+    }
     return NULL;
 }
 
@@ -158,9 +160,10 @@ static char *path_from_root(SourceMap *map, const char *file)
     if (g_str_has_prefix(file, folder))
         return g_strdup(file + strlen(folder));
     size_t shared = 0;
-    for (size_t i = 0; folder[i] == file[i]; i++)
+    for (size_t i = 0; folder[i] == file[i]; i++) {
         if (file[i] == '/')
             shared = i + 1;
+    }
     if (shared <= 1 || strncmp(file, "/usr/", shared) == 0 || strncmp(file, "/opt/", shared) == 0)
         return g_strdup(file);
     GString *path = g_string_new(NULL);
@@ -170,7 +173,7 @@ static char *path_from_root(SourceMap *map, const char *file)
 }
 
 /* Could the clone have been made from the routine that the other symbol belongs to? */
-static bool same_source(SourceMap *map, Entry *clone, Entry *other)
+static bool same_source(SourceMap *map, KnownRoutine *clone, KnownRoutine *other)
 {
     if (clone->parts.nested != other->parts.nested)
         return false;
@@ -182,32 +185,33 @@ static bool same_source(SourceMap *map, Entry *clone, Entry *other)
 }
 
 /* Lower is better. A static routine of the clone's own object hides a global one. */
-static unsigned distance(const Entry *clone, const Entry *other)
+static unsigned distance(const KnownRoutine *clone, const KnownRoutine *other)
 {
     return 2 * other->parts.clone +
            (other->symbol->unit != clone->symbol->unit && !symbol_is_unique(clone->stem));
 }
 
-static Entry *principal_of(SourceMap *map, Entry *entry)
+static KnownRoutine *principal_of(SourceMap *map, KnownRoutine *entry)
 {
     if (map->keep_clones || entry->parts.clone == CLONE_NONE)
         return entry;
     if (entry->principal)
         return entry->principal;
-    Entry *best = NULL;
-    for (Entry *other = first_namesake(map, entry->stem); other; other = other->next_namesake)
+    KnownRoutine *best = NULL;
+    for (KnownRoutine *other = first_namesake(map, entry->stem); other; other = other->next_namesake) {
         if ((!best || distance(entry, other) < distance(entry, best)) && same_source(map, entry, other))
             best = other;
+    }
     return entry->principal = best ? best : entry;
 }
 
 /* An OpenMP body, task or reduction that clang has not named after its parent. */
-static bool is_outlined(const Entry *entry)
+static bool is_outlined(const KnownRoutine *entry)
 {
     return g_str_has_prefix(entry->stem, ".omp_") || g_str_has_prefix(entry->stem, ".omp.");
 }
 
-static bool is_contained(const Entry *entry)
+static bool is_contained(const KnownRoutine *entry)
 {
     return is_outlined(entry) || (entry->parts.nested >= 0 && !g_str_has_prefix(entry->stem, "_"));
 }
@@ -216,7 +220,7 @@ static void index_hosts(SourceMap *map)
 {
     map->hosts = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     for (uint32_t i = 0; i < map->count; i++) {
-        Entry *entry = entry_at(map, i);
+        KnownRoutine *entry = entry_at(map, i);
         if (is_contained(entry) || entry->parts.clone > CLONE_PART || strstr(entry->stem, "._omp_") ||
             !placed(map, entry)->file)
             continue;
@@ -228,16 +232,16 @@ static void index_hosts(SourceMap *map)
 }
 
 /* libbfd does not tell which routine contains another, so it is taken to be the last that starts above it. */
-static const Entry *host_of(SourceMap *map, Entry *entry)
+static const KnownRoutine *host_of(SourceMap *map, KnownRoutine *entry)
 {
     if (!is_contained(entry) || !placed(map, entry)->file)
         return NULL;
     if (!map->hosts)
         index_hosts(map);
     const GPtrArray *hosts = g_hash_table_lookup(map->hosts, entry->file);
-    const Entry *best = NULL;
+    const KnownRoutine *best = NULL;
     for (guint i = 0; hosts && i < hosts->len; i++) {
-        const Entry *host = hosts->pdata[i];
+        const KnownRoutine *host = hosts->pdata[i];
         if (host->line <= entry->line && (!best || host->line > best->line))
             best = host;
     }
@@ -245,31 +249,33 @@ static const Entry *host_of(SourceMap *map, Entry *entry)
 }
 
 /* How many earlier namesakes are other routines, although file and host do not tell them from this one. */
-static unsigned earlier_twins(SourceMap *map, Entry *entry)
+static unsigned earlier_twins(SourceMap *map, KnownRoutine *entry)
 {
     if (entry->file && !is_contained(entry))
         return 0;
     unsigned twins = 0;
-    for (Entry *other = first_namesake(map, entry->stem); other != entry; other = other->next_namesake) {
+    for (KnownRoutine *other = first_namesake(map, entry->stem); other != entry;
+         other = other->next_namesake) {
         if (!other->symbol->local || principal_of(map, other) != other ||
             placed(map, other)->file != entry->file)
             continue;
-        if (entry->file)
+        if (entry->file) {
             twins += other->line != entry->line && host_of(map, other) == host_of(map, entry);
-        else
+        } else {
             twins += g_strcmp0(other->symbol->unit, entry->symbol->unit) == 0;
+        }
     }
     return twins;
 }
 
-static char *scope_of(SourceMap *map, Entry *entry)
+static char *scope_of(SourceMap *map, KnownRoutine *entry)
 {
     if (!entry->symbol->local || symbol_is_unique(entry->stem))
         return NULL;
     g_autofree char *file = entry->file ? path_from_root(map, entry->file) : NULL;
     g_autofree char *unit = entry->symbol->unit ? g_path_get_basename(entry->symbol->unit) : NULL;
     GString *scope = g_string_new(file ? file : unit);
-    const Entry *host = host_of(map, entry);
+    const KnownRoutine *host = host_of(map, entry);
     if (host)
         g_string_append_printf(scope, ":%s", host->stem);
     const unsigned twins = earlier_twins(map, entry);
@@ -287,16 +293,16 @@ static char *demangle_nvidia(SourceMap *map, const char *symbol)
         if (symbol[split] != '_')
             continue;
         g_autofree char *module = g_strndup(symbol, (size_t)split + 1);
-        const Entry *marker = first_namesake(map, module);
+        const KnownRoutine *marker = first_namesake(map, module);
         if (marker && marker->symbol->end - marker->symbol->address <= LARGEST_EMPTY_ROUTINE)
             return g_strdup_printf("%.*s::%.*s", split, symbol, length - split - 2, symbol + split + 1);
     }
     return NULL;
 }
 
-static char *name_of(SourceMap *map, Entry *entry, const char *symbol)
+static char *name_of(SourceMap *map, KnownRoutine *entry, const char *symbol)
 {
-    const Entry *parent = is_outlined(entry) ? host_of(map, entry) : NULL;
+    const KnownRoutine *parent = is_outlined(entry) ? host_of(map, entry) : NULL;
     if (parent) {
         g_autofree char *name = symbol_demangle(parent->stem);
         return g_strconcat(name ? name : parent->stem, symbol, NULL);
@@ -313,11 +319,11 @@ static const Routine *add_routine(SourceMap *map, Routine routine)
     return map->routines->pdata[routine.id - 1];
 }
 
-static const Routine *routine_of(SourceMap *map, Entry *entry)
+static const Routine *routine_of(SourceMap *map, KnownRoutine *entry)
 {
     if (entry->routine)
         return entry->routine;
-    Entry *principal = principal_of(map, entry);
+    KnownRoutine *principal = principal_of(map, entry);
     if (!map->names_only || principal->symbol->local || g_str_has_prefix(principal->stem, "_Z"))
         placed(map, principal);
     if (!principal->routine) {
@@ -349,10 +355,11 @@ static const Routine *describe_inlined(SourceMap *map, const char *name, const c
 {
     const char *stem = keep(map, g_strndup(name, symbol_parts(name).length));
     const bool unique = symbol_is_unique(stem);
-    for (Entry *entry = first_namesake(map, stem); entry; entry = entry->next_namesake)
+    for (KnownRoutine *entry = first_namesake(map, stem); entry; entry = entry->next_namesake) {
         if ((unique || placed(map, entry)->file == file) &&
             (!map->keep_clones || entry->parts.clone == CLONE_NONE))
             return routine_of(map, entry);
+    }
     return add_routine(map, (Routine){.symbol = stem,
                                       .scope = unique || !file ? NULL : keep(map, path_from_root(map, file)),
                                       .name = keep(map, symbol_demangle(stem)),

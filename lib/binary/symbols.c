@@ -89,21 +89,23 @@ static void add_functions(Binary *binary, GArray *candidates, guint count)
     for (guint i = 0; i < count; i++) {
         const asymbol *symbol = binary->table->pdata[i];
         const uint64_t address = bfd_asymbol_value(symbol) & ~(uint64_t)binary->thumb;
-        if (symbol->flags & BSF_FILE)
+        if (symbol->flags & BSF_FILE) {
             unit = *symbol->name ? g_string_chunk_insert(binary->texts, symbol->name) : NULL;
-        else if (is_code_end(symbol->name) && !bfd_is_und_section(symbol->section))
+        } else if (is_code_end(symbol->name) && !bfd_is_und_section(symbol->section)) {
             binary->info.code_end = bfd_asymbol_value(symbol);
+        }
         if ((symbol->flags & (BSF_FILE | BSF_SECTION_SYM | BSF_OBJECT | BSF_DEBUGGING)) ||
             !(symbol->section->flags & SEC_CODE))
             continue;
         binary->info.has_main |= strcmp(symbol->name, "main") == 0;
         const bool local = symbol->flags & BSF_LOCAL;
         const bool label = !(symbol->flags & (BSF_FUNCTION | BSF_GNU_INDIRECT_FUNCTION));
-        if (label ? !is_marker(symbol->name) : *symbol->name != '\0')
+        if (label ? !is_marker(symbol->name) : *symbol->name != '\0') {
             add_candidate(candidates,
                           (Symbol){address, address + symbol_size(symbol),
                                    without_version(binary, symbol->name), local ? unit : NULL, local, false},
                           demerits_of(symbol), label);
+        }
     }
 }
 
@@ -120,10 +122,12 @@ static void add_stubs(Binary *binary, GArray *candidates, long static_count, lon
                       64, false);
     }
     /* The table's common part has no name, nor have the stubs of a machine that this libbfd does not know. */
-    for (const asection *section = binary->file->sections; section; section = section->next)
-        if ((section->flags & SEC_CODE) && strstr(section->name, "plt"))
+    for (const asection *section = binary->file->sections; section; section = section->next) {
+        if ((section->flags & SEC_CODE) && strstr(section->name, "plt")) {
             add_candidate(candidates, (Symbol){section->vma, section->vma, "<plt>", .stub = true}, 128,
                           false);
+        }
+    }
 }
 
 static int compare_candidates(const void *left, const void *right)
@@ -153,10 +157,11 @@ static void keep_disjoint(Binary *binary, GArray *candidates)
             continue;
         if (previous)
             previous->end = MIN(previous->end, symbol.address);
-        if (symbol.end > symbol.address)
+        if (symbol.end > symbol.address) {
             symbol.end = covered = MIN(MAX(covered, symbol.end), section->end);
-        else
+        } else {
             symbol.end = symbol.address < covered ? covered : section->end;
+        }
         g_array_append_val(binary->symbols, symbol);
     }
 }
@@ -217,10 +222,11 @@ uint32_t binary_symbol_from(const Binary *binary, uint64_t address)
     uint32_t first = binary->signposts[stretch], last = binary->signposts[stretch + 1];
     while (first < last) {
         const uint32_t middle = first + (last - first) / 2;
-        if (symbols[middle].end > address)
+        if (symbols[middle].end > address) {
             last = middle;
-        else
+        } else {
             first = middle + 1;
+        }
     }
     return first;
 }
@@ -236,10 +242,11 @@ static bool has_symbol(const Binary *binary, const char *const *prefixes, bool o
 {
     for (guint i = 0; i < binary->table->len; i++) {
         const asymbol *symbol = binary->table->pdata[i];
-        for (const char *const *prefix = prefixes; *prefix; prefix++)
+        for (const char *const *prefix = prefixes; *prefix; prefix++) {
             if (*symbol->name == **prefix && g_str_has_prefix(symbol->name, *prefix) &&
                 (bfd_is_und_section(symbol->section) ? !(symbol->flags & BSF_WEAK) : !only_imports))
                 return true;
+        }
     }
     return false;
 }

@@ -56,10 +56,11 @@ static bool can_limit(const Judge *judge, Setting setting, bool recorded, GError
 
 static bool is_counted(const Comparison *comparison, const Aligned *routines, Id item)
 {
-    for (guint run = side_start(comparison, SIDE_NEW); run < side_end(comparison, SIDE_NEW); run++)
+    for (guint run = side_start(comparison, SIDE_NEW); run < side_end(comparison, SIDE_NEW); run++) {
         if (observation(routines, item, run)->own &&
-            figure_known(observation(routines, item, run)->figures[METRIC_CALLS]))
+            figure_known(observation(routines, item, run)->figures[SLOT_CALLS]))
             return true;
+    }
     return false;
 }
 
@@ -77,27 +78,27 @@ static bool judge_routine(Judge *judge, const Aligned *routines, Id item, double
         !side_has(judge->comparison, routines, item, SIDE_NEW))
         return true;
     for (size_t i = 0; i < G_N_ELEMENTS(budgets); i++) {
-        const Metric metric = measure_metric(budgets[i].measure, routines->kind);
+        const Slot slot = measure_slot(budgets[i].measure, routines->kind);
         const bool is_share = budgets[i].measure == MEASURE_SHARE;
         if (!setting_given(&settings, budgets[i].setting))
             continue;
         if (!can_limit(judge, budgets[i].setting,
-                       comparison_knows(judge->comparison, routines->kind, metric) &&
+                       comparison_knows(judge->comparison, routines->kind, slot) &&
                            (!is_share || whole_time(judge) > 0),
                        error))
             return false;
-        if (metric == METRIC_CALLS && !is_counted(judge->comparison, routines, item)) {
+        if (slot == SLOT_CALLS && !is_counted(judge->comparison, routines, item)) {
             document_warn(judge->comparison->document,
                           "%s: max-calls is not checked for routines whose calls were not counted; `profkit "
                           "report` leaves their calls blank",
                           judge->rules->path);
             continue;
         }
-        const Finding finding = {.new = item_mean(judge->comparison, routines, item, metric, SIDE_NEW),
+        const Finding finding = {.new = item_mean(judge->comparison, routines, item, slot, SIDE_NEW),
                                  .item = item,
                                  .kind = routines->kind,
                                  .measure = budgets[i].measure};
-        item_values(judge->comparison, routines, item, metric, values);
+        item_values(judge->comparison, routines, item, slot, values);
         add_budget(judge, finding, values,
                    settings.values[budgets[i].setting] * (is_share ? whole_time(judge) : 1),
                    is_share ? 100 / whole_time(judge) : 1);
@@ -119,8 +120,9 @@ bool judge_budgets(Judge *judge, GError **error)
     const Aligned *routines =
         comparison_align(judge->comparison, comparison_routine_kind(judge->comparison), error);
     g_autofree double *values = g_new(double, judge->comparison->views->len);
-    for (Id item = 1; routines && item <= routines->last; item++)
+    for (Id item = 1; routines && item <= routines->last; item++) {
         if (!judge_routine(judge, routines, item, values, error))
             return false;
+    }
     return routines != NULL;
 }

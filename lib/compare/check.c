@@ -23,9 +23,10 @@ static Kind kind_for(const Comparison *comparison, Measure measure)
 static unsigned default_measures(const Comparison *comparison)
 {
     unsigned available = 0;
-    for (Measure measure = 0; measure <= MEASURE_LINES; measure++)
+    for (Measure measure = 0; measure <= MEASURE_LINES; measure++) {
         available |=
             measure_available(comparison, measure, kind_for(comparison, measure), NULL) ? BIT(measure) : 0;
+    }
     if (comparison_routine_kind(comparison) == KIND_LOOP)
         available &= ~BIT(MEASURE_SELF);
     return available & BIT(MEASURE_SELF) || !available ? BIT(MEASURE_SELF) | BIT(MEASURE_RUN)
@@ -36,9 +37,10 @@ static unsigned default_measures(const Comparison *comparison)
 static unsigned measures_in_use(const Rules *rules)
 {
     unsigned measures = (unsigned)rules->defaults.values[SETTING_METRIC];
-    for (guint i = 0; i < rules->rules->len; i++)
+    for (guint i = 0; i < rules->rules->len; i++) {
         measures |= (unsigned)g_array_index(rules->rules, Rule, i).settings.values[SETTING_METRIC] &
                     ~BIT(MEASURE_RUN);
+    }
     return measures;
 }
 
@@ -82,16 +84,18 @@ static bool check_rules_match(const Judge *judge, GError **error)
         used |= !heeded && rule_is_used(judge, lines, rule, &heeded);
         if (!pattern_check(rule->pattern, error))
             return false;
-        if (!used && rule->settings.values[SETTING_OPTIONAL] == 0)
+        if (!used && rule->settings.values[SETTING_OPTIONAL] == 0) {
             return fail(error, ERROR_USAGE,
                         "%s:%u: the pattern '%s' matches no routine%s; correct it, or add `optional = true` "
                         "to the rule",
                         rules->path, rule->line, pattern_expression(rule->pattern),
                         settings_have_budget(&rule->settings) ? " of the new run" : "");
-        if (used && !heeded)
+        }
+        if (used && !heeded) {
             document_warn(comparison->document,
                           "%s:%u: the rule checks nothing: all that '%s' matches is ignored or filtered out",
                           rules->path, rule->line, pattern_expression(rule->pattern));
+        }
     }
     return true;
 }
@@ -114,11 +118,12 @@ static bool judge_changes(Judge *judge, GError **error)
         BIT(MEASURE_LINES) | (comparison_flagged(comparison, RUN_LOSSY_CALLS) ? 0 : BIT(MEASURE_CALLS));
     const int tested = __builtin_popcount(measures & ~exact & ~BIT(MEASURE_RUN));
     const double whole_part = !whole_run ? 0 : tested ? WHOLE_RUN_PART : 1;
-    for (Measure measure = 0; measure < MEASURE_RUN; measure++)
+    for (Measure measure = 0; measure < MEASURE_RUN; measure++) {
         if (measures & BIT(measure) &&
             !judge_items(judge, kind_for(comparison, measure), measure,
                          FALSE_ALARM_CHANCE * (1 - whole_part) / MAX(tested, 1), error))
             return false;
+    }
     if (judge->findings->len == 0 &&
         (measures & ~BIT(MEASURE_RUN)
              ? selection_filters(comparison->selection) || comparison->selection->focus || !whole_run
@@ -171,11 +176,12 @@ static void doubt_a_pass(Judge *judge)
 static void warn_of_short_run(const Judge *judge)
 {
     if (judge->whole && side_mean(&judge->design, judge->whole, SIDE_NEW) <
-                            SUSPICIOUSLY_SHORT * side_mean(&judge->design, judge->whole, SIDE_BASE))
+                            SUSPICIOUSLY_SHORT * side_mean(&judge->design, judge->whole, SIDE_BASE)) {
         document_warn(
             judge->comparison->document,
             "the new run took under %.0f%% of the baseline's time; make sure that it did the same work",
             100 * SUSPICIOUSLY_SHORT);
+    }
 }
 
 static guint count_down_to(const Judge *judge, Verdict verdict)
@@ -220,8 +226,8 @@ static void say_scope(const Judge *judge)
     for (guint i = 0; i < judge->findings->len; i++)
         ++*(judge_finding(judge, i)->budget ? &budgets : &counts[judge_finding(judge, i)->measure]);
     g_autoptr(GString) line = g_string_new(NULL);
-    for (Measure measure = 0; measure < MEASURE_RUN; measure++)
-        if (counts[measure])
+    for (Measure measure = 0; measure < MEASURE_RUN; measure++) {
+        if (counts[measure]) {
             g_string_append_printf(line, ", %s of %u %s%s",
                                    measure == MEASURE_IMBALANCE ? "imbalance" : measure_title(measure),
                                    counts[measure],
@@ -229,6 +235,8 @@ static void say_scope(const Judge *judge)
                                    : kind_for(comparison, measure) == KIND_LOOP ? "loop"
                                                                                 : "routine",
                                    plural(counts[measure]));
+        }
+    }
     if (counts[MEASURE_RUN] && judge->whole)
         g_string_append_printf(line, ", the whole run's %s", judge->whole_statistic);
     if (budgets)
@@ -239,20 +247,22 @@ static void say_scope(const Judge *judge)
         return;
     g_autoptr(Namer) namer = namer_create(comparison);
     const double floor = (double)judge->rules->defaults.values[SETTING_MAX_REGRESSION];
-    if (judge->detectable > floor)
+    if (judge->detectable > floor) {
         document_say(
             comparison->document,
             "These runs would show a slowdown of %.0f%% in %s, the heaviest; smaller ones need more runs.",
             ceil(100 * judge->detectable),
             namer_label(namer, comparison_routine_kind(comparison), judge->heaviest));
+    }
 }
 
 /* People see only what changed by enough to matter; programs see all but the lines that did not. */
 static bool is_shown(const Judge *judge, const Finding *finding)
 {
-    if (!judge->comparison->selection->for_people)
+    if (!judge->comparison->selection->for_people) {
         return finding->verdict != VERDICT_UNCHANGED || finding->measure != MEASURE_LINES ||
                finding->new != finding->base;
+    }
     if (finding->verdict != VERDICT_NEW && finding->verdict != VERDICT_GONE)
         return finding->verdict != VERDICT_UNCHANGED || finding->measure == MEASURE_RUN;
     return !measure_is_time(finding->measure) || finding->p_value < FALSE_ALARM_CHANCE ||
@@ -263,9 +273,10 @@ static bool add_tables(Judge *judge, GError **error)
 {
     const Selection *selection = judge->comparison->selection;
     guint count = 0;
-    for (guint i = 0; i < judge->findings->len; i++)
+    for (guint i = 0; i < judge->findings->len; i++) {
         if (is_shown(judge, judge_finding(judge, i)))
             *judge_finding(judge, count++) = *judge_finding(judge, i);
+    }
     g_array_set_size(judge->findings, count);
     const guint shown = count_within_item_limit(judge, count);
     g_autoptr(GPtrArray) explanations = explain_findings(
@@ -273,9 +284,10 @@ static bool add_tables(Judge *judge, GError **error)
     if (!explanations)
         return false;
     Table *table = tabulate_findings(judge, shown, explanations);
-    if (table && shown < count)
+    if (table && shown < count) {
         table->left_out = g_strdup_printf("%u more finding%s left out; --item all shows every one.",
                                           count - shown, count - shown == 1 ? " is" : "s are");
+    }
     return selection_check(selection, error);
 }
 
@@ -283,23 +295,26 @@ bool check_runs(Comparison *comparison, Rules *rules, bool same_machine, Verdict
 {
     if (!setting_given(&rules->defaults, SETTING_METRIC))
         settings_set(&rules->defaults, SETTING_METRIC, default_measures(comparison));
-    if (comparison->selection->focus && measures_in_use(rules) & BIT(MEASURE_LINES))
+    if (comparison->selection->focus && measures_in_use(rules) & BIT(MEASURE_LINES)) {
         return fail(error, ERROR_USAGE,
                     "--focus follows call paths, which line counts do not have; --match filters by name");
+    }
     if (rules->whole_run.given & (BIT(SETTING_MAX_REGRESSION) | BIT(SETTING_MIN_TIME)) &&
-        !(measures_in_use(rules) & BIT(MEASURE_RUN)))
+        !(measures_in_use(rules) & BIT(MEASURE_RUN))) {
         document_warn(comparison->document,
                       "%s: the floors of [whole run] check nothing, as `run` is not among the metrics",
                       rules->path);
+    }
     const bool compared = comparison->runs[SIDE_BASE] > 0;
     g_autoptr(Judge) judge = judge_create(comparison, rules, same_machine, error);
     if (!judge || (rules->rules->len && !check_rules_match(judge, error)) ||
         (compared && (!judge_changes(judge, error) || !check_lists_match(comparison, error))) ||
         !judge_budgets(judge, error))
         return false;
-    for (guint i = 0; i < rules->rules->len; i++)
+    for (guint i = 0; i < rules->rules->len; i++) {
         if (!pattern_check(g_array_index(rules->rules, Rule, i).pattern, error))
             return false;
+    }
     if (compared) {
         doubt_a_pass(judge);
         warn_of_short_run(judge);

@@ -19,9 +19,10 @@ static bool add_views(Comparison *comparison, const GPtrArray *datasets, GError 
             return false;
         g_ptr_array_add(comparison->views, view);
         const Run *first = comparison_view(comparison, 0)->run;
-        if (strcmp(unit_words(first), unit_words(view->run)) != 0)
+        if (strcmp(unit_words(first), unit_words(view->run)) != 0) {
             return fail(error, ERROR_NO_DATA, "'%s' is in %s and '%s' in %s, which cannot be compared",
                         first->name, unit_words(first), view->run->name, unit_words(view->run));
+        }
     }
     return true;
 }
@@ -65,12 +66,12 @@ void comparison_destroy(Comparison *comparison)
     g_free(comparison);
 }
 
-bool comparison_knows(const Comparison *comparison, Kind kind, Metric metric)
+bool comparison_knows(const Comparison *comparison, Kind kind, Slot slot)
 {
     for (guint run = 0; run < comparison->views->len; run++) {
         const Dataset *dataset = comparison_view(comparison, run)->dataset;
         const bool from_arcs = kind == KIND_PATH && !dataset_has(dataset, kind) && paths_available(dataset);
-        if (!dataset_knows(dataset, from_arcs ? KIND_ROUTINE : kind, metric))
+        if (!dataset_knows(dataset, from_arcs ? KIND_ROUTINE : kind, slot))
             return false;
     }
     return true;
@@ -78,9 +79,10 @@ bool comparison_knows(const Comparison *comparison, Kind kind, Metric metric)
 
 bool comparison_flagged(const Comparison *comparison, uint32_t flags)
 {
-    for (guint run = 0; run < comparison->views->len; run++)
+    for (guint run = 0; run < comparison->views->len; run++) {
         if (comparison_view(comparison, run)->run->flags & flags)
             return true;
+    }
     return false;
 }
 
@@ -98,11 +100,12 @@ const Observation *observation(const Aligned *aligned, Id item, guint run)
 static void observe(Aligned *aligned, Id item, guint run, Id own, const Figure *figures, Spread spread)
 {
     Observation *seen = (Observation *)observation(aligned, item, run);
-    if (!seen->own)
+    if (!seen->own) {
         *seen =
             (Observation){{FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN}, spread.max, spread.max_peer, own};
-    for (Metric metric = 0; metric <= METRIC_CALLS; metric++)
-        figure_add(&seen->figures[metric], figures[metric]);
+    }
+    for (Slot slot = 0; slot <= SLOT_CALLS; slot++)
+        figure_add(&seen->figures[slot], figures[slot]);
 }
 
 /* Leaves paths->ranking NULL where the run's summary will do. */
@@ -121,7 +124,7 @@ static bool align_run(Comparison *comparison, Aligned *aligned, guint run, GErro
 {
     View *view = comparison_view(comparison, run);
     const Kind kind = aligned->kind;
-    const Metric time = kind == KIND_LOOP ? METRIC_TOTAL : METRIC_SELF;
+    const Slot time = kind == KIND_LOOP ? SLOT_TOTAL : SLOT_SELF;
     g_auto(Paths) paths = {0};
     const Summary *summary = view_summary(view, kind, error);
     if (!summary || !dataset_summary(view->dataset, KIND_ROUTINE, error) ||
@@ -139,10 +142,12 @@ static bool align_run(Comparison *comparison, Aligned *aligned, guint run, GErro
         observe(aligned, items[entry->item], run, entry->item, entry->figures,
                 summary_spread(entry->over_peers, entry->item, time));
     }
-    for (Id item = 1; !paths.ranking && item <= summary_last_item(summary); item++)
-        if (summary_tally(summary, item))
+    for (Id item = 1; !paths.ranking && item <= summary_last_item(summary); item++) {
+        if (summary_tally(summary, item)) {
             observe(aligned, items[item], run, item, summary_tally(summary, item)->sums,
                     summary_spread(summary, item, time));
+        }
+    }
     return true;
 }
 
@@ -152,42 +157,44 @@ const Aligned *comparison_align(Comparison *comparison, Kind kind, GError **erro
         return comparison->aligned[kind];
     Aligned *aligned = comparison->aligned[kind] = g_new(Aligned, 1);
     *aligned = (Aligned){kind, 0, comparison->views->len, g_array_new(FALSE, TRUE, sizeof(Observation))};
-    for (guint run = aligned->runs; run-- > 0;)
+    for (guint run = aligned->runs; run-- > 0;) {
         if (!align_run(comparison, aligned, run, error))
             return NULL;
+    }
     return aligned;
 }
 
 bool side_has(const Comparison *comparison, const Aligned *aligned, Id item, Side side)
 {
-    for (guint run = side_start(comparison, side); run < side_end(comparison, side); run++)
+    for (guint run = side_start(comparison, side); run < side_end(comparison, side); run++) {
         if (observation(aligned, item, run)->own)
             return true;
+    }
     return false;
 }
 
-static long double value_in_run(const Comparison *comparison, const Aligned *aligned, Id item, Metric metric,
+static long double value_in_run(const Comparison *comparison, const Aligned *aligned, Id item, Slot slot,
                                 guint run)
 {
-    return (long double)figure_or_zero(observation(aligned, item, run)->figures[metric]) /
+    return (long double)figure_or_zero(observation(aligned, item, run)->figures[slot]) /
            view_divisor(comparison_view(comparison, run));
 }
 
-void item_values(const Comparison *comparison, const Aligned *aligned, Id item, Metric metric, double *values)
+void item_values(const Comparison *comparison, const Aligned *aligned, Id item, Slot slot, double *values)
 {
     for (guint run = 0; run < aligned->runs; run++)
-        values[run] = (double)value_in_run(comparison, aligned, item, metric, run);
+        values[run] = (double)value_in_run(comparison, aligned, item, slot, run);
 }
 
-long double item_mean(const Comparison *comparison, const Aligned *aligned, Id item, Metric metric, Side side)
+long double item_mean(const Comparison *comparison, const Aligned *aligned, Id item, Slot slot, Side side)
 {
     if (comparison->runs[side] == 0)
         return NAN;
     /* As offsets from the first, so that equal values have exactly their own mean. */
-    const long double first = value_in_run(comparison, aligned, item, metric, side_start(comparison, side));
+    const long double first = value_in_run(comparison, aligned, item, slot, side_start(comparison, side));
     long double offsets = 0;
     for (guint run = side_start(comparison, side) + 1; run < side_end(comparison, side); run++)
-        offsets += value_in_run(comparison, aligned, item, metric, run) - first;
+        offsets += value_in_run(comparison, aligned, item, slot, run) - first;
     return first + offsets / comparison->runs[side];
 }
 
@@ -240,10 +247,11 @@ static void describe_side(const Comparison *comparison, Side side)
                                id);
     }
     g_string_append_printf(line, "; %s", newest->format);
-    if (newest->peers > 1)
+    if (newest->peers > 1) {
         g_string_append_printf(
             line, ", %s of %u peer%s", comparison->selection->statistic == STATISTIC_SUM ? "sum" : "average",
             side_newest(comparison, side)->peers, plural(side_newest(comparison, side)->peers));
+    }
     if (dictionary_get(newest->tags, TAG_COMMIT))
         g_string_append_printf(line, ", commit %s", dictionary_get(newest->tags, TAG_COMMIT));
     document_say(comparison->document, "%s", line->str);
@@ -253,28 +261,33 @@ static void describe_side(const Comparison *comparison, Side side)
 
 static void warn_of_differences(Document *document, const Run *run, const Run *newest)
 {
-    if (run->peers != newest->peers)
+    if (run->peers != newest->peers) {
         document_warn(document, "the runs differ in peers: %u in '%s', %u in '%s'", run->peers, run->name,
                       newest->peers, newest->name);
-    if (run->threads != newest->threads)
+    }
+    if (run->threads != newest->threads) {
         document_warn(document, "the runs differ in threads: %u in '%s', %u in '%s'", run->threads, run->name,
                       newest->threads, newest->name);
-    if (run->method != newest->method || strcmp(run->format, newest->format) != 0)
+    }
+    if (run->method != newest->method || strcmp(run->format, newest->format) != 0) {
         document_warn(document, "the runs differ in method: %s (%s) in '%s', %s (%s) in '%s'",
                       method_names[run->method], run->format, run->name, method_names[newest->method],
                       newest->format, newest->name);
-    if (run->clock != newest->clock)
+    }
+    if (run->clock != newest->clock) {
         document_warn(document, "the runs differ in clock: %s in '%s', %s in '%s'",
                       run_clock_names[run->clock], run->name, run_clock_names[newest->clock], newest->name);
+    }
     if (run->flags & RUN_PARTIAL)
         document_warn(document, "'%s' was ended early, so its figures are short", run->name);
 }
 
 void comparison_warn(const Comparison *comparison)
 {
-    for (guint run = 0; run < comparison->views->len; run++)
+    for (guint run = 0; run < comparison->views->len; run++) {
         warn_of_differences(comparison->document, comparison_view(comparison, run)->run,
                             side_newest(comparison, SIDE_NEW)->run);
+    }
     json_t *warnings = json_array();
     for (guint i = 0; i < comparison->document->warnings->len; i++)
         json_array_append_new(warnings, json_text(comparison->document->warnings->pdata[i]));
@@ -283,10 +296,11 @@ void comparison_warn(const Comparison *comparison)
 
 void comparison_describe(const Comparison *comparison)
 {
-    if (comparison->runs[SIDE_BASE])
+    if (comparison->runs[SIDE_BASE]) {
         describe_side(comparison, SIDE_BASE);
-    else
+    } else {
         json_object_set_new(comparison->document->properties, "baseline", json_null());
+    }
     describe_side(comparison, SIDE_NEW);
     comparison_warn(comparison);
 }

@@ -7,7 +7,7 @@
 
 /* One item in one run. Figures are sums over the selected peers. */
 typedef struct {
-    Figure figures[METRIC_CALLS + 1];
+    Figure figures[SLOT_CALLS + 1];
     Figure peak; /* the most self time on one peer */
     int32_t peak_peer;
     Id own; /* the item in the run's own catalog; NO_ID if the run lacks it */
@@ -60,7 +60,7 @@ static inline View *side_newest(const Comparison *comparison, Side side)
 }
 
 /* Whether every run has the figure; any run has the RunFlags. */
-bool comparison_knows(const Comparison *comparison, Kind kind, Metric metric);
+bool comparison_knows(const Comparison *comparison, Kind kind, Slot slot);
 bool comparison_flagged(const Comparison *comparison, uint32_t flags);
 
 /* KIND_ROUTINE, or KIND_LOOP for runs that have loops alone. */
@@ -76,12 +76,10 @@ const Observation *observation(const Aligned *aligned, Id item, guint run);
 bool side_has(const Comparison *comparison, const Aligned *aligned, Id item, Side side);
 
 /* Sets a value for each run, under the selection's statistic; 0 where the run lacks the item. */
-void item_values(const Comparison *comparison, const Aligned *aligned, Id item, Metric metric,
-                 double *values);
+void item_values(const Comparison *comparison, const Aligned *aligned, Id item, Slot slot, double *values);
 
 /* Their mean on one side, precise enough to show one call in 2^63. */
-long double item_mean(const Comparison *comparison, const Aligned *aligned, Id item, Metric metric,
-                      Side side);
+long double item_mean(const Comparison *comparison, const Aligned *aligned, Id item, Slot slot, Side side);
 
 /* The same for the whole run: its elapsed or CPU time if all the runs record that, else the time seen.
  * Sets *statistic to which; NULL if the runs have no time. */

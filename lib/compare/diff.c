@@ -53,14 +53,16 @@ static void add_table(Judge *judge, const Aligned *aligned)
         document_say(document, same ? "No figure differs." : "Nothing matches the filters.");
         return;
     }
-    if (shown < count)
+    if (shown < count) {
         table->left_out = g_strdup_printf("%u smaller change%s left out; --item all shows every one.",
                                           count - shown, count - shown == 1 ? " is" : "s are");
+    }
     if (same)
         table_remark(table, "%u other%s did not change at all.", same, plural(same));
-    if (aligned->estimated)
+    if (aligned->estimated) {
         table_remark(table, "Estimated: the runs record calls, not paths, so a routine's time is shared "
                             "among its callers by their calls.");
+    }
     if (aligned->capped)
         document_warn(document, "estimates stop at the heaviest paths, so a light path may seem new or gone");
 }
@@ -93,20 +95,22 @@ bool diff_runs(Comparison *comparison, DiffRows rows, Rules *rules, bool same_ma
         (measure == MEASURE_LINES && rows == DIFF_BY_PATH) ||
         (measure == MEASURE_TOTAL && rows == DIFF_BY_LINE))
         return fail(error, ERROR_USAGE, "--metric %s does not go with that --by", measure_names[measure]);
-    if (comparison->selection->focus && (kind == KIND_LINE || kind == KIND_LINE_COUNT || kind == KIND_LOOP))
+    if (comparison->selection->focus && (kind == KIND_LINE || kind == KIND_LINE_COUNT || kind == KIND_LOOP)) {
         return fail(error, ERROR_USAGE,
                     "--focus follows call paths, which %s do not have; --match filters by name",
                     kind_info(kind)->name);
+    }
     settings_set(defaults, SETTING_METRIC, 1U << measure);
-    if (measure_metric(measure, kind) == METRIC_CALLS && !setting_given(defaults, SETTING_MAX_REGRESSION))
+    if (measure_slot(measure, kind) == SLOT_CALLS && !setting_given(defaults, SETTING_MAX_REGRESSION))
         settings_set(defaults, SETTING_MAX_REGRESSION, 0);
 
     g_autoptr(Judge) judge = judge_create(comparison, rules, same_machine, error);
     if (!judge || !judge_items(judge, kind, measure, FALSE_ALARM_CHANCE, error))
         return false;
-    for (guint i = 0; i < judge->findings->len; i++)
+    for (guint i = 0; i < judge->findings->len; i++) {
         if (judge_finding(judge, i)->appeared)
             judge_finding(judge, i)->verdict = VERDICT_NEW;
+    }
     judge_sort(judge, false);
     comparison_describe(comparison);
     if (judge->whole)

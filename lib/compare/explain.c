@@ -43,10 +43,11 @@ static void tell_change(const Teller *teller)
     if (finding->appeared) {
         g_string_append_printf(teller->text, "%s, and not in the baseline.",
                                in_words(teller, finding->new).text);
-        if (finding->gone > 0)
+        if (finding->gone > 0) {
             g_string_append_printf(
                 teller->text, " The new routines take %s, where those that are gone took %s.",
                 in_words(teller, finding->come).text, in_words(teller, finding->gone).text);
+        }
         return;
     }
     const double change = finding_change(finding);
@@ -57,9 +58,10 @@ static void tell_change(const Teller *teller)
                                in_words(teller, fabsl(finding->new - finding->base)).text);
     } else if (isfinite(change)) {
         g_string_append_printf(teller->text, fabs(change) < 1 ? " (%+.2g%%" : " (%+.0f%%", change);
-        if (speed_matters(teller->judge) && isfinite(finding->adjusted))
+        if (speed_matters(teller->judge) && isfinite(finding->adjusted)) {
             g_string_append_printf(teller->text, "; %+.0f%% beside the other routines",
                                    rint(100 * finding->adjusted) + 0.0);
+        }
         g_string_append_c(teller->text, ')');
     }
     g_string_append_c(teller->text, '.');
@@ -91,11 +93,12 @@ static void tell_doubt(const Teller *teller)
     const guint *runs = teller->comparison->runs;
     g_string_append_printf(teller->text, " About %u runs%s would settle it", finding->runs_needed,
                            finding->budget ? "" : " a side");
-    if (finding->budget)
+    if (finding->budget) {
         g_string_append_printf(teller->text, "; there %s %u.", runs[SIDE_NEW] == 1 ? "is" : "are",
                                runs[SIDE_NEW]);
-    else
+    } else {
         g_string_append_printf(teller->text, "; there are %u and %u.", runs[SIDE_BASE], runs[SIDE_NEW]);
+    }
 }
 
 /* Gives whether the change is mostly one of calls. */
@@ -104,8 +107,8 @@ static bool tell_calls(const Teller *teller)
     const Finding *finding = teller->finding;
     const Comparison *comparison = teller->comparison;
     const Aligned *aligned = comparison->aligned[finding->kind];
-    const long double base = item_mean(comparison, aligned, finding->item, METRIC_CALLS, SIDE_BASE);
-    const long double new = item_mean(comparison, aligned, finding->item, METRIC_CALLS, SIDE_NEW);
+    const long double base = item_mean(comparison, aligned, finding->item, SLOT_CALLS, SIDE_BASE);
+    const long double new = item_mean(comparison, aligned, finding->item, SLOT_CALLS, SIDE_NEW);
     if (finding->measure == MEASURE_CALLS || finding->appeared)
         return new > 0;
     if (base <= 0 || new <= 0 || finding->base <= 0)
@@ -140,10 +143,10 @@ static int compare_parts(gconstpointer left, gconstpointer right)
 }
 
 /* The arcs into the finding's routine, or its lines, that hold most of their growth. */
-static GArray *find_parts(const Teller *teller, const Aligned *aligned, Metric metric, bool with_children)
+static GArray *find_parts(const Teller *teller, const Aligned *aligned, Slot slot, bool with_children)
 {
     const Id routine = key_of(teller, teller->finding->kind, teller->finding->item)->routine;
-    const long double speed = metric == METRIC_CALLS ? 1 : teller->judge->speed.ratio;
+    const long double speed = slot == SLOT_CALLS ? 1 : teller->judge->speed.ratio;
     GArray *parts = g_array_new(FALSE, FALSE, sizeof(Part));
     long double whole = 0;
     for (Id item = 1; item <= aligned->last; item++) {
@@ -151,9 +154,10 @@ static GArray *find_parts(const Teller *teller, const Aligned *aligned, Metric m
         const ItemKey *key = key_of(teller, aligned->kind, item);
         if (key->routine != routine || !(aligned->kind == KIND_ARC ? key->parent : key->line))
             continue;
-        for (Metric each = metric; each <= (with_children ? METRIC_CHILDREN : metric); each++)
+        for (Slot each = slot; each <= (with_children ? SLOT_CHILDREN : slot); each++) {
             part.growth += item_mean(teller->comparison, aligned, item, each, SIDE_NEW) -
                            item_mean(teller->comparison, aligned, item, each, SIDE_BASE) * speed;
+        }
         if (part.growth > 0) {
             g_array_append_val(parts, part);
             whole += part.growth;
@@ -167,19 +171,19 @@ static GArray *find_parts(const Teller *teller, const Aligned *aligned, Metric m
     return g_array_set_size(parts, kept);
 }
 
-static bool tell_parts(const Teller *teller, Kind kind, Metric metric, GError **error)
+static bool tell_parts(const Teller *teller, Kind kind, Slot slot, GError **error)
 {
-    if (!comparison_knows(teller->comparison, kind, metric))
+    if (!comparison_knows(teller->comparison, kind, slot))
         return true;
     const Aligned *aligned = comparison_align(teller->comparison, kind, error);
     if (!aligned)
         return false;
-    const bool arc_times = kind == KIND_ARC && metric != METRIC_CALLS;
+    const bool arc_times = kind == KIND_ARC && slot != SLOT_CALLS;
     g_autoptr(GArray) parts =
-        find_parts(teller, aligned, metric, arc_times && teller->finding->measure == MEASURE_TOTAL);
+        find_parts(teller, aligned, slot, arc_times && teller->finding->measure == MEASURE_TOTAL);
     /* Times on estimated arcs only follow the calls, so they say who calls and no more. */
     const bool guessed = arc_times && comparison_flagged(teller->comparison, RUN_ESTIMATED_TOTALS);
-    const Measure measure = metric == METRIC_CALLS ? MEASURE_CALLS : MEASURE_SELF;
+    const Measure measure = slot == SLOT_CALLS ? MEASURE_CALLS : MEASURE_SELF;
     for (guint i = 0; i < parts->len; i++) {
         const Part *part = &g_array_index(parts, Part, i);
         const char *name =
@@ -192,13 +196,14 @@ static bool tell_parts(const Teller *teller, Kind kind, Metric metric, GError **
                                : guessed          ? " Called from"
                                                   : " From",
                                name);
-        if (!guessed)
+        if (!guessed) {
             g_string_append_printf(teller->text, " (+%s%s)",
                                    measure_words(teller->comparison, measure, part->growth).text,
                                    measure != MEASURE_CALLS ? ""
                                    : kind != KIND_ARC       ? " executions"
                                    : part->growth == 1      ? " call"
                                                             : " calls");
+        }
     }
     g_string_append(teller->text, parts->len ? "." : "");
     return true;
@@ -216,12 +221,12 @@ static bool tell_cause(const Teller *teller, GError **error)
         return true;
     }
     const bool more_calls = tell_calls(teller),
-               by_calls = more_calls && comparison_knows(comparison, KIND_ARC, METRIC_CALLS);
-    const bool by_samples = comparison_knows(comparison, KIND_LINE, METRIC_SELF);
-    return tell_parts(teller, KIND_ARC, by_calls ? METRIC_CALLS : METRIC_SELF, error) &&
+               by_calls = more_calls && comparison_knows(comparison, KIND_ARC, SLOT_CALLS);
+    const bool by_samples = comparison_knows(comparison, KIND_LINE, SLOT_SELF);
+    return tell_parts(teller, KIND_ARC, by_calls ? SLOT_CALLS : SLOT_SELF, error) &&
            (finding->measure != MEASURE_SELF || comparison->selection->focus ||
-            tell_parts(teller, by_samples ? KIND_LINE : KIND_LINE_COUNT,
-                       by_samples ? METRIC_SELF : METRIC_CALLS, error));
+            tell_parts(teller, by_samples ? KIND_LINE : KIND_LINE_COUNT, by_samples ? SLOT_SELF : SLOT_CALLS,
+                       error));
 }
 
 static bool has_cause(const Finding *finding)
@@ -261,7 +266,7 @@ static bool add_peer(const Judge *judge, guint count, Side side, int32_t rank, d
                              : measure_is_time(finding->measure) ? -judge->speed.ratio
                                                                  : -1;
         growth[i] +=
-            row ? scale * (double)figure_or_zero(row->figures[measure_metric(finding->measure, kind)]) : 0;
+            row ? scale * (double)figure_or_zero(row->figures[measure_slot(finding->measure, kind)]) : 0;
     }
     return true;
 }
@@ -274,20 +279,23 @@ static void tell_peers(const Teller *teller, const GArray *peers, const double *
         worst = growth[(size_t)i * stride] > growth[(size_t)worst * stride] ? i : worst;
     const double most = growth[(size_t)worst * stride];
     RangeList grown = {0};
-    for (guint i = 0; i < peers->len && most > 0; i++)
-        if (growth[(size_t)i * stride] > most * PEER_WORTH_NAMING)
+    for (guint i = 0; i < peers->len && most > 0; i++) {
+        if (growth[(size_t)i * stride] > most * PEER_WORTH_NAMING) {
             range_list_add(&grown, g_array_index(peers, PeerInfo, i).rank,
                            g_array_index(peers, PeerInfo, i).rank);
+        }
+    }
     g_autofree char *listed = range_list_words(&grown);
     const uint32_t all = side_newest(teller->comparison, SIDE_NEW)->peers;
-    if (grown.count == all)
+    if (grown.count == all) {
         g_string_append_printf(teller->text, " On all %u peers.", all);
-    else if (grown.count == 1)
+    } else if (grown.count == 1) {
         g_string_append_printf(teller->text, " On peer %s of %u (+%s).", listed, all,
                                in_words(teller, most).text);
-    else if (grown.count)
+    } else if (grown.count) {
         g_string_append_printf(teller->text, " On peers %s of %u, most on %d (+%s).", listed, all,
                                g_array_index(peers, PeerInfo, worst).rank, in_words(teller, most).text);
+    }
 }
 
 static void tell_waiting(const Teller *teller)
@@ -295,9 +303,10 @@ static void tell_waiting(const Teller *teller)
     const Finding *finding = teller->finding;
     const Routine *routine =
         catalog_routine(teller->comparison->catalog, key_of(teller, finding->kind, finding->item)->routine);
-    if (measure_is_time(finding->measure) && routine && routine->flags & ROUTINE_COMMUNICATION)
+    if (measure_is_time(finding->measure) && routine && routine->flags & ROUTINE_COMMUNICATION) {
         g_string_append(teller->text,
                         " They may be waiting for a slower peer, which --metric imbalance would name.");
+    }
 }
 
 /* Gives `count` values for each peer. */
@@ -307,9 +316,10 @@ static double *growth_by_peer(const Judge *judge, guint count, const GArray *pee
     for (guint i = 0; i < peers->len; i++) {
         const int32_t rank = g_array_index(peers, PeerInfo, i).rank;
         for (Side side = 0; side < SIDE_COUNT && view_selects(side_newest(judge->comparison, side), rank);
-             side++)
+             side++) {
             if (!add_peer(judge, count, side, rank, growth + (size_t)i * count, error))
                 return NULL;
+        }
     }
     return g_steal_pointer(&growth);
 }

@@ -53,9 +53,10 @@ static void spell_line(const Comparison *comparison, const ItemKey *key, GString
     const char *file = catalog_text(comparison->catalog, key->file);
     const bool shortened = comparison->selection->for_people && !comparison->selection->file_path;
     g_string_append(label, !file ? "?" : shortened ? source_name(file) : file);
-    if (key->line)
+    if (key->line) {
         g_string_append_printf(label, ":%u%s", key->line,
                                key->number == LINE_REMOVED ? " (in the base)" : "");
+    }
 }
 
 const char *namer_label(Namer *namer, Kind kind, Id item)
@@ -65,17 +66,18 @@ const char *namer_label(Namer *namer, Kind kind, Id item)
     const ItemKey *key = &catalog_item(namer->comparison->catalog, kind, item)->key;
     const Routine *routine = catalog_routine(namer->comparison->catalog, key->routine);
     g_autoptr(GString) label = g_string_new(NULL);
-    if (kind == KIND_PATH)
+    if (kind == KIND_PATH) {
         spell_path(namer->comparison, item, label);
-    else if (kind == KIND_LINE || kind == KIND_LINE_COUNT)
+    } else if (kind == KIND_LINE || kind == KIND_LINE_COUNT) {
         spell_line(namer->comparison, key, label);
-    else if (g_hash_table_contains(namer->namesakes, routine->name))
+    } else if (g_hash_table_contains(namer->namesakes, routine->name)) {
         g_string_printf(label, "%s (%s)", routine->name,
                         routine->scope  ? routine->scope
                         : routine->file ? routine->file
                                         : routine->symbol);
-    else
+    } else {
         return routine->name;
+    }
     return g_string_chunk_insert(namer->labels, label->str);
 }
 
@@ -85,13 +87,14 @@ Words measure_words(const Comparison *comparison, Measure measure, long double v
     if (measure_is_time(measure) && !unit)
         return duration_words((double)value);
     Words words;
-    if (measure == MEASURE_IMBALANCE)
+    if (measure == MEASURE_IMBALANCE) {
         snprintf(words.text, sizeof words.text, "%.2Lfx", value);
-    else if (measure == MEASURE_SHARE)
+    } else if (measure == MEASURE_SHARE) {
         snprintf(words.text, sizeof words.text, "%.1Lf%%", value);
-    else
+    } else {
         snprintf(words.text, sizeof words.text, "%.*Lf%s%s", value == floorl(value) ? 0 : 2, value,
                  unit ? " " : "", unit ? unit : "");
+    }
     return words;
 }
 
@@ -270,26 +273,29 @@ void describe_judgement(const Judge *judge)
     }
     if (!timed)
         return;
-    if (speed_matters(judge))
+    if (speed_matters(judge)) {
         document_say(document,
                      "Most routines take %.0f%% %s time. Verdicts put that down to the machine; "
                      "--same-machine would not.",
                      100 * fabs(judge->speed.ratio - 1), judge->speed.ratio > 1 ? "more" : "less");
+    }
     json_object_set_new(document->properties, "floors_only", json_boolean(!design_has_test(&judge->design)));
-    if (!design_has_test(&judge->design))
+    if (!design_has_test(&judge->design)) {
         (judge->comparison->selection->for_people ? document_say : document_warn)(
             document, "With timers and one run a side, only the floors applied: repeat the runs to measure "
                       "their noise.");
+    }
 }
 
 guint count_within_item_limit(const Judge *judge, guint count)
 {
     const ItemLimit limit = judge->comparison->selection->items;
-    if (limit.rule != ITEMS_PERCENT_OF_TIME)
+    if (limit.rule != ITEMS_PERCENT_OF_TIME) {
         return limit.rule == ITEMS_ALL
                    ? count
                    : (guint)fmin(count,
                                  limit.rule == ITEMS_FIRST ? limit.amount : ceil(count * limit.amount / 100));
+    }
     long double whole = 0, covered = 0;
     for (guint i = 0; i < count; i++)
         whole += fabsl(judge_finding(judge, i)->new - judge_finding(judge, i)->base);

@@ -9,31 +9,33 @@
 
 const char *const verdict_names[] = {"regression", "inconclusive", "new", "gone", "improvement", "unchanged"};
 
-Metric measure_metric(Measure measure, Kind kind)
+Slot measure_slot(Measure measure, Kind kind)
 {
-    return measure == MEASURE_CALLS || measure == MEASURE_LINES ? METRIC_CALLS
-           : measure == MEASURE_TOTAL || kind == KIND_LOOP      ? METRIC_TOTAL
-                                                                : METRIC_SELF;
+    return measure == MEASURE_CALLS || measure == MEASURE_LINES ? SLOT_CALLS
+           : measure == MEASURE_TOTAL || kind == KIND_LOOP      ? SLOT_TOTAL
+                                                                : SLOT_SELF;
 }
 
 bool measure_available(const Comparison *comparison, Measure measure, Kind kind, GError **error)
 {
-    const Metric metric = measure_metric(measure, kind);
-    const bool known = comparison_knows(comparison, kind, metric);
+    const Slot slot = measure_slot(measure, kind);
+    const bool known = comparison_knows(comparison, kind, slot);
     for (guint run = 0; run < comparison->views->len; run++) {
         const View *view = comparison_view(comparison, run);
-        if (measure == MEASURE_IMBALANCE && view->peers < 2)
+        if (measure == MEASURE_IMBALANCE && view->peers < 2) {
             return fail(error, ERROR_NO_DATA, "imbalance needs several peers, and '%s' has one",
                         view->run->name);
+        }
         if (!known && !dataset_has(view->dataset, kind) &&
-            !(kind == KIND_PATH && dataset_has(view->dataset, KIND_ARC)))
+            !(kind == KIND_PATH && dataset_has(view->dataset, KIND_ARC))) {
             return fail(error, ERROR_NO_DATA, "'%s' (%s) has no %s; they come from %s", view->run->name,
                         view->run->format, kind_info(kind)->name, kind_info(kind)->provided_by);
+        }
     }
     return known ||
            fail(error, ERROR_NO_DATA,
                 "not all of these runs record '%s' for their %s; choose another --metric",
-                measure_names[measure == MEASURE_TOTAL || metric == METRIC_CALLS ? measure : MEASURE_SELF],
+                measure_names[measure == MEASURE_TOTAL || slot == SLOT_CALLS ? measure : MEASURE_SELF],
                 kind_info(kind)->name);
 }
 
@@ -48,19 +50,19 @@ static bool find_witnesses(Judge *judge, GError **error)
 {
     Comparison *comparison = judge->comparison;
     const Kind kind = comparison_routine_kind(comparison);
-    Metric metric = measure_metric(MEASURE_SELF, kind);
-    metric = comparison_knows(comparison, kind, metric) ? metric : METRIC_TOTAL;
+    Slot slot = measure_slot(MEASURE_SELF, kind);
+    slot = comparison_knows(comparison, kind, slot) ? slot : SLOT_TOTAL;
     const Aligned *routines = comparison_align(comparison, kind, error);
     if (!routines)
         return false;
     const bool counted =
-        comparison_knows(comparison, kind, METRIC_CALLS) && !comparison_flagged(comparison, RUN_LOSSY_CALLS);
+        comparison_knows(comparison, kind, SLOT_CALLS) && !comparison_flagged(comparison, RUN_LOSSY_CALLS);
     judge->machine = machine_create(&judge->design);
     judge->witnesses = g_new(guint, (size_t)routines->last + 1);
     for (Id item = 1; item <= routines->last; item++) {
-        const double calls = (double)(item_mean(comparison, routines, item, METRIC_CALLS, SIDE_NEW) /
-                                      item_mean(comparison, routines, item, METRIC_CALLS, SIDE_BASE));
-        item_values(comparison, routines, item, metric, judge->values);
+        const double calls = (double)(item_mean(comparison, routines, item, SLOT_CALLS, SIDE_NEW) /
+                                      item_mean(comparison, routines, item, SLOT_CALLS, SIDE_BASE));
+        item_values(comparison, routines, item, slot, judge->values);
         judge->witnesses[item] =
             routine_of(judge, kind, item)->flags & (ROUTINE_COMMUNICATION | ROUTINE_OVERHEAD) || calls == 0 ||
                     isinf(calls)
@@ -196,10 +198,11 @@ static Verdict plain_verdict(Trial trial, const double *values, double level)
 static Evidence judge_time(const Judge *judge, Trial *trial, guint witness, Finding *finding)
 {
     const bool adjusts = judge->machine && !judge->same_machine;
-    if (adjusts)
+    if (adjusts) {
         trial->speed = machine_speed(judge->machine, witness, judge->values);
-    else if (judge->machine)
+    } else if (judge->machine) {
         trial->speed.scatter = machine_scatter(judge->machine, witness);
+    }
     const Evidence evidence = decide(trial, judge->values, design_has_test(&trial->design), finding);
     if (!adjusts)
         return evidence;
@@ -238,13 +241,13 @@ static void judge_count(const Judge *judge, Trial *trial, const Settings *settin
 static void judge_imbalance(const Judge *judge, Trial *trial, const Aligned *aligned, Finding *finding)
 {
     const Comparison *comparison = judge->comparison;
-    const Metric metric = measure_metric(MEASURE_IMBALANCE, aligned->kind);
+    const Slot slot = measure_slot(MEASURE_IMBALANCE, aligned->kind);
     double averages[SIDE_COUNT] = {0};
     for (guint run = 0; run < aligned->runs; run++) {
         const Observation *seen = observation(aligned, finding->item, run);
         const Side side = run < comparison->runs[SIDE_BASE] ? SIDE_BASE : SIDE_NEW;
         judge->values[run] = (double)figure_or_zero(seen->peak);
-        averages[side] += (double)figure_or_zero(seen->figures[metric]) /
+        averages[side] += (double)figure_or_zero(seen->figures[slot]) /
                           comparison_view(comparison, run)->peers / comparison->runs[side];
     }
     trial->design = comparison_design(comparison, true);
@@ -275,7 +278,7 @@ static Evidence judge_item(const Judge *judge, const Aligned *aligned, double le
     judge_settings(judge, aligned->kind, finding->item, &settings);
     Trial trial = open_trial(judge, &settings, level, finding);
     Evidence evidence = {0};
-    item_values(judge->comparison, aligned, finding->item, measure_metric(finding->measure, aligned->kind),
+    item_values(judge->comparison, aligned, finding->item, measure_slot(finding->measure, aligned->kind),
                 judge->values);
     if (finding->measure == MEASURE_IMBALANCE) {
         judge_imbalance(judge, &trial, aligned, finding);
@@ -289,10 +292,11 @@ static Evidence judge_item(const Judge *judge, const Aligned *aligned, double le
     }
     finding->appeared = !side_has(judge->comparison, aligned, finding->item, SIDE_BASE);
     if (finding->appeared && (finding->verdict > VERDICT_INCONCLUSIVE ||
-                              (measure_is_time(finding->measure) && !lengthens_run(judge, finding->new))))
+                              (measure_is_time(finding->measure) && !lengthens_run(judge, finding->new)))) {
         finding->verdict = VERDICT_NEW;
-    else if (!side_has(judge->comparison, aligned, finding->item, SIDE_NEW))
+    } else if (!side_has(judge->comparison, aligned, finding->item, SIDE_NEW)) {
         finding->verdict = VERDICT_GONE;
+    }
     return evidence;
 }
 
@@ -302,13 +306,14 @@ static bool is_on_trial(const Judge *judge, const Aligned *aligned, const Findin
     if (!judge_settings(judge, aligned->kind, finding->item, &settings) ||
         !((unsigned)settings.values[SETTING_METRIC] >> finding->measure & 1))
         return false;
-    if (finding->measure == MEASURE_IMBALANCE) /* the peers that wait are the fast ones */
+    if (finding->measure == MEASURE_IMBALANCE) { /* the peers that wait are the fast ones */
         return finding->base > 0 && finding->new > 0 &&
                !(routine_of(judge, aligned->kind, finding->item)->flags & ROUTINE_COMMUNICATION);
+    }
     bool known = false;
     for (guint run = 0; run < aligned->runs; run++) {
         const Observation *seen = observation(aligned, finding->item, run);
-        known |= seen->own && figure_known(seen->figures[measure_metric(finding->measure, aligned->kind)]);
+        known |= seen->own && figure_known(seen->figures[measure_slot(finding->measure, aligned->kind)]);
     }
     return known;
 }
@@ -324,7 +329,7 @@ static void judge_successors(const Judge *judge, const Aligned *aligned, guint f
         Finding *finding = judge_finding(judge, i);
         if (finding->verdict != VERDICT_NEW && finding->verdict != VERDICT_GONE)
             continue;
-        item_values(judge->comparison, aligned, finding->item, measure_metric(MEASURE_SELF, aligned->kind),
+        item_values(judge->comparison, aligned, finding->item, measure_slot(MEASURE_SELF, aligned->kind),
                     values);
         for (guint run = 0; run < aligned->runs; run++)
             judge->values[run] += values[run];
@@ -366,8 +371,8 @@ bool judge_items(Judge *judge, Kind kind, Measure measure, double chance, GError
     long double whole = 0, most = 0;
     for (Id item = 1; item <= aligned->last; item++) {
         const Finding finding = {
-            .base = item_mean(comparison, aligned, item, measure_metric(measure, kind), SIDE_BASE),
-            .new = item_mean(comparison, aligned, item, measure_metric(measure, kind), SIDE_NEW),
+            .base = item_mean(comparison, aligned, item, measure_slot(measure, kind), SIDE_BASE),
+            .new = item_mean(comparison, aligned, item, measure_slot(measure, kind), SIDE_NEW),
             .item = item,
             .kind = kind,
             .measure = measure};

@@ -86,7 +86,7 @@ static inline bool measure_is_time(Measure measure)
 }
 
 /* The figure of a kind that a measure reads. A loop's total stands for its self time. */
-Metric measure_metric(Measure measure, Kind kind);
+Slot measure_slot(Measure measure, Kind kind);
 
 /* Whether the runs have what it takes; else ERROR_NO_DATA says so. */
 bool measure_available(const Comparison *comparison, Measure measure, Kind kind, GError **error);

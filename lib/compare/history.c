@@ -100,7 +100,7 @@ static void add_item(Series *series, const Aligned *aligned, Id item, long doubl
 {
     for (guint run = 0; run < series->count; run++) {
         const Observation *seen = observation(aligned, item, run);
-        const Figure figure = seen->figures[measure_metric(series->measure, aligned->kind)];
+        const Figure figure = seen->figures[measure_slot(series->measure, aligned->kind)];
         const View *view = comparison_view(series->comparison, run);
         if (!seen->own || !figure_known(figure))
             continue;
@@ -136,9 +136,10 @@ static bool add_routines(Series *series, const char *name, GError **error)
     }
     for (guint run = 0; run < series->count && series->measure == MEASURE_IMBALANCE; run++)
         series->values[run] = (double)peaks[run] / series->values[run];
-    if (found > 1 && name && kind != KIND_LINE_COUNT)
+    if (found > 1 && name && kind != KIND_LINE_COUNT) {
         document_warn(comparison->document,
                       "%u routines are called %s, and are added up; --file-list picks one", found, name);
+    }
     g_autofree char *advice = suggestion_words(&suggestion, "", "; `profkit report` lists the routines");
     return selection_check(comparison->selection, error) &&
            (found || fail(error, ERROR_NO_DATA, "none of these %u runs has %s '%s'%s", series->count,
@@ -149,11 +150,11 @@ static Measure default_measure(const Comparison *comparison, bool whole_run)
 {
     const Dataset *newest = side_newest(comparison, SIDE_NEW)->dataset;
     const Kind kind = comparison_routine_kind(comparison);
-    const bool has_self = dataset_knows(newest, kind, METRIC_SELF),
-               has_total = dataset_knows(newest, kind, METRIC_TOTAL);
+    const bool has_self = dataset_knows(newest, kind, SLOT_SELF),
+               has_total = dataset_knows(newest, kind, SLOT_TOTAL);
     if (has_self || has_total)
         return whole_run ? MEASURE_RUN : has_self ? MEASURE_SELF : MEASURE_TOTAL;
-    return dataset_knows(newest, kind, METRIC_CALLS) && !whole_run ? MEASURE_CALLS : MEASURE_LINES;
+    return dataset_knows(newest, kind, SLOT_CALLS) && !whole_run ? MEASURE_CALLS : MEASURE_LINES;
 }
 
 static bool fill_series(Series *series, const char *routine, GError **error)
@@ -161,12 +162,14 @@ static bool fill_series(Series *series, const char *routine, GError **error)
     const char *statistic = NULL;
     if (!whole_run_values(series->comparison, series->whole, &statistic, error))
         return false;
-    for (guint run = 0; run < series->count; run++)
+    for (guint run = 0; run < series->count; run++) {
         series->values[run] =
             series->measure == MEASURE_RUN && series->whole[run] > 0 ? series->whole[run] : NAN;
-    if (series->measure == MEASURE_RUN)
+    }
+    if (series->measure == MEASURE_RUN) {
         return !routine ||
                fail(error, ERROR_USAGE, "--metric run is the whole run's time, and takes no routine");
+    }
     if (!routine && (series->measure == MEASURE_TOTAL || series->measure == MEASURE_IMBALANCE))
         return fail(error, ERROR_USAGE, "--metric %s needs a routine", measure_names[series->measure]);
     return add_routines(series, routine, error);
@@ -178,11 +181,12 @@ static void mark_steps(Series *series, const Settings *settings)
     g_autofree double *known = g_new(double, series->count);
     g_autofree bool *stepped = g_new0(bool, series->count);
     guint count = 0;
-    for (guint run = 0; run < series->count; run++)
+    for (guint run = 0; run < series->count; run++) {
         if (isfinite(series->values[run]))
             known[count++] = series->values[run];
+    }
     const bool timed = measure_is_time(series->measure),
-               exact = measure_metric(series->measure, KIND_ROUTINE) == METRIC_CALLS;
+               exact = measure_slot(series->measure, KIND_ROUTINE) == SLOT_CALLS;
     const Design all = comparison_design(series->comparison, false);
     const double quantum = all.quantum[SIDE_NEW] * series->count;
     const double lossy =
@@ -211,10 +215,11 @@ static char *draw_sparkline(const Series *series)
     /* Stretching a small range to the full height would make noise look like change. */
     const double range = measure_is_time(series->measure) ? fmax(most - least, least / 4) : most - least;
     GString *line = g_string_new(NULL);
-    for (guint run = 0; run < series->count; run++)
+    for (guint run = 0; run < series->count; run++) {
         g_string_append(line, !isfinite(series->values[run])
                                   ? " "
                                   : marks[range > 0 ? lround(7 * (series->values[run] - least) / range) : 0]);
+    }
     return g_string_free(line, FALSE);
 }
 

@@ -168,9 +168,10 @@ static void weigh_runs(Machine *machine, Side side)
                       *squares = g_new0(double, count);
     guint heard = 0;
     for (guint i = 0; i < machine->witnesses->len && period > 0 && count >= FEWEST_RUNS_TO_WEIGH; i++) {
-        for (guint run = 0; run < count; run++)
+        for (guint run = 0; run < count; run++) {
             sorted[run] = samples[run] =
                 times_of(machine, i)[first + run] / period * mean_sum / fmax(1, sums[run]);
+        }
         const double usual = median_of(sorted, count);
         if (usual < FEWEST_SAMPLES ||
             usual * TIME_DRIFT * TIME_DRIFT > 1) /* there, counting is the lesser noise */
@@ -179,10 +180,11 @@ static void weigh_runs(Machine *machine, Side side)
         for (guint run = 0; run < count; run++)
             squares[run] += fmin(LARGEST_SCATTER, pow(samples[run] - usual, 2) / usual);
     }
-    for (guint run = 0; run < count; run++)
+    for (guint run = 0; run < count; run++) {
         machine->run_weights[first + run] =
             heard < FEWEST_WITNESSES ? 1
                                      : fmin(1, (heard + CALM_WITNESSES) / (squares[run] + CALM_WITNESSES));
+    }
 }
 
 void machine_settle(Machine *machine)
@@ -224,9 +226,10 @@ static void apply_weights(const double *weights, guint count, double *times)
 static void level_side(const Machine *machine, const double *own, guint first, guint count, double *times)
 {
     double before = 0, after = 0;
-    for (guint run = first; run < first + count; run++)
+    for (guint run = first; run < first + count; run++) {
         if (machine->run_sums[run] - (own ? own[run] : 0) < 1)
             return;
+    }
     for (guint run = first; run < first + count; run++) {
         before += times[run];
         times[run] /= machine->run_sums[run] - (own ? own[run] : 0);

@@ -90,24 +90,28 @@ static void match_routines(Matching *matching)
         if (!matching->routines[id])
             group_add(unmatched, routine->symbol, routine);
     }
-    for (Id id = 1; id <= earlier; id++)
-        if (!claimed[id])
+    for (Id id = 1; id <= earlier; id++) {
+        if (!claimed[id]) {
             group_add(unclaimed, catalog_routine(matching->shared, id)->symbol,
                       catalog_routine(matching->shared, id));
+        }
+    }
     for (Id id = 1; id <= last; id++) {
         Routine routine = *catalog_routine(matching->from, id);
         const Id file = match_file(matching, routine.file);
         const GPtrArray *namesakes = g_hash_table_lookup(unmatched, routine.symbol);
         Id *match = &matching->routines[id];
         routine.file = catalog_text(matching->shared, file);
-        if (!*match && namesakes)
+        if (!*match && namesakes) {
             *match =
                 find_moved(&routine, g_hash_table_lookup(unclaimed, routine.symbol), namesakes->len == 1);
+        }
         const Routine *known = catalog_routine(matching->shared, *match);
-        if (!known)
+        if (!known) {
             *match = catalog_append_routine(matching->shared, &routine);
-        else if (file && routine.line && known->line && g_strcmp0(known->file, routine.file) == 0)
+        } else if (file && routine.line && known->line && g_strcmp0(known->file, routine.file) == 0) {
             g_array_append_vals(matching->starts, &(Anchor){file, routine.line, known->line}, 1);
+        }
     }
 }
 
@@ -133,9 +137,10 @@ Matching *matching_create(const Catalog *from, Catalog *shared)
                            .routines = g_new0(Id, (size_t)catalog_last_routine(from) + 1),
                            .starts = g_array_new(FALSE, FALSE, sizeof(Anchor))};
     list_files(matching);
-    for (Id id = 1; id <= catalog_last_routine(from); id++)
+    for (Id id = 1; id <= catalog_last_routine(from); id++) {
         if (catalog_routine(from, id)->file)
             g_hash_table_add(matching->own_files, (gpointer)catalog_routine(from, id)->file);
+    }
     match_routines(matching);
     return matching;
 }
@@ -208,10 +213,11 @@ static guint count_up_to(const GArray *anchors, const Anchor *place)
     guint low = 0, high = anchors->len;
     while (low < high) {
         const guint middle = low + (high - low) / 2;
-        if (compare_anchors(&g_array_index(anchors, Anchor, middle), place) <= 0)
+        if (compare_anchors(&g_array_index(anchors, Anchor, middle), place) <= 0) {
             low = middle + 1;
-        else
+        } else {
             high = middle;
+        }
     }
     return low;
 }

@@ -34,22 +34,24 @@ static bool parse_amount(const char *text, const Unit *units, long double *amoun
     const long double number = strtold(text, &end);
     if (end == text || end > text + strspn(text, "0123456789.eE+") || !(number < 0x1p64L))
         return false;
-    for (end += strspn(end, " \t"); units->suffix; units++)
+    for (end += strspn(end, " \t"); units->suffix; units++) {
         if (strcmp(end, units->suffix) == 0) {
             *amount = number * units->scale;
             return true;
         }
+    }
     return false;
 }
 
 static bool parse_flag(const char *text, long double *flag)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
         if (g_ascii_strcasecmp(text, words[i]) == 0) {
             *flag = (long double)(i % 2);
             return true;
         }
+    }
     return false;
 }
 
@@ -118,9 +120,10 @@ bool settings_have_budget(const Settings *settings)
 
 static void override(Settings *settings, const Settings *with)
 {
-    for (Setting setting = 0; setting < SETTING_COUNT; setting++)
+    for (Setting setting = 0; setting < SETTING_COUNT; setting++) {
         if (setting_given(with, setting))
             settings_set(settings, setting, with->values[setting]);
+    }
 }
 
 static void rule_clear(gpointer rule)
@@ -165,24 +168,28 @@ static bool close_section(Parser *parser, GError **error)
     }
     const unsigned next_line = parser->line;
     parser->line = parser->rule.line;
-    if (!(settings->given & ~(1U << SETTING_OPTIONAL)))
+    if (!(settings->given & ~(1U << SETTING_OPTIONAL))) {
         return fail(error, ERROR_USAGE, "[%s] sets nothing; give it a key such as max-regression",
                     parser->heading);
+    }
     if (!parser->pattern && g_ascii_strcasecmp(parser->heading, "whole run") == 0) {
         if (settings->given & ~(1U << SETTING_MAX_REGRESSION | 1U << SETTING_MIN_TIME |
-                                1U << SETTING_MAX_SECONDS | 1U << SETTING_IGNORE))
+                                1U << SETTING_MAX_SECONDS | 1U << SETTING_IGNORE)) {
             return fail(error, ERROR_USAGE,
                         "[whole run] takes only max-regression, min-time, max-seconds and ignore");
+        }
         override(&parser->rules->whole_run, settings);
     } else {
-        if (settings->values[SETTING_METRIC] == 1U << MEASURE_RUN)
+        if (settings->values[SETTING_METRIC] == 1U << MEASURE_RUN) {
             return fail(error, ERROR_USAGE,
                         "[%s] would check nothing, as `run` is no figure of a routine; choose another "
                         "metric, or say `ignore = true`",
                         parser->heading);
-        if (parser->rules->rules->len == LIMIT_RULES)
+        }
+        if (parser->rules->rules->len == LIMIT_RULES) {
             return fail(error, ERROR_USAGE,
                         "there are more than %d rules; one pattern can match many routines", LIMIT_RULES);
+        }
         parser->rule.pattern = pattern_create(parser->pattern ? parser->pattern : parser->heading, error);
         if (!parser->rule.pattern)
             return false;
@@ -195,11 +202,12 @@ static bool close_section(Parser *parser, GError **error)
 /* A comment starts a line, or follows a blank. */
 static char *without_comment(char *text)
 {
-    for (char *at = text; (at = strpbrk(at, "#;")); at++)
+    for (char *at = text; (at = strpbrk(at, "#;")); at++) {
         if (at == text || g_ascii_isspace(at[-1])) {
             *at = '\0';
             break;
         }
+    }
     return g_strstrip(text);
 }
 
@@ -232,10 +240,11 @@ static bool parse_assignment(Parser *parser, char *line, GError **error)
     Suggestion suggestion = {.typed = key};
     suggestion_offer(&suggestion, PATTERN_KEY);
     for (Setting setting = 0; setting < SETTING_COUNT; setting++) {
-        if (strcmp(key, setting_names[setting]) == 0)
+        if (strcmp(key, setting_names[setting]) == 0) {
             return setting_given(&parser->rule.settings, setting)
                        ? fail(error, ERROR_USAGE, "%s is set twice in [%s]", key, parser->heading)
                        : settings_parse(&parser->rule.settings, setting, value, error);
+        }
         suggestion_offer(&suggestion, setting_names[setting]);
     }
     g_autofree char *advice = suggestion_words(&suggestion, "", "; `profkit check --help` lists the keys");
@@ -279,9 +288,10 @@ bool rule_matches(const Rule *rule, const Routine *routine, const char *file)
 Settings rules_for(const Rules *rules, const Routine *routine, const char *file)
 {
     Settings settings = rules->defaults;
-    for (guint i = 0; i < rules->rules->len; i++)
+    for (guint i = 0; i < rules->rules->len; i++) {
         if (rule_matches(&g_array_index(rules->rules, Rule, i), routine, file))
             override(&settings, &g_array_index(rules->rules, Rule, i).settings);
+    }
     return settings;
 }
 

@@ -168,10 +168,11 @@ Evidence weigh_change(const Design *design, const double *values, Speed speed)
     }
     /* Welch and Satterthwaite */
     const double scattered = explained * speed.scatter.excess / scatter;
-    if (measured > 0 || scattered > 0)
+    if (measured > 0 || scattered > 0) {
         evidence.freedom =
             variance * variance /
             (measured * measured / freedom + scattered * scattered / fmax(1, speed.scatter.freedom));
+    }
     evidence.p_value = student_tail(fabs(evidence.score), evidence.freedom);
     return evidence;
 }

@@ -40,8 +40,9 @@ void listing_fold(Listing *listing, uint32_t context)
         line->folded = line->folded && line->number < shown_from;
     }
     /* A fold takes a line itself. */
-    for (guint i = 0; i < count; i++)
+    for (guint i = 0; i < count; i++) {
         if ((i == 0 || !listing_line(listing, i - 1)->folded) &&
             (i + 1 == count || !listing_line(listing, i + 1)->folded))
             listing_line(listing, i)->folded = false;
+    }
 }

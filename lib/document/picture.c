@@ -146,9 +146,10 @@ static int compare_boxes(gconstpointer left, gconstpointer right, gpointer pictu
 GArray *picture_heaviest(const Picture *picture)
 {
     GArray *order = g_array_new(FALSE, FALSE, sizeof(Id));
-    for (Id id = 1; id < picture->boxes->len; id++)
+    for (Id id = 1; id < picture->boxes->len; id++) {
         if (picture_box(picture, id)->listed)
             g_array_append_val(order, id);
+    }
     g_array_sort_with_data(order, compare_boxes, (gpointer)picture);
     return order;
 }
@@ -168,10 +169,11 @@ Words picture_calls(const Picture *picture, Figure calls)
 {
     const double average = (double)calls / picture->divisor;
     Words words = {""};
-    if (figure_known(calls) && calls % picture->divisor == 0)
+    if (figure_known(calls) && calls % picture->divisor == 0) {
         g_snprintf(words.text, sizeof words.text, "%" PRId64, calls / picture->divisor);
-    else if (figure_known(calls))
+    } else if (figure_known(calls)) {
         g_snprintf(words.text, sizeof words.text, average < 1 ? "%.2g" : "%.1f", average);
+    }
     return words;
 }
 

@@ -65,13 +65,14 @@ static bool add_matches(const char *pattern, const Input *input, Figure *time)
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match_full(regex, input->data, (gssize)input->size, 0, 0, &match, NULL);
-    for (*time = FIGURE_UNKNOWN; g_match_info_matches(match); g_match_info_next(match, NULL))
+    for (*time = FIGURE_UNKNOWN; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         for (int group = 1; group <= 2; group++) {
             g_autofree char *text = g_match_info_fetch(match, group);
             Figure part = 0;
             if (!parse_duration(g_strdelimit(text, ",", '.'), &part) || !figure_add(time, part))
                 return false;
         }
+    }
     return figure_known(*time);
 }
 
@@ -84,9 +85,10 @@ static bool read_time_output(const char *path, Figure *time, GError **error)
         "^" DURATION "u " DURATION " [0-9:.]+ ",
     };
     g_autoptr(Input) input = input_open(path, error);
-    for (size_t i = 0; input && i < G_N_ELEMENTS(patterns); i++)
+    for (size_t i = 0; input && i < G_N_ELEMENTS(patterns); i++) {
         if (add_matches(patterns[i], input, time))
             return true;
+    }
     return input &&
            fail(error, ERROR_INPUT,
                 "%s: --cpu-time finds no user and system time in it. Save them with `/usr/bin/time -v -o "
@@ -97,12 +99,13 @@ static bool read_time_output(const char *path, Figure *time, GError **error)
 bool parse_cpu_time(const char *text, Figure *time, GError **error)
 {
     if (!parse_duration(text, time)) {
-        if (strcmp(text, "-") != 0 && !g_file_test(text, G_FILE_TEST_EXISTS))
+        if (strcmp(text, "-") != 0 && !g_file_test(text, G_FILE_TEST_EXISTS)) {
             return fail(
                 error, ERROR_USAGE,
                 "--cpu-time takes a time such as 88, 88s, 1m28s or 1:28, or a file with the output of "
                 "`time`; '%s' is neither",
                 text);
+        }
         if (!read_time_output(text, time, error))
             return false;
     }
@@ -112,11 +115,12 @@ bool parse_cpu_time(const char *text, Figure *time, GError **error)
 bool dataset_set_cpu_time(Dataset *dataset, Figure time, GError **error)
 {
     Run *run = dataset->run;
-    if (run->clock != RUN_CLOCK_CPU || run->flags & RUN_UNITLESS)
+    if (run->clock != RUN_CLOCK_CPU || run->flags & RUN_NOT_TIME) {
         return fail(
             error, ERROR_USAGE,
             "--cpu-time is compared with the CPU time that a profile saw, and this run (%s) measures none",
             run->format);
+    }
     g_autofree char *seconds =
         g_strdup_printf("%" PRId64 ".%03" PRId64, time / SECOND, time % SECOND / MILLISECOND);
     dictionary_set(run->facts, FACT_CPU_TIME, seconds);

@@ -14,10 +14,11 @@ static void note_ranks(Run *run, const char *topic, const RangeList *ranks, cons
 {
     g_tree_remove(run->notes, topic);
     g_autofree char *listed = range_list_words(ranks);
-    if (ranks->count == 1)
+    if (ranks->count == 1) {
         run_note(run, topic, "rank %s %s", listed, singular);
-    else if (ranks->count)
+    } else if (ranks->count) {
         run_note(run, topic, "%u ranks (%s) %s", ranks->count, listed, several);
+    }
 }
 
 static void note_partial(Dataset *dataset, RangeList *partial)
@@ -50,15 +51,16 @@ static void note_peers(Dataset *dataset)
 static void note_few_samples(Dataset *dataset)
 {
     Run *run = dataset->run;
-    const Figure time = dataset->totals[KIND_ROUTINE].sums[METRIC_SELF];
+    const Figure time = dataset->totals[KIND_ROUTINE].sums[SLOT_SELF];
     if (!run->sample_period || time <= 0)
         return;
     const Figure samples = MAX(1, figure_round((double)time / (double)run->sample_period));
     g_tree_remove(run->notes, "samples");
-    if (samples < FEW_SAMPLES)
+    if (samples < FEW_SAMPLES) {
         run_note(run, "samples",
                  "Only %d sample%s: too few samples to trust the times. A longer run would help.",
                  (int)samples, plural(samples));
+    }
 }
 
 void note_whole_run(Dataset *dataset)
@@ -77,9 +79,10 @@ static void report_bad_files(const Plan *plan, const ImportOptions *options, Run
     g_ptr_array_sort(plan->bad, compare_texts);
     for (guint i = 0; i < MIN(plan->bad->len, BAD_FILES_NAMED); i++)
         g_ptr_array_add(options->remarks, g_strconcat("skipped ", plan->bad->pdata[i], NULL));
-    if (plan->bad->len)
+    if (plan->bad->len) {
         run_note(run, NOTE_BAD_FILES, "%u file%s could not be read, and the run is without %s",
                  plan->bad->len, plural(plan->bad->len), plan->bad->len == 1 ? "it" : "them");
+    }
 }
 
 static char *name_after_path(const char *path)
@@ -105,9 +108,10 @@ static bool check_has_peers(const Plan *plan, const ImportOptions *options, cons
 {
     if (dataset->peers->len || (options->shard.count && plan->units->len == 0))
         return true;
-    if (plan->bad->len)
+    if (plan->bad->len) {
         return fail(error, ERROR_INPUT, "no file could be read; the first: %s",
                     (const char *)plan->bad->pdata[0]);
+    }
     return fail(error, ERROR_INPUT, "%s: it holds no figures", file_at(plan->files, 0)->path);
 }
 

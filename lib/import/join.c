@@ -57,10 +57,11 @@ static void offer_namesakes(const Join *join, Match *match, GHashTable *by_stem,
     const GPtrArray *namesakes = g_hash_table_lookup(by_stem, stem);
     for (guint i = 0; namesakes && i < namesakes->len; i++) {
         const unsigned score = score_of(join, match->path, namesakes->pdata[i]);
-        if (score > match->score)
+        if (score > match->score) {
             *match = (Match){match->path, namesakes->pdata[i], score, NULL};
-        else if (score && score == match->score && match->target != namesakes->pdata[i])
+        } else if (score && score == match->score && match->target != namesakes->pdata[i]) {
             match->rival = namesakes->pdata[i];
+        }
     }
 }
 
@@ -130,16 +131,18 @@ static bool check_matches(const Join *join, Joined *joined, GError **error)
             : NULL;
     if (!joined->matched_files && doubt)
         return fail(error, ERROR_INPUT, "%s", doubt);
-    if (!joined->matched_files)
+    if (!joined->matched_files) {
         return fail(
             error, ERROR_INPUT,
             "none of the counted sources (such as %s) is a source of the run. If they are the same under "
             "other names, give --path-map OLD=NEW; the profiled program must be built with -g",
             any ? any->path : "");
+    }
     g_tree_remove(join->run->run->notes, "ambiguous counts");
-    if (doubt)
+    if (doubt) {
         run_note(join->run->run, "ambiguous counts", "The counts of %u source%s were left out: %s.", left_out,
                  left_out == 1 ? "" : "s", doubt);
+    }
     return true;
 }
 
@@ -198,7 +201,7 @@ static void carry_counts(const Join *join, Joined *joined, GHashTable *brought)
         Item *carried = catalog_item(to, KIND_LINE_COUNT, catalog_add_item(to, KIND_LINE_COUNT, key));
         carried->flags = item->flags;
         carried->text = item->text ? catalog_keep(to, item->text) : carried->text;
-        rows_add(&joined->rows, carried->id, 0)[METRIC_CALLS] = tally->sums[METRIC_CALLS];
+        rows_add(&joined->rows, carried->id, 0)[SLOT_CALLS] = tally->sums[SLOT_CALLS];
         joined->lines++;
     }
 }
@@ -210,10 +213,11 @@ static void keep_other_counts(const Dataset *run, GHashTable *brought, Joined *j
     for (Id id = 1; id <= summary_last_item(summary); id++) {
         const Tally *tally = summary_tally(summary, id);
         gpointer file = GUINT_TO_POINTER(catalog_item(run->catalog, KIND_LINE_COUNT, id)->key.file);
-        if (tally && g_hash_table_contains(brought, file))
+        if (tally && g_hash_table_contains(brought, file)) {
             g_hash_table_add(replaced, file);
-        else if (tally)
-            rows_add(&joined->rows, id, 0)[METRIC_CALLS] = tally->sums[METRIC_CALLS];
+        } else if (tally) {
+            rows_add(&joined->rows, id, 0)[SLOT_CALLS] = tally->sums[SLOT_CALLS];
+        }
     }
     joined->replaced_files = g_hash_table_size(replaced);
 }
@@ -221,10 +225,11 @@ static void keep_other_counts(const Dataset *run, GHashTable *brought, Joined *j
 static bool summarise(Dataset *run, const Rows *rows, GError **error)
 {
     g_autoptr(Summary) summary = summary_create(KIND_LINE_COUNT);
-    for (guint i = 0; i < run->peers->len; i++)
+    for (guint i = 0; i < run->peers->len; i++) {
         if (!summary_add_peer(summary, g_array_index(run->peers, PeerInfo, i).rank, i ? &(Rows){0} : rows,
                               error))
             return false;
+    }
     summary_settle(summary);
     summary_destroy(run->summaries[KIND_LINE_COUNT]);
     run->summaries[KIND_LINE_COUNT] = g_steal_pointer(&summary);
@@ -252,21 +257,23 @@ static void compare_texts(Dataset *run, const Rows *rows)
 
 bool join_counts(Dataset *run, Dataset *counts, const SourcePlaces *places, Joined *joined, GError **error)
 {
-    if (!dataset_has(counts, KIND_LINE_COUNT) || counts->run->clock != RUN_CLOCK_NONE)
+    if (!dataset_has(counts, KIND_LINE_COUNT) || counts->run->clock != RUN_CLOCK_NONE) {
         return fail(
             error, ERROR_INPUT,
             "--into adds line counts (gcov, lcov or tcov) to a run, and these files are %s; import them "
             "as a run of their own",
             counts->run->format);
+    }
     if (!dataset_peers(run, error) || !dataset_summary(run, KIND_ROUTINE, error) ||
         !dataset_summary(run, KIND_LINE, error) || !dataset_summary(run, KIND_LINE_COUNT, error))
         return false;
-    if (run->run->clock == RUN_CLOCK_NONE)
+    if (run->run->clock == RUN_CLOCK_NONE) {
         return fail(
             error, ERROR_INPUT,
             "--into joins counts to a run with times, and this one (%s) has only counts; to add counts "
             "up, name all their files in one import",
             run->run->format);
+    }
     const Id last_text = catalog_last_text(counts->catalog);
     g_autofree Match *matches = g_new0(Match, (size_t)last_text + 1);
     Join join = {run, counts, places, matches, last_text, false};

@@ -47,10 +47,11 @@ static void sort_and_drop_repeats(GPtrArray *files)
         InputFile *file = g_steal_pointer(&files->pdata[i]);
         char *spelling =
             strstr(file->path, "..") ? g_strdup(file->path) : g_canonicalize_filename(file->path, here);
-        if (!g_hash_table_add(seen, spelling))
+        if (!g_hash_table_add(seen, spelling)) {
             input_file_destroy(file);
-        else
+        } else {
             files->pdata[kept++] = file;
+        }
     }
     g_ptr_array_set_size(files, (gint)kept);
 }
@@ -67,12 +68,13 @@ static bool list_folder(GPtrArray *files, const char *folder, size_t name_offset
             continue;
         g_autofree char *path = g_build_filename(folder, entry->d_name, NULL);
         const size_t offset = name_offset ? name_offset : strlen(path) - strlen(entry->d_name);
-        if (entry->d_type == DT_REG || g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        if (entry->d_type == DT_REG || g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
             add_file(files, path, offset);
-        else if (levels && g_file_test(path, G_FILE_TEST_IS_DIR) &&
-                 !g_file_test(path, G_FILE_TEST_IS_SYMLINK) &&
-                 !list_folder(files, path, offset, levels - 1, error))
+        } else if (levels && g_file_test(path, G_FILE_TEST_IS_DIR) &&
+                   !g_file_test(path, G_FILE_TEST_IS_SYMLINK) &&
+                   !list_folder(files, path, offset, levels - 1, error)) {
             return false;
+        }
     }
     return true;
 }
@@ -80,11 +82,14 @@ static bool list_folder(GPtrArray *files, const char *folder, size_t name_offset
 GPtrArray *list_files(const char *const *paths, FolderSearch search, GError **error)
 {
     g_autoptr(GPtrArray) files = file_list_create();
-    for (; *paths; paths++)
-        if (search == SEARCH_NOTHING || strcmp(*paths, "-") == 0 || !g_file_test(*paths, G_FILE_TEST_IS_DIR))
+    for (; *paths; paths++) {
+        if (search == SEARCH_NOTHING || strcmp(*paths, "-") == 0 ||
+            !g_file_test(*paths, G_FILE_TEST_IS_DIR)) {
             add_file(files, *paths, 0);
-        else if (!list_folder(files, *paths, 0, search == SEARCH_DEEP ? DEEPEST_FOLDER : 0, error))
+        } else if (!list_folder(files, *paths, 0, search == SEARCH_DEEP ? DEEPEST_FOLDER : 0, error)) {
             return NULL;
+        }
+    }
     sort_and_drop_repeats(files);
     return g_steal_pointer(&files);
 }
@@ -102,10 +107,11 @@ static void add_gmon_out(GPtrArray *files, const char *program)
 {
     g_autofree char *folder = g_path_get_dirname(program);
     g_autofree char *beside = g_build_filename(folder, "gmon.out", NULL);
-    if (g_file_test("gmon.out", G_FILE_TEST_EXISTS))
+    if (g_file_test("gmon.out", G_FILE_TEST_EXISTS)) {
         add_file(files, "gmon.out", 0);
-    else if (g_file_test(beside, G_FILE_TEST_EXISTS))
+    } else if (g_file_test(beside, G_FILE_TEST_EXISTS)) {
         add_file(files, beside, 0);
+    }
 }
 
 GPtrArray *list_files_of_program(const char *program, const ImportOptions *options, GError **error)

@@ -186,10 +186,11 @@ bool merge_stores(Store *target, const MergeOptions *options, MergeOutcome *outc
         if (!source || !take_in(&merge, source, *path, error))
             return false;
     }
-    for (guint i = 0; i < families->len; i++)
+    for (guint i = 0; i < families->len; i++) {
         if (!join_family(&merge, families->pdata[i], error)) {
             g_prefix_error(error, "run \"%s\": ", ((const Family *)families->pdata[i])->name);
             return false;
         }
+    }
     return true;
 }

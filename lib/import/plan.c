@@ -23,9 +23,10 @@ static guint shard_start(const ImportOptions *options, uint32_t shard, guint cou
 
 static const Format *first_format(const GPtrArray *files)
 {
-    for (guint i = 0; i < files->len; i++)
+    for (guint i = 0; i < files->len; i++) {
         if (file_at(files, i)->format && !file_at(files, i)->format->declined)
             return file_at(files, i)->format;
+    }
     return NULL;
 }
 
@@ -148,11 +149,13 @@ static bool find_files(Plan *plan, const ImportOptions *options, bool *sharded, 
 static char *name_pattern(const InputFile *file)
 {
     GString *pattern = g_string_new(NULL);
-    for (const char *at = file->path + file->name_offset; *at; at++)
-        if (!g_ascii_isdigit(*at))
+    for (const char *at = file->path + file->name_offset; *at; at++) {
+        if (!g_ascii_isdigit(*at)) {
             g_string_append_c(pattern, *at);
-        else if (!g_ascii_isdigit(at[1]))
+        } else if (!g_ascii_isdigit(at[1])) {
             g_string_append_c(pattern, '#');
+        }
+    }
     if (g_str_has_suffix(pattern->str, ".gz"))
         g_string_truncate(pattern, pattern->len - strlen(".gz"));
     /* The recorder puts a pid where a process has no rank. */
@@ -178,9 +181,10 @@ static bool refuse(Plan *plan, const ImportOptions *options, const InputFile *fi
                       : g_strdup_printf("%s: this is not a profile in any format that profkit reads "
                                         "(`profkit import --help` lists them)",
                                         file->path);
-    if (!options->skip_bad)
+    if (!options->skip_bad) {
         return fail(error, ERROR_INPUT, "%s%s", cause,
                     plan->found->len > 1 ? " (--skip-bad imports the other files)" : "");
+    }
     g_ptr_array_add(plan->bad, g_steal_pointer(&cause));
     return true;
 }
@@ -203,12 +207,13 @@ static bool set_strangers_aside(Plan *plan, const ImportOptions *options, GError
     for (guint i = 0; i < others->len; i++) {
         InputFile *file = file_at(others, i);
         g_autofree char *pattern = name_pattern(file);
-        if (file->executable && !file->name_offset && !plan->executable)
+        if (file->executable && !file->name_offset && !plan->executable) {
             plan->executable = file->path;
-        else if (file->format || (file->name_offset && !g_hash_table_contains(patterns, pattern)))
+        } else if (file->format || (file->name_offset && !g_hash_table_contains(patterns, pattern))) {
             g_ptr_array_add(skipped, file);
-        else if (!refuse(plan, options, file, error))
+        } else if (!refuse(plan, options, file, error)) {
             return false;
+        }
     }
     if (skipped->len) {
         g_autofree char *names = list_names(skipped);
@@ -306,10 +311,11 @@ static void form_units(Plan *plan)
             i > 0 && (role == FILES_ARE_PARTS || (role == FILES_ARE_THREADS && rank != NO_RANK &&
                                                   rank == file_at(plan->files, i - 1)->identity.rank));
         const Unit unit = {i, 1, rank == NO_RANK && !joins ? next_free++ : rank};
-        if (joins)
+        if (joins) {
             g_array_index(plan->units, Unit, plan->units->len - 1).count++;
-        else
+        } else {
             g_array_append_val(plan->units, unit);
+        }
     }
 }
 
@@ -326,13 +332,16 @@ static bool check_not_empty(const Plan *plan, const ImportOptions *options, GErr
 {
     if (plan->files->len)
         return true;
-    if (plan->bad->len)
+    if (plan->bad->len) {
         return fail(error, ERROR_INPUT, "no file could be read; the first: %s",
                     (const char *)plan->bad->pdata[0]);
-    for (guint i = 0; i < plan->found->len; i++)
-        if (file_at(plan->found, i)->failure)
+    }
+    for (guint i = 0; i < plan->found->len; i++) {
+        if (file_at(plan->found, i)->failure) {
             return fail(error, ERROR_INPUT, "%s%s: no profile was found there. %s", options->paths[0],
                         options->paths[1] ? " ..." : "", file_at(plan->found, i)->failure->message);
+        }
+    }
     return fail(error, ERROR_INPUT,
                 "%s%s: no profile was found there (`profkit import --help` lists the formats)",
                 options->paths[0], options->paths[1] ? " ..." : "");

@@ -36,9 +36,10 @@ bool shard_from_launcher(Shard *shard, GError **error)
         {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
         {"SLURM_PROCID", "SLURM_NTASKS"},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
         if (shard_from_numbers(g_getenv(variables[i][0]), g_getenv(variables[i][1]), shard))
             return true;
+    }
     return fail(error, ERROR_USAGE,
                 "--shard auto found no launcher in the environment; start profkit with mpirun or srun, or "
                 "give --shard I/N");
@@ -80,8 +81,7 @@ static bool join_peers(Dataset *whole, Dataset *part, const CatalogMap *map, GEr
             if (!dataset_rows(part, peer->rank, kind, &rows, error))
                 return false;
             if (rows.count)
-                rows_pack_metrics(&rows, catalog_map_items(map, kind), packed_metrics(whole->run, kind),
-                                  bytes);
+                rows_pack_slots(&rows, catalog_map_items(map, kind), packed_slots(whole->run, kind), bytes);
             packed.ends[kind] = bytes->len;
         }
         if (!spooled_dataset_add(whole, peer, &packed, error))
@@ -96,7 +96,7 @@ static bool choose_hints(Dataset *whole, Dataset *part, GError **error)
     KindTotal so_far;
     if (!summary_total(whole->summaries[KIND_ROUTINE], &so_far, error))
         return false;
-    const bool heavier = part->totals[KIND_ROUTINE].sums[METRIC_SELF] > so_far.sums[METRIC_SELF];
+    const bool heavier = part->totals[KIND_ROUTINE].sums[SLOT_SELF] > so_far.sums[SLOT_SELF];
     if (whole->peers->len > 0)
         g_tree_remove((heavier ? whole : part)->run->notes, NOTE_SHARED_LIBRARIES);
     return true;
@@ -116,17 +116,19 @@ static bool check_one_build(const Run *run, const Run *part, GError **error)
 
 bool shard_join(Dataset *whole, Dataset *part, GError **error)
 {
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!dataset_summary(part, kind, error))
             return false;
+    }
     Run *run = whole->run;
     if (part->run->peers == 0)
         return true;
     if (!run->name)
         run->name = g_strdup(part->run->name);
-    if (run->format && strcmp(run->format, part->run->format) != 0)
+    if (run->format && strcmp(run->format, part->run->format) != 0) {
         return fail(error, ERROR_INPUT, "its shards hold different kinds of file, %s and %s", run->format,
                     part->run->format);
+    }
     if (!run->format)
         run->format = g_strdup(part->run->format);
     run->imported = MAX(run->imported, part->run->imported);
@@ -136,10 +138,11 @@ bool shard_join(Dataset *whole, Dataset *part, GError **error)
 
     g_autoptr(CatalogMap) map = catalog_map_create(part->catalog, whole->catalog);
     catalog_map_finish(map);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!summary_merge(whole->summaries[kind], part->summaries[kind], catalog_map_items(map, kind),
                            error))
             return false;
+    }
     return join_peers(whole, part, map, error);
 }
 

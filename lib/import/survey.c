@@ -22,11 +22,12 @@ static void recognise(InputFile *file, const Format *format, const Input *input)
 static bool looks_wide(const Input *input, size_t zero_at)
 {
     enum { TELLING_BYTES = 16 };
-    for (size_t i = 0; i < TELLING_BYTES; i++)
+    for (size_t i = 0; i < TELLING_BYTES; i++) {
         if (i >= input->size ||
             (i % 2 == zero_at ? input->data[i] != 0
                               : !g_ascii_isgraph(input->data[i]) && !g_ascii_isspace(input->data[i])))
             return false;
+    }
     return true;
 }
 
@@ -55,9 +56,10 @@ static bool is_labelled_by_launcher(const Input *input)
 {
     enum { TELLING_LINES = 5 };
     g_auto(Lines) lines = lines_start(input);
-    for (const char *line; (line = lines_next(&lines)) && lines.ended;)
+    for (const char *line; (line = lines_next(&lines)) && lines.ended;) {
         if (!has_rank_label(line))
             return false;
+    }
     return lines.number >= TELLING_LINES;
 }
 
@@ -82,25 +84,30 @@ static const char *why_no_profile(const Input *input)
         {"adcg", "this is gcov's own counter file; run `gcov` on it, and import what that writes"},
         {"oncg", "this is gcov's own notes file; run `gcov` on it, and import what that writes"},
     };
-    if (input->size == 0)
+    if (input->size == 0) {
         return "the file is empty; the program may have been killed before it wrote its profile, or the disk "
                "was full";
-    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
         if (input->size >= strlen(known[i].magic) &&
             memcmp(input->data, known[i].magic, strlen(known[i].magic)) == 0)
             return known[i].advice;
-    if (is_labelled_by_launcher(input))
+    }
+    if (is_labelled_by_launcher(input)) {
         return "each line starts with a rank's label, as from `srun --label` or `mpirun --tag-output`; take "
                "one "
                "rank's lines without it, as in: sed -n 's/^ *0: //p' FILE | profkit import -";
+    }
     if (is_tar(input))
         return ARCHIVE_ADVICE;
-    if (looks_wide(input, 1))
+    if (looks_wide(input, 1)) {
         return "this is UTF-16 without a byte-order mark; convert it: iconv -f UTF-16LE -t UTF-8 FILE | "
                "profkit import -";
-    if (looks_wide(input, 0))
+    }
+    if (looks_wide(input, 0)) {
         return "this is UTF-16 without a byte-order mark; convert it: iconv -f UTF-16BE -t UTF-8 FILE | "
                "profkit import -";
+    }
     return NULL;
 }
 
@@ -121,9 +128,10 @@ static void survey_file(InputFile *file, const Format *forced)
         return;
     file->executable = looks_executable(input);
     const char *advice = why_no_profile(input);
-    if (advice)
+    if (advice) {
         g_set_error(&file->failure, PROFKIT_ERROR, input->size ? ERROR_NO_DATA : ERROR_INPUT, "%s: %s",
                     file->path, advice);
+    }
     if (file->executable || advice)
         return;
 
@@ -146,9 +154,10 @@ static void survey_some(void *context, guint worker)
 {
     (void)worker;
     Survey *survey = context;
-    for (guint index; (index = (guint)g_atomic_int_add(&survey->next, 1)) < survey->end;)
+    for (guint index; (index = (guint)g_atomic_int_add(&survey->next, 1)) < survey->end;) {
         if (!file_at(survey->files, index)->surveyed)
             survey_file(file_at(survey->files, index), survey->forced);
+    }
 }
 
 void survey_files(const GPtrArray *files, guint first, guint end, const Format *forced)

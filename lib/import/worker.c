@@ -32,10 +32,12 @@ typedef struct {
 static uint32_t count_threads(const Peer *peer)
 {
     uint32_t threads = 1;
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        if (peer->rows[kind].count)
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (peer->rows[kind].count) {
             threads = MAX(threads,
                           MIN(peer->rows[kind].rows[peer->rows[kind].count - 1].thread, LIMIT_THREADS) + 1);
+        }
+    }
     return threads;
 }
 
@@ -51,9 +53,10 @@ static bool complete_peers(Worker *worker, Reading *reading, GError **error)
             g_prefix_error(error, "%s: ", reading->input->path);
             return false;
         }
-        if (peer->rank < 0 || peer->rank >= LIMIT_PEERS || count_threads(peer) > LIMIT_THREADS)
+        if (peer->rank < 0 || peer->rank >= LIMIT_PEERS || count_threads(peer) > LIMIT_THREADS) {
             return fail(error, ERROR_INPUT, "%s: ranks must be below %d, and threads below %d",
                         reading->input->path, LIMIT_PEERS, LIMIT_THREADS);
+        }
     }
     return true;
 }
@@ -65,9 +68,10 @@ static void pack_peer(Worker *worker, const Peer *peer, const Run *run)
         /* Files of line counts make one peer, whose rows its summary repeats. */
         const bool repeated =
             kind == KIND_LINE_COUNT && file_at(worker->job->plan->files, 0)->format->role == FILES_ARE_PARTS;
-        if (peer->rows[kind].count && !repeated && !worker->job->options->summary_only)
-            rows_pack_metrics(&peer->rows[kind], worker->map ? catalog_map_items(worker->map, kind) : NULL,
-                              packed_metrics(run, kind), worker->packed.bytes);
+        if (peer->rows[kind].count && !repeated && !worker->job->options->summary_only) {
+            rows_pack_slots(&peer->rows[kind], worker->map ? catalog_map_items(worker->map, kind) : NULL,
+                            packed_slots(run, kind), worker->packed.bytes);
+        }
         worker->packed.ends[kind] = worker->packed.bytes->len;
     }
 }
@@ -78,10 +82,11 @@ static bool add_peer(Worker *worker, Peer *peer, const Run *run, GError **error)
     const PeerInfo info = {peer->rank,  count_threads(peer), peer->partial,
                            peer->label, peer->host,          peer->details};
     pack_peer(worker, peer, run);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!rows_fold_threads(&peer->rows[kind], kind, run_thread_rule(run), error) ||
             !summary_add_peer(worker->summaries[kind], peer->rank, &peer->rows[kind], error))
             return false;
+    }
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->lock);
     (void)locker;
     return spooled_dataset_add(job->dataset, &info, &worker->packed, error);
@@ -103,9 +108,10 @@ static bool add_peers(Worker *worker, Reading *reading, GError **error)
 {
     if (!share_findings(worker, reading, error))
         return false;
-    for (guint i = 0; i < reading->peers->len; i++)
+    for (guint i = 0; i < reading->peers->len; i++) {
         if (!add_peer(worker, reading->peers->pdata[i], reading->run, error))
             return false;
+    }
     g_ptr_array_set_size(reading->peers, 0);
     return true;
 }
@@ -200,10 +206,11 @@ static bool merge_summaries(Worker *worker, GError **error)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker->job->lock);
     (void)locker;
     catalog_map_finish(worker->map);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!summary_merge(worker->job->dataset->summaries[kind], worker->summaries[kind],
                            catalog_map_items(worker->map, kind), error))
             return false;
+    }
     return true;
 }
 

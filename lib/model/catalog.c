@@ -169,10 +169,11 @@ void routine_note_module(Routine *routine, const char *module_path)
                                             "mca_btl_", "mca_pml_", "mca_coll_"};
     const char *slash = strrchr(module_path, '/'), *file = slash ? slash + 1 : module_path;
     /* A stub has the name of every other module's stub for the same routine. */
-    for (size_t i = 0; i < G_N_ELEMENTS(libraries) && (*file == 'l' || *file == 'm'); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(libraries) && (*file == 'l' || *file == 'm'); i++) {
         if (strncmp(file, libraries[i], strlen(libraries[i])) == 0 &&
             !g_str_has_suffix(routine->symbol, "@plt"))
             routine->flags |= ROUTINE_COMMUNICATION;
+    }
 }
 
 static const char *keep_shared(Catalog *catalog, const char *text)
@@ -324,9 +325,10 @@ int catalog_compare_items(const Catalog *catalog, Kind kind, Id a, Id b)
 
 EventType event_of_comm_type(const char *type)
 {
-    for (EventType event = EVENT_SEND; type && event <= EVENT_WAIT; event++)
+    for (EventType event = EVENT_SEND; type && event <= EVENT_WAIT; event++) {
         if (g_str_has_prefix(type, event_type_name(event)))
             return event;
+    }
     return EVENT_COLLECTIVE;
 }
 

@@ -56,12 +56,13 @@ void catalog_map_update(CatalogMap *map)
         const Id mapped = catalog_add_routine(map->to, catalog_routine(map->from, id));
         g_array_append_val(map->routines, mapped);
     }
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         for (Id id = map->items[kind]->len; id <= catalog_last_item(map->from, kind); id++) {
             const ItemKey key = map_key(map, kind, catalog_item(map->from, kind, id)->key);
             const Id mapped = catalog_add_item(map->to, kind, key);
             g_array_append_val(map->items[kind], mapped);
         }
+    }
 }
 
 void catalog_map_finish(CatalogMap *map)
@@ -70,7 +71,7 @@ void catalog_map_finish(CatalogMap *map)
     catalog_map_update(map);
     for (Id id = 1; id <= mapped_earlier; id++)
         catalog_add_routine(map->to, catalog_routine(map->from, id));
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         for (Id id = 1; id < map->items[kind]->len; id++) {
             const Item *from = catalog_item(map->from, kind, id);
             Item *to = catalog_item(map->to, kind, g_array_index(map->items[kind], Id, id));
@@ -78,6 +79,7 @@ void catalog_map_finish(CatalogMap *map)
             if (!to->text)
                 to->text = catalog_keep(map->to, from->text);
         }
+    }
 }
 
 const Id *catalog_map_items(const CatalogMap *map, Kind kind)

@@ -46,9 +46,10 @@ const GArray *dataset_peers(Dataset *dataset, GError **error)
 static bool rows_from_summary(Dataset *dataset, Kind kind, Rows *rows, GError **error)
 {
     const Summary *summary = dataset_summary(dataset, kind, error);
-    for (Id item = 1; summary && item <= summary_last_item(summary); item++)
+    for (Id item = 1; summary && item <= summary_last_item(summary); item++) {
         if (summary_tally(summary, item))
-            memcpy(rows_add(rows, item, 0), summary_tally(summary, item)->sums, sizeof(Figure[METRIC_COUNT]));
+            memcpy(rows_add(rows, item, 0), summary_tally(summary, item)->sums, sizeof(Figure[MAX_SLOTS]));
+    }
     return summary != NULL;
 }
 
@@ -59,9 +60,9 @@ static bool lacks_times(const Run *run, Kind kind)
     return kind == KIND_ARC && run->flags & RUN_ARCS_PROPAGATED;
 }
 
-unsigned packed_metrics(const Run *run, Kind kind)
+unsigned packed_slots(const Run *run, Kind kind)
 {
-    return lacks_times(run, kind) ? 1U << METRIC_CALLS : (1U << kind_metrics(kind)) - 1;
+    return lacks_times(run, kind) ? 1U << SLOT_CALLS : (1U << kind_slots(kind)) - 1;
 }
 
 static bool propagate_again(Dataset *dataset, int32_t rank, Rows *arcs, GError **error)
@@ -82,33 +83,35 @@ bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError 
         return true;
     if (kind == KIND_LINE_COUNT && dataset->run->peers == 1)
         return rows_from_summary(dataset, kind, rows, error);
-    if (dataset->run->flags & RUN_SUMMARY_ONLY)
+    if (dataset->run->flags & RUN_SUMMARY_ONLY) {
         return fail(error, ERROR_NO_DATA,
                     "this needs the figures of each peer, and the run was stored with --summary-only");
+    }
     g_autoptr(GByteArray) packed = g_byte_array_new();
     if (!dataset_summary(dataset, kind, error) ||
         !dataset->source->read_packed(dataset, rank, kind, packed, error))
         return false;
     if (packed->len &&
-        !rows_unpack(packed->data, packed->len, catalog_last_item(dataset->catalog, kind), rows))
+        !rows_unpack(packed->data, packed->len, catalog_last_item(dataset->catalog, kind), rows)) {
         return fail(error, ERROR_STORE,
                     "the store is damaged: the %s of peer %d cannot be read; import the run again",
                     kind_info(kind)->name, rank);
+    }
     return !lacks_times(dataset->run, kind) || propagate_again(dataset, rank, rows, error);
 }
 
 bool summary_total(const Summary *summary, KindTotal *total, GError **error)
 {
     total->items = 0;
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        total->sums[metric] = FIGURE_UNKNOWN;
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++)
+        total->sums[slot] = FIGURE_UNKNOWN;
     bool fits = true;
     for (Id item = 1; item <= summary_last_item(summary); item++) {
         const Tally *tally = summary_tally(summary, item);
         total->items += tally != NULL;
         /* Inclusive times overlap: their sum only says that they are known, so it may saturate. */
-        for (Metric metric = 0; tally && metric < METRIC_COUNT; metric++)
-            fits &= figure_add(&total->sums[metric], tally->sums[metric]) || metric == METRIC_TOTAL;
+        for (Slot slot = 0; tally && slot < MAX_SLOTS; slot++)
+            fits &= figure_add(&total->sums[slot], tally->sums[slot]) || slot == SLOT_TOTAL;
     }
     return fits || fail_overflow(error);
 }
@@ -127,44 +130,45 @@ bool dataset_add_up(Dataset *dataset, GError **error)
         dataset->run->threads = MAX(dataset->run->threads, peer->threads);
         dataset->run->flags |= peer->partial ? RUN_PARTIAL : 0;
     }
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!summary_total(dataset->summaries[kind], &dataset->totals[kind], error))
             return false;
+    }
     return true;
 }
 
-int compare_by_weight(const Catalog *catalog, Kind kind, Metric metric, Id a, const Figure *a_figures, Id b,
+int compare_by_weight(const Catalog *catalog, Kind kind, Slot slot, Id a, const Figure *a_figures, Id b,
                       const Figure *b_figures)
 {
-    int order = COMPARE(b_figures[metric], a_figures[metric]);
-    order = order ? order : COMPARE(b_figures[METRIC_CALLS], a_figures[METRIC_CALLS]);
+    int order = COMPARE(b_figures[slot], a_figures[slot]);
+    order = order ? order : COMPARE(b_figures[SLOT_CALLS], a_figures[SLOT_CALLS]);
     return order ? order : catalog_compare_items(catalog, kind, a, b);
 }
 
-GArray *summary_heaviest(const Summary *summary, const Catalog *catalog, Kind kind, Metric metric,
-                         guint count)
+GArray *summary_heaviest(const Summary *summary, const Catalog *catalog, Kind kind, Slot slot, guint count)
 {
     GArray *heaviest = g_array_new(FALSE, FALSE, sizeof(Id));
     Figure lightest = FIGURE_UNKNOWN; /* of a full list */
     for (Id item = 1; item <= summary_last_item(summary) && count; item++) {
         const Tally *tally = summary_tally(summary, item);
-        if (!tally || tally->sums[metric] < lightest)
+        if (!tally || tally->sums[slot] < lightest)
             continue;
         /* The first probe is the lightest so far, which turns most ties away at once. */
         guint low = 0, high = heaviest->len;
         for (guint probe = high - 1; low < high; probe = low + (high - low) / 2) {
             const Id other = g_array_index(heaviest, Id, probe);
-            if (compare_by_weight(catalog, kind, metric, item, tally->sums, other,
-                                  summary_tally(summary, other)->sums) < 0)
+            if (compare_by_weight(catalog, kind, slot, item, tally->sums, other,
+                                  summary_tally(summary, other)->sums) < 0) {
                 high = probe;
-            else
+            } else {
                 low = probe + 1;
+            }
         }
         if (low < count) {
             g_array_insert_val(heaviest, low, item);
             g_array_set_size(heaviest, MIN(heaviest->len, count));
             if (heaviest->len == count)
-                lightest = summary_tally(summary, g_array_index(heaviest, Id, count - 1))->sums[metric];
+                lightest = summary_tally(summary, g_array_index(heaviest, Id, count - 1))->sums[slot];
         }
     }
     return heaviest;

@@ -17,7 +17,7 @@ typedef struct {
 /* One kind over all items and peers. */
 typedef struct {
     uint32_t items; /* 0 if the run has none of the kind */
-    Figure sums[METRIC_COUNT];
+    Figure sums[MAX_SLOTS];
 } KindTotal;
 
 /* The heaviest items of a kind with a catalog of their own, so that a default report need not load the run.
@@ -37,7 +37,7 @@ typedef struct Dataset Dataset;
 typedef struct {
     bool (*load_kind)(Dataset *dataset, Kind kind, GError **error);
     bool (*load_peers)(Dataset *dataset, GError **error);
-    bool (*load_excerpt)(Dataset *dataset, Kind kind, Metric metric, Excerpt *excerpt, GError **error);
+    bool (*load_excerpt)(Dataset *dataset, Kind kind, Slot slot, Excerpt *excerpt, GError **error);
     /* Replaces the contents of `packed`, leaving it empty if the peer has no rows of the kind. */
     bool (*read_packed)(Dataset *dataset, int32_t rank, Kind kind, GByteArray *packed, GError **error);
     void (*destroy)(void *state);
@@ -62,9 +62,9 @@ static inline bool dataset_has(const Dataset *dataset, Kind kind)
     return dataset->totals[kind].items > 0;
 }
 
-static inline bool dataset_knows(const Dataset *dataset, Kind kind, Metric metric)
+static inline bool dataset_knows(const Dataset *dataset, Kind kind, Slot slot)
 {
-    return dataset_has(dataset, kind) && figure_known(dataset->totals[kind].sums[metric]);
+    return dataset_has(dataset, kind) && figure_known(dataset->totals[kind].sums[slot]);
 }
 
 /* Over all peers. Empty, not NULL, for a kind that the run lacks. */
@@ -77,7 +77,7 @@ const GArray *dataset_peers(Dataset *dataset, GError **error);
 bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError **error);
 
 /* The figures of a kind that a peer's packed rows hold, as bits. dataset_rows works out the others. */
-unsigned packed_metrics(const Run *run, Kind kind);
+unsigned packed_slots(const Run *run, Kind kind);
 
 /* Sets totals, run->peers and the order of the peers, once summaries and peers are complete. */
 bool dataset_add_up(Dataset *dataset, GError **error);
@@ -85,9 +85,8 @@ bool dataset_add_up(Dataset *dataset, GError **error);
 bool summary_total(const Summary *summary, KindTotal *total, GError **error);
 
 /* The order of every ranking: by a figure, then by calls, both falling, then by name. */
-int compare_by_weight(const Catalog *catalog, Kind kind, Metric metric, Id a, const Figure *a_figures, Id b,
+int compare_by_weight(const Catalog *catalog, Kind kind, Slot slot, Id a, const Figure *a_figures, Id b,
                       const Figure *b_figures);
 
 /* The ids of the `count` heaviest items, in that order. */
-GArray *summary_heaviest(const Summary *summary, const Catalog *catalog, Kind kind, Metric metric,
-                         guint count);
+GArray *summary_heaviest(const Summary *summary, const Catalog *catalog, Kind kind, Slot slot, guint count);

@@ -2,9 +2,10 @@
 
 static bool combine_all(Peer *peer, GError **error)
 {
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!rows_combine(&peer->rows[kind], error))
             return false;
+    }
     return true;
 }
 
@@ -12,14 +13,15 @@ static bool has_statistic(const Peer *peer, const char *statistic)
 {
     const Id label = catalog_find_text(peer->catalog, statistic);
     const Rows *rows = &peer->rows[KIND_PROCESS];
-    for (size_t i = 0; label && i < rows->count; i++)
+    for (size_t i = 0; label && i < rows->count; i++) {
         if (catalog_item(peer->catalog, KIND_PROCESS, rows->rows[i].item)->key.label == label)
             return true;
+    }
     return false;
 }
 
 /* Adds up one figure, thread by thread, over the routines that have all of the flags. */
-static bool add_statistic(Peer *peer, const char *statistic, Kind kind, Metric metric, uint32_t flags,
+static bool add_statistic(Peer *peer, const char *statistic, Kind kind, Slot slot, uint32_t flags,
                           GError **error)
 {
     if (has_statistic(peer, statistic))
@@ -34,7 +36,7 @@ static bool add_statistic(Peer *peer, const char *statistic, Kind kind, Metric m
                 if ((catalog_routine(peer->catalog, routine)->flags & flags) != flags)
                     continue;
             }
-            if (!figure_add(&sum, rows->rows[i].figures[metric]))
+            if (!figure_add(&sum, rows->rows[i].figures[slot]))
                 return fail_overflow(error);
         }
         if (figure_known(sum))
@@ -54,9 +56,10 @@ static void add_communication_of_paths(Peer *peer)
                        catalog_routine(peer->catalog, key->routine)->flags & ROUTINE_COMMUNICATION;
     }
     const Rows *rows = &peer->rows[KIND_PATH];
-    for (size_t i = 0; i < rows->count; i++)
+    for (size_t i = 0; i < rows->count; i++) {
         if (within[rows->rows[i].item])
-            peer_add_time(peer, STAT_COMMUNICATION, rows->rows[i].thread, rows->rows[i].figures[METRIC_SELF]);
+            peer_add_time(peer, STAT_COMMUNICATION, rows->rows[i].thread, rows->rows[i].figures[SLOT_SELF]);
+    }
 }
 
 bool peer_complete(Peer *peer, GError **error)
@@ -71,8 +74,8 @@ bool peer_complete(Peer *peer, GError **error)
     if ((peer->derive & DERIVE_TIMES_FROM_ARCS) && !derive_from_arcs(peer, error))
         return false;
     peer->derive = 0;
-    return add_statistic(peer, STAT_PROFILED, KIND_ROUTINE, METRIC_SELF, 0, error) &&
-           add_statistic(peer, STAT_PROFILED, KIND_LOOP, METRIC_TOTAL, 0, error) &&
-           add_statistic(peer, STAT_COMMUNICATION, KIND_ROUTINE, METRIC_SELF, ROUTINE_COMMUNICATION, error) &&
+    return add_statistic(peer, STAT_PROFILED, KIND_ROUTINE, SLOT_SELF, 0, error) &&
+           add_statistic(peer, STAT_PROFILED, KIND_LOOP, SLOT_TOTAL, 0, error) &&
+           add_statistic(peer, STAT_COMMUNICATION, KIND_ROUTINE, SLOT_SELF, ROUTINE_COMMUNICATION, error) &&
            rows_combine(&peer->rows[KIND_PROCESS], error);
 }

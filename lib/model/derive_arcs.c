@@ -20,7 +20,7 @@ typedef struct {
 static uint32_t routine_row(Propagation *work, Id routine)
 {
     if (!work->row_of[routine]) {
-        peer_add(work->peer, KIND_ROUTINE, (ItemKey){.routine = routine}, 0)[METRIC_SELF] = 0;
+        peer_add(work->peer, KIND_ROUTINE, (ItemKey){.routine = routine}, 0)[SLOT_SELF] = 0;
         work->row_of[routine] = (uint32_t)work->peer->rows[KIND_ROUTINE].count;
     }
     return work->row_of[routine] - 1;
@@ -30,17 +30,18 @@ static bool count_calls(Propagation *work)
 {
     const Rows *arcs = &work->peer->rows[KIND_ARC], *routines = &work->peer->rows[KIND_ROUTINE];
     const Catalog *catalog = work->peer->catalog;
-    for (size_t i = 0; i < routines->count; i++)
+    for (size_t i = 0; i < routines->count; i++) {
         work->row_of[catalog_item(catalog, KIND_ROUTINE, routines->rows[i].item)->key.routine] =
             (uint32_t)i + 1;
+    }
     for (size_t i = 0; i < arcs->count; i++) {
         const ItemKey *key = &catalog_item(catalog, KIND_ARC, arcs->rows[i].item)->key;
         const Edge edge = work->edges[i] =
             (Edge){routine_row(work, key->parent), routine_row(work, key->routine)};
-        const Figure calls = arcs->rows[i].figures[METRIC_CALLS];
+        const Figure calls = arcs->rows[i].figures[SLOT_CALLS];
         Figure *callee = routines->rows[edge.to].figures;
-        if (!figure_add(&callee[METRIC_CALLS], calls) ||
-            !figure_add(&callee[METRIC_SELF_CALLS], edge.from == edge.to ? calls : 0))
+        if (!figure_add(&callee[SLOT_CALLS], calls) ||
+            !figure_add(&callee[SLOT_SELF_CALLS], edge.from == edge.to ? calls : 0))
             return false;
     }
     return true;
@@ -69,9 +70,9 @@ static bool carry_to_caller(const Propagation *work, const Graph *graph, Compone
             recursive = true;
             continue;
         }
-        arc[METRIC_SELF] = share(callee->self, arc[METRIC_CALLS], callee->outside_calls);
-        arc[METRIC_CHILDREN] = share(callee->children, arc[METRIC_CALLS], callee->outside_calls);
-        if (!figure_add(&children, arc[METRIC_SELF]) || !figure_add(&children, arc[METRIC_CHILDREN]))
+        arc[SLOT_SELF] = share(callee->self, arc[SLOT_CALLS], callee->outside_calls);
+        arc[SLOT_CHILDREN] = share(callee->children, arc[SLOT_CALLS], callee->outside_calls);
+        if (!figure_add(&children, arc[SLOT_SELF]) || !figure_add(&children, arc[SLOT_CHILDREN]))
             return false;
     }
     if (recursive) {
@@ -79,9 +80,9 @@ static bool carry_to_caller(const Propagation *work, const Graph *graph, Compone
         catalog_routine(catalog, catalog_item(catalog, KIND_ROUTINE, row->item)->key.routine)->flags |=
             ROUTINE_RECURSIVE;
     }
-    row->figures[METRIC_TOTAL] = row->figures[METRIC_SELF];
-    return figure_add(&row->figures[METRIC_TOTAL], children) && figure_add(&own->children, children) &&
-           figure_add(&own->self, row->figures[METRIC_SELF]);
+    row->figures[SLOT_TOTAL] = row->figures[SLOT_SELF];
+    return figure_add(&row->figures[SLOT_TOTAL], children) && figure_add(&own->children, children) &&
+           figure_add(&own->self, row->figures[SLOT_SELF]);
 }
 
 static bool propagate(const Propagation *work)
@@ -93,12 +94,13 @@ static bool propagate(const Propagation *work)
     for (size_t i = 0; i < arcs->count; i++) {
         const uint32_t callee = graph->component[work->edges[i].to];
         if (callee != graph->component[work->edges[i].from] &&
-            !figure_add(&components[callee].outside_calls, arcs->rows[i].figures[METRIC_CALLS]))
+            !figure_add(&components[callee].outside_calls, arcs->rows[i].figures[SLOT_CALLS]))
             return false;
     }
-    for (uint32_t i = 0; i < graph->vertices; i++)
+    for (uint32_t i = 0; i < graph->vertices; i++) {
         if (!carry_to_caller(work, graph, components, graph->by_component[i]))
             return false;
+    }
     return true;
 }
 

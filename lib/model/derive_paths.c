@@ -10,7 +10,7 @@ typedef struct {
     Id routine;
     uint32_t parent, first_child, next_sibling; /* nodes; 0 is an invented root above all */
     Id host; /* the nearest routine that is not a statement, itself included */
-    Figure figures[METRIC_COUNT];
+    Figure figures[MAX_SLOTS];
     Figure below; /* the children's totals */
 } Node;
 
@@ -34,8 +34,8 @@ static Node *add_path(Tree *tree, Id path)
     for (Id at = path; at && !tree->node_of[at];) {
         const ItemKey *key = &catalog_item(tree->peer->catalog, KIND_PATH, at)->key;
         Node node = {.path = at, .routine = key->routine, .below = FIGURE_UNKNOWN};
-        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-            node.figures[metric] = FIGURE_UNKNOWN;
+        for (Slot slot = 0; slot < MAX_SLOTS; slot++)
+            node.figures[slot] = FIGURE_UNKNOWN;
         tree->node_of[at] = tree->nodes->len;
         g_array_append_val(tree->nodes, node);
         at = key->parent;
@@ -86,40 +86,40 @@ static bool complete_times(Node *node)
 {
     Figure *figures = node->figures;
     Figure others = node->below;
-    if (!figure_add(&others, figures[METRIC_OVERHEAD]))
+    if (!figure_add(&others, figures[SLOT_OVERHEAD]))
         return false;
-    if (!figure_known(figures[METRIC_TOTAL])) {
-        figures[METRIC_TOTAL] = figures[METRIC_SELF];
-        if (!figure_add(&figures[METRIC_TOTAL], others))
+    if (!figure_known(figures[SLOT_TOTAL])) {
+        figures[SLOT_TOTAL] = figures[SLOT_SELF];
+        if (!figure_add(&figures[SLOT_TOTAL], others))
             return false;
     }
-    if (!figure_known(figures[METRIC_SELF]) && figure_known(figures[METRIC_TOTAL]))
-        figures[METRIC_SELF] = MAX(0, figures[METRIC_TOTAL] - figure_or_zero(others));
+    if (!figure_known(figures[SLOT_SELF]) && figure_known(figures[SLOT_TOTAL]))
+        figures[SLOT_SELF] = MAX(0, figures[SLOT_TOTAL] - figure_or_zero(others));
     return true;
 }
 
 static void add_routine_row(const Tree *tree, const Node *node, Id caller, bool outermost)
 {
     Figure *row = peer_add(tree->peer, KIND_ROUTINE, (ItemKey){.routine = node->host}, tree->thread);
-    row[METRIC_SELF] = node->figures[METRIC_SELF];
-    row[METRIC_OVERHEAD] = node->figures[METRIC_OVERHEAD];
+    row[SLOT_SELF] = node->figures[SLOT_SELF];
+    row[SLOT_OVERHEAD] = node->figures[SLOT_OVERHEAD];
     if (node->host != node->routine)
         return;
-    row[METRIC_CALLS] = node->figures[METRIC_CALLS];
+    row[SLOT_CALLS] = node->figures[SLOT_CALLS];
     if (caller == node->routine)
-        row[METRIC_SELF_CALLS] = node->figures[METRIC_CALLS];
+        row[SLOT_SELF_CALLS] = node->figures[SLOT_CALLS];
     if (outermost)
-        row[METRIC_TOTAL] = node->figures[METRIC_TOTAL];
+        row[SLOT_TOTAL] = node->figures[SLOT_TOTAL];
 }
 
 static void add_arc_row(const Tree *tree, const Node *node, Id caller, bool outermost, Figure self)
 {
     Figure *row =
         peer_add(tree->peer, KIND_ARC, (ItemKey){.parent = caller, .routine = node->routine}, tree->thread);
-    row[METRIC_CALLS] = node->figures[METRIC_CALLS];
-    if (outermost && figure_known(node->figures[METRIC_TOTAL])) {
-        row[METRIC_SELF] = self;
-        row[METRIC_CHILDREN] = MAX(0, node->figures[METRIC_TOTAL] - self);
+    row[SLOT_CALLS] = node->figures[SLOT_CALLS];
+    if (outermost && figure_known(node->figures[SLOT_TOTAL])) {
+        row[SLOT_SELF] = self;
+        row[SLOT_CHILDREN] = MAX(0, node->figures[SLOT_TOTAL] - self);
     }
 }
 
@@ -128,13 +128,13 @@ static bool leave(Tree *tree, uint32_t index, Figure *hosted, Rows *paths)
 {
     Node *node = node_at(tree, index), *parent = node_at(tree, node->parent);
     const Catalog *catalog = tree->peer->catalog;
-    if (!complete_times(node) || !figure_add(&parent->below, node->figures[METRIC_TOTAL]) ||
-        !figure_add(&hosted[index], node->figures[METRIC_SELF]))
+    if (!complete_times(node) || !figure_add(&parent->below, node->figures[SLOT_TOTAL]) ||
+        !figure_add(&hosted[index], node->figures[SLOT_SELF]))
         return false;
     const bool outermost = --tree->open[node->routine] == 0;
     Figure *row = memcpy(rows_add(paths, node->folded, tree->thread), node->figures, sizeof node->figures);
     if (!outermost && tree->peer->derive & DERIVE_FOLDED_PATHS)
-        row[METRIC_TOTAL] = FIGURE_UNKNOWN; /* the outermost frame's holds it */
+        row[SLOT_TOTAL] = FIGURE_UNKNOWN; /* the outermost frame's holds it */
 
     if (!outermost || catalog_item(catalog, KIND_PATH, node->path)->flags & ITEM_RECURSIVE)
         catalog_routine(catalog, node->routine)->flags |= ROUTINE_RECURSIVE;

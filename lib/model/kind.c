@@ -36,7 +36,7 @@ static const KindInfo kinds[KIND_COUNT] = {
          false,
          "samples of a program built with -g (gmon.out, `profkit record`), or gcov, lcov or tcov counts"},
     [KIND_LINE_COUNT] = {"line counts",
-                         {[METRIC_CALLS] = "count"},
+                         {[SLOT_CALLS] = "count"},
                          {false},
                          REFERS_TO_NOTHING,
                          false,
@@ -72,10 +72,10 @@ const KindInfo *kind_info(Kind kind)
     return &kinds[kind];
 }
 
-Metric kind_metrics(Kind kind)
+Slot kind_slots(Kind kind)
 {
-    Metric count = METRIC_COUNT;
-    while (!kinds[kind].metric_names[count - 1])
+    Slot count = MAX_SLOTS;
+    while (!kinds[kind].slot_names[count - 1])
         count--;
     return count;
 }

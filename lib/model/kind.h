@@ -28,36 +28,36 @@ typedef enum {
 } Kind;
 
 typedef enum {
-    METRIC_SELF = 0,
-    METRIC_TOTAL = 1,
-    METRIC_CALLS = 2, /* of a routine: every call, its calls to itself included */
-    METRIC_SELF_CALLS = 3,
-    METRIC_OVERHEAD = 4, /* the profiler's own cost, which total includes and self does not */
-    METRIC_COUNT = 5,
+    SLOT_SELF = 0,
+    SLOT_TOTAL = 1,
+    SLOT_CALLS = 2, /* of a routine: every call, its calls to itself included */
+    SLOT_SELF_CALLS = 3,
+    SLOT_OVERHEAD = 4, /* the profiler's own cost, which total includes and self does not */
+    MAX_SLOTS = 5,
 
-    METRIC_CHILDREN = 1,
-    METRIC_ITERATIONS = 3,
-    METRIC_CHUNKS = 4,
-    METRIC_ACTIVE = 0,
-    METRIC_IDLE = 1,
-    METRIC_BYTES = 3,
-    METRIC_COMM_TOTAL = 4, /* active and idle together */
-} Metric;
+    SLOT_CHILDREN = 1,
+    SLOT_ITERATIONS = 3,
+    SLOT_CHUNKS = 4,
+    SLOT_ACTIVE = 0,
+    SLOT_IDLE = 1,
+    SLOT_BYTES = 3,
+    SLOT_COMM_TOTAL = 4, /* active and idle together */
+} Slot;
 
 /* What a key field holds for a kind, so that keys can be checked and carried to another catalog. */
 typedef enum { REFERS_TO_NOTHING, REFERS_TO_ROUTINE, REFERS_TO_PATH, REFERS_TO_TEXT } Referent;
 
 typedef struct {
     const char *name;
-    const char *metric_names[METRIC_COUNT]; /* NULL where the kind has no such figure */
-    bool is_time[METRIC_COUNT];
+    const char *slot_names[MAX_SLOTS]; /* NULL where the kind has no such figure */
+    bool is_time[MAX_SLOTS];
     Referent parent;
     bool needs_routine;
     const char *provided_by; /* completes "it comes from ...", for a run that lacks the kind */
 } KindInfo;
 
 const KindInfo *kind_info(Kind kind);
-Metric kind_metrics(Kind kind); /* one more than its last figure */
+Slot kind_slots(Kind kind); /* one more than its last figure */
 
 /* In the text of a KIND_ADDRESS item, between the instructions that start in its histogram bin. */
 #define INSTRUCTION_SEPARATOR "; "

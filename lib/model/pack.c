@@ -7,11 +7,11 @@
 /* A row's marks have one bit for each known figure, and then these. They are written only where they change.
  */
 enum {
-    NEW_THREAD = 1 << METRIC_COUNT,
+    NEW_THREAD = 1 << MAX_SLOTS,
     WHOLE_MILLISECONDS = NEW_THREAD << 1,
     RESERVED = WHOLE_MILLISECONDS << 1
 };
-enum { LONGEST_VARINT = 10, LONGEST_ROW = 1 + (2 + METRIC_COUNT) * LONGEST_VARINT, CHECKSUM_BYTES = 4 };
+enum { LONGEST_VARINT = 10, LONGEST_ROW = 1 + (2 + MAX_SLOTS) * LONGEST_VARINT, CHECKSUM_BYTES = 4 };
 
 /* May write up to LONGEST_VARINT bytes. Lengths vary at random, so the usual ones take no branch. */
 static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
@@ -44,16 +44,16 @@ typedef struct {
 } Previous;
 
 static inline __attribute__((always_inline)) uint8_t *put_row(uint8_t *at, const Row *row, int64_t item,
-                                                              unsigned metrics, Previous *previous)
+                                                              unsigned slots, Previous *previous)
 {
     const Figure *figures = row->figures;
     unsigned marks = 0;
 #pragma GCC unroll 5
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        marks |= (unsigned)figure_known(figures[metric]) << metric;
-    marks &= metrics;
-    const uint64_t self = (uint64_t)figures[METRIC_SELF], milliseconds = self / MILLISECOND;
-    if (marks & 1U << METRIC_SELF && milliseconds * MILLISECOND == self)
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++)
+        marks |= (unsigned)figure_known(figures[slot]) << slot;
+    marks &= slots;
+    const uint64_t self = (uint64_t)figures[SLOT_SELF], milliseconds = self / MILLISECOND;
+    if (marks & 1U << SLOT_SELF && milliseconds * MILLISECOND == self)
         marks |= WHOLE_MILLISECONDS;
     if (row->thread != previous->thread)
         marks |= NEW_THREAD;
@@ -66,16 +66,17 @@ static inline __attribute__((always_inline)) uint8_t *put_row(uint8_t *at, const
     if (marks & NEW_THREAD)
         at = put_varint(at, row->thread - previous->thread);
 #pragma GCC unroll 5
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (metrics & marks & 1U << metric)
-            at = put_varint(at, metric == METRIC_SELF && marks & WHOLE_MILLISECONDS
-                                    ? milliseconds
-                                    : (uint64_t)figures[metric]);
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+        if (slots & marks & 1U << slot) {
+            at = put_varint(at, slot == SLOT_SELF && marks & WHOLE_MILLISECONDS ? milliseconds
+                                                                                : (uint64_t)figures[slot]);
+        }
+    }
     *previous = (Previous){item, row->thread, marks};
     return at;
 }
 
-void rows_pack_metrics(const Rows *rows, const Id *item_map, unsigned metrics, GByteArray *out)
+void rows_pack_slots(const Rows *rows, const Id *item_map, unsigned slots, GByteArray *out)
 {
     enum { BATCH = 256 };
     const guint start = out->len;
@@ -87,9 +88,9 @@ void rows_pack_metrics(const Rows *rows, const Id *item_map, unsigned metrics, G
              row < end; row++) {
             const int64_t item = item_map ? item_map[row->item] : row->item;
             /* Most rows are samples or arcs, with one figure; a constant compiles the rest away. */
-            at = metrics == 1U << METRIC_SELF    ? put_row(at, row, item, 1U << METRIC_SELF, &previous)
-                 : metrics == 1U << METRIC_CALLS ? put_row(at, row, item, 1U << METRIC_CALLS, &previous)
-                                                 : put_row(at, row, item, metrics, &previous);
+            at = slots == 1U << SLOT_SELF    ? put_row(at, row, item, 1U << SLOT_SELF, &previous)
+                 : slots == 1U << SLOT_CALLS ? put_row(at, row, item, 1U << SLOT_CALLS, &previous)
+                                             : put_row(at, row, item, slots, &previous);
         }
         g_byte_array_set_size(out, (guint)(at - out->data));
     }
@@ -100,7 +101,7 @@ void rows_pack_metrics(const Rows *rows, const Id *item_map, unsigned metrics, G
 
 void rows_pack(const Rows *rows, const Id *item_map, GByteArray *out)
 {
-    rows_pack_metrics(rows, item_map, ALL_METRICS, out);
+    rows_pack_slots(rows, item_map, ALL_SLOTS, out);
 }
 
 typedef struct {
@@ -124,14 +125,14 @@ static bool take_varint(Cursor *cursor, uint64_t largest, uint64_t *value)
 
 static bool take_figures(Cursor *cursor, unsigned marks, Figure *figures)
 {
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-        if (!(marks & 1U << metric))
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+        if (!(marks & 1U << slot))
             continue;
-        const bool scaled = metric == METRIC_SELF && (marks & WHOLE_MILLISECONDS);
+        const bool scaled = slot == SLOT_SELF && (marks & WHOLE_MILLISECONDS);
         uint64_t value = 0;
         if (!take_varint(cursor, scaled ? INT64_MAX / MILLISECOND : INT64_MAX, &value))
             return false;
-        figures[metric] = (Figure)value * (scaled ? MILLISECOND : 1);
+        figures[slot] = (Figure)value * (scaled ? MILLISECOND : 1);
     }
     return true;
 }

@@ -6,10 +6,10 @@
 /* Appends the combined rows to `out`, writing each item as item_map[item] if a map is given. */
 void rows_pack(const Rows *rows, const Id *item_map, GByteArray *out);
 
-enum { ALL_METRICS = (1 << METRIC_COUNT) - 1 };
+enum { ALL_SLOTS = (1 << MAX_SLOTS) - 1 };
 
-/* The same with only the figures that have their bit in `metrics`. */
-void rows_pack_metrics(const Rows *rows, const Id *item_map, unsigned metrics, GByteArray *out);
+/* The same with only the figures that have their bit in `slots`. */
+void rows_pack_slots(const Rows *rows, const Id *item_map, unsigned slots, GByteArray *out);
 
 /* Replaces the contents of `rows`. False if the bytes are damaged or name an item past `last_item`. */
 bool rows_unpack(const uint8_t *bytes, size_t size, Id last_item, Rows *rows);

@@ -29,7 +29,7 @@ static int compare_threads(gconstpointer a, gconstpointer b, gpointer unused)
 }
 
 /* Merges the rows of one item within each stretch of one thread. */
-static bool merge_repeats(Rows *rows, const bool take_largest[METRIC_COUNT], GError **error)
+static bool merge_repeats(Rows *rows, const bool take_largest[MAX_SLOTS], GError **error)
 {
     Id last_item = 0;
     for (size_t i = 0; i < rows->count; i++)
@@ -46,17 +46,19 @@ static bool merge_repeats(Rows *rows, const bool take_largest[METRIC_COUNT], GEr
             continue;
         }
         Figure *into = rows->rows[place[row->item] - 1].figures;
-        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-            if (take_largest[metric])
-                into[metric] = MAX(into[metric], row->figures[metric]);
-            else if (!figure_add(&into[metric], row->figures[metric]))
+        for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+            if (take_largest[slot]) {
+                into[slot] = MAX(into[slot], row->figures[slot]);
+            } else if (!figure_add(&into[slot], row->figures[slot])) {
                 return fail_overflow(error);
+            }
+        }
     }
     rows->count = kept;
     return true;
 }
 
-static const bool always_add[METRIC_COUNT] = {false};
+static const bool always_add[MAX_SLOTS] = {false};
 
 /* True of most rows, and quicker to prove than merging them. */
 static bool is_one_thread_without_repeats(const Rows *rows)
@@ -88,11 +90,12 @@ bool rows_combine(Rows *rows, GError **error)
 {
     if (is_one_thread_without_repeats(rows))
         return true;
-    for (size_t i = 1; i < rows->count; i++)
+    for (size_t i = 1; i < rows->count; i++) {
         if (rows->rows[i].thread < rows->rows[i - 1].thread) {
             g_qsort_with_data(rows->rows, (gint)rows->count, sizeof(Row), compare_threads, NULL);
             break;
         }
+    }
     return merge_repeats(rows, always_add, error);
 }
 
@@ -147,10 +150,10 @@ static Figure *add_statistic(Peer *peer, const char *statistic, uint32_t thread)
 
 void peer_add_time(Peer *peer, const char *statistic, uint32_t thread, Figure time)
 {
-    add_statistic(peer, statistic, thread)[METRIC_SELF] = time;
+    add_statistic(peer, statistic, thread)[SLOT_SELF] = time;
 }
 
 void peer_add_count(Peer *peer, const char *statistic, uint32_t thread, Figure count)
 {
-    add_statistic(peer, statistic, thread)[METRIC_CALLS] = count;
+    add_statistic(peer, statistic, thread)[SLOT_CALLS] = count;
 }

@@ -10,7 +10,7 @@
 typedef struct {
     Id item;
     uint32_t thread;
-    Figure figures[METRIC_COUNT];
+    Figure figures[MAX_SLOTS];
 } Row;
 
 typedef struct {

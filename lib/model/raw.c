@@ -30,10 +30,11 @@ uint64_t bin_end_after(const BinLayout *layout, uint64_t address)
     uint64_t first = 0, last = layout->bins;
     while (first < last) {
         const uint64_t middle = (first + last) / 2;
-        if (bin_start(layout, middle) > address)
+        if (bin_start(layout, middle) > address) {
             last = middle;
-        else
+        } else {
             first = middle + 1;
+        }
     }
     return bin_start(layout, first);
 }

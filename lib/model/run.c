@@ -63,11 +63,12 @@ static void absorb_dictionary(Dictionary *into, Dictionary *from)
 bool run_absorb(Run *run, const Run *other, GError **error)
 {
     if (other->clock != RUN_CLOCK_NONE) {
-        if (run->clock != RUN_CLOCK_NONE && (run->clock != other->clock || run->method != other->method))
+        if (run->clock != RUN_CLOCK_NONE && (run->clock != other->clock || run->method != other->method)) {
             return fail(error, ERROR_INPUT,
                         "it measures %s time by %s, but other files measure %s time by %s; import them apart",
                         run_clock_names[other->clock], method_names[other->method],
                         run_clock_names[run->clock], method_names[run->method]);
+        }
         run->clock = other->clock;
         run->method = other->method;
     }
@@ -99,5 +100,5 @@ int32_t run_expected_peers(const Run *run)
 const char *run_unit(const Run *run)
 {
     const char *unit = dictionary_get(run->facts, FACT_UNIT);
-    return !(run->flags & RUN_UNITLESS) ? NULL : unit ? unit : "samples";
+    return !(run->flags & RUN_NOT_TIME) ? NULL : unit ? unit : "samples";
 }

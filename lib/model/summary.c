@@ -20,7 +20,7 @@ struct Summary {
     size_t capacity;
     Id last_item;
     Tally *tallies;
-    Spread *spreads[METRIC_COUNT];
+    Spread *spreads[MAX_SLOTS];
     bool has_spreads;
     bool out_of_order;
     GArray *suffix_minima; /* Arrival, rising in both fields */
@@ -40,8 +40,8 @@ void summary_destroy(Summary *summary)
     if (!summary)
         return;
     g_free(summary->tallies);
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        g_free(summary->spreads[metric]);
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++)
+        g_free(summary->spreads[slot]);
     g_array_unref(summary->suffix_minima);
     g_free(summary);
 }
@@ -89,13 +89,12 @@ static void start_spreads(Summary *summary)
 {
     if (summary->has_spreads)
         return;
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-        if (!kind_info(summary->kind)->metric_names[metric])
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+        if (!kind_info(summary->kind)->slot_names[slot])
             continue;
-        summary->spreads[metric] = g_new(Spread, summary->capacity + 1);
+        summary->spreads[slot] = g_new(Spread, summary->capacity + 1);
         for (Id item = 1; item <= summary->last_item; item++)
-            summary->spreads[metric][item] =
-                spread_of(summary->tallies[item].sums[metric], summary->lowest_rank);
+            summary->spreads[slot][item] = spread_of(summary->tallies[item].sums[slot], summary->lowest_rank);
     }
     summary->has_spreads = true;
 }
@@ -105,17 +104,18 @@ static Tally *reach(Summary *summary, Id item)
     if (item >= summary->capacity) {
         summary->capacity = MAX((size_t)item + 1, summary->capacity * 2);
         summary->tallies = g_renew(Tally, summary->tallies, summary->capacity);
-        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-            if (summary->spreads[metric])
-                summary->spreads[metric] = g_renew(Spread, summary->spreads[metric], summary->capacity);
+        for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+            if (summary->spreads[slot])
+                summary->spreads[slot] = g_renew(Spread, summary->spreads[slot], summary->capacity);
+        }
     }
     while (summary->last_item < item) {
         Tally *tally = &summary->tallies[++summary->last_item];
         *tally = (Tally){.first_absent = NO_RANK};
-        for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-            tally->sums[metric] = FIGURE_UNKNOWN;
-            if (summary->spreads[metric])
-                summary->spreads[metric][summary->last_item] = (Spread){0, INT64_MAX, -1, NO_RANK, NO_RANK};
+        for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+            tally->sums[slot] = FIGURE_UNKNOWN;
+            if (summary->spreads[slot])
+                summary->spreads[slot][summary->last_item] = (Spread){0, INT64_MAX, -1, NO_RANK, NO_RANK};
         }
     }
     return &summary->tallies[item];
@@ -128,9 +128,10 @@ static void count_absent(Summary *summary, Id item, int32_t rank)
         return;
     tally->first_absent = rank;
     const Spread zero = spread_of(0, rank);
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (summary->spreads[metric])
-            spread_merge(&summary->spreads[metric][item], &zero);
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+        if (summary->spreads[slot])
+            spread_merge(&summary->spreads[slot][item], &zero);
+    }
 }
 
 static int32_t lowest_rank_since(const Summary *summary, uint32_t arrival)
@@ -141,10 +142,11 @@ static int32_t lowest_rank_since(const Summary *summary, uint32_t arrival)
     guint low = 0, high = summary->suffix_minima->len - 1;
     while (low < high) {
         const guint middle = low + (high - low) / 2;
-        if (minima[middle].arrival < arrival)
+        if (minima[middle].arrival < arrival) {
             low = middle + 1;
-        else
+        } else {
             high = middle;
+        }
     }
     return minima[low].rank;
 }
@@ -170,10 +172,10 @@ static void record_arrival(Summary *summary, int32_t rank)
     summary->lowest_rank = lower_rank(summary->lowest_rank, rank);
 }
 
-/* The innermost loop of an import. `metrics` is a constant at each call, so that it compiles to straight
+/* The innermost loop of an import. `slots` is a constant at each call, so that it compiles to straight
  * code. */
 static inline __attribute__((always_inline)) bool add_rows(Summary *summary, int32_t rank, const Rows *rows,
-                                                           Metric metrics)
+                                                           Slot slots)
 {
     const bool wins_ties =
         summary->out_of_order ||
@@ -188,15 +190,16 @@ static inline __attribute__((always_inline)) bool add_rows(Summary *summary, int
         tally->peers++;
         tally->seen_until++;
 #pragma GCC unroll 5
-        for (Metric metric = 0; metric < metrics; metric++) {
-            fits &= figure_add(&tally->sums[metric], row->figures[metric]);
-            if (!summary->spreads[metric])
+        for (Slot slot = 0; slot < slots; slot++) {
+            fits &= figure_add(&tally->sums[slot], row->figures[slot]);
+            if (!summary->spreads[slot])
                 continue;
-            const Spread one = spread_of(row->figures[metric], rank);
-            if (wins_ties)
-                spread_merge(&summary->spreads[metric][row->item], &one);
-            else
-                spread_add_later(&summary->spreads[metric][row->item], &one);
+            const Spread one = spread_of(row->figures[slot], rank);
+            if (wins_ties) {
+                spread_merge(&summary->spreads[slot][row->item], &one);
+            } else {
+                spread_add_later(&summary->spreads[slot][row->item], &one);
+            }
         }
     }
     return fits;
@@ -206,10 +209,10 @@ bool summary_add_peer(Summary *summary, int32_t rank, const Rows *rows, GError *
 {
     if (summary->peers > 0)
         start_spreads(summary);
-    const Metric metrics = kind_metrics(summary->kind);
-    const bool fits = rows->count == 0 || (metrics == 1   ? add_rows(summary, rank, rows, 1)
-                                           : metrics <= 3 ? add_rows(summary, rank, rows, 3)
-                                                          : add_rows(summary, rank, rows, METRIC_COUNT));
+    const Slot slots = kind_slots(summary->kind);
+    const bool fits = rows->count == 0 || (slots == 1   ? add_rows(summary, rank, rows, 1)
+                                           : slots <= 3 ? add_rows(summary, rank, rows, 3)
+                                                        : add_rows(summary, rank, rows, MAX_SLOTS));
     record_arrival(summary, rank);
     return fits || fail_overflow(error);
 }
@@ -228,12 +231,12 @@ static bool merge_item(Summary *into, Id item, const Summary *from, Id from_item
     tally->peers += other->peers;
     tally->seen_until += from->peers;
     tally->first_absent = lower_rank(tally->first_absent, other->first_absent);
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-        if (!figure_add(&tally->sums[metric], other->sums[metric]))
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+        if (!figure_add(&tally->sums[slot], other->sums[slot]))
             return false;
-        if (into->spreads[metric]) {
-            const Spread spread = summary_spread(from, from_item, metric);
-            spread_merge(&into->spreads[metric][item], &spread);
+        if (into->spreads[slot]) {
+            const Spread spread = summary_spread(from, from_item, slot);
+            spread_merge(&into->spreads[slot][item], &spread);
         }
     }
     return true;
@@ -246,9 +249,10 @@ bool summary_merge(Summary *into, const Summary *from, const Id *item_map, GErro
     into->out_of_order = true;
     if (into->peers + from->peers > 1)
         start_spreads(into);
-    for (Id item = 1; item <= from->last_item; item++)
+    for (Id item = 1; item <= from->last_item; item++) {
         if (from->tallies[item].peers && !merge_item(into, item_map ? item_map[item] : item, from, item))
             return fail_overflow(error);
+    }
     /* The other summary arrives as one block of peers, known by its lowest rank. */
     record_arrival(into, from->lowest_rank);
     into->peers += from->peers - 1;
@@ -277,12 +281,12 @@ const Tally *summary_tally(const Summary *summary, Id item)
                                                                               : NULL;
 }
 
-Spread summary_spread(const Summary *summary, Id item, Metric metric)
+Spread summary_spread(const Summary *summary, Id item, Slot slot)
 {
     const Tally *tally = summary_tally(summary, item);
-    if (tally && summary->spreads[metric])
-        return summary->spreads[metric][item];
-    return spread_of(tally ? tally->sums[metric] : 0, summary->lowest_rank);
+    if (tally && summary->spreads[slot])
+        return summary->spreads[slot][item];
+    return spread_of(tally ? tally->sums[slot] : 0, summary->lowest_rank);
 }
 
 double spread_deviation(const Spread *spread, Figure sum, uint32_t peers)
@@ -307,13 +311,14 @@ void summary_restore_tally(Summary *summary, Id item, const Tally *tally)
 {
     *reach(summary, item) = *tally;
     summary->tallies[item].seen_until = summary->peers;
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (summary->spreads[metric])
-            summary->spreads[metric][item] = spread_of(0, summary->lowest_rank);
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+        if (summary->spreads[slot])
+            summary->spreads[slot][item] = spread_of(0, summary->lowest_rank);
+    }
 }
 
-void summary_restore_spread(Summary *summary, Id item, Metric metric, const Spread *spread)
+void summary_restore_spread(Summary *summary, Id item, Slot slot, const Spread *spread)
 {
-    if (summary_tally(summary, item) && summary->spreads[metric])
-        summary->spreads[metric][item] = *spread;
+    if (summary_tally(summary, item) && summary->spreads[slot])
+        summary->spreads[slot][item] = *spread;
 }

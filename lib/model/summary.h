@@ -13,10 +13,10 @@ typedef struct {
 } Spread;
 
 typedef struct {
-    Figure sums[METRIC_COUNT]; /* unknown if no peer knows the figure */
-    uint32_t peers;            /* how many have the item; 0 means that the entry is void */
-    int32_t first_absent;      /* the lowest peer that lacks it, or NO_RANK */
-    uint32_t seen_until;       /* private to summary.c */
+    Figure sums[MAX_SLOTS]; /* unknown if no peer knows the figure */
+    uint32_t peers;         /* how many have the item; 0 means that the entry is void */
+    int32_t first_absent;   /* the lowest peer that lacks it, or NO_RANK */
+    uint32_t seen_until;    /* private to summary.c */
 } Tally;
 
 typedef struct Summary Summary;
@@ -38,7 +38,7 @@ Kind summary_kind(const Summary *summary);
 uint32_t summary_peers(const Summary *summary);
 Id summary_last_item(const Summary *summary);
 const Tally *summary_tally(const Summary *summary, Id item); /* NULL if no peer has the item */
-Spread summary_spread(const Summary *summary, Id item, Metric metric);
+Spread summary_spread(const Summary *summary, Id item, Slot slot);
 
 /* The population standard deviation over `peers` peers. */
 double spread_deviation(const Spread *spread, Figure sum, uint32_t peers);
@@ -46,4 +46,4 @@ double spread_deviation(const Spread *spread, Figure sum, uint32_t peers);
 /* Loading a stored summary: its peers first, then tallies and, with several peers, their spreads. */
 void summary_restore_peers(Summary *summary, uint32_t peers, int32_t lowest_rank);
 void summary_restore_tally(Summary *summary, Id item, const Tally *tally);
-void summary_restore_spread(Summary *summary, Id item, Metric metric, const Spread *spread);
+void summary_restore_spread(Summary *summary, Id item, Slot slot, const Spread *spread);

@@ -10,9 +10,10 @@ enum { LONGEST_TAIL = 16 }; /* parts of a path */
 GArray *data_columns(const Table *table)
 {
     GArray *columns = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint i = 0; i < table->columns->len; i++)
+    for (guint i = 0; i < table->columns->len; i++) {
         if (table_column(table, i)->visibility <= SHOW_DATA)
             g_array_append_val(columns, i);
+    }
     return columns;
 }
 
@@ -52,13 +53,14 @@ static const char *tail_of(const char *path, guint parts)
 static GHashTable *find_tails(const Display *display)
 {
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint shown = 0; shown < display->columns->len; shown++)
+    for (guint shown = 0; shown < display->columns->len; shown++) {
         for (guint row = 0;
              display_column(display, shown)->type == COLUMN_PATH && row < table_rows(display->table); row++) {
             const Cell cell = table_cell(display->table, row, g_array_index(display->columns, guint, shown));
             if (cell.type == CELL_TEXT)
                 g_hash_table_add(files, file_of_place(cell.text));
         }
+    }
     GHashTable *tails = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint parts = 1; parts < LONGEST_TAIL; parts++) {
         g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
@@ -152,10 +154,11 @@ static void append_fixed(GString *out, double value, int decimals, bool signed_a
     const double digits = __builtin_rint(fabs(value) * powers[decimals]);
     if (digits > 0 && (value < 0 || signed_always))
         g_string_append_c(out, value < 0 ? '-' : '+');
-    if (digits < 1e18)
+    if (digits < 1e18) {
         append_scaled(out, (uint64_t)digits, decimals);
-    else
+    } else {
         g_string_append_printf(out, "%.*f", decimals, fabs(value));
+    }
 }
 
 static void append_count(GString *out, Cell cell, bool fractional)

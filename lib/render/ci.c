@@ -139,11 +139,13 @@ static void append_escaped(GString *out, const char *text, const char *special)
 {
     g_autoptr(GString) visible = g_string_new(NULL);
     append_visible(visible, text);
-    for (const char *at = visible->str; *at; at++)
-        if (strchr(special, *at))
+    for (const char *at = visible->str; *at; at++) {
+        if (strchr(special, *at)) {
             g_string_append_printf(out, "%%%02X", *at);
-        else
+        } else {
             g_string_append_c(out, *at);
+        }
+    }
 }
 
 static void annotate(const char *level, const char *file, Cell line, const char *title, const char *message,

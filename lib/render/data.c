@@ -31,10 +31,11 @@ json_t *cell_to_json(const Document *document, const Column *column, Cell cell)
     if (cell.type != CELL_LIST)
         return json_null();
     json_t *list = json_array();
-    for (const char *const *text = cell.list; *text; text++)
+    for (const char *const *text = cell.list; *text; text++) {
         json_array_append_new(list, column->type == COLUMN_COUNT
                                         ? json_integer(g_ascii_strtoll(*text, NULL, 10))
                                         : json_text(*text));
+    }
     return list;
 }
 

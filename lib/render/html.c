@@ -73,9 +73,10 @@ static void append_plain_table(GString *out, const Document *document, const Tab
         }
     }
     g_string_append(out, "</tr>\n</table>\n");
-    if (row < table_rows(table))
+    if (row < table_rows(table)) {
         g_string_append_printf(out, "<p>%u more rows need scripts to be allowed.</p>",
                                table_rows(table) - row);
+    }
     if (table->left_out)
         append_element(out, "p", table->left_out);
     for (guint i = 0; i < table->remarks->len; i++)
@@ -96,11 +97,13 @@ static char *data_text(const Document *document, const Illustrations *illustrati
     json_auto_t *data = page_data(document, illustrations, style);
     g_autofree char *json = json_dumps(data, JSON_COMPACT);
     GString *text = g_string_new(NULL);
-    for (const char *at = json; *at; at++)
-        if (*at == '<')
+    for (const char *at = json; *at; at++) {
+        if (*at == '<') {
             g_string_append(text, ESCAPED_LESS_THAN);
-        else
+        } else {
             g_string_append_c(text, *at);
+        }
+    }
     return g_string_free(text, FALSE);
 }
 

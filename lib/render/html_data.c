@@ -102,10 +102,11 @@ static json_t *table_to_json(const Document *document, const Table *table, const
     guint row = 0;
     for (; row < table_rows(table) && *budget > 0; row++)
         spend(budget, rows, row_to_json(&display, row, text));
-    if (row < table_rows(table))
+    if (row < table_rows(table)) {
         REMARK(remarks,
                "Pruned to the first %u of %u rows, to keep the page small; --format csv has them all.", row,
                table_rows(table));
+    }
     if (table->left_out)
         json_array_append_new(remarks, page_text(table->left_out));
     return json_pack("{so so so so so so}", "key", page_text(table->key), "title", page_text(table->title),
@@ -197,9 +198,10 @@ static int compare_frames(gconstpointer a, gconstpointer b, gpointer picture)
 static GArray *order_frames(const Picture *picture)
 {
     GArray *order = g_array_new(FALSE, FALSE, sizeof(Id));
-    for (Id id = 0; (id = picture_next_frame(picture, id, true));)
+    for (Id id = 0; (id = picture_next_frame(picture, id, true));) {
         if (frame_weight(picture, id))
             g_array_append_val(order, id);
+    }
     g_array_sort_with_data(order, compare_frames, (gpointer)picture);
     return g_array_prepend_vals(order, &(Id){0}, 1);
 }
@@ -224,10 +226,11 @@ static json_t *flame_to_json(Cast *cast)
                         (json_int_t)frame->total[SIDE_NEW], (json_int_t)frame->self[SIDE_BASE],
                         (json_int_t)frame->total[SIDE_BASE]));
     }
-    if (kept < order->len)
+    if (kept < order->len) {
         REMARK(remarks,
                "Pruned to the heaviest %u of %u paths; the time of the rest is under " OTHER_PATHS ".",
                kept - 1, order->len - 1);
+    }
     return json_pack("{so so s[ii]}", "frames", frames, "remarks", remarks, "runs",
                      (int)picture->runs[SIDE_NEW], (int)picture->runs[SIDE_BASE]);
 }
@@ -252,9 +255,10 @@ static json_t *calls_to_json(Cast *cast)
         place_of(cast, g_array_index(order, Id, i));
     if (picture->arc_remark)
         json_array_append_new(remarks, page_text(picture->arc_remark));
-    if (kept < picture->arrows->len)
+    if (kept < picture->arrows->len) {
         REMARK(remarks, "Pruned to the heaviest %u of %u pairs of caller and callee.", kept,
                picture->arrows->len);
+    }
     return json_pack("{so so sI}", "calls", calls, "remarks", remarks, "whole", (json_int_t)picture->whole);
 }
 
@@ -279,9 +283,10 @@ static json_t *grid_to_json(const Grid *grid)
     if (!grid)
         return json_null();
     json_t *cells = json_array(), *averages = json_array();
-    for (size_t i = 0; i < (size_t)grid->row_labels->len * grid->column_labels->len; i++)
+    for (size_t i = 0; i < (size_t)grid->row_labels->len * grid->column_labels->len; i++) {
         for (size_t half = 0; half < G_N_ELEMENTS(grid->cells[i]); half++)
             json_array_append_new(cells, json_integer(grid->cells[i][half]));
+    }
     for (guint row = 0; grid->row_averages && row < grid->row_labels->len; row++)
         json_array_append_new(averages, json_real(grid->row_averages[row]));
     return json_pack("{so so so so ss? so}", "rows", page_texts(grid->row_labels), "columns",
@@ -296,9 +301,10 @@ static json_t *sources_to_json(const Document *document, const Illustrations *il
     if (!sources || !sources->len)
         return json_null();
     json_t *remarks = json_array();
-    if (illustrations->other_sources)
+    if (illustrations->other_sources) {
         REMARK(remarks, "Pruned to the hottest %u of %u files; `profkit annotate` shows any.", sources->len,
                sources->len + illustrations->other_sources);
+    }
     return json_pack("{so so}", "files", tables_to_json(document, sources, style, SOURCE_BYTES), "remarks",
                      remarks);
 }

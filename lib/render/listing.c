@@ -39,19 +39,21 @@ static void append_source(GString *out, const char *text)
 static Words time_words(const Margin *margin, Figure self)
 {
     Words words = {""};
-    if (figure_known(self))
+    if (figure_known(self)) {
         g_snprintf(words.text, sizeof words.text, "%.*f", margin->time_decimals,
                    (double)self / margin->listing->divisor / margin->time_scale);
+    }
     return words;
 }
 
 static Words count_words(const ListingLine *line)
 {
     Words words = {""};
-    if (line->count == 0 && !line->approximate)
+    if (line->count == 0 && !line->approximate) {
         g_strlcpy(words.text, NEVER_RAN, sizeof words.text);
-    else if (figure_known(line->count))
+    } else if (figure_known(line->count)) {
         g_snprintf(words.text, sizeof words.text, "%s%" PRId64, line->approximate ? "~" : "", line->count);
+    }
     return words;
 }
 
@@ -176,12 +178,14 @@ static void append_heading(const Margin *margin, GString *out)
     g_autofree char *name = listing->routine ? g_strdup_printf("%s in %s", listing->routine, listing->file)
                                              : g_strdup(listing->file);
     append_visible(out, name);
-    if (listing->base > 0)
+    if (listing->base > 0) {
         g_string_append_printf(out, ": %.1f%% of the %s", 100 * (double)weight / (double)listing->base,
                                listing->timed ? "time" : "executions");
-    if (never_ran)
+    }
+    if (never_ran) {
         g_string_append_printf(out, "; %u of %u lines with code never ran (" NEVER_RAN ")", never_ran,
                                with_code);
+    }
     append_time_elsewhere(listing, out);
     g_autofree char *time = g_strconcat("self ", margin->time_unit, NULL);
     g_autoptr(GString) visible = g_string_new(NULL);
@@ -194,11 +198,13 @@ void render_listing(const Listing *listing, const Document *document, const Styl
 {
     const Margin margin = measure_margin(listing, document, style);
     append_heading(&margin, out);
-    for (guint i = 0; i < listing->lines->len;)
-        if (listing_line(listing, i)->folded)
+    for (guint i = 0; i < listing->lines->len;) {
+        if (listing_line(listing, i)->folded) {
             i = append_fold(&margin, i, out);
-        else
+        } else {
             append_line(&margin, listing_line(listing, i++), out);
+        }
+    }
 }
 
 typedef struct {
@@ -209,22 +215,25 @@ typedef struct {
 static void append_block(GArray *blocks, Block block, const char *after, GString *out)
 {
     g_array_append_val(blocks, block);
-    if (block.count)
+    if (block.count) {
         g_string_append_printf(out, "%7" PRId64 "%s", block.count, after);
-    else
+    } else {
         g_string_append_printf(out, "%7s%s", NEVER_RAN, after);
+    }
 }
 
 static void append_tcov_line(const ListingLine *line, GArray *blocks, GString *out)
 {
     g_auto(GStrv) counts = g_strsplit(line->blocks ? line->blocks : "", " ", -1);
-    for (char **count = counts; *count; count++)
+    for (char **count = counts; *count; count++) {
         append_block(blocks, (Block){line->number, g_ascii_strtoll(*count, NULL, 10)},
                      count[1] ? ", " : " -> ", out);
-    if (!figure_known(line->count))
+    }
+    if (!figure_known(line->count)) {
         g_string_append(out, "           ");
-    else if (!*counts)
+    } else if (!*counts) {
         append_block(blocks, (Block){line->number, line->count}, " -> ", out);
+    }
     append_source(out, line->text);
     g_string_append_c(out, '\n');
 }
@@ -258,14 +267,16 @@ static void append_tcov_footer(GArray *blocks, guint top, GString *out)
 
 bool render_tcov(const Listing *listing, guint top, GString *out, GError **error)
 {
-    if (!listing->counted)
+    if (!listing->counted) {
         return fail(
             error, ERROR_NO_DATA,
             "--layout tcov shows line counts, and the run has none for %s; add gcov's with `import --into`",
             listing->routine ? listing->routine : listing->file);
-    if (listing_line(listing, listing->lines->len - 1)->number > LIMIT_LISTED_LINES)
+    }
+    if (listing_line(listing, listing->lines->len - 1)->number > LIMIT_LISTED_LINES) {
         return fail(error, ERROR_INPUT, "--layout tcov lists %d lines at most, and %s has more",
                     LIMIT_LISTED_LINES, listing->file);
+    }
     g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(Block));
     /* The layout has no line numbers, so lines whose text is not at hand keep their place. */
     uint32_t next = listing->routine ? listing_line(listing, 0)->number : 1;

@@ -45,12 +45,13 @@ static void append_row(const Display *display, guint row, GString *out)
             table_cell(display->table, row, g_array_index(display->columns, guint, shown)).type;
         g_string_append(out, indented ? "| &emsp;" : "| ");
         display_cell(display, row, shown, g_string_truncate(cell, 0));
-        if (type == CELL_TEXT || type == CELL_LIST)
+        if (type == CELL_TEXT || type == CELL_LIST) {
             append_span(out, cell->str);
-        else if (type == CELL_UNKNOWN && display->style->filler)
+        } else if (type == CELL_UNKNOWN && display->style->filler) {
             append_markdown_text(out, cell->str);
-        else
+        } else {
             g_string_append(out, cell->str);
+        }
         g_string_append_c(out, ' ');
     }
     g_string_append(out, "|\n");

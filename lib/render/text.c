@@ -62,7 +62,7 @@ static void format_cells(void *pages, guint index)
         g_string_truncate(page->line, 0);
     }
     uint32_t *span = page->spans;
-    for (guint row = page->first_row; row < page->end_row; row++)
+    for (guint row = page->first_row; row < page->end_row; row++) {
         for (guint shown = 0; shown < page->count; shown++, span++) {
             const size_t indent =
                 shown + 1 == page->count && table->styles->data[row] & ROW_INDENTED ? INDENT : 0;
@@ -72,6 +72,7 @@ static void format_cells(void *pages, guint index)
             g_string_append_c(page->texts, '\0');
             page->widths[shown] = MAX(page->widths[shown], *span);
         }
+    }
 }
 
 /* Takes columns from the widest name until the table fits. */
@@ -138,10 +139,11 @@ static void append_aligned(const Page *page, guint shown, const char *text, size
         return;
     }
     append_repeated(page->line, ' ', shown ? GAP : 0);
-    if (span > width && page->display.style->width && column->type != COLUMN_TEXT)
+    if (span > width && page->display.style->width && column->type != COLUMN_TEXT) {
         span = append_cut(page->line, text, width);
-    else
+    } else {
         string_put(page->line, text, strlen(text));
+    }
     if (shown + 1 < page->count && span < width)
         append_repeated(page->line, ' ', width - span);
 }
@@ -184,9 +186,10 @@ static void append_row(const Page *page, guint row, const char **text)
         append_aligned(page, shown, *text,
                        page->spans[(size_t)(row - page->first_row) * page->count + shown]);
         *text += strlen(*text) + 1;
-        if (has_bar(page, shown))
+        if (has_bar(page, shown)) {
             append_bar(page, cell_number(
                                  table_cell(table, row, g_array_index(page->display.columns, guint, shown))));
+        }
     }
     end_line(page, code);
 }
@@ -224,9 +227,10 @@ static void page_clear(Page *page)
 
 static void agree_on_widths(Page *pages, guint count)
 {
-    for (guint i = 1; i < count; i++)
+    for (guint i = 1; i < count; i++) {
         for (guint shown = 0; shown < pages->count; shown++)
             pages->widths[shown] = MAX(pages->widths[shown], pages[i].widths[shown]);
+    }
     fit_widths(pages);
     for (guint i = 1; i < count; i++) {
         memcpy(pages[i].widths, pages->widths, pages->count * sizeof *pages->widths);

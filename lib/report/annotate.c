@@ -86,8 +86,8 @@ static void gather(const Annotator *annotator, const Extent *extent, Listing *li
         const Figure *sums = summary_tally(annotator->summaries[kind], item->id)->sums;
         const ListingLine line = {item->key.line,
                                   item->text,
-                                  sums[METRIC_SELF],
-                                  sums[METRIC_CALLS],
+                                  sums[SLOT_SELF],
+                                  sums[SLOT_CALLS],
                                   catalog_text(catalog, item->key.label),
                                   item->flags & ITEM_APPROXIMATE};
         g_array_append_val(listing->lines, line);
@@ -128,11 +128,12 @@ static bool lies_in(const Extent *extent, const char *file, uint32_t line)
 
 static void add_part(GArray *parts, const char *name, Figure self)
 {
-    for (guint i = 0; i < parts->len; i++)
+    for (guint i = 0; i < parts->len; i++) {
         if (strcmp(g_array_index(parts, ListingPart, i).name, name) == 0) {
             figure_add(&g_array_index(parts, ListingPart, i).self, self);
             return;
         }
+    }
     const ListingPart part = {name, self};
     if (self > 0)
         g_array_append_val(parts, part);
@@ -173,15 +174,16 @@ static bool find_time_elsewhere(View *view, const Extent *extent, Listing *listi
     g_autofree bool *within = routines_within(catalog, extent);
     for (Id id = 1; id <= summary_last_item(inlined); id++) {
         const ItemKey *key = &catalog_item(catalog, KIND_INLINE, id)->key;
-        if (summary_tally(inlined, id) && within[key->parent] && !within[key->routine])
+        if (summary_tally(inlined, id) && within[key->parent] && !within[key->routine]) {
             add_part(listing->elsewhere, catalog_routine(catalog, key->routine)->name,
-                     summary_tally(inlined, id)->sums[METRIC_SELF]);
+                     summary_tally(inlined, id)->sums[SLOT_SELF]);
+        }
     }
     for (Id id = 1; id <= summary_last_item(lines); id++) {
         const ItemKey *key = &catalog_item(catalog, KIND_LINE, id)->key;
         const char *file = catalog_text(catalog, key->file);
         if (summary_tally(lines, id) && within[key->routine] && file && strcmp(file, extent->file) != 0)
-            add_part(listing->elsewhere, source_name(file), summary_tally(lines, id)->sums[METRIC_SELF]);
+            add_part(listing->elsewhere, source_name(file), summary_tally(lines, id)->sums[SLOT_SELF]);
     }
     g_array_sort(listing->elsewhere, compare_parts);
     return true;
@@ -200,7 +202,7 @@ static Listing *list_extent(const Annotator *annotator, const Extent *extent, GE
                          .elsewhere = g_array_new(FALSE, FALSE, sizeof(ListingPart)),
                          .timed = dataset_has(view->dataset, KIND_LINE),
                          .divisor = view_divisor(view),
-                         .base = view->dataset->totals[KIND_LINE_COUNT].sums[METRIC_CALLS]};
+                         .base = view->dataset->totals[KIND_LINE_COUNT].sums[SLOT_CALLS]};
     const char *base = NULL;
     if (listing->timed &&
         (!view_time_base(view, &base, error) || !view_statistic(view, base, &listing->base, error)))
@@ -212,17 +214,18 @@ static Listing *list_extent(const Annotator *annotator, const Extent *extent, GE
     const bool differs = merge_lines(listing);
     if (extent->routine && listing->timed && !find_time_elsewhere(view, &shown, listing, error))
         return NULL;
-    if (!listing->source)
+    if (!listing->source) {
         document_warn(
             view->document,
             "%s was not found, so only the lines that the run keeps are shown; give --source-dir DIR "
             "or --path-map OLD=NEW",
             extent->file);
-    else if (differs || run_source_changed(view->run, extent->file, listing->source))
+    } else if (differs || run_source_changed(view->run, extent->file, listing->source)) {
         document_warn(view->document,
                       "%s has changed since the profile, so figures may stand beside the wrong lines; "
                       "`report --statements` shows the text as it was",
                       listing->source->location);
+    }
     return g_steal_pointer(&listing);
 }
 
@@ -402,9 +405,10 @@ static bool find_extents(const Annotator *annotator, const char *name, const cha
                                          find_routines(annotator, name, false, extents));
     if (!extents->len && !file_first && !find_file(annotator, files, name, here, extents, error))
         return false;
-    if (!extents->len && named)
+    if (!extents->len && named) {
         return fail(error, ERROR_NO_DATA, "the run does not know the source lines of %s; compile it with -g",
                     name);
+    }
     return extents->len || fail_unknown(annotator, files, name, error);
 }
 

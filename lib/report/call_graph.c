@@ -19,9 +19,10 @@ static uint32_t *number_cycles(const CallGraph *calls)
 {
     const Graph *graph = calls->graph;
     g_autoptr(GPtrArray) members = g_ptr_array_new();
-    for (Id routine = 1; routine < graph->vertices; routine++)
+    for (Id routine = 1; routine < graph->vertices; routine++) {
         if (graph->component_size[graph->component[routine]] > 1)
             g_ptr_array_add(members, catalog_routine(calls->catalog, routine));
+    }
     g_ptr_array_sort(members, compare_routine_pointers);
     uint32_t *numbers = g_new0(uint32_t, graph->vertices), cycles = 0;
     for (guint i = 0; i < members->len; i++) {
@@ -50,9 +51,9 @@ static void list_arcs(const Ranking *arcs, const CallGraph *calls, const uint32_
         ranking_start_row(arcs, table, i, 0);
         table_put(table, text_cell(caller->name));
         table_put(table, text_cell(callee->name));
-        table_put(table, entry_cell(entry, METRIC_CALLS));
-        table_put(table, entry_cell(entry, METRIC_SELF));
-        table_put(table, entry_cell(entry, METRIC_CHILDREN));
+        table_put(table, entry_cell(entry, SLOT_CALLS));
+        table_put(table, entry_cell(entry, SLOT_SELF));
+        table_put(table, entry_cell(entry, SLOT_CHILDREN));
         table_put(table, text_cell(caller->file));
         table_put(table, text_cell(callee->file));
         table_put(table, line_cell(cycles[calls->graph->component[caller->id]]));
@@ -87,7 +88,7 @@ typedef struct {
     const char **labels;         /* by routine: its name, with its cycle */
     Neighbours callers, callees; /* of one peer, or of the peers together */
     guint next_arc;
-} Listing;
+} GraphTable;
 
 static void neighbours_clear(Neighbours *neighbours)
 {
@@ -109,15 +110,14 @@ static Neighbours gather(const Ranking *arcs, guint start, guint end, bool calle
         const Entry *arc = ranking_entry(arcs, i);
         const ItemKey *key = &entry_item(arcs, arc)->key;
         Neighbour *neighbour = &neighbours.all[--neighbours.first[callers ? key->routine : key->parent]];
-        *neighbour =
-            (Neighbour){arc->figures[METRIC_SELF], arc->figures[METRIC_SELF], arc->figures[METRIC_CALLS],
-                        callers ? key->parent : key->routine, arc->thread};
-        figure_add(&neighbour->time, arc->figures[METRIC_CHILDREN]);
+        *neighbour = (Neighbour){arc->figures[SLOT_SELF], arc->figures[SLOT_SELF], arc->figures[SLOT_CALLS],
+                                 callers ? key->parent : key->routine, arc->thread};
+        figure_add(&neighbour->time, arc->figures[SLOT_CHILDREN]);
     }
     return neighbours;
 }
 
-static void index_peer(Listing *listing, int32_t peer)
+static void index_peer(GraphTable *listing, int32_t peer)
 {
     const Ranking *arcs = listing->arcs;
     guint start = listing->next_arc;
@@ -139,20 +139,20 @@ static int compare_neighbours(const void *left, const void *right, void *catalog
                  : routine_compare(catalog_routine(catalog, a->other), catalog_routine(catalog, b->other));
 }
 
-static void put_figures(const Listing *listing, Cell percent, Cell total, Cell self, Cell calls)
+static void put_figures(const GraphTable *listing, Cell percent, Cell total, Cell self, Cell calls)
 {
     const Cell cells[] = {percent, total, self, calls};
     g_array_append_vals(listing->table->cells, cells, G_N_ELEMENTS(cells));
 }
 
-static void finish_minor_row(const Listing *listing, const char *label)
+static void finish_minor_row(const GraphTable *listing, const char *label)
 {
     while ((listing->table->cells->len + 1) % listing->table->columns->len)
         table_put(listing->table, BLANK_CELL);
     table_put(listing->table, text_cell(label));
 }
 
-static void list_neighbours(const Listing *listing, guint index, const Neighbours *neighbours,
+static void list_neighbours(const GraphTable *listing, guint index, const Neighbours *neighbours,
                             unsigned *style)
 {
     const Entry *entry = ranking_entry(listing->routines, index);
@@ -179,15 +179,15 @@ static void list_neighbours(const Listing *listing, guint index, const Neighbour
     }
 }
 
-static void list_routine(const Listing *listing, guint index)
+static void list_routine(const GraphTable *listing, guint index)
 {
     const Ranking *routines = listing->routines;
     const Entry *entry = ranking_entry(routines, index);
     unsigned style = index ? ROW_GAP_ABOVE : 0;
     list_neighbours(listing, index, &listing->callers, &style);
     ranking_start_row(routines, listing->table, index, style);
-    put_figures(listing, entry_percent(routines, entry), entry_cell(entry, METRIC_TOTAL),
-                entry_cell(entry, METRIC_SELF), entry_cell(entry, METRIC_CALLS));
+    put_figures(listing, entry_percent(routines, entry), entry_cell(entry, SLOT_TOTAL),
+                entry_cell(entry, SLOT_SELF), entry_cell(entry, SLOT_CALLS));
     ranking_put_spread(routines, listing->table, entry);
     table_put(listing->table, text_cell(listing->labels[entry_routine(routines, entry)->id]));
     list_neighbours(listing, index, &listing->callees, &(unsigned){0});
@@ -214,7 +214,7 @@ static void list_routines(const Ranking *routines, const Ranking *arcs, const Ca
         labels[id] = cycle ? table_keep(table, "%s <cycle %u>", name, cycle) : name;
     }
 
-    Listing listing = {.routines = routines, .arcs = arcs, .table = table, .labels = labels};
+    GraphTable listing = {.routines = routines, .arcs = arcs, .table = table, .labels = labels};
     for (guint i = 0; i < routines->entries->len; i++) {
         if (i == 0 || ranking_entry(routines, i)->peer != ranking_entry(routines, i - 1)->peer)
             index_peer(&listing, ranking_entry(routines, i)->peer);
@@ -232,7 +232,7 @@ static bool run(View *view, GError **error)
     const bool for_people = view->selection->for_people;
     g_autoptr(CallGraph) calls = view_require(view, KIND_ARC, error) ? call_graph_create(view, error) : NULL;
     const RankingSpec spec = {.kind = KIND_ARC,
-                              .metric = METRIC_SELF,
+                              .slot = SLOT_SELF,
                               .whole_catalog = true,
                               .uncut = for_people,
                               .unordered = for_people,
@@ -246,7 +246,7 @@ static bool run(View *view, GError **error)
         return true;
     }
     g_autoptr(Ranking) routines = rank_in_focus(
-        view, (RankingSpec){.kind = KIND_ROUTINE, .metric = METRIC_TOTAL, .whole_catalog = true}, error);
+        view, (RankingSpec){.kind = KIND_ROUTINE, .slot = SLOT_TOTAL, .whole_catalog = true}, error);
     if (routines)
         list_routines(routines, arcs, calls, cycles);
     return routines != NULL;

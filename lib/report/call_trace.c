@@ -165,10 +165,10 @@ static void add_row(const Tree *tree, const Paths *paths, Table *table, guint in
     const char *file = place_of(tree, entry->item, &line);
     ranking_start_row(ranking, table, index, starts_new_trace(tree, ranking, index) ? ROW_RULE_ABOVE : 0);
     table_put(table, entry_percent(ranking, entry));
-    table_put(table, entry_cell(entry, METRIC_TOTAL));
-    table_put(table, entry_cell(entry, METRIC_SELF));
-    table_put(table, entry_cell(entry, METRIC_CALLS));
-    table_put(table, entry_cell(entry, METRIC_ITERATIONS));
+    table_put(table, entry_cell(entry, SLOT_TOTAL));
+    table_put(table, entry_cell(entry, SLOT_SELF));
+    table_put(table, entry_cell(entry, SLOT_CALLS));
+    table_put(table, entry_cell(entry, SLOT_ITERATIONS));
     ranking_put_spread(ranking, table, entry);
     table_put(table, for_people ? table_place_cell(table, file, line) : UNKNOWN_CELL);
     table_put(table, text_cell(spell(tree, table, entry->item)));
@@ -186,9 +186,10 @@ static void add_remarks(const View *view, const Paths *paths, Table *table, bool
     ranking_finish_table(paths->ranking, table, "path");
     if (any_partial)
         table_remark(table, "A ? stands for outer routines that the source did not record.");
-    if (paths->estimated)
+    if (paths->estimated) {
         table_remark(table, "Estimated: the run records calls, not paths, so a routine's time is shared "
                             "among its callers by their calls.");
+    }
     if (!paths->capped)
         return;
     const bool at_limit = paths->ranking->left_out || paths->ranking->entries->len >= LIMIT_ESTIMATED_PATHS;
@@ -197,13 +198,15 @@ static void add_remarks(const View *view, const Paths *paths, Table *table, bool
     g_autoptr(GString) words = g_string_new(NULL);
     if (table->left_out)
         g_string_printf(words, "%s ", table->left_out);
-    if (at_limit)
+    if (at_limit) {
         g_string_append_printf(words, "Estimates stop at the heaviest %d paths", LIMIT_ESTIMATED_PATHS);
-    else
+    } else {
         g_string_append(words, "Lighter paths are left out");
-    if (whole_run)
+    }
+    if (whole_run) {
         g_string_append_printf(words, "; the rest hold %.1f%% of the time as their own",
                                100 * (double)paths->unplaced / (double)paths->ranking->whole_base);
+    }
     g_free(table->left_out);
     table->left_out = g_strconcat(words->str, at_limit ? "." : ". --item shows more.", NULL);
 }
@@ -223,7 +226,7 @@ static bool run(View *view, GError **error)
     g_array_sort_with_data(ranking->entries, compare_entries, &tree);
 
     const Column figures[] = {
-        {"percent", ranking->measure == METRIC_SELF ? "self%" : "%", COLUMN_SHARE, SHOW_ALWAYS},
+        {"percent", ranking->measure == SLOT_SELF ? "self%" : "%", COLUMN_SHARE, SHOW_ALWAYS},
         {"total", "total", COLUMN_TIME, SHOW_ALWAYS},
         {"self", "self", COLUMN_TIME, SHOW_ALWAYS},
         {"calls", "calls", COLUMN_COUNT, SHOW_ALWAYS},

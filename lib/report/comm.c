@@ -4,10 +4,9 @@ Ranking *comm_rank(View *view, Kind kind, GError **error)
 {
     if (!view_require(view, kind, error))
         return NULL;
-    const bool timed = dataset_knows(view->dataset, kind, METRIC_COMM_TOTAL);
-    const RankingSpec spec = {.kind = kind,
-                              .metric = timed ? METRIC_COMM_TOTAL : METRIC_BYTES,
-                              .peers_apart = kind == KIND_COMM_PEER};
+    const bool timed = dataset_knows(view->dataset, kind, SLOT_COMM_TOTAL);
+    const RankingSpec spec = {
+        .kind = kind, .slot = timed ? SLOT_COMM_TOTAL : SLOT_BYTES, .peers_apart = kind == KIND_COMM_PEER};
     return ranking_create(view, &spec, error);
 }
 
@@ -35,11 +34,11 @@ void comm_put_figures(const Ranking *ranking, Table *table, const Entry *entry)
 {
     const Figure base = measures_time(ranking) ? entry->base : FIGURE_UNKNOWN;
     table_put(table, entry_percent(ranking, entry));
-    table_put(table, entry_cell(entry, METRIC_COMM_TOTAL));
-    table_put(table, entry_cell(entry, METRIC_ACTIVE));
-    table_put(table, ratio_cell(entry->figures[METRIC_ACTIVE], base, 100));
-    table_put(table, entry_cell(entry, METRIC_IDLE));
-    table_put(table, ratio_cell(entry->figures[METRIC_IDLE], base, 100));
-    table_put(table, entry_cell(entry, METRIC_CALLS));
-    table_put(table, entry_cell(entry, METRIC_BYTES));
+    table_put(table, entry_cell(entry, SLOT_COMM_TOTAL));
+    table_put(table, entry_cell(entry, SLOT_ACTIVE));
+    table_put(table, ratio_cell(entry->figures[SLOT_ACTIVE], base, 100));
+    table_put(table, entry_cell(entry, SLOT_IDLE));
+    table_put(table, ratio_cell(entry->figures[SLOT_IDLE], base, 100));
+    table_put(table, entry_cell(entry, SLOT_CALLS));
+    table_put(table, entry_cell(entry, SLOT_BYTES));
 }

@@ -43,9 +43,11 @@ static bool fill_map(View *view, HeatMap *map, GError **error)
             return false;
         for (const Row *row = rows.rows; row && row < rows.rows + rows.count; row++) {
             const ItemKey *key = &catalog_item(view->catalog, KIND_COMM_PEER, row->item)->key;
-            if (key->label && selection_keeps_item(view->selection, view->catalog, KIND_COMM_PEER, row->item))
+            if (key->label &&
+                selection_keeps_item(view->selection, view->catalog, KIND_COMM_PEER, row->item)) {
                 add_to_map(map, rank, catalog_text(view->catalog, key->label), key->number,
-                           row->figures[METRIC_BYTES]);
+                           row->figures[SLOT_BYTES]);
+            }
         }
     }
     return true;

@@ -29,10 +29,11 @@ static bool run(View *view, GError **error)
         any_unnamed |= !key->file && !key->parent;
     }
     ranking_finish_table(ranking, table, "variable");
-    if (any_unnamed)
+    if (any_unnamed) {
         table_remark(
             table,
             "Buffers on the heap or the stack have no name until the program calls profkit_name_variable.");
+    }
     return true;
 }
 

@@ -14,9 +14,10 @@ typedef struct {
 
 static Id our_routine(const Painter *painter, Id routine)
 {
-    if (!painter->ours[routine])
+    if (!painter->ours[routine]) {
         painter->ours[routine] =
             picture_add_routine(painter->picture, catalog_routine(painter->view->catalog, routine));
+    }
     return painter->ours[routine];
 }
 
@@ -28,7 +29,7 @@ static Id listed_routine(const Painter *painter, Id routine)
 
 static Ranking *rank_all(const Painter *painter, Kind kind, GError **error)
 {
-    const RankingSpec spec = {.kind = kind, .metric = METRIC_SELF, .whole_catalog = true};
+    const RankingSpec spec = {.kind = kind, .slot = SLOT_SELF, .whole_catalog = true};
     return rank_in_focus(painter->view, spec, error);
 }
 
@@ -47,9 +48,9 @@ static bool add_boxes(Painter *painter, GError **error)
         const Entry *entry = ranking_entry(ranking, i);
         const Id id = our_routine(painter, entry_routine(ranking, entry)->id);
         *picture_box(painter->picture, id) = (Box){.listed = true,
-                                                   .self = entry->figures[METRIC_SELF],
-                                                   .total = entry->figures[METRIC_TOTAL],
-                                                   .calls = entry->figures[METRIC_CALLS]};
+                                                   .self = entry->figures[SLOT_SELF],
+                                                   .total = entry->figures[SLOT_TOTAL],
+                                                   .calls = entry->figures[SLOT_CALLS]};
     }
     painter->picture->divisor = view_divisor(painter->view);
     painter->picture->whole = figure_or_zero(average(painter, ranking->whole_base));
@@ -70,18 +71,19 @@ static bool add_arrows(const Painter *painter, GError **error)
     for (guint i = 0; i < ranking->entries->len; i++) {
         const Entry *entry = ranking_entry(ranking, i);
         const ItemKey *key = &entry_item(ranking, entry)->key;
-        Figure time = entry->figures[METRIC_SELF];
-        figure_add(&time, entry->figures[METRIC_CHILDREN]);
+        Figure time = entry->figures[SLOT_SELF];
+        figure_add(&time, entry->figures[SLOT_CHILDREN]);
         const Arrow arrow = {listed_routine(painter, key->parent), listed_routine(painter, key->routine),
-                             average(painter, time), entry->figures[METRIC_CALLS]};
+                             average(painter, time), entry->figures[SLOT_CALLS]};
         if (arrow.caller && arrow.callee)
             g_array_append_val(painter->picture->arrows, arrow);
     }
     g_array_sort(painter->picture->arrows, compare_arrows);
-    if (painter->view->run->flags & RUN_ESTIMATED_TOTALS)
+    if (painter->view->run->flags & RUN_ESTIMATED_TOTALS) {
         painter->picture->arc_remark =
             "Totals and the times of calls are estimated: a routine's time is shared among "
             "its callers by their calls. Calls within a cycle carry no time.";
+    }
     return true;
 }
 
@@ -99,10 +101,11 @@ static void merge_spots(GArray *spots)
     guint kept = 0;
     for (guint i = 0; i < spots->len; i++) {
         const Spot *spot = &g_array_index(spots, Spot, i);
-        if (kept && compare_spots(spot, &g_array_index(spots, Spot, kept - 1)) == 0)
+        if (kept && compare_spots(spot, &g_array_index(spots, Spot, kept - 1)) == 0) {
             g_array_index(spots, Spot, kept - 1).self += spot->self;
-        else
+        } else {
             g_array_index(spots, Spot, kept++) = *spot;
+        }
     }
     g_array_set_size(spots, kept);
 }
@@ -123,7 +126,7 @@ static bool add_spots(const Painter *painter, GError **error)
         const Id routine = listed_routine(painter, key->routine);
         if (!routine || !key->file)
             continue;
-        const Figure self = divide_next(&divider, entry->figures[METRIC_SELF]);
+        const Figure self = divide_next(&divider, entry->figures[SLOT_SELF]);
         const Spot spot = {routine,
                            catalog_add_text(picture->catalog, catalog_text(ranking->catalog, key->file)),
                            key->line, MIN(self, picture_box(picture, routine)->self - placed[routine])};
@@ -156,9 +159,10 @@ static void add_paths(const Painter *painter, const Paths *paths)
     g_autofree Id *frames = g_new0(Id, (size_t)last + 1); /* at first, only whether the path needs one */
     for (guint i = 0; i < ranking->entries->len; i++)
         entries[ranking_entry(ranking, i)->item] = ranking_entry(ranking, i);
-    for (Id path = last; path > 0; path--)
+    for (Id path = last; path > 0; path--) {
         if (entries[path] || frames[path])
             frames[path] = frames[catalog_item(ranking->catalog, KIND_PATH, path)->key.parent] = 1;
+    }
     frames[0] = 0;
 
     /* A path's own total also holds what the filters drop. */
@@ -166,15 +170,16 @@ static void add_paths(const Painter *painter, const Paths *paths)
         paths->capped && painter->parts & PICTURE_TREE && !selection_filters(painter->view->selection);
     for (Id path = 1; path <= last; path++) {
         const ItemKey *key = &catalog_item(ranking->catalog, KIND_PATH, path)->key;
-        if (frames[path])
+        if (frames[path]) {
             frames[path] =
                 picture_add_frame(picture, frames[key->parent], our_routine(painter, key->routine));
+        }
         if (!entries[path] || !picture_box(picture, host_of(picture, frames[path]))->listed)
             continue;
         Frame *frame = picture_frame(picture, frames[path]);
-        figure_add(&frame->self[SIDE_NEW], entries[path]->figures[METRIC_SELF]);
+        figure_add(&frame->self[SIDE_NEW], entries[path]->figures[SLOT_SELF]);
         if (keep_totals)
-            figure_add(&frame->total[SIDE_NEW], entries[path]->figures[METRIC_TOTAL]);
+            figure_add(&frame->total[SIDE_NEW], entries[path]->figures[SLOT_TOTAL]);
     }
 }
 
@@ -270,32 +275,37 @@ static void remark_on_paths(const Painter *painter, const Paths *paths, Figure u
     const Picture *picture = painter->picture;
     const View *view = painter->view;
     GPtrArray *remarks = picture->path_remarks;
-    if (!picture->has_paths)
+    if (!picture->has_paths) {
         g_ptr_array_add(remarks,
                         g_strdup("The run does not say who calls whom, so every routine stands alone."));
-    if (paths->estimated)
+    }
+    if (paths->estimated) {
         g_ptr_array_add(
             remarks,
             g_strdup(
                 "Call paths are estimated: a routine's time is shared among its callers by their calls."));
+    }
     const double share = 100 * (double)average(painter, unplaced) / (double)MAX(1, picture_total(picture));
-    if (unplaced && paths->capped)
+    if (unplaced && paths->capped) {
         g_ptr_array_add(
             remarks,
             g_strdup_printf("Only the %d heaviest paths are listed; %.1f%% of the time is under " OTHER_PATHS
                             ".",
                             LIMIT_ESTIMATED_PATHS, share));
-    else if (unplaced)
+    } else if (unplaced) {
         g_ptr_array_add(
             remarks,
             g_strdup_printf("%.1f%% of the time has no known path, and is under " OTHER_PATHS ".", share));
-    if (view->thread_rule == THREADS_MAX && view->run->threads > 1)
+    }
+    if (view->thread_rule == THREADS_MAX && view->run->threads > 1) {
         g_ptr_array_add(remarks, g_strdup("Each routine has the time of its slowest thread, so together they "
                                           "can pass the run's length."));
-    if (shrunk)
+    }
+    if (shrunk) {
         g_ptr_array_add(
             remarks,
             g_strdup("Some paths are estimated: they were scaled down to add up to their routine's time."));
+    }
 }
 
 static bool add_frames(const Painter *painter, GError **error)
@@ -332,7 +342,7 @@ static bool paint(Painter *painter, GError **error)
     const Dataset *dataset = painter->view->dataset;
     const unsigned parts = painter->parts;
     const bool framed =
-        parts & (PICTURE_TREE | PICTURE_STACKS) && dataset_knows(dataset, KIND_ROUTINE, METRIC_SELF);
+        parts & (PICTURE_TREE | PICTURE_STACKS) && dataset_knows(dataset, KIND_ROUTINE, SLOT_SELF);
     if (!add_boxes(painter, error) || (framed && !add_frames(painter, error)))
         return false;
     average_boxes(painter, !framed);

@@ -37,9 +37,10 @@ static bool bin_peers(View *view, guint most, Bins *bins, GError **error)
     if (!peers)
         return false;
     bins->ranks = g_array_new(FALSE, FALSE, sizeof(int32_t));
-    for (guint i = 0; i < peers->len; i++)
+    for (guint i = 0; i < peers->len; i++) {
         if (view_selects(view, g_array_index(peers, PeerInfo, i).rank))
             g_array_append_val(bins->ranks, g_array_index(peers, PeerInfo, i).rank);
+    }
     bins->size = MAX(1, (bins->ranks->len + most - 1) / most);
     bins->count = (bins->ranks->len + bins->size - 1) / bins->size;
     return true;
@@ -99,7 +100,7 @@ static bool fill_heat_map(const Ranking *ranking, const Bins *bins, Grid *grid, 
         if (!read_routines(view, focus, rank_at(bins, place), &rows, error))
             return false;
         for (size_t i = 0; i < rows.count; i++)
-            times[row_of[rows.rows[i].item]] = figure_or_zero(rows.rows[i].figures[ranking->metric]);
+            times[row_of[rows.rows[i].item]] = figure_or_zero(rows.rows[i].figures[ranking->slot]);
         const guint column = place / bins->size;
         for (guint row = 0; row < grid->row_labels->len; row++) {
             Figure *cell = grid->cells[row * bins->count + column];
@@ -116,7 +117,7 @@ static bool fill_heat_map(const Ranking *ranking, const Bins *bins, Grid *grid, 
 
 static Figure peak_of(const Ranking *ranking, const Entry *entry)
 {
-    return figure_or_zero(summary_spread(entry->over_peers, entry->item, ranking->metric).max);
+    return figure_or_zero(summary_spread(entry->over_peers, entry->item, ranking->slot).max);
 }
 
 static int compare_peaks(gconstpointer a, gconstpointer b, gpointer ranking)
@@ -137,11 +138,11 @@ static guint order_by_peak(Ranking *ranking)
     return count;
 }
 
-static bool make_heat_map(View *view, Metric metric, Grid **grid, GError **error)
+static bool make_heat_map(View *view, Slot slot, Grid **grid, GError **error)
 {
     g_auto(Bins) bins = {0};
-    g_autoptr(Ranking) ranking = rank_in_focus(
-        view, (RankingSpec){.kind = KIND_ROUTINE, .metric = metric, .whole_catalog = true}, error);
+    g_autoptr(Ranking) ranking =
+        rank_in_focus(view, (RankingSpec){.kind = KIND_ROUTINE, .slot = slot, .whole_catalog = true}, error);
     if (!ranking || !bin_peers(view, HEAT_COLUMNS, &bins, error))
         return false;
     const guint count = order_by_peak(ranking);
@@ -151,33 +152,34 @@ static bool make_heat_map(View *view, Metric metric, Grid **grid, GError **error
     double *averages = g_new0(double, HEAT_ROWS);
     for (guint row = 0; row < count; row++) {
         g_ptr_array_add(labels, g_strdup(entry_routine(ranking, ranking_entry(ranking, row))->name));
-        averages[row] = (double)ranking_entry(ranking, row)->figures[metric] / view->peers;
+        averages[row] = (double)ranking_entry(ranking, row)->figures[slot] / view->peers;
     }
     *grid = grid_create(labels, &bins);
     (*grid)->row_averages = averages;
-    (*grid)->figure = kind_info(KIND_ROUTINE)->metric_names[metric];
-    if (count < ranking->entries->len)
+    (*grid)->figure = kind_info(KIND_ROUTINE)->slot_names[slot];
+    if (count < ranking->entries->len) {
         g_ptr_array_add((*grid)->remarks,
                         g_strdup_printf("Pruned to the %u of %u routines with the most time on any one peer.",
                                         count, ranking->entries->len));
-    if (bins.count < bins.ranks->len)
+    }
+    if (bins.count < bins.ranks->len) {
         g_ptr_array_add(
             (*grid)->remarks,
             g_strdup_printf("Each column stands for %u peers, and shows the one furthest from the average.",
                             bins.size));
+    }
     return fill_heat_map(ranking, &bins, *grid, error);
 }
 
 bool depict_heat_map(View *view, Grid **grid, GError **error)
 {
-    const Metric metric =
-        dataset_knows(view->dataset, KIND_ROUTINE, METRIC_SELF) ? METRIC_SELF : METRIC_TOTAL;
+    const Slot slot = dataset_knows(view->dataset, KIND_ROUTINE, SLOT_SELF) ? SLOT_SELF : SLOT_TOTAL;
     *grid = NULL;
-    if (!has_peer_detail(view) || !dataset_knows(view->dataset, KIND_ROUTINE, metric))
+    if (!has_peer_detail(view) || !dataset_knows(view->dataset, KIND_ROUTINE, slot))
         return true;
     const Selection combined = selection_combined(view->selection);
     g_autoptr(View) whole = view_create(view->dataset, &combined, view->document, error);
-    return whole && make_heat_map(whole, metric, grid, error);
+    return whole && make_heat_map(whole, slot, grid, error);
 }
 
 /* ---- Messages ---- */
@@ -202,20 +204,21 @@ static bool fill_matrix(View *view, const Bins *bins, Grid *grid, Figure *drawn,
                 continue;
             if (!g_array_binary_search(bins->ranks, &(int32_t){(int32_t)key->number}, compare_ranks,
                                        &receiver)) {
-                figure_add(&elsewhere, row->figures[METRIC_CALLS]);
+                figure_add(&elsewhere, row->figures[SLOT_CALLS]);
                 continue;
             }
             Figure *cell = grid->cells[sender / bins->size * bins->count + receiver / bins->size];
-            figure_add(&cell[0], row->figures[METRIC_BYTES]);
-            figure_add(&cell[1], row->figures[METRIC_CALLS]);
-            figure_add(drawn, row->figures[METRIC_CALLS]);
+            figure_add(&cell[0], row->figures[SLOT_BYTES]);
+            figure_add(&cell[1], row->figures[SLOT_CALLS]);
+            figure_add(drawn, row->figures[SLOT_CALLS]);
         }
     }
-    if (elsewhere)
+    if (elsewhere) {
         g_ptr_array_add(grid->remarks,
                         g_strdup_printf("Messages to peers that are unknown or not shown: %" G_GINT64_FORMAT
                                         ".",
                                         elsewhere));
+    }
     return true;
 }
 
@@ -230,9 +233,10 @@ bool depict_messages(View *view, Grid **grid, GError **error)
     g_autoptr(Grid) matrix = grid_create(label_bins(&bins), &bins);
     g_ptr_array_add(matrix->remarks,
                     g_strdup("Point-to-point messages of all routines; collectives are not drawn."));
-    if (bins.size > 1)
+    if (bins.size > 1) {
         g_ptr_array_add(matrix->remarks,
                         g_strdup_printf("Each row and column is the sum of %u peers.", bins.size));
+    }
     Figure drawn = 0;
     if (!fill_matrix(view, &bins, matrix, &drawn, error))
         return false;

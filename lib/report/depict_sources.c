@@ -18,19 +18,22 @@ static int compare_files(gconstpointer left, gconstpointer right)
 /* HotFile, heaviest first. The filters choose files; a file shows all of its lines. */
 static GArray *rank_files(View *view, Kind kind, GError **error)
 {
-    const Metric metric = kind == KIND_LINE ? METRIC_SELF : METRIC_CALLS;
+    const Slot slot = kind == KIND_LINE ? SLOT_SELF : SLOT_CALLS;
     const Summary *lines = view_summary(view, kind, error);
     if (!lines)
         return NULL;
     g_autofree Figure *weights = g_new0(Figure, (size_t)catalog_last_text(view->catalog) + 1);
-    for (Id item = 1; item <= summary_last_item(lines); item++)
-        if (summary_tally(lines, item) && selection_keeps_item(view->selection, view->catalog, kind, item))
+    for (Id item = 1; item <= summary_last_item(lines); item++) {
+        if (summary_tally(lines, item) && selection_keeps_item(view->selection, view->catalog, kind, item)) {
             figure_add(&weights[catalog_item(view->catalog, kind, item)->key.file],
-                       summary_tally(lines, item)->sums[metric]);
+                       summary_tally(lines, item)->sums[slot]);
+        }
+    }
     GArray *files = g_array_new(FALSE, FALSE, sizeof(HotFile));
-    for (Id file = 1; file <= catalog_last_text(view->catalog); file++)
+    for (Id file = 1; file <= catalog_last_text(view->catalog); file++) {
         if (weights[file])
             g_array_append_vals(files, &(HotFile){catalog_text(view->catalog, file), weights[file]}, 1);
+    }
     g_array_sort(files, compare_files);
     return files;
 }

@@ -24,7 +24,7 @@ static json_t *dictionary_to_json(Dictionary *dictionary)
 static json_t *time_to_json(const Run *run, Figure sum, uint32_t divisor)
 {
     return figure_known(sum)
-               ? json_real((double)sum / divisor / (run->flags & RUN_UNITLESS ? 1 : (double)SECOND))
+               ? json_real((double)sum / divisor / (run->flags & RUN_NOT_TIME ? 1 : (double)SECOND))
                : json_null();
 }
 
@@ -66,21 +66,25 @@ static void say_time(const View *view, Figure profiled)
     const Run *run = view->run;
     const double seen = (double)profiled / view_divisor(view);
     g_autoptr(GString) line = g_string_new(NULL);
-    if (run_unit(run))
+    if (run_unit(run)) {
         g_string_printf(line, "%.*f %s seen", seen == floor(seen) ? 0 : 1, seen, run_unit(run));
-    else
+    } else {
         g_string_printf(line, "%s of %s seen", duration_words(seen).text, run_time_words(run));
-    if (view->peers > 1)
+    }
+    if (view->peers > 1) {
         g_string_append_printf(line, view_divisor(view) > 1 ? " (average of %u peers)" : " (sum of %u peers)",
                                view->peers);
-    if (run->threads > 1 && view->selection->threads != THREAD_VIEW_SPLIT)
+    }
+    if (run->threads > 1 && view->selection->threads != THREAD_VIEW_SPLIT) {
         g_string_append(line,
                         view->thread_rule == THREADS_MAX ? ", each row's slowest thread" : ", threads added");
+    }
     if (run->sample_period && profiled > 0) {
         const double samples = round((double)profiled / (double)run->sample_period);
-        if (!run_unit(run))
+        if (!run_unit(run)) {
             g_string_append_printf(line, ", from %.0f sample%s of %s", samples, plural((int64_t)samples),
                                    duration_words((double)run->sample_period).text);
+        }
         /* A row's samples are binomial; the error is largest for a row with half of them. */
         g_string_append_printf(line, "; shares are within %.*f points (95%%)", samples < 1e6 ? 1 : 2,
                                fmax(0.01, 98 / sqrt(fmax(1, samples))));
@@ -96,19 +100,20 @@ static void say_unseen(const View *view, Figure profiled, Figure cpu)
     const double divisor = view_divisor(view);
     const bool stated = dictionary_get(view->run->facts, FACT_CPU_TIME) != NULL;
     const double share = 100 * (double)profiled / (double)MAX(cpu, 1);
-    if (cpu > profiled && (stated || (double)profiled < 0.98 * (double)cpu))
+    if (cpu > profiled && (stated || (double)profiled < 0.98 * (double)cpu)) {
         document_say(view->document, "That is %.*f%% of the run's %s of CPU time: %s is unaccounted for",
                      share < 1 || share > 99 ? 2 : 0, share, duration_words((double)cpu / divisor).text,
                      duration_words((double)(cpu - profiled) / divisor).text);
-    else if ((double)cpu < 0.9 * (double)profiled && stated)
+    } else if ((double)cpu < 0.9 * (double)profiled && stated) {
         document_warn(
             view->document,
             "--cpu-time (%s) is less than the profile saw (%s); it should be the user and system time "
             "of all processes and threads together",
             duration_words((double)cpu).text, duration_words((double)profiled).text);
-    else if (stated)
+    } else if (stated) {
         document_say(view->document, "That is all of the run's %s of CPU time",
                      duration_words((double)cpu / divisor).text);
+    }
 }
 
 /* What the user stated is of all peers together, and so says nothing of a few. */
@@ -137,9 +142,10 @@ bool describe_run(View *view, GError **error)
         say_time(view, profiled);
     if (comparable)
         say_unseen(view, profiled, cpu);
-    if (strcmp(base, STAT_ELAPSED) == 0)
+    if (strcmp(base, STAT_ELAPSED) == 0) {
         document_say(view->document, "Percentages are of the elapsed time, %s",
                      duration_words((double)elapsed / view_divisor(view)).text);
+    }
 
     json_t *object = run_to_json(run);
     json_object_set_new(object, "self", time_to_json(run, profiled, view_divisor(view)));

@@ -14,14 +14,14 @@ typedef struct {
 
 static Spread spread_of(const Ranking *ranking, const Entry *entry)
 {
-    return summary_spread(entry->over_peers, entry->item, ranking->metric);
+    return summary_spread(entry->over_peers, entry->item, ranking->slot);
 }
 
 /* max - mean, times the number of peers so that it is exact. */
 static WideFigure loss_of(const Ranking *ranking, const Entry *entry)
 {
     const WideFigure even = (WideFigure)figure_or_zero(spread_of(ranking, entry).max) * entry->divisor;
-    return even - MIN(even, (uint64_t)figure_or_zero(entry->figures[ranking->metric]));
+    return even - MIN(even, (uint64_t)figure_or_zero(entry->figures[ranking->slot]));
 }
 
 static double lost(const Ranking *ranking, const Entry *entry)
@@ -44,7 +44,7 @@ static void rank_by_loss(Ranking *ranking)
         Entry entry = *ranking_entry(ranking, i);
         figure_add(&cumulative, figure_round(lost(ranking, &entry)));
         entry.cumulative = cumulative;
-        if (figure_known(entry.figures[ranking->metric]))
+        if (figure_known(entry.figures[ranking->slot]))
             *ranking_entry(ranking, known++) = entry;
     }
     const size_t kept =
@@ -81,9 +81,10 @@ static bool read_peers(const Ranking *ranking, Histogram *histograms, SlowPeers 
         if (!dataset_rows(view->dataset, peer->rank, ranking->kind, &rows, error) ||
             !slow_peers_add(slow, peer, &rows, error))
             return false;
-        for (const Row *row = rows.rows; row && row < rows.rows + rows.count; row++)
+        for (const Row *row = rows.rows; row && row < rows.rows + rows.count; row++) {
             if (of_item[row->item])
-                count_peer(of_item[row->item], row->figures[ranking->metric]);
+                count_peer(of_item[row->item], row->figures[ranking->slot]);
+        }
     }
     return peers != NULL;
 }
@@ -112,12 +113,12 @@ static Cell counts_cell(Table *table, const Histogram *histogram)
 static Table *start_table(const Ranking *ranking)
 {
     const KindInfo *info = kind_info(ranking->kind);
-    const ColumnType type = info->is_time[ranking->metric] ? COLUMN_TIME : COLUMN_COUNT;
+    const ColumnType type = info->is_time[ranking->slot] ? COLUMN_TIME : COLUMN_COUNT;
     Table *table = ranking_start_table(ranking, "imbalance", "Imbalance");
     const Column figures[] = {
         {"percent", "%", COLUMN_SHARE, SHOW_ALWAYS},
         {"lost", "lost", type, SHOW_ALWAYS},
-        {"mean", table_keep(table, "mean %s", info->metric_names[ranking->metric]), type, SHOW_ALWAYS},
+        {"mean", table_keep(table, "mean %s", info->slot_names[ranking->slot]), type, SHOW_ALWAYS},
     };
     const Column names[] = {
         {"picture", "histogram", COLUMN_TEXT, SHOW_PEOPLE},
@@ -147,11 +148,11 @@ static void add_table(const Ranking *ranking, const Histogram *histograms)
         const char *label = entry_label(ranking, table, entry, namesakes);
         any_waiting |= waiting;
         ranking_start_row(ranking, table, i, waiting || routine->flags & ROUTINE_OVERHEAD ? ROW_MINOR : 0);
-        table_put(table, ranking->measure == ranking->metric && entry->base > 0
+        table_put(table, ranking->measure == ranking->slot && entry->base > 0
                              ? real_cell(100 * (double)loss_of(ranking, entry) / (double)entry->base)
                              : UNKNOWN_CELL);
         table_put(table, real_cell(lost(ranking, entry)));
-        table_put(table, entry_cell(entry, ranking->metric));
+        table_put(table, entry_cell(entry, ranking->slot));
         ranking_put_spread(ranking, table, entry);
         table_put(table, histograms ? picture_cell(table, &histograms[i]) : UNKNOWN_CELL);
         table_put(table, histograms ? counts_cell(table, &histograms[i]) : UNKNOWN_CELL);
@@ -168,17 +169,18 @@ static void add_table(const Ranking *ranking, const Histogram *histograms)
                    : "Lost is max - mean. Histograms and slow peers need an import without --summary-only.");
     if (any_waiting)
         table_remark(table, "In a (waiting) row the peer at max waited longest: it is not the slow one.");
-    if (ranking->view->run->sample_period)
+    if (ranking->view->run->sample_period) {
         table_remark(
             table,
             "The times are sampled, so chance alone leaves some loss: a few times the square root of a "
             "row's samples.");
+    }
 }
 
 static bool report(View *view, Kind kind, GError **error)
 {
     const RankingSpec spec = {.kind = kind,
-                              .metric = kind == KIND_LOOP ? METRIC_TOTAL : METRIC_SELF,
+                              .slot = kind == KIND_LOOP ? SLOT_TOTAL : SLOT_SELF,
                               .whole_catalog = true,
                               .uncut = true};
     g_autoptr(Ranking) ranking = ranking_create(view, &spec, error);
@@ -198,25 +200,29 @@ static bool report(View *view, Kind kind, GError **error)
 
 static bool run(View *view, GError **error)
 {
-    const Kind kind = dataset_knows(view->dataset, KIND_ROUTINE, METRIC_SELF) ? KIND_ROUTINE : KIND_LOOP;
-    if (!dataset_has(view->dataset, kind))
+    const Kind kind = dataset_knows(view->dataset, KIND_ROUTINE, SLOT_SELF) ? KIND_ROUTINE : KIND_LOOP;
+    if (!dataset_has(view->dataset, kind)) {
         return fail(
             error, ERROR_NO_DATA,
             "this run (%s) has no times of routines or loops; they come from gmon.out, region timers or "
             "`profkit record`",
             view->run->format);
-    if (view->peers < 2)
+    }
+    if (view->peers < 2) {
         return fail(error, ERROR_NO_DATA, "it compares peers, and only one is %s",
                     view->run->peers < 2 ? "in this run; import the files of all ranks together"
                                          : "selected; give --peer-ids two or more");
+    }
     Selection selection = *view->selection; /* borrows its lists and patterns */
-    if (selection.statistic != STATISTIC_AVERAGE || selection.threads == THREAD_VIEW_SPLIT)
+    if (selection.statistic != STATISTIC_AVERAGE || selection.threads == THREAD_VIEW_SPLIT) {
         document_warn(view->document, "--imbalance compares whole peers with their average, whatever "
                                       "--statistics and --threads split say");
-    if (selection.inlines)
+    }
+    if (selection.inlines) {
         document_warn(
             view->document,
             "--imbalance leaves inlined code in the routine that holds it, whatever --inlines says");
+    }
     selection.statistic = STATISTIC_AVERAGE;
     selection.threads = selection.threads == THREAD_VIEW_SPLIT ? 0 : selection.threads;
     g_autoptr(View) pooled = view_create(view->dataset, &selection, view->document, error);

@@ -24,7 +24,7 @@ static void add_row(const Ranking *ranking, Table *table, guint index)
     const char *file = catalog_text(ranking->catalog, item->key.file);
     ranking_start_row(ranking, table, index, 0);
     table_put(table, entry_percent(ranking, entry));
-    table_put(table, entry_cell(entry, METRIC_SELF));
+    table_put(table, entry_cell(entry, SLOT_SELF));
     ranking_put_spread(ranking, table, entry);
     table_put(table, text_cell(table_keep(table, "0x%" PRIx64, (uint64_t)item->key.number)));
     table_put(table, text_cell(catalog_text(ranking->catalog, item->key.label)));
@@ -45,14 +45,16 @@ static void add_remarks(const Ranking *ranking, Table *table)
         decoded += item->text != NULL;
         binned |= item->key.label == NO_ID;
     }
-    if (binned)
+    if (binned) {
         table_remark(table,
                      "A row is a histogram bin; insns is the number of instructions that start in it.");
+    }
     table_remark(table, "A sample often lands on the instruction after the slow one.");
-    if (decoded < ranking->entries->len)
+    if (decoded < ranking->entries->len) {
         table_remark(table,
                      "Disassembly is kept for the %d hottest addresses, on machines that libopcodes knows.",
                      LIMIT_DISASSEMBLED);
+    }
 }
 
 static bool run(View *view, GError **error)
@@ -74,7 +76,7 @@ static bool run(View *view, GError **error)
     if (!view_require(view, KIND_ADDRESS, error))
         return false;
     g_autoptr(Ranking) ranking =
-        ranking_create(view, &(RankingSpec){.kind = KIND_ADDRESS, .metric = METRIC_SELF}, error);
+        ranking_create(view, &(RankingSpec){.kind = KIND_ADDRESS, .slot = SLOT_SELF}, error);
     if (!ranking)
         return false;
     Table *table = ranking_start_table(ranking, "instructions", "Instructions");

@@ -6,7 +6,7 @@ static void add_columns(const Ranking *ranking, Table *table)
 {
     const Visibility if_room = ranking_has_spread(ranking) ? SHOW_LONG : SHOW_ALWAYS;
     const Column figures[] = {
-        {"percent", ranking->measure == METRIC_SELF ? "self%" : "%", COLUMN_SHARE, SHOW_ALWAYS},
+        {"percent", ranking->measure == SLOT_SELF ? "self%" : "%", COLUMN_SHARE, SHOW_ALWAYS},
         {"total", "total", COLUMN_TIME, SHOW_ALWAYS},
         {"corrected", "corrected", COLUMN_TIME, if_room},
         {"overhead", "overhead", COLUMN_TIME, SHOW_LONG},
@@ -35,17 +35,17 @@ static void add_row(const Ranking *ranking, Table *table, guint index)
     const Item *path = entry_item(ranking, entry);
     const Routine *event = entry_routine(ranking, entry), *host = path_host(ranking->catalog, entry->item);
     const char *file = catalog_text(ranking->catalog, path->key.file);
-    const Figure total = entry->figures[METRIC_TOTAL], overhead = entry->figures[METRIC_OVERHEAD];
+    const Figure total = entry->figures[SLOT_TOTAL], overhead = entry->figures[SLOT_OVERHEAD];
     const char *star = path->flags & ITEM_RECURSIVE ? "*" : "";
     ranking_start_row(ranking, table, index, 0);
     table_put(table, entry_percent(ranking, entry));
-    table_put(table, entry_cell(entry, METRIC_TOTAL));
+    table_put(table, entry_cell(entry, SLOT_TOTAL));
     table_put(table,
               figure_known(overhead) ? figure_cell(MAX(0, total - overhead), entry->divisor) : UNKNOWN_CELL);
-    table_put(table, entry_cell(entry, METRIC_OVERHEAD));
-    table_put(table, entry_cell(entry, METRIC_SELF));
-    table_put(table, entry_cell(entry, METRIC_CALLS));
-    table_put(table, event->type == EVENT_DO_LOOP ? entry_cell(entry, METRIC_ITERATIONS) : BLANK_CELL);
+    table_put(table, entry_cell(entry, SLOT_OVERHEAD));
+    table_put(table, entry_cell(entry, SLOT_SELF));
+    table_put(table, entry_cell(entry, SLOT_CALLS));
+    table_put(table, event->type == EVENT_DO_LOOP ? entry_cell(entry, SLOT_ITERATIONS) : BLANK_CELL);
     ranking_put_spread(ranking, table, entry);
     table_put(table, text_cell(event_type_name(event->type)));
     table_put(table, table_place_cell(table, file, path->key.line));
@@ -61,11 +61,12 @@ static void add_row(const Ranking *ranking, Table *table, guint index)
 
 static bool run(View *view, GError **error)
 {
-    if (view->run->method != METHOD_INTERVAL || !dataset_has(view->dataset, KIND_PATH))
+    if (view->run->method != METHOD_INTERVAL || !dataset_has(view->dataset, KIND_PATH)) {
         return fail(error, ERROR_NO_DATA,
                     "this run (%s) has no timed call paths; they come from `profkit record --method "
                     "interval`, or call-path timers",
                     view->run->format);
+    }
     g_auto(Paths) paths = {0};
     if (!paths_rank(view, false, &paths, error))
         return false;

@@ -9,10 +9,12 @@ static void take_rows(const Ranking *ranking, guint *next, int32_t rank, Rows *r
     for (; *next < ranking->entries->len && ranking_entry(ranking, *next)->peer == rank; ++*next) {
         const Entry *entry = ranking_entry(ranking, *next);
         Figure *figures = rows_add(rows, entry->item, (uint32_t)MAX(0, entry->thread));
-        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-            if (figure_known(entry->figures[metric]))
-                figures[metric] = entry->figures[metric] / entry->divisor +
-                                  (entry->figures[metric] % entry->divisor * 2 >= entry->divisor);
+        for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+            if (figure_known(entry->figures[slot])) {
+                figures[slot] = entry->figures[slot] / entry->divisor +
+                                (entry->figures[slot] % entry->divisor * 2 >= entry->divisor);
+            }
+        }
     }
 }
 
@@ -37,7 +39,7 @@ static bool supply_fill(Supply *supply, View *view, unsigned kinds, bool whole, 
             continue;
         const bool limited = kind == KIND_ROUTINE || kind == KIND_LOOP;
         const RankingSpec spec = {.kind = kind,
-                                  .metric = kind == KIND_LOOP ? METRIC_TOTAL : METRIC_SELF,
+                                  .slot = kind == KIND_LOOP ? SLOT_TOTAL : SLOT_SELF,
                                   .whole_catalog = true,
                                   .unfiltered = whole,
                                   .uncut = whole || !limited,
@@ -56,9 +58,10 @@ static Peer *supply_next(Supply *supply, const View *view, int32_t rank, GError 
     const bool pooled = view->selection->statistic != STATISTIC_PER_PEER;
     g_autoptr(Peer) peer = peer_create(view->catalog, rank);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (supply->rankings[kind])
+        if (supply->rankings[kind]) {
             take_rows(supply->rankings[kind], &supply->next[kind], pooled ? NO_RANK : rank,
                       &peer->rows[kind]);
+        }
         if (!rows_combine(&peer->rows[kind], error))
             return NULL;
     }
@@ -96,12 +99,13 @@ static bool write_peers(View *view, const Layout *layout, LayoutPage page, GStri
 static void warn_of_stand_ins(const View *view)
 {
     const Dataset *dataset = view->dataset;
-    if (view->run->flags & RUN_UNITLESS)
+    if (view->run->flags & RUN_NOT_TIME) {
         document_warn(view->document, "this run's figures are %s, not times; each is printed as a second",
                       view->document->unit);
-    if (dataset_has(dataset, KIND_ROUTINE) && !(dataset_knows(dataset, KIND_ROUTINE, METRIC_SELF) &&
-                                                dataset_knows(dataset, KIND_ROUTINE, METRIC_TOTAL) &&
-                                                dataset_knows(dataset, KIND_ROUTINE, METRIC_CALLS)))
+    }
+    if (dataset_has(dataset, KIND_ROUTINE) && !(dataset_knows(dataset, KIND_ROUTINE, SLOT_SELF) &&
+                                                dataset_knows(dataset, KIND_ROUTINE, SLOT_TOTAL) &&
+                                                dataset_knows(dataset, KIND_ROUTINE, SLOT_CALLS)))
         document_warn(view->document, "the layout cannot say that a figure is unknown, and has 0 for it");
 }
 

@@ -28,16 +28,16 @@ static void add_columns(const Ranking *ranking, Table *table)
 
 static void add_row(const Ranking *ranking, Table *table, guint index)
 {
-    static const Metric counts[] = {METRIC_CALLS, METRIC_CHUNKS, METRIC_ITERATIONS};
+    static const Slot counts[] = {SLOT_CALLS, SLOT_CHUNKS, SLOT_ITERATIONS};
     const Entry *entry = ranking_entry(ranking, index);
     const Routine *loop = entry_routine(ranking, entry);
     ranking_start_row(ranking, table, index, 0);
     table_put(table, entry_percent(ranking, entry));
-    table_put(table, entry_cell(entry, METRIC_TOTAL));
+    table_put(table, entry_cell(entry, SLOT_TOTAL));
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         table_put(table, entry_cell(entry, counts[i]));
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        table_put(table, entry_time_per(entry, METRIC_TOTAL, counts[i]));
+        table_put(table, entry_time_per(entry, SLOT_TOTAL, counts[i]));
     ranking_put_spread(ranking, table, entry);
     table_put(table, table_place_cell(table, loop->file, loop->line));
     table_put(table, text_cell(loop->name));
@@ -50,7 +50,7 @@ static bool run(View *view, GError **error)
     if (!view_require(view, KIND_LOOP, error))
         return false;
     g_autoptr(Ranking) ranking =
-        ranking_create(view, &(RankingSpec){.kind = KIND_LOOP, .metric = METRIC_TOTAL}, error);
+        ranking_create(view, &(RankingSpec){.kind = KIND_LOOP, .slot = SLOT_TOTAL}, error);
     if (!ranking)
         return false;
     Table *table = ranking_start_table(ranking, "loops", "Loops");

@@ -38,14 +38,15 @@ static void convert_to_seconds(Table *table)
 {
     static const char *const keys[] = {"value", "min", "max", "stddev", NULL};
     Cell *row = &g_array_index(table->cells, Cell, table->cells->len - table->columns->len);
-    for (guint column = 0; column < table->columns->len; column++)
+    for (guint column = 0; column < table->columns->len; column++) {
         if (g_strv_contains(keys, table_column(table, column)->key))
             row[column] = real_cell(cell_number(row[column]) / (double)SECOND);
+    }
 }
 
 static void add_columns(Ranking *ranking, Table *table, Part part)
 {
-    ranking->metric = part == PART_TIMES ? METRIC_SELF : METRIC_CALLS;
+    ranking->slot = part == PART_TIMES ? SLOT_SELF : SLOT_CALLS;
     const bool averaged = view_divisor(ranking->view) > 1 && !ranking->per_peer;
     table_add_column(table, "section", "", COLUMN_TEXT, SHOW_DATA);
     table_add_column(table, "name", "statistic", COLUMN_TEXT, SHOW_ALWAYS);
@@ -63,16 +64,16 @@ static Table *add_table(Ranking *ranking, Part part)
     const char *above = NULL;
     for (guint i = 0; i < ranking->entries->len; i++) {
         const Entry *entry = ranking_entry(ranking, i);
-        const bool is_time = figure_known(entry->figures[METRIC_SELF]);
+        const bool is_time = figure_known(entry->figures[SLOT_SELF]);
         const char *section = section_of(ranking, entry);
         if (part != PART_ALL && (is_time != (part == PART_TIMES) || strcmp(section, SECTION_HOST) == 0))
             continue;
-        ranking->metric = is_time ? METRIC_SELF : METRIC_CALLS;
+        ranking->slot = is_time ? SLOT_SELF : SLOT_CALLS;
         ranking_start_row(ranking, table, i, above && strcmp(above, section) != 0 ? ROW_GAP_ABOVE : 0);
         table_put(table, text_cell(section));
         table_put(table, text_cell(label_of(ranking, entry)));
         table_put(table, text_cell(is_time ? "seconds" : NULL));
-        table_put(table, entry_cell(entry, ranking->metric));
+        table_put(table, entry_cell(entry, ranking->slot));
         ranking_put_spread(ranking, table, entry);
         if (part == PART_ALL && is_time)
             convert_to_seconds(table);
@@ -93,11 +94,12 @@ static bool name_slow_peer(View *view, Table *table, GError **error)
         return true;
     const Id item = catalog_find_item(view->catalog, KIND_PROCESS,
                                       (ItemKey){.label = catalog_find_text(view->catalog, STAT_COMPUTE)});
-    const Spread spread = summary_spread(summary, item, METRIC_SELF);
+    const Spread spread = summary_spread(summary, item, SLOT_SELF);
     const double average = (double)compute / view->peers;
-    if ((double)spread.max > SLOW * average)
+    if ((double)spread.max > SLOW * average) {
         table_remark(table, "The slowest is peer %d, with %s outside communication; the average is %s.",
                      spread.max_peer, duration_words((double)spread.max).text, duration_words(average).text);
+    }
     return true;
 }
 
@@ -151,17 +153,20 @@ static bool add_host_table(View *view, const GPtrArray *hosts, GError **error)
     table_add_column(table, "peers", "peers", COLUMN_NAME, SHOW_PEOPLE);
     table_add_column(table, "host", "host", COLUMN_NAME, SHOW_PEOPLE);
     table_add_column(table, "system", "system", COLUMN_NAME, SHOW_PEOPLE);
-    for (const KnownStatistic *known = known_statistics; known->label; known++)
+    for (const KnownStatistic *known = known_statistics; known->label; known++) {
         if (strcmp(known->section, SECTION_HOST) == 0)
             table_add_column(table, known->raw_key, known->label, COLUMN_COUNT, SHOW_PEOPLE);
+    }
     const ItemLimit limit = view->selection->items;
     const guint shown = limit.rule == ITEMS_FIRST ? (guint)MIN(limit.amount, hosts->len) : hosts->len;
-    for (guint i = 0; i < shown; i++)
+    for (guint i = 0; i < shown; i++) {
         if (!add_host_row(view, table, hosts->pdata[i], error))
             return false;
-    if (shown < hosts->len)
+    }
+    if (shown < hosts->len) {
         table_remark(table, "%u more host%s left out; --item all shows every one.", hosts->len - shown,
                      hosts->len - shown == 1 ? " is" : "s are");
+    }
     const char *built = dictionary_get(view->run->facts, FACT_BUILT),
                *profiled = dictionary_get(view->run->facts, FACT_PROFILED);
     if (built && profiled)
@@ -199,10 +204,11 @@ static bool run(View *view, GError **error)
     if (!view_statistic(view, STAT_ELAPSED, &elapsed, error))
         return false;
     /* Every run has its profiled time, which alone is no summary. */
-    if (!figure_known(elapsed) && !dataset_knows(view->dataset, KIND_PROCESS, METRIC_CALLS))
+    if (!figure_known(elapsed) && !dataset_knows(view->dataset, KIND_PROCESS, SLOT_CALLS)) {
         return fail(error, ERROR_NO_DATA,
                     "this run (%s) has no process statistics; they come from `profkit record`",
                     view->run->format);
+    }
     const RankingSpec spec = {
         .kind = KIND_PROCESS, .whole_catalog = true, .unfiltered = true, .uncut = true, .supporting = true};
     g_autoptr(Ranking) ranking = ranking_create(view, &spec, error);
@@ -210,7 +216,7 @@ static bool run(View *view, GError **error)
         return false;
     g_array_sort_with_data(ranking->entries, compare_entries, ranking);
     Table *times = add_table(ranking, view->selection->for_people ? PART_TIMES : PART_ALL);
-    if (view->selection->for_people && dataset_knows(view->dataset, KIND_PROCESS, METRIC_CALLS))
+    if (view->selection->for_people && dataset_knows(view->dataset, KIND_PROCESS, SLOT_CALLS))
         add_table(ranking, PART_COUNTS);
     return name_slow_peer(view, times, error);
 }

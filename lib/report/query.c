@@ -32,10 +32,11 @@ static void dress_for_people(Table *table)
 {
     for (guint i = 0; i < table->cells->len; i++) {
         Cell *cell = &g_array_index(table->cells, Cell, i);
-        if (cell->type == CELL_REAL)
+        if (cell->type == CELL_REAL) {
             cell->real = rounded(cell->real);
-        else if (cell->type == CELL_UNKNOWN)
+        } else if (cell->type == CELL_UNKNOWN) {
             *cell = text_cell("NULL");
+        }
     }
 }
 

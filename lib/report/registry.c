@@ -42,8 +42,8 @@ const Analysis *const *analyses_default(const Dataset *dataset)
     static const Analysis *const routines[] = {&routines_analysis, NULL}, *const loops[] = {&loops_analysis,
                                                                                             NULL};
     static const Analysis *const counts[] = {&routines_analysis, &statements_analysis, NULL};
-    const bool timed = dataset_knows(dataset, KIND_ROUTINE, METRIC_SELF) ||
-                       dataset_knows(dataset, KIND_ROUTINE, METRIC_TOTAL);
+    const bool timed =
+        dataset_knows(dataset, KIND_ROUTINE, SLOT_SELF) || dataset_knows(dataset, KIND_ROUTINE, SLOT_TOTAL);
     if (!timed && dataset_has(dataset, KIND_LINE_COUNT))
         return counts + !dataset_has(dataset, KIND_ROUTINE);
     return !timed && dataset_has(dataset, KIND_LOOP) ? loops : routines;

@@ -3,21 +3,21 @@
 #include "lib/select/inlines.h"
 #include "lib/select/paths.h"
 
-static Metric default_metric(const View *view)
+static Slot default_metric(const View *view)
 {
-    const bool has_self = dataset_knows(view->dataset, KIND_ROUTINE, METRIC_SELF);
-    const bool has_total = dataset_knows(view->dataset, KIND_ROUTINE, METRIC_TOTAL);
+    const bool has_self = dataset_knows(view->dataset, KIND_ROUTINE, SLOT_SELF);
+    const bool has_total = dataset_knows(view->dataset, KIND_ROUTINE, SLOT_TOTAL);
     if (has_total && (!has_self || view->run->flags & RUN_SORT_BY_TOTAL))
-        return METRIC_TOTAL;
-    return has_self ? METRIC_SELF : METRIC_CALLS;
+        return SLOT_TOTAL;
+    return has_self ? SLOT_SELF : SLOT_CALLS;
 }
 
 static void add_columns(const Ranking *ranking, Table *table)
 {
     const Visibility if_room = ranking_has_spread(ranking) ? SHOW_LONG : SHOW_ALWAYS;
     const Column figures[] = {
-        {"percent", ranking->measure == METRIC_TOTAL ? "total%" : "%", COLUMN_SHARE, SHOW_ALWAYS},
-        {"cumulative", "cumul", COLUMN_TIME, ranking->measure == METRIC_SELF ? if_room : SHOW_DATA},
+        {"percent", ranking->measure == SLOT_TOTAL ? "total%" : "%", COLUMN_SHARE, SHOW_ALWAYS},
+        {"cumulative", "cumul", COLUMN_TIME, ranking->measure == SLOT_SELF ? if_room : SHOW_DATA},
         {"self", "self", COLUMN_TIME, SHOW_ALWAYS},
         {"calls", "calls", COLUMN_COUNT, SHOW_ALWAYS},
         {"self_per_call", "self/call", COLUMN_DURATION, if_room},
@@ -49,16 +49,15 @@ static void add_row(const Ranking *ranking, Table *table, guint index, GHashTabl
     const Selection *selection = ranking->view->selection;
     ranking_start_row(ranking, table, index, routine->flags & ROUTINE_OVERHEAD ? ROW_MINOR : 0);
     table_put(table, entry_percent(ranking, entry));
-    table_put(table, figure_known(entry->figures[METRIC_SELF])
-                         ? figure_cell(entry->cumulative, entry->divisor)
-                         : UNKNOWN_CELL);
-    table_put(table, entry_cell(entry, METRIC_SELF));
-    table_put(table, entry_cell(entry, METRIC_CALLS));
-    table_put(table, entry_time_per(entry, METRIC_SELF, METRIC_CALLS));
-    table_put(table, entry_time_per(entry, METRIC_TOTAL, METRIC_CALLS));
-    table_put(table, entry_cell(entry, METRIC_TOTAL));
-    table_put(table, entry_cell(entry, METRIC_SELF_CALLS));
-    table_put(table, entry_cell(entry, METRIC_OVERHEAD));
+    table_put(table, figure_known(entry->figures[SLOT_SELF]) ? figure_cell(entry->cumulative, entry->divisor)
+                                                             : UNKNOWN_CELL);
+    table_put(table, entry_cell(entry, SLOT_SELF));
+    table_put(table, entry_cell(entry, SLOT_CALLS));
+    table_put(table, entry_time_per(entry, SLOT_SELF, SLOT_CALLS));
+    table_put(table, entry_time_per(entry, SLOT_TOTAL, SLOT_CALLS));
+    table_put(table, entry_cell(entry, SLOT_TOTAL));
+    table_put(table, entry_cell(entry, SLOT_SELF_CALLS));
+    table_put(table, entry_cell(entry, SLOT_OVERHEAD));
     ranking_put_spread(ranking, table, entry);
     table_put(table, selection->long_listing || selection->file_path
                          ? table_place_cell(table, routine->file, routine->line)
@@ -76,17 +75,18 @@ static void add_row(const Ranking *ranking, Table *table, guint index, GHashTabl
 
 static Ranking *rank_routines(View *view, GError **error)
 {
-    RankingSpec spec = {.kind = KIND_ROUTINE, .metric = default_metric(view)};
+    RankingSpec spec = {.kind = KIND_ROUTINE, .slot = default_metric(view)};
     if (view->selection->inlines && view->selection->focus) {
         g_set_error(error, PROFKIT_ERROR, ERROR_USAGE,
                     "--focus follows calls, which inlined routines do not have; leave out --inlines");
         return NULL;
     }
-    if (view->selection->inlines && !dataset_has(view->dataset, KIND_INLINE))
+    if (view->selection->inlines && !dataset_has(view->dataset, KIND_INLINE)) {
         document_warn(view->document, "--inlines: the run has no time in inlined routines; it comes from %s",
                       kind_info(KIND_INLINE)->provided_by);
-    else if (view->selection->inlines)
+    } else if (view->selection->inlines) {
         spec.source = rows_with_inlines;
+    }
     return spec.source ? ranking_create(view, &spec, error) : rank_in_focus(view, spec, error);
 }
 
@@ -103,12 +103,13 @@ static bool run(View *view, GError **error)
     for (guint i = 0; i < ranking->entries->len; i++)
         add_row(ranking, table, i, namesakes);
     ranking_finish_table(ranking, table, "routine");
-    if (view->run->flags & RUN_ESTIMATED_TOTALS && dataset_has(view->dataset, KIND_ARC))
+    if (view->run->flags & RUN_ESTIMATED_TOTALS && dataset_has(view->dataset, KIND_ARC)) {
         table_remark(
             table,
             view->selection->focus
                 ? "Every figure is estimated: a routine's time is shared among its callers by their calls."
                 : "Totals are estimated: a routine's time is shared among its callers by their calls.");
+    }
     return true;
 }
 

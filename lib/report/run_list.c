@@ -33,7 +33,7 @@ static bool add_run_row(Table *table, Dataset *dataset, Document *document, GErr
     table_put(table, text_cell(table_own(table, g_strdup(run->program))));
     table_put(table, text_cell(table_own(table, g_strdup(run->format))));
     table_put(table, integer_cell(run->peers));
-    table_put(table, figure_cell(run->flags & RUN_UNITLESS ? FIGURE_UNKNOWN : profiled, run->peers));
+    table_put(table, figure_cell(run->flags & RUN_NOT_TIME ? FIGURE_UNKNOWN : profiled, run->peers));
     table_put(table, tags_cell(table, run->tags));
     return true;
 }
@@ -85,9 +85,10 @@ static void show_facts(const Dataset *dataset, Document *document)
     DICTIONARY_EACH (node, run->facts)
         add_fact(table, g_tree_node_key(node), text_cell(g_tree_node_value(node)));
     add_fact(table, "figures of each peer", text_cell(run->flags & RUN_SUMMARY_ONLY ? "not kept" : "kept"));
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         if (dataset_has(dataset, kind))
             add_fact(table, kind_info(kind)->name, integer_cell(dataset->totals[kind].items));
+    }
 }
 
 static void show_peers(const GArray *peers, guint limit, Document *document)
@@ -109,9 +110,10 @@ static void show_peers(const GArray *peers, guint limit, Document *document)
         table_put(table, flag_cell(peer->partial));
         table_put(table, text_cell(peer->label));
     }
-    if (peers->len > limit)
+    if (peers->len > limit) {
         table->left_out =
             g_strdup_printf("%u more peers are left out; --item all shows every one.", peers->len - limit);
+    }
 }
 
 bool show_run(Dataset *dataset, guint peer_limit, Document *document, GError **error)

@@ -28,7 +28,7 @@ typedef struct {
 
 struct SlowPeers {
     const Ranking *ranking;
-    Metric metric; /* a time that adds up, whatever the ranking is sorted by */
+    Slot slot;     /* a time that adds up, whatever the ranking is sorted by */
     guint8 *roles; /* by item */
     double *means;
     unsigned heavy;
@@ -40,7 +40,7 @@ static int compare_weights(gconstpointer a, gconstpointer b, gpointer context)
 {
     const SlowPeers *peers = context;
     const Entry *left = a, *right = b;
-    return compare_by_weight(peers->ranking->catalog, peers->ranking->kind, peers->metric, left->item,
+    return compare_by_weight(peers->ranking->catalog, peers->ranking->kind, peers->slot, left->item,
                              left->figures, right->item, right->figures);
 }
 
@@ -49,7 +49,7 @@ SlowPeers *slow_peers_create(const Ranking *ranking)
     const size_t items = (size_t)catalog_last_item(ranking->catalog, ranking->kind) + 1;
     SlowPeers *peers = g_new(SlowPeers, 1);
     *peers = (SlowPeers){.ranking = ranking,
-                         .metric = ranking->kind == KIND_LOOP ? METRIC_TOTAL : METRIC_SELF,
+                         .slot = ranking->kind == KIND_LOOP ? SLOT_TOTAL : SLOT_SELF,
                          .roles = g_new0(guint8, items),
                          .means = g_new0(double, items),
                          .standings = g_array_new(FALSE, FALSE, sizeof(Standing))};
@@ -61,7 +61,7 @@ SlowPeers *slow_peers_create(const Ranking *ranking)
         const bool waiting = entry_routine(ranking, entry)->flags & ROUTINE_COMMUNICATION;
         peers->roles[entry->item] = waiting ? ROLE_WAITING : ROLE_WORK;
         peers->means[entry->item] =
-            (double)figure_or_zero(entry->figures[peers->metric]) / ranking->view->peers;
+            (double)figure_or_zero(entry->figures[peers->slot]) / ranking->view->peers;
         work += waiting ? 0 : peers->means[entry->item];
     }
     for (guint i = 0; i < entries->len && peers->heavy < HEAVY_ROWS; i++) {
@@ -90,9 +90,10 @@ static void sum_selected_rows(const SlowPeers *peers, const Rows *rows, ThreadTi
 {
     for (uint32_t thread = 0; thread < threads; thread++)
         times[thread].busy = 0;
-    for (const Row *row = rows->rows; row && row < rows->rows + rows->count; row++)
+    for (const Row *row = rows->rows; row && row < rows->rows + rows->count; row++) {
         if (peers->roles[row->item] >= ROLE_WORK && row->thread < threads)
-            figure_add(&times[row->thread].busy, row->figures[peers->metric]);
+            figure_add(&times[row->thread].busy, row->figures[peers->slot]);
+    }
 }
 
 static bool read_thread_times(const SlowPeers *peers, const PeerInfo *peer, ThreadTime *times, GError **error)
@@ -107,10 +108,11 @@ static bool read_thread_times(const SlowPeers *peers, const PeerInfo *peer, Thre
          row++) {
         const char *label =
             catalog_text(view->catalog, catalog_item(view->catalog, KIND_PROCESS, row->item)->key.label);
-        if (g_strcmp0(label, STAT_PROFILED) == 0)
-            times[row->thread].busy = figure_or_zero(row->figures[METRIC_SELF]);
-        else if (g_strcmp0(label, STAT_COMMUNICATION) == 0)
-            times[row->thread].communication = row->figures[METRIC_SELF];
+        if (g_strcmp0(label, STAT_PROFILED) == 0) {
+            times[row->thread].busy = figure_or_zero(row->figures[SLOT_SELF]);
+        } else if (g_strcmp0(label, STAT_COMMUNICATION) == 0) {
+            times[row->thread].communication = row->figures[SLOT_SELF];
+        }
     }
     for (uint32_t thread = 0; thread < peer->threads; thread++)
         times[thread].busy = MAX(0, times[thread].busy - figure_or_zero(times[thread].communication));
@@ -124,7 +126,7 @@ static void fold_times(const ThreadTime *times, uint32_t threads, ThreadRule rul
     bool communicates = false;
     for (uint32_t thread = 0; thread < threads; thread++)
         communicates |= times[thread].communication > 0;
-    for (const ThreadTime *time = times; time < times + threads; time++)
+    for (const ThreadTime *time = times; time < times + threads; time++) {
         if (rule == THREADS_SUM) {
             figure_add(&standing->busy, time->busy);
             figure_add(&standing->communication, time->communication);
@@ -132,6 +134,7 @@ static void fold_times(const ThreadTime *times, uint32_t threads, ThreadRule rul
             standing->busy = MAX(standing->busy, time->busy);
             standing->communication = MAX(standing->communication, time->communication);
         }
+    }
 }
 
 /* Above the reference by more than the margin, and by more than sampling or rounding explains. */
@@ -145,7 +148,7 @@ static void compare_rows(const SlowPeers *peers, const Rows *rows, Standing *sta
 {
     const Ranking *ranking = peers->ranking;
     for (const Row *row = rows->rows; row && row < rows->rows + rows->count; row++) {
-        const double time = (double)row->figures[peers->metric], excess = time - peers->means[row->item];
+        const double time = (double)row->figures[peers->slot], excess = time - peers->means[row->item];
         if (peers->roles[row->item] < ROLE_WORK || excess <= 0)
             continue;
         standing->slower_in += peers->roles[row->item] == ROLE_HEAVY_WORK &&
@@ -231,18 +234,20 @@ static void add_remarks(const SlowPeers *peers, Table *table, Figure median)
     const char *typical = view->document->unit
                               ? table_keep(table, "%.0f %s", (double)median, view->document->unit)
                               : table_keep(table, "%s", duration_words((double)median).text);
-    if (table_rows(table))
+    if (table_rows(table)) {
         table_remark(table, "Busy is %s; the median is %s. \"Slower in\" counts the heaviest %s.", busy,
                      typical, nouns);
-    else
+    } else {
         table_remark(table, "None: no peer's %s is above the median, %s, by more than %d%%%s.", busy, typical,
                      MARGIN_PERCENT, view->run->sample_period ? " and its sampling error" : "");
+    }
     /* gprof does not see into a shared MPI library, so its times hold no waiting. */
     if (!peers->knows_communication && !selection_filters(view->selection) &&
-        !(view->run->flags & RUN_ESTIMATED_TOTALS))
+        !(view->run->flags & RUN_ESTIMATED_TOTALS)) {
         table_remark(
             table, "The run does not say which time is waiting for other peers: --exclude the %s that wait.",
             nouns);
+    }
 }
 
 void slow_peers_report(SlowPeers *peers)
@@ -273,13 +278,15 @@ void slow_peers_report(SlowPeers *peers)
         const Standing *standing = &g_array_index(peers->standings, Standing, i);
         if (!is_slow(peers, standing, median))
             continue;
-        if (limit.rule == ITEMS_FIRST && table_rows(table) >= limit.amount)
+        if (limit.rule == ITEMS_FIRST && table_rows(table) >= limit.amount) {
             left_out++;
-        else
+        } else {
             add_row(peers, table, standing, median);
+        }
     }
-    if (left_out)
+    if (left_out) {
         table->left_out = g_strdup_printf("%u more slow peer%s left out; --item all shows every one.",
                                           left_out, left_out == 1 ? " is" : "s are");
+    }
     add_remarks(peers, table, median);
 }

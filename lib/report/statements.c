@@ -117,7 +117,7 @@ static void add_timed_row(Statements *statements, const Ranking *ranking, guint 
     Table *table = statements->table;
     ranking_start_row(ranking, table, index, 0);
     table_put(table, entry_percent(ranking, entry));
-    table_put(table, entry_cell(entry, METRIC_SELF));
+    table_put(table, entry_cell(entry, SLOT_SELF));
     table_put(table, figure_cell(count ? count->sum : FIGURE_UNKNOWN, 1));
     table_put(table, per_execution(statements, item, count ? count->sum : 0));
     ranking_put_spread(ranking, table, entry);
@@ -135,8 +135,8 @@ static void add_counted_row(Statements *statements, const Ranking *counted, cons
     table_start_row(table, 0);
     table_put(table, timed ? real_cell(0) : entry_percent(counted, entry));
     table_put(table, figure_cell(self, view_divisor(statements->view)));
-    table_put(table, entry_cell(entry, METRIC_CALLS));
-    table_put(table, per_execution(statements, item, entry->figures[METRIC_CALLS]));
+    table_put(table, entry_cell(entry, SLOT_CALLS));
+    table_put(table, per_execution(statements, item, entry->figures[SLOT_CALLS]));
     if (timed)
         ranking_put_spread(timed, table, &(Entry){.over_peers = entry->over_peers});
     put_place(statements, counted->catalog, item, time ? time->item : NULL);
@@ -150,18 +150,19 @@ static bool add_unsampled_rows(Statements *statements, Ranking *timed, GError **
     if (!statements->counts || cut_by_share || selection->statistic == STATISTIC_PER_PEER ||
         selection->threads == THREAD_VIEW_SPLIT)
         return true;
-    const RankingSpec spec = {
-        .kind = KIND_LINE_COUNT, .metric = METRIC_CALLS, .uncut = true, .supporting = true};
+    const RankingSpec spec = {.kind = KIND_LINE_COUNT, .slot = SLOT_CALLS, .uncut = true, .supporting = true};
     g_autoptr(Ranking) counted = ranking_create(statements->whole_view, &spec, error);
     for (guint i = 0; counted && i < counted->entries->len; i++) {
         const Entry *entry = ranking_entry(counted, i);
         const ItemKey *key = &entry_item(counted, entry)->key;
         if (line_index_find(statements->times, key->file, key->line))
             continue;
-        if (selection->items.rule == ITEMS_FIRST && table_rows(statements->table) >= selection->items.amount)
+        if (selection->items.rule == ITEMS_FIRST &&
+            table_rows(statements->table) >= selection->items.amount) {
             timed->left_out++;
-        else
+        } else {
             add_counted_row(statements, counted, entry, timed);
+        }
     }
     return counted != NULL;
 }
@@ -172,31 +173,34 @@ static void add_remarks(const Statements *statements)
         table_remark(statements->table, "Counts, and times per count, are those of all peers together.");
     if (statements->approximate)
         table_remark(statements->table, "~ The count is approximate.");
-    if (statements->lacks_text)
+    if (statements->lacks_text) {
         table_remark(statements->table,
                      "The source was not found at import; `import --source-dir DIR` says where it is.");
+    }
 }
 
 static bool run(View *view, GError **error)
 {
-    const bool by_count = dataset_has(view->dataset, KIND_LINE_COUNT) &&
-                          (!dataset_has(view->dataset, KIND_LINE) ||
-                           sort_metric(view, KIND_LINE_COUNT, METRIC_SELF) == METRIC_CALLS);
+    const bool by_count =
+        dataset_has(view->dataset, KIND_LINE_COUNT) &&
+        (!dataset_has(view->dataset, KIND_LINE) || sort_slot(view, KIND_LINE_COUNT, SLOT_SELF) == SLOT_CALLS);
     g_auto(Statements) statements = {.view = view};
     if ((!by_count && !view_require(view, KIND_LINE, error)) || !prepare(&statements, error))
         return false;
     const RankingSpec spec = {.kind = by_count ? KIND_LINE_COUNT : KIND_LINE,
-                              .metric = by_count ? METRIC_CALLS : METRIC_SELF,
+                              .slot = by_count ? SLOT_CALLS : SLOT_SELF,
                               .whole_catalog = statements.counts != NULL};
     g_autoptr(Ranking) ranking = ranking_create(by_count ? statements.whole_view : view, &spec, error);
     if (!ranking)
         return false;
     start_table(&statements, ranking);
-    for (guint i = 0; i < ranking->entries->len; i++)
-        if (by_count)
+    for (guint i = 0; i < ranking->entries->len; i++) {
+        if (by_count) {
             add_counted_row(&statements, ranking, ranking_entry(ranking, i), NULL);
-        else
+        } else {
             add_timed_row(&statements, ranking, i);
+        }
+    }
     if (!by_count && !add_unsampled_rows(&statements, ranking, error))
         return false;
     ranking_finish_table(ranking, statements.table, "line");

@@ -28,9 +28,10 @@ static GArray *hottest_addresses(const Catalog *catalog, const Summary *summary)
     const Id last = summary_last_item(summary);
     for (Id id = 1; id <= last; id++) {
         const Tally *tally = summary_tally(summary, id);
-        if (tally && tally->sums[METRIC_SELF] >= least)
+        if (tally && tally->sums[SLOT_SELF] >= least) {
             g_array_append_vals(
-                hot, &(HotAddress){tally->sums[METRIC_SELF], catalog_item(catalog, KIND_ADDRESS, id)}, 1);
+                hot, &(HotAddress){tally->sums[SLOT_SELF], catalog_item(catalog, KIND_ADDRESS, id)}, 1);
+        }
         if (id == last || hot->len == 4 * LIMIT_DISASSEMBLED) {
             g_array_sort(hot, compare_hot);
             g_array_set_size(hot, MIN(hot->len, LIMIT_DISASSEMBLED));

@@ -102,9 +102,10 @@ static const Module *module_for(Executables *executables, const CodeModule *want
     }
     g_autoptr(GError) error = NULL;
     Binary *binary = open_substitute(&executables->options, wanted);
-    if (!binary)
+    if (!binary) {
         binary =
             open_module(wanted->path, executables->options.allow_mismatch ? NULL : wanted->build_id, &error);
+    }
     Module *module = add_module(executables, wanted->path, binary);
     module->build_id = g_strdup(wanted->build_id);
     module->trouble = error ? g_strdup(error->message) : NULL;

@@ -60,7 +60,7 @@ void flow_destroy(Flow *flow)
 static void set_routine(Flow *flow, const CallGraph *calls, Id item, const Figure *figures)
 {
     const Id routine = catalog_item(calls->catalog, KIND_ROUTINE, item)->key.routine;
-    flow->self[routine] = (double)figure_or_zero(figures[METRIC_SELF]);
+    flow->self[routine] = (double)figure_or_zero(figures[SLOT_SELF]);
     flow->ran[routine] = true;
 }
 
@@ -70,9 +70,9 @@ static void set_arc(Flow *flow, const CallGraph *calls, Id item, const Figure *f
     const Edge edge = calls->edges[item - 1];
     if (!edge.from)
         return;
-    flow->calls[item - 1] = (double)figure_or_zero(figures[METRIC_CALLS]);
+    flow->calls[item - 1] = (double)figure_or_zero(figures[SLOT_CALLS]);
     flow->share[item - 1] =
-        (double)figure_or_zero(figures[METRIC_SELF]) + (double)figure_or_zero(figures[METRIC_CHILDREN]);
+        (double)figure_or_zero(figures[SLOT_SELF]) + (double)figure_or_zero(figures[SLOT_CHILDREN]);
     flow->ran[edge.from] = flow->ran[edge.to] = true;
 }
 
@@ -122,12 +122,14 @@ Flow *flow_of_selected_peers(View *view, const CallGraph *calls, GError **error)
     if (!arcs)
         return NULL;
     Flow *flow = flow_create(calls);
-    for (Id item = 1; item <= summary_last_item(routines); item++)
+    for (Id item = 1; item <= summary_last_item(routines); item++) {
         if (summary_tally(routines, item))
             set_routine(flow, calls, item, summary_tally(routines, item)->sums);
-    for (Id item = 1; item <= summary_last_item(arcs); item++)
+    }
+    for (Id item = 1; item <= summary_last_item(arcs); item++) {
         if (summary_tally(arcs, item))
             set_arc(flow, calls, item, summary_tally(arcs, item)->sums);
+    }
     /* Pooled calls would mix peers on which a call costs differently; each arc's time was worked out per
      * peer. */
     finish(flow, calls, view->peers > 1);

@@ -57,9 +57,10 @@ static bool rows_from_paths(View *view, const Focus *focus, int32_t rank, Rows *
     if (!dataset_rows(view->dataset, rank, KIND_PATH, paths, error))
         return false;
     size_t kept = 0;
-    for (size_t i = 0; i < paths->count; i++)
+    for (size_t i = 0; i < paths->count; i++) {
         if (focus->matches[paths->rows[i].item])
             paths->rows[kept++] = paths->rows[i];
+    }
     paths->count = kept;
     peer->derive = focus->kind == KIND_ARC ? DERIVE_ARCS_FROM_PATHS : DERIVE_ROUTINES_FROM_PATHS;
     if (focus->kind != KIND_PATH && !derive_from_paths(peer, error))
@@ -103,10 +104,12 @@ static Reach *work_out_reach(const Focus *focus, const Flow *flow)
 /* `inclusive` is the routine's total or the arc's children, which also gains the time found below. */
 static bool scale_row(Row *row, double through, double below)
 {
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (figure_known(row->figures[metric]))
-            row->figures[metric] = figure_round((double)row->figures[metric] * through +
-                                                (metric == METRIC_TOTAL ? (1 - through) * below : 0));
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+        if (figure_known(row->figures[slot])) {
+            row->figures[slot] = figure_round((double)row->figures[slot] * through +
+                                              (slot == SLOT_TOTAL ? (1 - through) * below : 0));
+        }
+    }
     return through > 0 || below > 0;
 }
 
@@ -136,9 +139,10 @@ bool focus_rows(View *view, int32_t rank, Rows *rows, void *context, GError **er
         return false;
     g_autofree Reach *reach = work_out_reach(focus, flow);
     size_t kept = 0;
-    for (size_t i = 0; i < rows->count; i++)
+    for (size_t i = 0; i < rows->count; i++) {
         if (focus_estimated_row(focus, flow, reach, &rows->rows[i]))
             rows->rows[kept++] = rows->rows[i];
+    }
     rows->count = kept;
     return true;
 }

@@ -13,21 +13,23 @@ static Id inlined_item(Catalog *catalog, Id routine)
 static void move_times(Catalog *catalog, const Row *inlined, size_t count, Rows *rows, size_t own)
 {
     g_autoptr(GHashTable) place_of = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < own; i++)
-        if (rows->rows[i].thread == inlined->thread)
+    for (size_t i = 0; i < own; i++) {
+        if (rows->rows[i].thread == inlined->thread) {
             g_hash_table_insert(
                 place_of,
                 GUINT_TO_POINTER(catalog_item(catalog, KIND_ROUTINE, rows->rows[i].item)->key.routine),
                 GSIZE_TO_POINTER(i + 1));
+        }
+    }
     for (const Row *row = inlined; row < inlined + count; row++) {
         const ItemKey *key = &catalog_item(catalog, KIND_INLINE, row->item)->key;
         const size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(place_of, GUINT_TO_POINTER(key->parent)));
         const Figure time =
-            place ? MIN(row->figures[METRIC_SELF], rows->rows[place - 1].figures[METRIC_SELF]) : 0;
+            place ? MIN(row->figures[SLOT_SELF], rows->rows[place - 1].figures[SLOT_SELF]) : 0;
         if (time <= 0)
             continue;
-        rows->rows[place - 1].figures[METRIC_SELF] -= time;
-        rows_add(rows, inlined_item(catalog, key->routine), row->thread)[METRIC_SELF] = time;
+        rows->rows[place - 1].figures[SLOT_SELF] -= time;
+        rows_add(rows, inlined_item(catalog, key->routine), row->thread)[SLOT_SELF] = time;
     }
 }
 

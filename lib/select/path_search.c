@@ -46,7 +46,7 @@ struct PathSearch {
     const CallGraph *calls;
     const Graph *graph;
     const Flow *flow;
-    Metric metric;
+    Slot slot;
     bool *kept, *in_focus; /* by vertex */
     double *promise[2];    /* by component, for a path that is not yet or is already focused */
     GArray **callees[2];   /* by vertex: its edges by falling promise, made on first use */
@@ -112,10 +112,11 @@ static GArray *span_cycle(PathSearch *search, uint32_t entry)
             const Edge edge =
                 search->calls->edges[GPOINTER_TO_UINT(g_sequence_get(g_sequence_get_begin_iter(frontier)))];
             g_sequence_remove(g_sequence_get_begin_iter(frontier));
-            if (!g_hash_table_contains(places, GUINT_TO_POINTER(edge.to)))
+            if (!g_hash_table_contains(places, GUINT_TO_POINTER(edge.to))) {
                 next = (Member){edge.to,
                                 GPOINTER_TO_UINT(g_hash_table_lookup(places, GUINT_TO_POINTER(edge.from))),
                                 NONE, NONE};
+            }
         }
     }
     return members;
@@ -173,10 +174,11 @@ static void work_out_promises(PathSearch *search)
         for (uint32_t i = first; i < first + size; i++) {
             const uint32_t vertex = graph->by_component[i];
             has_match |= search->in_focus[vertex];
-            if (search->kept[vertex])
-                best[true] = fmax(best[true], search->metric == METRIC_SELF
-                                                  ? search->flow->self[vertex]
-                                                  : search->flow->component_total[component]);
+            if (search->kept[vertex]) {
+                best[true] =
+                    fmax(best[true], search->slot == SLOT_SELF ? search->flow->self[vertex]
+                                                               : search->flow->component_total[component]);
+            }
             EDGES_FROM (edge, graph, vertex) {
                 best[true] = fmax(best[true], edge_promise(search, edge, true));
                 best[false] = fmax(best[false], edge_promise(search, edge, false));
@@ -278,17 +280,19 @@ static void expand(PathSearch *search, const Task *task)
     if (step.tree != NONE) {
         const Member *members = members_of(search, step.tree);
         for (uint32_t child = members[step.member].first_child; child != NONE;
-             child = members[child].next_sibling)
+             child = members[child].next_sibling) {
             add_step(search,
                      (Step){task->step, members[child].vertex, NONE, step.tree, child, step.weight,
                             .focused = step.focused},
                      task->priority);
+        }
     }
-    const double score = search->metric == METRIC_SELF ? search->flow->self[step.vertex]
-                                                       : unit_total(&step, search->flow, search->subtotals);
-    if (step.focused && search->kept[step.vertex])
+    const double score = search->slot == SLOT_SELF ? search->flow->self[step.vertex]
+                                                   : unit_total(&step, search->flow, search->subtotals);
+    if (step.focused && search->kept[step.vertex]) {
         enqueue(search, (Task){.priority = step.weight * score, .action = CHOOSE, .step = task->step},
                 task->priority);
+    }
 }
 
 static int compare_roots(gconstpointer left, gconstpointer right, gpointer search)
@@ -365,8 +369,7 @@ static void add_items(PathSearch *search)
     }
 }
 
-PathSearch *path_search_create(View *view, const CallGraph *calls, const Flow *flow, Metric metric,
-                               size_t wanted)
+PathSearch *path_search_create(View *view, const CallGraph *calls, const Flow *flow, Slot slot, size_t wanted)
 {
     const uint32_t vertices = calls->vertices;
     PathSearch *search = g_new(PathSearch, 1);
@@ -374,7 +377,7 @@ PathSearch *path_search_create(View *view, const CallGraph *calls, const Flow *f
                            .calls = calls,
                            .graph = calls->graph,
                            .flow = flow,
-                           .metric = metric,
+                           .slot = slot,
                            .kept = g_new0(bool, vertices),
                            .in_focus = g_new0(bool, vertices),
                            .promise = {g_new0(double, vertices), g_new0(double, vertices)},
@@ -438,9 +441,9 @@ void path_search_rows(const PathSearch *search, const Flow *flow, bool ancestors
         if (!(step->chosen || ancestors) || !flow->ran[step->vertex] || (weights[i] == 0 && calls == 0))
             continue;
         Figure *figures = rows_add(rows, step->item, 0);
-        figures[METRIC_SELF] = figure_round(weights[i] * flow->self[step->vertex]);
-        figures[METRIC_TOTAL] = figure_round(weights[i] * unit_total(step, flow, subtotals));
+        figures[SLOT_SELF] = figure_round(weights[i] * flow->self[step->vertex]);
+        figures[SLOT_TOTAL] = figure_round(weights[i] * unit_total(step, flow, subtotals));
         if (step->parent != NONE)
-            figures[METRIC_CALLS] = figure_round(calls);
+            figures[SLOT_CALLS] = figure_round(calls);
     }
 }

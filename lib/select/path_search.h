@@ -7,7 +7,7 @@ typedef struct PathSearch PathSearch;
 
 /* Finds up to `wanted` paths that pass the selection's filters and focus, by total or by self time, and adds
  * them (with the paths that lead to them) to the view's catalog as KIND_PATH items. Borrows its arguments. */
-PathSearch *path_search_create(View *view, const CallGraph *calls, const Flow *flow, Metric metric,
+PathSearch *path_search_create(View *view, const CallGraph *calls, const Flow *flow, Slot slot,
                                size_t wanted);
 void path_search_destroy(PathSearch *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PathSearch, path_search_destroy)

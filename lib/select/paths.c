@@ -45,10 +45,9 @@ static bool rank_estimates(View *view, RankingSpec spec, Paths *paths, GError **
     g_autoptr(Flow) flow = calls ? flow_of_selected_peers(view, calls, error) : NULL;
     if (!flow || !dataset_summary(view->dataset, KIND_PATH, error))
         return false;
-    const Metric metric =
-        sort_metric(view, KIND_PATH, METRIC_TOTAL) == METRIC_SELF ? METRIC_SELF : METRIC_TOTAL;
+    const Slot slot = sort_slot(view, KIND_PATH, SLOT_TOTAL) == SLOT_SELF ? SLOT_SELF : SLOT_TOTAL;
     g_autoptr(PathSearch) search =
-        path_search_create(view, calls, flow, metric, paths_wanted(view, spec.uncut));
+        path_search_create(view, calls, flow, slot, paths_wanted(view, spec.uncut));
 
     g_auto(Rows) rows = {0};
     g_autoptr(Summary) pooled = summary_create(KIND_PATH);
@@ -69,7 +68,7 @@ static bool rank_estimates(View *view, RankingSpec spec, Paths *paths, GError **
     for (uint32_t vertex = 0; vertex < calls->vertices; vertex++)
         unplaced += flow->self[vertex];
     for (size_t i = 0; i < rows.count; i++)
-        unplaced -= (double)rows.rows[i].figures[METRIC_SELF];
+        unplaced -= (double)rows.rows[i].figures[SLOT_SELF];
     paths->capped = path_search_stopped_early(search);
     paths->unplaced = paths->capped ? figure_round(fmax(0, unplaced)) : 0;
     return true;
@@ -77,12 +76,12 @@ static bool rank_estimates(View *view, RankingSpec spec, Paths *paths, GError **
 
 bool paths_rank(View *view, bool uncut, Paths *paths, GError **error)
 {
-    const RankingSpec spec = {
-        .kind = KIND_PATH, .metric = METRIC_TOTAL, .whole_catalog = true, .uncut = uncut};
+    const RankingSpec spec = {.kind = KIND_PATH, .slot = SLOT_TOTAL, .whole_catalog = true, .uncut = uncut};
     *paths = (Paths){.estimated = !dataset_has(view->dataset, KIND_PATH)};
-    if (!paths_available(view->dataset))
+    if (!paths_available(view->dataset)) {
         return fail(error, ERROR_NO_DATA, "this run (%s) does not say who calls whom; that comes from %s",
                     view->run->format, kind_info(KIND_ARC)->provided_by);
+    }
     if (paths->estimated)
         return rank_estimates(view, spec, paths, error);
     paths->ranking = rank_in_focus(view, spec, error);

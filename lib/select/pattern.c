@@ -67,10 +67,11 @@ bool pattern_check(const Pattern *pattern, GError **error)
 {
     if (!pattern || !pattern->failure)
         return true;
-    if (pattern->failure == PCRE2_ERROR_MATCHLIMIT)
+    if (pattern->failure == PCRE2_ERROR_MATCHLIMIT) {
         return fail(error, ERROR_USAGE,
                     "the pattern '%s' backtracks too much (over %d steps for one name); simplify it",
                     pattern->expression, LIMIT_PATTERN_STEPS);
+    }
     PCRE2_UCHAR cause[MESSAGE_BYTES];
     pcre2_get_error_message(pattern->failure, cause, sizeof cause);
     return fail(error, ERROR_USAGE, "the pattern '%s' could not be matched (%s); simplify it",

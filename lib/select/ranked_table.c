@@ -51,10 +51,10 @@ void ranking_add_spread_columns(const Ranking *ranking, Table *table)
     if (!has_spread_columns(ranking))
         return;
     const KindInfo *info = kind_info(ranking->kind);
-    const ColumnType type = info->is_time[ranking->metric] ? COLUMN_TIME : COLUMN_COUNT;
+    const ColumnType type = info->is_time[ranking->slot] ? COLUMN_TIME : COLUMN_COUNT;
     const Visibility usual = ranking_has_spread(ranking) ? SHOW_ALWAYS : SHOW_DATA;
     const Visibility more = ranking_has_spread(ranking) ? SHOW_LONG : SHOW_DATA;
-    const char *counted = info->metric_names[METRIC_CALLS], *figure = info->metric_names[ranking->metric];
+    const char *counted = info->slot_names[SLOT_CALLS], *figure = info->slot_names[ranking->slot];
     const Column columns[] = {
         {table_keep(table, "%s_sum", counted ? counted : "calls"), "", COLUMN_COUNT,
          counted ? SHOW_DATA : SHOW_NEVER},
@@ -87,9 +87,9 @@ void ranking_put_spread(const Ranking *ranking, Table *table, const Entry *entry
         return;
     const Tally *tally = summary_tally(entry->over_peers, entry->item);
     const uint32_t peers = summary_peers(entry->over_peers);
-    const Figure sum = tally ? tally->sums[ranking->metric] : FIGURE_UNKNOWN;
-    const Spread spread = summary_spread(entry->over_peers, entry->item, ranking->metric);
-    const Figure reference = is_per_peer(ranking) ? entry->figures[ranking->metric] : sum;
+    const Figure sum = tally ? tally->sums[ranking->slot] : FIGURE_UNKNOWN;
+    const Spread spread = summary_spread(entry->over_peers, entry->item, ranking->slot);
+    const Figure reference = is_per_peer(ranking) ? entry->figures[ranking->slot] : sum;
     const uint32_t reference_peers = is_per_peer(ranking) ? 1 : peers;
     const Cell cells[] = {
         integer_cell(spread.min),
@@ -103,7 +103,7 @@ void ranking_put_spread(const Ranking *ranking, Table *table, const Entry *entry
     };
     /* An estimate from pooled figures knows nothing of single peers. */
     const bool known = figure_known(sum) && (peers > 1 || !ranking_has_spread(ranking));
-    table_put(table, tally ? figure_cell(tally->sums[METRIC_CALLS], 1) : UNKNOWN_CELL);
+    table_put(table, tally ? figure_cell(tally->sums[SLOT_CALLS], 1) : UNKNOWN_CELL);
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
         table_put(table, known ? cells[i] : UNKNOWN_CELL);
     table_put(table, tally && (peers > 1 || !ranking_has_spread(ranking)) ? integer_cell(tally->peers)
@@ -119,12 +119,13 @@ void ranking_finish_table(const Ranking *ranking, Table *table, const char *noun
     g_autoptr(GString) words = g_string_new(NULL);
     g_string_printf(words, "%zu more %s%s left out", ranking->left_out, noun,
                     ranking->left_out == 1 ? " is" : "s are");
-    if (figure_known(ranking->left_out_measure) && ranking->whole_base > 0)
+    if (figure_known(ranking->left_out_measure) && ranking->whole_base > 0) {
         g_string_append_printf(words, ", with %.1f%% of the %s",
                                100 * (double)ranking->left_out_measure / (double)ranking->whole_base,
                                kind_info(ranking->kind)->is_time[ranking->measure]
                                    ? "time"
-                                   : kind_info(ranking->kind)->metric_names[ranking->measure]);
+                                   : kind_info(ranking->kind)->slot_names[ranking->measure]);
+    }
     table->left_out = g_strconcat(words->str, "; --item all shows every one.", NULL);
 }
 
@@ -135,10 +136,11 @@ GHashTable *ranking_namesakes(const Ranking *ranking)
     for (guint i = 0; i < ranking->entries->len && ranking->view->selection->for_people; i++) {
         const Routine *routine = entry_routine(ranking, ranking_entry(ranking, i));
         const Routine *other = g_hash_table_lookup(first_seen, routine->name);
-        if (!other)
+        if (!other) {
             g_hash_table_insert(first_seen, (gpointer)routine->name, (gpointer)routine);
-        else if (other != routine)
+        } else if (other != routine) {
             g_hash_table_add(shared, (gpointer)routine->name);
+        }
     }
     return shared;
 }
@@ -147,14 +149,16 @@ const char *entry_label(const Ranking *ranking, Table *table, const Entry *entry
 {
     const Routine *routine = entry_routine(ranking, entry);
     const char *label = routine->name;
-    if (routine->flags & ROUTINE_INLINED)
+    if (routine->flags & ROUTINE_INLINED) {
         return table_keep(table, "%s (%s)", label,
                           g_hash_table_contains(namesakes, label) ? routine->scope : "inlined");
-    if (g_hash_table_contains(namesakes, label))
+    }
+    if (g_hash_table_contains(namesakes, label)) {
         label = table_keep(table, "%s (%s)", label,
                            routine->scope  ? routine->scope
                            : routine->file ? routine->file
                                            : routine->symbol);
+    }
     if (routine->flags & ROUTINE_OVERHEAD)
         label = table_keep(table, "%s (profiler overhead)", label);
     return entry_item(ranking, entry)->flags & ITEM_APPROXIMATE ? table_keep(table, "%s (approximate)", label)

@@ -23,47 +23,48 @@ void ranking_destroy(Ranking *ranking)
     g_free(ranking);
 }
 
-static bool find_metric(Kind kind, const char *name, Metric *found)
+static bool find_metric(Kind kind, const char *name, Slot *found)
 {
-    for (Metric metric = 0; name && metric < METRIC_COUNT; metric++) {
-        const char *own = kind_info(kind)->metric_names[metric];
+    for (Slot slot = 0; name && slot < MAX_SLOTS; slot++) {
+        const char *own = kind_info(kind)->slot_names[slot];
         const bool is_calls =
-            metric == METRIC_CALLS && (strcmp(name, "calls") == 0 || strcmp(name, "count") == 0);
+            slot == SLOT_CALLS && (strcmp(name, "calls") == 0 || strcmp(name, "count") == 0);
         if (own && (is_calls || strcmp(name, own) == 0 ||
                     (g_str_has_prefix(name, own) && strcmp(name + strlen(own), "_per_call") == 0))) {
-            *found = metric;
+            *found = slot;
             return true;
         }
     }
     return false;
 }
 
-Metric sort_metric(const View *view, Kind kind, Metric otherwise)
+Slot sort_slot(const View *view, Kind kind, Slot otherwise)
 {
-    Metric metric = otherwise;
-    find_metric(kind, view->selection->sort, &metric);
-    return metric;
+    Slot slot = otherwise;
+    find_metric(kind, view->selection->sort, &slot);
+    return slot;
 }
 
 static Order choose_order(const View *view, Kind kind)
 {
     const char *sort = view->selection->sort;
-    Metric metric = 0;
+    Slot slot = 0;
     if (g_strcmp0(sort, "name") == 0)
         return BY_NAME;
-    if (find_metric(kind, sort, &metric))
+    if (find_metric(kind, sort, &slot))
         return g_str_has_suffix(sort, "_per_call") ? BY_FIGURE_PER_CALL : BY_FIGURE;
-    if (sort)
+    if (sort) {
         document_warn(view->document, "%s have no '%s' to sort by, and keep their usual order",
                       kind_info(kind)->name, sort);
+    }
     return BY_FIGURE;
 }
 
-static double per_call(const Entry *entry, Metric metric)
+static double per_call(const Entry *entry, Slot slot)
 {
-    return entry->figures[METRIC_CALLS] > 0
-               ? (double)(metric <= METRIC_TOTAL ? entry->all_threads[metric] : entry->figures[metric]) /
-                     (double)entry->figures[METRIC_CALLS]
+    return entry->figures[SLOT_CALLS] > 0
+               ? (double)(slot <= SLOT_TOTAL ? entry->all_threads[slot] : entry->figures[slot]) /
+                     (double)entry->figures[SLOT_CALLS]
                : -1;
 }
 
@@ -75,10 +76,10 @@ static int compare_entries(gconstpointer left, gconstpointer right, gpointer con
     int order = builder->order == BY_NAME
                     ? catalog_compare_items(ranking->catalog, ranking->kind, a->item, b->item)
                 : builder->order == BY_FIGURE_PER_CALL
-                    ? COMPARE(per_call(b, ranking->metric), per_call(a, ranking->metric))
+                    ? COMPARE(per_call(b, ranking->slot), per_call(a, ranking->slot))
                     : 0;
     order = order ? order
-                  : compare_by_weight(ranking->catalog, ranking->kind, ranking->metric, a->item, a->figures,
+                  : compare_by_weight(ranking->catalog, ranking->kind, ranking->slot, a->item, a->figures,
                                       b->item, b->figures);
     order = order ? order : COMPARE(a->peer, b->peer);
     return order ? order : COMPARE(a->thread, b->thread);
@@ -92,9 +93,10 @@ static bool keeps(const Builder *builder, Id item)
     while (builder->verdicts->len <= item)
         g_byte_array_append(builder->verdicts, &(guint8){0}, 1);
     guint8 *verdict = &builder->verdicts->data[item];
-    if (!*verdict)
+    if (!*verdict) {
         *verdict =
             selection_keeps_item(builder->view->selection, ranking->catalog, ranking->kind, item) ? 1 : 2;
+    }
     return *verdict == 1;
 }
 
@@ -106,7 +108,7 @@ static bool ranks_peers_together(const Builder *builder)
 /* Inclusive times overlap, so they are no parts of a whole. */
 static bool measure_adds_up(const Ranking *ranking)
 {
-    return ranking->measure != METRIC_TOTAL || ranking->kind == KIND_LOOP;
+    return ranking->measure != SLOT_TOTAL || ranking->kind == KIND_LOOP;
 }
 
 size_t entries_within_limit(ItemLimit limit, const Entry *entries, size_t count)
@@ -136,9 +138,9 @@ static void close_group(const Builder *builder, guint first, Figure base)
     Entry *entries = ranking_entry(ranking, first);
     if (!builder->spec->unordered)
         g_qsort_with_data(entries, (gint)count, sizeof *entries, compare_entries, (gpointer)builder);
-    const Metric summed = measure_adds_up(ranking) || !figure_known(entries[0].figures[METRIC_SELF])
-                              ? ranking->measure
-                              : METRIC_SELF;
+    const Slot summed = measure_adds_up(ranking) || !figure_known(entries[0].figures[SLOT_SELF])
+                            ? ranking->measure
+                            : SLOT_SELF;
     Figure cumulative = FIGURE_UNKNOWN;
     for (guint i = 0; i < count; i++) {
         figure_add(&cumulative, entries[i].figures[summed]);
@@ -148,9 +150,10 @@ static void close_group(const Builder *builder, guint first, Figure base)
     const size_t kept =
         builder->spec->uncut ? count : entries_within_limit(builder->view->selection->items, entries, count);
     ranking->left_out += count - kept;
-    if (measure_adds_up(ranking) && figure_known(cumulative))
+    if (measure_adds_up(ranking) && figure_known(cumulative)) {
         figure_add(&ranking->left_out_measure,
                    cumulative - (kept ? figure_or_zero(entries[kept - 1].cumulative) : 0));
+    }
     g_array_set_size(ranking->entries, first + (guint)kept);
 }
 
@@ -179,8 +182,8 @@ static void add_entry(const Builder *builder, Entry entry, const Figure *figures
     if (!keeps(builder, entry.item))
         return;
     memcpy(entry.figures, figures, sizeof entry.figures);
-    for (Metric metric = 0; metric <= METRIC_TOTAL; metric++)
-        entry.all_threads[metric] = takes_slowest_thread(builder) ? FIGURE_UNKNOWN : figures[metric];
+    for (Slot slot = 0; slot <= SLOT_TOTAL; slot++)
+        entry.all_threads[slot] = takes_slowest_thread(builder) ? FIGURE_UNKNOWN : figures[slot];
     g_array_append_val(builder->ranking->entries, entry);
 }
 
@@ -209,9 +212,10 @@ static bool add_threads(const Builder *builder, guint first, int32_t rank, GErro
     const Ranking *ranking = builder->ranking;
     const GArray *peers = dataset_peers(builder->view->dataset, error);
     g_autoptr(GHashTable) entries = g_hash_table_new(NULL, NULL);
-    for (guint i = first; i < ranking->entries->len; i++)
+    for (guint i = first; i < ranking->entries->len; i++) {
         g_hash_table_insert(entries, GUINT_TO_POINTER(ranking_entry(ranking, i)->item),
                             ranking_entry(ranking, i));
+    }
     g_auto(Rows) rows = {0};
     for (guint i = 0; peers && i < (rank == NO_RANK ? peers->len : 1); i++) {
         const int32_t next = rank == NO_RANK ? g_array_index(peers, PeerInfo, i).rank : rank;
@@ -221,8 +225,8 @@ static bool add_threads(const Builder *builder, guint first, int32_t rank, GErro
             return false;
         for (size_t j = 0; j < rows.count; j++) {
             Entry *entry = g_hash_table_lookup(entries, GUINT_TO_POINTER(rows.rows[j].item));
-            for (Metric metric = 0; entry && metric <= METRIC_TOTAL; metric++)
-                figure_add(&entry->all_threads[metric], rows.rows[j].figures[metric]);
+            for (Slot slot = 0; entry && slot <= SLOT_TOTAL; slot++)
+                figure_add(&entry->all_threads[slot], rows.rows[j].figures[slot]);
         }
     }
     return peers != NULL;
@@ -265,9 +269,10 @@ static bool summarise_threads(const Builder *builder, const GArray *peers, bool 
             at += count;
         }
     }
-    for (guint thread = 0; thread < summaries->len; thread++)
+    for (guint thread = 0; thread < summaries->len; thread++) {
         if (summaries->pdata[thread])
             summary_settle(summaries->pdata[thread]);
+    }
     return true;
 }
 
@@ -336,9 +341,10 @@ static bool rank_one_peer(const Builder *builder, int32_t rank, const Summary *f
     const guint first = builder->ranking->entries->len;
     for (size_t i = 0; i < rows->count; i++) {
         const Row *row = &rows->rows[i];
-        if (!folded && row->thread >= by_thread->len)
+        if (!folded && row->thread >= by_thread->len) {
             return fail(error, ERROR_STORE, "the store is damaged: peer %d has more threads than its run",
                         rank);
+        }
         const Entry entry = {row->item, rank, folded ? NO_THREAD : (int32_t)row->thread, 1,
                              .over_peers = folded ? folded : by_thread->pdata[row->thread]};
         add_entry(builder, entry, row->figures, &count_base);
@@ -346,10 +352,11 @@ static bool rank_one_peer(const Builder *builder, int32_t rank, const Summary *f
     if (!add_threads(builder, first, rank, error))
         return false;
     const Figure base = builder->time_base ? time_base : count_base;
-    if (ranks_peers_together(builder))
+    if (ranks_peers_together(builder)) {
         join_group(builder, first, base);
-    else
+    } else {
         close_group(builder, first, base);
+    }
     return true;
 }
 
@@ -391,7 +398,7 @@ static bool rank_excerpt(const Builder *builder, GError **error)
     Figure base = total->sums[ranking->measure], counted = FIGURE_UNKNOWN;
     Excerpt excerpt = {0};
     if ((builder->time_base && !view_statistic(builder->view, builder->time_base, &base, error)) ||
-        !dataset->source->load_excerpt(dataset, ranking->kind, ranking->metric, &excerpt, error))
+        !dataset->source->load_excerpt(dataset, ranking->kind, ranking->slot, &excerpt, error))
         return false;
     if (!excerpt.catalog)
         return true;
@@ -408,13 +415,13 @@ static bool rank_excerpt(const Builder *builder, GError **error)
 Ranking *ranking_create(View *view, const RankingSpec *spec, GError **error)
 {
     const bool *is_time = kind_info(spec->kind)->is_time;
-    const Metric metric = spec->supporting ? spec->metric : sort_metric(view, spec->kind, spec->metric);
+    const Slot slot = spec->supporting ? spec->slot : sort_slot(view, spec->kind, spec->slot);
     g_autoptr(Ranking) ranking = g_new(Ranking, 1);
     *ranking = (Ranking){.view = view,
                          .kind = spec->kind,
                          .catalog = view->catalog,
-                         .metric = metric,
-                         .measure = is_time[metric] || !is_time[spec->metric] ? metric : spec->metric,
+                         .slot = slot,
+                         .measure = is_time[slot] || !is_time[spec->slot] ? slot : spec->slot,
                          .per_peer = spec->peers_apart || view->selection->statistic == STATISTIC_PER_PEER,
                          .entries = g_array_new(FALSE, FALSE, sizeof(Entry)),
                          .left_out_measure = FIGURE_UNKNOWN,

@@ -8,7 +8,7 @@
 
 typedef struct {
     Kind kind;
-    Metric metric;    /* the default order */
+    Slot slot;        /* the default order */
     RowSource source; /* NULL: the stored rows */
     void *context;
     const Summary *pooled; /* if given, stands for the source where no peer's own rows are needed */
@@ -26,8 +26,8 @@ typedef struct {
     int32_t peer;     /* NO_RANK unless per peer */
     int32_t thread;   /* NO_THREAD unless split */
     uint32_t divisor; /* of the figures, which are sums over the group */
-    Figure figures[METRIC_COUNT];
-    Figure all_threads[METRIC_TOTAL +
+    Figure figures[MAX_SLOTS];
+    Figure all_threads[SLOT_TOTAL +
                        1]; /* self and total, added over threads whatever the rule; may be unknown */
     Figure base;           /* what a percentage is of, summed likewise */
     Figure cumulative;     /* of the ranking's measure, down to this entry */
@@ -38,8 +38,8 @@ typedef struct {
     View *view;
     Kind kind;
     const Catalog *catalog; /* of the entries' items: not always the view's. It lasts as long as the view */
-    Metric metric;          /* the figure sorted by, whose minimum and maximum are shown */
-    Metric measure;  /* the figure whose percentage is shown: the same, unless it is a count among times */
+    Slot slot;              /* the figure sorted by, whose minimum and maximum are shown */
+    Slot measure;    /* the figure whose percentage is shown: the same, unless it is a count among times */
     bool per_peer;   /* each entry is one peer's */
     GArray *entries; /* Entry */
     size_t left_out;
@@ -67,13 +67,13 @@ static inline const Routine *entry_routine(const Ranking *ranking, const Entry *
     return catalog_routine(ranking->catalog, entry_item(ranking, entry)->key.routine);
 }
 
-static inline Cell entry_cell(const Entry *entry, Metric metric)
+static inline Cell entry_cell(const Entry *entry, Slot slot)
 {
-    return figure_cell(entry->figures[metric], entry->divisor);
+    return figure_cell(entry->figures[slot], entry->divisor);
 }
 
 /* Counts always add over threads, so a time per count needs the times added likewise. */
-static inline Cell entry_time_per(const Entry *entry, Metric time, Metric count)
+static inline Cell entry_time_per(const Entry *entry, Slot time, Slot count)
 {
     return ratio_cell(entry->all_threads[time], entry->figures[count], 1);
 }
@@ -87,7 +87,7 @@ static inline Cell entry_percent(const Ranking *ranking, const Entry *entry)
 size_t entries_within_limit(ItemLimit limit, const Entry *entries, size_t count);
 
 /* The figure that --sort names for this kind, or `otherwise`. */
-Metric sort_metric(const View *view, Kind kind, Metric otherwise);
+Slot sort_slot(const View *view, Kind kind, Slot otherwise);
 
 /* ---- Tables from rankings (ranked_table.c) ---- */
 

@@ -43,9 +43,10 @@ static bool list_holds(const char *list, const char *name, size_t length)
 {
     const char *const end = list + strlen(list);
     for (const char *at = list + 1; at < end && length && (at = memmem(at, (size_t)(end - at), name, length));
-         at++)
+         at++) {
         if ((at[-1] == ',' || (at[-1] == ' ' && at[-2] == ',')) && at[length] == ',')
             return true;
+    }
     return false;
 }
 
@@ -97,25 +98,29 @@ static bool names_routine(const Selection *selection, const Catalog *catalog, co
 static bool names_file(const Catalog *catalog, char *entry)
 {
     char *const alone[] = {entry, NULL};
-    for (Id id = 1; id <= catalog_last_routine(catalog); id++)
+    for (Id id = 1; id <= catalog_last_routine(catalog); id++) {
         if (is_listed_file(alone, catalog_routine(catalog, id)->file))
             return true;
-    for (Id id = 1; id <= catalog_last_item(catalog, KIND_LINE_COUNT); id++)
+    }
+    for (Id id = 1; id <= catalog_last_item(catalog, KIND_LINE_COUNT); id++) {
         if (is_listed_file(alone,
                            catalog_text(catalog, catalog_item(catalog, KIND_LINE_COUNT, id)->key.file)))
             return true;
+    }
     return false;
 }
 
 char *selection_unmatched(const Selection *selection, const Catalog *catalog)
 {
     g_auto(GStrv) routines = selection->routine_list ? g_strsplit(selection->routine_list, ",", -1) : NULL;
-    for (char **entry = routines; entry && *entry; entry++)
+    for (char **entry = routines; entry && *entry; entry++) {
         if (*g_strstrip(*entry) && !names_routine(selection, catalog, *entry))
             return g_strdup_printf("'%s' in --routine-list", *entry);
-    for (char **entry = selection->file_list; entry && *entry; entry++)
+    }
+    for (char **entry = selection->file_list; entry && *entry; entry++) {
         if (**entry && !names_file(catalog, *entry))
             return g_strdup_printf("'%s' in --file-list", *entry);
+    }
     return NULL;
 }
 
@@ -152,14 +157,16 @@ bool selection_keeps_item(const Selection *selection, const Catalog *catalog, Ki
         return true;
     const ItemKey *key = &catalog_item(catalog, kind, item)->key;
     const Routine *routine = catalog_routine(catalog, key->routine);
-    if (kind == KIND_COMM_PEER || kind == KIND_COMM_SITE || kind == KIND_COMM_VARIABLE)
+    if (kind == KIND_COMM_PEER || kind == KIND_COMM_SITE || kind == KIND_COMM_VARIABLE) {
         return !hides(selection, event_of_comm_type(catalog_text(catalog, key->label))) &&
                (kind != KIND_COMM_SITE || keeps_name(selection, routine, catalog_text(catalog, key->file)));
+    }
     if (kind == KIND_PATH && keeps_as_part(selection, catalog, item, routine))
         return true;
-    if (kind == KIND_ARC)
+    if (kind == KIND_ARC) {
         return selection_keeps(selection, routine, NULL) ||
                selection_keeps(selection, catalog_routine(catalog, key->parent), NULL);
+    }
     const bool at_call_site = kind == KIND_PATH && routine->file;
     return selection_keeps(selection, routine, at_call_site ? NULL : catalog_text(catalog, key->file));
 }

@@ -22,9 +22,10 @@ static bool count_selected(View *view, GError **error)
     g_autofree char *listed = range_list_words(&present);
     if (view->peers == 0)
         return fail(error, ERROR_USAGE, "--peer-ids names no peer of this run, whose peers are %s", listed);
-    if (view->peers < asked)
+    if (view->peers < asked) {
         document_warn(view->document, "--peer-ids selects %u peer%s; the run's peers are %s", view->peers,
                       plural(view->peers), listed);
+    }
     return true;
 }
 
@@ -132,7 +133,7 @@ static Id statistic_item(const View *view, const char *statistic)
 
 static Figure statistic_value(const Figure *figures)
 {
-    return figure_known(figures[METRIC_SELF]) ? figures[METRIC_SELF] : figures[METRIC_CALLS];
+    return figure_known(figures[SLOT_SELF]) ? figures[SLOT_SELF] : figures[SLOT_CALLS];
 }
 
 bool view_statistic(View *view, const char *statistic, Figure *sum, GError **error)
@@ -150,9 +151,10 @@ bool view_peer_statistic(View *view, int32_t rank, const char *statistic, Figure
     if (!view_rows(view, rank, KIND_PROCESS, &rows, error))
         return false;
     const Id item = statistic_item(view, statistic);
-    for (size_t i = 0; i < rows.count; i++)
+    for (size_t i = 0; i < rows.count; i++) {
         if (rows.rows[i].item == item)
             *value = statistic_value(rows.rows[i].figures);
+    }
     return true;
 }
 
@@ -162,12 +164,13 @@ bool view_time_base(View *view, const char **statistic, GError **error)
     if (!summary)
         return false;
     const Tally *elapsed = summary_tally(summary, statistic_item(view, STAT_ELAPSED));
-    const bool recorded = elapsed && elapsed->peers == view->peers && !(view->run->flags & RUN_UNITLESS);
-    if (!recorded && view->selection->time_base == TIME_BASE_ELAPSED)
+    const bool recorded = elapsed && elapsed->peers == view->peers && !(view->run->flags & RUN_NOT_TIME);
+    if (!recorded && view->selection->time_base == TIME_BASE_ELAPSED) {
         return fail(
             error, ERROR_NO_DATA,
             "this run (%s) does not record elapsed time; `profkit record` does. Use --time-base profiled",
             view->run->format);
+    }
     /* Samples are CPU time, whose share of the elapsed time follows the machine's load and the threads. */
     const bool wanted = view->selection->time_base ? view->selection->time_base == TIME_BASE_ELAPSED
                                                    : view->run->method != METHOD_SAMPLING;

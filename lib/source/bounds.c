@@ -32,9 +32,10 @@ static bool is_fortran_end(const char *line)
         return false;
     line += strlen("end");
     line += indent_of(line);
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         if (g_ascii_strncasecmp(line, kinds[i], strlen(kinds[i])) == 0)
             return true;
+    }
     return !*line;
 }
 

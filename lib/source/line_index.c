@@ -33,7 +33,7 @@ LineIndex *line_index_create(const Catalog *catalog, Kind kind, const Summary *s
             *line = (LineFigure){item, FIGURE_UNKNOWN};
             g_hash_table_insert(index->by_place, (gpointer)&item->key, line);
         }
-        figure_add(&line->sum, tally->sums[kind == KIND_LINE ? METRIC_SELF : METRIC_CALLS]);
+        figure_add(&line->sum, tally->sums[kind == KIND_LINE ? SLOT_SELF : SLOT_CALLS]);
     }
     return index;
 }

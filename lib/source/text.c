@@ -33,9 +33,10 @@ static char *existing(const char *folder, const char *path)
 static char *find_in_folders(const char *const *folders, const char *path)
 {
     char *found = NULL;
-    for (const char *tail = path; folders && tail && !found; tail = strpbrk(tail + 1, "/\\"))
+    for (const char *tail = path; folders && tail && !found; tail = strpbrk(tail + 1, "/\\")) {
         for (const char *const *folder = folders; *folder && !found; folder++)
             found = existing(*folder, tail + (*tail == '\\'));
+    }
     return found;
 }
 

@@ -39,9 +39,10 @@ static int is_interrupted(void *context)
     sigset_t pending;
     if (!store->holds_signals || sigpending(&pending) != 0)
         return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(ending_signals); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(ending_signals); i++) {
         if (sigismember(&pending, ending_signals[i]) && !sigismember(&store->earlier_mask, ending_signals[i]))
             return true;
+    }
     return false;
 }
 
@@ -101,12 +102,13 @@ static bool open_file(Store *store, GError **error)
 {
     GStatBuf status;
     const bool exists = g_stat(store->path, &status) == 0;
-    if (!exists && store->mode != STORE_CREATE)
+    if (!exists && store->mode != STORE_CREATE) {
         return errno == ENOENT ? fail(error, ERROR_NO_RUN,
                                       "there is no store at %s; `profkit import FILE` makes one, and --store "
                                       "names another",
                                       store->path)
                                : fail(error, ERROR_STORE, "%s: %s", store->path, g_strerror(errno));
+    }
     if (exists && !S_ISREG(status.st_mode))
         return fail_foreign(store, error);
 
@@ -152,11 +154,12 @@ static bool bring_up_to_date(Store *store, const Schema *schema, GError **error)
     int64_t version = 0;
     if (!store_query_integer(store, &version, error, "PRAGMA user_version", ""))
         return false;
-    if (version > schema->version || version < 0)
+    if (version > schema->version || version < 0) {
         return fail(error, ERROR_STORE,
                     "%s: the store has format version %" PRId64 ", and this profkit knows only up to %" PRId64
                     "; it was left as it is. Use a newer profkit",
                     store->path, version, schema->version);
+    }
     store->created &= version == 0;
     if (version == schema->version)
         return true;
@@ -242,8 +245,9 @@ bool store_check_writable(const char *path, GError **error)
         }
     }
     g_autofree char *folder = g_path_get_dirname(path);
-    if (access(folder, W_OK) != 0 || (access(path, W_OK) != 0 && errno != ENOENT))
+    if (access(folder, W_OK) != 0 || (access(path, W_OK) != 0 && errno != ENOENT)) {
         return fail(error, ERROR_STORE, "%s: the store cannot be written (%s); choose another with --store",
                     path, g_strerror(errno));
+    }
     return true;
 }

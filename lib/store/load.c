@@ -27,9 +27,10 @@ static bool load_texts(Dataset *dataset, GError **error)
         return true;
     g_auto(Statement) select =
         statement_prepare(stored->store, "SELECT id, text FROM stored_text WHERE run = ? ORDER BY id");
-    for (statement_start(&select, "i", stored->run); statement_next(&select);)
+    for (statement_start(&select, "i", stored->run); statement_next(&select);) {
         if (catalog_add_text(dataset->catalog, statement_text(&select, 1)) != statement_integer(&select, 0))
             statement_reject(&select, "a name is missing");
+    }
     stored->has_texts = !select.failure;
     return statement_finish(&select, error);
 }
@@ -90,10 +91,11 @@ static void restore_item(Statement *row, Catalog *catalog, Item *item, Summary *
     Tally tally = {.peers = statement_bounded(row, 9, summary_peers(summary)), .first_absent = NO_RANK};
     if (tally.peers < summary_peers(summary))
         tally.first_absent = (int32_t)statement_bounded(row, 10, LIMIT_PEERS);
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        tally.sums[metric] = kind_info(summary_kind(summary))->metric_names[metric]
-                                 ? statement_figure(row, 11 + (int)metric)
-                                 : FIGURE_UNKNOWN;
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+        tally.sums[slot] = kind_info(summary_kind(summary))->slot_names[slot]
+                               ? statement_figure(row, 11 + (int)slot)
+                               : FIGURE_UNKNOWN;
+    }
     if (tally.peers)
         summary_restore_tally(summary, item->id, &tally);
 }
@@ -106,7 +108,7 @@ static void restore_spread(Statement *row, Id item, Summary *summary)
                            .min_peer = (int32_t)statement_bounded(row, 5, LIMIT_PEERS),
                            .max = figure_or_zero(statement_figure(row, 6)),
                            .max_peer = (int32_t)statement_bounded(row, 7, LIMIT_PEERS)};
-    summary_restore_spread(summary, item, statement_bounded(row, 1, METRIC_COUNT - 1), &spread);
+    summary_restore_spread(summary, item, statement_bounded(row, 1, MAX_SLOTS - 1), &spread);
 }
 
 static Summary *empty_summary(const Dataset *dataset, Kind kind)
@@ -191,7 +193,7 @@ static ItemKey excerpt_key(const Dataset *dataset, ItemKey key, Statement *routi
     return key;
 }
 
-static bool load_excerpt(Dataset *dataset, Kind kind, Metric metric, Excerpt *excerpt, GError **error)
+static bool load_excerpt(Dataset *dataset, Kind kind, Slot slot, Excerpt *excerpt, GError **error)
 {
     const StoredRun *stored = dataset->state;
     if (!load_texts(dataset, error))
@@ -205,7 +207,7 @@ static bool load_excerpt(Dataset *dataset, Kind kind, Metric metric, Excerpt *ex
         statement_prepare(stored->store, "SELECT " SPREAD_COLUMNS
                                          " FROM stored_spread WHERE run = ? AND kind = ? AND item = ?");
     *excerpt = (Excerpt){catalog_create(), empty_summary(dataset, kind)};
-    for (statement_start(&items, "idd", stored->run, kind, metric); statement_next(&items);) {
+    for (statement_start(&items, "idd", stored->run, kind, slot); statement_next(&items);) {
         const ItemKey stored_key = key_in_row(&items, kind, catalog_last_text(dataset->catalog), UINT32_MAX);
         const Id id = catalog_add_item(excerpt->catalog, kind,
                                        excerpt_key(dataset, stored_key, &routines, excerpt->catalog));
@@ -249,17 +251,19 @@ static bool read_packed(Dataset *dataset, int32_t rank, Kind kind, GByteArray *p
 {
     StoredRun *stored = dataset->state;
     Statement *select = &stored->detail;
-    if (!select->store)
+    if (!select->store) {
         *select = statement_prepare(
             stored->store, "SELECT packed FROM stored_detail WHERE run = ? AND kind = ? AND rank = ?");
+    }
     g_byte_array_set_size(packed, 0);
     statement_start(select, "idd", stored->run, kind, rank);
     if (statement_next(select)) {
         const guint8 *bytes = sqlite3_column_blob(select->handle, 0);
-        if (bytes)
+        if (bytes) {
             g_byte_array_append(packed, bytes, (guint)sqlite3_column_bytes(select->handle, 0));
-        else
+        } else {
             statement_reject(select, "a peer's figures are empty");
+        }
     }
     sqlite3_reset(select->handle); /* an unfinished statement would keep its lock past store_close */
     return statement_finish(select, error);
@@ -273,9 +277,10 @@ static void stored_run_destroy(void *state)
 
 static unsigned name_in_row(Statement *row, int column, const char *const *names)
 {
-    for (unsigned i = 0; names[i]; i++)
+    for (unsigned i = 0; names[i]; i++) {
         if (g_strcmp0(names[i], statement_text(row, column)) == 0)
             return i;
+    }
     statement_reject(row, "a run's clock or method is unknown");
     return 0;
 }
@@ -288,9 +293,10 @@ static bool load_run_row(StoredRun *stored, Run *run, GError **error)
         "flags, peers, threads, (SELECT min(rank) FROM stored_peer WHERE run = ?1) FROM stored_run WHERE id "
         "= ?1");
     statement_start(&row, "i", stored->run);
-    if (!statement_next(&row))
+    if (!statement_next(&row)) {
         return statement_finish(&row, error) &&
                fail(error, ERROR_NO_RUN, "%s has no run %" PRId64, stored->store->path, stored->run);
+    }
     run->id = stored->run;
     run->uuid = g_strdup(statement_text(&row, 0));
     run->name = g_strdup(statement_text(&row, 1));
@@ -319,10 +325,11 @@ static bool load_dictionaries(const StoredRun *stored, Run *run, GError **error)
     for (statement_start(&select, "i", stored->run); statement_next(&select);) {
         static const char *const sections[] = {"tag", "fact", "note", "source"};
         Dictionary *const dictionaries[] = {run->tags, run->facts, run->notes, run->sources};
-        for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
             if (g_strcmp0(sections[i], statement_text(&select, 0)) == 0 && statement_text(&select, 1) &&
                 statement_text(&select, 2))
                 dictionary_set(dictionaries[i], statement_text(&select, 1), statement_text(&select, 2));
+        }
     }
     return statement_finish(&select, error);
 }
@@ -336,8 +343,8 @@ static bool load_totals(Dataset *dataset, GError **error)
         const Kind kind = statement_bounded(&select, 0, KIND_COUNT - 1);
         dataset->totals[kind].items = statement_bounded(&select, 1, UINT32_MAX);
         stored->last_item[kind] = statement_bounded(&select, 2, UINT32_MAX);
-        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-            dataset->totals[kind].sums[metric] = statement_figure(&select, 3 + (int)metric);
+        for (Slot slot = 0; slot < MAX_SLOTS; slot++)
+            dataset->totals[kind].sums[slot] = statement_figure(&select, 3 + (int)slot);
     }
     return statement_finish(&select, error);
 }

@@ -66,7 +66,7 @@ typedef struct {
     Query *query;
     Kind kind;
     bool by_thread;
-    Field fields[FIELD_ID + 1 + MOST_KEYS + METRIC_COUNT];
+    Field fields[FIELD_ID + 1 + MOST_KEYS + MAX_SLOTS];
     int field_count;
 } PeerTable;
 
@@ -103,9 +103,10 @@ static int connect_table(sqlite3 *db, void *module, int argc, const char *const 
     const NamedField *keys = shapes[table->kind].keys;
     for (size_t i = 0; i < MOST_KEYS && keys[i].name; i++)
         declare(table, columns, keys[i].name, keys[i].field);
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (kind_info(table->kind)->metric_names[metric])
-            declare(table, columns, kind_info(table->kind)->metric_names[metric], FIELD_FIGURE + metric);
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+        if (kind_info(table->kind)->slot_names[slot])
+            declare(table, columns, kind_info(table->kind)->slot_names[slot], FIELD_FIGURE + slot);
+    }
     g_autofree char *declaration =
         g_strdup_printf("CREATE TABLE t (%s, PRIMARY KEY (run, peer, id%s)) WITHOUT ROWID", columns->str,
                         table->by_thread ? ", thread" : "");
@@ -128,14 +129,16 @@ static int choose_plan(sqlite3_vtab *table, sqlite3_index_info *info)
     (void)table;
     int arguments = 0;
     info->estimatedCost = 1e7;
-    for (int column = FIELD_RUN; column <= FIELD_PEER; column++)
-        for (int i = 0; i < info->nConstraint && !(info->idxNum & 1 << column); i++)
+    for (int column = FIELD_RUN; column <= FIELD_PEER; column++) {
+        for (int i = 0; i < info->nConstraint && !(info->idxNum & 1 << column); i++) {
             if (info->aConstraint[i].usable && info->aConstraint[i].iColumn == column &&
                 info->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_EQ) {
                 info->aConstraintUsage[i].argvIndex = ++arguments;
                 info->idxNum |= 1 << column;
                 info->estimatedCost /= 2;
             }
+        }
+    }
     return SQLITE_OK;
 }
 
@@ -229,12 +232,12 @@ static int has_ended(sqlite3_vtab_cursor *cursor)
     return ((const Scan *)cursor)->ended;
 }
 
-static Cell figure_of(const Scan *scan, Metric metric)
+static Cell figure_of(const Scan *scan, Slot slot)
 {
-    const Figure figure = scan->rows.rows[scan->row].figures[metric];
-    if (!figure_known(figure) || !kind_info(table_of(scan)->kind)->is_time[metric])
+    const Figure figure = scan->rows.rows[scan->row].figures[slot];
+    if (!figure_known(figure) || !kind_info(table_of(scan)->kind)->is_time[slot])
         return figure_cell(figure, 1);
-    return real_cell(scan->dataset->run->flags & RUN_UNITLESS ? (double)figure : figure_seconds(figure));
+    return real_cell(scan->dataset->run->flags & RUN_NOT_TIME ? (double)figure : figure_seconds(figure));
 }
 
 static Cell id_cell(Id id)
@@ -268,7 +271,7 @@ static Cell field_of(const Scan *scan, Field field)
     case FIELD_LABEL: return text_cell(catalog_text(catalog, key->label));
     case FIELD_ADDRESS: return integer_cell(key->number);
     case FIELD_REMOTE: return figure_cell(key->number, 1);
-    default: return figure_of(scan, (Metric)(field - FIELD_FIGURE));
+    default: return figure_of(scan, (Slot)(field - FIELD_FIGURE));
     }
     // clang-format on
 }
@@ -277,12 +280,13 @@ static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *result, int
 {
     const Scan *scan = (const Scan *)cursor;
     const Cell cell = field_of(scan, table_of(scan)->fields[column]);
-    if (cell.type == CELL_INTEGER)
+    if (cell.type == CELL_INTEGER) {
         sqlite3_result_int64(result, cell.integer);
-    else if (cell.type == CELL_REAL)
+    } else if (cell.type == CELL_REAL) {
         sqlite3_result_double(result, cell.real);
-    else if (cell.type == CELL_TEXT)
+    } else if (cell.type == CELL_TEXT) {
         sqlite3_result_text(result, cell.text, -1, SQLITE_TRANSIENT);
+    }
     return SQLITE_OK;
 }
 

@@ -51,10 +51,11 @@ static void call_regexp(sqlite3_context *call, int argc, sqlite3_value **argv)
     if (!text_of(argv[0]) || !text_of(argv[1]))
         return;
     if (session->matcher->match(session->matcher->context, text_of(argv[0]), text_of(argv[1]), &matches,
-                                &session->query.failure))
+                                &session->query.failure)) {
         sqlite3_result_int(call, matches);
-    else
+    } else {
         sqlite3_result_error_code(call, SQLITE_ERROR);
+    }
 }
 
 static void call_run_id(sqlite3_context *call, int argc, sqlite3_value **argv)
@@ -64,10 +65,11 @@ static void call_run_id(sqlite3_context *call, int argc, sqlite3_value **argv)
     if (!text_of(argv[0]))
         return;
     g_autoptr(GArray) ids = store_find_runs(query->store, text_of(argv[0]), 1, &query->failure);
-    if (ids)
+    if (ids) {
         sqlite3_result_int64(call, g_array_index(ids, int64_t, 0));
-    else
+    } else {
         sqlite3_result_error_code(call, SQLITE_ERROR);
+    }
 }
 
 static bool equip(Session *session, GError **error)
@@ -206,11 +208,12 @@ static bool collect_rows(Query *query, sqlite3_stmt *handle, Table *table, GErro
     Kept kept = {texts, 0};
     int code = SQLITE_OK;
     while ((code = sqlite3_step(handle)) == SQLITE_ROW) {
-        if (table->cells->len + table->columns->len > LIMIT_QUERY_CELLS || kept.bytes > LIMIT_QUERY_BYTES)
+        if (table->cells->len + table->columns->len > LIMIT_QUERY_CELLS || kept.bytes > LIMIT_QUERY_BYTES) {
             return fail(
                 error, ERROR_USAGE,
                 "the result has over %d cells or %ld MiB of text; narrow it with WHERE, GROUP BY or LIMIT",
                 LIMIT_QUERY_CELLS, LIMIT_QUERY_BYTES / MEBIBYTE);
+        }
         table_start_row(table, 0);
         for (int i = 0; i < (int)table->columns->len; i++)
             table_put(table, cell_of(table, &kept, handle, i));

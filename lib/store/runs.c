@@ -58,17 +58,19 @@ static void fail_no_run(Store *store, const char *spec, GError **error)
         "WITH recent AS (SELECT id, name FROM stored_run" NEWEST_FIRST ") SELECT name FROM recent UNION ALL "
         "SELECT 'tag:' || key || '=' || value FROM recent JOIN stored_tag ON run = id");
     bool any = false;
-    for (statement_start(&select, "d", NAMES_OFFERED); statement_next(&select); any = true)
+    for (statement_start(&select, "d", NAMES_OFFERED); statement_next(&select); any = true) {
         if (statement_text(&select, 0))
             suggestion_offer(&suggestion, g_string_chunk_insert_const(names, statement_text(&select, 0)));
+    }
     if (!run_name_is_reserved(spec))
         suggestion_offer(&suggestion, "latest");
     g_autofree char *advice = suggestion_words(&suggestion, "", "; `profkit runs` lists them");
-    if (any)
+    if (any) {
         g_set_error(error, PROFKIT_ERROR, ERROR_NO_RUN, "%s has no run '%s'%s", store->path, spec, advice);
-    else
+    } else {
         g_set_error(error, PROFKIT_ERROR, ERROR_NO_RUN, "%s holds no runs; `profkit import FILE` adds one",
                     store->path);
+    }
 }
 
 static GArray *collect_ids(Statement *select, GError **error)

@@ -25,7 +25,7 @@ static bool save_run_row(Store *store, Run *run, GError **error)
             "INSERT INTO stored_run VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             "isssssissiidddi", run->id, run->uuid, run->name, run->program, run->format, run->build_id,
             run->imported, run_clock_names[run->clock], method_names[run->method], run->sample_period,
-            run->rounding, run->flags, run->peers, run->threads, run->flags & RUN_UNITLESS ? 1 : SECOND))
+            run->rounding, run->flags, run->peers, run->threads, run->flags & RUN_NOT_TIME ? 1 : SECOND))
         return false;
     run->id = sqlite3_last_insert_rowid(store->db);
     return true;
@@ -115,31 +115,33 @@ static bool save_items(const Saving *saving, Kind kind, GError **error)
     return statement_finish(&rows.statement, error);
 }
 
-static bool has_spread(const Summary *summary, Id item, Metric metric)
+static bool has_spread(const Summary *summary, Id item, Slot slot)
 {
     const Tally *tally = summary_tally(summary, item);
-    return tally && tally->sums[metric] > 0;
+    return tally && tally->sums[slot] > 0;
 }
 
 static bool save_spreads(const Saving *saving, Kind kind, GError **error)
 {
     const Summary *summary = saving->dataset->summaries[kind];
     const Id last = summary_peers(summary) > 1 ? summary_last_item(summary) : NO_ID;
-    const Metric metrics = kind_metrics(kind);
+    const Slot slots = kind_slots(kind);
     size_t count = 0;
-    for (Id item = 1; item <= last; item++)
-        for (Metric metric = 0; metric < metrics; metric++)
-            count += has_spread(summary, item, metric);
+    for (Id item = 1; item <= last; item++) {
+        for (Slot slot = 0; slot < slots; slot++)
+            count += has_spread(summary, item, slot);
+    }
     g_auto(Inserter) rows = inserter_start(saving->store, "stored_spread", "idzdiiidid", count);
-    for (Id item = 1; item <= last; item++)
-        for (Metric metric = 0; metric < metrics; metric++) {
-            if (!has_spread(summary, item, metric))
+    for (Id item = 1; item <= last; item++) {
+        for (Slot slot = 0; slot < slots; slot++) {
+            if (!has_spread(summary, item, slot))
                 continue;
-            const Spread spread = summary_spread(summary, item, metric);
-            inserter_add(&rows, saving->run, kind, item, metric, (int64_t)(spread.squares >> 63),
+            const Spread spread = summary_spread(summary, item, slot);
+            inserter_add(&rows, saving->run, kind, item, slot, (int64_t)(spread.squares >> 63),
                          (int64_t)(spread.squares & INT64_MAX), spread.min, spread.min_peer, spread.max,
                          spread.max_peer);
         }
+    }
     return statement_finish(&rows.statement, error);
 }
 
@@ -150,13 +152,13 @@ static bool save_heaviest(const Saving *saving, Kind kind, GError **error)
         return true;
     g_auto(Statement) insert =
         statement_prepare(saving->store, "INSERT INTO stored_heaviest VALUES (?, ?, ?, ?)");
-    for (Metric metric = METRIC_SELF; metric <= METRIC_CALLS; metric++) {
-        if (!dataset_knows(dataset, kind, metric))
+    for (Slot slot = SLOT_SELF; slot <= SLOT_CALLS; slot++) {
+        if (!dataset_knows(dataset, kind, slot))
             continue;
         g_autoptr(GArray) items =
-            summary_heaviest(dataset->summaries[kind], dataset->catalog, kind, metric, EXCERPT_ITEMS);
+            summary_heaviest(dataset->summaries[kind], dataset->catalog, kind, slot, EXCERPT_ITEMS);
         for (guint i = 0; i < items->len; i++)
-            statement_run(&insert, "iddz", saving->run, kind, metric, g_array_index(items, Id, i));
+            statement_run(&insert, "iddz", saving->run, kind, slot, g_array_index(items, Id, i));
     }
     return statement_finish(&insert, error);
 }
@@ -204,9 +206,10 @@ bool store_add_run(Store *store, Dataset *dataset, GError **error)
     const GArray *peers = dataset_peers(dataset, error);
     if (!peers)
         return false;
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!dataset_summary(dataset, kind, error))
             return false;
+    }
     if (!save_run_row(store, dataset->run, error))
         return false;
 
@@ -214,10 +217,11 @@ bool store_add_run(Store *store, Dataset *dataset, GError **error)
     if (!save_dictionaries(&saving, error) || !save_peers(&saving, peers, error) ||
         !save_routines(&saving, error) || !save_texts(&saving, error))
         return false;
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         if (dataset_has(dataset, kind) &&
             (!save_kind(&saving, kind, error) || !save_details(&saving, kind, peers, error)))
             return false;
+    }
     return true;
 }
 
@@ -226,13 +230,15 @@ static bool delete_lines(const Saving *saving, GError **error)
     static const char *const whole[] = {"entry", "routine", "text"};
     static const char *const by_kind[] = {"kind", "item", "stretch", "spread", "heaviest"};
     g_autoptr(GString) script = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(whole); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(whole); i++) {
         g_string_append_printf(script, "DELETE FROM stored_%s WHERE run = %" G_GINT64_FORMAT ";", whole[i],
                                saving->run);
-    for (size_t i = 0; i < G_N_ELEMENTS(by_kind); i++)
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(by_kind); i++) {
         g_string_append_printf(script,
                                "DELETE FROM stored_%s WHERE run = %" G_GINT64_FORMAT " AND kind IN (%d, %d);",
                                by_kind[i], saving->run, KIND_LINE, KIND_LINE_COUNT);
+    }
     return store_execute_script(saving->store, script->str, error);
 }
 
@@ -258,8 +264,9 @@ bool store_update_lines(Store *store, Dataset *dataset, const Rows *counts, GErr
         !dataset_summary(dataset, KIND_LINE_COUNT, error) || !delete_lines(&saving, error) ||
         !save_dictionaries(&saving, error) || !save_routines(&saving, error) || !save_texts(&saving, error))
         return false;
-    for (Kind kind = KIND_LINE; kind <= KIND_LINE_COUNT; kind++)
+    for (Kind kind = KIND_LINE; kind <= KIND_LINE_COUNT; kind++) {
         if (dataset_has(dataset, kind) && !save_kind(&saving, kind, error))
             return false;
+    }
     return !counts || replace_count_details(&saving, g_array_index(peers, PeerInfo, 0).rank, counts, error);
 }

@@ -15,9 +15,10 @@ const Schema *schema_current(void)
 
 bool schema_migrate(Store *store, const Schema *schema, int64_t from_version, GError **error)
 {
-    for (int64_t version = from_version; version < schema->version; version++)
+    for (int64_t version = from_version; version < schema->version; version++) {
         if (!store_execute_script(store, schema->scripts[version], error))
             return false;
+    }
     g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %" PRId64,
                                              STORE_APPLICATION_ID, schema->version);
     return store_execute_script(store, stamp, error);

@@ -148,10 +148,11 @@ void inserter_clear(Inserter *inserter)
 
 void statement_reject(Statement *statement, const char *what)
 {
-    if (!statement->failure)
+    if (!statement->failure) {
         g_set_error(&statement->failure, PROFKIT_ERROR, ERROR_STORE,
                     "%s: the store is damaged (%s); restore a copy, or import the run again",
                     statement->store->path, what);
+    }
 }
 
 bool statement_finish(Statement *statement, GError **error)

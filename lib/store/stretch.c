@@ -33,9 +33,9 @@ static bool choose_items(Store *store, const Dataset *dataset, Kind kind, bool *
 
 static char *spell_item(char *at, const ItemKey *key, const Figure *sums)
 {
-    const int64_t fields[FIELDS] = {key->routine,       key->file,         key->line,
-                                    sums[METRIC_CALLS], sums[METRIC_SELF], key->parent,
-                                    sums[METRIC_TOTAL], key->number,       key->label};
+    const int64_t fields[FIELDS] = {key->routine,     key->file,       key->line,
+                                    sums[SLOT_CALLS], sums[SLOT_SELF], key->parent,
+                                    sums[SLOT_TOTAL], key->number,     key->label};
     size_t count = FIELDS;
     while (count > 1 && fields[count - 1] == absent[count - 1])
         count--;

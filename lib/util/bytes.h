@@ -11,13 +11,14 @@ static inline uint64_t bytes_to_integer(const void *bytes, unsigned width, bool 
 {
     uint64_t word = 0;
     /* A copy of constant size is one instruction; any other is a call. */
-    if (width == 8)
+    if (width == 8) {
         memcpy(&word, bytes, 8);
-    else if (width == 4)
+    } else if (width == 4) {
         memcpy(&word, bytes, 4);
-    else if (width == 2)
+    } else if (width == 2) {
         memcpy(&word, bytes, 2);
-    else
+    } else {
         memcpy(&word, bytes, width);
+    }
     return big_endian ? GUINT64_FROM_BE(word) >> (64 - 8 * width) : GUINT64_FROM_LE(word);
 }

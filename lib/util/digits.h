@@ -34,9 +34,10 @@ static inline const char *take_digits(const char *at, int64_t *number)
 {
     const char *const start = at;
     int64_t value = 0;
-    for (; *at >= '0' && *at <= '9'; at++)
+    for (; *at >= '0' && *at <= '9'; at++) {
         if (__builtin_mul_overflow(value, 10, &value) || __builtin_add_overflow(value, *at - '0', &value))
             return NULL;
+    }
     if (at == start)
         return NULL;
     *number = value;
@@ -47,10 +48,11 @@ static inline const char *take_digits(const char *at, int64_t *number)
 static inline char *string_extend(GString *string, size_t count)
 {
     const size_t start = string->len;
-    if (start + count < string->allocated_len)
+    if (start + count < string->allocated_len) {
         string->str[string->len += count] = '\0';
-    else
+    } else {
         g_string_set_size(string, start + count);
+    }
     return string->str + start;
 }
 

@@ -38,10 +38,11 @@ static void search_from(Graph *graph, const Edge *edges, Search *search, uint32_
         const uint32_t vertex = search->path[search->path_length - 1];
         if (search->next_edge[vertex] < graph->first_edge[vertex + 1]) {
             const uint32_t target = edges[graph->edge_order[search->next_edge[vertex]++]].to;
-            if (!search->discovered[target])
+            if (!search->discovered[target]) {
                 discover(graph, search, target);
-            else if (graph->component[target] == UNASSIGNED)
+            } else if (graph->component[target] == UNASSIGNED) {
                 search->lowest[vertex] = MIN(search->lowest[vertex], search->discovered[target]);
+            }
             continue;
         }
         if (search->lowest[vertex] == search->discovered[vertex])
@@ -83,9 +84,10 @@ Graph *graph_create(uint32_t vertices, const Edge *edges, size_t edge_count)
                      .open = scratch + 4 * size};
     for (uint32_t vertex = 0; vertex < vertices; vertex++)
         graph->component[vertex] = UNASSIGNED;
-    for (uint32_t vertex = 0; vertex < vertices; vertex++)
+    for (uint32_t vertex = 0; vertex < vertices; vertex++) {
         if (!search.discovered[vertex])
             search_from(graph, edges, &search, vertex);
+    }
     return graph;
 }
 

@@ -37,9 +37,11 @@ void parallel_run(guint width, void (*work)(void *context, guint index), void *c
         tasks[index].thread = g_thread_try_new("worker", run_task, &tasks[index], NULL);
     }
     work(context, 0);
-    for (guint index = 1; index < width; index++)
-        if (tasks[index].thread)
+    for (guint index = 1; index < width; index++) {
+        if (tasks[index].thread) {
             g_thread_join(tasks[index].thread);
-        else
+        } else {
             work(context, index);
+        }
+    }
 }

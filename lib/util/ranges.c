@@ -26,9 +26,10 @@ GArray *ranges_parse(const char *text)
 
 bool ranges_contain(const GArray *ranges, int32_t number)
 {
-    for (guint i = 0; i < ranges->len; i++)
+    for (guint i = 0; i < ranges->len; i++) {
         if (number >= g_array_index(ranges, Range, i).first && number <= g_array_index(ranges, Range, i).last)
             return true;
+    }
     return false;
 }
 
@@ -37,12 +38,13 @@ void range_list_add(RangeList *list, int32_t first, int32_t last)
     if (last < first)
         return;
     list->count += (uint32_t)(last - first) + 1;
-    if (list->listed && list->ranges[list->listed - 1].last == first - 1)
+    if (list->listed && list->ranges[list->listed - 1].last == first - 1) {
         list->ranges[list->listed - 1].last = last;
-    else if (list->listed < RANGES_LISTED)
+    } else if (list->listed < RANGES_LISTED) {
         list->ranges[list->listed++] = (Range){first, last};
-    else
+    } else {
         list->cut = true;
+    }
 }
 
 char *range_list_words(const RangeList *list)

@@ -22,9 +22,10 @@ static const char *find_workflow_command(const char *text, bool at_start)
     const char *first = text;
     while (*first == ' ' || *first == '\t')
         first++;
-    for (const char *const *name = names; at_start && first[0] == ':' && first[1] == ':' && *name; name++)
+    for (const char *const *name = names; at_start && first[0] == ':' && first[1] == ':' && *name; name++) {
         if (g_ascii_strncasecmp(first + 2, *name, strlen(*name)) == 0)
             return first;
+    }
     const char *marks = strchr(text, '#');
     marks = marks ? strstr(marks, "##[") : NULL;
     return marks ? marks + 2 : NULL;

@@ -175,9 +175,10 @@ static bool run_rules(GBytes *bytes)
     const Routine routine = {.symbol = "_ZN4mesh5solveEv", .name = "mesh::solve()", .file = "src/mesh.cc"};
     const Settings found[] = {rules_for(rules, &routine, NULL), rules_for(rules, NULL, routine.file),
                               rules_for_whole_run(rules)};
-    for (size_t i = 0; i < G_N_ELEMENTS(found); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(found); i++) {
         for (Setting setting = 0; setting < SETTING_COUNT; setting++)
             g_assert_true(!setting_given(&found[i], setting) || isfinite(found[i].values[setting]));
+    }
     return true;
 }
 
@@ -221,11 +222,12 @@ static bool run_report(GBytes *bytes)
 {
     const size_t size = g_bytes_get_size(bytes);
     g_autoptr(Dataset) dataset = size ? import_bytes(bytes) : NULL;
-    if (dataset)
+    if (dataset) {
         report_all(dataset, &(Selection){.items = {ITEMS_FIRST, 20},
                                          .for_people = size % 2,
                                          .statistic = (Statistic)(size % 3),
                                          .threads = size % 5 ? 0 : THREAD_VIEW_SPLIT});
+    }
     return dataset != NULL;
 }
 
@@ -250,9 +252,10 @@ GPtrArray *fuzz_target_names(void)
 
 bool fuzz_target_run(const char *name, GBytes *bytes)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++) {
         if (strcmp(name, parsers[i].name) == 0)
             return parsers[i].run(bytes);
+    }
     g_assert_nonnull(format_named(name));
     return run_reader(format_named(name), bytes);
 }

@@ -55,7 +55,7 @@ static Dataset *simulate_run(const Scenario *scenario, GRand *chance, Side side)
         const double share = i ? (1 - scenario->share) / (i + 2) / harmonic
                                : scenario->share * (side == SIDE_NEW ? scenario->slowdown : 1);
         const double time = share * speed * exp(scenario->noise * normal(chance));
-        peer_add(peer, KIND_ROUTINE, (ItemKey){.routine = fixture_routine(dataset, i)}, 0)[METRIC_SELF] =
+        peer_add(peer, KIND_ROUTINE, (ItemKey){.routine = fixture_routine(dataset, i)}, 0)[SLOT_SELF] =
             scenario->samples > 0 ? poisson(chance, time * scenario->samples) * PERIOD
                                   : figure_round(5e9 * time);
     }

@@ -66,9 +66,10 @@ static Dataset *sample_run(const char *name)
     dictionary_set(dataset->run->tags, "commit", name);
     for (int32_t rank = 0; rank < 3; rank++) {
         g_autoptr(Peer) peer = peer_create(dataset->catalog, rank);
-        for (int routine = 0; routine < 600; routine++)
+        for (int routine = 0; routine < 600; routine++) {
             peer_add(peer, KIND_ROUTINE, (ItemKey){.routine = fixture_routine(dataset, routine)},
-                     0)[METRIC_SELF] = routine * 1000 + rank;
+                     0)[SLOT_SELF] = routine * 1000 + rank;
+        }
         fixture_add_peer(dataset, peer, 1);
     }
     fixture_finish(dataset);
@@ -203,7 +204,7 @@ static void check_migrated(const char *path)
     g_autoptr(Dataset) dataset = ASSERT_OK(store_load_run, store, 2);
     g_auto(Rows) rows = {0};
     ASSERT_OK(dataset_rows, dataset, 2, KIND_ROUTINE, &rows);
-    g_assert_cmpint(rows.rows[599].figures[METRIC_SELF], ==, 599002);
+    g_assert_cmpint(rows.rows[599].figures[SLOT_SELF], ==, 599002);
 }
 
 static void test_migration(void)

@@ -22,12 +22,14 @@ static Truth invent(GRand *random)
         truth.ranks[peer] = truth.ranks[other];
         truth.ranks[other] = 2 * peer + g_rand_int_range(random, 0, 2);
         /* Few distinct values make ties; the large ones have squares past 64 bits. */
-        for (int thread = 0; thread < THREADS; thread++)
-            for (int routine = 0; routine < ROUTINES; routine++)
+        for (int thread = 0; thread < THREADS; thread++) {
+            for (int routine = 0; routine < ROUTINES; routine++) {
                 truth.self[peer][thread][routine] =
                     g_rand_int_range(random, 0, ROUTINES) < routine
                         ? FIGURE_UNKNOWN
                         : g_rand_int_range(random, 0, 3) * (routine % 2 ? 4000 * SECOND + 1 : MILLISECOND);
+            }
+        }
     }
     return truth;
 }
@@ -37,11 +39,14 @@ static Dataset *import_part(const Truth *truth, int shard, int shards)
     Dataset *dataset = fixture_start("part", truth->clock);
     for (int index = shard; index < truth->peers; index += shards) {
         g_autoptr(Peer) peer = peer_create(dataset->catalog, truth->ranks[index]);
-        for (int routine = 0; routine < ROUTINES; routine++)
-            for (uint32_t thread = 0; thread < THREADS; thread++)
-                if (figure_known(truth->self[index][thread][routine]))
+        for (int routine = 0; routine < ROUTINES; routine++) {
+            for (uint32_t thread = 0; thread < THREADS; thread++) {
+                if (figure_known(truth->self[index][thread][routine])) {
                     peer_add(peer, KIND_ROUTINE, (ItemKey){.routine = fixture_routine(dataset, routine)},
-                             thread)[METRIC_SELF] = truth->self[index][thread][routine];
+                             thread)[SLOT_SELF] = truth->self[index][thread][routine];
+                }
+            }
+        }
         fixture_add_peer(dataset, peer, THREADS);
     }
     fixture_finish(dataset);
@@ -63,7 +68,7 @@ static void check_item(const Truth *truth, const Summary *summary, Id item, int 
 {
     Tally tally = {.first_absent = NO_RANK};
     Spread spread = {0, INT64_MAX, -1};
-    for (int32_t rank = 0; rank < 2 * MOST_PEERS; rank++)
+    for (int32_t rank = 0; rank < 2 * MOST_PEERS; rank++) {
         for (int peer = 0; peer < truth->peers; peer++) {
             if (truth->ranks[peer] != rank)
                 continue;
@@ -71,16 +76,17 @@ static void check_item(const Truth *truth, const Summary *summary, Id item, int 
             tally.peers += figure_known(known);
             if (!figure_known(known) && tally.first_absent == NO_RANK)
                 tally.first_absent = rank;
-            tally.sums[METRIC_SELF] += value;
+            tally.sums[SLOT_SELF] += value;
             spread.squares += (WideFigure)value * (WideFigure)value;
             if (value < spread.min)
                 spread.min = value, spread.min_peer = rank;
             if (value > spread.max)
                 spread.max = value, spread.max_peer = rank;
         }
-    const Spread stored = summary_spread(summary, item, METRIC_SELF);
-    g_assert_cmpint(summary_tally(summary, item)->sums[METRIC_SELF], ==, tally.sums[METRIC_SELF]);
-    g_assert_cmpint(summary_tally(summary, item)->sums[METRIC_CALLS], ==, FIGURE_UNKNOWN);
+    }
+    const Spread stored = summary_spread(summary, item, SLOT_SELF);
+    g_assert_cmpint(summary_tally(summary, item)->sums[SLOT_SELF], ==, tally.sums[SLOT_SELF]);
+    g_assert_cmpint(summary_tally(summary, item)->sums[SLOT_CALLS], ==, FIGURE_UNKNOWN);
     g_assert_cmpuint(summary_tally(summary, item)->peers, ==, tally.peers);
     g_assert_cmpint(summary_tally(summary, item)->first_absent, ==, tally.first_absent);
     g_assert_true(stored.squares == spread.squares);
@@ -109,9 +115,10 @@ static void check_dataset(const Truth *truth, Dataset *dataset)
         for (int cell = 0; cell < THREADS * ROUTINES; cell++)
             expected += figure_known(truth->self[peer][cell / ROUTINES][cell % ROUTINES]);
         g_assert_cmpuint(rows.count, ==, expected);
-        for (size_t i = 0; i < rows.count; i++)
-            g_assert_cmpint(rows.rows[i].figures[METRIC_SELF], ==,
+        for (size_t i = 0; i < rows.count; i++) {
+            g_assert_cmpint(rows.rows[i].figures[SLOT_SELF], ==,
                             truth->self[peer][rows.rows[i].thread][routine_of(dataset, rows.rows[i].item)]);
+        }
     }
 }
 
@@ -144,7 +151,7 @@ static Summary *summarise(const Figure *values, int32_t count, GError **error)
     g_autoptr(Summary) summary = summary_create(KIND_ROUTINE);
     for (int32_t rank = 0; rank < count; rank++) {
         g_auto(Rows) rows = {0};
-        rows_add(&rows, 1, 0)[METRIC_SELF] = values[rank];
+        rows_add(&rows, 1, 0)[SLOT_SELF] = values[rank];
         if (!summary_add_peer(summary, rank, &rows, error))
             return NULL;
     }
@@ -159,8 +166,8 @@ static void test_deviation_of_large_close_values(void)
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
         values[i] += 86400 * SECOND;
     g_autoptr(Summary) summary = ASSERT_OK(summarise, values, G_N_ELEMENTS(values));
-    const Spread spread = summary_spread(summary, 1, METRIC_SELF);
-    g_assert_cmpfloat(spread_deviation(&spread, summary_tally(summary, 1)->sums[METRIC_SELF], 8), ==, 2);
+    const Spread spread = summary_spread(summary, 1, SLOT_SELF);
+    g_assert_cmpfloat(spread_deviation(&spread, summary_tally(summary, 1)->sums[SLOT_SELF], 8), ==, 2);
 }
 
 static void test_overflow_is_an_error(void)

@@ -17,9 +17,10 @@ static Program invent(GRand *random, bool cycles)
     Program program = {0};
     for (int caller = 0; caller < SIZE; caller++) {
         program.self[caller] = g_rand_int_range(random, 1, 1000) * MILLISECOND;
-        for (int callee = 0; callee < SIZE; callee++)
+        for (int callee = 0; callee < SIZE; callee++) {
             if (g_rand_double(random) < (callee > caller ? 0.35 : cycles ? 0.07 : 0))
                 program.calls[caller][callee] = g_rand_int_range(random, 1, 1000);
+        }
     }
     return program;
 }
@@ -28,12 +29,12 @@ static void add_arc(Dataset *dataset, Peer *peer, int caller, int callee, Figure
 {
     const ItemKey key = {.parent = fixture_routine(dataset, caller),
                          .routine = fixture_routine(dataset, callee)};
-    peer_add(peer, KIND_ARC, key, 0)[METRIC_CALLS] = calls;
+    peer_add(peer, KIND_ARC, key, 0)[SLOT_CALLS] = calls;
 }
 
 static void add_self(Dataset *dataset, Peer *peer, int routine, Figure self)
 {
-    peer_add(peer, KIND_ROUTINE, (ItemKey){.routine = fixture_routine(dataset, routine)}, 0)[METRIC_SELF] =
+    peer_add(peer, KIND_ROUTINE, (ItemKey){.routine = fixture_routine(dataset, routine)}, 0)[SLOT_SELF] =
         self;
 }
 
@@ -51,9 +52,10 @@ static Dataset *import_program(const Program *program)
     g_autoptr(Peer) peer = peer_create(dataset->catalog, 0);
     for (int caller = 0; caller < SIZE; caller++) {
         add_self(dataset, peer, caller, program->self[caller]);
-        for (int callee = 0; callee < SIZE; callee++)
+        for (int callee = 0; callee < SIZE; callee++) {
             if (program->calls[caller][callee])
                 add_arc(dataset, peer, caller, callee, program->calls[caller][callee]);
+        }
     }
     return finish_with(dataset, peer);
 }
@@ -69,15 +71,16 @@ static GArray *rank(Dataset *dataset, const Selection *selection, Kind kind)
     g_autoptr(Document) document = document_create();
     g_autoptr(View) view = ASSERT_OK(view_create, dataset, selection, document);
     g_auto(Paths) paths = {0};
-    if (kind == KIND_PATH)
+    if (kind == KIND_PATH) {
         ASSERT_OK(paths_rank, view, false, &paths);
-    else
+    } else {
         paths.ranking = ASSERT_OK(rank_in_focus, view, (RankingSpec){.kind = kind});
+    }
     GArray *found = g_array_new(FALSE, FALSE, sizeof(Found));
     for (guint i = 0; i < paths.ranking->entries->len; i++) {
         const Entry *entry = ranking_entry(paths.ranking, i);
         const Found row = {fixture_routine_number(entry_routine(paths.ranking, entry)),
-                           (double)entry->figures[METRIC_SELF], (double)entry->figures[METRIC_TOTAL]};
+                           (double)entry->figures[SLOT_SELF], (double)entry->figures[SLOT_TOTAL]};
         g_array_append_val(found, row);
     }
     return found;
@@ -98,9 +101,10 @@ static void test_time_is_conserved(void)
         const Program program = invent(random, true);
         g_autoptr(Dataset) dataset = import_program(&program);
         g_autoptr(GArray) paths = rank(dataset, &(Selection){0}, KIND_PATH);
-        for (int routine = 0; routine < SIZE; routine++)
+        for (int routine = 0; routine < SIZE; routine++) {
             g_assert_cmpfloat_with_epsilon(self_of(paths, routine), (double)program.self[routine],
                                            ROUNDING_SLACK);
+        }
     }
 }
 
@@ -114,10 +118,11 @@ static double list_paths(const Program *program, int routine, double weight, int
         Figure all_calls = 0;
         for (int caller = 0; caller < SIZE; caller++)
             all_calls += program->calls[caller][callee];
-        if (program->calls[routine][callee])
+        if (program->calls[routine][callee]) {
             total += list_paths(program, callee,
                                 weight * (double)program->calls[routine][callee] / (double)all_calls, focus,
                                 paths);
+        }
     }
     if (focus < 0)
         g_array_append_vals(paths, &(Found){routine, weight * (double)program->self[routine], total}, 1);
@@ -154,9 +159,10 @@ static void check_heaviest(const Program *program, GArray *all, Selection select
     g_autoptr(Dataset) dataset = import_program(program);
     g_autoptr(GArray) heaviest = rank(dataset, &selection, KIND_PATH);
     g_assert_cmpuint(heaviest->len, ==, MIN(all->len, WANTED));
-    for (guint i = 0; i < heaviest->len; i++)
+    for (guint i = 0; i < heaviest->len; i++) {
         g_assert_cmpfloat_with_epsilon(score(&g_array_index(heaviest, Found, i), selection.sort),
                                        score(&g_array_index(all, Found, i), selection.sort), ROUNDING_SLACK);
+    }
 }
 
 static void test_heaviest_equal_brute_force(void)
@@ -222,9 +228,10 @@ static void test_exponentially_many_paths(void)
     enum { LAYERS = 60 };
     g_autoptr(Dataset) dataset = fixture_start("lattice", RUN_CLOCK_CPU);
     g_autoptr(Peer) peer = peer_create(dataset->catalog, 0);
-    for (int caller = 0; caller < 2 * LAYERS; caller++)
+    for (int caller = 0; caller < 2 * LAYERS; caller++) {
         for (int side = 0; side < 2; side++)
             add_arc(dataset, peer, caller, caller / 2 * 2 + 2 + side, 3);
+    }
     add_self(dataset, peer, 2 * LAYERS, (Figure)1 << 62);
     finish_with(dataset, peer);
     g_autoptr(GArray) paths =

@@ -14,10 +14,11 @@ void counts_warn(Reading *reading, const char *topic, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (reading->lines.number)
+    if (reading->lines.number) {
         run_note(reading->run, topic, "%s:%u: %s", reading->input->path, reading->lines.number, message);
-    else
+    } else {
         run_note(reading->run, topic, "%s: %s", reading->input->path, message);
+    }
 }
 
 static Count saturated(Reading *reading)
@@ -28,10 +29,11 @@ static Count saturated(Reading *reading)
 
 Count count_of_signed(Reading *reading, int64_t value)
 {
-    if (value < 0)
+    if (value < 0) {
         counts_warn(reading, "negative counts",
                     "a negative count was taken as 0. Threads damage counters unless the program is "
                     "compiled with -fprofile-update=atomic");
+    }
     return (Count){MAX(value, 0), value < 0};
 }
 

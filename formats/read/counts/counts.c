@@ -100,12 +100,13 @@ void section_begin(Section *section, const char *path, const char *folder)
     section_end(section);
     while (g_str_has_prefix(path, "./"))
         path += 2;
-    if (g_path_is_absolute(path))
+    if (g_path_is_absolute(path)) {
         section->path = g_canonicalize_filename(path, "/");
-    else if (folder && g_path_is_absolute(folder))
+    } else if (folder && g_path_is_absolute(folder)) {
         section->path = g_canonicalize_filename(path, folder);
-    else
+    } else {
         section->path = find_beside(section->reading->input, path);
+    }
     if (!section->path)
         section->path = g_strdup(path);
 }
@@ -136,9 +137,10 @@ void section_begin_unnamed(Section *section, const char *suffix, unsigned part)
 
 bool section_add_line(Section *section, int64_t line, Count count, const char *text, GError **error)
 {
-    if (line > UINT32_MAX)
+    if (line > UINT32_MAX) {
         return reading_fail(section->reading, error,
                             "no source has a line %" G_GINT64_FORMAT "; the file is damaged", line);
+    }
     if (line < 1) {
         counts_warn(section->reading, "line 0", "counts for lines below 1 were skipped");
         return true;
@@ -170,11 +172,12 @@ static int compare_lines(gconstpointer left, gconstpointer right)
 /* The sort is stable. */
 static void sort_lines(GArray *lines)
 {
-    for (guint i = 1; i < lines->len; i++)
+    for (guint i = 1; i < lines->len; i++) {
         if (g_array_index(lines, CountedLine, i).line <= g_array_index(lines, CountedLine, i - 1).line) {
             g_array_sort(lines, compare_lines);
             return;
         }
+    }
 }
 
 static void add_count(Reading *reading, Count *sum, Count term)
@@ -204,9 +207,10 @@ static void settle_repeats(Section *section)
     guint kept = 0;
     for (guint first = 0, end = 0; first < section->lines->len; first = end) {
         CountedLine line = lines[first];
-        for (end = first + 1; end < section->lines->len && lines[end].line == line.line; end++)
+        for (end = first + 1; end < section->lines->len && lines[end].line == line.line; end++) {
             if (section->repeats == REPEATS_ADD)
                 add_count(section->reading, &line.count, lines[end].count);
+        }
         if (section->repeats == REPEATS_ARE_BLOCKS && end - first > 1)
             line = largest_block(section->reading->catalog, lines + first, end - first);
         lines[kept++] = line;
@@ -227,10 +231,11 @@ static Row *find_row(const Peer *peer, const Source *source, uint32_t line)
         const uint32_t found = item_of_row(peer, &rows[middle])->key.line;
         if (found == line)
             return &rows[middle];
-        if (found < line)
+        if (found < line) {
             low = middle + 1;
-        else
+        } else {
             high = middle;
+        }
     }
     const size_t later =
         source->later_rows ? GPOINTER_TO_SIZE(g_hash_table_lookup(source->later_rows, GUINT_TO_POINTER(line)))
@@ -297,9 +302,9 @@ static void add_lines(Section *section, Peer *peer, Source *source, const GPtrAr
         const CountedLine *line = &g_array_index(section->lines, CountedLine, i);
         Row *known = find_row(peer, source, line->line);
         Row *row = known ? known : append_row(peer, source, line);
-        Count sum = {row->figures[METRIC_CALLS], false};
+        Count sum = {row->figures[SLOT_CALLS], false};
         add_count(section->reading, &sum, line->count);
-        row->figures[METRIC_CALLS] = sum.value;
+        row->figures[SLOT_CALLS] = sum.value;
         Item *item = item_of_row(peer, row);
         item->key =
             (ItemKey){.routine = owner_among(peer->catalog, item->key.routine, routine_at(&walk, line->line)),
@@ -337,9 +342,10 @@ static int compare_beginnings(gconstpointer left, gconstpointer right)
 /* gfortran makes up a `main`, and places it within the main program. */
 static bool is_made_up(const Section *section, const CountedRoutine *routine)
 {
-    for (guint i = 0; strcmp(routine->name, "main") == 0 && i < section->routines->len; i++)
+    for (guint i = 0; strcmp(routine->name, "main") == 0 && i < section->routines->len; i++) {
         if (strcmp(g_array_index(section->routines, CountedRoutine, i).name, "MAIN__") == 0)
             return true;
+    }
     return false;
 }
 
@@ -358,7 +364,7 @@ static GPtrArray *add_routines(const Section *section, Peer *peer, const Source 
         if (!figure_known(counted->calls.value))
             continue;
         const Id item = catalog_add_item(peer->catalog, KIND_ROUTINE, (ItemKey){.routine = routine->id});
-        rows_add(&peer->rows[KIND_ROUTINE], item, 0)[METRIC_CALLS] = counted->calls.value;
+        rows_add(&peer->rows[KIND_ROUTINE], item, 0)[SLOT_CALLS] = counted->calls.value;
         if (counted->calls.approximate)
             catalog_item(peer->catalog, KIND_ROUTINE, item)->flags |= ITEM_APPROXIMATE;
     }
@@ -482,11 +488,12 @@ void section_end_file(Section *section)
     Reading *reading = section->reading;
     GHashTable *seen = memory_of(reading)->fingerprints;
     const char *twin = g_hash_table_lookup(seen, &section->fingerprint);
-    if (!twin)
+    if (!twin) {
         g_hash_table_insert(seen, g_memdup2(&section->fingerprint, sizeof(uint64_t)),
                             g_strdup(reading->input->path));
-    else if (section->fingerprint && !dictionary_get(reading->run->notes, "same counts"))
+    } else if (section->fingerprint && !dictionary_get(reading->run->notes, "same counts")) {
         run_note(reading->run, "same counts",
                  "%s holds the same counts as %s, and they were added; if it is a copy, import only one",
                  reading->input->path, twin);
+    }
 }

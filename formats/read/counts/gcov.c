@@ -18,7 +18,7 @@ typedef struct {
     bool has_text;  /* the section has a record past its header */
     bool in_group;  /* the line before was a rule of hyphens, so a routine's name may follow */
     guint unplaced; /* the first routine that waits for a record to give its line */
-} Listing;
+} GcovFile;
 
 /* gcov -k and -q put ESC [ ... m and ESC [ K inside the fields. */
 static void strip_colours(char *line)
@@ -28,10 +28,11 @@ static void strip_colours(char *line)
         return;
     for (const char *from = to; *from;) {
         const size_t digits = from[0] == '\033' && from[1] == '[' ? strspn(from + 2, "0123456789;") : 0;
-        if (from[0] == '\033' && from[1] == '[' && (from[2 + digits] == 'm' || from[2 + digits] == 'K'))
+        if (from[0] == '\033' && from[1] == '[' && (from[2 + digits] == 'm' || from[2 + digits] == 'K')) {
             from += 3 + digits;
-        else
+        } else {
             *to++ = *from++;
+        }
     }
     *to = '\0';
 }
@@ -89,13 +90,14 @@ static bool parse_record(Reading *reading, char *line, Record *record)
     return record->text || scan_word(&at, "-block");
 }
 
-static void end_source(Listing *listing)
+static void end_source(GcovFile *listing)
 {
-    if (listing->section.path && !listing->has_text)
+    if (listing->section.path && !listing->has_text) {
         counts_warn(listing->section.reading, "listing without counts",
                     "the listing of %s has no counts, because gcov did not find the source. Run gcov in the "
                     "folder where it was compiled, or use gcov --json-format",
                     listing->section.path);
+    }
     section_end(&listing->section);
     listing->has_text = false;
     listing->unplaced = 0;
@@ -108,7 +110,7 @@ static void cut_from_last(char *text, const char *mark)
         *found = '\0';
 }
 
-static void read_header(Listing *listing, char *text)
+static void read_header(GcovFile *listing, char *text)
 {
     Section *section = &listing->section;
     const char *source = listing->tinycc ? "File:" : "Source:";
@@ -130,7 +132,7 @@ static void read_header(Listing *listing, char *text)
     }
 }
 
-static bool read_record(Listing *listing, const Record *record, GError **error)
+static bool read_record(GcovFile *listing, const Record *record, GError **error)
 {
     Section *section = &listing->section;
     if (!section->path)
@@ -141,14 +143,15 @@ static bool read_record(Listing *listing, const Record *record, GError **error)
     for (; listing->unplaced < section->routines->len; listing->unplaced++)
         g_array_index(section->routines, CountedRoutine, listing->unplaced).line = (uint32_t)record->line;
     const bool lost = strcmp(record->text, "/*EOF*/") == 0;
-    if (lost)
+    if (lost) {
         counts_warn(section->reading, "source shorter than counts",
                     "gcov found the source missing or shorter than when it was compiled");
+    }
     return section_add_line(section, record->line, record->count, lost ? NULL : record->text, error);
 }
 
 /* function NAME called N returned P% blocks executed P%, where NAME may hold blanks. */
-static bool read_function(Listing *listing, char *name, GError **error)
+static bool read_function(GcovFile *listing, char *name, GError **error)
 {
     Reading *reading = listing->section.reading;
     char *called = g_strrstr(name, " called ");
@@ -164,9 +167,10 @@ static bool read_function(Listing *listing, char *name, GError **error)
 static bool is_detail(const char *line)
 {
     static const char *const words[] = {"branch ", "call ", "unconditional ", "condition ", "path", "BB "};
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
         if (g_str_has_prefix(line, words[i]))
             return true;
+    }
     return false;
 }
 
@@ -177,7 +181,7 @@ static bool resembles_record(const char *line)
     return (*line == ' ' && *skip_blanks(line)) || (at && at++ && scan_count(&at, &number) && *at == ':');
 }
 
-static bool read_other(Listing *listing, char *line, bool after_rule, GError **error)
+static bool read_other(GcovFile *listing, char *line, bool after_rule, GError **error)
 {
     Reading *reading = listing->section.reading;
     if (!listing->section.path || is_detail(line))
@@ -189,15 +193,16 @@ static bool read_other(Listing *listing, char *line, bool after_rule, GError **e
         return true;
     if (!reading->lines.ended)
         return reading_fail(reading, error, "the file is cut short in the middle of a line; copy it again");
-    if (resembles_record(line) || (!*line && reading->lines.length))
+    if (resembles_record(line) || (!*line && reading->lines.length)) {
         return reading_fail(reading, error,
                             "expected COUNT:LINE:TEXT; the file is damaged, so make it again");
+    }
     if (*skip_blanks(line))
         counts_warn(reading, "unknown lines", "lines that are not gcov's, such as this one, were skipped");
     return true;
 }
 
-static bool read_line(Listing *listing, char *line, GError **error)
+static bool read_line(GcovFile *listing, char *line, GError **error)
 {
     const bool after_rule = listing->in_group;
     listing->in_group = false;
@@ -222,20 +227,21 @@ static bool read_line(Listing *listing, char *line, GError **error)
     return true;
 }
 
-static void listing_clear(Listing *listing)
+static void listing_clear(GcovFile *listing)
 {
     section_clear(&listing->section);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Listing, listing_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GcovFile, listing_clear)
 
 /* A line's first record is its total. Later ones break that down by template instance. */
 static bool read_listing(Reading *reading, bool tinycc, GError **error)
 {
-    g_auto(Listing) listing = {
+    g_auto(GcovFile) listing = {
         .section = section_make(reading, tinycc ? "tinycc" : "gcov", REPEATS_ARE_DETAIL), .tinycc = tinycc};
-    for (char *line; (line = lines_next(&reading->lines));)
+    for (char *line; (line = lines_next(&reading->lines));) {
         if (!read_line(&listing, line, error))
             return false;
+    }
     if (!listing.section.path)
         return reading_fail(reading, error, "the file ends before any line names a source; make it again");
     if (!reading->lines.ended && !tinycc)

@@ -41,25 +41,27 @@ static bool read_function(Section *section, const char *at, GError **error)
 
 static bool read_line(Section *section, const char *line, GError **error)
 {
-    if (scan_word(&line, "file:"))
+    if (scan_word(&line, "file:")) {
         section_begin(section, line, NULL);
-    else if (!section->path)
+    } else if (!section->path) {
         return true;
-    else if (scan_word(&line, "lcount:"))
+    } else if (scan_word(&line, "lcount:")) {
         return read_count(section, line, error);
-    else if (scan_word(&line, "function:"))
+    } else if (scan_word(&line, "function:")) {
         return read_function(section, line, error);
-    else if (!strchr(line, ':'))
+    } else if (!strchr(line, ':')) {
         return reading_fail(section->reading, error, "expected TAG:FIELDS; the file is damaged or cut short");
+    }
     return true;
 }
 
 static bool read_intermediate(Reading *reading, GError **error)
 {
     g_auto(Section) section = section_make(reading, "gcov-intermediate", REPEATS_ADD);
-    for (const char *line; (line = lines_next_filled(&reading->lines));)
+    for (const char *line; (line = lines_next_filled(&reading->lines));) {
         if (!read_line(&section, line, error))
             return false;
+    }
     if (!reading->lines.ended)
         counts_warn(reading, "unended listing", "the last line has no line feed; the file may be cut short");
     section_end_file(&section);

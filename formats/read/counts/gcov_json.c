@@ -23,10 +23,11 @@ static bool probe(const Input *input)
 static bool get_count(Reading *reading, const json_t *object, const char *key, Count *count)
 {
     const json_t *value = json_object_get(object, key);
-    if (json_is_integer(value))
+    if (json_is_integer(value)) {
         *count = count_of_signed(reading, json_integer_value(value));
-    else if (json_is_real(value))
+    } else if (json_is_real(value)) {
         *count = count_of_real(reading, json_real_value(value));
+    }
     return json_is_number(value);
 }
 
@@ -45,9 +46,10 @@ static bool read_source(Section *section, const json_t *source, const char *fold
 {
     const char *path = json_string_value(json_object_get(source, "file"));
     const json_t *lines = json_object_get(source, "lines"), *routines = json_object_get(source, "functions");
-    if (!path || !json_is_array(lines))
+    if (!path || !json_is_array(lines)) {
         return reading_fail(section->reading, error,
                             "an entry of `files` lacks `file` or `lines`; run gcov again");
+    }
     section_begin(section, path, folder);
     Count count;
     for (size_t i = 0; i < json_array_size(lines); i++) {
@@ -75,9 +77,10 @@ static bool read_document(Section *section, const json_t *document, GError **err
     if (!json_is_array(sources))
         return reading_fail(section->reading, error, "there is no `files` array, so this is not gcov's JSON");
     const char *folder = json_string_value(json_object_get(document, "current_working_directory"));
-    for (size_t i = 0; i < json_array_size(sources); i++)
+    for (size_t i = 0; i < json_array_size(sources); i++) {
         if (!read_source(section, json_array_get(sources, i), folder, error))
             return false;
+    }
     section_end(section);
     return true;
 }

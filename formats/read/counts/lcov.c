@@ -122,9 +122,10 @@ static void end_record(Tracefile *file)
         const Alias *alias = &g_array_index(file->aliases, Alias, i);
         const Extent *extent = g_hash_table_lookup(file->extents, &alias->index);
         const char *name = g_array_index(file->section.routines, CountedRoutine, alias->routine).name;
-        if (extent)
+        if (extent) {
             section_add_routine(&file->section, name, extent->line, extent->end_line,
                                 (Count){FIGURE_UNKNOWN, false});
+        }
     }
     g_array_set_size(file->aliases, 0);
     g_hash_table_remove_all(file->extents);
@@ -157,11 +158,12 @@ static bool read_in_record(Tracefile *file, const char *line, GError **error)
 
 static bool read_between_records(Tracefile *file, const char *line, GError **error)
 {
-    if (scan_word(&line, "SF:") || scan_word(&line, "KF:"))
+    if (scan_word(&line, "SF:") || scan_word(&line, "KF:")) {
         section_begin(&file->section, line, NULL);
-    else if (g_str_has_prefix(line, "DA:") || g_str_has_prefix(line, "FNDA:") ||
-             (!file->section.reading->lines.ended && *line != '#' && strcmp(line, "end_of_record") != 0))
+    } else if (g_str_has_prefix(line, "DA:") || g_str_has_prefix(line, "FNDA:") ||
+               (!file->section.reading->lines.ended && *line != '#' && strcmp(line, "end_of_record") != 0)) {
         return expected(file, "SF:PATH", error);
+    }
     return true;
 }
 
@@ -170,14 +172,16 @@ static bool read_tracefile(Reading *reading, GError **error)
     g_auto(Tracefile) file = {section_make(reading, "lcov", REPEATS_ADD),
                               g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
                               g_array_new(FALSE, FALSE, sizeof(Alias))};
-    for (const char *line; (line = lines_next_filled(&reading->lines));)
+    for (const char *line; (line = lines_next_filled(&reading->lines));) {
         if (!(file.section.path ? read_in_record : read_between_records)(&file, skip_blanks(line), error))
             return false;
-    if (file.section.path)
+    }
+    if (file.section.path) {
         return reading_fail(
             reading, error,
             "the file is cut short: the counts of %s have no end_of_record. Make or copy it again",
             file.section.path);
+    }
     section_end_file(&file.section);
     return true;
 }

@@ -108,9 +108,10 @@ static bool has_block(const GArray *blocks, Figure line, Figure count)
         return false;
     while (found > first && found[-1].line == line)
         found--;
-    for (; found < first + blocks->len && found->line == line; found++)
+    for (; found < first + blocks->len && found->line == line; found++) {
         if (found->count.value == count)
             return true;
+    }
     return false;
 }
 
@@ -119,11 +120,12 @@ static void check_total(const Section *section, int64_t stated)
     Figure total = 0;
     for (guint i = 0; i < section->lines->len; i++)
         figure_add(&total, g_array_index(section->lines, CountedLine, i).count.value);
-    if (total != stated)
+    if (total != stated) {
         counts_warn(section->reading, "tcov footer",
                     "the summary has %" G_GINT64_FORMAT " block executions but the margin %" G_GINT64_FORMAT
                     ": the listing was edited, shows one block a line, or a 32-bit counter wrapped",
                     stated, total);
+    }
 }
 
 /* The footer repeats the body, and so serves only as a check. */
@@ -133,19 +135,20 @@ static void check_footer_line(const Section *section, const char *at)
     Figure second = 0;
     if (!scan_signed(&at, &first))
         return;
-    if (scan_count(&at, &second) && !*at && !has_block(section->lines, first, second))
+    if (scan_count(&at, &second) && !*at && !has_block(section->lines, first, second)) {
         counts_warn(section->reading, "tcov footer",
                     "the table gives line %" G_GINT64_FORMAT
                     " a count that the margin does not. If lines were "
                     "added to the listing or taken from it, line numbers are wrong",
                     first);
-    else if (scan_word(&at, "Basic blocks in this file") && first < section->lines->len)
+    } else if (scan_word(&at, "Basic blocks in this file") && first < section->lines->len) {
         counts_warn(
             section->reading, "tcov footer",
             "the margin has more counts than the file has blocks, as with tcov -a: comments and blank "
             "lines carry the count of the block above. Run tcov without -a");
-    else if (scan_word(&at, "Total basic block executions"))
+    } else if (scan_word(&at, "Total basic block executions")) {
         check_total(section, first);
+    }
 }
 
 static bool read_footer(Section *section, GError **error)

@@ -19,9 +19,10 @@ static bool probe_old_style(const Input *input)
     Figure line = 0;
     int64_t count = 0;
     bool any = false;
-    for (const char *row; (row = lines_next_filled(&lines)); any = true)
+    for (const char *row; (row = lines_next_filled(&lines)); any = true) {
         if (!parse_row(row, &line, &count))
             return any && g_str_has_suffix(input->path, ".d");
+    }
     return any;
 }
 
@@ -36,10 +37,11 @@ static bool read_row(Section *section, const char *row, GError **error)
 {
     Figure line = 0;
     int64_t count = 0;
-    if (!parse_row(row, &line, &count) || count < INT32_MIN)
+    if (!parse_row(row, &line, &count) || count < INT32_MIN) {
         return reading_fail(section->reading, error,
                             "expected a block's line and count; the file is damaged or cut short. If tcov "
                             "can read it, import tcov's listing");
+    }
     if (!section->path)
         return reading_fail(section->reading, error, "a count comes before its SRCFILE: line");
     if (count < 0) {
@@ -47,9 +49,10 @@ static bool read_row(Section *section, const char *row, GError **error)
         counts_warn(section->reading, "wrapped counts",
                     "a 32-bit counter wrapped, and 2^32 was added to it; if it wrapped again, it is too low");
     }
-    if (!section->reading->lines.ended)
+    if (!section->reading->lines.ended) {
         counts_warn(section->reading, "unended listing",
                     "the last line has no line feed; the file may be cut short");
+    }
     return section_add_line(section, line, (Count){count, false}, NULL, error);
 }
 
@@ -57,9 +60,10 @@ static bool read_old_style(Reading *reading, GError **error)
 {
     g_auto(Section) section = section_make(reading, "tcov-d", REPEATS_ARE_BLOCKS);
     section_begin_unnamed(&section, ".d", 1);
-    for (const char *row; (row = lines_next_filled(&reading->lines));)
+    for (const char *row; (row = lines_next_filled(&reading->lines));) {
         if (!read_row(&section, row, error))
             return false;
+    }
     section_end_file(&section);
     return true;
 }
@@ -73,10 +77,11 @@ static bool read_tcovd(Reading *reading, GError **error)
         } else if (scan_word(&line, "OBJFILE:")) {
             section_end(&section);
         } else if (scan_word(&line, TCOVD_MARK)) {
-            if (strcmp(skip_blanks(line), "2.0") != 0)
+            if (strcmp(skip_blanks(line), "2.0") != 0) {
                 return reading_fail(
                     reading, error,
                     "only version 2.0 of tcovd is known; run tcov -x and import its listings");
+            }
         } else if (g_ascii_isalpha(*line) && strchr(line, ':')) {
             if (!scan_word(&line, "TIMESTAMP:"))
                 counts_warn(reading, "unknown lines", "unknown keys, such as this one, were skipped");

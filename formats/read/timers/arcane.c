@@ -32,9 +32,9 @@ static void add_loop(Peer *peer, const Loop *loop, uint32_t thread)
     const Id routine =
         catalog_add_routine(peer->catalog, &(Routine){.symbol = loop->name, .type = EVENT_REGION});
     Figure *row = peer_add(peer, KIND_LOOP, (ItemKey){.routine = routine}, thread);
-    row[METRIC_TOTAL] = loop->time;
-    row[METRIC_CALLS] = loop->calls ? loop->calls : FIGURE_UNKNOWN; /* see timer_layouts.c */
-    row[METRIC_CHUNKS] = loop->chunks;
+    row[SLOT_TOTAL] = loop->time;
+    row[SLOT_CALLS] = loop->calls ? loop->calls : FIGURE_UNKNOWN; /* see timer_layouts.c */
+    row[SLOT_CHUNKS] = loop->chunks;
 }
 
 static bool is_heading(const char *at)
@@ -118,11 +118,12 @@ static bool begin_table(Parser *parser, const char *heading, GError **error)
     Reading *reading = parser->reading;
     if (!parser->peer) {
         parser->peer = reading_peer(reading, parser->rank);
-        if (parser->peer->rows[KIND_LOOP].count)
+        if (parser->peer->rows[KIND_LOOP].count) {
             run_note(reading->run, "several reports",
                      "%s holds more than one block of loop statistics, and only the last was read; "
                      "`head -n %u FILE | profkit import -` reads the one before",
                      input_name(reading->input), parser->row_line);
+        }
         rows_clear(&parser->peer->rows[KIND_LOOP]);
     }
     if (++parser->tables > LIMIT_THREADS)
@@ -135,12 +136,13 @@ static bool begin_table(Parser *parser, const char *heading, GError **error)
 
 static void note_lost_rows(const Parser *parser)
 {
-    if (parser->peer && parser->stated_calls > parser->listed_calls)
+    if (parser->peer && parser->stated_calls > parser->listed_calls) {
         run_note(parser->reading->run, "missing rows",
                  "%s lists %" PRId64 " of the %" PRId64
                  " loop calls that it counts: Arcane prints only one of "
                  "the loops whose times are exactly equal; listing/loop_profiling.N.json has them all",
                  input_name(parser->reading->input), parser->listed_calls, parser->stated_calls);
+    }
 }
 
 static bool read_other_line(Parser *parser, const char *line, GError **error)
@@ -223,12 +225,13 @@ static bool read_json_table(Reading *reading, json_t *loops, uint32_t thread, GE
         const bool complete =
             json_unpack_ex(json_array_get(loops, i), &cause, 0, "{s:s, s:I, s:I, s:I}", "Name", &name,
                            "TotalTime", &time, "NbLoop", &calls, "NbChunk", &chunks) == 0;
-        if (!complete || time < 0 || calls < 0 || chunks < 0)
+        if (!complete || time < 0 || calls < 0 || chunks < 0) {
             return reading_fail(
                 reading, error,
                 "AllLoops[%u].Loops[%zu] needs a Name, and whole numbers for TotalTime, NbLoop "
                 "and NbChunk: %s",
                 thread, i, complete ? "one is negative" : cause.text);
+        }
         add_loop(reading_peer(reading, NO_RANK), &(Loop){calls, chunks, time, *name ? name : "Unknown"},
                  thread);
     }

@@ -18,7 +18,7 @@ typedef struct {
     uint32_t thread;
     Figure self, total, calls;
     guint first_caller, callers; /* in Block.callers, nearest first */
-} Entry;
+} TimerRow;
 
 /* One header and the table under it. */
 typedef struct {
@@ -43,7 +43,7 @@ static void block_init(Block *block, unsigned first_line)
     *block = (Block){.rank = NO_RANK,
                      .first_line = first_line,
                      .clock = RUN_CLOCK_WALL,
-                     .entries = g_array_new(FALSE, FALSE, sizeof(Entry)),
+                     .entries = g_array_new(FALSE, FALSE, sizeof(TimerRow)),
                      .callers = g_ptr_array_new(),
                      .thread_times = g_array_new(FALSE, FALSE, sizeof(Figure)),
                      .strings = g_string_chunk_new(16384)};
@@ -117,9 +117,9 @@ static Id add_routine(Catalog *catalog, const char *name, const char *file)
                                &(Routine){.symbol = name, .file = file, .flags = region_flags(name)});
 }
 
-static Entry *entry_at(const Block *block, guint index)
+static TimerRow *entry_at(const Block *block, guint index)
 {
-    return &g_array_index(block->entries, Entry, index);
+    return &g_array_index(block->entries, TimerRow, index);
 }
 
 /* Packed paths read MAIN/STEP/FLUX, but a plain name may hold a slash too. In a table of paths most such
@@ -150,7 +150,7 @@ static Id extend_path(Catalog *catalog, Id parent, const char *name, const char 
                             (ItemKey){.parent = parent, .routine = add_routine(catalog, name, file)});
 }
 
-static Id add_path(Catalog *catalog, const Block *block, const Entry *entry, bool packed)
+static Id add_path(Catalog *catalog, const Block *block, const TimerRow *entry, bool packed)
 {
     Id path = NO_ID;
     for (guint i = entry->callers; i-- > 0;)
@@ -168,12 +168,14 @@ static void mark_workers_paths(Peer *peer)
 {
     const Rows *rows = &peer->rows[KIND_PATH];
     g_autoptr(GHashTable) on_master = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < rows->count; i++)
+    for (size_t i = 0; i < rows->count; i++) {
         if (rows->rows[i].thread == 0)
             g_hash_table_add(on_master, GUINT_TO_POINTER(rows->rows[i].item));
-    for (size_t i = 0; i < rows->count; i++)
+    }
+    for (size_t i = 0; i < rows->count; i++) {
         if (!g_hash_table_contains(on_master, GUINT_TO_POINTER(rows->rows[i].item)))
             catalog_item(peer->catalog, KIND_PATH, rows->rows[i].item)->flags |= ITEM_PARTIAL;
+    }
 }
 
 /* Self times under half a millisecond are printed as 0, and rows under DR_HOOK_PROFILE_LIMIT are left out.
@@ -204,7 +206,7 @@ static void add_rows(const Block *block, Peer *peer)
     const bool packed = !block->callers->len && has_packed_paths(block);
     const bool paths = packed || block->callers->len;
     for (guint i = 0; i < block->entries->len; i++) {
-        const Entry *entry = entry_at(block, i);
+        const TimerRow *entry = entry_at(block, i);
         Figure *row =
             paths ? rows_add(&peer->rows[KIND_PATH], add_path(peer->catalog, block, entry, packed),
                              entry->thread)
@@ -248,7 +250,7 @@ static bool store_block(Reading *reading, const Block *block, GHashTable *ranks,
 }
 
 /* Splits `*name@thread:file [cluster,size]`. */
-static bool parse_name(char *text, bool clusters, Entry *entry)
+static bool parse_name(char *text, bool clusters, TimerRow *entry)
 {
     char *cluster = clusters ? g_strrstr(text, " [") : NULL;
     for (char *mark = text + strlen(text); (mark = memrchr(text, '@', (size_t)(mark - text)));) {
@@ -275,7 +277,7 @@ static bool read_row(Block *block, char *line)
     HookRow row;
     if (!hook_row_parse(line, block->rates, &row))
         return false;
-    Entry entry = {
+    TimerRow entry = {
         .self = row.self, .total = row.total, .calls = row.calls, .first_caller = block->callers->len};
     if (!parse_name(g_string_chunk_insert(block->strings, row.name), block->clusters, &entry))
         return false;
@@ -345,9 +347,10 @@ static bool read_drhook(Reading *reading, GError **error)
         if (header) {
             block.program = g_string_chunk_insert(block.strings, at);
             block.rank = parse_header(block.program);
-            if (block.rank == NO_RANK)
+            if (block.rank == NO_RANK) {
                 return reading_fail(reading, error, "expected the rank, as in proc#1, from 1 to %d",
                                     LIMIT_PEERS);
+            }
         } else if (!block.rates) {
             read_header_line(reading, &block, line);
         } else if (!read_table_line(reading, &block, line, error)) {

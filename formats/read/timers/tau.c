@@ -93,7 +93,7 @@ static void describe_metric(Parser *parser, const char *metric)
     } else {
         parser->unit = 1;
         run->clock = RUN_CLOCK_UNKNOWN;
-        run->flags |= RUN_UNITLESS;
+        run->flags |= RUN_NOT_TIME;
         dictionary_set(run->facts, FACT_UNIT, metric);
     }
 }
@@ -139,9 +139,10 @@ static bool scan_field(const char *field, Figure unit, Figure *figure)
 static char *peel_numbers(char *line, unsigned count, const char *fields[])
 {
     size_t length = strlen(line);
-    while (count--)
+    while (count--) {
         if (!(fields[count] = peel_field(line, &length)))
             return NULL;
+    }
     char *name = line + (skip_blanks(line) - line);
     if (*name != '"' || line[length - 1] != '"' || name == line + length - 1)
         return NULL;
@@ -214,9 +215,9 @@ static Id add_routine(Catalog *catalog, char *name)
 
 static void set_figures(Figure *row, const Timer *timer)
 {
-    row[METRIC_SELF] = timer->self;
-    row[METRIC_TOTAL] = timer->total;
-    row[METRIC_CALLS] = timer->calls;
+    row[SLOT_SELF] = timer->self;
+    row[SLOT_TOTAL] = timer->total;
+    row[SLOT_CALLS] = timer->calls;
 }
 
 static void add_plain_timer(const Parser *parser, const Timer *timer)
@@ -255,10 +256,10 @@ static void add_call_path(const Parser *parser, const Timer *timer)
 
     Figure *arc =
         peer_add(parser->peer, KIND_ARC, (ItemKey){.parent = caller, .routine = routine}, parser->thread);
-    arc[METRIC_CALLS] = timer->calls;
+    arc[SLOT_CALLS] = timer->calls;
     if (caller != routine) {
-        arc[METRIC_SELF] = timer->self;
-        arc[METRIC_CHILDREN] = MAX(0, timer->total - timer->self);
+        arc[SLOT_SELF] = timer->self;
+        arc[SLOT_CHILDREN] = MAX(0, timer->total - timer->self);
     }
 }
 
@@ -271,26 +272,28 @@ static void add_sampled_line(const Parser *parser, const Timer *timer)
     const ItemKey key = {.routine = routine,
                          .file = catalog_add_text(catalog, position.file),
                          .line = position.file ? position.line : 0};
-    peer_add(parser->peer, KIND_LINE, key, parser->thread)[METRIC_SELF] = timer->self;
+    peer_add(parser->peer, KIND_LINE, key, parser->thread)[SLOT_SELF] = timer->self;
 }
 
 static bool repeats_other_rows(const Timer *timer)
 {
     static const char *const marks[] = {"[CONTEXT]", "[UNWIND]",   "[SAMPLE]",
                                         "[SUMMARY]", "[CALLSITE]", "> = <"};
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
         if (strstr(timer->name, marks[i]))
             return true;
+    }
     return strstr(timer->groups, "TAU_PARAM");
 }
 
 static void add_timer(const Parser *parser, const Timer *timer)
 {
     const bool is_path = strstr(timer->name, ARROW);
-    if (!is_path && g_str_has_prefix(timer->name, "[SAMPLE]"))
+    if (!is_path && g_str_has_prefix(timer->name, "[SAMPLE]")) {
         add_sampled_line(parser, timer);
-    else if (!repeats_other_rows(timer))
+    } else if (!repeats_other_rows(timer)) {
         (is_path ? add_call_path : add_plain_timer)(parser, timer);
+    }
 }
 
 /* TAU keeps the last TAU_CALLPATH_DEPTH frames of a path. So a path is whole only if nothing calls its first
@@ -305,16 +308,18 @@ static void complete_paths(const Parser *parser)
         Item *first = catalog_item(peer->catalog, KIND_PATH, paths->rows[i].item);
         while (first->key.parent)
             first = catalog_item(peer->catalog, KIND_PATH, first->key.parent);
-        if (g_hash_table_contains(parser->called, GUINT_TO_POINTER(first->key.routine)))
+        if (g_hash_table_contains(parser->called, GUINT_TO_POINTER(first->key.routine))) {
             for (Id at = paths->rows[i].item; at; at = catalog_item(peer->catalog, KIND_PATH, at)->key.parent)
                 catalog_item(peer->catalog, KIND_PATH, at)->flags |= ITEM_PARTIAL;
+        }
     }
     for (size_t i = parser->first_routine_row; i < peer->rows[KIND_ROUTINE].count; i++) {
         const Row *row = &peer->rows[KIND_ROUTINE].rows[i];
         const Id routine = catalog_item(peer->catalog, KIND_ROUTINE, row->item)->key.routine;
-        if (!g_hash_table_contains(parser->called, GUINT_TO_POINTER(routine)))
+        if (!g_hash_table_contains(parser->called, GUINT_TO_POINTER(routine))) {
             memcpy(peer_add(peer, KIND_PATH, (ItemKey){.routine = routine}, parser->thread), row->figures,
                    sizeof row->figures);
+        }
     }
 }
 
@@ -343,16 +348,17 @@ static bool read_events(const Parser *parser, GError **error)
         const char *fields[5]; /* count, max, min, mean, sum of squares */
         const char *name = peel_numbers(line, G_N_ELEMENTS(fields), fields);
         Figure count = 0, bytes = 0, remote = 0;
-        if (!name || !scan_field(fields[0], 1, &count) || !scan_field(fields[3], count, &bytes))
+        if (!name || !scan_field(fields[0], 1, &count) || !scan_field(fields[3], count, &bytes)) {
             return reading_fail(reading, error,
                                 "this row is damaged: expected a quoted name and five numbers");
+        }
         const char *type = parse_message_event(name, has_matrix, &remote);
         if (!type || !count)
             continue;
         const ItemKey key = {.label = catalog_add_text(reading->catalog, type), .number = remote};
         Figure *row = peer_add(parser->peer, KIND_COMM_PEER, key, parser->thread);
-        row[METRIC_CALLS] = count;
-        row[METRIC_BYTES] = bytes;
+        row[SLOT_CALLS] = count;
+        row[SLOT_BYTES] = bytes;
     }
     return true;
 }
@@ -363,13 +369,15 @@ static bool read_timers(const Parser *parser, Figure timers, GError **error)
     for (Figure read = 0; read < timers; read++) {
         char *line = lines_next_filled(&reading->lines);
         Timer timer;
-        if (!line || !reading->lines.ended || g_str_has_suffix(line, " aggregates"))
+        if (!line || !reading->lines.ended || g_str_has_suffix(line, " aggregates")) {
             return reading_fail(reading, error,
                                 "the timers end after %" PRId64 " of %" PRId64 "; copy the file again", read,
                                 timers);
-        if (!parse_timer(parser, line, &timer))
+        }
+        if (!parse_timer(parser, line, &timer)) {
             return reading_fail(reading, error, "this row is damaged: expected a quoted name and %u numbers",
                                 parser->numbers);
+        }
         add_timer(parser, &timer);
     }
     complete_paths(parser);
@@ -383,9 +391,10 @@ static bool read_tau(Reading *reading, GError **error)
     FileName name;
     if (!parse_file_name(reading->input, &name))
         name = (FileName){0};
-    if (name.node >= LIMIT_PEERS || name.thread >= LIMIT_THREADS)
+    if (name.node >= LIMIT_PEERS || name.thread >= LIMIT_THREADS) {
         return reading_fail(reading, error, "ranks must be below %d, and threads below %d", LIMIT_PEERS,
                             LIMIT_THREADS);
+    }
     Parser parser = {.reading = reading,
                      .peer = peer,
                      .thread = (uint32_t)name.thread,
@@ -393,10 +402,12 @@ static bool read_tau(Reading *reading, GError **error)
                      .first_path_row = peer->rows[KIND_PATH].count,
                      .called = called};
     const Rows *routines = &peer->rows[KIND_ROUTINE];
-    for (size_t i = 0; i < routines->count; i++)
-        if (routines->rows[i].thread == parser.thread)
+    for (size_t i = 0; i < routines->count; i++) {
+        if (routines->rows[i].thread == parser.thread) {
             return reading_fail(reading, error, "%s is of the same rank and thread; import one run at a time",
                                 parser.thread ? "another file" : peer->label);
+        }
+    }
     Figure timers = 0;
     const char *metric = parse_first_line(lines_next_filled(&reading->lines), &timers);
     if (!metric)

@@ -88,9 +88,10 @@ static Layout find_layout(const Input *input)
 {
     g_auto(Lines) lines = lines_start(input);
     Table table;
-    for (const char *line; (line = table_next_line(&lines));)
+    for (const char *line; (line = table_next_line(&lines));) {
         if (parse_heading(line, &table))
             return table.layout;
+    }
     return LAYOUT_NONE;
 }
 
@@ -205,10 +206,11 @@ static bool parse_row(const Table *table, char *line, size_t length, Region *reg
     }
     const char *rest = NULL;
     char *name_end = NULL;
-    if (table->unnamed_threads)
+    if (table->unnamed_threads) {
         rest = name_end = before_fields(line, end, table->column_count);
-    else
+    } else {
         name_end = find_thread(region->name, end, &region->thread, &rest);
+    }
     if (!name_end || name_end <= region->name || !scan_columns(table, rest, end, region))
         return false;
     *name_end = '\0';
@@ -239,10 +241,11 @@ static Figure next_unnamed_thread(Parser *parser, Id routine)
 {
     const guint seen = GPOINTER_TO_UINT(g_hash_table_lookup(parser->repeats, GUINT_TO_POINTER(routine)));
     g_hash_table_insert(parser->repeats, GUINT_TO_POINTER(routine), GUINT_TO_POINTER(seen + 1));
-    if (seen == 1)
+    if (seen == 1) {
         run_note(parser->reading->run, "unnamed threads",
                  "this version of Vernier does not say which thread a row is from; "
                  "each region's slowest is shown as thread 0");
+    }
     return seen;
 }
 
@@ -261,13 +264,13 @@ static bool add_region(Parser *parser, Region *region, GError **error)
     Figure *row =
         peer_add(parser->peer, KIND_ROUTINE, (ItemKey){.routine = routine}, (uint32_t)region->thread);
     set_region_figures(row, figures[COLUMN_SELF], figures[COLUMN_TOTAL], figures[COLUMN_CALLS]);
-    row[METRIC_OVERHEAD] = figures[COLUMN_OVERHEAD];
+    row[SLOT_OVERHEAD] = figures[COLUMN_OVERHEAD];
     if (figure_known(figures[COLUMN_RAW]) && figure_known(figures[COLUMN_TOTAL]))
-        row[METRIC_OVERHEAD] = MAX(0, figures[COLUMN_TOTAL] - figures[COLUMN_RAW]);
+        row[SLOT_OVERHEAD] = MAX(0, figures[COLUMN_TOTAL] - figures[COLUMN_RAW]);
 
     table->last_self = figures[COLUMN_SELF];
     const bool profiler = flags && region->name[0] == '_';
-    *(profiler ? &table->profiler_calls : &table->user_calls) += (uint64_t)figure_or_zero(row[METRIC_CALLS]);
+    *(profiler ? &table->profiler_calls : &table->user_calls) += (uint64_t)figure_or_zero(row[SLOT_CALLS]);
     if (is_balanced(table))
         table->balanced_rows = parser->peer->rows[KIND_ROUTINE].count;
     return true;
@@ -282,9 +285,10 @@ static bool read_row(Parser *parser, Region *region, GError **error)
         return true;
     }
     if (!lines->ended && table->layout == LAYOUT_DEFAULT && table->aligned &&
-        lines->length < table->row_length)
+        lines->length < table->row_length) {
         return reading_fail(parser->reading, error,
                             "the file ends in the middle of a row; copy it again, or delete that line");
+    }
     table->row_line = lines->number;
     table->aligned |= lines->length == table->row_length && lines->length >= NARROWEST_ROW;
     table->row_length = table->row_length ? MIN(table->row_length, lines->length) : lines->length;
@@ -303,9 +307,10 @@ static void end_peer(const Parser *parser)
     for (guint thread = 0; thread < threads->len; thread++) {
         const ThreadSums *sums = &g_array_index(threads, ThreadSums, thread);
         const Figure lost = MAX(0, sums->largest_total - sums->self);
-        if (sums->rows)
+        if (sums->rows) {
             peer_add_time(parser->peer, STAT_PROFILED, thread,
                           sums->self + (parser->whole ? MIN(lost, sums->rows * rounding / 2) : lost));
+        }
     }
 }
 
@@ -331,21 +336,24 @@ static bool read_task(Parser *parser, Figure tasks, Figure rank, GError **error)
     Reading *reading = parser->reading;
     end_table(parser);
     if (parser->tasks && (tasks != parser->tasks || parser->blocks == tasks)) {
-        if (parser->blocks < parser->tasks)
+        if (parser->blocks < parser->tasks) {
             return reading_fail(reading, error,
                                 "this table is from a run of %" PRId64
                                 " ranks, those above from one of %" PRId64
                                 "; put each run in a file of its own",
                                 tasks, parser->tasks);
+        }
         stop_at_stale_tail(parser);
         return true;
     }
-    if (rank >= tasks || tasks > LIMIT_PEERS)
+    if (rank >= tasks || tasks > LIMIT_PEERS) {
         return reading_fail(reading, error, "the rank must be below the number of tasks, and that at most %d",
                             LIMIT_PEERS);
-    if (!g_hash_table_add(parser->ranks, GINT_TO_POINTER(rank)))
+    }
+    if (!g_hash_table_add(parser->ranks, GINT_TO_POINTER(rank))) {
         return reading_fail(reading, error, "rank %" PRId64 " has a table above already; delete one of them",
                             rank);
+    }
     if (!parser->tasks)
         table_expect_peers(reading, tasks);
     parser->tasks = tasks;
@@ -379,10 +387,11 @@ static void begin_table(Parser *parser, const Table *table, const char *heading)
     const bool last_block = may_have_tail(parser);
     end_table(parser);
     if (parser->peer && !next_thread) {
-        if (last_block)
+        if (last_block) {
             stop_at_stale_tail(parser);
-        else
+        } else {
             table_note_second_report(reading, reading->lines.number);
+        }
         parser->finished = true;
         return;
     }
@@ -436,10 +445,11 @@ static bool read_vernier(Reading *reading, GError **error)
     }
     end_table(&parser);
     end_peer(&parser);
-    if (!parser.peer || !parser.peer->rows[KIND_ROUTINE].count)
+    if (!parser.peer || !parser.peer->rows[KIND_ROUTINE].count) {
         return reading_fail(reading, error,
                             "the file ends before any row of Vernier's table; "
                             "check that the run finished and the file was copied whole");
+    }
     return true;
 }
 

@@ -92,9 +92,10 @@ static void name_piece(GmonJob *job, const BinTable *table, uint32_t bin, Piece 
     piece->routine_item = catalog_add_item(catalog, KIND_ROUTINE, (ItemKey){.routine = place.routine});
     piece->line_item = catalog_add_item(catalog, KIND_LINE, line);
     piece->address_item = catalog_add_item(catalog, KIND_ADDRESS, address);
-    if (place.inlined)
+    if (place.inlined) {
         piece->inline_item = catalog_add_item(catalog, KIND_INLINE,
                                               (ItemKey){.parent = place.routine, .routine = place.inlined});
+    }
 }
 
 static void make_room(ItemTimes *all, Id item)
@@ -121,12 +122,13 @@ static void move_to_rows(ItemTimes *all, Rows *rows)
     for (size_t word = 0; word < all->words; word++)
         count += (size_t)__builtin_popcountll(all->touched[word]);
     rows_reserve(rows, count);
-    for (size_t word = 0; word < all->words; all->touched[word++] = 0)
+    for (size_t word = 0; word < all->words; all->touched[word++] = 0) {
         for (uint64_t bits = all->touched[word]; bits; bits &= bits - 1) {
             const Id item = (Id)(64 * word + (size_t)__builtin_ctzll(bits));
-            rows_add(rows, item, 0)[METRIC_SELF] = all->times[item];
+            rows_add(rows, item, 0)[SLOT_SELF] = all->times[item];
             all->times[item] = 0;
         }
+    }
 }
 
 static inline void credit(GmonJob *job, const BinTable *table, uint32_t bin, Piece *piece, Figure time)

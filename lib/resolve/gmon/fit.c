@@ -85,9 +85,10 @@ static unsigned call_likelihood(Call call, const Symbol *callee)
 /* Code that starts a routine by counting it, through a pointer. */
 static bool is_counting_call(const Binary *binary, const Symbol *holder, uint64_t address)
 {
-    for (uint64_t before = holder->address + 1; before < address; before++)
+    for (uint64_t before = holder->address + 1; before < address; before++) {
         if (binary_call_before(binary, before).found)
             return false;
+    }
     return true;
 }
 
@@ -207,9 +208,10 @@ char *arcs_misfit(const RawProfile *raw, const Binary *binary)
         return NULL;
     if (!binary_knows_calls(binary))
         uncounted = homeless;
-    if (uncounted > 0)
+    if (uncounted > 0) {
         return g_strdup_printf("%u of the profile's %u call arcs end where this program counts no calls",
                                uncounted, count);
+    }
     for (guint i = 0; binary_knows_calls(binary) && i < count; i++)
         odd_sites += !site_explains(&check, i);
     if ((uint64_t)odd_sites * 100 <= (uint64_t)count * TOLERATED_ODD_SITES)

@@ -103,9 +103,10 @@ static KnownArc *known_arc(GmonJob *job, const RawArc *raw, KnownArc *previous)
     enum { STEPS_TRIED = 4 };
     const uint64_t from = raw->from - job->bias, self = arc_self(raw, job->bias, job->info);
     KnownArc *arc = previous->next;
-    for (int step = 0; arc && step < STEPS_TRIED; step++, arc = arc->next)
+    for (int step = 0; arc && step < STEPS_TRIED; step++, arc = arc->next) {
         if (arc->from == from && arc->self == self)
             return arc;
+    }
     GHashTable *index = job->cache->number > 1 ? job->cache->arcs : NULL;
     if (index && (arc = g_hash_table_lookup(index, &(KnownArc){.from = from, .self = self})))
         return arc;
@@ -145,7 +146,7 @@ static void add_arcs(GmonJob *job)
         KnownArc *arc = known_arc(job, raw, previous);
         cache->ran[arc->caller] = cache->ran[arc->callee] = cache->number;
         if (arc->item && !(arc->may_be_jump && counted_at_head(job, i, arc)))
-            rows_add(&job->peer->rows[KIND_ARC], arc->item, 0)[METRIC_CALLS] = raw->calls;
+            rows_add(&job->peer->rows[KIND_ARC], arc->item, 0)[SLOT_CALLS] = raw->calls;
         previous = arc;
     }
 }
@@ -165,9 +166,10 @@ static bool add_blocks(GmonJob *job, GError **error)
     for (guint i = 0; i < blocks->len;) {
         const uint64_t address = g_array_index(blocks, RawBlock, i).address;
         Figure count = 0;
-        for (; i < blocks->len && g_array_index(blocks, RawBlock, i).address == address; i++)
+        for (; i < blocks->len && g_array_index(blocks, RawBlock, i).address == address; i++) {
             if (!figure_add(&count, g_array_index(blocks, RawBlock, i).count))
                 return fail_overflow(error);
+        }
         const CodePlace place = resolver_line(job->resolver, job->cache->program, address - job->bias);
         if (!place.file)
             continue;
@@ -178,7 +180,7 @@ static bool add_blocks(GmonJob *job, GError **error)
             rows_add(rows, item, 0);
             g_hash_table_insert(row_of, GUINT_TO_POINTER(item), GSIZE_TO_POINTER(row = rows->count));
         }
-        Figure *executions = &rows->rows[row - 1].figures[METRIC_CALLS];
+        Figure *executions = &rows->rows[row - 1].figures[SLOT_CALLS];
         *executions = MAX(*executions, count);
     }
     return true;

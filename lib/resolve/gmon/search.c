@@ -50,9 +50,10 @@ Binary *open_program(const char *path, GError **error)
 
 static bool is_copy_of_any(const Binary *binary, const GPtrArray *others)
 {
-    for (guint i = 0; i < others->len; i++)
+    for (guint i = 0; i < others->len; i++) {
         if (binary_same_program(binary, others->pdata[i]))
             return true;
+    }
     return false;
 }
 
@@ -89,9 +90,10 @@ static bool is_build_folder(const char *name)
                                            "out",     "obj",    "debug",   "relwithdebinfo", "release",
                                            "install", "exe",    "src",     ".libs"};
     g_autofree char *lower = g_ascii_strdown(name, -1);
-    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
         if (g_pattern_match_simple(patterns[i], lower))
             return true;
+    }
     return false;
 }
 
@@ -139,9 +141,10 @@ static void search_folder(Search *search, Folder place, GArray *deeper)
     const bool in_build_tree = search->wide && (place.in_build_tree || is_build_tree(folder));
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; listing && (name = g_dir_read_name(listing));)
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
         if (!g_str_has_prefix(name, "gmon.out"))
             g_ptr_array_add(names, g_strdup(name));
+    }
     g_ptr_array_sort(names, compare_names);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
@@ -153,10 +156,11 @@ static void search_folder(Search *search, Folder place, GArray *deeper)
         const bool program = (status.st_mode & 0111) || !strchr(name, '.') || strcmp(name, "a.out") == 0;
         const bool promising =
             is_build_folder(name) || (in_build_tree && *name != '.' && strcmp(name, "CMakeFiles") != 0);
-        if (S_ISDIR(status.st_mode) && promising && deeper->len < MOST_FOLDERS)
+        if (S_ISDIR(status.st_mode) && promising && deeper->len < MOST_FOLDERS) {
             g_array_append_vals(deeper, &(Folder){g_steal_pointer(&path), in_build_tree}, 1);
-        else if (S_ISREG(status.st_mode) && program && first_visit(search, &status))
+        } else if (S_ISREG(status.st_mode) && program && first_visit(search, &status)) {
             consider(search, path);
+        }
     }
 }
 
@@ -170,9 +174,10 @@ static void search_around(Search *search, const char *profile_path)
         g_array_append_vals(folders, &(Folder){g_build_filename(beside, "..", NULL)}, 1);
     g_hash_table_remove_all(search->visited);
     guint next = 0;
-    for (int depth = 0; depth <= (search->wide ? BUILD_TREE_DEPTH : BUILD_FOLDER_DEPTH); depth++)
+    for (int depth = 0; depth <= (search->wide ? BUILD_TREE_DEPTH : BUILD_FOLDER_DEPTH); depth++) {
         for (const guint end = folders->len; next < end; next++)
             search_folder(search, g_array_index(folders, Folder, next), folders);
+    }
 }
 
 static void explain_failure(const Search *search, const char *profile_path, GError **error)
@@ -190,10 +195,11 @@ static void explain_failure(const Search *search, const char *profile_path, GErr
     } else {
         g_string_append(
             text, "no executable beside it, in the working folder or in their build folders matches it");
-        if (search->profiled->len == 1)
+        if (search->profiled->len == 1) {
             g_string_append_printf(text, ". Was %s rebuilt after the run? It is a mismatch: %s",
                                    binary_info(search->profiled->pdata[0])->path,
                                    (char *)search->reasons->pdata[0]);
+        }
     }
     g_set_error(error, PROFKIT_ERROR, ERROR_INPUT, "%s: %s. Name the program that wrote it with --exe",
                 profile_path, text->str);

@@ -97,7 +97,7 @@ static Figure self_of(const GmonRun *gmon, const Symbol *symbol)
     const Id id = routine ? catalog_find_routine(gmon->catalog, routine) : NO_ID;
     const Id item = id ? catalog_find_item(gmon->catalog, KIND_ROUTINE, (ItemKey){.routine = id}) : NO_ID;
     const Tally *tally = item ? summary_tally(gmon->summaries[KIND_ROUTINE], item) : NULL;
-    return tally ? figure_or_zero(tally->sums[METRIC_SELF]) : FIGURE_UNKNOWN;
+    return tally ? figure_or_zero(tally->sums[SLOT_SELF]) : FIGURE_UNKNOWN;
 }
 
 static bool is_suspicious(Inquiry *inquiry, const Symbol *stub, Figure caller_self)
@@ -128,9 +128,10 @@ static void examine(Inquiry *inquiry, const Symbol *symbol, GArray *suspects)
     g_autoptr(GPtrArray) calls = g_ptr_array_new();
     binary_stubs_called(program->binary, symbol, calls);
     const Figure self = calls->len ? self_of(inquiry->gmon, symbol) : FIGURE_UNKNOWN;
-    for (guint i = calls->len; i-- > 0;)
+    for (guint i = calls->len; i-- > 0;) {
         if (!figure_known(self) || !is_suspicious(inquiry, calls->pdata[i], self))
             g_ptr_array_remove_index(calls, i);
+    }
     if (calls->len == 0)
         return;
     g_ptr_array_sort_with_data(calls, compare_calls, inquiry);
