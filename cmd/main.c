@@ -17,9 +17,10 @@ static void print_overview(FILE *out)
           "regressions.\n\n"
           "Commands:\n",
           out);
-    for (const Command *const *command = commands_all(); *command; command++)
+    for (const Command *const *command = commands_all(); *command; command++) {
         if ((*command)->summary)
             fprintf(out, "  %-10s%s\n", (*command)->name, (*command)->summary);
+    }
     fputs("\nTo begin, build a program with -pg -g and run it; then:\n"
           "  profkit import gmon.out\n"
           "  profkit report\n\n"
@@ -33,9 +34,10 @@ static const Command *find_command(const char *name, GError **error)
     if (command_named(name))
         return command_named(name);
     Suggestion suggestion = {.typed = name};
-    for (const Command *const *command = commands_all(); *command; command++)
+    for (const Command *const *command = commands_all(); *command; command++) {
         if ((*command)->summary)
             suggestion_offer(&suggestion, (*command)->name);
+    }
     g_autofree char *for_file = g_strdup_printf("; to see that profile, run `profkit report %s`", name);
     g_autofree char *advice =
         suggestion_words(&suggestion, "",
@@ -63,12 +65,13 @@ static ExitStatus dispatch(int argc, char **argv, GError **error)
         command ? arguments_parse(command, wants_help ? 1 : argc - 1, argv + 1, error) : NULL;
     if (!arguments)
         return STATUS_USAGE;
-    if (!command->becomes_program)
+    if (!command->becomes_program) {
         /* An import frees and allocates the same few megabytes for every peer; keep them from going back to
          * the kernel. */
         mallopt(M_MMAP_THRESHOLD, 4 * MEBIBYTE);
-    mallopt(M_TRIM_THRESHOLD, 64 * MEBIBYTE);
-    signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then a failed write, which is rolled back */
+        mallopt(M_TRIM_THRESHOLD, 64 * MEBIBYTE);
+        signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then a failed write, which is rolled back */
+    }
     if (!wants_help && !given(arguments, "help"))
         return command->run(arguments, error);
     print_help(command, stdout);

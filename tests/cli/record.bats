@@ -268,3 +268,10 @@ check_events() {
     shows '[.comm_peers[] | [.type, .count, .bytes]] | sort == [["socket_receive", 2, 107], ["socket_send", 2, 107]]' --comm-peers
     shows '[.interval_summary[].name] | sort == ["sendto", "write"]' --interval-summary --event-list socket_send
 }
+
+@test "a recorded program inherits the signals that it would inherit alone" {
+    local alone
+    alone=$(grep SigIgn /proc/self/status)
+    run -0 --separate-stderr profkit record -- grep SigIgn /proc/self/status
+    [ "$output" = "$alone" ]
+}
