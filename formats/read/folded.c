@@ -2,6 +2,7 @@
  */
 #include "formats/scan.h"
 #include "formats/text_table.h"
+#include "lib/model/no_symbol.h"
 #include "lib/util/limits.h"
 
 #include <string.h>
@@ -66,10 +67,8 @@ static Id read_frame(Reading *reading, const char *start, size_t length)
         start[length - 1] == ']')
         length -= 4;
     g_autofree char *name = g_strndup(start, length);
-    if (!length || strcmp(name, "[unknown]") == 0) {
-        return catalog_add_routine(reading->catalog,
-                                   &(Routine){.symbol = "<no symbol>", .flags = ROUTINE_PLACEHOLDER});
-    }
+    if (!length || strcmp(name, "[unknown]") == 0)
+        return catalog_add_no_symbol(reading->catalog, NULL);
     return reading->resolver->routine(reading->resolver, name);
 }
 

@@ -3,6 +3,7 @@
  * inlined code belongs to the routine that holds it. */
 #include "formats/scan.h"
 #include "formats/text_table.h"
+#include "lib/model/no_symbol.h"
 #include "lib/util/limits.h"
 
 #include <inttypes.h>
@@ -153,10 +154,7 @@ static const char *cut_object(char *text)
 
 static Id add_placeholder(Catalog *catalog, const char *file)
 {
-    g_autofree char *name =
-        *file && strcmp(file, "[unknown]") != 0 ? g_strdup_printf("<no symbol in %s>", file) : NULL;
-    return catalog_add_routine(
-        catalog, &(Routine){.symbol = name ? name : "<no symbol>", .flags = ROUTINE_PLACEHOLDER});
+    return catalog_add_no_symbol(catalog, strcmp(file, "[unknown]") == 0 ? NULL : file);
 }
 
 static Id add_routine(Reading *reading, char *symbol, const char *object)

@@ -1,5 +1,6 @@
 /* The executables that an import shares, and each worker's view of them. */
 #include "lib/binary/names.h"
+#include "lib/model/no_symbol.h"
 #include "lib/resolve/resolve_private.h"
 #include "lib/util/bytes.h"
 
@@ -140,9 +141,7 @@ static Id own_file(Resolver *resolver, const char *file)
 static Id placeholder(Resolver *resolver, const Module *module)
 {
     g_autofree char *file = module->gmon ? NULL : g_path_get_basename(module->path);
-    g_autofree char *name = file ? g_strdup_printf("<no symbol in %s>", file) : NULL;
-    return catalog_add_routine(
-        resolver->catalog, &(Routine){.symbol = name ? name : "<no symbol>", .flags = ROUTINE_PLACEHOLDER});
+    return catalog_add_no_symbol(resolver->catalog, file);
 }
 
 Id resolver_routine(Resolver *resolver, const Module *module, const Symbol *symbol)
