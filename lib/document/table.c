@@ -96,6 +96,20 @@ void table_add_column(Table *table, const char *key, const char *heading, Column
     table_add_columns(table, &(Column){key, heading, type, visibility}, 1);
 }
 
+void table_add_row(Table *table, const void *row, unsigned style)
+{
+    const guint first = table->cells->len;
+    g_array_set_size(table->cells, first + table->columns->len);
+    for (guint i = 0; i < table->columns->len; i++) {
+        const Column *column = table_column(table, i);
+        const CellSource source = {.row = row, .argument = column->argument, .table = table};
+        g_array_index(table->cells, Cell, first + i) =
+            column->visibility == SHOW_NEVER ? UNKNOWN_CELL : column->print(&source);
+    }
+    const guint8 row_style = (guint8)style;
+    g_byte_array_append(table->styles, &row_style, 1);
+}
+
 void table_start_row(Table *table, unsigned style)
 {
     g_assert(table->cells->len == table_rows(table) * table->columns->len);
@@ -158,6 +172,13 @@ void document_destroy(Document *document)
     g_ptr_array_unref(document->tables);
     g_ptr_array_unref(document->warnings);
     g_free(document);
+}
+
+Table *document_add_table(Document *document, const char *key, const char *title)
+{
+    Table *table = table_create(key, title);
+    g_ptr_array_add(document->tables, table);
+    return table;
 }
 
 void document_say(Document *document, const char *format, ...)

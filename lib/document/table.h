@@ -28,14 +28,6 @@ typedef enum {
     SHOW_NEVER,
 } Visibility;
 
-/* People are not shown a column whose cells are all unknown. Both strings must outlive the table. */
-typedef struct {
-    const char *key;
-    const char *heading;
-    ColumnType type;
-    Visibility visibility;
-} Column;
-
 typedef enum { CELL_UNKNOWN, CELL_BLANK, CELL_INTEGER, CELL_REAL, CELL_TEXT, CELL_FLAG, CELL_LIST } CellType;
 
 typedef struct {
@@ -61,14 +53,37 @@ Cell figure_cell(Figure sum, uint32_t divisor); /* exact if it divides; unknown 
 Cell ratio_cell(Figure part, Figure whole, double scale);
 double cell_number(Cell cell); /* NAN unless it is a number */
 
+typedef struct Table Table;
+
+/* What a column's printer is given. */
+typedef struct {
+    const void *row; /* the object that table_add_row was given */
+    int argument;    /* the column's */
+    Table *table;    /* keeps the texts that the printer makes: see table_keep */
+} CellSource;
+
+typedef Cell (*CellPrinter)(const CellSource *source);
+
+/* Columns are listed one to a line, as {key, heading, type, visibility, printer}. Both strings must outlive
+ * the table. People are not shown a column whose cells are all unknown. */
+typedef struct {
+    const char *key;     /* in CSV and JSON */
+    const char *heading; /* for people */
+    ColumnType type;
+    Visibility visibility;
+    CellPrinter print;
+    int argument; /* tells apart the columns that share a printer: a slot, a side, an index */
+} Column;
+
 typedef enum {
+    ROW_PLAIN = 0,
     ROW_RULE_ABOVE = 1 << 0,
     ROW_GAP_ABOVE = 1 << 1,
     ROW_MINOR = 1 << 2,
     ROW_INDENTED = 1 << 3
 } RowStyle;
 
-typedef struct {
+struct Table {
     const char *key; /* in JSON; NULL for a table that only people see */
     char *title;
     GArray *columns;    /* Column */
@@ -78,16 +93,22 @@ typedef struct {
     char *left_out;     /* the remark on cut rows, which CSV and JSON users get as a warning */
     GStringChunk *strings;
     GPtrArray *owned;
-} Table;
+};
 
 Table *table_create(const char *key, const char *title);
 void table_destroy(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_destroy)
 
-/* All columns come before any row. A row is table_start_row and then one table_put for each column. */
+/* All columns come before any row. */
+void table_add_columns(Table *table, const Column *columns, size_t count);
+
+/* Adds a row of what each column's printer makes of `row`, which need not outlast the call. `style` holds
+ * RowStyle bits. The printer of a SHOW_NEVER column is not called. */
+void table_add_row(Table *table, const void *row, unsigned style);
+
+/* A row is table_start_row and then one table_put for each column. */
 void table_add_column(Table *table, const char *key, const char *heading, ColumnType type,
                       Visibility visibility);
-void table_add_columns(Table *table, const Column *columns, size_t count);
 void table_start_row(Table *table, unsigned style);
 void table_put(Table *table, Cell cell);
 
@@ -126,6 +147,9 @@ typedef struct {
 Document *document_create(void);
 void document_destroy(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_destroy)
+
+/* A new table at the end of the document, which owns it. */
+Table *document_add_table(Document *document, const char *key, const char *title);
 
 void document_say(Document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void document_warn(Document *document, const char *format, ...) G_GNUC_PRINTF(2, 3); /* once for each text */
