@@ -10,6 +10,15 @@ JOBS := $(shell nproc 2>/dev/null || echo 1)
 .SUFFIXES:
 MAKEFLAGS += --no-print-directory
 
+# A recipe that starts with $(call step,VERB) prints the verb and its target; V=1 prints the command, and -s nothing.
+ifeq ($(V),1)
+step =
+QUIET :=
+else
+step = @$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %-7s %s\n' $(1) '$@';)
+QUIET := @
+endif
+
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
 # What the build finds is looked up as this file is read, so the other goals go to a fresh make after setup.
 OTHER_GOALS := $(filter-out setup,$(MAKECMDGOALS))
@@ -55,7 +64,7 @@ $(BUILD)/dependencies-found:
 
 $(BUILD)/%.o: %.c | $(BUILD)/dependencies-found
 	@mkdir -p $(@D)
-	$(COMPILE) -c $< -o $@
+	$(call step,CC) $(COMPILE) -c $< -o $@
 
 $(BUILD)/lib/store/schema.o: $(wildcard lib/store/*.sql)
 $(BUILD)/lib/render/html.o: $(wildcard lib/render/page/*)
@@ -64,17 +73,17 @@ $(BUILD)/formats/export/pprof.o: $(BUILD)/formats/export/pprof.pb-c.o
 
 $(BUILD)/formats/export/pprof.pb-c.o: formats/export/pprof.proto | $(BUILD)/dependencies-found
 	@mkdir -p $(@D)
-	protoc-c --c_out=$(BUILD) $<
-	$(COMPILE) -w -c $(@:.o=.c) -o $@
+	$(QUIET)protoc-c --c_out=$(BUILD) $<
+	$(call step,CC) $(COMPILE) -w -c $(@:.o=.c) -o $@
 
 $(BUILD)/core.a: $(CORE_OBJECTS)
-	rm -f $@ && $(AR) qcs $@ $^
+	$(call step,AR) rm -f $@ && $(AR) qcs $@ $^
 
 $(BUILD)/profkit: $(COMMAND_OBJECTS) $(BUILD)/core.a
-	$(LINK) $^ $(LDLIBS) -o $@
+	$(call step,LINK) $(LINK) $^ $(LDLIBS) -o $@
 
 $(UNIT_TESTS): %: %.o $(BUILD)/core.a
-	$(LINK) $(filter %.o,$^) $(BUILD)/core.a $(LDLIBS) -o $@
+	$(call step,LINK) $(LINK) $(filter %.o,$^) $(BUILD)/core.a $(LDLIBS) -o $@
 
 unit-tests: $(UNIT_TESTS)
 
@@ -91,17 +100,17 @@ FILES ?= $(shell find cmd lib formats tests -name '*.[ch]')
 # The analyzer's default budget of states makes lint five times slower.
 LINT_FLAGS += -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
 lint: all
-	clang-format --dry-run -Werror $(FILES) $(shell find testdata -name '*.[ch]')
-	printf '%s\n' $(filter %.c,$(FILES)) | \
+	$(call step,FORMAT) clang-format --dry-run -Werror $(FILES) $(shell find testdata -name '*.[ch]')
+	$(call step,TIDY) printf '%s\n' $(filter %.c,$(FILES)) | \
 	    xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(WARNINGS) $(LINT_FLAGS)
-	shellcheck -x $$(grep -rlE '^(#!/usr/bin/env (bash|bats)|# shellcheck shell=)' $(wildcard .ci tests testdata completions docs))
+	$(call step,SHELL) shellcheck -x $$(grep -rlE '^(#!/usr/bin/env (bash|bats)|# shellcheck shell=)' $(wildcard .ci tests testdata completions docs))
 
 reference: $(BUILD)/profkit
 	$< manual >$(BUILD)/commands.md && mv $(BUILD)/commands.md docs/commands.md
 
 $(BUILD)/man/profkit.1: $(BUILD)/profkit
-	rm -rf $(@D) && mkdir $(@D)
-	for page in $$($< manual --list); do $< manual $$page >$(@D)/$$page.1 || exit; done
+	$(QUIET)rm -rf $(@D) && mkdir $(@D)
+	$(call step,MAN) for page in $$($< manual --list); do $< manual $$page >$(@D)/$$page.1 || exit; done
 
 # What is committed, so that no stray file gets in.
 dist:

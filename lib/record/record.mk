@@ -30,31 +30,31 @@ recorder: $(addprefix $(BUILD)/,$(RECORD_LIBRARIES)) $(BUILD)/include/profkit.h 
 
 $(RECORD_SHARED) $(RECORD_SOCKETS): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(RECORD_FLAGS) -c $< -o $@
+	$(call step,CC) $(CC) $(RECORD_FLAGS) -c $< -o $@
 
 $(RECORD_MPI): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	$(MPICC) $(RECORD_FLAGS) -c $< -o $@
+	$(call step,MPICC) $(MPICC) $(RECORD_FLAGS) -c $< -o $@
 
 $(BUILD)/libprofkit.a: $(RECORD_STATIC)
-	rm -f $@ && $(AR) qcs $@ $^
+	$(call step,AR) rm -f $@ && $(AR) qcs $@ $^
 
 $(BUILD)/libprofkit.so: $(RECORD_SHARED)
-	$(CC) $(RECORD_LINK) $^ -ldl -lrt -o $@
+	$(call step,LINK) $(CC) $(RECORD_LINK) $^ -ldl -lrt -o $@
 
 $(BUILD)/libprofkit-sockets.so: $(RECORD_SOCKETS) $(BUILD)/libprofkit.so
-	$(CC) $(RECORD_LINK) $(RECORD_SOCKETS) $(RECORD_ADDON) -o $@
+	$(call step,LINK) $(CC) $(RECORD_LINK) $(RECORD_SOCKETS) $(RECORD_ADDON) -o $@
 
 $(BUILD)/libprofkit-mpi.so: $(RECORD_MPI) $(BUILD)/libprofkit.so
-	$(MPICC) $(RECORD_LINK) $(RECORD_MPI) $(RECORD_ADDON) -o $@
+	$(call step,LINK) $(MPICC) $(RECORD_LINK) $(RECORD_MPI) $(RECORD_ADDON) -o $@
 
 $(BUILD)/include/profkit.h: lib/record/profkit.h
-	install -D -m 644 $< $@
+	$(call step,COPY) install -D -m 644 $< $@
 
 # gfortran leaves a module's date alone when its content is the same.
 $(BUILD)/include/profkit.mod: lib/record/profkit.f90
 	@mkdir -p $(@D)
-	$(FC) -fsyntax-only -J $(@D) $< && touch $@
+	$(call step,FC) $(FC) -fsyntax-only -J $(@D) $< && touch $@
 
 RECORD_ROOT = $(DESTDIR)$(PREFIX)
 

@@ -4,13 +4,13 @@ FUZZ_FLAGS := -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link -f
 
 .PHONY: fuzz fuzzer
 fuzzer:
-	+$(MAKE) CC=$(FUZZ_CC) CFLAGS='-O1 -g' SANITIZE='$(FUZZ_FLAGS)' BUILD='$(BUILD)/fuzz' '$(BUILD)/fuzz/fuzzer'
+	+$(QUIET)$(MAKE) CC=$(FUZZ_CC) CFLAGS='-O1 -g' SANITIZE='$(FUZZ_FLAGS)' BUILD='$(BUILD)/fuzz' '$(BUILD)/fuzz/fuzzer'
 
 fuzz: fuzzer
 	@BUILD='$(BUILD)/fuzz' tests/fuzz/run $(TARGETS)
 
 $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzzer.o $(BUILD)/tests/fuzz/targets.o $(BUILD)/core.a
-	$(LINK) -fsanitize=fuzzer $^ $(LDLIBS) -o $@
+	$(call step,LINK) $(LINK) -fsanitize=fuzzer $^ $(LDLIBS) -o $@
 
 # A real program for gmon.out to be resolved against, with a profile of its own beside it as a seed.
 FUZZ_SUBJECT := $(BUILD)/tests/fuzz/subject
@@ -20,7 +20,7 @@ $(BUILD)/tests/fuzz/targets.o: SOURCE_FLAGS += $(FUZZ_DEFINES)
 $(BUILD)/tests/fuzz/targets.o: | $(FUZZ_SUBJECT)
 $(FUZZ_SUBJECT): testdata/demo/particles.c
 	@mkdir -p $(@D)/seeds
-	cc -O1 -g -pg $< -lm -o $@ && cd $(@D)/seeds && ../$(@F) 200 >/dev/null
+	$(call step,CC) cc -O1 -g -pg $< -lm -o $@ && cd $(@D)/seeds && ../$(@F) 200 >/dev/null
 
 $(BUILD)/tests/unit/test_findings: $(BUILD)/tests/fuzz/targets.o
 
