@@ -138,7 +138,7 @@ static bool align_run(Comparison *comparison, Aligned *aligned, guint run, GErro
     aligned->capped |= paths.capped;
     g_array_set_size(aligned->observations, (aligned->last + 1) * aligned->runs);
     for (guint i = 0; paths.ranking && i < paths.ranking->entries->len; i++) {
-        const Entry *entry = ranking_entry(paths.ranking, i);
+        const RankingEntry *entry = ranking_entry(paths.ranking, i);
         observe(aligned, items[entry->item], run, entry->item, entry->figures,
                 summary_spread(entry->over_peers, entry->item, time));
     }

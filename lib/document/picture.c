@@ -1,5 +1,6 @@
 #include "lib/document/picture.h"
 
+#include "lib/model/namesakes.h"
 #include "lib/util/visible.h"
 
 #include <inttypes.h>
@@ -71,29 +72,31 @@ static char *plain_label(const Routine *routine)
     return g_string_free(label, FALSE);
 }
 
-/* Other tools go by names alone, and would add namesakes together. */
+/* Other tools go by names alone, and would add namesakes together. So a label that is still taken gets a
+ * number. */
 static void label_boxes(Picture *picture)
 {
-    g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
-    for (Id id = 1; id < picture->boxes->len; id++) {
-        g_autofree char *plain = plain_label(catalog_routine(picture->catalog, id));
-        char *label = (char *)(picture_box(picture, id)->label = catalog_keep(picture->catalog, plain));
-        g_hash_table_insert(uses, label, GUINT_TO_POINTER(1 + g_hash_table_contains(uses, label)));
-    }
+    g_autoptr(Namesakes) namesakes = namesakes_create();
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     for (Id id = 1; id < picture->boxes->len; id++) {
         const Routine *routine = catalog_routine(picture->catalog, id);
         Box *box = picture_box(picture, id);
-        if (GPOINTER_TO_UINT(g_hash_table_lookup(uses, box->label)) == 1)
+        g_autofree char *plain = plain_label(routine);
+        box->label = catalog_keep(picture->catalog, plain);
+        namesakes_add(namesakes, box->label, routine);
+        g_hash_table_add(taken, (gpointer)box->label);
+    }
+    for (Id id = 1; id < picture->boxes->len; id++) {
+        Box *box = picture_box(picture, id);
+        if (!namesakes_share(namesakes, box->label))
             continue;
-        g_autofree char *mark = visible_text(routine->scope  ? routine->scope
-                                             : routine->file ? routine->file
-                                                             : routine->symbol);
+        g_autofree char *marked = namesake_label(box->label, catalog_routine(picture->catalog, id));
         g_autoptr(GString) label = g_string_new(NULL);
-        g_string_printf(label, "%s (%s)", box->label, mark);
-        if (g_hash_table_contains(uses, label->str))
+        append_visible(label, marked);
+        if (g_hash_table_contains(taken, label->str))
             g_string_append_printf(label, " #%u", id);
         box->label = catalog_keep(picture->catalog, label->str);
-        g_hash_table_insert(uses, (gpointer)box->label, GUINT_TO_POINTER(2));
+        g_hash_table_add(taken, (gpointer)box->label);
     }
 }
 

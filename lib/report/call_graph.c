@@ -45,7 +45,7 @@ static void list_arcs(const Ranking *arcs, const CallGraph *calls, const uint32_
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
     ranking_add_spread_columns(arcs, table);
     for (guint i = 0; i < arcs->entries->len; i++) {
-        const Entry *entry = ranking_entry(arcs, i);
+        const RankingEntry *entry = ranking_entry(arcs, i);
         const Routine *caller = catalog_routine(arcs->catalog, entry_item(arcs, entry)->key.parent),
                       *callee = entry_routine(arcs, entry);
         ranking_start_row(arcs, table, i, 0);
@@ -107,7 +107,7 @@ static Neighbours gather(const Ranking *arcs, guint start, guint end, bool calle
     for (Id routine = 0; routine <= last; routine++)
         neighbours.first[routine + 1] += neighbours.first[routine];
     for (guint i = start; i < end; i++) {
-        const Entry *arc = ranking_entry(arcs, i);
+        const RankingEntry *arc = ranking_entry(arcs, i);
         const ItemKey *key = &entry_item(arcs, arc)->key;
         Neighbour *neighbour = &neighbours.all[--neighbours.first[callers ? key->routine : key->parent]];
         *neighbour = (Neighbour){arc->figures[SLOT_SELF], arc->figures[SLOT_SELF], arc->figures[SLOT_CALLS],
@@ -155,7 +155,7 @@ static void finish_minor_row(const GraphTable *listing, const char *label)
 static void list_neighbours(const GraphTable *listing, guint index, const Neighbours *neighbours,
                             unsigned *style)
 {
-    const Entry *entry = ranking_entry(listing->routines, index);
+    const RankingEntry *entry = ranking_entry(listing->routines, index);
     const bool cut = listing->routines->view->selection->items.rule != ITEMS_ALL;
     const Id routine = entry_item(listing->routines, entry)->key.routine;
     Neighbour *first = &neighbours->all[neighbours->first[routine]],
@@ -182,7 +182,7 @@ static void list_neighbours(const GraphTable *listing, guint index, const Neighb
 static void list_routine(const GraphTable *listing, guint index)
 {
     const Ranking *routines = listing->routines;
-    const Entry *entry = ranking_entry(routines, index);
+    const RankingEntry *entry = ranking_entry(routines, index);
     unsigned style = index ? ROW_GAP_ABOVE : 0;
     list_neighbours(listing, index, &listing->callers, &style);
     ranking_start_row(routines, listing->table, index, style);

@@ -79,7 +79,7 @@ static void lay_out(Tree *tree, const Ranking *ranking, Id last)
 static int compare_entries(gconstpointer left, gconstpointer right, gpointer context)
 {
     const Tree *tree = context;
-    const Entry *a = left, *b = right;
+    const RankingEntry *a = left, *b = right;
     int order = COMPARE(a->peer, b->peer);
     order = order ? order : COMPARE(a->thread, b->thread);
     return order ? order : COMPARE(tree->order[a->item], tree->order[b->item]);
@@ -151,7 +151,7 @@ static Cell frames_cell(const Tree *tree, Table *table, Id path)
 
 static bool starts_new_trace(const Tree *tree, const Ranking *ranking, guint index)
 {
-    const Entry *entry = ranking_entry(ranking, index), *above = index ? entry - 1 : NULL;
+    const RankingEntry *entry = ranking_entry(ranking, index), *above = index ? entry - 1 : NULL;
     return above && above->peer == entry->peer &&
            (above->thread != entry->thread || tree->root[above->item] != tree->root[entry->item]);
 }
@@ -159,7 +159,7 @@ static bool starts_new_trace(const Tree *tree, const Ranking *ranking, guint ind
 static void add_row(const Tree *tree, const Paths *paths, Table *table, guint index)
 {
     const Ranking *ranking = paths->ranking;
-    const Entry *entry = ranking_entry(ranking, index);
+    const RankingEntry *entry = ranking_entry(ranking, index);
     const bool for_people = tree->selection->for_people;
     uint32_t line = 0;
     const char *file = place_of(tree, entry->item, &line);

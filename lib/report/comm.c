@@ -30,7 +30,7 @@ void comm_add_columns(Table *table)
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
 }
 
-void comm_put_figures(const Ranking *ranking, Table *table, const Entry *entry)
+void comm_put_figures(const Ranking *ranking, Table *table, const RankingEntry *entry)
 {
     const Figure base = measures_time(ranking) ? entry->base : FIGURE_UNKNOWN;
     table_put(table, entry_percent(ranking, entry));

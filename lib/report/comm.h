@@ -9,9 +9,9 @@ Ranking *comm_rank(View *view, Kind kind, GError **error);
 
 /* The columns of figures, and then a row's cells for them. */
 void comm_add_columns(Table *table);
-void comm_put_figures(const Ranking *ranking, Table *table, const Entry *entry);
+void comm_put_figures(const Ranking *ranking, Table *table, const RankingEntry *entry);
 
-static inline const char *comm_type(const Ranking *ranking, const Entry *entry)
+static inline const char *comm_type(const Ranking *ranking, const RankingEntry *entry)
 {
     return catalog_text(ranking->catalog, entry_item(ranking, entry)->key.label);
 }

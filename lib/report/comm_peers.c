@@ -102,7 +102,7 @@ static bool run(View *view, GError **error)
     comm_add_columns(table);
     bool any_wait = false;
     for (guint i = 0; i < ranking->entries->len; i++) {
-        const Entry *entry = ranking_entry(ranking, i);
+        const RankingEntry *entry = ranking_entry(ranking, i);
         const int64_t remote = entry_item(ranking, entry)->key.number;
         ranking_start_row(ranking, table, i, 0);
         table_put(table, remote >= 0 ? integer_cell(remote) : UNKNOWN_CELL);

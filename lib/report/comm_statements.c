@@ -12,7 +12,7 @@ static const Column names[] = {
 
 static void add_row(const Ranking *ranking, Table *table, guint index)
 {
-    const Entry *entry = ranking_entry(ranking, index);
+    const RankingEntry *entry = ranking_entry(ranking, index);
     const Item *site = entry_item(ranking, entry);
     const Routine *routine = entry_routine(ranking, entry);
     const char *file = catalog_text(ranking->catalog, site->key.file);

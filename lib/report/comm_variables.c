@@ -18,7 +18,7 @@ static bool run(View *view, GError **error)
     table_add_columns(table, names, G_N_ELEMENTS(names));
     bool any_unnamed = false;
     for (guint i = 0; i < ranking->entries->len; i++) {
-        const Entry *entry = ranking_entry(ranking, i);
+        const RankingEntry *entry = ranking_entry(ranking, i);
         const ItemKey *key = &entry_item(ranking, entry)->key;
         ranking_start_row(ranking, table, i, 0);
         comm_put_figures(ranking, table, entry);

@@ -45,7 +45,7 @@ static bool add_boxes(Painter *painter, GError **error)
         return false;
     painter->ours = g_new0(Id, (size_t)catalog_last_routine(painter->view->catalog) + 1);
     for (guint i = 0; i < ranking->entries->len; i++) {
-        const Entry *entry = ranking_entry(ranking, i);
+        const RankingEntry *entry = ranking_entry(ranking, i);
         const Id id = our_routine(painter, entry_routine(ranking, entry)->id);
         *picture_box(painter->picture, id) = (Box){.listed = true,
                                                    .self = entry->figures[SLOT_SELF],
@@ -69,7 +69,7 @@ static bool add_arrows(const Painter *painter, GError **error)
     if (!ranking)
         return false;
     for (guint i = 0; i < ranking->entries->len; i++) {
-        const Entry *entry = ranking_entry(ranking, i);
+        const RankingEntry *entry = ranking_entry(ranking, i);
         const ItemKey *key = &entry_item(ranking, entry)->key;
         Figure time = entry->figures[SLOT_SELF];
         figure_add(&time, entry->figures[SLOT_CHILDREN]);
@@ -121,7 +121,7 @@ static bool add_spots(const Painter *painter, GError **error)
     g_autofree Figure *placed = g_new0(Figure, picture->boxes->len);
     Divider divider = {view_divisor(painter->view)};
     for (guint i = 0; i < ranking->entries->len; i++) {
-        const Entry *entry = ranking_entry(ranking, i);
+        const RankingEntry *entry = ranking_entry(ranking, i);
         const ItemKey *key = &entry_item(ranking, entry)->key;
         const Id routine = listed_routine(painter, key->routine);
         if (!routine || !key->file)
@@ -155,7 +155,7 @@ static void add_paths(const Painter *painter, const Paths *paths)
     const Ranking *ranking = paths->ranking;
     Picture *picture = painter->picture;
     const Id last = catalog_last_item(ranking->catalog, KIND_PATH);
-    g_autofree const Entry **entries = g_new0(const Entry *, (size_t)last + 1);
+    g_autofree const RankingEntry **entries = g_new0(const RankingEntry *, (size_t)last + 1);
     g_autofree Id *frames = g_new0(Id, (size_t)last + 1); /* at first, only whether the path needs one */
     for (guint i = 0; i < ranking->entries->len; i++)
         entries[ranking_entry(ranking, i)->item] = ranking_entry(ranking, i);

@@ -115,7 +115,7 @@ static bool fill_heat_map(const Ranking *ranking, const Bins *bins, Grid *grid, 
     return true;
 }
 
-static Figure peak_of(const Ranking *ranking, const Entry *entry)
+static Figure peak_of(const Ranking *ranking, const RankingEntry *entry)
 {
     return figure_or_zero(summary_spread(entry->over_peers, entry->item, ranking->slot).max);
 }

@@ -12,19 +12,19 @@ typedef struct {
     uint32_t counts[BINS]; /* of peers, in equal steps from the minimum to the maximum */
 } Histogram;
 
-static Spread spread_of(const Ranking *ranking, const Entry *entry)
+static Spread spread_of(const Ranking *ranking, const RankingEntry *entry)
 {
     return summary_spread(entry->over_peers, entry->item, ranking->slot);
 }
 
 /* max - mean, times the number of peers so that it is exact. */
-static WideFigure loss_of(const Ranking *ranking, const Entry *entry)
+static WideFigure loss_of(const Ranking *ranking, const RankingEntry *entry)
 {
     const WideFigure even = (WideFigure)figure_or_zero(spread_of(ranking, entry).max) * entry->divisor;
     return even - MIN(even, (uint64_t)figure_or_zero(entry->figures[ranking->slot]));
 }
 
-static double lost(const Ranking *ranking, const Entry *entry)
+static double lost(const Ranking *ranking, const RankingEntry *entry)
 {
     return (double)loss_of(ranking, entry) / entry->divisor;
 }
@@ -41,14 +41,14 @@ static void rank_by_loss(Ranking *ranking)
     Figure cumulative = 0;
     guint known = 0;
     for (guint i = 0; i < ranking->entries->len; i++) {
-        Entry entry = *ranking_entry(ranking, i);
+        RankingEntry entry = *ranking_entry(ranking, i);
         figure_add(&cumulative, figure_round(lost(ranking, &entry)));
         entry.cumulative = cumulative;
         if (figure_known(entry.figures[ranking->slot]))
             *ranking_entry(ranking, known++) = entry;
     }
-    const size_t kept =
-        entries_within_limit(ranking->view->selection->items, (Entry *)(void *)ranking->entries->data, known);
+    const size_t kept = entries_within_limit(ranking->view->selection->items,
+                                             (RankingEntry *)(void *)ranking->entries->data, known);
     ranking->left_out = known - kept;
     ranking->left_out_measure = FIGURE_UNKNOWN;
     g_array_set_size(ranking->entries, (guint)kept);
@@ -68,7 +68,7 @@ static bool read_peers(const Ranking *ranking, Histogram *histograms, SlowPeers 
     g_autofree Histogram **of_item =
         g_new0(Histogram *, (size_t)catalog_last_item(view->catalog, ranking->kind) + 1);
     for (guint i = 0; i < ranking->entries->len; i++) {
-        const Entry *entry = ranking_entry(ranking, i);
+        const RankingEntry *entry = ranking_entry(ranking, i);
         of_item[entry->item] = &histograms[i];
         histograms[i].spread = spread_of(ranking, entry);
         histograms[i].counts[0] = view->peers - summary_tally(entry->over_peers, entry->item)->peers;
@@ -142,7 +142,7 @@ static void add_table(const Ranking *ranking, const Histogram *histograms)
     g_autoptr(GHashTable) namesakes = ranking_namesakes(ranking);
     bool any_waiting = false;
     for (guint i = 0; i < ranking->entries->len; i++) {
-        const Entry *entry = ranking_entry(ranking, i);
+        const RankingEntry *entry = ranking_entry(ranking, i);
         const Routine *routine = entry_routine(ranking, entry);
         const bool waiting = routine->flags & ROUTINE_COMMUNICATION;
         const char *label = entry_label(ranking, table, entry, namesakes);

@@ -18,7 +18,7 @@ static Cell instruction_count(const char *text)
 
 static void add_row(const Ranking *ranking, Table *table, guint index)
 {
-    const Entry *entry = ranking_entry(ranking, index);
+    const RankingEntry *entry = ranking_entry(ranking, index);
     const Item *item = entry_item(ranking, entry);
     const Routine *routine = entry_routine(ranking, entry);
     const char *file = catalog_text(ranking->catalog, item->key.file);

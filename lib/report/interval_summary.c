@@ -31,7 +31,7 @@ static void add_columns(const Ranking *ranking, Table *table)
 
 static void add_row(const Ranking *ranking, Table *table, guint index)
 {
-    const Entry *entry = ranking_entry(ranking, index);
+    const RankingEntry *entry = ranking_entry(ranking, index);
     const Item *path = entry_item(ranking, entry);
     const Routine *event = entry_routine(ranking, entry), *host = path_host(ranking->catalog, entry->item);
     const char *file = catalog_text(ranking->catalog, path->key.file);

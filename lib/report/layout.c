@@ -7,7 +7,7 @@
 static void take_rows(const Ranking *ranking, guint *next, int32_t rank, Rows *rows)
 {
     for (; *next < ranking->entries->len && ranking_entry(ranking, *next)->peer == rank; ++*next) {
-        const Entry *entry = ranking_entry(ranking, *next);
+        const RankingEntry *entry = ranking_entry(ranking, *next);
         Figure *figures = rows_add(rows, entry->item, (uint32_t)MAX(0, entry->thread));
         for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
             if (figure_known(entry->figures[slot])) {

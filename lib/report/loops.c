@@ -29,7 +29,7 @@ static void add_columns(const Ranking *ranking, Table *table)
 static void add_row(const Ranking *ranking, Table *table, guint index)
 {
     static const Slot counts[] = {SLOT_CALLS, SLOT_CHUNKS, SLOT_ITERATIONS};
-    const Entry *entry = ranking_entry(ranking, index);
+    const RankingEntry *entry = ranking_entry(ranking, index);
     const Routine *loop = entry_routine(ranking, entry);
     ranking_start_row(ranking, table, index, 0);
     table_put(table, entry_percent(ranking, entry));

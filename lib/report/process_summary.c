@@ -12,12 +12,12 @@ static const double SLOW = 1.05;
 /* People get a table of times and one of counts, since a column has one unit. Data has all in one. */
 typedef enum { PART_TIMES, PART_COUNTS, PART_ALL } Part;
 
-static const char *label_of(const Ranking *ranking, const Entry *entry)
+static const char *label_of(const Ranking *ranking, const RankingEntry *entry)
 {
     return catalog_text(ranking->catalog, entry_item(ranking, entry)->key.label);
 }
 
-static const char *section_of(const Ranking *ranking, const Entry *entry)
+static const char *section_of(const Ranking *ranking, const RankingEntry *entry)
 {
     const char *section = statistic_labelled(label_of(ranking, entry))->section;
     return section ? section : "other";
@@ -25,7 +25,7 @@ static const char *section_of(const Ranking *ranking, const Entry *entry)
 
 static int compare_entries(gconstpointer left, gconstpointer right, gpointer ranking)
 {
-    const Entry *a = left, *b = right;
+    const RankingEntry *a = left, *b = right;
     int order = COMPARE(a->peer, b->peer);
     order = order
                 ? order
@@ -63,7 +63,7 @@ static Table *add_table(Ranking *ranking, Part part)
     add_columns(ranking, table, part);
     const char *above = NULL;
     for (guint i = 0; i < ranking->entries->len; i++) {
-        const Entry *entry = ranking_entry(ranking, i);
+        const RankingEntry *entry = ranking_entry(ranking, i);
         const bool is_time = figure_known(entry->figures[SLOT_SELF]);
         const char *section = section_of(ranking, entry);
         if (part != PART_ALL && (is_time != (part == PART_TIMES) || strcmp(section, SECTION_HOST) == 0))

@@ -43,7 +43,7 @@ static void add_columns(const Ranking *ranking, Table *table)
 
 static void add_row(const Ranking *ranking, Table *table, guint index, GHashTable *namesakes)
 {
-    const Entry *entry = ranking_entry(ranking, index);
+    const RankingEntry *entry = ranking_entry(ranking, index);
     const Routine *routine = entry_routine(ranking, entry);
     const uint32_t flags = entry_item(ranking, entry)->flags;
     const Selection *selection = ranking->view->selection;

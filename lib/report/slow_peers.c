@@ -39,7 +39,7 @@ struct SlowPeers {
 static int compare_weights(gconstpointer a, gconstpointer b, gpointer context)
 {
     const SlowPeers *peers = context;
-    const Entry *left = a, *right = b;
+    const RankingEntry *left = a, *right = b;
     return compare_by_weight(peers->ranking->catalog, peers->ranking->kind, peers->slot, left->item,
                              left->figures, right->item, right->figures);
 }
@@ -57,7 +57,7 @@ SlowPeers *slow_peers_create(const Ranking *ranking)
     g_array_sort_with_data(entries, compare_weights, peers);
     double work = 0;
     for (guint i = 0; i < entries->len; i++) {
-        const Entry *entry = &g_array_index(entries, Entry, i);
+        const RankingEntry *entry = &g_array_index(entries, RankingEntry, i);
         const bool waiting = entry_routine(ranking, entry)->flags & ROUTINE_COMMUNICATION;
         peers->roles[entry->item] = waiting ? ROLE_WAITING : ROLE_WORK;
         peers->means[entry->item] =
@@ -65,7 +65,7 @@ SlowPeers *slow_peers_create(const Ranking *ranking)
         work += waiting ? 0 : peers->means[entry->item];
     }
     for (guint i = 0; i < entries->len && peers->heavy < HEAVY_ROWS; i++) {
-        const Id item = g_array_index(entries, Entry, i).item;
+        const Id item = g_array_index(entries, RankingEntry, i).item;
         if (peers->roles[item] == ROLE_WORK && peers->means[item] * 100 > work * HEAVY_PERCENT) {
             peers->roles[item] = ROLE_HEAVY_WORK;
             peers->heavy++;

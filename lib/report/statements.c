@@ -111,7 +111,7 @@ static void put_place(Statements *statements, const Catalog *catalog, const Item
 
 static void add_timed_row(Statements *statements, const Ranking *ranking, guint index)
 {
-    const Entry *entry = ranking_entry(ranking, index);
+    const RankingEntry *entry = ranking_entry(ranking, index);
     const Item *item = entry_item(ranking, entry);
     const LineFigure *count = line_index_find(statements->counts, item->key.file, item->key.line);
     Table *table = statements->table;
@@ -125,7 +125,7 @@ static void add_timed_row(Statements *statements, const Ranking *ranking, guint 
 }
 
 /* `timed` is the ranking whose table this is, or NULL if the table is of counts. */
-static void add_counted_row(Statements *statements, const Ranking *counted, const Entry *entry,
+static void add_counted_row(Statements *statements, const Ranking *counted, const RankingEntry *entry,
                             const Ranking *timed)
 {
     const Item *item = entry_item(counted, entry);
@@ -138,7 +138,7 @@ static void add_counted_row(Statements *statements, const Ranking *counted, cons
     table_put(table, entry_cell(entry, SLOT_CALLS));
     table_put(table, per_execution(statements, item, entry->figures[SLOT_CALLS]));
     if (timed)
-        ranking_put_spread(timed, table, &(Entry){.over_peers = entry->over_peers});
+        ranking_put_spread(timed, table, &(RankingEntry){.over_peers = entry->over_peers});
     put_place(statements, counted->catalog, item, time ? time->item : NULL);
 }
 
@@ -153,7 +153,7 @@ static bool add_unsampled_rows(Statements *statements, Ranking *timed, GError **
     const RankingSpec spec = {.kind = KIND_LINE_COUNT, .slot = SLOT_CALLS, .uncut = true, .supporting = true};
     g_autoptr(Ranking) counted = ranking_create(statements->whole_view, &spec, error);
     for (guint i = 0; counted && i < counted->entries->len; i++) {
-        const Entry *entry = ranking_entry(counted, i);
+        const RankingEntry *entry = ranking_entry(counted, i);
         const ItemKey *key = &entry_item(counted, entry)->key;
         if (line_index_find(statements->times, key->file, key->line))
             continue;

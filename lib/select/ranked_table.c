@@ -35,7 +35,7 @@ Table *ranking_start_table(const Ranking *ranking, const char *key, const char *
 
 void ranking_start_row(const Ranking *ranking, Table *table, guint index, unsigned style)
 {
-    const Entry *entry = ranking_entry(ranking, index);
+    const RankingEntry *entry = ranking_entry(ranking, index);
     if (index > 0 && ranking->view->selection->statistic == STATISTIC_PER_PEER &&
         entry->peer != ranking_entry(ranking, index - 1)->peer)
         style |= ROW_GAP_ABOVE;
@@ -81,7 +81,7 @@ static Cell skew_cell(Figure value, Figure sum, uint32_t peers)
                      (double)whole);
 }
 
-void ranking_put_spread(const Ranking *ranking, Table *table, const Entry *entry)
+void ranking_put_spread(const Ranking *ranking, Table *table, const RankingEntry *entry)
 {
     if (!has_spread_columns(ranking))
         return;
@@ -145,7 +145,8 @@ GHashTable *ranking_namesakes(const Ranking *ranking)
     return shared;
 }
 
-const char *entry_label(const Ranking *ranking, Table *table, const Entry *entry, GHashTable *namesakes)
+const char *entry_label(const Ranking *ranking, Table *table, const RankingEntry *entry,
+                        GHashTable *namesakes)
 {
     const Routine *routine = entry_routine(ranking, entry);
     const char *label = routine->name;

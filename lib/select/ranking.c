@@ -60,7 +60,7 @@ static Order choose_order(const View *view, Kind kind)
     return BY_FIGURE;
 }
 
-static double per_call(const Entry *entry, Slot slot)
+static double per_call(const RankingEntry *entry, Slot slot)
 {
     return entry->figures[SLOT_CALLS] > 0
                ? (double)(slot <= SLOT_TOTAL ? entry->all_threads[slot] : entry->figures[slot]) /
@@ -70,7 +70,7 @@ static double per_call(const Entry *entry, Slot slot)
 
 static int compare_entries(gconstpointer left, gconstpointer right, gpointer context)
 {
-    const Entry *a = left, *b = right;
+    const RankingEntry *a = left, *b = right;
     const Builder *builder = context;
     const Ranking *ranking = builder->ranking;
     int order = builder->order == BY_NAME
@@ -111,7 +111,7 @@ static bool measure_adds_up(const Ranking *ranking)
     return ranking->measure != SLOT_TOTAL || ranking->kind == KIND_LOOP;
 }
 
-size_t entries_within_limit(ItemLimit limit, const Entry *entries, size_t count)
+size_t entries_within_limit(ItemLimit limit, const RankingEntry *entries, size_t count)
 {
     if (limit.rule == ITEMS_ALL || count == 0)
         return count;
@@ -135,7 +135,7 @@ static void close_group(const Builder *builder, guint first, Figure base)
     figure_add(&ranking->whole_base, base);
     if (count == 0)
         return;
-    Entry *entries = ranking_entry(ranking, first);
+    RankingEntry *entries = ranking_entry(ranking, first);
     if (!builder->spec->unordered)
         g_qsort_with_data(entries, (gint)count, sizeof *entries, compare_entries, (gpointer)builder);
     const Slot summed = measure_adds_up(ranking) || !figure_known(entries[0].figures[SLOT_SELF])
@@ -175,7 +175,7 @@ static bool must_add_threads(const Builder *builder)
               view->selection->statistic == STATISTIC_PER_PEER || builder->order == BY_FIGURE_PER_CALL)));
 }
 
-static void add_entry(const Builder *builder, Entry entry, const Figure *figures, Figure *count_base)
+static void add_entry(const Builder *builder, RankingEntry entry, const Figure *figures, Figure *count_base)
 {
 
     figure_add(count_base, figures[builder->ranking->measure]);
@@ -191,7 +191,8 @@ static void add_summary(const Builder *builder, const Summary *summary, int32_t 
 {
     for (Id item = 1; summary && item <= summary_last_item(summary); item++) {
         const Tally *tally = summary_tally(summary, item);
-        const Entry entry = {item, NO_RANK, thread, view_divisor(builder->view), .over_peers = summary};
+        const RankingEntry entry = {item, NO_RANK, thread, view_divisor(builder->view),
+                                    .over_peers = summary};
         if (tally)
             add_entry(builder, entry, tally->sums, count_base);
     }
@@ -224,7 +225,7 @@ static bool add_threads(const Builder *builder, guint first, int32_t rank, GErro
         if (!read_rows(builder, next, &rows, error))
             return false;
         for (size_t j = 0; j < rows.count; j++) {
-            Entry *entry = g_hash_table_lookup(entries, GUINT_TO_POINTER(rows.rows[j].item));
+            RankingEntry *entry = g_hash_table_lookup(entries, GUINT_TO_POINTER(rows.rows[j].item));
             for (Slot slot = 0; entry && slot <= SLOT_TOTAL; slot++)
                 figure_add(&entry->all_threads[slot], rows.rows[j].figures[slot]);
         }
@@ -345,8 +346,8 @@ static bool rank_one_peer(const Builder *builder, int32_t rank, const Summary *f
             return fail(error, ERROR_STORE, "the store is damaged: peer %d has more threads than its run",
                         rank);
         }
-        const Entry entry = {row->item, rank, folded ? NO_THREAD : (int32_t)row->thread, 1,
-                             .over_peers = folded ? folded : by_thread->pdata[row->thread]};
+        const RankingEntry entry = {row->item, rank, folded ? NO_THREAD : (int32_t)row->thread, 1,
+                                    .over_peers = folded ? folded : by_thread->pdata[row->thread]};
         add_entry(builder, entry, row->figures, &count_base);
     }
     if (!add_threads(builder, first, rank, error))
@@ -423,7 +424,7 @@ Ranking *ranking_create(View *view, const RankingSpec *spec, GError **error)
                          .slot = slot,
                          .measure = is_time[slot] || !is_time[spec->slot] ? slot : spec->slot,
                          .per_peer = spec->peers_apart || view->selection->statistic == STATISTIC_PER_PEER,
-                         .entries = g_array_new(FALSE, FALSE, sizeof(Entry)),
+                         .entries = g_array_new(FALSE, FALSE, sizeof(RankingEntry)),
                          .left_out_measure = FIGURE_UNKNOWN,
                          .summaries = g_ptr_array_new_with_free_func((GDestroyNotify)summary_destroy)};
     g_autoptr(GByteArray) verdicts = g_byte_array_new();

@@ -32,7 +32,7 @@ typedef struct {
     Figure base;           /* what a percentage is of, summed likewise */
     Figure cumulative;     /* of the ranking's measure, down to this entry */
     const Summary *over_peers;
-} Entry;
+} RankingEntry;
 
 typedef struct {
     View *view;
@@ -41,7 +41,7 @@ typedef struct {
     Slot slot;              /* the figure sorted by, whose minimum and maximum are shown */
     Slot measure;    /* the figure whose percentage is shown: the same, unless it is a count among times */
     bool per_peer;   /* each entry is one peer's */
-    GArray *entries; /* Entry */
+    GArray *entries; /* RankingEntry */
     size_t left_out;
     Figure left_out_measure;
     Figure whole_base;
@@ -52,39 +52,39 @@ Ranking *ranking_create(View *view, const RankingSpec *spec, GError **error);
 void ranking_destroy(Ranking *ranking);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ranking, ranking_destroy)
 
-static inline Entry *ranking_entry(const Ranking *ranking, guint index)
+static inline RankingEntry *ranking_entry(const Ranking *ranking, guint index)
 {
-    return &g_array_index(ranking->entries, Entry, index);
+    return &g_array_index(ranking->entries, RankingEntry, index);
 }
 
-static inline const Item *entry_item(const Ranking *ranking, const Entry *entry)
+static inline const Item *entry_item(const Ranking *ranking, const RankingEntry *entry)
 {
     return catalog_item(ranking->catalog, ranking->kind, entry->item);
 }
 
-static inline const Routine *entry_routine(const Ranking *ranking, const Entry *entry)
+static inline const Routine *entry_routine(const Ranking *ranking, const RankingEntry *entry)
 {
     return catalog_routine(ranking->catalog, entry_item(ranking, entry)->key.routine);
 }
 
-static inline Cell entry_cell(const Entry *entry, Slot slot)
+static inline Cell entry_cell(const RankingEntry *entry, Slot slot)
 {
     return figure_cell(entry->figures[slot], entry->divisor);
 }
 
 /* Counts always add over threads, so a time per count needs the times added likewise. */
-static inline Cell entry_time_per(const Entry *entry, Slot time, Slot count)
+static inline Cell entry_time_per(const RankingEntry *entry, Slot time, Slot count)
 {
     return ratio_cell(entry->all_threads[time], entry->figures[count], 1);
 }
 
-static inline Cell entry_percent(const Ranking *ranking, const Entry *entry)
+static inline Cell entry_percent(const Ranking *ranking, const RankingEntry *entry)
 {
     return ratio_cell(entry->figures[ranking->measure], entry->base, 100);
 }
 
 /* How many of the ordered entries --item keeps. */
-size_t entries_within_limit(ItemLimit limit, const Entry *entries, size_t count);
+size_t entries_within_limit(ItemLimit limit, const RankingEntry *entries, size_t count);
 
 /* The figure that --sort names for this kind, or `otherwise`. */
 Slot sort_slot(const View *view, Kind kind, Slot otherwise);
@@ -100,13 +100,14 @@ bool ranking_has_spread(const Ranking *ranking);
 Table *ranking_start_table(const Ranking *ranking, const char *key, const char *title);
 void ranking_add_spread_columns(const Ranking *ranking, Table *table);
 void ranking_start_row(const Ranking *ranking, Table *table, guint index, unsigned style);
-void ranking_put_spread(const Ranking *ranking, Table *table, const Entry *entry);
+void ranking_put_spread(const Ranking *ranking, Table *table, const RankingEntry *entry);
 
 /* The names that several of the routines shown go by. */
 GHashTable *ranking_namesakes(const Ranking *ranking);
 
 /* An entry's routine as people see it: told from its namesakes, and marked if overhead or approximate. */
-const char *entry_label(const Ranking *ranking, Table *table, const Entry *entry, GHashTable *namesakes);
+const char *entry_label(const Ranking *ranking, Table *table, const RankingEntry *entry,
+                        GHashTable *namesakes);
 
 /* Says what was left out. `noun` is what a row is: "routine", "line". */
 void ranking_finish_table(const Ranking *ranking, Table *table, const char *noun);

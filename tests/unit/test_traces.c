@@ -78,7 +78,7 @@ static GArray *rank(Dataset *dataset, const Selection *selection, Kind kind)
     }
     GArray *found = g_array_new(FALSE, FALSE, sizeof(Found));
     for (guint i = 0; i < paths.ranking->entries->len; i++) {
-        const Entry *entry = ranking_entry(paths.ranking, i);
+        const RankingEntry *entry = ranking_entry(paths.ranking, i);
         const Found row = {fixture_routine_number(entry_routine(paths.ranking, entry)),
                            (double)entry->figures[SLOT_SELF], (double)entry->figures[SLOT_TOTAL]};
         g_array_append_val(found, row);
