@@ -7,6 +7,11 @@
 
 #include <stddef.h>
 
+/* Initialises an array of MAX_SLOTS figures. */
+// clang-format off
+#define UNKNOWN_FIGURES {FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN}
+// clang-format on
+
 typedef struct {
     Id item;
     uint32_t thread;
@@ -30,8 +35,7 @@ static inline Figure *rows_add(Rows *rows, Id item, uint32_t thread)
     if (rows->count == rows->capacity)
         rows_reserve(rows, rows->capacity * 2 + 16);
     Row *row = &rows->rows[rows->count++];
-    *row =
-        (Row){item, thread, {FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN}};
+    *row = (Row){.item = item, .thread = thread, .figures = UNKNOWN_FIGURES};
     return row->figures;
 }
 
