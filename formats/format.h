@@ -74,15 +74,28 @@ typedef enum {
     FILES_ARE_PARTS,   /* all files are one unit, and may be of any format that says the same */
 } FileRole;
 
+/* How sure a probe is that an input has its format. The surest probe wins. */
+typedef enum {
+    CONFIDENCE_NONE,
+    CONFIDENCE_POSSIBLE, /* it has the format's shape, as other files might by chance */
+    CONFIDENCE_LIKELY,   /* it holds the format's headings or keys, as a log or a listing of a source might */
+    CONFIDENCE_CERTAIN,  /* it starts with the format's magic number or header */
+} Confidence;
+
+static inline Confidence confidence_if(bool found, Confidence confidence)
+{
+    return found ? confidence : CONFIDENCE_NONE;
+}
+
 typedef struct {
     const char *name; /* for --input-format and run.format */
     const char *description;
     FileRole role;
     bool unranked; /* its files carry pids or nothing, so that numbering one needs the list of all */
-    /* True if the opening bytes prove the format. Tried first, in the registry's order. May be NULL. */
-    bool (*probe_opening)(const Input *opening);
-    /* True if the whole file looks like the format. Tried if no opening proved anything. May be NULL. */
-    bool (*probe_whole)(const Input *input);
+    /* Judges a file by its first INPUT_OPENING_BYTES. May be NULL. */
+    Confidence (*probe_opening)(const Input *opening);
+    /* Judges the whole file, if no format knew its opening. May be NULL. */
+    Confidence (*probe_whole)(const Input *input);
     /* Given what the successful probe saw. May be NULL. */
     void (*identify)(const Input *input, Identity *identity);
     /* Reads reading->input into reading_peer()s. A format that is only recognised fails with the reason. */
@@ -92,8 +105,6 @@ typedef struct {
 
 const Format *const *formats_all(void); /* NULL-terminated */
 const Format *format_named(const char *name);
-const Format *format_of_opening(const Input *opening); /* NULL if none is sure */
-const Format *format_of_whole(const Input *input);
 
 /* Runs the reader over one file of the reading's unit. */
 bool format_read(const Format *format, Reading *reading, const Input *input, GError **error);

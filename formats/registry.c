@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* One line for each format, in the order in which their probes are tried. */
+/* One line for each format, in the order in which the help lists them. */
 #define FORMATS(X)       \
     X(native)            \
     X(tau_unranked)      \
@@ -40,24 +40,9 @@ const Format *const *formats_all(void)
 
 const Format *format_named(const char *name)
 {
-    const Format *const *format = formats_all();
-    while (*format && strcmp((*format)->name, name) != 0)
-        format++;
-    return *format;
-}
-
-const Format *format_of_opening(const Input *opening)
-{
-    const Format *const *format = formats_all();
-    while (*format && !((*format)->probe_opening && (*format)->probe_opening(opening)))
-        format++;
-    return *format;
-}
-
-const Format *format_of_whole(const Input *input)
-{
-    const Format *const *format = formats_all();
-    while (*format && !((*format)->probe_whole && (*format)->probe_whole(input)))
-        format++;
-    return *format;
+    for (const Format *const *format = formats_all(); *format; format++) {
+        if (strcmp((*format)->name, name) == 0)
+            return *format;
+    }
+    return NULL;
 }

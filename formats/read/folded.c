@@ -52,12 +52,13 @@ static Survey survey_lines(const Input *input, unsigned most)
     return survey;
 }
 
-static bool probe_folded(const Input *input)
+static Confidence probe_folded(const Input *input)
 {
     const Survey survey = survey_lines(input, PROBED_LINES);
     const bool named = strstr(input_name(input), ".folded") || strstr(input_name(input), ".collapsed");
-    return survey.stacks * 2 > survey.lines && (named || survey.nested * 4 >= survey.stacks) &&
-           !memchr(input->data, '\0', MIN(input->size, INPUT_OPENING_BYTES));
+    return confidence_if(survey.stacks * 2 > survey.lines && (named || survey.nested * 4 >= survey.stacks) &&
+                             !memchr(input->data, '\0', MIN(input->size, INPUT_OPENING_BYTES)),
+                         CONFIDENCE_POSSIBLE);
 }
 
 static Id read_frame(Reading *reading, const char *start, size_t length)

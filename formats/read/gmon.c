@@ -351,15 +351,15 @@ static bool is_new_bsd(const Input *input)
     return false;
 }
 
-static bool probe_opening(const Input *opening)
+static Confidence probe_opening(const Input *opening)
 {
-    return is_gnu(opening) || is_new_bsd(opening);
+    return confidence_if(is_gnu(opening) || is_new_bsd(opening), CONFIDENCE_CERTAIN);
 }
 
-static bool probe_old_bsd(const Input *input)
+static Confidence probe_old_bsd(const Input *input)
 {
     g_auto(Cursor) cursor = parse(input, parse_old_bsd);
-    return !cursor.fault;
+    return confidence_if(!cursor.fault, CONFIDENCE_POSSIBLE);
 }
 
 static void describe_run(const Cursor *cursor, Run *run)

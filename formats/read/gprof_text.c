@@ -138,10 +138,10 @@ static char *parse_arc_row(char *line, Arc *arc)
     return indexed && g_ascii_isspace(*at) ? line + (skip_blanks(at) - line) : NULL;
 }
 
-static bool probe_gprof_text(const Input *input)
+static Confidence probe_gprof_text(const Input *input)
 {
     if (!input_contains(input, "s/") && !input_contains(input, "\n[1]") && !input_contains(input, "index"))
-        return false;
+        return CONFIDENCE_NONE;
     g_auto(Lines) lines = lines_start(input);
     bool flat = false, graph = false;
     for (char *line; (line = table_next_line(&lines));) {
@@ -150,11 +150,11 @@ static bool probe_gprof_text(const Input *input)
         Figure self_calls = 0;
         if ((flat && parse_flat_row(line, &row)) ||
             (parse_entry_row(line, &entry, &self_calls) && (graph || g_str_has_suffix(line, " [1]"))))
-            return true;
+            return CONFIDENCE_LIKELY;
         flat = parse_flat_heading(line) > 0;
         graph |= is_graph_heading(line);
     }
-    return false;
+    return CONFIDENCE_NONE;
 }
 
 /* Cuts ` [12]` or ` (12)` off the end. */

@@ -20,7 +20,7 @@ bool native_read_header(Lines *lines, NativeHeader *header, GError **error);
 void native_header_clear(NativeHeader *header);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NativeHeader, native_header_clear)
 
-bool native_probe(const Input *opening);
+Confidence native_probe(const Input *opening);
 void native_identify(const Input *input, Identity *identity);
 
 /* The next line that is neither blank nor a comment, trimmed. */

@@ -145,13 +145,13 @@ bool native_read_header(Lines *lines, NativeHeader *header, GError **error)
     }
 }
 
-bool native_probe(const Input *opening)
+Confidence native_probe(const Input *opening)
 {
     Input start = *opening;
     start.size = MIN(start.size, INPUT_OPENING_BYTES);
     g_auto(Lines) lines = lines_start(&start);
     Figure version = 0;
-    return find_version(&lines, &version);
+    return confidence_if(find_version(&lines, &version), CONFIDENCE_CERTAIN);
 }
 
 void native_identify(const Input *input, Identity *identity)

@@ -119,7 +119,7 @@ static char *parse_address(char *text, uint64_t *address)
     return at > start && is_blank(*at) && at[1] ? at + 1 : NULL;
 }
 
-static bool probe_perf_script(const Input *input)
+static Confidence probe_perf_script(const Input *input)
 {
     g_auto(Lines) lines = lines_start(input);
     bool after_header = false;
@@ -127,12 +127,12 @@ static bool probe_perf_script(const Input *input)
     for (char *line; lines.number < PROBED_LINES && (line = lines_next_filled(&lines));) {
         Header header;
         if (after_header && g_ascii_isspace(line[0]) && parse_address(line, &address))
-            return true;
+            return CONFIDENCE_LIKELY;
         after_header = parse_header(line, &header);
         if (after_header && parse_address(header.rest, &address) && g_str_has_suffix(header.rest, ")"))
-            return true;
+            return CONFIDENCE_LIKELY;
     }
-    return false;
+    return CONFIDENCE_NONE;
 }
 
 /* Cuts ` (object)` off a frame. Symbols and paths may both hold parentheses. */

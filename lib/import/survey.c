@@ -1,5 +1,6 @@
 #include "lib/import/survey.h"
 
+#include "formats/detect.h"
 #include "lib/util/parallel.h"
 
 enum { FILES_WORTH_A_THREAD = 64 };
@@ -10,6 +11,12 @@ typedef struct {
     gint next;
     guint end;
 } Survey;
+
+static const Format *detect(InputFile *file, const Input *input, ProbeScope scope)
+{
+    const Detection detection = detect_format(formats_all(), input, scope);
+    return detection_check(&detection, input, &file->failure) ? detection.format : NULL;
+}
 
 static void recognise(InputFile *file, const Format *format, const Input *input)
 {
@@ -135,14 +142,14 @@ static void survey_file(InputFile *file, const Format *forced)
     if (file->executable || advice)
         return;
 
-    recognise(file, forced ? forced : format_of_opening(input), input);
-    if (!file->format) {
+    recognise(file, forced ? forced : detect(file, input, PROBE_OPENING), input);
+    if (!file->format && !file->failure) {
         if (!input->whole) {
             input_destroy(input);
             input = input_open(file->path, &file->failure);
         }
         if (input)
-            recognise(file, format_of_whole(input), input);
+            recognise(file, detect(file, input, PROBE_WHOLE), input);
     }
     if (file->format && !forced && file->name_offset && !is_named_as_required(file))
         file->format = NULL;

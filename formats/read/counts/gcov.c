@@ -57,19 +57,20 @@ static bool opens_with(const Input *input, const char *first, const char *second
     return true;
 }
 
-static bool probe_tinycc(const Input *opening)
+static Confidence probe_tinycc(const Input *opening)
 {
-    return opens_with(opening, "Runs:", "All:");
+    return confidence_if(opens_with(opening, "Runs:", "All:"), CONFIDENCE_CERTAIN);
 }
 
-static bool probe_gcov(const Input *opening)
+static Confidence probe_gcov(const Input *opening)
 {
-    return opens_with(opening, "", NULL) && !probe_tinycc(opening);
+    return confidence_if(opens_with(opening, "", NULL) && probe_tinycc(opening) == CONFIDENCE_NONE,
+                         CONFIDENCE_CERTAIN);
 }
 
-static bool probe_gcov_in_log(const Input *input)
+static Confidence probe_gcov_in_log(const Input *input)
 {
-    return input_contains(input, "\n        -:    0:Source:");
+    return confidence_if(input_contains(input, "\n        -:    0:Source:"), CONFIDENCE_LIKELY);
 }
 
 static bool parse_record(Reading *reading, char *line, Record *record)

@@ -4,12 +4,13 @@
 
 #include <string.h>
 
-static bool probe(const Input *input)
+static Confidence probe(const Input *input)
 {
     g_auto(Lines) lines = lines_start(input);
     const char *line = lines_next_filled(&lines);
-    return line && (scan_word(&line, "file:") || scan_word(&line, "version:")) &&
-           input_contains(input, "\nlcount:");
+    return confidence_if(line && (scan_word(&line, "file:") || scan_word(&line, "version:")) &&
+                             input_contains(input, "\nlcount:"),
+                         CONFIDENCE_CERTAIN);
 }
 
 /* LINE,COUNT[,UNEXECUTED] */

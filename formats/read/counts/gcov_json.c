@@ -11,12 +11,14 @@ static size_t skip_space(const Input *input, size_t offset)
     return offset;
 }
 
-static bool probe(const Input *input)
+static Confidence probe(const Input *input)
 {
     const size_t start = skip_space(input, 0);
-    return start < input->size && input->data[start] == '{' &&
-           (input_contains(input, "\"gcc_version\"") || input_contains(input, "\"unexecuted_block\"")) &&
-           input_contains(input, "\"files\"");
+    return confidence_if(
+        start < input->size && input->data[start] == '{' &&
+            (input_contains(input, "\"gcc_version\"") || input_contains(input, "\"unexecuted_block\"")) &&
+            input_contains(input, "\"files\""),
+        CONFIDENCE_CERTAIN);
 }
 
 /* gcc 9 wrote large counts with six significant digits. */

@@ -5,18 +5,21 @@
 
 #include <string.h>
 
-static bool probe_opening(const Input *opening)
+static Confidence probe_opening(const Input *opening)
 {
     g_auto(Lines) lines = lines_start(opening);
     const char *line = lines_next_filled(&lines);
     while (line && *line == '#')
         line = lines_next_filled(&lines);
-    return line && (scan_word(&line, "TN:") || scan_word(&line, "SF:") || scan_word(&line, "KF:"));
+    return confidence_if(line &&
+                             (scan_word(&line, "TN:") || scan_word(&line, "SF:") || scan_word(&line, "KF:")),
+                         CONFIDENCE_CERTAIN);
 }
 
-static bool probe_whole(const Input *input)
+static Confidence probe_whole(const Input *input)
 {
-    return input_contains(input, "\nSF:") && input_contains(input, "\nend_of_record");
+    return confidence_if(input_contains(input, "\nSF:") && input_contains(input, "\nend_of_record"),
+                         CONFIDENCE_LIKELY);
 }
 
 /* Since lcov 2.2, FNL gives an index its lines, and FNA gives it names and calls, in either order. */

@@ -53,26 +53,27 @@ static bool enter_footer(Lines *lines, const char *line)
     return true;
 }
 
-static bool probe_gprof(const Input *opening)
+static Confidence probe_gprof(const Input *opening)
 {
     g_auto(Lines) lines = lines_start(opening);
     const char *line = lines_next_filled(&lines);
-    return line && g_str_has_prefix(line, "*** File ") && g_str_has_suffix(line, ":");
+    return confidence_if(line && g_str_has_prefix(line, "*** File ") && g_str_has_suffix(line, ":"),
+                         CONFIDENCE_CERTAIN);
 }
 
 /* A listing that has lost its footer is still known by its margin, so that the user is told so. */
-static bool probe(const Input *input)
+static Confidence probe(const Input *input)
 {
     if (!input_contains(input, "->") && !input_contains(input, "Basic blocks in this file"))
-        return false;
+        return CONFIDENCE_NONE;
     g_auto(Lines) lines = lines_start(input);
     bool margins = true;
     for (const char *line; (line = lines_next_filled(&lines));) {
         if (enter_footer(&lines, line) || (margins && counted_text(line)))
-            return true;
+            return CONFIDENCE_LIKELY;
         margins = margins && strspn(line, " ") >= MARGIN;
     }
-    return false;
+    return CONFIDENCE_NONE;
 }
 
 static bool read_body_line(Section *section, const char *line, unsigned number, GError **error)

@@ -13,7 +13,7 @@ static bool parse_row(const char *row, Figure *line, int64_t *count)
 }
 
 /* Under its usual name, a file is known by its first row, so that damage further on gets its line named. */
-static bool probe_old_style(const Input *input)
+static Confidence probe_old_style(const Input *input)
 {
     g_auto(Lines) lines = lines_start(input);
     Figure line = 0;
@@ -21,16 +21,16 @@ static bool probe_old_style(const Input *input)
     bool any = false;
     for (const char *row; (row = lines_next_filled(&lines)); any = true) {
         if (!parse_row(row, &line, &count))
-            return any && g_str_has_suffix(input->path, ".d");
+            return confidence_if(any && g_str_has_suffix(input->path, ".d"), CONFIDENCE_POSSIBLE);
     }
-    return any;
+    return confidence_if(any, CONFIDENCE_POSSIBLE);
 }
 
-static bool probe_tcovd(const Input *opening)
+static Confidence probe_tcovd(const Input *opening)
 {
     g_auto(Lines) lines = lines_start(opening);
     const char *line = lines_next_filled(&lines);
-    return line && g_str_has_prefix(line, TCOVD_MARK);
+    return confidence_if(line && g_str_has_prefix(line, TCOVD_MARK), CONFIDENCE_CERTAIN);
 }
 
 static bool read_row(Section *section, const char *row, GError **error)

@@ -42,15 +42,15 @@ static bool is_heading(const char *at)
     return scan_word(&at, "Ncall") && scan_word(&at, "Nchunk") && scan_word(&at, "T (");
 }
 
-static bool probe_log(const Input *input)
+static Confidence probe_log(const Input *input)
 {
     if (!input_contains(input, "Nchunk"))
-        return false;
+        return CONFIDENCE_NONE;
     g_auto(Lines) lines = lines_start(input);
     const char *line = NULL;
     while ((line = table_next_line(&lines)) && !is_heading(line))
         continue;
-    return line != NULL;
+    return confidence_if(line != NULL, CONFIDENCE_LIKELY);
 }
 
 static bool is_field_end(const char *at)
@@ -205,9 +205,9 @@ const Format arcane_format = {
     .read = read_log,
 };
 
-static bool probe_json(const Input *opening)
+static Confidence probe_json(const Input *opening)
 {
-    return input_contains(opening, "\"AllLoops\"");
+    return confidence_if(input_contains(opening, "\"AllLoops\""), CONFIDENCE_LIKELY);
 }
 
 static void identify_json(const Input *input, Identity *identity)

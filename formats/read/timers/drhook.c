@@ -65,15 +65,16 @@ static bool opens_with(const Input *input, const char *text)
     return line && scan_word(&line, text);
 }
 
-static bool probe_drhook_opening(const Input *opening)
+static Confidence probe_drhook_opening(const Input *opening)
 {
-    return opens_with(opening, HEADER);
+    return confidence_if(opens_with(opening, HEADER), CONFIDENCE_CERTAIN);
 }
 
 /* A job's log repeats the first rank's header without the table, and is no profile. */
-static bool probe_drhook(const Input *input)
+static Confidence probe_drhook(const Input *input)
 {
-    return input_contains(input, "(sec)") && input_contains(input, NAME_HEADING);
+    return confidence_if(input_contains(input, "(sec)") && input_contains(input, NAME_HEADING),
+                         CONFIDENCE_LIKELY);
 }
 
 /* Takes what follows HEADER, and cuts it down to the program's name. */
@@ -375,14 +376,17 @@ const Format drhook_format = {
     .read = read_drhook,
 };
 
-static bool probe_memory_opening(const Input *opening)
+static Confidence probe_memory_opening(const Input *opening)
 {
-    return opens_with(opening, MEMORY_HEADER);
+    return confidence_if(opens_with(opening, MEMORY_HEADER), CONFIDENCE_CERTAIN);
 }
 
-static bool probe_memory(const Input *input)
+static Confidence probe_memory(const Input *input)
 {
-    return input_contains(input, "Memory-%") && input_contains(input, NAME_HEADING);
+    if (probe_drhook(input) != CONFIDENCE_NONE)
+        return CONFIDENCE_NONE; /* a log with both tables is read for its times */
+    return confidence_if(input_contains(input, "Memory-%") && input_contains(input, NAME_HEADING),
+                         CONFIDENCE_LIKELY);
 }
 
 static bool decline_memory(Reading *reading, GError **error)

@@ -63,11 +63,22 @@ static const char *parse_first_line(const char *at, Figure *timers)
     return *at ? "hardware events" : "TIME";
 }
 
-static bool probe_tau(const Input *opening)
+static bool opens_as_tau(const Input *opening)
 {
     g_auto(Lines) lines = lines_start(opening);
     Figure timers = 0;
     return parse_first_line(lines_next_filled(&lines), &timers);
+}
+
+static bool is_of_no_node(const Input *input)
+{
+    FileName name;
+    return parse_file_name(input, &name) && name.node < 0;
+}
+
+static Confidence probe_tau(const Input *opening)
+{
+    return confidence_if(opens_as_tau(opening) && !is_of_no_node(opening), CONFIDENCE_CERTAIN);
 }
 
 static void identify_tau(const Input *input, Identity *identity)
@@ -431,10 +442,9 @@ const Format tau_format = {
     .read = read_tau,
 };
 
-static bool probe_unranked(const Input *opening)
+static Confidence probe_unranked(const Input *opening)
 {
-    FileName name;
-    return parse_file_name(opening, &name) && name.node < 0 && probe_tau(opening);
+    return confidence_if(is_of_no_node(opening) && opens_as_tau(opening), CONFIDENCE_CERTAIN);
 }
 
 static bool decline_unranked(Reading *reading, GError **error)

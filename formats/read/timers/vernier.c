@@ -95,14 +95,18 @@ static Layout find_layout(const Input *input)
     return LAYOUT_NONE;
 }
 
-static bool probe_vernier(const Input *input)
+static Confidence probe_vernier(const Input *input)
 {
-    return (input_contains(input, "(s)") || input_contains(input, "Routine@")) && find_layout(input);
+    return confidence_if((input_contains(input, "(s)") || input_contains(input, "Routine@")) &&
+                             find_layout(input),
+                         CONFIDENCE_LIKELY);
 }
 
-static bool probe_vernier_opening(const Input *opening)
+static Confidence probe_vernier_opening(const Input *opening)
 {
-    return input_contains(opening, "#   V E R N I E R") || probe_vernier(opening);
+    if (input_contains(opening, "#   V E R N I E R"))
+        return CONFIDENCE_LIKELY;
+    return probe_vernier(opening);
 }
 
 /* Files are BASE-RANK; a number that ends any other name is no rank. */
