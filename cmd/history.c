@@ -9,7 +9,7 @@ enum { RUNS_SHOWN = 20, SEARCHED_PER_SHOWN = 10 };
 
 static bool is_same_program(const Run *run, const Run *newest)
 {
-    return strcmp(run->format, newest->format) == 0 && g_strcmp0(run_unit(run), run_unit(newest)) == 0 &&
+    return strcmp(run->format, newest->format) == 0 && unit_equal(run_unit(run), run_unit(newest)) &&
            g_strcmp0(run->program, newest->program) == 0;
 }
 

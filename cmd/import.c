@@ -3,6 +3,7 @@
 #include "lib/import/join.h"
 #include "lib/import/sources.h"
 #include "lib/report/analysis.h"
+#include "lib/util/plural.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,7 @@
 #include "lib/import/merge.h"
 #include "cmd/common/open_run.h"
 #include "lib/document/table.h"
+#include "lib/util/plural.h"
 
 static ExitStatus run(const Arguments *arguments, GError **error)
 {

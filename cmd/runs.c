@@ -2,6 +2,7 @@
 #include "cmd/common/open_run.h"
 #include "cmd/common/output.h"
 #include "lib/report/run_list.h"
+#include "lib/util/plural.h"
 #include "lib/util/suggest.h"
 
 #include <inttypes.h>

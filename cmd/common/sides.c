@@ -3,6 +3,7 @@
 #include "cmd/common/controls.h"
 #include "cmd/common/output.h"
 #include "lib/util/limits.h"
+#include "lib/util/plural.h"
 
 /* Repeats are looked for among so many of the newest runs, whatever the size of the store. */
 enum { MOST_REPEATS = 10, RUNS_SEARCHED = 100 };

@@ -81,7 +81,8 @@ static void write_header(const Picture *picture, FILE *out)
         fprintf(out, "desc: Note: %s\n", (const char *)captions->pdata[i]);
     if (picture->arrows->len && g_array_index(picture->arrows, Arrow, 0).calls == FIGURE_UNKNOWN)
         fputs("desc: Note: Calls were not counted, and the format needs a count: each is given as 1.\n", out);
-    g_autofree char *event = g_strdup(picture->document->unit ? picture->document->unit : "Nanoseconds");
+    g_autofree char *event =
+        g_strdup(unit_is_time(picture->document->unit) ? "Nanoseconds" : unit_name(picture->document->unit));
     fprintf(out, "positions: line\nevents: %s\nsummary: %" PRId64 "\n",
             g_strcanon(event, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_'), picture_total(picture));
 }

@@ -19,7 +19,7 @@ static bool write_folded(const Picture *picture, Thresholds thresholds, FILE *ou
     (void)error;
     g_autoptr(GString) stack = g_string_new(NULL);
     g_autofree size_t *lengths = g_new0(size_t, picture->frames->len); /* of each frame's stack */
-    Divider divider = {picture->document->unit ? 1 : MICROSECOND};
+    Divider divider = {unit_is_time(picture->document->unit) ? MICROSECOND : 1};
     for (Id id = 0; (id = picture_next_frame(picture, id, true)) && !ferror(out);) {
         const Frame *frame = picture_frame(picture, id);
         g_string_append(g_string_truncate(stack, lengths[frame->parent]), frame->parent ? ";" : "");

@@ -45,7 +45,7 @@ static int64_t send_string(Stream *stream, const char *text)
 static void send_header(Stream *stream, const Picture *picture)
 {
     const Run *run = picture->run;
-    const char *unit = picture->document->unit;
+    const char *unit = picture->document->unit.counted;
     send_string(stream, "");
     const int64_t name = send_string(stream, unit                           ? unit
                                              : run->clock == RUN_CLOCK_CPU  ? "cpu"

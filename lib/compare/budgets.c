@@ -49,7 +49,7 @@ static long double whole_time(const Judge *judge)
 static bool can_limit(const Judge *judge, Setting setting, bool recorded, GError **error)
 {
     const bool in_seconds = setting == SETTING_MAX_SECONDS || setting == SETTING_MAX_TOTAL_SECONDS;
-    return (recorded && !(in_seconds && judge->comparison->document->unit)) ||
+    return (recorded && !(in_seconds && !unit_is_time(judge->comparison->document->unit))) ||
            fail(error, ERROR_NO_DATA, "%s sets %s, which these runs do not record", judge->rules->path,
                 setting_names[setting]);
 }

@@ -3,6 +3,7 @@
 #include "lib/compare/budgets.h"
 #include "lib/compare/explain.h"
 #include "lib/compare/finding_table.h"
+#include "lib/util/plural.h"
 
 #include <math.h>
 

@@ -2,14 +2,10 @@
 
 #include "lib/report/analysis.h"
 #include "lib/select/paths.h"
+#include "lib/util/plural.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-static const char *unit_words(const Run *run)
-{
-    return run_unit(run) ? run_unit(run) : "seconds";
-}
 
 static bool add_views(Comparison *comparison, const GPtrArray *datasets, GError **error)
 {
@@ -19,9 +15,10 @@ static bool add_views(Comparison *comparison, const GPtrArray *datasets, GError 
             return false;
         g_ptr_array_add(comparison->views, view);
         const Run *first = comparison_view(comparison, 0)->run;
-        if (strcmp(unit_words(first), unit_words(view->run)) != 0) {
+        if (!unit_equal(run_unit(first), run_unit(view->run))) {
             return fail(error, ERROR_NO_DATA, "'%s' is in %s and '%s' in %s, which cannot be compared",
-                        first->name, unit_words(first), view->run->name, unit_words(view->run));
+                        first->name, unit_name(run_unit(first)), view->run->name,
+                        unit_name(run_unit(view->run)));
         }
     }
     return true;
@@ -203,7 +200,8 @@ bool whole_run_values(const Comparison *comparison, double *values, const char *
     const Run *newest = side_newest(comparison, SIDE_NEW)->run;
     const char *const choices[] = {newest->clock == RUN_CLOCK_WALL ? STAT_ELAPSED : STAT_CPU, STAT_PROFILED};
     *statistic = NULL;
-    for (size_t choice = run_unit(newest) ? 1 : 0; choice < G_N_ELEMENTS(choices) && !*statistic; choice++) {
+    for (size_t choice = unit_is_time(run_unit(newest)) ? 0 : 1;
+         choice < G_N_ELEMENTS(choices) && !*statistic; choice++) {
         *statistic = choices[choice];
         for (guint run = 0; run < comparison->views->len; run++) {
             Figure sum = 0;
@@ -223,7 +221,8 @@ Design comparison_design(const Comparison *comparison, bool one_peer)
         const View *view = comparison_view(comparison, run);
         const Side side = run < comparison->runs[SIDE_BASE] ? SIDE_BASE : SIDE_NEW;
         const double divisor = (double)design.runs[side] * (one_peer ? 1 : view_divisor(view));
-        const Figure period = g_strcmp0(run_unit(view->run), "samples") == 0 ? 1 : view->run->sample_period;
+        const Figure period =
+            unit_equal(run_unit(view->run), unit_counting("samples")) ? 1 : view->run->sample_period;
         design.quantum[side] = fmax(design.quantum[side], (double)period / divisor);
         design.rounding = fmax(design.rounding, period ? 0 : (double)view->run->rounding);
     }

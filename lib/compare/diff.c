@@ -1,6 +1,7 @@
 #include "lib/compare/diff.h"
 
 #include "lib/compare/finding_table.h"
+#include "lib/util/plural.h"
 
 #include <math.h>
 
@@ -75,7 +76,7 @@ static void say_whole_run(const Judge *judge)
     g_autofree char *change = isfinite(finding_change(&whole))
                                   ? g_strdup_printf(" (%+.1f%%)", finding_change(&whole))
                                   : g_strdup("");
-    const double scale = comparison->document->unit ? 1 : SECOND;
+    const double scale = (double)unit_data_scale(comparison->document->unit);
     document_say(comparison->document, "Whole run (%s): %s to %s%s", judge->whole_statistic,
                  measure_words(comparison, MEASURE_RUN, whole.base).text,
                  measure_words(comparison, MEASURE_RUN, whole.new).text, change);

@@ -81,21 +81,21 @@ const char *namer_label(Namer *namer, Kind kind, Id item)
     return g_string_chunk_insert(namer->labels, label->str);
 }
 
+Unit measure_unit(const Comparison *comparison, Measure measure)
+{
+    return measure_is_time(measure) ? comparison->document->unit : UNIT_NUMBER;
+}
+
 Words measure_words(const Comparison *comparison, Measure measure, long double value)
 {
-    const char *unit = measure_is_time(measure) ? comparison->document->unit : NULL;
-    if (measure_is_time(measure) && !unit)
-        return duration_words((double)value);
-    Words words;
+    if (measure == MEASURE_SHARE)
+        return percent_words((double)value, 1);
     if (measure == MEASURE_IMBALANCE) {
-        snprintf(words.text, sizeof words.text, "%.2Lfx", value);
-    } else if (measure == MEASURE_SHARE) {
-        snprintf(words.text, sizeof words.text, "%.1Lf%%", value);
-    } else {
-        snprintf(words.text, sizeof words.text, "%.*Lf%s%s", value == floorl(value) ? 0 : 2, value,
-                 unit ? " " : "", unit ? unit : "");
+        Words factor = number_words((double)value, 2);
+        g_strlcat(factor.text, "x", sizeof factor.text);
+        return factor;
     }
-    return words;
+    return amount_words((double)value, measure_unit(comparison, measure));
 }
 
 const char *measure_title(Measure measure)
@@ -129,7 +129,7 @@ static void put_data(const Judge *judge, const Finding *finding, const char *exp
     const Item *item = catalog_item(catalog, finding->kind, finding->item);
     const Routine *routine = item ? catalog_routine(catalog, item->key.routine) : NULL;
     const bool is_routine = routine && (finding->kind == KIND_ROUTINE || finding->kind == KIND_LOOP);
-    const bool in_seconds = measure_is_time(finding->measure) && !judge->comparison->document->unit;
+    const bool in_seconds = unit_is_time(measure_unit(judge->comparison, finding->measure));
     const long double amounts[] = {finding->base, finding->new, finding->new - finding->base};
     table_start_row(table, 0);
     table_put(table, is_routine ? text_cell(routine->name)

@@ -13,6 +13,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Namer, namer_destroy)
 /* "solve", "init (mesh.c)", "/main/step/solve", "solve.c:42" or "(whole run)". The namer owns it. */
 const char *namer_label(Namer *namer, Kind kind, Id item);
 
+Unit measure_unit(const Comparison *comparison, Measure measure);
+
 /* A figure of the measure with its unit: "1.20 s", "4000", "1.25x". */
 Words measure_words(const Comparison *comparison, Measure measure, long double value);
 

@@ -81,10 +81,10 @@ static bool check_floors(const Comparison *comparison, const Rules *rules, GErro
         rules->defaults.values[SETTING_MIN_TIME] > 0 || rules->whole_run.values[SETTING_MIN_TIME] > 0;
     for (guint i = 0; i < rules->rules->len; i++)
         in_seconds |= g_array_index(rules->rules, Rule, i).settings.values[SETTING_MIN_TIME] > 0;
-    return !in_seconds || !comparison->document->unit ||
+    return !in_seconds || unit_is_time(comparison->document->unit) ||
            fail(error, ERROR_USAGE,
                 "min-time is in seconds, and these runs are in %s; give a share of the run, such as 1%%",
-                comparison->document->unit);
+                unit_name(comparison->document->unit));
 }
 
 Judge *judge_create(Comparison *comparison, const Rules *rules, bool same_machine, GError **error)

@@ -3,6 +3,7 @@
 #include "lib/compare/finding_table.h"
 #include "lib/report/analysis.h"
 #include "lib/report/run_list.h"
+#include "lib/util/plural.h"
 #include "lib/util/suggest.h"
 
 #include <inttypes.h>
@@ -251,7 +252,7 @@ static json_t *say_step(const Series *series, guint at, Table *table)
     const bool with_rest =
         series->measure == MEASURE_SELF && log(rest) / log((double)(step.new / step.base)) > 0.7;
     const double change = finding_change(&step),
-                 scale = measure_is_time(series->measure) && !comparison->document->unit ? SECOND : 1;
+                 scale = (double)unit_data_scale(measure_unit(comparison, series->measure));
     table_remark(table, "Stepped %s at run %" PRId64 "%s%s: %s to %s%s.%s",
                  step.new > step.base ? "up" : "down", run->id, commit ? ", commit " : "",
                  commit ? commit : "", measure_words(comparison, series->measure, step.base).text,

@@ -3,8 +3,6 @@
 #include "lib/model/namesakes.h"
 #include "lib/util/visible.h"
 
-#include <inttypes.h>
-
 Picture *picture_create(const Run *run, const Document *document)
 {
     Picture *picture = g_new(Picture, 1);
@@ -159,25 +157,16 @@ GArray *picture_heaviest(const Picture *picture)
 
 Words picture_words(const Picture *picture, Figure time)
 {
-    if (!picture->document->unit)
-        return duration_words((double)time);
-    Words words;
-    g_autofree char *unit = g_strdup(picture->document->unit); /* it is written into any format as it is */
-    g_snprintf(words.text, sizeof words.text, "%" PRId64 " %s", time,
-               g_strcanon(unit, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-:. ", '_'));
+    Words words = amount_words((double)time, picture->document->unit);
+    g_strcanon(words.text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-:. ", '_');
     return words;
 }
 
 Words picture_calls(const Picture *picture, Figure calls)
 {
-    const double average = (double)calls / picture->divisor;
-    Words words = {""};
-    if (figure_known(calls) && calls % picture->divisor == 0) {
-        g_snprintf(words.text, sizeof words.text, "%" PRId64, calls / picture->divisor);
-    } else if (figure_known(calls)) {
-        g_snprintf(words.text, sizeof words.text, average < 1 ? "%.2g" : "%.1f", average);
-    }
-    return words;
+    if (!figure_known(calls))
+        return (Words){.text = ""};
+    return amount_words((double)calls / picture->divisor, UNIT_NUMBER);
 }
 
 Figure divide_next(Divider *divider, Figure figure)

@@ -1,7 +1,5 @@
 #include "lib/document/table.h"
 
-#include "lib/util/digits.h"
-
 #include <math.h>
 
 Cell integer_cell(int64_t integer)
@@ -199,19 +197,4 @@ json_t *json_text(const char *text)
         return json_null();
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_string_nocheck(valid);
-}
-
-Words duration_words(double nanoseconds)
-{
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    size_t unit = nanoseconds == 0 ? G_N_ELEMENTS(units) - 1 : 0;
-    double value = nanoseconds;
-    for (; fabs(value) >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
-        value /= 1000;
-    Words words;
-    const int decimals = fabs(value) >= 99.95 || value == 0 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
-    const Figure digits = figure_round(fmax(0, fabs(value)) * (decimals == 2 ? 100 : decimals == 1 ? 10 : 1));
-    char *number = stpcpy(words.text, value < 0 ? "-" : "");
-    stpcpy(stpcpy(put_decimal(number, (uint64_t)digits, decimals), " "), units[unit]);
-    return words;
 }

@@ -1,7 +1,7 @@
 /* What analyses give and renderers take: tables of typed columns, gathered in a document. */
 #pragma once
 
-#include "lib/model/figure.h"
+#include "lib/document/amount.h"
 
 #include <glib.h>
 #include <jansson.h>
@@ -141,7 +141,7 @@ typedef struct {
     GPtrArray *tables;   /* Table */
     GPtrArray *warnings; /* for standard error, and for a page that stands alone */
     double resolution;   /* the nanoseconds below which digits would be false precision; 0 if exact */
-    const char *unit;    /* NULL, or what the "times" of a unitless run count */
+    Unit unit;           /* of every COLUMN_TIME and COLUMN_DURATION */
 } Document;
 
 Document *document_create(void);
@@ -156,14 +156,3 @@ void document_warn(Document *document, const char *format, ...) G_GNUC_PRINTF(2,
 
 /* A JSON string from any bytes; null for NULL. */
 json_t *json_text(const char *text);
-
-/* A duration in words: "12.3 ms", "801 s". */
-typedef struct {
-    char text[32];
-} Words;
-Words duration_words(double nanoseconds);
-
-static inline const char *plural(int64_t count)
-{
-    return count == 1 ? "" : "s";
-}

@@ -1,10 +1,10 @@
 #include "lib/import/import.h"
 
-#include "lib/document/table.h"
 #include "lib/import/sources.h"
 #include "lib/import/spool.h"
 #include "lib/import/worker.h"
 #include "lib/store/store.h"
+#include "lib/util/plural.h"
 #include "lib/util/ranges.h"
 
 enum { BAD_FILES_NAMED = 10, FEW_SAMPLES = 100 };

@@ -1,6 +1,6 @@
 #include "lib/import/plan.h"
 
-#include "lib/document/table.h"
+#include "lib/util/plural.h"
 
 enum { NAMES_LISTED = 3, GROUPS_LISTED = 12 };
 
@@ -310,9 +310,9 @@ static void form_units(Plan *plan)
         const bool joins =
             i > 0 && (role == FILES_ARE_PARTS || (role == FILES_ARE_THREADS && rank != NO_RANK &&
                                                   rank == file_at(plan->files, i - 1)->identity.rank));
-        const Unit unit = {i, 1, rank == NO_RANK && !joins ? next_free++ : rank};
+        const ImportUnit unit = {i, 1, rank == NO_RANK && !joins ? next_free++ : rank};
         if (joins) {
-            g_array_index(plan->units, Unit, plan->units->len - 1).count++;
+            g_array_index(plan->units, ImportUnit, plan->units->len - 1).count++;
         } else {
             g_array_append_val(plan->units, unit);
         }
@@ -351,7 +351,7 @@ Plan *plan_create(const ImportOptions *options, GError **error)
 {
     g_autoptr(Plan) plan = g_new(Plan, 1);
     *plan = (Plan){.files = g_ptr_array_new(),
-                   .units = g_array_new(FALSE, FALSE, sizeof(Unit)),
+                   .units = g_array_new(FALSE, FALSE, sizeof(ImportUnit)),
                    .bad = g_ptr_array_new_with_free_func(g_free)};
     bool sharded = false;
     if (!find_files(plan, options, &sharded, error) || !set_strangers_aside(plan, options, error))

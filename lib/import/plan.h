@@ -8,7 +8,7 @@ typedef struct {
     guint first;
     guint count;
     int32_t rank;
-} Unit;
+} ImportUnit;
 
 typedef struct {
     GPtrArray *found; /* owns the InputFiles */

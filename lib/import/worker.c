@@ -152,7 +152,7 @@ static bool read_part(const Format *format, Reading *reading, const Input *input
     return false;
 }
 
-static bool read_unit(Worker *worker, const Unit *unit, GError **error)
+static bool read_unit(Worker *worker, const ImportUnit *unit, GError **error)
 {
     Job *job = worker->job;
     g_autoptr(Input) input = NULL;
@@ -232,7 +232,7 @@ static void work(void *context, guint index)
     for (guint unit; !g_atomic_int_get(&job->stopped) &&
                      (unit = (guint)g_atomic_int_add(&job->next_unit, 1)) < job->plan->units->len;) {
         GError *failure = NULL;
-        read_unit(&worker, &g_array_index(job->plan->units, Unit, unit), &failure);
+        read_unit(&worker, &g_array_index(job->plan->units, ImportUnit, unit), &failure);
         record_outcome(job, unit, failure);
     }
     GError *failure = NULL;

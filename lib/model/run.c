@@ -97,8 +97,10 @@ int32_t run_expected_peers(const Run *run)
     return stated && g_ascii_string_to_signed(stated, 10, 1, LIMIT_PEERS, &peers, NULL) ? (int32_t)peers : 0;
 }
 
-const char *run_unit(const Run *run)
+Unit run_unit(const Run *run)
 {
-    const char *unit = dictionary_get(run->facts, FACT_UNIT);
-    return !(run->flags & RUN_NOT_TIME) ? NULL : unit ? unit : "samples";
+    if (!(run->flags & RUN_NOT_TIME))
+        return UNIT_TIME;
+    const char *counted = dictionary_get(run->facts, FACT_UNIT);
+    return unit_counting(counted ? counted : "samples");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/model/peer.h"
+#include "lib/model/unit.h"
 #include "lib/util/dictionary.h"
 
 /* Stored by name. */
@@ -70,5 +71,5 @@ bool run_absorb(Run *run, const Run *other, GError **error);
 ThreadRule run_thread_rule(const Run *run);
 int32_t run_expected_peers(const Run *run); /* 0 if no file said */
 
-/* What the "times" of a unitless run count; NULL if they are times. */
-const char *run_unit(const Run *run);
+/* Of its self and total figures. It lasts as long as the run. */
+Unit run_unit(const Run *run);

@@ -22,17 +22,6 @@ bool column_is_text(const Column *column)
     return column->type == COLUMN_TEXT || column->type == COLUMN_NAME || column->type == COLUMN_PATH;
 }
 
-/* About four digits for the largest time, and none finer than the data. */
-static int time_decimals(double largest, double resolution)
-{
-    const int wanted = largest >= 1000                  ? 1
-                       : largest >= 100                 ? 2
-                       : largest >= 0.5 || largest == 0 ? 3
-                                                        : MIN(9, 3 - (int)floor(log10(largest)));
-    const int supported = resolution > 0 ? (int)ceil(-log10(resolution) - 1e-6) : wanted;
-    return MAX(0, MIN(wanted, supported));
-}
-
 /* "a/b.c" for "a/b.c:12". */
 static char *file_of_place(const char *place)
 {
@@ -91,14 +80,11 @@ static const char *shorten_path(const Display *display, const char *place)
 
 Display display_make(const Document *document, const Table *table, const Style *style)
 {
-    static const char *const units[] = {"s", "s", "ms", "us"};
-    static const double scales[] = {1e9, 1e9, 1e6, 1e3};
     Display display = {.table = table,
                        .style = style,
                        .columns = g_array_new(FALSE, FALSE, sizeof(guint)),
                        .fractional = g_new0(bool, table->columns->len + 1),
-                       .time_scale = document->unit ? 1 : scales[style->time_unit],
-                       .unitless = document->unit != NULL};
+                       .unit = document->unit};
     double largest = 0;
     bool whole_times = true;
     for (guint i = 0; i < table->columns->len; i++) {
@@ -117,13 +103,13 @@ Display display_make(const Document *document, const Table *table, const Style *
         if (known)
             g_array_append_val(display.columns, i);
         if (known && column->type == COLUMN_TIME) {
-            display.time_unit = document->unit ? document->unit : units[style->time_unit];
+            display.has_amounts = true;
             whole_times &= !display.fractional[i];
         }
     }
-    display.time_decimals = document->unit ? !whole_times
-                                           : time_decimals(largest / display.time_scale,
-                                                           document->resolution / display.time_scale);
+    const AmountRange range = {
+        .largest = largest, .resolution = document->resolution, .fractional = !whole_times};
+    display.scale = scale_for_range(document->unit, style->time_unit, range);
     display.tails = find_tails(&display);
     return display;
 }
@@ -137,61 +123,30 @@ void display_clear(Display *display)
 
 char *display_title(const Display *display)
 {
-    if (!display->table->title || !display->time_unit)
+    if (!display->table->title || !display->has_amounts)
         return g_strdup(display->table->title);
-    return g_strdup_printf("%s [%s]", display->table->title, display->time_unit);
+    return g_strdup_printf("%s [%s]", display->table->title, display->scale.name);
 }
 
-static void append_scaled(GString *out, uint64_t digits, int decimals)
-{
-    char buffer[LONGEST_DIGITS + 2];
-    string_put(out, buffer, (size_t)(put_decimal(buffer, digits, decimals) - buffer));
-}
-
-static void append_fixed(GString *out, double value, int decimals, bool signed_always)
-{
-    static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
-    const double digits = __builtin_rint(fabs(value) * powers[decimals]);
-    if (digits > 0 && (value < 0 || signed_always))
-        g_string_append_c(out, value < 0 ? '-' : '+');
-    if (digits < 1e18) {
-        append_scaled(out, (uint64_t)digits, decimals);
-    } else {
-        g_string_append_printf(out, "%.*f", decimals, fabs(value));
-    }
-}
-
-static void append_count(GString *out, Cell cell, bool fractional)
-{
-    if (cell.type == CELL_REAL && cell.real > 0 && cell.real < 0.05) {
-        g_string_append(out, "<0.1"); /* a few calls on one of many peers are not none */
-        return;
-    }
-    if (cell.type != CELL_INTEGER || cell.integer < 0) {
-        append_fixed(out, cell_number(cell), fractional, false);
-        return;
-    }
-    append_scaled(out, (uint64_t)cell.integer, 0);
-    if (fractional)
-        g_string_append(out, ".0");
-}
-
-static void append_number(const Display *display, guint index, Cell cell, GString *out)
+static void append_numeric(const Display *display, guint index, Cell cell, GString *out)
 {
     const ColumnType type = table_column(display->table, index)->type;
     const double value = cell_number(cell);
     if (type == COLUMN_TIME) {
-        append_fixed(out, value / display->time_scale, display->time_decimals, false);
-    } else if (type == COLUMN_DURATION && !display->unitless) {
-        g_string_append(out, duration_words(value).text);
-    } else if (type == COLUMN_SHARE || type == COLUMN_PERCENT || type == COLUMN_CHANGE) {
-        append_fixed(out, value, 1, type == COLUMN_CHANGE);
-        if (type == COLUMN_CHANGE)
-            g_string_append_c(out, '%');
-    } else if (type == COLUMN_NUMBER || type == COLUMN_DURATION) {
-        append_fixed(out, value, 2, false);
+        append_scaled(out, value, display->scale);
+    } else if (type == COLUMN_DURATION) {
+        append_per_call(out, value, display->unit);
+    } else if (type == COLUMN_SHARE || type == COLUMN_PERCENT) {
+        append_number(out, value, 1);
+    } else if (type == COLUMN_CHANGE) {
+        append_signed_number(out, value, 1);
+        g_string_append_c(out, '%');
+    } else if (type == COLUMN_NUMBER) {
+        append_number(out, value, 2);
+    } else if (cell.type == CELL_INTEGER && cell.integer >= 0) {
+        append_whole_count(out, (uint64_t)cell.integer, type == COLUMN_COUNT && display->fractional[index]);
     } else if (type == COLUMN_COUNT || cell.type == CELL_INTEGER) {
-        append_count(out, cell, type == COLUMN_COUNT && display->fractional[index]);
+        append_average_count(out, value, type == COLUMN_COUNT && display->fractional[index]);
     } else {
         g_string_append_printf(out, "%.15g", value);
     }
@@ -219,7 +174,7 @@ size_t display_cell(const Display *display, guint row, guint shown, GString *out
         return append_visible(out, shortened ? shorten_path(display, cell.text) : cell.text);
     }
     default:
-        append_number(display, index, cell, out);
+        append_numeric(display, index, cell, out);
         return out->len - start;
     }
 }

@@ -10,12 +10,11 @@ GArray *data_columns(const Table *table);
 typedef struct {
     const Table *table;
     const Style *style;
-    GArray *columns;   /* indexes (guint) of those shown */
-    bool *fractional;  /* by column: some count in it is not whole */
-    double time_scale; /* nanoseconds in a unit */
-    int time_decimals;
-    const char *time_unit;
-    bool unitless;
+    GArray *columns;  /* indexes (guint) of those shown */
+    bool *fractional; /* by column: some count in it is not whole */
+    Unit unit;
+    Scale scale;
+    bool has_amounts;
     GHashTable *tails; /* path to how many of its parts are shown, where its name alone is another's too */
 } Display;
 

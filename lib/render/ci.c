@@ -96,8 +96,8 @@ static const char *outcome_of(const char *verdict)
 static void append_case(const Document *document, const Style *style, Record record, GString *out)
 {
     const char *metric = text_field(record, "metric"), *outcome = outcome_of(text_field(record, "verdict"));
-    const bool timed =
-        !document->unit && g_strv_contains((const char *const[]){"self", "total", "run", NULL}, metric);
+    const bool timed = unit_is_time(document->unit) &&
+                       g_strv_contains((const char *const[]){"self", "total", "run", NULL}, metric);
     g_autofree char *group =
         g_strconcat("profkit.", field(record, "budget").integer ? "budget." : "", metric, NULL);
     g_autofree char *message = outcome ? message_of(record) : NULL;

@@ -15,12 +15,12 @@ static bool is_time(const Column *column)
 
 static double data_number(const Document *document, const Column *column, Cell cell)
 {
-    return cell_number(cell) / (is_time(column) && !document->unit ? (double)SECOND : 1);
+    return cell_number(cell) / (double)(is_time(column) ? unit_data_scale(document->unit) : 1);
 }
 
 json_t *cell_to_json(const Document *document, const Column *column, Cell cell)
 {
-    if (cell.type == CELL_INTEGER && (!is_time(column) || document->unit))
+    if (cell.type == CELL_INTEGER && (!is_time(column) || unit_data_scale(document->unit) == 1))
         return json_integer(cell.integer);
     if (cell.type == CELL_INTEGER || cell.type == CELL_REAL)
         return json_real(data_number(document, column, cell));
@@ -104,7 +104,7 @@ static void append_csv_text(GString *out, const char *text)
 
 static void append_csv_cell(GString *out, const Document *document, const Column *column, Cell cell)
 {
-    if (cell.type == CELL_INTEGER && (!is_time(column) || document->unit)) {
+    if (cell.type == CELL_INTEGER && (!is_time(column) || unit_data_scale(document->unit) == 1)) {
         g_string_append_printf(out, "%" PRId64, cell.integer);
     } else if (cell.type == CELL_INTEGER || cell.type == CELL_REAL) {
         g_string_append_printf(out, "%.15g", data_number(document, column, cell));

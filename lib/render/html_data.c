@@ -110,8 +110,8 @@ static json_t *table_to_json(const Document *document, const Table *table, const
     if (table->left_out)
         json_array_append_new(remarks, page_text(table->left_out));
     return json_pack("{so so so so so so}", "key", page_text(table->key), "title", page_text(table->title),
-                     "unit", page_text(display.time_unit), "columns", columns, "rows", rows, "remarks",
-                     remarks);
+                     "unit", page_text(display.has_amounts ? display.scale.name : NULL), "columns", columns,
+                     "rows", rows, "remarks", remarks);
 }
 
 static int compare_sizes(gconstpointer a, gconstpointer b)
@@ -312,7 +312,7 @@ static json_t *sources_to_json(const Document *document, const Illustrations *il
 json_t *page_data(const Document *document, const Illustrations *illustrations, const Style *style)
 {
     json_t *data =
-        json_pack("{so so s[] so so so}", "unit", page_text(document->unit), "tables",
+        json_pack("{so so s[] so so so}", "unit", page_text(document->unit.counted), "tables",
                   tables_to_json(document, document->tables, style, TABLE_BYTES), "routines", "sources",
                   sources_to_json(document, illustrations, style), "heatMap",
                   grid_to_json(illustrations->heat_map), "messages", grid_to_json(illustrations->messages));

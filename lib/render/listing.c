@@ -2,6 +2,7 @@
 
 #include "lib/model/bare_name.h"
 #include "lib/util/limits.h"
+#include "lib/util/plural.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -16,9 +17,7 @@ enum { TAB_STOP = 8, PARTS_NAMED = 3 };
 typedef struct {
     const Listing *listing;
     const Style *style;
-    double time_scale;
-    int time_decimals;
-    const char *time_unit;
+    Scale scale;
     int time_width;
     int count_width;
     int number_width;
@@ -38,12 +37,9 @@ static void append_source(GString *out, const char *text)
 
 static Words time_words(const Margin *margin, Figure self)
 {
-    Words words = {""};
-    if (figure_known(self)) {
-        g_snprintf(words.text, sizeof words.text, "%.*f", margin->time_decimals,
-                   (double)self / margin->listing->divisor / margin->time_scale);
-    }
-    return words;
+    if (!figure_known(self))
+        return (Words){.text = ""};
+    return scaled_words((double)self / margin->listing->divisor, margin->scale);
 }
 
 static Words count_words(const ListingLine *line)
@@ -59,18 +55,13 @@ static Words count_words(const ListingLine *line)
 
 static Margin measure_margin(const Listing *listing, const Document *document, const Style *style)
 {
-    static const char *const units[] = {"s", "s", "ms", "us"};
-    static const Figure scales[] = {SECOND, SECOND, MILLISECOND, MICROSECOND};
     Margin margin = {.listing = listing,
                      .style = style,
-                     .time_scale = document->unit ? 1 : (double)scales[style->time_unit],
-                     .time_unit = document->unit ? document->unit : units[style->time_unit],
+                     .scale = scale_for_resolution(document->unit, style->time_unit, document->resolution),
                      .count_width = (int)strlen("count"),
                      .number_width = (int)strlen("line"),
                      .heaviest = listing_heaviest(listing)};
-    const double step = document->resolution > 0 ? document->resolution : (double)MICROSECOND;
-    margin.time_decimals = (int)CLAMP(ceil(log10(margin.time_scale / step) - 1e-9), 0, 6);
-    margin.time_width = (int)(strlen("self ") + strlen(margin.time_unit));
+    margin.time_width = (int)(strlen("self ") + strlen(margin.scale.name));
     for (guint i = 0; i < listing->lines->len; i++) {
         const ListingLine *line = listing_line(listing, i);
         margin.time_width = MAX(margin.time_width, (int)strlen(time_words(&margin, line->self).text));
@@ -187,7 +178,7 @@ static void append_heading(const Margin *margin, GString *out)
                                with_code);
     }
     append_time_elsewhere(listing, out);
-    g_autofree char *time = g_strconcat("self ", margin->time_unit, NULL);
+    g_autofree char *time = g_strconcat("self ", margin->scale.name, NULL);
     g_autoptr(GString) visible = g_string_new(NULL);
     append_visible(visible, time);
     append_margin(margin, "share", visible->str, "count", "line", g_string_append_c(out, '\n'));

@@ -8,12 +8,6 @@
 
 #include <stdio.h>
 
-typedef enum {
-    TIME_UNIT_SECOND = 1,
-    TIME_UNIT_MILLISECOND,
-    TIME_UNIT_MICROSECOND
-} TimeUnit; /* 0: not chosen */
-
 typedef struct {
     bool long_listing;
     bool file_path;

@@ -1,5 +1,6 @@
 /* What stands above a report's tables: which run it is, how much time it saw, and how far to trust that. */
 #include "lib/report/analysis.h"
+#include "lib/util/plural.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -23,9 +24,8 @@ static json_t *dictionary_to_json(Dictionary *dictionary)
 
 static json_t *time_to_json(const Run *run, Figure sum, uint32_t divisor)
 {
-    return figure_known(sum)
-               ? json_real((double)sum / divisor / (run->flags & RUN_NOT_TIME ? 1 : (double)SECOND))
-               : json_null();
+    return figure_known(sum) ? json_real((double)sum / divisor / (double)unit_data_scale(run_unit(run)))
+                             : json_null();
 }
 
 json_t *run_to_json(const Run *run)
@@ -37,10 +37,10 @@ json_t *run_to_json(const Run *run)
         (json_int_t)run->threads, "clock",
         run->clock == RUN_CLOCK_CPU || run->clock == RUN_CLOCK_WALL ? json_string(run_clock_names[run->clock])
                                                                     : json_null(),
-        "method", method_names[run->method], "unit", json_text(run_unit(run) ? run_unit(run) : "seconds"),
-        "sample_period", time_to_json(run, run->sample_period ? run->sample_period : FIGURE_UNKNOWN, 1),
-        "estimated_totals", (run->flags & RUN_ESTIMATED_TOTALS) != 0, "partial",
-        (run->flags & RUN_PARTIAL) != 0, "notes", dictionary_to_json(run->notes));
+        "method", method_names[run->method], "unit", json_text(unit_name(run_unit(run))), "sample_period",
+        time_to_json(run, run->sample_period ? run->sample_period : FIGURE_UNKNOWN, 1), "estimated_totals",
+        (run->flags & RUN_ESTIMATED_TOTALS) != 0, "partial", (run->flags & RUN_PARTIAL) != 0, "notes",
+        dictionary_to_json(run->notes));
 }
 
 static void say_title(const View *view)
@@ -66,11 +66,10 @@ static void say_time(const View *view, Figure profiled)
     const Run *run = view->run;
     const double seen = (double)profiled / view_divisor(view);
     g_autoptr(GString) line = g_string_new(NULL);
-    if (run_unit(run)) {
-        g_string_printf(line, "%.*f %s seen", seen == floor(seen) ? 0 : 1, seen, run_unit(run));
-    } else {
-        g_string_printf(line, "%s of %s seen", duration_words(seen).text, run_time_words(run));
-    }
+    g_string_append(line, amount_words(seen, run_unit(run)).text);
+    if (unit_is_time(run_unit(run)))
+        g_string_append_printf(line, " of %s", run_time_words(run));
+    g_string_append(line, " seen");
     if (view->peers > 1) {
         g_string_append_printf(line, view_divisor(view) > 1 ? " (average of %u peers)" : " (sum of %u peers)",
                                view->peers);
@@ -81,16 +80,16 @@ static void say_time(const View *view, Figure profiled)
     }
     if (run->sample_period && profiled > 0) {
         const double samples = round((double)profiled / (double)run->sample_period);
-        if (!run_unit(run)) {
+        if (unit_is_time(run_unit(run))) {
             g_string_append_printf(line, ", from %.0f sample%s of %s", samples, plural((int64_t)samples),
-                                   duration_words((double)run->sample_period).text);
+                                   amount_words((double)run->sample_period, UNIT_TIME).text);
         }
         /* A row's samples are binomial; the error is largest for a row with half of them. */
         g_string_append_printf(line, "; shares are within %.*f points (95%%)", samples < 1e6 ? 1 : 2,
                                fmax(0.01, 98 / sqrt(fmax(1, samples))));
     } else if (run->rounding >= MILLISECOND) {
         g_string_append_printf(line, "; the source rounds times to %s",
-                               duration_words((double)run->rounding).text);
+                               amount_words((double)run->rounding, UNIT_TIME).text);
     }
     document_say(view->document, "%s", line->str);
 }
@@ -102,17 +101,18 @@ static void say_unseen(const View *view, Figure profiled, Figure cpu)
     const double share = 100 * (double)profiled / (double)MAX(cpu, 1);
     if (cpu > profiled && (stated || (double)profiled < 0.98 * (double)cpu)) {
         document_say(view->document, "That is %.*f%% of the run's %s of CPU time: %s is unaccounted for",
-                     share < 1 || share > 99 ? 2 : 0, share, duration_words((double)cpu / divisor).text,
-                     duration_words((double)(cpu - profiled) / divisor).text);
+                     share < 1 || share > 99 ? 2 : 0, share,
+                     amount_words((double)cpu / divisor, UNIT_TIME).text,
+                     amount_words((double)(cpu - profiled) / divisor, UNIT_TIME).text);
     } else if ((double)cpu < 0.9 * (double)profiled && stated) {
         document_warn(
             view->document,
             "--cpu-time (%s) is less than the profile saw (%s); it should be the user and system time "
             "of all processes and threads together",
-            duration_words((double)cpu).text, duration_words((double)profiled).text);
+            amount_words((double)cpu, UNIT_TIME).text, amount_words((double)profiled, UNIT_TIME).text);
     } else if (stated) {
         document_say(view->document, "That is all of the run's %s of CPU time",
-                     duration_words((double)cpu / divisor).text);
+                     amount_words((double)cpu / divisor, UNIT_TIME).text);
     }
 }
 
@@ -135,7 +135,7 @@ bool describe_run(View *view, GError **error)
         !view_statistic(view, STAT_ELAPSED, &elapsed, error) || !view_time_base(view, &base, error))
         return false;
     const bool comparable = run->clock == RUN_CLOCK_CPU && view->thread_rule == THREADS_SUM &&
-                            figure_known(cpu) && figure_known(profiled) && !run_unit(run);
+                            figure_known(cpu) && figure_known(profiled) && unit_is_time(run_unit(run));
 
     say_title(view);
     if (figure_known(profiled))
@@ -144,7 +144,7 @@ bool describe_run(View *view, GError **error)
         say_unseen(view, profiled, cpu);
     if (strcmp(base, STAT_ELAPSED) == 0) {
         document_say(view->document, "Percentages are of the elapsed time, %s",
-                     duration_words((double)elapsed / view_divisor(view)).text);
+                     amount_words((double)elapsed / view_divisor(view), UNIT_TIME).text);
     }
 
     json_t *object = run_to_json(run);
@@ -152,8 +152,9 @@ bool describe_run(View *view, GError **error)
     json_object_set_new(
         object, "unaccounted",
         time_to_json(run, comparable ? MAX(0, cpu - profiled) : FIGURE_UNKNOWN, view_divisor(view)));
-    json_object_set_new(object, "elapsed",
-                        time_to_json(run, run_unit(run) ? FIGURE_UNKNOWN : elapsed, view_divisor(view)));
+    json_object_set_new(
+        object, "elapsed",
+        time_to_json(run, unit_is_time(run_unit(run)) ? elapsed : FIGURE_UNKNOWN, view_divisor(view)));
     json_object_set_new(view->document->properties, "run", object);
 
     const bool averaged = view_divisor(view) > 1 && view->selection->statistic != STATISTIC_PER_PEER;

@@ -101,7 +101,7 @@ static void warn_of_stand_ins(const View *view)
     const Dataset *dataset = view->dataset;
     if (view->run->flags & RUN_NOT_TIME) {
         document_warn(view->document, "this run's figures are %s, not times; each is printed as a second",
-                      view->document->unit);
+                      unit_name(run_unit(view->run)));
     }
     if (dataset_has(dataset, KIND_ROUTINE) && !(dataset_knows(dataset, KIND_ROUTINE, SLOT_SELF) &&
                                                 dataset_knows(dataset, KIND_ROUTINE, SLOT_TOTAL) &&

@@ -98,7 +98,8 @@ static bool name_slow_peer(View *view, Table *table, GError **error)
     const double average = (double)compute / view->peers;
     if ((double)spread.max > SLOW * average) {
         table_remark(table, "The slowest is peer %d, with %s outside communication; the average is %s.",
-                     spread.max_peer, duration_words((double)spread.max).text, duration_words(average).text);
+                     spread.max_peer, amount_words((double)spread.max, run_unit(view->run)).text,
+                     amount_words(average, run_unit(view->run)).text);
     }
     return true;
 }

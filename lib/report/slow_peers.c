@@ -231,9 +231,7 @@ static void add_remarks(const SlowPeers *peers, Table *table, Figure median)
     const char *busy = selection_filters(view->selection) ? "time in the selected rows"
                        : peers->knows_communication       ? "time outside communication"
                                                           : "profiled time";
-    const char *typical = view->document->unit
-                              ? table_keep(table, "%.0f %s", (double)median, view->document->unit)
-                              : table_keep(table, "%s", duration_words((double)median).text);
+    const char *typical = table_keep(table, "%s", amount_words((double)median, run_unit(view->run)).text);
     if (table_rows(table)) {
         table_remark(table, "Busy is %s; the median is %s. \"Slower in\" counts the heaviest %s.", busy,
                      typical, nouns);

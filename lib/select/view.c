@@ -1,5 +1,6 @@
 #include "lib/select/view.h"
 
+#include "lib/util/plural.h"
 #include "lib/util/ranges.h"
 
 static bool count_selected(View *view, GError **error)
