@@ -1,6 +1,7 @@
 #include "lib/model/bare_name.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <string.h>
 
 #define ANONYMOUS "(anonymous namespace)::"
@@ -9,32 +10,44 @@
 /* The length of "operator()" or "operator<<" if one starts at `at`, else 0. */
 static size_t operator_length(const char *name, const char *at)
 {
-    if (!g_str_has_prefix(at, OPERATOR) || (at > name && at[-1] != ':' && at[-1] != ' '))
+    const bool starts_word = at == name || at[-1] == ':' || at[-1] == ' ';
+    if (!starts_word || !g_str_has_prefix(at, OPERATOR))
         return 0;
     const char *signs = at + strlen(OPERATOR);
-    return strlen(OPERATOR) + (g_str_has_prefix(signs, "()") ? strlen("()") : strspn(signs, "<>=-[]*"));
+    const size_t sign_count = g_str_has_prefix(signs, "()") ? strlen("()") : strspn(signs, "<>=-[]*");
+    return strlen(OPERATOR) + sign_count;
 }
 
-char *bare_name(const char *name)
+/* What stands before the parameters, outside all brackets. */
+static GString *without_brackets(const char *name)
 {
     GString *bare = g_string_new(NULL);
     size_t depth = 0;
-    for (const char *at = name; *at;) {
+    const char *at = name;
+    while (*at && (*at != '(' || depth > 0 || g_str_has_prefix(at, ANONYMOUS))) {
         if (g_str_has_prefix(at, ANONYMOUS)) {
             at += strlen(ANONYMOUS);
             continue;
         }
-        if (*at == '(' && depth == 0)
-            break;
         const size_t length = MAX(operator_length(name, at), 1);
-        depth += strchr("<[{", *at) != NULL;
-        if (depth == 0)
+        if (strchr("<[{", *at))
+            depth++;
+        if (depth == 0) {
             g_string_append_len(bare, at, (gssize)length);
-        depth -= depth && strchr(">]}", *at);
+        } else if (strchr(">]}", *at)) {
+            depth--;
+        }
         at += length;
     }
-    const char *blank = strrchr(g_strchomp(bare->str), ' ');
-    if (blank && strchr(name, '(') && !strstr(bare->str, OPERATOR " "))
-        g_string_erase(bare, 0, blank + 1 - bare->str);
-    return g_string_free(bare, FALSE);
+    return bare;
+}
+
+char *bare_name(const char *name)
+{
+    g_autoptr(GString) text = without_brackets(name);
+    const char *bare = g_strchomp(text->str);
+    const char *last_blank = strrchr(bare, ' ');
+    /* A region's name may have blanks too, and so has "operator new". */
+    const bool has_return_type = last_blank && strchr(name, '(') && !strstr(bare, OPERATOR " ");
+    return g_strdup(has_return_type ? last_blank + 1 : bare);
 }

@@ -4,73 +4,22 @@
 #pragma once
 
 #include "lib/model/kind.h"
+#include "lib/model/routine.h"
 
 #include <glib.h>
 #include <stdint.h>
 
-typedef uint32_t Id;
-#define NO_ID ((Id)0)
-
-/* Stored: append, never renumber. */
-typedef enum {
-    EVENT_ROUTINE,
-    EVENT_REGION,
-    EVENT_DO_LOOP,
-    EVENT_FORALL,
-    EVENT_ARRAY_ASSIGNMENT,
-    EVENT_SEND,
-    EVENT_RECEIVE,
-    EVENT_BROADCAST,
-    EVENT_COLLECTIVE,
-    EVENT_SOCKET_SEND,
-    EVENT_SOCKET_RECEIVE,
-    EVENT_WAIT,
-    EVENT_TYPE_COUNT
-} EventType;
-
-const char *event_type_name(EventType type); /* "routine", "do_loop", ... */
-
-/* Loops and array statements are parts of a routine: a trace spells them `routine.DO_LOOP`, and in the flat
- * profile their self time belongs to the routine around them. */
-bool event_is_statement(EventType type);
-
-static inline bool event_is_communication(EventType type)
-{
-    return type >= EVENT_SEND && type <= EVENT_WAIT;
-}
-
-/* The event that a type of communication, such as "broadcast_receive" or "gather", belongs to. */
-EventType event_of_comm_type(const char *type);
-
-typedef enum {
-    ROUTINE_OVERHEAD = 1 << 0,      /* the profiler itself, not user code */
-    ROUTINE_PLACEHOLDER = 1 << 1,   /* stands for no single routine: "<no symbol>", an overflow row */
-    ROUTINE_COMMUNICATION = 1 << 2, /* time in it may be waiting for other peers; set for MPI_* by itself */
-    ROUTINE_RECURSIVE = 1 << 3,
-    ROUTINE_LIBRARY = 1 << 4, /* in a shared library, or the stub that leads there */
-    ROUTINE_INLINED = 1 << 5, /* under --inlines: the copies of a routine within others */
-} RoutineFlags;
-
-/* Anything that can be a frame: a function, a timed region, a loop, a message.
- * Symbol, scope and type identify it. The rest describes it, and may be filled in later. */
-typedef struct {
-    const char *symbol; /* as the source spells it, without clone suffixes */
-    const char
-        *scope; /* NULL, or what tells it from its namesakes: a local symbol's file, and host procedure */
-    EventType type;
-    const char *name; /* for display; the symbol when NULL is given */
-    const char *file;
-    uint32_t line;
-    uint32_t end_line;
-    uint32_t flags; /* RoutineFlags */
-    Id id;
-} Routine;
-
 /* kind.h says which fields each kind uses. The others are 0. */
 typedef struct {
     Id routine;
-    Id parent;
-    Id file;  /* a text */
+    union {
+        Id parent;            /* KindInfo.parent says of what it is the id */
+        Id received_variable; /* a text; of KIND_COMM_VARIABLE */
+    };
+    union {
+        Id file;          /* a text */
+        Id sent_variable; /* a text; of KIND_COMM_VARIABLE */
+    };
     Id label; /* a text */
     uint32_t line;
     int64_t number;
@@ -123,12 +72,5 @@ const Routine *path_host(const Catalog *catalog, Id path);
 Id catalog_append_routine(Catalog *catalog, const Routine *routine);
 void catalog_resize_items(Catalog *catalog, Kind kind, Id last);
 
-/* Flags a routine as communication if the module is MPI or a transport under it, where ranks spin as they
- * wait. */
-void routine_note_module(Routine *routine, const char *module_path);
-
-/* Orders that do not depend on ids, for ties. NULL sorts first. */
-int routine_compare(const Routine *a, const Routine *b);
+/* An order that does not depend on ids, for ties. NO_ID sorts first. */
 int catalog_compare_items(const Catalog *catalog, Kind kind, Id a, Id b);
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -3,7 +3,7 @@
 struct CatalogMap {
     const Catalog *from;
     Catalog *to;
-    GArray *texts;
+    GArray *texts; /* each array gives the Id in `to` for an Id in `from` */
     GArray *routines;
     GArray *items[KIND_COUNT];
 };
@@ -33,13 +33,21 @@ void catalog_map_destroy(CatalogMap *map)
     g_free(map);
 }
 
+static const GArray *parent_ids(const CatalogMap *map, Kind kind)
+{
+    switch (kind_info(kind)->parent) {
+    case REFERS_TO_PATH:
+        return map->items[KIND_PATH];
+    case REFERS_TO_ROUTINE:
+        return map->routines;
+    default:
+        return map->texts;
+    }
+}
+
 static ItemKey map_key(const CatalogMap *map, Kind kind, ItemKey key)
 {
-    const Referent parent = kind_info(kind)->parent;
-    const GArray *parents = parent == REFERS_TO_PATH      ? map->items[KIND_PATH]
-                            : parent == REFERS_TO_ROUTINE ? map->routines
-                                                          : map->texts;
-    key.parent = g_array_index(parents, Id, key.parent);
+    key.parent = g_array_index(parent_ids(map, kind), Id, key.parent);
     key.routine = g_array_index(map->routines, Id, key.routine);
     key.file = g_array_index(map->texts, Id, key.file);
     key.label = g_array_index(map->texts, Id, key.label);

@@ -12,37 +12,71 @@ static bool combine_all(Peer *peer, GError **error)
 static bool has_statistic(const Peer *peer, const char *statistic)
 {
     const Id label = catalog_find_text(peer->catalog, statistic);
+    if (!label)
+        return false;
     const Rows *rows = &peer->rows[KIND_PROCESS];
-    for (size_t i = 0; label && i < rows->count; i++) {
+    for (size_t i = 0; i < rows->count; i++) {
         if (catalog_item(peer->catalog, KIND_PROCESS, rows->rows[i].item)->key.label == label)
             return true;
     }
     return false;
 }
 
-/* Adds up one figure, thread by thread, over the routines that have all of the flags. */
-static bool add_statistic(Peer *peer, const char *statistic, Kind kind, Slot slot, uint32_t flags,
-                          GError **error)
+/* A statistic that is the sum of one figure over a thread's rows. */
+typedef struct {
+    const char *label;
+    Kind kind;
+    Slot slot;
+    uint32_t routine_flags; /* only the rows of routines with all of these count */
+} SummedStatistic;
+
+/* Of two with one label, the first that finds rows stands. */
+static const SummedStatistic summed_statistics[] = {
+    {.label = STAT_PROFILED, .kind = KIND_ROUTINE, .slot = SLOT_SELF},
+    {.label = STAT_PROFILED, .kind = KIND_LOOP, .slot = SLOT_TOTAL},
+    {.label = STAT_COMMUNICATION,
+     .kind = KIND_ROUTINE,
+     .slot = SLOT_SELF,
+     .routine_flags = ROUTINE_COMMUNICATION},
+};
+
+static bool counts_towards(const Catalog *catalog, const Row *row, const SummedStatistic *statistic)
 {
-    if (has_statistic(peer, statistic))
+    if (!statistic->routine_flags)
         return true;
-    const Rows *rows = &peer->rows[kind];
-    for (size_t i = 0; i < rows->count;) {
-        const uint32_t thread = rows->rows[i].thread;
+    const Id routine = catalog_item(catalog, statistic->kind, row->item)->key.routine;
+    return (catalog_routine(catalog, routine)->flags & statistic->routine_flags) == statistic->routine_flags;
+}
+
+static bool add_summed_statistic(Peer *peer, const SummedStatistic *statistic, GError **error)
+{
+    const Rows *rows = &peer->rows[statistic->kind];
+    size_t next = 0;
+    while (next < rows->count) {
+        const uint32_t thread = rows->rows[next].thread;
         Figure sum = FIGURE_UNKNOWN;
-        for (; i < rows->count && rows->rows[i].thread == thread; i++) {
-            if (flags) {
-                const Id routine = catalog_item(peer->catalog, kind, rows->rows[i].item)->key.routine;
-                if ((catalog_routine(peer->catalog, routine)->flags & flags) != flags)
-                    continue;
-            }
-            if (!figure_add(&sum, rows->rows[i].figures[slot]))
+        for (; next < rows->count && rows->rows[next].thread == thread; next++) {
+            const Row *row = &rows->rows[next];
+            if (!counts_towards(peer->catalog, row, statistic))
+                continue;
+            if (!figure_add(&sum, row->figures[statistic->slot]))
                 return fail_overflow(error);
         }
         if (figure_known(sum))
-            peer_add_time(peer, statistic, thread, sum);
+            peer_add_time(peer, statistic->label, thread, sum);
     }
     return true;
+}
+
+static bool add_missing_statistics(Peer *peer, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(summed_statistics); i++) {
+        if (has_statistic(peer, summed_statistics[i].label))
+            continue;
+        if (!add_summed_statistic(peer, &summed_statistics[i], error))
+            return false;
+    }
+    return rows_combine(&peer->rows[KIND_PROCESS], error);
 }
 
 /* Where there are stacks, whatever runs under a communication routine is communication too. */
@@ -74,8 +108,5 @@ bool peer_complete(Peer *peer, GError **error)
     if ((peer->derive & DERIVE_TIMES_FROM_ARCS) && !derive_from_arcs(peer, error))
         return false;
     peer->derive = 0;
-    return add_statistic(peer, STAT_PROFILED, KIND_ROUTINE, SLOT_SELF, 0, error) &&
-           add_statistic(peer, STAT_PROFILED, KIND_LOOP, SLOT_TOTAL, 0, error) &&
-           add_statistic(peer, STAT_COMMUNICATION, KIND_ROUTINE, SLOT_SELF, ROUTINE_COMMUNICATION, error) &&
-           rows_combine(&peer->rows[KIND_PROCESS], error);
+    return add_missing_statistics(peer, error);
 }

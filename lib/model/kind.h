@@ -21,12 +21,13 @@ typedef enum {
     KIND_COMM_PEER,     /* label (type), number (remote or -1) active idle calls bytes total */
     KIND_COMM_SITE,     /* label (type), parent (the call's
                            name), routine, file, line          active idle calls bytes total */
-    KIND_COMM_VARIABLE, /* label (type), file (the variable
-                           sent), parent (the one received)    active idle calls bytes total */
+    KIND_COMM_VARIABLE, /* label (type), sent_variable,
+                           received_variable                   active idle calls bytes total */
     KIND_PROCESS,       /* label (the statistic)               self (a time) or calls (a count) */
     KIND_COUNT
 } Kind;
 
+/* Where a figure stands among an item's five. */
 typedef enum {
     SLOT_SELF = 0,
     SLOT_TOTAL = 1,
@@ -35,6 +36,7 @@ typedef enum {
     SLOT_OVERHEAD = 4, /* the profiler's own cost, which total includes and self does not */
     MAX_SLOTS = 5,
 
+    /* What the same places hold for arcs, loops and communication. */
     SLOT_CHILDREN = 1,
     SLOT_ITERATIONS = 3,
     SLOT_CHUNKS = 4,

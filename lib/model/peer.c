@@ -28,31 +28,44 @@ static int compare_threads(gconstpointer a, gconstpointer b, gpointer unused)
     return COMPARE(((const Row *)a)->thread, ((const Row *)b)->thread);
 }
 
+static bool merge_figures(Figure *into, const Figure *from, const bool take_largest[MAX_SLOTS])
+{
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+        if (take_largest[slot]) {
+            into[slot] = MAX(into[slot], from[slot]);
+        } else if (!figure_add(&into[slot], from[slot])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Id highest_item(const Rows *rows)
+{
+    Id highest = NO_ID;
+    for (size_t i = 0; i < rows->count; i++)
+        highest = MAX(highest, rows->rows[i].item);
+    return highest;
+}
+
 /* Merges the rows of one item within each stretch of one thread. */
 static bool merge_repeats(Rows *rows, const bool take_largest[MAX_SLOTS], GError **error)
 {
-    Id last_item = 0;
-    for (size_t i = 0; i < rows->count; i++)
-        last_item = MAX(last_item, rows->rows[i].item);
-    g_autofree uint32_t *place = g_new0(uint32_t, (size_t)last_item + 1); /* the kept row's index + 1 */
+    /* By item: its latest kept row, counting from 1. */
+    g_autofree uint32_t *row_number = g_new0(uint32_t, (size_t)highest_item(rows) + 1);
     uint32_t kept = 0;
     for (size_t i = 0; i < rows->count; i++) {
         const Row *row = &rows->rows[i];
-        if (!place[row->item] || rows->rows[place[row->item] - 1].thread != row->thread) {
-            place[row->item] = kept + 1;
-            if (kept != i)
-                rows->rows[kept] = *row;
-            kept++;
+        Row *earlier = row_number[row->item] ? &rows->rows[row_number[row->item] - 1] : NULL;
+        if (earlier && earlier->thread == row->thread) {
+            if (!merge_figures(earlier->figures, row->figures, take_largest))
+                return fail_overflow(error);
             continue;
         }
-        Figure *into = rows->rows[place[row->item] - 1].figures;
-        for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
-            if (take_largest[slot]) {
-                into[slot] = MAX(into[slot], row->figures[slot]);
-            } else if (!figure_add(&into[slot], row->figures[slot])) {
-                return fail_overflow(error);
-            }
-        }
+        row_number[row->item] = kept + 1;
+        if (kept != i)
+            rows->rows[kept] = *row;
+        kept++;
     }
     rows->count = kept;
     return true;
@@ -60,42 +73,42 @@ static bool merge_repeats(Rows *rows, const bool take_largest[MAX_SLOTS], GError
 
 static const bool always_add[MAX_SLOTS] = {false};
 
-/* True of most rows, and quicker to prove than merging them. */
+static bool is_one_thread_of_rising_items(const Rows *rows)
+{
+    for (size_t i = 1; i < rows->count; i++) {
+        if (rows->rows[i].item <= rows->rows[i - 1].item || rows->rows[i].thread != rows->rows[0].thread)
+            return false;
+    }
+    return true;
+}
+
 static bool is_one_thread_without_repeats(const Rows *rows)
 {
-    size_t rising = 1;
-    while (rising < rows->count && rows->rows[rising].item > rows->rows[rising - 1].item &&
-           rows->rows[rising].thread == rows->rows[0].thread)
-        rising++;
-    if (rising >= rows->count)
-        return true;
-    g_autofree uint64_t *seen = NULL;
-    size_t words = 0;
+    g_autofree bool *seen = g_new0(bool, (size_t)highest_item(rows) + 1);
     for (size_t i = 0; i < rows->count; i++) {
-        const size_t word = rows->rows[i].item / 64;
-        const uint64_t bit = (uint64_t)1 << rows->rows[i].item % 64;
-        if (word >= words) {
-            seen = g_renew(uint64_t, seen, 2 * word + 16);
-            memset(seen + words, 0, (2 * word + 16 - words) * sizeof *seen);
-            words = 2 * word + 16;
-        }
-        if (seen[word] & bit || rows->rows[i].thread != rows->rows[0].thread)
+        if (seen[rows->rows[i].item] || rows->rows[i].thread != rows->rows[0].thread)
             return false;
-        seen[word] |= bit;
+        seen[rows->rows[i].item] = true;
+    }
+    return true;
+}
+
+static bool is_in_order_of_threads(const Rows *rows)
+{
+    for (size_t i = 1; i < rows->count; i++) {
+        if (rows->rows[i].thread < rows->rows[i - 1].thread)
+            return false;
     }
     return true;
 }
 
 bool rows_combine(Rows *rows, GError **error)
 {
-    if (is_one_thread_without_repeats(rows))
+    /* One or the other is true of most rows, and quicker to prove than merging them. */
+    if (is_one_thread_of_rising_items(rows) || is_one_thread_without_repeats(rows))
         return true;
-    for (size_t i = 1; i < rows->count; i++) {
-        if (rows->rows[i].thread < rows->rows[i - 1].thread) {
-            g_qsort_with_data(rows->rows, (gint)rows->count, sizeof(Row), compare_threads, NULL);
-            break;
-        }
-    }
+    if (!is_in_order_of_threads(rows))
+        g_qsort_with_data(rows->rows, (gint)rows->count, sizeof(Row), compare_threads, NULL);
     return merge_repeats(rows, always_add, error);
 }
 

@@ -6,10 +6,16 @@ enum { FULL_SCALE = 65536 };
  * so it is worked out again as the library does, in single precision. */
 BinLayout bin_layout(uint64_t low, uint64_t high, uint32_t bins, unsigned padding)
 {
-    BinLayout layout = {low, high, bins, 0};
-    const uint64_t text = high - low, bytes = (text / 2 + padding - 1) / padding * padding;
-    if (bins > 0 && bytes / 2 == bins)
-        layout.scale = bytes >= text ? FULL_SCALE : (uint32_t)((float)bytes / (float)text * FULL_SCALE);
+    BinLayout layout = {.low = low, .high = high, .bins = bins};
+    const uint64_t code_bytes = high - low;
+    const uint64_t histogram_bytes = (code_bytes / 2 + padding - 1) / padding * padding;
+    if (bins == 0 || histogram_bytes / 2 != bins)
+        return layout;
+    if (histogram_bytes >= code_bytes) {
+        layout.scale = FULL_SCALE;
+    } else {
+        layout.scale = (uint32_t)((float)histogram_bytes / (float)code_bytes * FULL_SCALE);
+    }
     return layout;
 }
 
@@ -25,18 +31,21 @@ uint64_t bin_start(const BinLayout *layout, uint64_t bin)
     return layout->low + (uint64_t)((WideFigure)(layout->high - layout->low) * bin / MAX(layout->bins, 1));
 }
 
+/* The inverse of bin_start, for an offset from the layout's low end that lies in one of its bins. */
+static WideFigure bin_at(const BinLayout *layout, uint64_t offset)
+{
+    if (layout->scale)
+        return (WideFigure)(offset / 2) * layout->scale / FULL_SCALE;
+    return (((WideFigure)offset + 1) * layout->bins - 1) / (layout->high - layout->low);
+}
+
 uint64_t bin_end_after(const BinLayout *layout, uint64_t address)
 {
-    uint64_t first = 0, last = layout->bins;
-    while (first < last) {
-        const uint64_t middle = (first + last) / 2;
-        if (bin_start(layout, middle) > address) {
-            last = middle;
-        } else {
-            first = middle + 1;
-        }
-    }
-    return bin_start(layout, first);
+    if (address < layout->low || layout->bins == 0)
+        return layout->low;
+    if (address >= bin_start(layout, layout->bins))
+        return bin_start(layout, layout->bins);
+    return bin_start(layout, (uint64_t)bin_at(layout, address - layout->low) + 1);
 }
 
 static void clear_histogram(void *histogram)

@@ -1,5 +1,4 @@
-/* A gmon.out as it was written: addresses, not yet routines. lib/import resolves it against the executable.
- */
+/* A gmon.out as it was written: addresses, not yet routines. lib/resolve turns it into rows. */
 #pragma once
 
 #include "lib/model/figure.h"

@@ -94,7 +94,9 @@ int32_t run_expected_peers(const Run *run)
 {
     const char *stated = dictionary_get(run->facts, FACT_EXPECTED_PEERS);
     gint64 peers = 0;
-    return stated && g_ascii_string_to_signed(stated, 10, 1, LIMIT_PEERS, &peers, NULL) ? (int32_t)peers : 0;
+    if (!stated || !g_ascii_string_to_signed(stated, 10, 1, LIMIT_PEERS, &peers, NULL))
+        return 0;
+    return (int32_t)peers;
 }
 
 Unit run_unit(const Run *run)

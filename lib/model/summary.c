@@ -6,10 +6,10 @@
 #include "lib/model/summary.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
 typedef struct {
-    uint32_t arrival;
+    uint32_t arrival; /* how many peers came before it */
     int32_t rank;
 } Arrival;
 
@@ -17,14 +17,18 @@ struct Summary {
     Kind kind;
     uint32_t peers;
     int32_t lowest_rank;
-    size_t capacity;
+    size_t capacity; /* of the arrays by item */
     Id last_item;
-    Tally *tallies;
-    Spread *spreads[MAX_SLOTS];
+    Tally *tallies;             /* by item */
+    Spread *spreads[MAX_SLOTS]; /* by item; NULL for a slot that the kind lacks, and until has_spreads */
     bool has_spreads;
-    bool out_of_order;
-    GArray *suffix_minima; /* Arrival, rising in both fields */
+    bool out_of_order;     /* some peer arrived after one of higher rank */
+    GArray *suffix_minima; /* Arrival: each peer whose rank is below all that came after it */
 };
+
+/* Any peer's figure replaces both extremes. */
+static const Spread spread_of_no_peer = {
+    .min = INT64_MAX, .max = FIGURE_UNKNOWN, .min_peer = NO_RANK, .max_peer = NO_RANK};
 
 Summary *summary_create(Kind kind)
 {
@@ -48,13 +52,21 @@ void summary_destroy(Summary *summary)
 
 static int32_t lower_rank(int32_t a, int32_t b)
 {
-    return a == NO_RANK ? b : b == NO_RANK ? a : MIN(a, b);
+    if (a == NO_RANK)
+        return b;
+    if (b == NO_RANK)
+        return a;
+    return MIN(a, b);
 }
 
 static inline Spread spread_of(Figure figure, int32_t rank)
 {
     const Figure value = figure_or_zero(figure);
-    return (Spread){(WideFigure)(uint64_t)value * (uint64_t)value, value, value, rank, rank};
+    return (Spread){.squares = (WideFigure)(uint64_t)value * (uint64_t)value,
+                    .min = value,
+                    .max = value,
+                    .min_peer = rank,
+                    .max_peer = rank};
 }
 
 static inline void spread_merge(Spread *into, const Spread *from)
@@ -99,7 +111,7 @@ static void start_spreads(Summary *summary)
     summary->has_spreads = true;
 }
 
-static Tally *reach(Summary *summary, Id item)
+static Tally *grow_to_item(Summary *summary, Id item)
 {
     if (item >= summary->capacity) {
         summary->capacity = MAX((size_t)item + 1, summary->capacity * 2);
@@ -110,12 +122,11 @@ static Tally *reach(Summary *summary, Id item)
         }
     }
     while (summary->last_item < item) {
-        Tally *tally = &summary->tallies[++summary->last_item];
-        *tally = (Tally){.first_absent = NO_RANK};
+        summary->last_item++;
+        summary->tallies[summary->last_item] = (Tally){.sums = UNKNOWN_FIGURES, .first_absent = NO_RANK};
         for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
-            tally->sums[slot] = FIGURE_UNKNOWN;
             if (summary->spreads[slot])
-                summary->spreads[slot][summary->last_item] = (Spread){0, INT64_MAX, -1, NO_RANK, NO_RANK};
+                summary->spreads[slot][summary->last_item] = spread_of_no_peer;
         }
     }
     return &summary->tallies[item];
@@ -134,23 +145,34 @@ static void count_absent(Summary *summary, Id item, int32_t rank)
     }
 }
 
+typedef struct {
+    uint32_t arrival;
+    const Arrival *minima;
+} ArrivalSearch;
+
+/* Matches the first of the minima that arrived no earlier than the one sought. */
+static int compare_arrival(const void *sought, const void *element)
+{
+    const ArrivalSearch *search = sought;
+    const Arrival *minimum = element;
+    if (minimum->arrival < search->arrival)
+        return 1;
+    return minimum > search->minima && minimum[-1].arrival >= search->arrival ? -1 : 0;
+}
+
+/* `arrival` is that of a peer, or of a block of merged ones. */
 static int32_t lowest_rank_since(const Summary *summary, uint32_t arrival)
 {
     if (arrival == 0)
         return summary->lowest_rank;
-    const Arrival *minima = &g_array_index(summary->suffix_minima, Arrival, 0);
-    guint low = 0, high = summary->suffix_minima->len - 1;
-    while (low < high) {
-        const guint middle = low + (high - low) / 2;
-        if (minima[middle].arrival < arrival) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return minima[low].rank;
+    const ArrivalSearch search = {.arrival = arrival,
+                                  .minima = &g_array_index(summary->suffix_minima, Arrival, 0)};
+    const Arrival *first =
+        bsearch(&search, search.minima, summary->suffix_minima->len, sizeof(Arrival), compare_arrival);
+    return first->rank;
 }
 
+/* Counts the peers that have arrived since the item was last seen as lacking it. */
 static void catch_up(Summary *summary, Id item)
 {
     Tally *tally = &summary->tallies[item];
@@ -160,31 +182,37 @@ static void catch_up(Summary *summary, Id item)
     tally->seen_until = summary->peers;
 }
 
+static bool is_below_latest_rank(const Summary *summary, int32_t rank)
+{
+    const GArray *minima = summary->suffix_minima;
+    return minima->len > 0 && rank < g_array_index(minima, Arrival, minima->len - 1).rank;
+}
+
 static void record_arrival(Summary *summary, int32_t rank)
 {
-    GArray *minima = summary->suffix_minima;
-    while (minima->len && g_array_index(minima, Arrival, minima->len - 1).rank > rank) {
-        g_array_set_size(minima, minima->len - 1);
+    while (is_below_latest_rank(summary, rank)) {
+        g_array_set_size(summary->suffix_minima, summary->suffix_minima->len - 1);
         summary->out_of_order = true;
     }
-    const Arrival arrival = {summary->peers++, rank};
-    g_array_append_val(minima, arrival);
+    const Arrival arrival = {.arrival = summary->peers, .rank = rank};
+    g_array_append_val(summary->suffix_minima, arrival);
+    summary->peers++;
     summary->lowest_rank = lower_rank(summary->lowest_rank, rank);
 }
 
 /* The innermost loop of an import. `slots` is a constant at each call, so that it compiles to straight
- * code. */
+ * code. Gives false if a sum overflows. */
 static inline __attribute__((always_inline)) bool add_rows(Summary *summary, int32_t rank, const Rows *rows,
                                                            Slot slots)
 {
-    const bool wins_ties =
-        summary->out_of_order ||
-        (summary->suffix_minima->len &&
-         rank < g_array_index(summary->suffix_minima, Arrival, summary->suffix_minima->len - 1).rank);
+    const bool wins_ties = summary->out_of_order || is_below_latest_rank(summary, rank);
     bool fits = true;
-    for (const Row *row = rows->rows, *end = row + rows->count; row < end; row++) {
-        Tally *tally =
-            row->item <= summary->last_item ? &summary->tallies[row->item] : reach(summary, row->item);
+    const size_t count = rows->count;
+    for (size_t i = 0; i < count; i++) {
+        const Row *row = &rows->rows[i];
+        if (row->item > summary->last_item)
+            grow_to_item(summary, row->item);
+        Tally *tally = &summary->tallies[row->item];
         if (tally->seen_until < summary->peers)
             catch_up(summary, row->item);
         tally->peers++;
@@ -210,22 +238,29 @@ bool summary_add_peer(Summary *summary, int32_t rank, const Rows *rows, GError *
     if (summary->peers > 0)
         start_spreads(summary);
     const Slot slots = kind_slots(summary->kind);
-    const bool fits = rows->count == 0 || (slots == 1   ? add_rows(summary, rank, rows, 1)
-                                           : slots <= 3 ? add_rows(summary, rank, rows, 3)
-                                                        : add_rows(summary, rank, rows, MAX_SLOTS));
+    bool fits;
+    if (slots == 1) {
+        fits = add_rows(summary, rank, rows, 1);
+    } else if (slots <= 3) {
+        fits = add_rows(summary, rank, rows, 3);
+    } else {
+        fits = add_rows(summary, rank, rows, MAX_SLOTS);
+    }
     record_arrival(summary, rank);
-    return fits || fail_overflow(error);
+    return fits ? true : fail_overflow(error);
 }
 
 void summary_settle(Summary *summary)
 {
-    for (Id item = 1; summary->peers > 1 && item <= summary->last_item; item++)
+    if (summary->peers <= 1)
+        return;
+    for (Id item = 1; item <= summary->last_item; item++)
         catch_up(summary, item);
 }
 
 static bool merge_item(Summary *into, Id item, const Summary *from, Id from_item)
 {
-    Tally *tally = reach(into, item);
+    Tally *tally = grow_to_item(into, item);
     const Tally *other = &from->tallies[from_item];
     catch_up(into, item);
     tally->peers += other->peers;
@@ -250,7 +285,9 @@ bool summary_merge(Summary *into, const Summary *from, const Id *item_map, GErro
     if (into->peers + from->peers > 1)
         start_spreads(into);
     for (Id item = 1; item <= from->last_item; item++) {
-        if (from->tallies[item].peers && !merge_item(into, item_map ? item_map[item] : item, from, item))
+        if (from->tallies[item].peers == 0)
+            continue;
+        if (!merge_item(into, item_map ? item_map[item] : item, from, item))
             return fail_overflow(error);
     }
     /* The other summary arrives as one block of peers, known by its lowest rank. */
@@ -277,8 +314,9 @@ Id summary_last_item(const Summary *summary)
 
 const Tally *summary_tally(const Summary *summary, Id item)
 {
-    return item && item <= summary->last_item && summary->tallies[item].peers ? &summary->tallies[item]
-                                                                              : NULL;
+    if (item == NO_ID || item > summary->last_item || summary->tallies[item].peers == 0)
+        return NULL;
+    return &summary->tallies[item];
 }
 
 Spread summary_spread(const Summary *summary, Id item, Slot slot)
@@ -293,7 +331,9 @@ double spread_deviation(const Spread *spread, Figure sum, uint32_t peers)
 {
     /* With sum = n q + r, the squared deviations add up to squares - q (sum + r) - r^2 / n. The integer part
      * is exact, so large equal figures give 0 rather than rounding noise. */
-    const uint64_t whole = (uint64_t)figure_or_zero(sum), quotient = whole / peers, remainder = whole % peers;
+    const uint64_t whole = (uint64_t)figure_or_zero(sum);
+    const uint64_t quotient = whole / peers;
+    const uint64_t remainder = whole % peers;
     const WideFigure about_quotient = spread->squares - (WideFigure)quotient * (whole + remainder);
     const double excess = (double)remainder * (double)remainder / peers;
     return sqrt(fmax(0, (double)about_quotient - excess) / peers);
@@ -309,7 +349,7 @@ void summary_restore_peers(Summary *summary, uint32_t peers, int32_t lowest_rank
 
 void summary_restore_tally(Summary *summary, Id item, const Tally *tally)
 {
-    *reach(summary, item) = *tally;
+    *grow_to_item(summary, item) = *tally;
     summary->tallies[item].seen_until = summary->peers;
     for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
         if (summary->spreads[slot])

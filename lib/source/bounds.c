@@ -39,6 +39,7 @@ static bool is_fortran_end(const char *line)
     return !*line;
 }
 
+/* Whether the line ends a routine whose heading has that indent. */
 static bool closes(const char *line, size_t indent)
 {
     return (indent_of(line) <= indent && line[indent_of(line)] == '}') || is_fortran_end(line);
@@ -47,7 +48,9 @@ static bool closes(const char *line, size_t indent)
 static uint32_t find_heading(const SourceText *source, const char *name, uint32_t first)
 {
     g_autofree char *plain = plain_name(name);
-    for (uint32_t number = first; *plain && number >= 1 && first - number < FURTHEST_HEADING; number--) {
+    if (!*plain)
+        return first;
+    for (uint32_t number = first; number >= 1 && first - number < FURTHEST_HEADING; number--) {
         const char *line = source_text_line(source, number);
         if (number < first && closes(line, 0))
             break;
@@ -65,12 +68,13 @@ void source_widen_to_routine(const SourceText *source, const char *name, uint32_
     const char *heading = source_text_line(source, *first);
     if (*first == *last && g_str_has_suffix(heading, "}"))
         return;
-    bool nested = false; /* past CONTAINS, where the ENDs further in are those of internal procedures */
+    bool past_contains = false; /* then the ENDs further in are those of internal procedures */
     for (uint32_t number = *first; number <= source->lines->len; number++) {
         const char *line = source_text_line(source, number);
-        nested |= g_ascii_strcasecmp(line + indent_of(line), "contains") == 0;
-        if (number >= *last && closes(line, indent_of(heading)) &&
-            !(nested && indent_of(line) > indent_of(heading))) {
+        if (g_ascii_strcasecmp(line + indent_of(line), "contains") == 0)
+            past_contains = true;
+        const bool is_internal = past_contains && indent_of(line) > indent_of(heading);
+        if (number >= *last && !is_internal && closes(line, indent_of(heading))) {
             *last = number;
             return;
         }

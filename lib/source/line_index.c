@@ -20,8 +20,8 @@ static gboolean place_equal(gconstpointer left, gconstpointer right)
 LineIndex *line_index_create(const Catalog *catalog, Kind kind, const Summary *summary)
 {
     LineIndex *index = g_new(LineIndex, 1);
-    *index =
-        (LineIndex){g_new(LineFigure, summary_last_item(summary)), g_hash_table_new(place_hash, place_equal)};
+    index->lines = g_new(LineFigure, summary_last_item(summary));
+    index->by_place = g_hash_table_new(place_hash, place_equal);
     for (Id id = 1; id <= summary_last_item(summary); id++) {
         const Tally *tally = summary_tally(summary, id);
         const Item *item = catalog_item(catalog, kind, id);
@@ -30,7 +30,7 @@ LineIndex *line_index_create(const Catalog *catalog, Kind kind, const Summary *s
         LineFigure *line = g_hash_table_lookup(index->by_place, &item->key);
         if (!line) {
             line = &index->lines[id - 1];
-            *line = (LineFigure){item, FIGURE_UNKNOWN};
+            *line = (LineFigure){.item = item, .sum = FIGURE_UNKNOWN};
             g_hash_table_insert(index->by_place, (gpointer)&item->key, line);
         }
         figure_add(&line->sum, tally->sums[kind == KIND_LINE ? SLOT_SELF : SLOT_CALLS]);

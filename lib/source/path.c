@@ -3,54 +3,48 @@
 #include <glib.h>
 #include <string.h>
 
-static bool is_separator(char character)
-{
-    return character == '/' || character == '\\';
-}
-
-static const char *part_before(const char *path, const char *end)
-{
-    while (end > path && !is_separator(end[-1]))
-        end--;
-    return end;
-}
-
-const char *source_name(const char *path)
-{
-    return part_before(path, path + strlen(path));
-}
-
 static bool is_stem_of(const char *stem, const char *name)
 {
     const char *dot = strrchr(name, '.');
     return dot && !strchr(stem, '.') && (size_t)(dot - name) == strlen(stem) && g_str_has_prefix(name, stem);
 }
 
-/* Leaves *a_rest and *b_rest at the start of what the paths share. */
-static unsigned count_shared(const char *a, const char *b, const char **a_rest, const char **b_rest)
+/* What two paths share at their ends. */
+typedef struct {
+    unsigned parts;
+    const char *start_in_a;
+    const char *start_in_b;
+} SharedEnd;
+
+static SharedEnd find_shared_end(const char *a, const char *b)
 {
-    *a_rest = source_name(a);
-    *b_rest = source_name(b);
-    if (strcmp(*a_rest, *b_rest) != 0 && !is_stem_of(*a_rest, *b_rest) && !is_stem_of(*b_rest, *a_rest))
-        return 0;
-    unsigned shared = 1;
-    for (; *a_rest > a && *b_rest > b; shared++) {
-        const char *a_part = part_before(a, *a_rest - 1), *b_part = part_before(b, *b_rest - 1);
-        const ptrdiff_t length = *a_rest - 1 - a_part;
-        if (length != *b_rest - 1 - b_part || memcmp(a_part, b_part, (size_t)length) != 0)
+    SharedEnd shared = {.start_in_a = source_name(a), .start_in_b = source_name(b)};
+    const bool names_agree = strcmp(shared.start_in_a, shared.start_in_b) == 0 ||
+                             is_stem_of(shared.start_in_a, shared.start_in_b) ||
+                             is_stem_of(shared.start_in_b, shared.start_in_a);
+    if (!names_agree)
+        return shared;
+    shared.parts = 1;
+    while (shared.start_in_a > a && shared.start_in_b > b) {
+        const char *a_end = shared.start_in_a - 1;
+        const char *b_end = shared.start_in_b - 1;
+        const char *a_part = path_part_before(a, a_end);
+        const char *b_part = path_part_before(b, b_end);
+        if (a_end - a_part != b_end - b_part || memcmp(a_part, b_part, (size_t)(a_end - a_part)) != 0)
             break;
-        *a_rest = a_part;
-        *b_rest = b_part;
+        shared.parts++;
+        shared.start_in_a = a_part;
+        shared.start_in_b = b_part;
     }
     return shared;
 }
 
 unsigned source_paths_agree(const char *a, const char *b)
 {
-    const char *a_rest = NULL, *b_rest = NULL;
-    return count_shared(a, b, &a_rest, &b_rest);
+    return find_shared_end(a, b).parts;
 }
 
+/* Whether the path has nothing but "../" before `end`. */
 static bool only_climbs(const char *path, const char *end)
 {
     while (path < end && g_str_has_prefix(path, "../"))
@@ -60,12 +54,13 @@ static bool only_climbs(const char *path, const char *end)
 
 bool source_path_ends(const char *a, const char *b)
 {
-    const char *a_rest = NULL, *b_rest = NULL;
-    return count_shared(a, b, &a_rest, &b_rest) && (only_climbs(a, a_rest) || only_climbs(b, b_rest));
+    const SharedEnd shared = find_shared_end(a, b);
+    return shared.parts > 0 && (only_climbs(a, shared.start_in_a) || only_climbs(b, shared.start_in_b));
 }
 
 char *source_stem(const char *path)
 {
-    const char *name = source_name(path), *dot = strrchr(name, '.');
+    const char *name = source_name(path);
+    const char *dot = strrchr(name, '.');
     return dot ? g_strndup(name, (size_t)(dot - name)) : g_strdup(name);
 }

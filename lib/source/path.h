@@ -1,9 +1,9 @@
 /* Telling whether two paths name one source file, when either may be relative or from another machine. */
 #pragma once
 
-#include <stdbool.h>
+#include "lib/util/file_name.h"
 
-const char *source_name(const char *path); /* the last part */
+#include <stdbool.h>
 
 /* How many trailing parts the paths share; 0 if the names differ. A name without a suffix, which is all that
  * Sun's old-style files give, agrees with that name under any suffix. */

@@ -5,6 +5,8 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 void source_places_clear(SourcePlaces *places)
 {
     g_free((void *)places->folders);
@@ -24,20 +26,32 @@ char *source_map_path(const SourcePlaces *places, const char *path)
     return g_strdup(path);
 }
 
-static char *existing(const char *folder, const char *path)
+/* The canonical path if it is a plain file, else NULL. `folder` may be NULL. */
+static char *existing_file(const char *folder, const char *path)
 {
     g_autofree char *joined = folder ? g_build_filename(folder, path, NULL) : g_strdup(path);
     return g_file_test(joined, G_FILE_TEST_IS_REGULAR) ? g_canonicalize_filename(joined, NULL) : NULL;
 }
 
+/* Tries ever shorter tails of the path. */
 static char *find_in_folders(const char *const *folders, const char *path)
 {
-    char *found = NULL;
-    for (const char *tail = path; folders && tail && !found; tail = strpbrk(tail + 1, "/\\")) {
-        for (const char *const *folder = folders; *folder && !found; folder++)
-            found = existing(*folder, tail + (*tail == '\\'));
+    for (const char *tail = path; tail; tail = strpbrk(tail + 1, "/\\")) {
+        const char *relative = *tail == '\\' ? tail + 1 : tail;
+        for (const char *const *folder = folders; *folder; folder++) {
+            char *found = existing_file(*folder, relative);
+            if (found)
+                return found;
+        }
     }
-    return found;
+    return NULL;
+}
+
+static const char *location_at_import(const Run *run, const char *path)
+{
+    const char *recorded = dictionary_get(run->sources, path);
+    const char *blank = recorded ? strchr(recorded, ' ') : NULL;
+    return blank ? blank + 1 : NULL;
 }
 
 char *source_locate(const SourcePlaces *places, const Run *run, const char *path)
@@ -45,39 +59,57 @@ char *source_locate(const SourcePlaces *places, const Run *run, const char *path
     if (!*path)
         return NULL;
     g_autofree char *mapped = source_map_path(places, path);
-    const char *recorded = dictionary_get(run->sources, path);
+    const char *imported_from = location_at_import(run, path);
     const char *root = dictionary_get(run->facts, FACT_SOURCE_ROOT);
-    char *found = strcmp(mapped, path) != 0 ? existing(NULL, mapped) : NULL;
-    if (!found)
+    char *found = NULL;
+    if (strcmp(mapped, path) != 0)
+        found = existing_file(NULL, mapped);
+    if (!found && places->folders)
         found = find_in_folders(places->folders, mapped);
-    if (!found && recorded && strchr(recorded, ' '))
-        found = existing(NULL, strchr(recorded, ' ') + 1);
+    if (!found && imported_from)
+        found = existing_file(NULL, imported_from);
     if (!found && root && !g_path_is_absolute(path))
-        found = existing(root, path);
-    return found ? found : existing(NULL, path);
+        found = existing_file(root, path);
+    if (!found)
+        found = existing_file(NULL, path);
+    return found;
 }
 
+/* Ends each line with a NUL, in place. */
 static GPtrArray *split_lines(char *bytes, size_t size)
 {
     GPtrArray *lines = g_ptr_array_new();
     char *const end = bytes + size;
-    for (char *line = bytes + (g_str_has_prefix(bytes, "\xef\xbb\xbf") ? 3 : 0); line < end;) {
+    char *line = bytes;
+    if (g_str_has_prefix(bytes, BYTE_ORDER_MARK))
+        line += strlen(BYTE_ORDER_MARK);
+    while (line < end) {
         char *feed = memchr(line, '\n', (size_t)(end - line));
-        feed = feed ? feed : end;
-        feed[feed > line && feed[-1] == '\r' ? -1 : 0] = '\0';
+        if (!feed)
+            feed = end;
+        char *line_end = feed > line && feed[-1] == '\r' ? feed - 1 : feed;
+        *line_end = '\0';
         g_ptr_array_add(lines, line);
         line = feed + 1;
     }
     return lines;
 }
 
-SourceText *source_text_read(const char *location)
+static bool is_showable_file(const char *location)
 {
     GStatBuf status;
+    if (g_stat(location, &status) != 0)
+        return false;
+    return S_ISREG(status.st_mode) && status.st_size > 0 && status.st_size <= LIMIT_SOURCE_BYTES;
+}
+
+SourceText *source_text_read(const char *location)
+{
+    if (!location || !is_showable_file(location))
+        return NULL;
     char *bytes = NULL;
     size_t size = 0;
-    if (!location || g_stat(location, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
-        status.st_size > LIMIT_SOURCE_BYTES || !g_file_get_contents(location, &bytes, &size, NULL))
+    if (!g_file_get_contents(location, &bytes, &size, NULL))
         return NULL;
     SourceText *text = g_new(SourceText, 1);
     text->location = g_strdup(location);
@@ -107,7 +139,8 @@ bool source_lines_differ(const char *a, const char *b)
 {
     if (!a || !b || strcmp(a, b) == 0)
         return false;
-    g_autofree char *left = g_strdup(a), *right = g_strdup(b);
+    g_autofree char *left = g_strdup(a);
+    g_autofree char *right = g_strdup(b);
     return strcmp(g_strstrip(left), g_strstrip(right)) != 0;
 }
 

@@ -15,11 +15,14 @@ static inline char *put_decimal(char *at, uint64_t number, int decimals)
     int digits = 1;
     for (uint64_t power = 10; digits < LONGEST_DIGITS && number >= power; power *= 10)
         digits++;
-    char *const end = at + MAX(digits, decimals + 1) + (decimals > 0);
-    for (char *digit = end; digit > at; number /= 10) {
+    const int point_width = decimals > 0 ? 1 : 0;
+    char *const end = at + MAX(digits, decimals + 1) + point_width;
+    char *digit = end;
+    while (digit > at) {
         if (decimals && end - digit == decimals)
             *--digit = '.';
         *--digit = (char)('0' + number % 10);
+        number /= 10;
     }
     return end;
 }
@@ -49,7 +52,8 @@ static inline char *string_extend(GString *string, size_t count)
 {
     const size_t start = string->len;
     if (start + count < string->allocated_len) {
-        string->str[string->len += count] = '\0';
+        string->len += count;
+        string->str[string->len] = '\0';
     } else {
         g_string_set_size(string, start + count);
     }

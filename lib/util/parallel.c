@@ -33,7 +33,7 @@ void parallel_run(guint width, void (*work)(void *context, guint index), void *c
 {
     g_autofree Task *tasks = g_new(Task, width);
     for (guint index = 1; index < width; index++) {
-        tasks[index] = (Task){work, context, index, NULL};
+        tasks[index] = (Task){.work = work, .context = context, .index = index};
         tasks[index].thread = g_thread_try_new("worker", run_task, &tasks[index], NULL);
     }
     work(context, 0);
@@ -41,7 +41,7 @@ void parallel_run(guint width, void (*work)(void *context, guint index), void *c
         if (tasks[index].thread) {
             g_thread_join(tasks[index].thread);
         } else {
-            work(context, index);
+            work(context, index); /* no thread could be had for it */
         }
     }
 }

@@ -9,15 +9,25 @@ static bool parse_number(char *text, int32_t *number)
     return true;
 }
 
+/* "3" or "1-3". */
+static bool parse_range(const char *text, Range *range)
+{
+    g_auto(GStrv) ends = g_strsplit(text, "-", 2);
+    if (!parse_number(ends[0], &range->first))
+        return false;
+    range->last = range->first;
+    if (ends[1] && !parse_number(ends[1], &range->last))
+        return false;
+    return range->first <= range->last;
+}
+
 GArray *ranges_parse(const char *text)
 {
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(Range));
     g_auto(GStrv) parts = g_strsplit(text, ",", -1);
     for (char **part = parts; *part; part++) {
-        g_auto(GStrv) ends = g_strsplit(*part, "-", 2);
         Range range;
-        if (!parse_number(ends[0], &range.first) || !parse_number(ends[ends[1] != NULL], &range.last) ||
-            range.last < range.first)
+        if (!parse_range(*part, &range))
             return NULL;
         g_array_append_val(ranges, range);
     }
@@ -27,7 +37,8 @@ GArray *ranges_parse(const char *text)
 bool ranges_contain(const GArray *ranges, int32_t number)
 {
     for (guint i = 0; i < ranges->len; i++) {
-        if (number >= g_array_index(ranges, Range, i).first && number <= g_array_index(ranges, Range, i).last)
+        const Range range = g_array_index(ranges, Range, i);
+        if (number >= range.first && number <= range.last)
             return true;
     }
     return false;
@@ -55,5 +66,7 @@ char *range_list_words(const RangeList *list)
         if (list->ranges[i].last > list->ranges[i].first)
             g_string_append_printf(words, "-%d", list->ranges[i].last);
     }
-    return g_string_free(g_string_append(words, list->cut ? ",..." : ""), FALSE);
+    if (list->cut)
+        g_string_append(words, ",...");
+    return g_string_free(words, FALSE);
 }

@@ -3,16 +3,18 @@
 #include <glib.h>
 #include <string.h>
 
-enum { LONGEST_NAME = 200 };
+enum { LONGEST_NAME = 200, MOST_EDITS = 4, SHORTEST_PREFIX = 3 };
 
 /* Insertions, deletions, changes and swaps of neighbours, ignoring case. */
 static size_t edit_distance(const char *a, const char *b)
 {
-    const size_t a_length = strlen(a), b_length = strlen(b);
-    size_t rows[3][LONGEST_NAME + 1];
+    const size_t a_length = strlen(a);
+    const size_t b_length = strlen(b);
+    size_t rows[3][LONGEST_NAME + 1]; /* the last three of the table, in rotation */
     for (size_t i = 0; i <= a_length; i++) {
         size_t *row = rows[i % 3];
-        const size_t *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+        const size_t *above = rows[(i + 2) % 3];
+        const size_t *two_above = rows[(i + 1) % 3];
         for (size_t j = 0; j <= b_length; j++) {
             if (i == 0 || j == 0) {
                 row[j] = i + j;
@@ -28,13 +30,19 @@ static size_t edit_distance(const char *a, const char *b)
     return rows[a_length % 3][b_length];
 }
 
+static size_t edits_allowed(size_t length)
+{
+    return length == 2 ? 1 : MIN(length / 3, MOST_EDITS);
+}
+
 void suggestion_offer(Suggestion *suggestion, const char *candidate)
 {
-    const size_t length = strlen(suggestion->typed), allowed = MIN(length / 3 + (length == 2), 4);
+    const size_t length = strlen(suggestion->typed);
+    const size_t allowed = edits_allowed(length);
     if (length > LONGEST_NAME || strlen(candidate) > LONGEST_NAME)
         return;
     size_t distance = edit_distance(suggestion->typed, candidate);
-    if (length >= 3 && g_str_has_prefix(candidate, suggestion->typed))
+    if (length >= SHORTEST_PREFIX && g_str_has_prefix(candidate, suggestion->typed))
         distance = MIN(distance, allowed);
     if (distance <= allowed && (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = candidate;
