@@ -97,9 +97,12 @@ static bool restore_stretch(const char *at, Catalog *catalog, Summary *summary)
             return false;
         const Id id = catalog_last_item(catalog, kind) + 1;
         catalog_resize_items(catalog, kind, id);
-        catalog_item(catalog, kind, id)->key =
-            (ItemKey){(Id)field[AT_ROUTINE], (Id)field[AT_PARENT],     (Id)field[AT_FILE],
-                      (Id)field[AT_LABEL],   (uint32_t)field[AT_LINE], field[AT_NUMBER]};
+        catalog_item(catalog, kind, id)->key = (ItemKey){.routine = (Id)field[AT_ROUTINE],
+                                                         .parent = (Id)field[AT_PARENT],
+                                                         .file = (Id)field[AT_FILE],
+                                                         .label = (Id)field[AT_LABEL],
+                                                         .line = (uint32_t)field[AT_LINE],
+                                                         .number = field[AT_NUMBER]};
         const Tally tally = {
             {field[AT_SELF], field[AT_TOTAL], field[AT_CALLS], FIGURE_UNKNOWN, FIGURE_UNKNOWN}, 1, NO_RANK};
         summary_restore_tally(summary, id, &tally);
