@@ -5,11 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import PROFKIT, cached, measure, report
+from harness import FRESH, PROFKIT, cached, measure, measure_builds, report, report_release, scaled
 
-SOURCES = 2000
+SOURCES = scaled(2000)
 LINES_EACH = 1000
-HOTTEST = {"file": "/build/src/part7/unit1507.c", "line": 1001, "count": 6_000_000_000}
+HOT_SOURCE = 1507 % SOURCES
+HOTTEST = {"file": f"/build/src/part{HOT_SOURCE % 50}/unit{HOT_SOURCE}.c", "line": 1001, "count": 6_000_000_000}
 
 
 def write_tracefile(folder: Path) -> None:
@@ -29,15 +30,16 @@ def write_tracefile(folder: Path) -> None:
 
 
 def main() -> None:
-    folder = cached("tracefile", write_tracefile)
-    top_lines = f"{PROFKIT} report --store lines.db --statements"
-    ours = measure(f"{PROFKIT} import --store lines.db large.info && {top_lines}", folder, before="rm -f lines.db")
+    folder = cached(f"tracefile-{SOURCES}", write_tracefile)
+    costs = measure_builds("profkit import large.info && profkit report --statements", folder, before=FRESH)
+    top_lines = f"{PROFKIT} report --store bench-today.db --statements"
     answer = subprocess.check_output(f"{top_lines} --item 1 --format json", shell=True, cwd=folder)
     first = json.loads(answer)["statements"][0]
     if {key: first[key] for key in HOTTEST} != HOTTEST:
         sys.exit(f"wrong hottest line: {first}")
     peer = measure("lcov --summary large.info", folder, repeats=3)
-    report("import and top lines, 2 million lines; lcov --summary", ours.seconds, peer.seconds, 5)
+    report(f"import and top lines, {SOURCES * LINES_EACH:,} lines; lcov --summary", costs.today.seconds, peer.seconds, 5)
+    report_release(costs)
 
 
 main()

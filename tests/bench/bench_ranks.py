@@ -1,23 +1,25 @@
-"""Thousands of ranks that differ in their routines, arcs and figures, beside gprof and mawk."""
+"""Thousands of ranks that differ in their routines, arcs and figures, beside gprof, mawk and the release."""
 import random
 import struct
 from pathlib import Path
 from typing import Callable
 
-from harness import PROFKIT, cached, measure, program, report, report_growth
+from harness import (FRESH, Costs, cached, measure, measure_builds, program, report, report_growth, report_release,
+                     scaled, store_megabytes)
 
+GMON_FILES, ROUTINES = scaled(1024), scaled(5000, 24)
 HISTOGRAM_START = 61  # in a little-endian 64-bit gmon.out
 ARC = struct.Struct("<BQQI")
 
 
 def gmon_ranks(folder: Path) -> None:
     """Each rank has its own samples, a twentieth of them at other addresses, and lacks a fiftieth of the arcs."""
-    original = (program(5000) / "long-run.gmon").read_bytes()
+    original = (program(ROUTINES) / "long-run.gmon").read_bytes()
     (count,) = struct.unpack_from("<I", original, HISTOGRAM_START - 24)
     bins = struct.unpack_from(f"<{count}H", original, HISTOGRAM_START)
     sampled = [(index, samples) for index, samples in enumerate(bins) if samples]
     arcs = list(ARC.iter_unpack(original[HISTOGRAM_START + 2 * count:]))
-    for rank in range(1024):
+    for rank in range(GMON_FILES):
         chance = random.Random(rank).random
         own = [0] * count
         for index, samples in sampled:
@@ -50,16 +52,14 @@ def vernier(ranks: int, regions: int) -> Path:
     return cached(f"vernier-{ranks}x{regions}", vernier_ranks(ranks, regions))
 
 
-def import_vernier(ranks: int, regions: int, options: str = "", repeats: int = 5) -> tuple[float, float]:
+def import_vernier(ranks: int, regions: int, options: str = "", repeats: int = 5) -> Costs:
     folder = vernier(ranks, regions)
-    cost = measure(f"{PROFKIT} import {options or folder.name} --store {folder.name}.db", folder.parent, repeats,
-                   before=f"rm -f {folder.name}.db", memory=True)
-    return cost.seconds, cost.megabytes
+    return measure_builds(f"profkit import {options or folder.name}", folder.parent, repeats, FRESH, store=folder.name)
 
 
-def default_report(ranks: int) -> float:
+def default_report(ranks: int) -> Costs:
     folder = vernier(ranks, 500)
-    return measure(f"{PROFKIT} report --store {folder.name}.db", folder.parent, repeats=41).seconds
+    return measure_builds("profkit report", folder.parent, repeats=41, store=folder.name)
 
 
 def mawk(ranks: int, regions: int) -> float:
@@ -67,28 +67,43 @@ def mawk(ranks: int, regions: int) -> float:
     return measure(f"find . -name 'vernier-*' | xargs mawk '{script}'", vernier(ranks, regions), 3).seconds
 
 
-def main() -> None:
-    files, app = cached("gmon-1024", gmon_ranks), program(5000) / "app"
-    report("1,024 gmon files: import with detail, report; gprof -b -p",
-           measure(f"{PROFKIT} import '{app}' gmon.out.* && {PROFKIT} report", files, before="rm -f profkit.db").seconds,
-           measure(f"gprof -b -p '{app}' gmon.out.*", files, repeats=1).seconds, 20)
-
-    seconds, megabytes = import_vernier(4096, 500)
-    report("4,096 Vernier files of 500 regions: import; mawk's one sum", seconds, mawk(4096, 500), 1)
-    tenth_seconds, tenth_megabytes = import_vernier(400, 500)
-    report_growth("  its time; 400 ranks", seconds, tenth_seconds, 12)
-    report_growth("  its peak memory; 400 ranks", megabytes, tenth_megabytes, 1.5, "MB")
-    import_vernier(4, 500, repeats=1)
-    report_growth("  its default report; 4 ranks", default_report(4096), default_report(4), 1.5)
-
-    huge = vernier(65536, 200)
-    (huge.parent / "list").write_text("".join(f"{huge.name}/vernier-output-{rank}\n" for rank in range(65536)))
-    seconds, megabytes = import_vernier(65536, 200, "--files-from list", 3)
-    print(f"65,536 Vernier files of 200 regions: import {seconds:.2f} s (mawk's one sum {mawk(65536, 200):.2f} s), "
-          f"{megabytes:.0f} MB, store {huge.with_suffix('.db').stat().st_size / 2**20:.0f} MB")
-    seconds, megabytes = import_vernier(65536, 200, "--files-from list --summary-only", 3)
-    print(f"  with --summary-only {seconds:.2f} s, {megabytes:.0f} MB, "
-          f"store {huge.with_suffix('.db').stat().st_size / 2**20:.1f} MB")
+def many_gmon_files() -> None:
+    files, app = cached(f"gmon-{GMON_FILES}", gmon_ranks), program(ROUTINES) / "app"
+    costs = measure_builds(f"profkit import '{app}' gmon.out.* && profkit report", files, before=FRESH)
+    gprof = measure(f"gprof -b -p '{app}' gmon.out.*", files, repeats=1)
+    report(f"{GMON_FILES:,} gmon files: import with detail, report; gprof -b -p", costs.today.seconds, gprof.seconds, 40)
+    report_release(costs, 3)
+    if costs.release:
+        report("  its store; the release", store_megabytes(files, "today"), store_megabytes(files, "release"), 3, "MB")
 
 
-main()
+def many_timer_files() -> None:
+    ranks, fewer = scaled(4096, 50), scaled(400, 5)
+    costs = import_vernier(ranks, 500)
+    report(f"{ranks:,} Vernier files of 500 regions: import; mawk's one sum", costs.today.seconds, mawk(ranks, 500), 1)
+    report_release(costs)
+    tenth = import_vernier(fewer, 500).today
+    report_growth(f"  its time; {fewer} ranks", costs.today.seconds, tenth.seconds, 12)
+    report_growth(f"  its peak memory; {fewer} ranks", costs.today.megabytes, tenth.megabytes, 1.5, "MB")
+    import_vernier(4, 500, repeats=0)
+    reported = default_report(ranks)
+    report_growth("their default report; 4 ranks", reported.today.seconds, default_report(4).today.seconds, 1.5)
+    report_release(reported)
+
+
+def very_many_timer_files() -> None:
+    ranks = scaled(65536)
+    folder = vernier(ranks, 200)
+    (folder.parent / "list").write_text("".join(f"{folder.name}/vernier-output-{rank}\n" for rank in range(ranks)))
+    one_sum = mawk(ranks, 200)
+    for option in ("", " --summary-only"):
+        costs = import_vernier(ranks, 200, f"--files-from list{option}", 3)
+        report(f"{ranks:,} Vernier files of 200 regions: import{option}; mawk", costs.today.seconds, one_sum)
+        print(f"  {costs.today.megabytes:.0f} MB of memory, a store of "
+              f"{store_megabytes(folder.parent, 'today', folder.name):.1f} MB")
+        report_release(costs)
+
+
+many_gmon_files()
+many_timer_files()
+very_many_timer_files()

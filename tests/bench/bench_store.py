@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 from typing import Callable
 
-from harness import BUILD, PROFKIT, cached, measure, report_growth
+from harness import BUILD, PROFKIT, cached, measure, report_growth, scaled
 
 
 def store_of(runs: int) -> Callable[[Path], None]:
@@ -22,7 +22,8 @@ def store_of(runs: int) -> Callable[[Path], None]:
     return make
 
 
-many, few = cached("store-10000", store_of(10000)), cached("store-10", store_of(10))
+RUNS = scaled(10000, 10)
+many, few = cached(f"store-{RUNS}", store_of(RUNS)), cached("store-10", store_of(10))
 for command in ("runs --item 10", "report", "report tag:commit=0"):
-    report_growth(f"10,000 runs: {command}; 10 runs", measure(f"{PROFKIT} {command}", many, 41).seconds,
+    report_growth(f"{RUNS:,} runs: {command}; 10 runs", measure(f"{PROFKIT} {command}", many, 41).seconds,
                   measure(f"{PROFKIT} {command}", few, 41).seconds, 2)
