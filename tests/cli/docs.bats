@@ -1,29 +1,93 @@
 #!/usr/bin/env bats
-# The README and the tour work as written, and the code is laid out as the manual says.
+# The manual's examples print what it shows, and the code is laid out as the manual says.
 load helpers
+load solver
 
-# Runs a page's commands in one shell: those after "$ ", and the profkit lines of its other blocks.
+# follow PAGE [OPTION...]: runs the page's console blocks here, and compares what they print.
 follow() {
-    ln -s "$TESTDATA" testdata
-    sed -nE 's/^\$ (.*)/\1/p; /^profkit (report|import) /p' "$ROOT/$1" | sed 's/^profkit check .*;/{ & } || [ $? = 1 ];/' >commands
-    PATH=$(dirname "$PROFKIT"):$PATH bash -e commands
+    HOME=$BATS_TEST_TMPDIR PATH=$(dirname "$PROFKIT"):$PATH python3 "$BATS_TEST_DIRNAME/follow_page.py" "$ROOT/$1" "${@:2}"
 }
 
+enter_checkout() {
+    mkdir profkit
+    cd profkit || return
+    ln -s "$TESTDATA" testdata
+}
+
+skip_under_sanitizers() {
+    [[ -z ${SANITIZE:-} ]] || skip "the same commands run under the sanitizers elsewhere"
+}
+
+# Remarks that depend on how many samples fell where.
+SAMPLE_REMARKS='^.*(too few samples|smaller change|did not change|more (line|routine)s? (is|are) left out).*\n'
+# What a comparison says when the machine's speed has drifted, and its list of the lines that grew.
+NOISE_REMARKS='^Most routines take.*\n| +adjusted|; \S+ beside the other routines|^\nWhole-run time(.+\n)+?(?=exit)| At particles.*'
+
 @test "the README's examples" {
-    run -0 follow README.md
-    says "3469824"
+    enter_checkout
+    follow README.md --timed '^profkit report' --comes-and-goes "$SAMPLE_REMARKS"
+    grep '^profkit report ' "$ROOT/README.md" >commands
+    PATH=$(dirname "$PROFKIT"):$PATH run -0 bash -e commands
     says "/main/advance/compute_forces/pair_forces"
     says "particles.c:"
     [[ -s profile.html ]]
 }
 
 @test "the tour" {
-    [[ -z ${SANITIZE:-} ]] || skip "the same commands run under the sanitizers elsewhere"
-    run -0 follow docs/tour.md
-    # The lists are built once, and then at every third of 2000 steps.
-    grep -Eq "^after +$((1 + 2000 / 3))$" <<<"$output"
-    says "Checked self time of"
-    says 'find_neighbours\rebuild_lists\advance\main'
+    skip_under_sanitizers
+    enter_checkout
+    follow docs/tour.md --timed '^profkit (report|annotate|diff|check|runs|import plain)' \
+        --comes-and-goes "$SAMPLE_REMARKS|$NOISE_REMARKS|(?<=inlined into it:).*"
+}
+
+@test "the page on hot lines, with an eighth of its work" {
+    skip_under_sanitizers
+    needs gfortran /usr/bin/time
+    mkdir scatter
+    cd scatter
+    sed 's/frequencies = 500/frequencies = 62/' "$TESTDATA/lines/scatter.f90" >scatter.f90
+    follow docs/hot-lines.md --timed '^profkit (report|annotate)' --other-counts \
+        --comes-and-goes "$SAMPLE_REMARKS|(?<=\(libm\)); .*(?=\. To measure)"
+}
+
+@test "the page on imbalance" {
+    "$TESTDATA/timers/make-ranks" out
+    follow docs/imbalance.md
+}
+
+@test "the page on SQL" {
+    solver_store
+    follow docs/sql.md
+}
+
+@test "every other page's console blocks print what they show" {
+    local page
+    for page in "$ROOT"/docs/*.md; do
+        page=${page#"$ROOT/"}
+        if grep -q '^```console' "$ROOT/$page" && ! grep -qE "^ +follow $page" "$BATS_TEST_FILENAME"; then
+            (rm -rf profkit && enter_checkout && follow "$page")
+        fi
+    done
+}
+
+@test "a page that shows other words, figures or counts than are printed is noticed" {
+    printf '%s\n' 'It took 1.5 s' '' '   %  calls  routine' '75.0     12  solve' '25.0      3  setup' >printed
+    # shows SED-SCRIPT [OPTION...]: follows a page that shows what is printed, as the script edits it.
+    shows() {
+        { printf '%s\n' '```console' '$ cat printed' && sed "$1" printed && echo '```'; } >page.md
+        ROOT=$PWD follow page.md "${@:2}"
+    }
+    shows ''
+    shows '2,4c...'
+    run -1 shows 's/1.5 s/20 ms/'
+    says 'page.md:2: cat printed'
+    shows 's/1.5 s/20 ms/; s/75.0/70.0/; s/setup/finish/' --timed cat
+    for edit in s/took/takes/ s/calls/count/ s/12/13/ s/solve/step/ 1d 5d; do
+        run -1 shows "$edit" --timed cat
+    done
+    rm printed
+    ROOT=$PWD run -1 follow page.md
+    says "status 1"
 }
 
 @test "every link in the manual leads somewhere, and the README leads to every page" {
