@@ -71,7 +71,7 @@ load gate
     for time in 1000 1500 700; do timed noisy a=$time b=1000 c=1000 -- --tag commit=1; done
     for time in 1060 1070 1070; do timed steady a=$time b=1000 c=1000 -- --tag commit=1; done
     for time in 1390 1400 1410; do timed pr a=$time b=1000 c=1000 -- --tag commit=2; done
-    finds 0 'of("a").verdict != "regression" and (.floors_only | not)' check --baseline noisy pr
+    finds 0 '(of("a") | .verdict != "regression" and .p_value > 0.05) and (.floors_only | not)' check --baseline noisy pr
     finds 1 'of("a").verdict == "regression"' check --baseline steady pr
 }
 

@@ -17,7 +17,8 @@ setup() {
 offers() {
     local line=$1
     shift
-    diff <(printf '%s\n' "$@" | grep . | sort) <(profkit complete -- "profkit $line" | tail -n +2 | cut -f 1 | sort)
+    profkit complete -- "profkit $line" >answer
+    diff <(printf '%s\n' "$@" | grep . | sort) <(tail -n +2 answer | cut -f 1 | sort)
 }
 
 # Each case is what is typed before Tab, then the arguments that the program must get.

@@ -140,7 +140,8 @@ main;solve;dot 900000" ]
     says '1.35 s (80.4%)'
     says '0.5 calls'
     says 'Drawn: 5 of 6 routines'
-    jq -e 'def saturation($n): .objects[] | select(.tooltip == $n) | .fillcolor | split(" ")[1] | tonumber;
+    # shellcheck disable=SC2016 # jq's own variable
+    is_true 'def saturation($n): .objects[] | select(.tooltip == $n) | .fillcolor | split(" ")[1] | tonumber;
            saturation("dot") > saturation("solve") and saturation("solve") > saturation("main")' <<<"$output"
 }
 
@@ -165,7 +166,7 @@ END
     profkit export --to callgrind -o out
     run -0 callgrind_annotate out
     says "1,680,000,000 (100.0%)  PROGRAM TOTALS"
-    [ "$(callgrind_flat out)" = "$(our_flat)" ]
+    same <(our_flat) <(callgrind_flat out)
     run -0 callgrind_flat --inclusive=yes out
     says "solve 1050000000"
     says "dot 1350000000"
@@ -174,7 +175,7 @@ END
 @test "pprof finds the flat and cumulative times" {
     needs go
     profkit export --to pprof -o out
-    [ "$(pprof_flat out)" = "$(our_flat)" ]
+    same <(our_flat) <(pprof_flat out)
     run -0 go tool pprof -top -cum out
     says "of 1680ms total"
     [[ $output =~ 150ms[^$'\n']*1050ms\ +62.50%\ +solve ]]
@@ -192,10 +193,10 @@ END
     done
     needs go callgrind_annotate
     profkit export --to pprof -o out
-    [ "$(pprof_flat out)" = "$(our_flat)" ]
+    same <(our_flat) <(pprof_flat out)
     go tool pprof -comments out | grep -q "are estimated"
     profkit export --to callgrind -o out
-    [ "$(callgrind_flat out)" = "$(our_flat)" ]
+    same <(our_flat) <(callgrind_flat out)
     callgrind_annotate out | grep -E '^ *[1-9][0-9,]* .*volatile long sink'
 }
 

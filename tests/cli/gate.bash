@@ -34,7 +34,7 @@ finds() {
     local expected=$1 filter=$2 json actual=0
     shift 2
     json=$(profkit "$@" --format json) || actual=$?
-    jq -e --argjson right "$((actual == expected))" "def of(\$n): [.findings[] | select(.name == \$n)][0];
-           def all_of(\$v): [.findings[] | select(.verdict == \$v) | .name]; \$right == 1 and ($filter)" <<<"$json" >/dev/null ||
-        { echo "status $actual, or not true: $filter" && head -c 4000 <<<"$json" && return 1; }
+    ((actual == expected)) || { echo "status $actual, not $expected" && head -c 4000 <<<"$json" && return 1; }
+    is_true "def of(\$n): [.findings[] | select(.name == \$n)][0];
+             def all_of(\$v): [.findings[] | select(.verdict == \$v) | .name]; $filter" <<<"$json"
 }

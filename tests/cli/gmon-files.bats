@@ -184,7 +184,7 @@ load gmon
     for shard in 0 1 2; do profkit import gmon.out.* --shard $shard/3 --store $shard.db; done
     profkit merge [012].db
     for controls in "" --statistics=per-peer --peer-ids=1-2 --inlines; do
-        diff <(profkit report --all $controls --format json --store single.db) \
+        same <(profkit report --all $controls --format json --store single.db) \
             <(profkit report --all $controls --format json)
     done
     gcc -O0 -g3 -pg "$CASES/tail.c" -o rival
@@ -201,7 +201,7 @@ load gmon
     for shard in 0 1; do profkit import gmon.out.* --shard $shard/2 --store $shard.db; done
     holds '.run.notes["shared libraries"] | contains("puts")' report --store 0.db
     profkit merge [01].db
-    holds '.run.notes["shared libraries"] == null and .run.notes.samples == null' report
+    holds '.run.notes | type == "object" and (has("shared libraries") or has("samples") | not)' report
 }
 
 @test "the gprof layout gives the width of the file's bins" {
@@ -256,8 +256,10 @@ END
     needs g++
     g++ -O1 -g -pg -DSECOND -c "$CASES/shapes.cpp" -o second.o
     profile g++ -O1 -g "$CASES/shapes.cpp" second.o
+    edit_gmon sampled.gmon main+16=30 _Z6secondv+16=20 _ZNK8geometry3BoxIdE4areaEi+16=10
+    mv sampled.gmon gmon.out
     profkit import gmon.out
     for options in "" --call-graph --call-trace --long --format=csv --layout=gprof --statements --inlines; do
-        diff <(profkit report gmon.out $options --item all | tail -n +2) <(profkit report $options --item all | tail -n +2)
+        same <(profkit report gmon.out $options --item all | tail -n +2) <(profkit report $options --item all | tail -n +2)
     done
 }

@@ -107,7 +107,7 @@ load gmon
     figures() { sed -E '/^granularity/d; s/[0-9]+\.[0-9]+/N/g; s/ +/ /g' "$1"; }
     gprof -b app cycle.gmon >theirs
     profkit report cycle.gmon --layout gprof >ours
-    diff <(figures theirs) <(figures ours)
+    same <(figures theirs) <(figures ours)
     paste <(grep -v ^gran theirs | grep -oE '[0-9]+\.[0-9]+') <(grep -v ^gran ours | grep -oE '[0-9]+\.[0-9]+') |
         awk '{ if (($1 - $2) ^ 2 > (0.011 + 0.005 * $1) ^ 2) { print; exit 1 } }'
     holds 'row("b").self == 0.3 and row("leaf").calls == 8' report ours
@@ -138,7 +138,9 @@ load gmon
     needs g++
     for flags in -O0 -O2 -Os "-O2 -flto"; do
         # shellcheck disable=SC2086 # several flags
-        g++ $flags -g -pg -DSECOND -c "$CASES/shapes.cpp" -o second.o && profile g++ $flags -g "$CASES/shapes.cpp" second.o
+        g++ $flags -g -pg -DSECOND -c "$CASES/shapes.cpp" -o second.o
+        # shellcheck disable=SC2086
+        profile g++ $flags -g "$CASES/shapes.cpp" second.o
         holds '([.routines[] | select(.name == "twin()").calls] | sort) == [3, 5]
                and row("geometry::Box<double>::area(int) const").calls == 2' report gmon.out
         holds '[.routines[] | select(.name == "twin()").file | split("/")[-1]] | sort == ["second.cpp", "shapes.cpp"]' report gmon.out
@@ -188,7 +190,7 @@ load gmon
 
 @test "clang's OpenMP body is named after its parent, not after its reduction" {
     needs clang
-    clang -O0 -g -pg -fopenmp "$CASES/omp.c" -o app || skip "clang has no OpenMP library"
+    clang -O0 -g -pg -fopenmp "$CASES/omp.c" -o app || not_installed libomp-dev
     OMP_NUM_THREADS=1 ./app
     holds '[.call_graph[] | select(.callee == "leaf")] | length == 1 and (.[0].caller | startswith("solve.omp_outlined"))' \
         report gmon.out --call-graph

@@ -15,10 +15,16 @@ profkit() {
     "$PROFKIT" "$@"
 }
 
+# not_installed WHAT: skips the test for want of something in tests/packages.txt. .ci/run counts that as a failure.
+not_installed() {
+    skip "not installed: $1"
+}
+
 # needs COMMAND...: skips the test if one is not installed.
 needs() {
+    local tool
     for tool; do
-        command -v "$tool" >/dev/null || skip "$tool is not installed"
+        command -v "$tool" >/dev/null || not_installed "$tool"
     done
 }
 
@@ -26,15 +32,39 @@ needs_samples() {
     [[ -d $SAMPLES ]] || skip "no sample files beside the checkout"
 }
 
-# holds FILTER ARGUMENT...: runs profkit with JSON output, and fails unless the jq filter gives true.
+# Here all() is false of nothing, and unknown("key") tells a null from a missing key or row.
+# shellcheck disable=SC2016 # jq's own variables
+JQ_WORDS='def all(values; condition): [values | condition | not] | length > 0 and (any | not);
+          def all(condition): all(.[]; condition);
+          def all: all(.);
+          def unknown($key): has($key) and .[$key] == null;
+          def row($name): [.routines[] | select(.name == $name)][0];
+          def near($value; $tolerance): . != null and (. - $value | fabs) <= $tolerance;'
+
+# is_true FILTER <JSON: the jq filter gives something, and nothing false or null. `jq -e` looks only at the last
+# result, and passes on empty input.
+is_true() {
+    local json
+    json=$(cat)
+    jq -en "$JQ_WORDS input | [$1] | all" <<<"$json" >/dev/null ||
+        { echo "not true: $1" && head -c 4000 <<<"$json" && return 1; }
+}
+
+# holds FILTER ARGUMENT...: the filter is true of profkit's JSON output.
 # In the filter, row("name") is a routine's row, and near(x; tolerance) compares numbers.
 holds() {
     local filter=$1 json
     shift
     json=$(profkit "$@" --format json) || return
-    jq -e "def row(\$n): [.routines[] | select(.name == \$n)][0];
-           def near(\$x; \$tolerance): . != null and (. - \$x | fabs) <= \$tolerance; $filter" <<<"$json" >/dev/null ||
-        { echo "not true: $filter" && head -c 4000 <<<"$json" && return 1; }
+    is_true "$filter" <<<"$json"
+}
+
+# same FILE FILE: like diff, but two commands in <(...) that fail and print nothing do not agree.
+same() {
+    local first
+    first=$(<"$1")
+    [[ -n $first ]] || { echo "nothing to compare" && return 1; }
+    diff <(printf '%s\n' "$first") <(printf '%s\n' "$(<"$2")")
 }
 
 # says TEXT: the last `run` printed the text.

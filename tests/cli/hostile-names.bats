@@ -101,7 +101,7 @@ other_documents() {
 }
 
 @test "JSON gives the names back, with U+FFFD for an invalid byte" {
-    check() { jq -e '[.. | strings] | any(contains("red\u001b[31m")) and any(contains("caf\ufffd"))' out >/dev/null; }
+    check() { is_true '[.. | strings] | any(contains("red\u001b[31m")) and any(contains("caf\ufffd"))' <out; }
     each_document json check
     other_documents json
     COMMANDS=1 harmless log
@@ -200,22 +200,21 @@ for row in csv.reader(open("out")):
 
 @test "messages" {
     refused() {
-        run profkit "$@"
+        run "-$1" profkit "${@:2}"
         echo "$output" | tee -a log
-        [[ $status == [23] ]]
     }
-    refused "$EVERYTHING"
-    refused report "--$EVERYTHING"
-    refused report "missing$EVERYTHING"
-    refused report --sort "$EVERYTHING"
-    refused report --match "($EVERYTHING"
-    refused report -o "missing/$EVERYTHING"
-    refused history $'red\e[31n'
-    refused sql "$EVERYTHING"
+    refused 2 "$EVERYTHING"
+    refused 2 report "--$EVERYTHING"
+    refused 3 report "missing$EVERYTHING"
+    refused 2 report --sort "$EVERYTHING"
+    refused 2 report --match "($EVERYTHING"
+    refused 3 report -o "missing/$EVERYTHING"
+    refused 3 history $'red\e[31n'
+    refused 2 sql "$EVERYTHING"
     run -127 profkit record --method sampling -- "$EVERYTHING"
     echo "$output" >>log
     printf 'profkit-raw 1\nmethod interval\n%s\nend\n' "$EVERYTHING" >bad.out
-    refused import bad.out --store other.db
+    refused 3 import bad.out --store other.db
     try import "$BATS_FILE_TMPDIR/$EVERYTHING" --store other.db --name "$EVERYTHING"
     try runs tag latest "a$EVERYTHING" --store other.db
     try merge "$PROFKIT_STORE" --store other.db

@@ -90,7 +90,7 @@ long_listing() {
     tracefile /ci/one/spin.c 5 /ci/two/spin.c 6 >both.info
     run -3 profkit import --into latest both.info
     says "ambiguous"
-    holds '[.statements[].count | values] == []' report --statements
+    holds 'all(.statements[]; unknown("count"))' report --statements
     profkit import --into latest both.info --path-map "/ci/two=$BATS_FILE_TMPDIR/sampled"
     holds '.statements[0].count == 6' report --statements
 }
@@ -111,10 +111,10 @@ long_listing() {
 @test "--source-dir and --path-map find sources that were built elsewhere" {
     mkdir -p src/lib && cp "$CASES/spin.c" src/lib
     tracefile /ci/job/lib/spin.c 5 >a.info
-    holds '.statements[0].source == null' report a.info --statements
+    holds '.statements[0] | unknown("source")' report a.info --statements
     holds '.statements[0].source | contains("sink = ")' report a.info --statements --source-dir src
     holds '.statements[0].source | contains("sink = ")' report a.info --statements --path-map /ci/job/=src
-    holds '.statements[0].source == null' report a.info --statements --path-map /ci/jo=src
+    holds '.statements[0] | unknown("source")' report a.info --statements --path-map /ci/jo=src
     run -2 profkit import a.info --path-map src
     profkit import a.info
     profkit import --into latest --source-dir src
@@ -137,7 +137,7 @@ long_listing() {
     printf '87.500u 0.500s 1:30.10 97.0%%\n' >csh
     printf '43.50user 0.50system\n44.00user 0.00system\n' >ranks
     import_sampled
-    holds '.run.unaccounted == null' report
+    holds '.run | unknown("unaccounted")' report
     for time in 88 88s 1m28s 1:28 0:01:28 bash german posix gnu verbose zsh csh ranks; do
         holds '.run.self + .run.unaccounted | near(88; 1e-6)' report --cpu-time $time
     done

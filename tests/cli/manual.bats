@@ -10,6 +10,7 @@ commands() {
 }
 
 @test "each option has a description, and is in --help, the reference and the man page" {
+    [[ $(commands) == import*sql* ]]
     for command in $(commands); do
         profkit "$command" --help >help
         sed -n "/^## $command\$/,/^## /p" "$ROOT/docs/commands.md" >reference
@@ -33,11 +34,13 @@ commands() {
 }
 
 @test "docs/limits.md states every limit" {
+    sed -nE 's| */\*.*||; s/^#define (LIMIT_.*)/\1/p' "$ROOT/lib/util/limits.h" >limits
+    [[ -s limits ]]
     while read -r name value; do
         value=$((${value//MEBIBYTE/1}))
         tr -d , <"$ROOT/docs/limits.md" | grep -E "\| $value( MiB)? \|.*\| .${name#LIMIT_}. \|" ||
             { echo "$name is $value" && false; }
-    done < <(sed -nE 's| */\*.*||; s/^#define (LIMIT_.*)/\1/p' "$ROOT/lib/util/limits.h")
+    done <limits
 }
 
 @test "the man pages format without a warning, and examples can be pasted from them" {

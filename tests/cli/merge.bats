@@ -17,7 +17,7 @@ uneven_run() {
 same_reports() {
     for controls in "" "--statistics per-peer" "--threads split" "--peer-ids 1-3,6 --statistics sum"; do
         # shellcheck disable=SC2086
-        diff <(profkit report --all $controls --format json --store single.db | jq 'del(.run.id)') \
+        same <(profkit report --all $controls --format json --store single.db | jq 'del(.run.id)') \
             <(profkit report --all $controls --format json | jq -e 'select(.routines | length > 0) | del(.run.id)')
     done
 }
@@ -85,9 +85,9 @@ same_reports() {
     profkit merge s?.db
     profkit merge s?.db
     [[ $(run_names) == app && $(sqlite3 profkit.db 'SELECT count(*) FROM stored_detail') == 0 ]]
-    holds 'row("main").self_per_call == null' report
+    holds 'row("main") | unknown("self_per_call")' report
     kept='del(.run.id, .routines[].self_per_call, .routines[].total_per_call)'
-    diff <(profkit report --routines --call-graph --call-trace --format json --store single.db | jq "$kept") \
+    same <(profkit report --routines --call-graph --call-trace --format json --store single.db | jq "$kept") \
         <(profkit report --routines --call-graph --call-trace --format json | jq "$kept")
     run -3 profkit report --peer-ids 1
     says "--summary-only"

@@ -29,7 +29,7 @@ load peers
 @test "in a browser: clicking, sorting, searching, the keyboard, themes, sizes and hostile names" {
     needs chromium chromedriver
     for python in python3 /usr/bin/python3 ''; do
-        [ -n "$python" ] || skip "selenium is not installed"
+        [ -n "$python" ] || not_installed python3-selenium
         "$python" -c 'import selenium' 2>/dev/null && break
     done
     "$python" -B "$BATS_TEST_DIRNAME/page_in_browser.py"

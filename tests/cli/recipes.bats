@@ -21,7 +21,7 @@ job() {
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-    /usr/bin/python3 -c 'import yaml' || skip "python3-yaml is not installed"
+    /usr/bin/python3 -c 'import yaml' || not_installed python3-yaml
     checkout first 1
     checkout main 3
     checkout slower 30

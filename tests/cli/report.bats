@@ -59,7 +59,7 @@ three_ranks() {
     many_peers run 3 300
     profkit import run
     for sort in self total calls; do
-        diff <(profkit report --sort $sort --item 7 --format csv 2>/dev/null) <(profkit report run/ --sort $sort --format csv | head -n 8)
+        same <(profkit report --sort $sort --item 7 --format csv 2>/dev/null) <(profkit report run/ --sort $sort --format csv | head -n 8)
     done
     run -0 profkit report --sort self
     says "281 more routines are left out, with 87.1% of the time"
@@ -115,8 +115,8 @@ three_ranks() {
 
 @test "unknown is null in JSON, empty in CSV and the filler in a table, and CSV has JSON's columns" {
     peer t.out 0 "path id=1 name=main self=500" "path id=2 parent=1 name=leaf calls=4 self=100"
-    holds 'row("main").calls == null' report t.out
-    [[ $(profkit report t.out --format csv | head -n 1) == $(profkit report t.out --format json | jq -r '.routines[0] | keys_unsorted | join(",")') ]]
+    holds 'row("main") | unknown("calls")' report t.out
+    same <(profkit report t.out --format csv | head -n 1) <(profkit report t.out --format json | jq -r '.routines[0] | keys_unsorted | join(",")')
     profkit report t.out --format csv | grep -q ',0.5,,,,0.6,'
     PROFKIT_SPACE_FILLER=n/a profkit report t.out --time-unit msecond | grep -Eq '500.* n/a .* main$'
     profkit report t.out --format markdown | grep -q '| `leaf` |$'
@@ -157,7 +157,9 @@ three_ranks() {
     run -2 profkit report --depth 0
     run -2 profkit
     run -0 profkit --version
-    for command in $(profkit --help | awk '/^Commands/ { on = 1; next } !NF { on = 0 } on { print $1 }'); do
+    commands=$(profkit --help | awk '/^Commands/ { on = 1; next } !NF { on = 0 } on { print $1 }')
+    [[ $commands == import*sql* ]]
+    for command in $commands; do
         run -0 profkit "$command" --help
         says "Examples:"
     done

@@ -69,8 +69,11 @@ HOOK_SUMS='/^ +[0-9]+ +[0-9.]+ +[0-9.]+ .*@[0-9]/ { self += $4; calls += $6 } EN
 @test "in every TAU sample the self times add up to the outermost timer, in routines and in paths" {
     for path in "$SAMPLES"/tau/*/; do
         whole=$(awk 'FNR == 3 { sub(/ GROUP=.*/, ""); whole += $(NF - 1) } END { printf "%.9f", whole / 1e6 }' "$path"/*)
-        holds "[.routines, .call_trace // .routines] | all(map(.self) | add | near($whole; 1e-6))" \
-            report "$path" --all --statistics sum --threads sum
+        tables=.routines
+        if grep -qE '^"[^"]* => .*GROUP=' "$path"/*; then
+            tables+=', .call_trace'
+        fi
+        holds "[$tables] | all(map(.self) | add | near($whole; 1e-6))" report "$path" --all --statistics sum --threads sum
     done
     holds '.statements[0] | .line == 101 and .self == 1.119996' report "$SAMPLES/tau/matmult-sampling" --statements --peer-ids 1
     holds 'any(.comm_peers[]; .type == "broadcast" and .count == 64 and .bytes == 4664)' \
@@ -82,7 +85,7 @@ HOOK_SUMS='/^ +[0-9]+ +[0-9.]+ +[0-9.]+ .*@[0-9]/ { self += $4; calls += $6 } EN
     holds '(row("find_char_unquote") | .self == 0.06 and .calls == 23480) and (row("eval") | .calls == 37 and .total == 0.18)
            and any(.call_graph[]; .caller == "eval" and .callee == "find_char_unquote" and .calls == 12980)' \
         report c-cycles.txt --routines --call-graph
-    holds '(.routines | length) == 15 and .routines[0].calls == null and row("test_main(int, char**)").calls == 1' \
+    holds '(.routines | length) == 15 and (.routines[0] | unknown("calls")) and row("test_main(int, char**)").calls == 1' \
         report cxx-templates.txt
     holds '.run.self == 1.21 and row("past end of text").calls == 423617 and row("c3d::Struct::Read()").total == 0.15' \
         report darwin-bsd-style.txt

@@ -2,9 +2,10 @@
 load helpers
 load timers
 
+# figures FILE TABLE FIELDS
 figures() {
-    profkit report "$1" --format json --statistics per-peer --threads split |
-        jq -c "[(.routines // .loops)[] | [.peer, .thread, .name, $2]] | sort"
+    profkit report "$1" "--$2" --format json --statistics per-peer --threads split |
+        jq -c ".$2[] | [.peer, .thread, .name, $3]" | sort
 }
 
 @test "Vernier's layout gives back the rows that Vernier wrote" {
@@ -39,15 +40,15 @@ END
         for layout in vernier drhook; do
             profkit report "$TIMERS/$source" --layout $layout >printed
             holds '.routines | length > 2' report printed
-            diff <(figures "$TIMERS/$source" '.self, .total, .calls') <(figures printed '.self, .total, .calls')
+            same <(figures "$TIMERS/$source" routines '.self, .total, .calls') <(figures printed routines '.self, .total, .calls')
         done
         profkit report "$TIMERS/$source" --layout arcane >printed
-        diff <(figures "$TIMERS/$source" '.self, .calls') <(figures printed '.total, .calls')
+        same <(figures "$TIMERS/$source" routines '.self, .calls') <(figures printed loops '.total, .calls')
     done
     profkit report "$TIMERS/arcane.log" --layout arcane >printed
-    diff <(figures "$TIMERS/arcane.log" '.total, .calls, .chunks') <(figures printed '.total, .calls, .chunks')
+    same <(figures "$TIMERS/arcane.log" loops '.total, .calls, .chunks') <(figures printed loops '.total, .calls, .chunks')
     profkit report "$TIMERS/arcane.log" --layout vernier >printed
-    diff <(figures "$TIMERS/arcane.log" '.total, .calls') <(figures printed '.self, .calls')
+    same <(figures "$TIMERS/arcane.log" loops '.total, .calls') <(figures printed routines '.self, .calls')
 }
 
 @test "chosen peers keep their ranks, and chosen rows their percentages" {

@@ -109,7 +109,7 @@ unchanged_by() {
 }
 
 @test "a German locale changes no figure, read or written" {
-    [[ -e /usr/share/i18n/locales/de_DE ]] || skip "the locales package is not installed"
+    [[ -e /usr/share/i18n/locales/de_DE ]] || not_installed locales
     localedef -i de_DE -f ISO-8859-1 ./de_DE
     german() {
         LOCPATH=$PWD LC_ALL=de_DE "$@"
@@ -117,7 +117,7 @@ unchanged_by() {
     [[ $(german env printf %.1f 2) == 2,0 ]]
     german unchanged_by cat
     for format in table csv; do
-        diff <(german profkit report "$TESTDATA/timers/vernier" --format $format) \
+        same <(german profkit report "$TESTDATA/timers/vernier" --format $format) \
             <(profkit report "$TESTDATA/timers/vernier" --format $format)
     done
 }
