@@ -9,6 +9,9 @@
 
 enum {
     LOCK_PATIENCE_SECONDS = 30 * 60,
+    SHORTEST_PAUSE_MICROSECONDS = 500,
+    LONGEST_PAUSE_MICROSECONDS = 2000,
+    MOST_PAUSES_AT_ONCE = 25,
     STEPS_BETWEEN_SIGNAL_CHECKS = 100000,
     HEADER_BYTES = 72,
     APPLICATION_ID_OFFSET = 68,
@@ -54,14 +57,17 @@ static bool was_removed(const Store *store)
     return moved;
 }
 
+/* SQLite tries again for as long as this gives true. */
 static int wait_for_lock(void *context, int attempts)
 {
     Store *store = context;
     if (attempts == 0)
         store->waiting_since = g_get_monotonic_time();
-    g_usleep((gulong)g_random_int_range(500, 2000) * (gulong)MIN(attempts + 1, 25));
-    return !is_interrupted(store) && !was_removed(store) &&
-           g_get_monotonic_time() - store->waiting_since < (gint64)LOCK_PATIENCE_SECONDS * G_USEC_PER_SEC;
+    /* At random, so that many importers do not keep meeting. */
+    const gulong pause = (gulong)g_random_int_range(SHORTEST_PAUSE_MICROSECONDS, LONGEST_PAUSE_MICROSECONDS);
+    g_usleep(pause * (gulong)MIN(attempts + 1, MOST_PAUSES_AT_ONCE));
+    const gint64 waited_seconds = (g_get_monotonic_time() - store->waiting_since) / G_USEC_PER_SEC;
+    return !is_interrupted(store) && !was_removed(store) && waited_seconds < LOCK_PATIENCE_SECONDS;
 }
 
 static bool fail_foreign(const Store *store, GError **error)
@@ -103,11 +109,11 @@ static bool open_file(Store *store, GError **error)
     GStatBuf status;
     const bool exists = g_stat(store->path, &status) == 0;
     if (!exists && store->mode != STORE_CREATE) {
-        return errno == ENOENT ? fail(error, ERROR_NO_RUN,
-                                      "there is no store at %s; `profkit import FILE` makes one, and --store "
-                                      "names another",
-                                      store->path)
-                               : fail(error, ERROR_STORE, "%s: %s", store->path, g_strerror(errno));
+        if (errno != ENOENT)
+            return fail(error, ERROR_STORE, "%s: %s", store->path, g_strerror(errno));
+        return fail(error, ERROR_NO_RUN,
+                    "there is no store at %s; `profkit import FILE` makes one, and --store names another",
+                    store->path);
     }
     if (exists && !S_ISREG(status.st_mode))
         return fail_foreign(store, error);
@@ -152,7 +158,7 @@ static bool switch_to_copy(Store *store, GError **error)
 static bool bring_up_to_date(Store *store, const Schema *schema, GError **error)
 {
     int64_t version = 0;
-    if (!store_query_integer(store, &version, error, "PRAGMA user_version", ""))
+    if (!store_query_integer(store, "PRAGMA user_version", NO_PARAMETERS, &version, error))
         return false;
     if (version > schema->version || version < 0) {
         return fail(error, ERROR_STORE,
@@ -160,7 +166,8 @@ static bool bring_up_to_date(Store *store, const Schema *schema, GError **error)
                     "; it was left as it is. Use a newer profkit",
                     store->path, version, schema->version);
     }
-    store->created &= version == 0;
+    if (version > 0)
+        store->created = false; /* another importer filled it first */
     if (version == schema->version)
         return true;
     return (store->mode != STORE_READ || switch_to_copy(store, error)) &&
@@ -205,26 +212,31 @@ static void remove_if_empty(Store *store)
 {
     GStatBuf status;
     sqlite3_busy_handler(store->db, NULL, NULL);
-    if (store_execute_script(store, "PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE", NULL) &&
-        !was_removed(store) && g_stat(store->path, &status) == 0 && status.st_size == 0)
+    if (!store_execute_script(store, "PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE", NULL))
+        return;
+    if (!was_removed(store) && g_stat(store->path, &status) == 0 && status.st_size == 0)
         g_unlink(sqlite3_db_filename(store->db, "main"));
+}
+
+static void roll_back(Store *store)
+{
+    sqlite3_progress_handler(store->db, 0, NULL, NULL);
+    sqlite3_busy_handler(store->db, NULL, NULL);
+    if (!sqlite3_get_autocommit(store->db))
+        store_execute_script(store, "ROLLBACK", NULL);
+    /* After an I/O error SQLite leaves the journal for the next read to play back. */
+    if (sqlite3_total_changes(store->db) > 0)
+        store_execute_script(store, "PRAGMA user_version", NULL);
+    if (store->created)
+        remove_if_empty(store);
 }
 
 void store_close(Store *store)
 {
     if (!store)
         return;
-    if (store->db && store->mode != STORE_READ && !store->committed) {
-        sqlite3_progress_handler(store->db, 0, NULL, NULL);
-        /* After an I/O error SQLite leaves the journal for the next read to play back. */
-        sqlite3_busy_handler(store->db, NULL, NULL);
-        if (!sqlite3_get_autocommit(store->db))
-            store_execute_script(store, "ROLLBACK", NULL);
-        if (sqlite3_total_changes(store->db) > 0)
-            store_execute_script(store, "PRAGMA user_version", NULL);
-        if (store->created)
-            remove_if_empty(store);
-    }
+    if (store->db && store->mode != STORE_READ && !store->committed)
+        roll_back(store);
     sqlite3_close_v2(store->db);
     if (store->holds_signals)
         pthread_sigmask(SIG_SETMASK, &store->earlier_mask, NULL);

@@ -32,10 +32,9 @@ static int authorise(void *unused, int action, const char *name, const char *arg
         g_autofree char *pragma = g_ascii_strdown(name, -1);
         return !argument || g_strv_contains(harmless, pragma) ? SQLITE_OK : SQLITE_DENY;
     }
-    return action == SQLITE_ATTACH || action == SQLITE_DETACH || action == SQLITE_TRANSACTION ||
-                   action == SQLITE_SAVEPOINT
-               ? SQLITE_DENY
-               : SQLITE_OK;
+    const bool changes_connection = action == SQLITE_ATTACH || action == SQLITE_DETACH ||
+                                    action == SQLITE_TRANSACTION || action == SQLITE_SAVEPOINT;
+    return changes_connection ? SQLITE_DENY : SQLITE_OK;
 }
 
 static const char *text_of(sqlite3_value *value)
@@ -72,21 +71,23 @@ static void call_run_id(sqlite3_context *call, int argc, sqlite3_value **argv)
     }
 }
 
-static bool equip(Session *session, GError **error)
+static bool add_functions_and_tables(Session *session, GError **error)
 {
     Store *store = session->query.store;
     const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
     /* The views call json_extract, which SQLite before 3.42 allows only in a trusted schema. That is safe
      * here: no function or table on this connection changes anything. */
-    if (!store_execute_script(store, "PRAGMA query_only = ON; PRAGMA trusted_schema = ON", error) ||
-        !peer_tables_register(&session->query, error))
+    if (!store_execute_script(store, "PRAGMA query_only = ON; PRAGMA trusted_schema = ON", error))
         return false;
-    return (sqlite3_create_function(store->db, "regexp", 2, flags, session, call_regexp, NULL, NULL) ==
-                SQLITE_OK &&
-            sqlite3_create_function(store->db, "run_id", 1, flags, session, call_run_id, NULL, NULL) ==
-                SQLITE_OK &&
-            sqlite3_set_authorizer(store->db, authorise, NULL) == SQLITE_OK) ||
-           store_fail(store, error);
+    if (!peer_tables_register(&session->query, error))
+        return false;
+    if (sqlite3_create_function(store->db, "regexp", 2, flags, session, call_regexp, NULL, NULL) != SQLITE_OK)
+        return store_fail(store, error);
+    if (sqlite3_create_function(store->db, "run_id", 1, flags, session, call_run_id, NULL, NULL) != SQLITE_OK)
+        return store_fail(store, error);
+    if (sqlite3_set_authorizer(store->db, authorise, NULL) != SQLITE_OK)
+        return store_fail(store, error);
+    return true;
 }
 
 /* What to add to SQLite's message about a name that it does not know. */
@@ -151,8 +152,9 @@ static bool prepare(Query *query, const char *sql, Statement *statement, GError 
         return fail_writing(error);
     if (prepare_next(query->store->db, &sql, &second.handle) != SQLITE_OK || second.handle)
         return fail(error, ERROR_USAGE, "sql runs one statement, and text follows the ';' that ends it");
-    return sqlite3_bind_parameter_count(statement->handle) == 0 ||
-           fail(error, ERROR_USAGE, "the query has a parameter, which nothing fills in; write its value");
+    if (sqlite3_bind_parameter_count(statement->handle) > 0)
+        return fail(error, ERROR_USAGE, "the query has a parameter, which nothing fills in; write its value");
+    return true;
 }
 
 /* JSON keys must differ, so a repeated name gets a number. */
@@ -172,9 +174,9 @@ static void add_columns(Table *table, sqlite3_stmt *handle)
 typedef struct {
     GHashTable *texts;
     size_t bytes;
-} Kept;
+} KeptTexts;
 
-static const char *keep_text(Table *table, Kept *kept, const char *text)
+static const char *keep_text(Table *table, KeptTexts *kept, const char *text)
 {
     enum { BYTES_OF_UPKEEP = 48 };
     char *copy = g_hash_table_lookup(kept->texts, text);
@@ -186,7 +188,7 @@ static const char *keep_text(Table *table, Kept *kept, const char *text)
     return copy;
 }
 
-static Cell cell_of(Table *table, Kept *kept, sqlite3_stmt *handle, int column)
+static Cell cell_of(Table *table, KeptTexts *kept, sqlite3_stmt *handle, int column)
 {
     const int type = sqlite3_column_type(handle, column);
     if (type == SQLITE_INTEGER)
@@ -205,7 +207,7 @@ static Cell cell_of(Table *table, Kept *kept, sqlite3_stmt *handle, int column)
 static bool collect_rows(Query *query, sqlite3_stmt *handle, Table *table, GError **error)
 {
     g_autoptr(GHashTable) texts = g_hash_table_new(g_str_hash, g_str_equal);
-    Kept kept = {texts, 0};
+    KeptTexts kept = {.texts = texts};
     int code = SQLITE_OK;
     while ((code = sqlite3_step(handle)) == SQLITE_ROW) {
         if (table->cells->len + table->columns->len > LIMIT_QUERY_CELLS || kept.bytes > LIMIT_QUERY_BYTES) {
@@ -218,14 +220,18 @@ static bool collect_rows(Query *query, sqlite3_stmt *handle, Table *table, GErro
         for (int i = 0; i < (int)table->columns->len; i++)
             table_put(table, cell_of(table, &kept, handle, i));
     }
-    return code == SQLITE_DONE || fail_query(query, error);
+    if (code != SQLITE_DONE)
+        return fail_query(query, error);
+    return true;
 }
 
 bool store_query(Store *store, const char *sql, const Matcher *matcher, Document *document, GError **error)
 {
-    Session session = {{store, document, NULL}, matcher};
+    Session session = {.query = {.store = store, .document = document}, .matcher = matcher};
     g_auto(Statement) statement = {0};
-    if (!equip(&session, error) || !prepare(&session.query, sql, &statement, error))
+    if (!add_functions_and_tables(&session, error))
+        return false;
+    if (!prepare(&session.query, sql, &statement, error))
         return false;
     Table *table = table_create("rows", NULL);
     g_ptr_array_add(document->tables, table);

@@ -6,7 +6,7 @@
 
 #define NEWEST_FIRST " ORDER BY imported DESC, id DESC LIMIT ?1"
 
-enum { NAMES_OFFERED = 2000 };
+enum { NAMES_OFFERED = 2000, NO_LIMIT = -1 };
 
 static bool parse_number(const char *text, int64_t *number)
 {
@@ -16,8 +16,9 @@ static bool parse_number(const char *text, int64_t *number)
 static bool parse_latest(const char *spec, int64_t *steps_back)
 {
     *steps_back = 0;
-    return strcmp(spec, "latest") == 0 ||
-           (g_str_has_prefix(spec, "latest~") && parse_number(spec + strlen("latest~"), steps_back));
+    if (strcmp(spec, "latest") == 0)
+        return true;
+    return g_str_has_prefix(spec, "latest~") && parse_number(spec + strlen("latest~"), steps_back);
 }
 
 bool run_name_is_reserved(const char *name)
@@ -27,26 +28,33 @@ bool run_name_is_reserved(const char *name)
            g_str_has_prefix(name, "tag:");
 }
 
+static Statement start_select(Store *store, const char *sql, SqlParameters parameters)
+{
+    Statement select = statement_prepare(store, sql);
+    statement_start(&select, parameters);
+    return select;
+}
+
 static Statement select_runs(Store *store, const char *spec, int64_t most)
 {
-    int64_t number = 0;
-    Statement select;
-    if (!spec || parse_latest(spec, &number)) {
-        select = statement_prepare(store, "SELECT id FROM stored_run" NEWEST_FIRST " OFFSET ?2");
-        statement_start(&select, "ii", spec ? 1 : most, number);
-    } else if (parse_number(spec, &number)) {
-        select = statement_prepare(store, "SELECT id FROM stored_run WHERE id = ?");
-        statement_start(&select, "i", number);
-    } else if (g_str_has_prefix(spec, "tag:")) {
-        select = statement_prepare(
-            store, "SELECT run AS id FROM stored_tag WHERE key = substr(?2, 1, instr(?2, '=') - 1) "
-                   "AND value = substr(?2, instr(?2, '=') + 1)" NEWEST_FIRST);
-        statement_start(&select, "is", most, spec + strlen("tag:"));
-    } else {
-        select = statement_prepare(store, "SELECT id FROM stored_run WHERE name = ?2" NEWEST_FIRST);
-        statement_start(&select, "is", most, spec);
+    int64_t steps_back = 0;
+    int64_t id = 0;
+    if (!spec)
+        return start_select(store, "SELECT id FROM stored_run" NEWEST_FIRST, PARAMETERS(sql_integer(most)));
+    if (parse_latest(spec, &steps_back)) {
+        return start_select(store, "SELECT id FROM stored_run" NEWEST_FIRST " OFFSET ?2",
+                            PARAMETERS(sql_integer(1), sql_integer(steps_back)));
     }
-    return select;
+    if (parse_number(spec, &id))
+        return start_select(store, "SELECT id FROM stored_run WHERE id = ?", PARAMETERS(sql_integer(id)));
+    if (g_str_has_prefix(spec, "tag:")) {
+        return start_select(store,
+                            "SELECT run AS id FROM stored_tag WHERE key = substr(?2, 1, instr(?2, '=') - 1) "
+                            "AND value = substr(?2, instr(?2, '=') + 1)" NEWEST_FIRST,
+                            PARAMETERS(sql_integer(most), sql_text(spec + strlen("tag:"))));
+    }
+    return start_select(store, "SELECT id FROM stored_run WHERE name = ?2" NEWEST_FIRST,
+                        PARAMETERS(sql_integer(most), sql_text(spec)));
 }
 
 static void fail_no_run(Store *store, const char *spec, GError **error)
@@ -57,15 +65,17 @@ static void fail_no_run(Store *store, const char *spec, GError **error)
         store,
         "WITH recent AS (SELECT id, name FROM stored_run" NEWEST_FIRST ") SELECT name FROM recent UNION ALL "
         "SELECT 'tag:' || key || '=' || value FROM recent JOIN stored_tag ON run = id");
-    bool any = false;
-    for (statement_start(&select, "d", NAMES_OFFERED); statement_next(&select); any = true) {
+    statement_start(&select, PARAMETERS(sql_integer(NAMES_OFFERED)));
+    bool has_runs = false;
+    while (statement_next(&select)) {
+        has_runs = true;
         if (statement_text(&select, 0))
             suggestion_offer(&suggestion, g_string_chunk_insert_const(names, statement_text(&select, 0)));
     }
     if (!run_name_is_reserved(spec))
         suggestion_offer(&suggestion, "latest");
     g_autofree char *advice = suggestion_words(&suggestion, "", "; `profkit runs` lists them");
-    if (any) {
+    if (has_runs) {
         g_set_error(error, PROFKIT_ERROR, ERROR_NO_RUN, "%s has no run '%s'%s", store->path, spec, advice);
     } else {
         g_set_error(error, PROFKIT_ERROR, ERROR_NO_RUN, "%s holds no runs; `profkit import FILE` adds one",
@@ -88,7 +98,7 @@ GArray *store_find_runs_with_fact(Store *store, const char *fact, GError **error
     g_auto(Statement) select =
         statement_prepare(store, "SELECT id FROM stored_run JOIN stored_entry ON run = id AND section = "
                                  "'fact' AND key = ?2" NEWEST_FIRST);
-    statement_start(&select, "ds", -1, fact);
+    statement_start(&select, PARAMETERS(sql_integer(NO_LIMIT), sql_text(fact)));
     return collect_ids(&select, error);
 }
 
@@ -110,13 +120,18 @@ bool store_keep_repeats(Store *store, GArray *ids, guint first, GError **error)
                "LEFT JOIN stored_tag x ON x.run = a.id AND x.key = ?3 "
                "LEFT JOIN stored_tag y ON y.run = b.id AND y.key = ?3 "
                "WHERE a.id = ?1 AND b.id = ?2 AND a.program IS b.program AND NOT b.flags & ?4 "
-               "AND iif(coalesce(x.value, y.value) IS NULL, a.build_id = b.build_id, x.value = y.value)");
+               "AND CASE WHEN coalesce(x.value, y.value) IS NULL THEN a.build_id = b.build_id "
+               "ELSE x.value = y.value END");
+    const int64_t first_id = g_array_index(ids, int64_t, first);
     guint kept = first + 1;
     for (guint i = kept; i < ids->len; i++) {
         const int64_t id = g_array_index(ids, int64_t, i);
-        statement_start(&select, "iisd", g_array_index(ids, int64_t, first), id, TAG_COMMIT, RUN_PARTIAL);
-        while (statement_next(&select))
-            g_array_index(ids, int64_t, kept++) = id;
+        statement_start(&select, PARAMETERS(sql_integer(first_id), sql_integer(id), sql_text(TAG_COMMIT),
+                                            sql_integer(RUN_PARTIAL)));
+        if (statement_next(&select)) {
+            g_array_index(ids, int64_t, kept) = id;
+            kept++;
+        }
     }
     g_array_set_size(ids, kept);
     return statement_finish(&select, error);
@@ -124,31 +139,36 @@ bool store_keep_repeats(Store *store, GArray *ids, guint first, GError **error)
 
 bool store_find_uuid(Store *store, const char *uuid, int64_t *id, GError **error)
 {
-    return store_query_integer(store, id, error, "SELECT id FROM stored_run WHERE uuid = ?", "s", uuid);
+    return store_query_integer(store, "SELECT id FROM stored_run WHERE uuid = ?", PARAMETERS(sql_text(uuid)),
+                               id, error);
 }
 
 bool store_set_tag(Store *store, int64_t id, const char *key, const char *value, GError **error)
 {
-    if (!value)
-        return store_execute(store, error, "DELETE FROM stored_tag WHERE run = ? AND key = ?", "is", id, key);
-    return store_execute(store, error,
+    if (!value) {
+        return store_execute(store, "DELETE FROM stored_tag WHERE run = ? AND key = ?",
+                             PARAMETERS(sql_integer(id), sql_text(key)), error);
+    }
+    return store_execute(store,
                          "REPLACE INTO stored_tag SELECT id, ?2, ?3, imported FROM stored_run WHERE id = ?1",
-                         "iss", id, key, value);
+                         PARAMETERS(sql_integer(id), sql_text(key), sql_text(value)), error);
 }
 
 bool store_rename_run(Store *store, int64_t id, const char *name, GError **error)
 {
-    return store_execute(store, error, "UPDATE stored_run SET name = ? WHERE id = ?", "si", name, id);
+    return store_execute(store, "UPDATE stored_run SET name = ? WHERE id = ?",
+                         PARAMETERS(sql_text(name), sql_integer(id)), error);
 }
 
 bool store_delete_run(Store *store, int64_t id, GError **error)
 {
-    static const char *const tables[] = {"tag",  "entry",  "peer",    "text",     "routine", "kind",
-                                         "item", "spread", "stretch", "heaviest", "detail"};
+    static const char *const tables[] = {"stored_tag",     "stored_entry",    "stored_peer",  "stored_text",
+                                         "stored_routine", "stored_kind",     "stored_item",  "stored_spread",
+                                         "stored_stretch", "stored_heaviest", "stored_detail"};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        g_autofree char *sql = g_strdup_printf("DELETE FROM stored_%s WHERE run = ?", tables[i]);
-        if (!store_execute(store, error, sql, "i", id))
+        g_autofree char *sql = g_strdup_printf("DELETE FROM %s WHERE run = ?", tables[i]);
+        if (!store_execute(store, sql, PARAMETERS(sql_integer(id)), error))
             return false;
     }
-    return store_execute(store, error, "DELETE FROM stored_run WHERE id = ?", "i", id);
+    return store_execute(store, "DELETE FROM stored_run WHERE id = ?", PARAMETERS(sql_integer(id)), error);
 }

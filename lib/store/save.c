@@ -1,272 +1,232 @@
-/* Writing a dataset into the store. */
-#include "lib/store/statement.h"
-
+/* Writing a run into the store: what is known of it as a whole, its peers and its names. */
 #include "lib/model/pack.h"
-#include "lib/store/stretch.h"
+#include "lib/store/inserter.h"
+#include "lib/store/save_figures.h"
 
-typedef struct {
-    Store *store;
-    Dataset *dataset;
-    int64_t run;
-} Saving;
+/* A new run is `latest` even if the machine that added the last one had a clock that runs ahead. */
+static bool date_run(Store *store, Run *run, GError **error)
+{
+    int64_t newest = 0;
+    if (!store_query_integer(store, "SELECT max(imported) FROM stored_run", NO_PARAMETERS, &newest, error))
+        return false;
+    run->imported = MAX(newest, g_get_real_time() / G_USEC_PER_SEC);
+    return true;
+}
 
 static bool save_run_row(Store *store, Run *run, GError **error)
 {
     if (!run->uuid)
         run->uuid = g_uuid_string_random();
-    if (!run->imported) {
-        /* A new run is `latest` even if the machine that added the last one had a clock that runs ahead. */
-        if (!store_query_integer(store, &run->imported, error, "SELECT max(imported) FROM stored_run", ""))
-            return false;
-        run->imported = MAX(run->imported, g_get_real_time() / G_USEC_PER_SEC);
-    }
-    if (!store_execute(
-            store, error,
-            "INSERT INTO stored_run VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            "isssssissiidddi", run->id, run->uuid, run->name, run->program, run->format, run->build_id,
-            run->imported, run_clock_names[run->clock], method_names[run->method], run->sample_period,
-            run->rounding, run->flags, run->peers, run->threads, run->flags & RUN_NOT_TIME ? 1 : SECOND))
+    if (!run->imported && !date_run(store, run, error))
+        return false;
+    const SqlField row[] = {
+        {"id", sql_null_if_zero(run->id)},
+        {"uuid", sql_text(run->uuid)},
+        {"name", sql_text(run->name)},
+        {"program", sql_text(run->program)},
+        {"format", sql_text(run->format)},
+        {"build_id", sql_text(run->build_id)},
+        {"imported", sql_integer(run->imported)},
+        {"clock", sql_text(run_clock_names[run->clock])},
+        {"method", sql_text(method_names[run->method])},
+        {"sample_period", sql_integer(run->sample_period)},
+        {"rounding", sql_integer(run->rounding)},
+        {"flags", sql_integer(run->flags)},
+        {"peers", sql_integer(run->peers)},
+        {"threads", sql_integer(run->threads)},
+        {"per_second", sql_integer(run->flags & RUN_NOT_TIME ? 1 : SECOND)},
+    };
+    if (!store_insert(store, "stored_run", row, G_N_ELEMENTS(row), error))
         return false;
     run->id = sqlite3_last_insert_rowid(store->db);
     return true;
 }
 
-static bool save_entries(const Saving *saving, const char *section, Dictionary *entries, GError **error)
+static void insert_entries(Inserter *inserter, const Run *run, const char *section, Dictionary *entries)
 {
-    g_auto(Statement) insert =
-        statement_prepare(saving->store, "INSERT INTO stored_entry VALUES (?, ?, ?, ?)");
-    DICTIONARY_EACH (node, entries)
-        statement_run(&insert, "isss", saving->run, section, g_tree_node_key(node), g_tree_node_value(node));
-    return statement_finish(&insert, error);
+    DICTIONARY_EACH (node, entries) {
+        const SqlField row[] = {
+            {"run", sql_integer(run->id)},
+            {"section", sql_text(section)},
+            {"key", sql_text(g_tree_node_key(node))},
+            {"value", sql_text(g_tree_node_value(node))},
+        };
+        inserter_add(inserter, row, G_N_ELEMENTS(row));
+    }
 }
 
-static bool save_dictionaries(const Saving *saving, GError **error)
+static bool save_dictionaries(Store *store, const Run *run, GError **error)
 {
-    const Run *run = saving->dataset->run;
-    DICTIONARY_EACH (node, run->tags)
-        if (!store_set_tag(saving->store, run->id, g_tree_node_key(node), g_tree_node_value(node), error))
+    DICTIONARY_EACH (node, run->tags) {
+        if (!store_set_tag(store, run->id, g_tree_node_key(node), g_tree_node_value(node), error))
             return false;
-    return save_entries(saving, "fact", run->facts, error) &&
-           save_entries(saving, "note", run->notes, error) &&
-           save_entries(saving, "source", run->sources, error);
-}
-
-static bool save_peers(const Saving *saving, const GArray *peers, GError **error)
-{
-    g_auto(Statement) insert =
-        statement_prepare(saving->store, "INSERT INTO stored_peer VALUES (?, ?, ?, ?, ?, ?, ?)");
-    for (guint i = 0; i < peers->len; i++) {
-        const PeerInfo *peer = &g_array_index(peers, PeerInfo, i);
-        statement_run(&insert, "idddsss", saving->run, peer->rank, peer->threads, peer->partial, peer->label,
-                      peer->host, peer->details);
     }
-    return statement_finish(&insert, error);
+    g_auto(Inserter) inserter = inserter_start(store, "stored_entry");
+    insert_entries(&inserter, run, "fact", run->facts);
+    insert_entries(&inserter, run, "note", run->notes);
+    insert_entries(&inserter, run, "source", run->sources);
+    return inserter_flush(&inserter, error);
 }
 
-/* Adds the routines' files to the texts, so it comes before save_texts. */
-static bool save_routines(const Saving *saving, GError **error)
-{
-    Catalog *catalog = saving->dataset->catalog;
-    g_auto(Inserter) rows =
-        inserter_start(saving->store, "stored_routine", "izsssdzzzd", catalog_last_routine(catalog));
-    for (Id id = 1; id <= catalog_last_routine(catalog); id++) {
-        const Routine *routine = catalog_routine(catalog, id);
-        inserter_add(&rows, saving->run, id, routine->symbol,
-                     routine->name == routine->symbol ? NULL : routine->name, routine->scope, routine->type,
-                     catalog_add_text(catalog, routine->file), routine->line, routine->end_line,
-                     routine->flags);
-    }
-    return statement_finish(&rows.statement, error);
-}
-
-static bool save_texts(const Saving *saving, GError **error)
-{
-    const Catalog *catalog = saving->dataset->catalog;
-    g_auto(Statement) insert = statement_prepare(saving->store, "INSERT INTO stored_text VALUES (?, ?, ?)");
-    for (Id id = 1; id <= catalog_last_text(catalog); id++)
-        statement_run(&insert, "izs", saving->run, id, catalog_text(catalog, id));
-    return statement_finish(&insert, error);
-}
-
-static bool save_items(const Saving *saving, Kind kind, GError **error)
-{
-    static const Tally on_no_peer = {
-        {FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN}, 0, NO_RANK, 0};
-    const Catalog *catalog = saving->dataset->catalog;
-    const Id last = catalog_last_item(catalog, kind);
-    g_autofree bool *stretched = save_stretches(saving->store, saving->dataset, kind, error);
-    if (!stretched)
-        return false;
-    size_t count = 0;
-    for (Id id = 1; id <= last; id++)
-        count += !stretched[id];
-    g_auto(Inserter) rows = inserter_start(saving->store, "stored_item", "idzzzzzznzsdffffff", count);
-    for (Id id = 1; id <= last; id++) {
-        if (stretched[id])
-            continue;
-        const Item *item = catalog_item(catalog, kind, id);
-        const Tally *tally = summary_tally(saving->dataset->summaries[kind], id);
-        tally = tally ? tally : &on_no_peer;
-        const Figure *sums = tally->sums;
-        inserter_add(&rows, saving->run, kind, id, item->key.routine, item->key.parent, item->key.file,
-                     item->key.label, item->key.line, item->key.number, item->flags, item->text, tally->peers,
-                     (Figure)tally->first_absent, sums[0], sums[1], sums[2], sums[3], sums[4]);
-    }
-    return statement_finish(&rows.statement, error);
-}
-
-static bool has_spread(const Summary *summary, Id item, Slot slot)
-{
-    const Tally *tally = summary_tally(summary, item);
-    return tally && tally->sums[slot] > 0;
-}
-
-static bool save_spreads(const Saving *saving, Kind kind, GError **error)
-{
-    const Summary *summary = saving->dataset->summaries[kind];
-    const Id last = summary_peers(summary) > 1 ? summary_last_item(summary) : NO_ID;
-    const Slot slots = kind_slots(kind);
-    size_t count = 0;
-    for (Id item = 1; item <= last; item++) {
-        for (Slot slot = 0; slot < slots; slot++)
-            count += has_spread(summary, item, slot);
-    }
-    g_auto(Inserter) rows = inserter_start(saving->store, "stored_spread", "idzdiiidid", count);
-    for (Id item = 1; item <= last; item++) {
-        for (Slot slot = 0; slot < slots; slot++) {
-            if (!has_spread(summary, item, slot))
-                continue;
-            const Spread spread = summary_spread(summary, item, slot);
-            inserter_add(&rows, saving->run, kind, item, slot, (int64_t)(spread.squares >> 63),
-                         (int64_t)(spread.squares & INT64_MAX), spread.min, spread.min_peer, spread.max,
-                         spread.max_peer);
-        }
-    }
-    return statement_finish(&rows.statement, error);
-}
-
-static bool save_heaviest(const Saving *saving, Kind kind, GError **error)
-{
-    Dataset *dataset = saving->dataset;
-    if (dataset->totals[kind].items <= EXCERPT_ITEMS || kind_info(kind)->parent != REFERS_TO_NOTHING)
-        return true;
-    g_auto(Statement) insert =
-        statement_prepare(saving->store, "INSERT INTO stored_heaviest VALUES (?, ?, ?, ?)");
-    for (Slot slot = SLOT_SELF; slot <= SLOT_CALLS; slot++) {
-        if (!dataset_knows(dataset, kind, slot))
-            continue;
-        g_autoptr(GArray) items =
-            summary_heaviest(dataset->summaries[kind], dataset->catalog, kind, slot, EXCERPT_ITEMS);
-        for (guint i = 0; i < items->len; i++)
-            statement_run(&insert, "iddz", saving->run, kind, slot, g_array_index(items, Id, i));
-    }
-    return statement_finish(&insert, error);
-}
-
-#define INSERT_DETAIL "INSERT INTO stored_detail VALUES (?, ?, ?, ?)"
-
-static void insert_detail(Statement *insert, int64_t run, Kind kind, int32_t rank, const GByteArray *packed)
-{
-    statement_start(insert, "idd", run, kind, rank);
-    sqlite3_bind_blob64(insert->handle, 4, packed->data, packed->len, SQLITE_STATIC);
-    statement_next(insert);
-}
-
-static bool save_details(const Saving *saving, Kind kind, const GArray *peers, GError **error)
-{
-    Dataset *dataset = saving->dataset;
-    if (dataset->run->flags & RUN_SUMMARY_ONLY)
-        return true;
-    g_autoptr(GByteArray) packed = g_byte_array_new();
-    g_auto(Statement) insert = statement_prepare(saving->store, INSERT_DETAIL);
-    for (guint i = 0; i < peers->len && !insert.failure; i++) {
-        const int32_t rank = g_array_index(peers, PeerInfo, i).rank;
-        if (!dataset->source->read_packed(dataset, rank, kind, packed, error))
-            return false;
-        if (packed->len)
-            insert_detail(&insert, saving->run, kind, rank, packed);
-    }
-    return statement_finish(&insert, error);
-}
-
-static bool save_kind(const Saving *saving, Kind kind, GError **error)
-{
-    const KindTotal *total = &saving->dataset->totals[kind];
-    const Figure *sums = total->sums;
-    return store_execute(saving->store, error, "INSERT INTO stored_kind VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                         "idzzfffff", saving->run, kind, total->items,
-                         catalog_last_item(saving->dataset->catalog, kind), sums[0], sums[1], sums[2],
-                         sums[3], sums[4]) &&
-           save_heaviest(saving, kind, error) && save_items(saving, kind, error) &&
-           save_spreads(saving, kind, error);
-}
-
-bool store_add_run(Store *store, Dataset *dataset, GError **error)
+static bool save_peers(Store *store, Dataset *dataset, GError **error)
 {
     const GArray *peers = dataset_peers(dataset, error);
     if (!peers)
         return false;
+    g_auto(Inserter) inserter = inserter_start(store, "stored_peer");
+    for (guint i = 0; i < peers->len; i++) {
+        const PeerInfo *peer = &g_array_index(peers, PeerInfo, i);
+        const SqlField row[] = {
+            {"run", sql_integer(dataset->run->id)},  {"rank", sql_integer(peer->rank)},
+            {"threads", sql_integer(peer->threads)}, {"partial", sql_integer(peer->partial)},
+            {"label", sql_text(peer->label)},        {"host", sql_text(peer->host)},
+            {"details", sql_text(peer->details)},
+        };
+        inserter_add(&inserter, row, G_N_ELEMENTS(row));
+    }
+    return inserter_flush(&inserter, error);
+}
+
+static bool save_routines(Store *store, const Dataset *dataset, GError **error)
+{
+    Catalog *catalog = dataset->catalog;
+    g_auto(Inserter) inserter = inserter_start(store, "stored_routine");
+    for (Id id = 1; id <= catalog_last_routine(catalog); id++) {
+        const Routine *routine = catalog_routine(catalog, id);
+        const Id file = catalog_add_text(catalog, routine->file);
+        const SqlField row[] = {
+            {"run", sql_integer(dataset->run->id)},
+            {"id", sql_integer(id)},
+            {"symbol", sql_text(routine->symbol)},
+            {"name", sql_text(routine->name == routine->symbol ? NULL : routine->name)},
+            {"scope", sql_text(routine->scope)},
+            {"type", sql_integer(routine->type)},
+            {"file", sql_null_if_zero(file)},
+            {"line", sql_null_if_zero(routine->line)},
+            {"end_line", sql_null_if_zero(routine->end_line)},
+            {"flags", sql_integer(routine->flags)},
+        };
+        inserter_add(&inserter, row, G_N_ELEMENTS(row));
+    }
+    return inserter_flush(&inserter, error);
+}
+
+static bool save_texts(Store *store, const Dataset *dataset, GError **error)
+{
+    g_auto(Inserter) inserter = inserter_start(store, "stored_text");
+    for (Id id = 1; id <= catalog_last_text(dataset->catalog); id++) {
+        const SqlField row[] = {
+            {"run", sql_integer(dataset->run->id)},
+            {"id", sql_integer(id)},
+            {"text", sql_text(catalog_text(dataset->catalog, id))},
+        };
+        inserter_add(&inserter, row, G_N_ELEMENTS(row));
+    }
+    return inserter_flush(&inserter, error);
+}
+
+static bool save_names_and_notes(Store *store, const Dataset *dataset, GError **error)
+{
+    if (!save_dictionaries(store, dataset->run, error))
+        return false;
+    /* This adds the routines' files to the texts, so it comes first. */
+    if (!save_routines(store, dataset, error))
+        return false;
+    return save_texts(store, dataset, error);
+}
+
+static bool save_figures(Store *store, Dataset *dataset, GError **error)
+{
+    const bool has_details = !(dataset->run->flags & RUN_SUMMARY_ONLY);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (!dataset_has(dataset, kind))
+            continue;
+        if (!save_summary(store, dataset, kind, error))
+            return false;
+        if (has_details && !save_details(store, dataset, kind, error))
+            return false;
+    }
+    return true;
+}
+
+bool store_add_run(Store *store, Dataset *dataset, GError **error)
+{
+    /* A run from another store has its names only once it is loaded. */
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!dataset_summary(dataset, kind, error))
             return false;
     }
     if (!save_run_row(store, dataset->run, error))
         return false;
-
-    const Saving saving = {store, dataset, dataset->run->id};
-    if (!save_dictionaries(&saving, error) || !save_peers(&saving, peers, error) ||
-        !save_routines(&saving, error) || !save_texts(&saving, error))
+    if (!save_peers(store, dataset, error))
         return false;
-    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (dataset_has(dataset, kind) &&
-            (!save_kind(&saving, kind, error) || !save_details(&saving, kind, peers, error)))
+    if (!save_names_and_notes(store, dataset, error))
+        return false;
+    return save_figures(store, dataset, error);
+}
+
+/* ---- Changing a stored run's lines ---- */
+
+static bool delete_names_and_notes(Store *store, const Run *run, GError **error)
+{
+    static const char *const tables[] = {"stored_entry", "stored_routine", "stored_text"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        g_autofree char *sql = g_strdup_printf("DELETE FROM %s WHERE run = ?", tables[i]);
+        if (!store_execute(store, sql, PARAMETERS(sql_integer(run->id)), error))
             return false;
     }
     return true;
 }
 
-static bool delete_lines(const Saving *saving, GError **error)
+static bool delete_kind_from(Store *store, const char *table, const Run *run, Kind kind, GError **error)
 {
-    static const char *const whole[] = {"entry", "routine", "text"};
-    static const char *const by_kind[] = {"kind", "item", "stretch", "spread", "heaviest"};
-    g_autoptr(GString) script = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(whole); i++) {
-        g_string_append_printf(script, "DELETE FROM stored_%s WHERE run = %" G_GINT64_FORMAT ";", whole[i],
-                               saving->run);
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(by_kind); i++) {
-        g_string_append_printf(script,
-                               "DELETE FROM stored_%s WHERE run = %" G_GINT64_FORMAT " AND kind IN (%d, %d);",
-                               by_kind[i], saving->run, KIND_LINE, KIND_LINE_COUNT);
-    }
-    return store_execute_script(saving->store, script->str, error);
+    g_autofree char *sql = g_strdup_printf("DELETE FROM %s WHERE run = ? AND kind = ?", table);
+    return store_execute(store, sql, PARAMETERS(sql_integer(run->id), sql_integer(kind)), error);
 }
 
-static bool replace_count_details(const Saving *saving, int32_t rank, const Rows *counts, GError **error)
+static bool replace_summary(Store *store, Dataset *dataset, Kind kind, GError **error)
 {
-    if (saving->dataset->run->flags & RUN_SUMMARY_ONLY)
+    static const char *const tables[] = {"stored_kind", "stored_item", "stored_stretch", "stored_spread",
+                                         "stored_heaviest"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        if (!delete_kind_from(store, tables[i], dataset->run, kind, error))
+            return false;
+    }
+    if (!dataset_has(dataset, kind))
         return true;
-    if (!store_execute(saving->store, error, "DELETE FROM stored_detail WHERE run = ? AND kind = ?", "id",
-                       saving->run, KIND_LINE_COUNT))
+    return save_summary(store, dataset, kind, error);
+}
+
+static bool replace_count_details(Store *store, Dataset *dataset, const Rows *counts, GError **error)
+{
+    const GArray *peers = dataset_peers(dataset, error);
+    if (!peers)
+        return false;
+    if (!delete_kind_from(store, "stored_detail", dataset->run, KIND_LINE_COUNT, error))
         return false;
     g_autoptr(GByteArray) packed = g_byte_array_new();
     rows_pack(counts, NULL, packed);
-    g_auto(Statement) insert = statement_prepare(saving->store, INSERT_DETAIL);
-    insert_detail(&insert, saving->run, KIND_LINE_COUNT, rank, packed);
-    return statement_finish(&insert, error);
+    const int32_t lowest_rank = g_array_index(peers, PeerInfo, 0).rank;
+    return save_detail(store, dataset, KIND_LINE_COUNT, lowest_rank, packed, error);
 }
 
 bool store_update_lines(Store *store, Dataset *dataset, const Rows *counts, GError **error)
 {
-    const GArray *peers = dataset_peers(dataset, error);
-    const Saving saving = {store, dataset, dataset->run->id};
-    if (!peers || !dataset_summary(dataset, KIND_LINE, error) ||
-        !dataset_summary(dataset, KIND_LINE_COUNT, error) || !delete_lines(&saving, error) ||
-        !save_dictionaries(&saving, error) || !save_routines(&saving, error) || !save_texts(&saving, error))
+    /* Whatever is written back must be loaded before it is deleted. */
+    if (!dataset_summary(dataset, KIND_LINE, error))
         return false;
-    for (Kind kind = KIND_LINE; kind <= KIND_LINE_COUNT; kind++) {
-        if (dataset_has(dataset, kind) && !save_kind(&saving, kind, error))
-            return false;
-    }
-    return !counts || replace_count_details(&saving, g_array_index(peers, PeerInfo, 0).rank, counts, error);
+    if (!dataset_summary(dataset, KIND_LINE_COUNT, error))
+        return false;
+
+    if (!delete_names_and_notes(store, dataset->run, error))
+        return false;
+    if (!save_names_and_notes(store, dataset, error))
+        return false;
+    if (!replace_summary(store, dataset, KIND_LINE, error))
+        return false;
+    if (!replace_summary(store, dataset, KIND_LINE_COUNT, error))
+        return false;
+    if (!counts || dataset->run->flags & RUN_SUMMARY_ONLY)
+        return true;
+    return replace_count_details(store, dataset, counts, error);
 }

@@ -4,7 +4,9 @@
 
 bool store_fail(const Store *store, GError **error)
 {
-    const char *cause = sqlite3_errmsg(store->db), *path = store->path;
+    const char *cause = sqlite3_errmsg(store->db);
+    const char *path = store->path;
+    const int system_error = sqlite3_system_errno(store->db);
     switch (sqlite3_errcode(store->db) & 0xff) {
     case SQLITE_FULL:
         return fail(error, ERROR_STORE, "%s: the disk is full; the store is as it was", path);
@@ -19,7 +21,7 @@ bool store_fail(const Store *store, GError **error)
     case SQLITE_IOERR:
     case SQLITE_CANTOPEN:
         return fail(error, ERROR_STORE, "%s: %s (%s)", path, cause,
-                    g_strerror(sqlite3_system_errno(store->db) ? sqlite3_system_errno(store->db) : EIO));
+                    g_strerror(system_error ? system_error : EIO));
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
     case SQLITE_CONSTRAINT:
@@ -44,43 +46,40 @@ Statement statement_prepare(Store *store, const char *sql)
     return statement;
 }
 
+Statement statement_prepare_select(Store *store, const char *const *columns, const char *rest)
+{
+    g_autofree char *list = g_strjoinv(", ", (char **)columns);
+    g_autofree char *sql = g_strdup_printf("SELECT %s %s", list, rest);
+    return statement_prepare(store, sql);
+}
+
 void statement_clear(Statement *statement)
 {
     sqlite3_finalize(g_steal_pointer(&statement->handle));
     g_clear_error(&statement->failure);
 }
 
-static int bind_argument(sqlite3_stmt *handle, int index, char type, va_list *arguments)
+static int bind_value(sqlite3_stmt *handle, int index, SqlValue value)
 {
-    if (type == 's')
-        return sqlite3_bind_text(handle, index, va_arg(*arguments, const char *), -1, SQLITE_STATIC);
-    const int64_t value = type == 'i' || type == 'f' || type == 'n' ? va_arg(*arguments, int64_t)
-                          : type == 'z'                             ? va_arg(*arguments, Id)
-                                                                    : (int64_t)va_arg(*arguments, int);
-    const bool null = (type == 'f' && !figure_known(value)) || ((type == 'z' || type == 'n') && value == 0);
-    return null ? sqlite3_bind_null(handle, index) : sqlite3_bind_int64(handle, index, value);
+    switch (value.type) {
+    case SQL_INTEGER:
+        return sqlite3_bind_int64(handle, index, value.integer);
+    case SQL_TEXT:
+        return sqlite3_bind_text(handle, index, value.text, -1, SQLITE_STATIC);
+    case SQL_BLOB:
+        return sqlite3_bind_blob64(handle, index, value.blob->data, value.blob->len, SQLITE_STATIC);
+    default:
+        return sqlite3_bind_null(handle, index);
+    }
 }
 
-static void start(Statement *statement, const char *types, va_list *arguments)
+void statement_start(Statement *statement, SqlParameters parameters)
 {
     if (statement->failure)
         return;
     sqlite3_reset(statement->handle);
-    for (int index = 0; types[index]; index++)
-        check(statement, bind_argument(statement->handle, index + 1, types[index], arguments));
-}
-
-#define START(statement, types)              \
-    do {                                     \
-        va_list arguments;                   \
-        va_start(arguments, types);          \
-        start(statement, types, &arguments); \
-        va_end(arguments);                   \
-    } while (0)
-
-void statement_start(Statement *statement, const char *types, ...)
-{
-    START(statement, types);
+    for (size_t i = 0; i < parameters.count; i++)
+        check(statement, bind_value(statement->handle, (int)i + 1, parameters.values[i]));
 }
 
 bool statement_next(Statement *statement)
@@ -90,60 +89,6 @@ bool statement_next(Statement *statement)
     const int code = sqlite3_step(statement->handle);
     check(statement, code);
     return code == SQLITE_ROW;
-}
-
-void statement_run(Statement *statement, const char *types, ...)
-{
-    START(statement, types);
-    statement_next(statement);
-}
-
-Inserter inserter_start(Store *store, const char *table, const char *types, size_t rows)
-{
-    return (Inserter){.statement.store = store, .table = table, .types = types, .rows_left = rows};
-}
-
-static void prepare_rows(Inserter *inserter, size_t rows)
-{
-    g_autoptr(GString) sql = g_string_new(NULL);
-    g_string_printf(sql, "INSERT OR FAIL INTO %s VALUES ",
-                    inserter->table); /* FAIL needs no statement journal */
-    for (size_t row = 0; row < rows; row++) {
-        for (size_t column = 0; inserter->types[column]; column++)
-            g_string_append(sql, column ? ",?" : row ? ",(?" : "(?");
-        g_string_append_c(sql, ')');
-    }
-    statement_clear(&inserter->statement);
-    inserter->statement = statement_prepare(inserter->statement.store, sql->str);
-    inserter->statement_rows = rows;
-}
-
-void inserter_add(Inserter *inserter, ...)
-{
-    enum { ROWS_AT_ONCE = 48 };
-    Statement *statement = &inserter->statement;
-    const size_t batch = inserter->rows_left >= ROWS_AT_ONCE ? ROWS_AT_ONCE : 1;
-    if (!statement->failure && inserter->bound == 0 && inserter->statement_rows != batch)
-        prepare_rows(inserter, batch);
-    if (statement->failure)
-        return;
-    va_list arguments;
-    va_start(arguments, inserter);
-    for (const char *type = inserter->types; *type; type++)
-        check(statement, bind_argument(statement->handle, ++inserter->bound, *type, &arguments));
-    va_end(arguments);
-    inserter->rows_left--;
-    if (inserter->bound == sqlite3_bind_parameter_count(statement->handle)) {
-        statement_next(statement);
-        sqlite3_reset(statement->handle);
-        inserter->bound = 0;
-    }
-}
-
-void inserter_clear(Inserter *inserter)
-{
-    g_assert(inserter->statement.failure || inserter->rows_left == 0);
-    statement_clear(&inserter->statement);
 }
 
 void statement_reject(Statement *statement, const char *what)
@@ -193,24 +138,26 @@ uint32_t statement_bounded(Statement *statement, int column, uint32_t largest)
     return 0;
 }
 
-bool store_execute(Store *store, GError **error, const char *sql, const char *types, ...)
+bool store_execute(Store *store, const char *sql, SqlParameters parameters, GError **error)
 {
     g_auto(Statement) statement = statement_prepare(store, sql);
-    START(&statement, types);
+    statement_start(&statement, parameters);
     statement_next(&statement);
     return statement_finish(&statement, error);
 }
 
 bool store_execute_script(Store *store, const char *sql, GError **error)
 {
-    return sqlite3_exec(store->db, sql, NULL, NULL, NULL) == SQLITE_OK || store_fail(store, error);
+    if (sqlite3_exec(store->db, sql, NULL, NULL, NULL) != SQLITE_OK)
+        return store_fail(store, error);
+    return true;
 }
 
-bool store_query_integer(Store *store, int64_t *result, GError **error, const char *sql, const char *types,
-                         ...)
+bool store_query_integer(Store *store, const char *sql, SqlParameters parameters, int64_t *result,
+                         GError **error)
 {
     g_auto(Statement) statement = statement_prepare(store, sql);
-    START(&statement, types);
+    statement_start(&statement, parameters);
     *result = statement_next(&statement) ? statement_integer(&statement, 0) : 0;
     return statement_finish(&statement, error);
 }

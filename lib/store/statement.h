@@ -1,8 +1,5 @@
-/* Within lib/store: the connection, and SQL statements that remember their first failure.
- *
- * Arguments follow a string of types, one letter for each parameter:
- *   i  int64_t     d  int or Id     s  text, or NULL     f  a Figure: NULL if unknown     z  an Id: NULL if 0
- *   n  int64_t: NULL if 0 */
+/* Within lib/store: the connection, and SQL statements that remember their first failure, so that a run of
+ * calls needs one check, at its end. */
 #pragma once
 
 #include "lib/store/store.h"
@@ -17,9 +14,59 @@ struct Store {
     bool created; /* by this connection, and nothing is committed yet */
     bool committed;
     bool holds_signals;
-    sigset_t earlier_mask;
-    gint64 waiting_since;
+    sigset_t earlier_mask; /* to restore, if it holds signals */
+    gint64 waiting_since;  /* for a lock, by the monotonic clock */
 };
+
+/* ---- Values for a statement's parameters. Texts and bytes are borrowed. ---- */
+
+typedef enum { SQL_NULL, SQL_INTEGER, SQL_TEXT, SQL_BLOB } SqlType;
+
+typedef struct {
+    SqlType type;
+    union {
+        int64_t integer;
+        const char *text;
+        const GByteArray *blob;
+    };
+} SqlValue;
+
+static inline SqlValue sql_integer(int64_t integer)
+{
+    return (SqlValue){.type = SQL_INTEGER, .integer = integer};
+}
+
+static inline SqlValue sql_null_if_zero(int64_t integer)
+{
+    return (SqlValue){.type = integer ? SQL_INTEGER : SQL_NULL, .integer = integer};
+}
+
+static inline SqlValue sql_figure(Figure figure) /* NULL if unknown */
+{
+    return (SqlValue){.type = figure_known(figure) ? SQL_INTEGER : SQL_NULL, .integer = figure};
+}
+
+static inline SqlValue sql_text(const char *text)
+{
+    return (SqlValue){.type = text ? SQL_TEXT : SQL_NULL, .text = text};
+}
+
+static inline SqlValue sql_blob(const GByteArray *blob)
+{
+    return (SqlValue){.type = SQL_BLOB, .blob = blob};
+}
+
+typedef struct {
+    const SqlValue *values; /* for ?1, ?2, ... */
+    size_t count;
+} SqlParameters;
+
+#define PARAMETERS(...)                               \
+    ((SqlParameters){(const SqlValue[]){__VA_ARGS__}, \
+                     sizeof((const SqlValue[]){__VA_ARGS__}) / sizeof(SqlValue)})
+#define NO_PARAMETERS ((SqlParameters){0})
+
+/* ---- Statements ---- */
 
 typedef struct {
     Store *store;
@@ -28,17 +75,19 @@ typedef struct {
 } Statement;
 
 Statement statement_prepare(Store *store, const char *sql);
+
+/* "SELECT columns rest". The list ends with NULL; index it by an enumeration, and read the row by the same.
+ */
+Statement statement_prepare_select(Store *store, const char *const *columns, const char *rest);
+
 void statement_clear(Statement *statement);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Statement, statement_clear)
 
-/* Starts the statement anew with these arguments. Texts are borrowed until the next start. */
-void statement_start(Statement *statement, const char *types, ...);
+/* Starts the statement anew. Texts are borrowed until the next start. */
+void statement_start(Statement *statement, SqlParameters parameters);
 
 /* True if there is a row; false at the end, or after any failure. */
 bool statement_next(Statement *statement);
-
-/* statement_start, then runs it to its end. */
-void statement_run(Statement *statement, const char *types, ...);
 
 /* Records that the row holds what no profkit wrote. */
 void statement_reject(Statement *statement, const char *what);
@@ -53,26 +102,14 @@ const char *statement_text(const Statement *statement, int column);
 /* An integer that must lie in 0 .. largest; NULL is 0. Anything else rejects the row and gives 0. */
 uint32_t statement_bounded(Statement *statement, int column, uint32_t largest);
 
-/* Inserts many rows into one table, dozens in a statement, which SQLite takes in about half the time. */
-typedef struct {
-    Statement statement;
-    const char *table;
-    const char *types;
-    size_t rows_left;
-    size_t statement_rows;
-    int bound; /* parameters so far */
-} Inserter;
+/* ---- In one call ---- */
 
-/* Exactly `rows` calls of inserter_add must follow. Their texts are borrowed until the last. */
-Inserter inserter_start(Store *store, const char *table, const char *types, size_t rows);
-void inserter_add(Inserter *inserter, ...);
-void inserter_clear(Inserter *inserter);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inserter, inserter_clear)
-
-bool store_execute(Store *store, GError **error, const char *sql, const char *types, ...);
+bool store_execute(Store *store, const char *sql, SqlParameters parameters, GError **error);
 bool store_execute_script(Store *store, const char *sql, GError **error);
-bool store_query_integer(Store *store, int64_t *result, GError **error, const char *sql, const char *types,
-                         ...);
+
+/* *result is 0 if there is no row. */
+bool store_query_integer(Store *store, const char *sql, SqlParameters parameters, int64_t *result,
+                         GError **error);
 
 /* Explains the connection's last error, and gives false. */
 bool store_fail(const Store *store, GError **error);

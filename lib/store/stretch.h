@@ -4,13 +4,32 @@
  * figure, and without the trailing fields that are one of those. */
 #pragma once
 
-#include "lib/store/statement.h"
+#include "lib/store/inserter.h"
 
-/* Writes the kind's stretches, and gives by item id whether one holds it; NULL on failure. The caller frees
- * it. Items with text or flags are left for stored_item, as are those in stored_heaviest, which must be
- * written. */
-bool *save_stretches(Store *store, const Dataset *dataset, Kind kind, GError **error);
+bool kind_uses_stretches(const Dataset *dataset, Kind kind);
 
+/* A stretch has no room for text, flags or a negative number. */
+bool item_fits_stretch(const Dataset *dataset, Kind kind, Id item);
+
+typedef struct {
+    Inserter inserter;
+    const Dataset *dataset;
+    Kind kind;
+    GString *text; /* of the stretch being built */
+    Id first_item;
+    uint32_t item_count;
+} StretchWriter;
+
+StretchWriter stretch_writer_start(Store *store, const Dataset *dataset, Kind kind);
+void stretch_writer_clear(StretchWriter *writer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StretchWriter, stretch_writer_clear)
+
+void stretch_writer_add(StretchWriter *writer, Id item); /* in rising order */
+
+/* Writes what is left, and reports the first failure. */
+bool stretch_writer_flush(StretchWriter *writer, GError **error);
+
+/* The statement for load_next_stretches. */
 Statement select_stretches(Store *store);
 
 /* Restores the stretches that carry on from the catalog's last item, for as long as there is one. */

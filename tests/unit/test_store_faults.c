@@ -198,8 +198,9 @@ static void check_migrated(const char *path)
     const Schema later = {(const char *const[]){schema_current()->scripts[0], later_script}, 2};
     g_autoptr(Store) store = ASSERT_OK(store_open_with, path, STORE_READ, &later);
     int64_t remarks = 0;
-    g_assert_true(store_query_integer(
-        store, &remarks, NULL, "SELECT count(*) FROM stored_run WHERE remark IN ('was a', 'was b')", ""));
+    g_assert_true(store_query_integer(store,
+                                      "SELECT count(*) FROM stored_run WHERE remark IN ('was a', 'was b')",
+                                      NO_PARAMETERS, &remarks, NULL));
     g_assert_cmpint(remarks, ==, 2);
     g_autoptr(Dataset) dataset = ASSERT_OK(store_load_run, store, 2);
     g_auto(Rows) rows = {0};
