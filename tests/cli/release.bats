@@ -250,6 +250,19 @@ profkit sql --tables
 END
 }
 
+@test "record: programs built with the release's recorder give the same counts under today's" {
+    local rows='SELECT a.name, p.name AS up, a.line, a.peers, a.calls_sum, a.iterations_sum FROM paths a LEFT JOIN paths p ON p.id = a.parent'
+    rm ./*/profkit.db
+    agree --no-store <<END
+rm -f ./*.out ./*.db && profkit record --method interval -- \$IN/programs/{events,fortran,flow threads,flow recursion} && profkit import . >log && profkit sql '$rows' --format json
+mkdir raw && PROFKIT_DIR=raw PROFKIT_RANK=2 PROFKIT_RANKS=3 profkit record --method interval \$IN/programs/flow errno && test -s raw/flow_i_2.out
+PROFKIT_RANK=0 profkit record --rate 100 --no-stacks --no-mpi -- \$IN/programs/plain errno && test -s plain_s_0.out
+END
+    agree --no-store --status 7 <<'END'
+profkit record --method {interval,sampling} -- $IN/programs/flow exit
+END
+}
+
 @test "options: every command's options, values and completions" {
     local commands='{import,report,annotate,diff,check,history,runs,export,merge,record,sql}'
     agree --no-store <<END
@@ -301,5 +314,7 @@ differs_with() {
     says 'stdout.--format.choices.markdown: was "present"'
     run -1 differs_with '' 'profkit check --baseline main pr; [ $? = 1 ]'
     says 'status: was 0, is "1'
+    run -1 differs_with 's/(width=.)1179/\11100/; s/^main 3/main 4/' 'profkit export native --to {flamegraph,folded}'
+    says '2 of 2 commands differ'
     differs_with 's/^(    [{])/\1\"added\": 1, /; s/too low/too small/' 'profkit report tau --format json'
 }

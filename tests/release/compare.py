@@ -122,6 +122,8 @@ def compare(command, old, new, as_text, same_store):
     if old.returncode > 1 and old.stderr and not new.stderr:
         yield "stderr", forms.lines(old.stderr), []
     is_query = re.search(r"profkit sql .*--format json|sqlite3 -json", command)
+    if is_query and not forms.read(command, old.stdout).get("rows"):
+        yield "stdout.rows", "empty in the release", "so nothing is compared"
     if as_text and not is_query and "--to pprof" not in command:
         yield from differences(forms.lines(old.stdout), forms.lines(new.stdout), "stdout")
         yield from differences(forms.lines(old.stderr), forms.lines(new.stderr), "stderr")
