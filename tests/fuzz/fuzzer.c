@@ -13,7 +13,8 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
-    (void)argc, (void)argv;
+    (void)argc;
+    (void)argv;
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     if (g_getenv("FUZZ_TARGET"))
         return 0;
@@ -58,7 +59,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     size_t end = start;
     while (end < size && g_ascii_isdigit(data[end]))
         end++;
-    const size_t length = strlen(edge), changed = size - (end - start) + length;
+    const size_t length = strlen(edge);
+    const size_t changed = size - (end - start) + length;
     if (seed % 4 != 0 || start == end || changed > room)
         return LLVMFuzzerMutate(data, size, room);
     memmove(data + start + length, data + end, size - end);

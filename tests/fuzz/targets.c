@@ -64,8 +64,9 @@ static void check_round_trip(const Rows *rows, Id last_item)
 
 static bool summarise(Summary *summary, int32_t rank, Rows *rows)
 {
-    return rows_fold_threads(rows, summary_kind(summary), THREADS_SUM, NULL) &&
-           summary_add_peer(summary, rank, rows, NULL);
+    if (!rows_fold_threads(rows, summary_kind(summary), THREADS_SUM, NULL))
+        return false;
+    return summary_add_peer(summary, rank, rows, NULL);
 }
 
 /* What the import does with a peer on its way to the store. */
@@ -142,7 +143,8 @@ static bool run_reader(const Format *format, GBytes *bytes)
     bool read = format_read(format, &reading, input, &error);
     if (read && format->role != FILES_ARE_PEERS && !reading.alone) /* as a unit's second file */
         read = format_read(format, &reading, input, &error);
-    read = read && take_peers(&reading, &error);
+    if (read)
+        read = take_peers(&reading, &error);
     g_assert_true(read == (error == NULL));
     return read;
 }
@@ -169,7 +171,7 @@ static bool run_rules(GBytes *bytes)
     g_autoptr(Input) input = input_from_bytes("rules.ini", g_bytes_ref(bytes));
     g_autoptr(GError) error = NULL;
     g_autoptr(Rules) rules = rules_parse(input->path, input->data, input->size, &error);
-    g_assert_true(!rules == !!error);
+    g_assert_true((rules == NULL) == (error != NULL));
     if (!rules)
         return false;
     const Routine routine = {.symbol = "_ZN4mesh5solveEv", .name = "mesh::solve()", .file = "src/mesh.cc"};
@@ -211,8 +213,11 @@ static void report_all(Dataset *dataset, const Selection *selection)
     }
     FILE *out = fopen("/dev/null", "w");
     g_assert_nonnull(out);
-    (selection->for_people ? render_text : render_json)(document, &(Style){.long_listing = true, .width = 80},
-                                                        out);
+    const Style style = {.long_listing = true, .width = 80};
+    if (selection->for_people)
+        render_text(document, &style, out);
+    else
+        render_json(document, &style, out);
     fclose(out);
 }
 
@@ -221,14 +226,18 @@ static void report_all(Dataset *dataset, const Selection *selection)
 static bool run_report(GBytes *bytes)
 {
     const size_t size = g_bytes_get_size(bytes);
-    g_autoptr(Dataset) dataset = size ? import_bytes(bytes) : NULL;
-    if (dataset) {
-        report_all(dataset, &(Selection){.items = {ITEMS_FIRST, 20},
-                                         .for_people = size % 2,
-                                         .statistic = (Statistic)(size % 3),
-                                         .threads = size % 5 ? 0 : THREAD_VIEW_SPLIT});
-    }
-    return dataset != NULL;
+    if (size == 0)
+        return false;
+    g_autoptr(Dataset) dataset = import_bytes(bytes);
+    if (!dataset)
+        return false;
+    /* The size chooses the controls, so that mutation reaches all of them. */
+    Selection selection = {
+        .items = {ITEMS_FIRST, 20}, .for_people = size % 2 == 1, .statistic = (Statistic)(size % 3)};
+    if (size % 5 == 0)
+        selection.threads = THREAD_VIEW_SPLIT;
+    report_all(dataset, &selection);
+    return true;
 }
 
 static const struct {

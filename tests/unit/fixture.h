@@ -1,6 +1,7 @@
 /* Runs made in memory, and scratch folders, for the unit tests. */
 #pragma once
 
+#include "lib/document/table.h"
 #include "lib/import/spool.h"
 #include "lib/model/derive.h"
 #include "lib/model/pack.h"
@@ -39,6 +40,12 @@ static inline int fixture_routine_number(const Routine *routine)
     return (int)g_ascii_strtoll(routine->name + 1, NULL, 10);
 }
 
+static inline void fixture_set_self(Dataset *dataset, Peer *peer, int routine, uint32_t thread, Figure self)
+{
+    const ItemKey key = {.routine = fixture_routine(dataset, routine)};
+    peer_add(peer, KIND_ROUTINE, key, thread)[SLOT_SELF] = self;
+}
+
 static inline void fixture_add_peer(Dataset *dataset, Peer *peer, uint32_t threads)
 {
     ASSERT_OK(peer_complete, peer);
@@ -65,7 +72,19 @@ static inline bool fixture_save(const char *path, Dataset *dataset, GError **err
 {
     g_autoptr(Store) store = store_open(path, STORE_CREATE, error);
     dataset->run->id = 0;
-    return store && store_add_run(store, dataset, error) && store_commit(store, error);
+    if (!store)
+        return false;
+    if (!store_add_run(store, dataset, error))
+        return false;
+    return store_commit(store, error);
+}
+
+static inline const char *fixture_cell_text(const Table *table, guint row, const char *key)
+{
+    guint column = 0;
+    while (strcmp(table_column(table, column)->key, key) != 0)
+        column++;
+    return table_cell(table, row, column).text;
 }
 
 /* The path of a temporary folder, which g_auto removes with the files in it. */
@@ -79,7 +98,8 @@ static inline Scratch scratch_create(void)
 static inline void scratch_destroy(Scratch folder)
 {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; (name = g_dir_read_name(entries));) {
+    const char *name;
+    while ((name = g_dir_read_name(entries))) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_unlink(path);
     }

@@ -4,33 +4,54 @@
 
 #define FOLDER "testdata/fuzz"
 
-static void replay(gconstpointer path)
+typedef struct {
+    char *target;
+    char *name;
+} Finding;
+
+static void finding_destroy(gpointer data)
 {
-    g_auto(GStrv) parts = g_strsplit((const char *)path + sizeof FOLDER, "/", 2);
-    char *data = NULL;
+    Finding *finding = data;
+    g_free(finding->target);
+    g_free(finding->name);
+    g_free(finding);
+}
+
+static void replay(gconstpointer data)
+{
+    const Finding *finding = data;
+    g_autofree char *path = g_build_filename(FOLDER, finding->target, finding->name, NULL);
+    g_autofree char *contents = NULL;
     size_t size = 0;
-    g_assert_true(g_file_get_contents(path, &data, &size, NULL));
-    g_autoptr(GBytes) bytes = g_bytes_new_take(g_realloc(data, size), size); /* no NUL to hide an overrun */
-    g_assert_true(g_str_has_prefix(parts[1], "good") || g_str_has_prefix(parts[1], "bad"));
-    g_assert_cmpint(fuzz_target_run(parts[0], bytes), ==, g_str_has_prefix(parts[1], "good"));
+    g_assert_true(g_file_get_contents(path, &contents, &size, NULL));
+    g_autoptr(GBytes) bytes = g_bytes_new(contents, size); /* a copy, with no NUL to hide an overrun */
+    const bool good = g_str_has_prefix(finding->name, "good");
+    g_assert_true(good || g_str_has_prefix(finding->name, "bad"));
+    g_assert_cmpint(fuzz_target_run(finding->target, bytes), ==, good);
 }
 
 static void add_findings(const char *target)
 {
     g_autofree char *folder = g_build_filename(FOLDER, target, NULL);
     g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
-    for (const char *name; files && (name = g_dir_read_name(files));) {
+    g_assert_nonnull(files);
+    const char *name;
+    while ((name = g_dir_read_name(files))) {
         g_autofree char *test = g_strdup_printf("/findings/%s/%s", target, name);
-        g_test_add_data_func_full(test, g_build_filename(folder, name, NULL), replay, g_free);
+        Finding *finding = g_new(Finding, 1);
+        *finding = (Finding){g_strdup(target), g_strdup(name)};
+        g_test_add_data_func_full(test, finding, replay, finding_destroy);
     }
 }
 
+/* The folders say which targets run, so the findings of a renamed target fail instead of lying unused. */
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_assert_true(g_file_test(FOLDER, G_FILE_TEST_IS_DIR));
-    g_autoptr(GPtrArray) targets = fuzz_target_names();
-    for (guint i = 0; i < targets->len; i++)
-        add_findings(targets->pdata[i]);
+    g_autoptr(GDir) targets = g_dir_open(FOLDER, 0, NULL);
+    g_assert_nonnull(targets);
+    const char *target;
+    while ((target = g_dir_read_name(targets)))
+        add_findings(target);
     return g_test_run();
 }

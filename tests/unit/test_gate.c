@@ -42,40 +42,39 @@ static const Scenario scenarios[] = {
     {"alone-doubled", 1, 1, 1, 500, 0.02, 1, 2, 0, 95},
 };
 
+static double share_of(const Scenario *scenario, int routine, Side side, double harmonic)
+{
+    if (routine == 0)
+        return scenario->share * (side == SIDE_NEW ? scenario->slowdown : 1);
+    return (1 - scenario->share) / (routine + 2) / harmonic;
+}
+
 static Dataset *simulate_run(const Scenario *scenario, GRand *chance, Side side)
 {
+    const bool sampled = scenario->samples > 0;
     Dataset *dataset = fixture_start("simulated", RUN_CLOCK_CPU);
-    dataset->run->sample_period = scenario->samples > 0 ? PERIOD : 0;
+    dataset->run->sample_period = sampled ? PERIOD : 0;
     g_autoptr(Peer) peer = peer_create(dataset->catalog, 0);
     const double speed = (side == SIDE_NEW ? scenario->machine : 1) * exp(scenario->noise * normal(chance));
     double harmonic = 0;
-    for (int i = 1; i < scenario->routines; i++)
-        harmonic += 1.0 / (i + 2);
-    for (int i = 0; i < scenario->routines; i++) {
-        const double share = i ? (1 - scenario->share) / (i + 2) / harmonic
-                               : scenario->share * (side == SIDE_NEW ? scenario->slowdown : 1);
-        const double time = share * speed * exp(scenario->noise * normal(chance));
-        peer_add(peer, KIND_ROUTINE, (ItemKey){.routine = fixture_routine(dataset, i)}, 0)[SLOT_SELF] =
-            scenario->samples > 0 ? poisson(chance, time * scenario->samples) * PERIOD
-                                  : figure_round(5e9 * time);
+    for (int routine = 1; routine < scenario->routines; routine++)
+        harmonic += 1.0 / (routine + 2);
+    for (int routine = 0; routine < scenario->routines; routine++) {
+        const double time =
+            share_of(scenario, routine, side, harmonic) * speed * exp(scenario->noise * normal(chance));
+        const Figure self =
+            sampled ? poisson(chance, time * scenario->samples) * PERIOD : figure_round(5e9 * time);
+        fixture_set_self(dataset, peer, routine, 0, self);
     }
     fixture_add_peer(dataset, peer, 1);
     fixture_finish(dataset);
     return dataset;
 }
 
-static const char *text_in(const Table *table, guint row, const char *key)
-{
-    guint column = 0;
-    while (strcmp(table_column(table, column)->key, key) != 0)
-        column++;
-    return table_cell(table, row, column).text;
-}
-
 static void compare_once(const Scenario *scenario, GRand *chance, int *wrong, int *found)
 {
-    g_autoptr(GPtrArray) base = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy),
-                         new = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy);
+    g_autoptr(GPtrArray) base = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy);
+    g_autoptr(GPtrArray) new = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy);
     for (int i = 0; i < scenario->repeats; i++) {
         g_ptr_array_add(base, simulate_run(scenario, chance, SIDE_BASE));
         g_ptr_array_add(new, simulate_run(scenario, chance, SIDE_NEW));
@@ -89,12 +88,13 @@ static void compare_once(const Scenario *scenario, GRand *chance, int *wrong, in
     const Table *table = document->tables->pdata[0];
     bool any_wrong = false;
     for (guint row = 0; row < table_rows(table); row++) {
-        if (strcmp(text_in(table, row, "verdict"), "regression") != 0)
+        if (strcmp(fixture_cell_text(table, row, "verdict"), "regression") != 0)
             continue;
-        const bool is_culprit = strcmp(text_in(table, row, "name"), "r0") == 0;
+        const bool is_culprit = strcmp(fixture_cell_text(table, row, "name"), "r0") == 0;
         *found += is_culprit;
-        any_wrong |=
-            scenario->slowdown == 1 || (!is_culprit && strcmp(text_in(table, row, "metric"), "run") != 0);
+        const bool is_whole_run = strcmp(fixture_cell_text(table, row, "metric"), "run") == 0;
+        const bool has_slowed = scenario->slowdown != 1 && (is_culprit || is_whole_run);
+        any_wrong |= !has_slowed;
     }
     *wrong += any_wrong;
 }

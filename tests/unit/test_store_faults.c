@@ -17,10 +17,15 @@ static struct {
 
 static bool strikes(void)
 {
-    if (faults.countdown == 0 || (faults.countdown > 1 && faults.countdown--))
+    if (faults.countdown == 0)
         return false;
-    faults.countdown = faults.lasting;
-    return faults.struck = true;
+    if (faults.countdown > 1) {
+        faults.countdown--;
+        return false;
+    }
+    faults.countdown = faults.lasting ? 1 : 0;
+    faults.struck = true;
+    return true;
 }
 
 static const sqlite3_io_methods *real_methods(const sqlite3_file *file)
@@ -38,9 +43,10 @@ static int faulty_write(sqlite3_file *file, const void *data, int size, sqlite3_
 
 static int faulty_sync(sqlite3_file *file, int flags)
 {
-    (void)file, (void)flags;
-    return strikes() ? SQLITE_IOERR_FSYNC
-                     : SQLITE_OK; /* no power is cut here, so a real sync would only be slow */
+    (void)file;
+    (void)flags;
+    /* No power is cut here, so a real sync would only be slow. */
+    return strikes() ? SQLITE_IOERR_FSYNC : SQLITE_OK;
 }
 
 static int faulty_open(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int flags, int *out_flags)
@@ -66,10 +72,8 @@ static Dataset *sample_run(const char *name)
     dictionary_set(dataset->run->tags, "commit", name);
     for (int32_t rank = 0; rank < 3; rank++) {
         g_autoptr(Peer) peer = peer_create(dataset->catalog, rank);
-        for (int routine = 0; routine < 600; routine++) {
-            peer_add(peer, KIND_ROUTINE, (ItemKey){.routine = fixture_routine(dataset, routine)},
-                     0)[SLOT_SELF] = routine * 1000 + rank;
-        }
+        for (int routine = 0; routine < 600; routine++)
+            fixture_set_self(dataset, peer, routine, 0, routine * 1000 + rank);
         fixture_add_peer(dataset, peer, 1);
     }
     fixture_finish(dataset);
@@ -120,16 +124,23 @@ static bool delete_run(const char *path, const char *other_store, GError **error
 {
     (void)other_store;
     g_autoptr(Store) store = store_open(path, STORE_CHANGE, error);
-    return store && store_delete_run(store, 1, error) && store_commit(store, error);
+    if (!store)
+        return false;
+    if (!store_delete_run(store, 1, error))
+        return false;
+    return store_commit(store, error);
 }
 
 static bool merge_store(const char *path, const char *other_store, GError **error)
 {
     MergeOutcome outcome;
     g_autoptr(Store) store = store_open(path, STORE_CREATE, error);
-    return store &&
-           merge_stores(store, &(MergeOptions){(const char *const[]){other_store, NULL}}, &outcome, error) &&
-           store_commit(store, error);
+    if (!store)
+        return false;
+    const MergeOptions options = {(const char *const[]){other_store, NULL}};
+    if (!merge_stores(store, &options, &outcome, error))
+        return false;
+    return store_commit(store, error);
 }
 
 static void save_samples(const char *path, const char *first, const char *second)
@@ -151,8 +162,8 @@ static void test_every_fault(gconstpointer data)
 {
     const Case *test = data;
     g_auto(Scratch) folder = scratch_create();
-    g_autofree char *path = g_build_filename(folder, "store.db", NULL),
-                    *other = g_build_filename(folder, "other.db", NULL);
+    g_autofree char *path = g_build_filename(folder, "store.db", NULL);
+    g_autofree char *other = g_build_filename(folder, "other.db", NULL);
     g_autofree char *bytes = NULL;
     size_t size = 0;
     save_samples(other, "c", "d");
@@ -169,7 +180,8 @@ static void test_every_fault(gconstpointer data)
     do {
         restore(path, bytes, size);
         faults.countdown = attempt / 2 + 1;
-        faults.lasting = attempt++ % 2;
+        faults.lasting = attempt % 2 == 1;
+        attempt++;
         faults.struck = false;
         g_autoptr(GError) error = NULL;
         const bool changed = test->change(path, other, &error);

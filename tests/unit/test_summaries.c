@@ -13,6 +13,16 @@ typedef struct {
     Figure self[MOST_PEERS][THREADS][ROUTINES]; /* unknown: the thread has no such row */
 } Truth;
 
+/* Later routines are more often absent. Few distinct values make ties; the large ones have squares past 64
+ * bits. */
+static Figure invent_self(GRand *random, int routine)
+{
+    if (g_rand_int_range(random, 0, ROUTINES) < routine)
+        return FIGURE_UNKNOWN;
+    const Figure step = routine % 2 ? 4000 * SECOND + 1 : MILLISECOND;
+    return g_rand_int_range(random, 0, 3) * step;
+}
+
 static Truth invent(GRand *random)
 {
     Truth truth = {g_rand_boolean(random) ? RUN_CLOCK_CPU : RUN_CLOCK_WALL,
@@ -21,14 +31,9 @@ static Truth invent(GRand *random)
         const int other = g_rand_int_range(random, 0, peer + 1);
         truth.ranks[peer] = truth.ranks[other];
         truth.ranks[other] = 2 * peer + g_rand_int_range(random, 0, 2);
-        /* Few distinct values make ties; the large ones have squares past 64 bits. */
         for (int thread = 0; thread < THREADS; thread++) {
-            for (int routine = 0; routine < ROUTINES; routine++) {
-                truth.self[peer][thread][routine] =
-                    g_rand_int_range(random, 0, ROUTINES) < routine
-                        ? FIGURE_UNKNOWN
-                        : g_rand_int_range(random, 0, 3) * (routine % 2 ? 4000 * SECOND + 1 : MILLISECOND);
-            }
+            for (int routine = 0; routine < ROUTINES; routine++)
+                truth.self[peer][thread][routine] = invent_self(random, routine);
         }
     }
     return truth;
@@ -41,10 +46,9 @@ static Dataset *import_part(const Truth *truth, int shard, int shards)
         g_autoptr(Peer) peer = peer_create(dataset->catalog, truth->ranks[index]);
         for (int routine = 0; routine < ROUTINES; routine++) {
             for (uint32_t thread = 0; thread < THREADS; thread++) {
-                if (figure_known(truth->self[index][thread][routine])) {
-                    peer_add(peer, KIND_ROUTINE, (ItemKey){.routine = fixture_routine(dataset, routine)},
-                             thread)[SLOT_SELF] = truth->self[index][thread][routine];
-                }
+                const Figure self = truth->self[index][thread][routine];
+                if (figure_known(self))
+                    fixture_set_self(dataset, peer, routine, thread, self);
             }
         }
         fixture_add_peer(dataset, peer, THREADS);
@@ -72,16 +76,21 @@ static void check_item(const Truth *truth, const Summary *summary, Id item, int 
         for (int peer = 0; peer < truth->peers; peer++) {
             if (truth->ranks[peer] != rank)
                 continue;
-            const Figure known = true_value(truth, peer, routine), value = figure_or_zero(known);
+            const Figure known = true_value(truth, peer, routine);
+            const Figure value = figure_or_zero(known);
             tally.peers += figure_known(known);
             if (!figure_known(known) && tally.first_absent == NO_RANK)
                 tally.first_absent = rank;
             tally.sums[SLOT_SELF] += value;
             spread.squares += (WideFigure)value * (WideFigure)value;
-            if (value < spread.min)
-                spread.min = value, spread.min_peer = rank;
-            if (value > spread.max)
-                spread.max = value, spread.max_peer = rank;
+            if (value < spread.min) {
+                spread.min = value;
+                spread.min_peer = rank;
+            }
+            if (value > spread.max) {
+                spread.max = value;
+                spread.max_peer = rank;
+            }
         }
     }
     const Spread stored = summary_spread(summary, item, SLOT_SELF);
@@ -132,7 +141,7 @@ static void test_stored_and_merged(void)
         const Truth truth = invent(random);
         const int shards = g_rand_int_range(random, 1, MOST_SHARDS + 1);
         g_autoptr(Dataset) whole = spooled_dataset_create(run_create(), NULL);
-        for (int shard = shards; shard-- > 0;) {
+        for (int shard = shards - 1; shard >= 0; shard--) {
             g_autoptr(Dataset) part = import_part(&truth, shard, shards);
             ASSERT_OK(store_add_run, store, part);
             g_autoptr(Dataset) stored_part = ASSERT_OK(store_load_run, store, part->run->id);

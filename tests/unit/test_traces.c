@@ -5,7 +5,13 @@
 
 #include <math.h>
 
-enum { ROUNDS = 150, SIZE = 11, WANTED = 7, ROUNDING_SLACK = 2000 /* nanoseconds, over all paths */ };
+enum {
+    ROUNDS = 150,
+    SIZE = 11,
+    WANTED = 7,
+    NO_FOCUS = -1,
+    ROUNDING_SLACK = 2000 /* nanoseconds, over all paths */
+};
 
 typedef struct {
     Figure self[SIZE];
@@ -14,11 +20,13 @@ typedef struct {
 
 static Program invent(GRand *random, bool cycles)
 {
+    const double backward = cycles ? 0.07 : 0;
     Program program = {0};
     for (int caller = 0; caller < SIZE; caller++) {
         program.self[caller] = g_rand_int_range(random, 1, 1000) * MILLISECOND;
         for (int callee = 0; callee < SIZE; callee++) {
-            if (g_rand_double(random) < (callee > caller ? 0.35 : cycles ? 0.07 : 0))
+            const double likelihood = callee > caller ? 0.35 : backward;
+            if (g_rand_double(random) < likelihood)
                 program.calls[caller][callee] = g_rand_int_range(random, 1, 1000);
         }
     }
@@ -30,12 +38,6 @@ static void add_arc(Dataset *dataset, Peer *peer, int caller, int callee, Figure
     const ItemKey key = {.parent = fixture_routine(dataset, caller),
                          .routine = fixture_routine(dataset, callee)};
     peer_add(peer, KIND_ARC, key, 0)[SLOT_CALLS] = calls;
-}
-
-static void add_self(Dataset *dataset, Peer *peer, int routine, Figure self)
-{
-    peer_add(peer, KIND_ROUTINE, (ItemKey){.routine = fixture_routine(dataset, routine)}, 0)[SLOT_SELF] =
-        self;
 }
 
 static Dataset *finish_with(Dataset *dataset, Peer *peer)
@@ -51,7 +53,7 @@ static Dataset *import_program(const Program *program)
     Dataset *dataset = fixture_start("graph", RUN_CLOCK_CPU);
     g_autoptr(Peer) peer = peer_create(dataset->catalog, 0);
     for (int caller = 0; caller < SIZE; caller++) {
-        add_self(dataset, peer, caller, program->self[caller]);
+        fixture_set_self(dataset, peer, caller, 0, program->self[caller]);
         for (int callee = 0; callee < SIZE; callee++) {
             if (program->calls[caller][callee])
                 add_arc(dataset, peer, caller, callee, program->calls[caller][callee]);
@@ -89,8 +91,11 @@ static GArray *rank(Dataset *dataset, const Selection *selection, Kind kind)
 static double self_of(const GArray *rows, int routine)
 {
     double self = 0;
-    for (guint i = 0; i < rows->len; i++)
-        self += g_array_index(rows, Found, i).routine == routine ? g_array_index(rows, Found, i).self : 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const Found *row = &g_array_index(rows, Found, i);
+        if (row->routine == routine)
+            self += row->self;
+    }
     return self;
 }
 
@@ -112,19 +117,18 @@ static void test_time_is_conserved(void)
  */
 static double list_paths(const Program *program, int routine, double weight, int focus, GArray *paths)
 {
-    focus = routine == focus ? -1 : focus;
+    if (routine == focus)
+        focus = NO_FOCUS; /* it is met, so everything from here on counts */
     double total = weight * (double)program->self[routine];
     for (int callee = routine + 1; callee < SIZE; callee++) {
         Figure all_calls = 0;
         for (int caller = 0; caller < SIZE; caller++)
             all_calls += program->calls[caller][callee];
-        if (program->calls[routine][callee]) {
-            total += list_paths(program, callee,
-                                weight * (double)program->calls[routine][callee] / (double)all_calls, focus,
-                                paths);
-        }
+        const Figure calls = program->calls[routine][callee];
+        if (calls > 0)
+            total += list_paths(program, callee, weight * (double)calls / (double)all_calls, focus, paths);
     }
-    if (focus < 0)
+    if (focus == NO_FOCUS)
         g_array_append_vals(paths, &(Found){routine, weight * (double)program->self[routine], total}, 1);
     return total;
 }
@@ -171,7 +175,7 @@ static void test_heaviest_equal_brute_force(void)
     for (guint32 seed = 0; seed < ROUNDS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         const Program program = invent(random, false);
-        g_autoptr(GArray) all = list_all_paths(&program, -1);
+        g_autoptr(GArray) all = list_all_paths(&program, NO_FOCUS);
         g_autoptr(GArray) focused = list_all_paths(&program, 4);
         check_heaviest(&program, all, (Selection){.sort = "total"});
         check_heaviest(&program, all, (Selection){.sort = "self"});
@@ -204,10 +208,11 @@ static void test_deep_chain(void)
     g_autoptr(Peer) peer = peer_create(dataset->catalog, 0);
     for (int routine = 1; routine < DEPTH; routine++)
         add_arc(dataset, peer, routine - 1, routine, 1);
-    add_self(dataset, peer, DEPTH - 1, SECOND);
+    fixture_set_self(dataset, peer, DEPTH - 1, 0, SECOND);
     finish_with(dataset, peer);
 
     g_autoptr(GArray) flat = rank(dataset, &(Selection){0}, KIND_ROUTINE);
+    g_assert_cmpuint(flat->len, ==, DEPTH);
     for (guint i = 0; i < flat->len; i++)
         g_assert_cmpfloat(g_array_index(flat, Found, i).total, ==, SECOND);
     const Selection selection = {
@@ -215,11 +220,8 @@ static void test_deep_chain(void)
     g_autoptr(Document) document = document_create();
     g_autoptr(View) view = ASSERT_OK(view_create, dataset, &selection, document);
     ASSERT_OK(analysis_named("call-trace")->run, view);
-    const Table *table = document->tables->pdata[0];
-    guint column = 0;
-    while (strcmp(table_column(table, column)->key, "path") != 0)
-        column++;
-    g_assert_cmpstr(table_cell(table, 0, column).text, ==, "(99998 more)/r99998/r99999");
+    g_assert_cmpstr(fixture_cell_text(document->tables->pdata[0], 0, "path"), ==,
+                    "(99998 more)/r99998/r99999");
 }
 
 /* Each of 60 layers has two routines that call both of the next: 2^60 paths, all tied. */
@@ -232,7 +234,7 @@ static void test_exponentially_many_paths(void)
         for (int side = 0; side < 2; side++)
             add_arc(dataset, peer, caller, caller / 2 * 2 + 2 + side, 3);
     }
-    add_self(dataset, peer, 2 * LAYERS, (Figure)1 << 62);
+    fixture_set_self(dataset, peer, 2 * LAYERS, 0, (Figure)1 << 62);
     finish_with(dataset, peer);
     g_autoptr(GArray) paths =
         rank(dataset, &(Selection){.sort = "self", .items = {ITEMS_FIRST, 50}}, KIND_PATH);
