@@ -20,7 +20,7 @@ not_installed() {
     skip "not installed: $1"
 }
 
-# needs COMMAND...: skips the test if one is not installed.
+# needs COMMAND...: skips the test if one is not installed. Not for setup_file, where bats 1.8 fails instead.
 needs() {
     local tool
     for tool; do

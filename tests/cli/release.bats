@@ -9,11 +9,14 @@ agree() {
     python3 -B "$ROOT/tests/release/compare.py" "$@"
 }
 
+TOOLS=(python3 g++ gfortran mpicc mpirun sqlite3)
+
+# Older versions of bats cannot skip from here, so that is left to setup.
 setup_file() {
     local build status=0
-    needs python3 g++ gfortran mpicc mpirun
+    hash "${TOOLS[@]}" || return 0
     build=$(PROFKIT_RELEASE=$ready_release "$ROOT/tests/release/build") || status=$?
-    ((status != 77)) || skip "no git history back to release 09b9558"
+    ((status != 77)) || return 0
     ((status == 0))
     export RELEASE_PROFKIT=$build/profkit IN=$BATS_FILE_TMPDIR/inputs T=$TESTDATA
 
@@ -51,6 +54,8 @@ END
 }
 
 setup() {
+    needs "${TOOLS[@]}"
+    [[ -n ${RELEASE_PROFKIT:-} ]] || skip "no git history back to release 09b9558"
     cd "$BATS_TEST_TMPDIR" || return
     cp -r "$BATS_FILE_TMPDIR"/sides/* .
 }

@@ -214,10 +214,11 @@ static void report_all(Dataset *dataset, const Selection *selection)
     FILE *out = fopen("/dev/null", "w");
     g_assert_nonnull(out);
     const Style style = {.long_listing = true, .width = 80};
-    if (selection->for_people)
+    if (selection->for_people) {
         render_text(document, &style, out);
-    else
+    } else {
         render_json(document, &style, out);
+    }
     fclose(out);
 }
 
