@@ -6,12 +6,21 @@
 
 #include <stddef.h>
 
+#define DIGITS "0123456789"
+#define BLANKS " \t"
+
 static inline bool is_blank(char character)
 {
     return character == ' ' || character == '\t';
 }
 
 const char *skip_blanks(const char *text);
+
+/* The place of a cursor, in a line that the caller may change. */
+static inline char *writable_at(char *line, const char *cursor)
+{
+    return line + (cursor - line);
+}
 
 bool scan_word(const char **cursor, const char *word);
 
@@ -22,6 +31,12 @@ bool scan_count(const char **cursor, Figure *count);
  * &time). False if it is negative or passes 2^63. */
 bool scan_scaled(const char **cursor, Figure unit, Figure *figure);
 
+/* Moves past such a number, however large it is. */
+bool skip_number(const char **cursor);
+
 /* Cuts the last blank-separated field off text[0 .. *length), shortening *length to what stands before it
  * less trailing blanks. Both parts are left NUL-terminated. NULL if fewer than two fields remain. */
 char *peel_field(char *text, size_t *length);
+
+/* Takes the first occurrence of `part` out of the text, and says whether there was one. */
+bool remove_text(char *text, const char *part);
