@@ -60,6 +60,9 @@ bool reading_flush(Reading *reading, GError **error);
 /* Sets "FILE:LINE: message" for the line last read, and gives false. */
 bool reading_fail(const Reading *reading, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* Notes "FILE:LINE: message" on the run, for a fault in the line last read that need not cost the file. */
+void reading_warn(const Reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* What a file's name and opening say of where it belongs. */
 typedef struct {
     int32_t rank; /* NO_RANK if they do not say */

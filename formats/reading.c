@@ -1,6 +1,7 @@
 #include "formats/format.h"
 
 #include "formats/scan.h"
+#include "lib/model/line_notes.h"
 #include "lib/util/limits.h"
 
 #include <string.h>
@@ -42,6 +43,15 @@ bool reading_flush(Reading *reading, GError **error)
 {
     g_hash_table_remove_all(reading->by_rank);
     return !reading->hand_over || reading->hand_over(reading, error);
+}
+
+void reading_warn(const Reading *reading, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    run_note_line(reading->run, input_name(reading->input), reading->lines.number, message);
 }
 
 bool reading_fail(const Reading *reading, GError **error, const char *format, ...)

@@ -1,5 +1,6 @@
 #include "lib/model/run.h"
 
+#include "lib/model/line_notes.h"
 #include "lib/util/limits.h"
 
 #include <string.h>
@@ -81,6 +82,7 @@ bool run_absorb(Run *run, const Run *other, GError **error)
     absorb_dictionary(run->tags, other->tags);
     absorb_dictionary(run->facts, other->facts);
     absorb_dictionary(run->notes, other->notes);
+    run_trim_line_notes(run);
     absorb_dictionary(run->sources, other->sources);
     return true;
 }
