@@ -286,7 +286,7 @@ int catalog_compare_items(const Catalog *catalog, Kind kind, Id a, Id b)
         const ItemKey *left = &catalog_item(catalog, kind, a)->key;
         const ItemKey *right = &catalog_item(catalog, kind, b)->key;
         const int order = compare_keys(catalog, parent, left, right);
-        if (order || parent != REFERS_TO_PATH)
+        if (order || parent != REFERS_TO_SAME_KIND)
             return order;
         a = left->parent;
         b = right->parent;

@@ -36,8 +36,8 @@ void catalog_map_destroy(CatalogMap *map)
 static const GArray *parent_ids(const CatalogMap *map, Kind kind)
 {
     switch (kind_info(kind)->parent) {
-    case REFERS_TO_PATH:
-        return map->items[KIND_PATH];
+    case REFERS_TO_SAME_KIND:
+        return map->items[kind];
     case REFERS_TO_ROUTINE:
         return map->routines;
     default:

@@ -35,7 +35,7 @@ static const KindInfo kinds[KIND_COUNT] = {
                                   [SLOT_ITERATIONS] = "iterations",
                                   [SLOT_OVERHEAD] = "overhead"},
                    .is_time = {[SLOT_SELF] = true, [SLOT_TOTAL] = true, [SLOT_OVERHEAD] = true},
-                   .parent = REFERS_TO_PATH,
+                   .parent = REFERS_TO_SAME_KIND,
                    .needs_routine = true,
                    .provided_by = "`profkit record`, `perf record -g`, folded stacks, or call-path timers"},
     [KIND_LINE] =
@@ -83,6 +83,12 @@ static const KindInfo kinds[KIND_COUNT] = {
                       .slot_names = {[SLOT_SELF] = "time", [SLOT_CALLS] = "count"},
                       .is_time = {[SLOT_SELF] = true},
                       .provided_by = "`profkit record`"},
+    [KIND_INLINED_LINE] = {.name = "chains of inlined calls",
+                           .slot_names = {[SLOT_SELF] = "self"},
+                           .is_time = {[SLOT_SELF] = true},
+                           .parent = REFERS_TO_SAME_KIND,
+                           .needs_routine = true,
+                           .provided_by = "samples of an optimised program built with -g"},
 };
 
 const KindInfo *kind_info(Kind kind)

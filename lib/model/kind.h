@@ -24,6 +24,9 @@ typedef enum {
     KIND_COMM_VARIABLE, /* label (type), sent_variable,
                            received_variable                   active idle calls bytes total */
     KIND_PROCESS,       /* label (the statistic)               self (a time) or calls (a count) */
+    KIND_INLINED_LINE,  /* routine, file, line, and parent (of
+                           this kind: the line that made the
+                           inlined call)                       self, which a KIND_LINE's includes */
     KIND_COUNT
 } Kind;
 
@@ -47,7 +50,7 @@ typedef enum {
 } Slot;
 
 /* What a key field holds for a kind, so that keys can be checked and carried to another catalog. */
-typedef enum { REFERS_TO_NOTHING, REFERS_TO_ROUTINE, REFERS_TO_PATH, REFERS_TO_TEXT } Referent;
+typedef enum { REFERS_TO_NOTHING, REFERS_TO_ROUTINE, REFERS_TO_SAME_KIND, REFERS_TO_TEXT } Referent;
 
 typedef struct {
     const char *name;

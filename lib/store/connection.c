@@ -141,40 +141,39 @@ static bool lock(Store *store, GError **error)
         store, "PRAGMA page_size = 16384; PRAGMA secure_delete = OFF; BEGIN IMMEDIATE", error);
 }
 
-/* A reader must not write, so it migrates a private copy. */
-static bool switch_to_copy(Store *store, GError **error)
+/* An empty file reads as a store without runs. */
+static bool switch_to_empty_store(Store *store, GError **error)
 {
-    sqlite3 *original = store->db;
-    sqlite3_backup *backup = NULL;
-    if (sqlite3_open_v2("", &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
-                        NULL) == SQLITE_OK)
-        backup = sqlite3_backup_init(store->db, "main", original, "main");
-    const bool copied = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
-    sqlite3_backup_finish(backup);
-    sqlite3_close(original);
-    return copied ? store_execute_script(store, "BEGIN", error) : store_fail(store, error);
+    sqlite3_close(g_steal_pointer(&store->db));
+    if (sqlite3_open_v2(":memory:", &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
+        SQLITE_OK)
+        return store_fail(store, error);
+    return schema_migrate(store, 0, error);
 }
 
-static bool bring_up_to_date(Store *store, const Schema *schema, GError **error)
+static bool bring_up_to_date(Store *store, GError **error)
 {
     int64_t version = 0;
     if (!store_query_integer(store, "PRAGMA user_version", NO_PARAMETERS, &version, error))
         return false;
-    if (version > schema->version || version < 0) {
+    if (version > STORE_VERSION || version < 0) {
         return fail(error, ERROR_STORE,
-                    "%s: the store has format version %" PRId64 ", and this profkit knows only up to %" PRId64
-                    "; it was left as it is. Use a newer profkit",
-                    store->path, version, schema->version);
+                    "%s: the store has format version %" PRId64
+                    ", and this profkit knows only up to %d; it was left as it is. Use a newer profkit",
+                    store->path, version, STORE_VERSION);
     }
     if (version > 0)
         store->created = false; /* another importer filled it first */
-    if (version == schema->version)
+    if (version == STORE_VERSION)
         return true;
-    return (store->mode != STORE_READ || switch_to_copy(store, error)) &&
-           schema_migrate(store, schema, version, error);
+    if (store->mode != STORE_READ)
+        return schema_migrate(store, version, error);
+    if (version == 0)
+        return switch_to_empty_store(store, error);
+    return schema_overlay(store, version, error);
 }
 
-Store *store_open_with(const char *path, StoreMode mode, const Schema *schema, GError **error)
+Store *store_open(const char *path, StoreMode mode, GError **error)
 {
     g_autoptr(Store) store = g_new(Store, 1);
     *store = (Store){.path = g_strdup(path), .mode = mode};
@@ -186,17 +185,12 @@ Store *store_open_with(const char *path, StoreMode mode, const Schema *schema, G
         if (store->db && mode == STORE_CREATE && was_removed(store)) {
             sqlite3_close(g_steal_pointer(&store->db));
         } else if (locked) {
-            return bring_up_to_date(store, schema, error) ? g_steal_pointer(&store) : NULL;
+            return bring_up_to_date(store, error) ? g_steal_pointer(&store) : NULL;
         } else {
             g_propagate_error(error, g_steal_pointer(&cause));
             return NULL;
         }
     }
-}
-
-Store *store_open(const char *path, StoreMode mode, GError **error)
-{
-    return store_open_with(path, mode, schema_current(), error);
 }
 
 bool store_commit(Store *store, GError **error)

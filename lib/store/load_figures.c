@@ -92,7 +92,7 @@ static Id last_possible_parent(const Statement *row, Kind kind, Id last_text, Id
         return last_routine;
     case REFERS_TO_TEXT:
         return last_text;
-    case REFERS_TO_PATH:
+    case REFERS_TO_SAME_KIND:
         return (Id)statement_integer(row, I_ID) - 1;
     default:
         return NO_ID;

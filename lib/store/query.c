@@ -6,9 +6,10 @@
 
 #include <string.h>
 
-#define PUBLIC_TABLES                                                                   \
-    "(SELECT name FROM sqlite_master WHERE type = 'view' AND name NOT GLOB 'stored_*' " \
-    "UNION ALL SELECT * FROM (SELECT name FROM pragma_module_list "                     \
+#define PUBLIC_TABLES                                                                                      \
+    "(SELECT DISTINCT name FROM (SELECT * FROM sqlite_master UNION ALL SELECT * FROM sqlite_temp_master) " \
+    "WHERE type = 'view' AND name NOT GLOB 'stored_*' "                                                    \
+    "UNION ALL SELECT * FROM (SELECT name FROM pragma_module_list "                                        \
     "WHERE name GLOB 'peer_*' OR name GLOB 'thread_*' ORDER BY name))"
 
 const char store_tables_query[] =

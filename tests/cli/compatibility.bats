@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Stores and raw files of every released version keep giving the figures that went into them.
 load helpers
+load peers
 
 OLD=$TESTDATA/compatibility/1
 
@@ -50,4 +51,9 @@ every_stored_run() {
     gunzip <"$OLD/store.db.gz" >old.db
     profkit merge old.db
     every_stored_run
+}
+
+@test "killed as it migrates a store of version 1, an import leaves that version or the whole new one" {
+    many_peers run 4 2000
+    python3 "$ROOT/tests/cli/interrupt_migration.py" "$PROFKIT" run "$OLD/store.db.gz" 15
 }

@@ -43,7 +43,7 @@ static void check_key(const Catalog *catalog, Kind kind, const Item *item)
 {
     const Id last_parent[] = {[REFERS_TO_NOTHING] = NO_ID,
                               [REFERS_TO_ROUTINE] = catalog_last_routine(catalog),
-                              [REFERS_TO_PATH] = item->id - 1,
+                              [REFERS_TO_SAME_KIND] = item->id - 1,
                               [REFERS_TO_TEXT] = catalog_last_text(catalog)};
     g_assert_cmpuint(item->key.parent, <=, last_parent[kind_info(kind)->parent]);
     g_assert_cmpuint(item->key.routine, <=, catalog_last_routine(catalog));

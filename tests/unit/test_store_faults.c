@@ -4,6 +4,8 @@
 #include "lib/store/schema.h"
 #include "tests/unit/fixture.h"
 
+#include <zlib.h>
+
 /* A VFS that passes everything to the real one, but for the operation that it is told to fail. */
 static struct {
     sqlite3_vfs vfs;
@@ -91,12 +93,13 @@ static int digest_row(void *digest, int count, char **values, char **names)
 /* A digest of every row, after checking the file's integrity. A store without runs is as good as none. */
 static char *contents_of(const char *path)
 {
-    static const char everything[] = "SELECT * FROM stored_run; SELECT * FROM stored_tag; SELECT * FROM "
-                                     "stored_entry; SELECT * FROM stored_peer;"
-                                     "SELECT * FROM stored_text; SELECT * FROM stored_routine; SELECT * FROM "
-                                     "stored_kind; SELECT * FROM stored_item;"
-                                     "SELECT * FROM stored_spread; SELECT * FROM stored_heaviest; SELECT "
-                                     "run, kind, rank, hex(packed) FROM stored_detail";
+    static const char everything[] =
+        "SELECT * FROM stored_run; SELECT * FROM stored_tag; SELECT * FROM stored_entry;"
+        "SELECT * FROM stored_peer; SELECT * FROM stored_text; SELECT * FROM stored_routine;"
+        "SELECT * FROM stored_kind; SELECT * FROM stored_item; SELECT * FROM stored_spread;"
+        "SELECT * FROM stored_heaviest; SELECT * FROM stored_counter;"
+        "SELECT run, kind, rank, hex(packed) FROM stored_detail;"
+        "SELECT user_version FROM pragma_user_version, stored_run";
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
     if (g_file_test(path, G_FILE_TEST_EXISTS)) {
         g_autoptr(Store) store = ASSERT_OK(store_open, path, STORE_READ);
@@ -108,8 +111,10 @@ static char *contents_of(const char *path)
     return g_strdup(g_checksum_get_string(digest));
 }
 
+typedef enum { START_EMPTY, START_WITH_RUNS, START_WITH_VERSION_1 } Start;
+
 typedef struct {
-    bool starts_empty;
+    Start start;
     bool (*change)(const char *path, const char *other_store, GError **error);
 } Case;
 
@@ -151,11 +156,45 @@ static void save_samples(const char *path, const char *first, const char *second
     ASSERT_OK(fixture_save, path, two);
 }
 
-static void restore(const char *path, const char *bytes, size_t size)
+static GBytes *file_bytes(const char *path)
+{
+    char *bytes = NULL;
+    size_t size = 0;
+    ASSERT_OK(g_file_get_contents, path, &bytes, &size);
+    return g_bytes_new_take(bytes, size);
+}
+
+static GBytes *released_store(void)
+{
+    enum { ROOM = 4 << 20 };
+    gzFile file = gzopen("testdata/compatibility/1/store.db.gz", "rb");
+    g_assert_nonnull(file);
+    char *bytes = g_malloc(ROOM);
+    const int size = gzread(file, bytes, ROOM);
+    gzclose(file);
+    g_assert_true(size > 0 && size < ROOM);
+    return g_bytes_new_take(bytes, (size_t)size);
+}
+
+/* NULL leaves no file. */
+static void restore(const char *path, GBytes *contents)
 {
     g_unlink(path);
-    if (bytes)
-        ASSERT_OK(g_file_set_contents_full, path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600);
+    if (!contents)
+        return;
+    size_t size = 0;
+    const char *bytes = g_bytes_get_data(contents, &size);
+    ASSERT_OK(g_file_set_contents_full, path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600);
+}
+
+static GBytes *starting_store(Start start, const char *path)
+{
+    if (start == START_EMPTY)
+        return NULL;
+    if (start == START_WITH_VERSION_1)
+        return released_store();
+    save_samples(path, "a", "b");
+    return file_bytes(path);
 }
 
 static void test_every_fault(gconstpointer data)
@@ -164,13 +203,9 @@ static void test_every_fault(gconstpointer data)
     g_auto(Scratch) folder = scratch_create();
     g_autofree char *path = g_build_filename(folder, "store.db", NULL);
     g_autofree char *other = g_build_filename(folder, "other.db", NULL);
-    g_autofree char *bytes = NULL;
-    size_t size = 0;
     save_samples(other, "c", "d");
-    if (!test->starts_empty) {
-        save_samples(path, "a", "b");
-        ASSERT_OK(g_file_get_contents, path, &bytes, &size);
-    }
+    g_autoptr(GBytes) start = starting_store(test->start, path);
+    restore(path, start);
     g_autofree char *before = contents_of(path);
     ASSERT_OK(test->change, path, other);
     g_autofree char *after = contents_of(path);
@@ -178,7 +213,7 @@ static void test_every_fault(gconstpointer data)
 
     int attempt = 0;
     do {
-        restore(path, bytes, size);
+        restore(path, start);
         faults.countdown = attempt / 2 + 1;
         faults.lasting = attempt % 2 == 1;
         attempt++;
@@ -193,52 +228,29 @@ static void test_every_fault(gconstpointer data)
     g_assert_cmpint(attempt, >, 20);
 }
 
-/* A second version that exists only here. */
-static const char later_script[] =
-    "ALTER TABLE stored_run ADD COLUMN remark TEXT; UPDATE stored_run SET remark = 'was ' || name";
-
 static bool migrate(const char *path, const char *other_store, GError **error)
 {
     (void)other_store;
-    const Schema later = {(const char *const[]){schema_current()->scripts[0], later_script}, 2};
-    g_autoptr(Store) store = store_open_with(path, STORE_CHANGE, &later, error);
-    return store && store_commit(store, error);
+    g_autoptr(Store) store = store_open(path, STORE_CHANGE, error);
+    if (!store)
+        return false;
+    return store_commit(store, error);
 }
 
-static void check_migrated(const char *path)
-{
-    const Schema later = {(const char *const[]){schema_current()->scripts[0], later_script}, 2};
-    g_autoptr(Store) store = ASSERT_OK(store_open_with, path, STORE_READ, &later);
-    int64_t remarks = 0;
-    g_assert_true(store_query_integer(store,
-                                      "SELECT count(*) FROM stored_run WHERE remark IN ('was a', 'was b')",
-                                      NO_PARAMETERS, &remarks, NULL));
-    g_assert_cmpint(remarks, ==, 2);
-    g_autoptr(Dataset) dataset = ASSERT_OK(store_load_run, store, 2);
-    g_auto(Rows) rows = {0};
-    ASSERT_OK(dataset_rows, dataset, 2, KIND_ROUTINE, &rows);
-    g_assert_cmpint(rows.rows[599].figures[SLOT_SELF], ==, 599002);
-}
-
-static void test_migration(void)
+static void test_reading_in_place(void)
 {
     g_auto(Scratch) folder = scratch_create();
     g_autofree char *path = g_build_filename(folder, "store.db", NULL);
-    save_samples(path, "a", "b");
-    g_autofree char *before = contents_of(path);
+    g_autoptr(GBytes) released = released_store();
+    restore(path, released);
 
-    check_migrated(path); /* a reader sees the new version, and leaves the file in the old one */
-    faults.countdown = 3;
-    faults.lasting = false;
-    g_assert_false(migrate(path, NULL, NULL));
-    g_autofree char *still = contents_of(path);
-    g_assert_cmpstr(still, ==, before);
-
-    ASSERT_OK(migrate, path, NULL);
-    check_migrated(path);
-    g_autoptr(GError) error = NULL;
-    g_assert_null(store_open(path, STORE_READ, &error));
-    g_assert_nonnull(strstr(error->message, "format version 2"));
+    g_autoptr(Store) store = ASSERT_OK(store_open, path, STORE_READ);
+    g_assert_cmpstr(sqlite3_db_filename(store->db, "main"), ==, path);
+    g_autoptr(Dataset) dataset = ASSERT_OK(store_load_run, store, 1);
+    ASSERT_OK(dataset_summary, dataset, KIND_ROUTINE);
+    ASSERT_OK(store_execute_script, store, "SELECT * FROM stored_counter; SELECT * FROM inlined_lines");
+    g_autoptr(GBytes) afterwards = file_bytes(path);
+    g_assert_true(g_bytes_equal(afterwards, released));
 }
 
 int main(int argc, char **argv)
@@ -250,10 +262,13 @@ int main(int argc, char **argv)
     faults.vfs.xOpen = faulty_open;
     sqlite3_vfs_register(&faults.vfs, 1);
 
-    g_test_add_data_func("/faults/first-import", &(Case){true, import_run}, test_every_fault);
-    g_test_add_data_func("/faults/import", &(Case){false, import_run}, test_every_fault);
-    g_test_add_data_func("/faults/delete", &(Case){false, delete_run}, test_every_fault);
-    g_test_add_data_func("/faults/merge", &(Case){false, merge_store}, test_every_fault);
-    g_test_add_func("/store/migration", test_migration);
+    g_test_add_data_func("/faults/first-import", &(Case){START_EMPTY, import_run}, test_every_fault);
+    g_test_add_data_func("/faults/import", &(Case){START_WITH_RUNS, import_run}, test_every_fault);
+    g_test_add_data_func("/faults/delete", &(Case){START_WITH_RUNS, delete_run}, test_every_fault);
+    g_test_add_data_func("/faults/merge", &(Case){START_WITH_RUNS, merge_store}, test_every_fault);
+    g_test_add_data_func("/faults/migration", &(Case){START_WITH_VERSION_1, migrate}, test_every_fault);
+    g_test_add_data_func("/faults/import-with-migration", &(Case){START_WITH_VERSION_1, import_run},
+                         test_every_fault);
+    g_test_add_func("/store/version-1-is-read-in-place", test_reading_in_place);
     return g_test_run();
 }

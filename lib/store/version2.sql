@@ -1,0 +1,29 @@
+-- Version 2 of the store: several counters in a run, and chains of inlined calls. It changes no row, and holds
+-- nothing but CREATE TABLE, CREATE VIEW and DROP VIEW, each at the start of a line, so that a reader can lay it over
+-- a version-1 store as temporary objects.
+--
+-- The `kind` of the tables of figures becomes 256 * counter + kind. Counter 0 is the run's primary one, which is all
+-- that the views of version 1 see.
+
+-- A run that version 1 wrote has no row here: its one counter is described by stored_run.
+CREATE TABLE stored_counter (
+    run INTEGER, number INTEGER, name TEXT NOT NULL,
+    quantity INTEGER NOT NULL, -- 0 time, 1 a count, 2 bytes
+    unit TEXT NOT NULL,
+    scale INTEGER NOT NULL, -- what a figure is divided by to give that unit
+    clock TEXT NOT NULL, method TEXT NOT NULL, sample_period INTEGER NOT NULL, rounding INTEGER NOT NULL,
+    peers INTEGER NOT NULL, -- how many recorded it
+    PRIMARY KEY (run, number)
+) WITHOUT ROWID;
+
+-- The peers that did not record a counter. All have the primary one.
+CREATE TABLE stored_counter_absence (
+    run INTEGER, counter INTEGER, rank INTEGER, PRIMARY KEY (run, counter, rank)
+) WITHOUT ROWID;
+
+CREATE VIEW inlined_lines AS
+SELECT i.run, i.id, i.parent, i.routine AS routine_id, coalesce(r.name, r.symbol) AS routine,
+       (SELECT text FROM stored_text WHERE run = i.run AND id = i.file) AS file, i.line, i.peers,
+       i.f0 / u.per_second AS self_sum
+FROM stored_item i JOIN stored_run u ON u.id = i.run JOIN stored_routine r ON r.run = i.run AND r.id = i.routine
+WHERE i.kind = 12;
