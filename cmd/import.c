@@ -154,7 +154,7 @@ static bool import_into(const Arguments *arguments, GError **error)
         return update_run(arguments, NULL, error);
     g_auto(GStrv) paths = paths_from(arguments, error);
     g_autoptr(Dataset) counts = paths ? import_paths(arguments, (const char *const *)paths,
-                                                     (ImportOptions){.counts_only = true}, error)
+                                                     (ImportOptions){.joins_stored_run = true}, error)
                                       : NULL;
     return counts && update_run(arguments, counts, error);
 }

@@ -8,6 +8,8 @@ static Confidence probe(const Format *format, const Input *input, ProbeScope sco
         return format->probe_opening(input);
     if (scope == PROBE_WHOLE && format->probe_whole)
         return format->probe_whole(input);
+    if (scope == PROBE_FOLDER && format->probe_folder)
+        return format->probe_folder(input);
     return CONFIDENCE_NONE;
 }
 

@@ -4,7 +4,7 @@
 #include "formats/format.h"
 
 /* Which of each format's probes is asked. */
-typedef enum { PROBE_OPENING, PROBE_WHOLE } ProbeScope;
+typedef enum { PROBE_OPENING, PROBE_WHOLE, PROBE_FOLDER } ProbeScope;
 
 typedef struct {
     const Format *format; /* the one whose probe is surest; NULL if none knows the input */

@@ -1,81 +1,9 @@
-/* What a reader is, what it is given, and the registry that picks one by content.
- * Readers run on several threads at once, each with its own Reading and catalog. */
+/* What a reader is. All that the import must know of a format is a field of its Format; it never asks which
+ * one it has. A simple format sets a name, a description, one probe and `read`, and leaves the rest 0. */
 #pragma once
 
-#include "formats/input.h"
-#include "lib/model/run.h"
-
-/* Where an address is in the source. All ids are of the reading's catalog, and NO_ID where unknown. */
-typedef struct {
-    Id routine; /* the symbol that holds the address, clones folded; never NO_ID */
-    Id inlined; /* the innermost routine inlined there */
-    Id file;
-    uint32_t line;
-} CodePlace;
-
-typedef struct {
-    const char *path;
-    const char *build_id; /* hexadecimal, or NULL; a file with another one is not used */
-} CodeModule;
-
-/* The import's knowledge of executables, lent to readers so that they need not depend on lib/binary. */
-typedef struct CodeResolver CodeResolver;
-struct CodeResolver {
-    /* A linker symbol as a routine: demangled, with clones folded unless the user keeps them. */
-    Id (*routine)(CodeResolver *resolver, const char *symbol);
-    /* Addresses are link-time ones. A module that cannot be read gives a placeholder routine and a note. */
-    CodePlace (*locate)(CodeResolver *resolver, const CodeModule *module, uint64_t address);
-    /* A static variable's linker symbol, as a person spells it. */
-    const char *(*variable)(CodeResolver *resolver, const char *symbol);
-};
-
-/* The reading of one unit: a file, or the files that make one peer. */
-typedef struct Reading Reading;
-struct Reading {
-    const Input *input; /* the current file */
-    Lines lines;        /* at its start; the import reports a line that is too long */
-    Catalog *catalog;
-    CodeResolver *resolver;
-    Run *run;         /* fresh for each unit: the reader sets clock, method, program, flags, notes, ... */
-    int32_t rank;     /* from `identify`, else the unit's place in natural order of names */
-    bool alone;       /* the import has no other unit, so the reader may number several peers from 0 */
-    GPtrArray *peers; /* Peer, not yet handed over */
-    GHashTable *by_rank;
-    void *memory; /* what readers carry from one file of the unit to the next; NULL at first */
-    GDestroyNotify forget;
-    bool (*hand_over)(Reading *reading, GError **error); /* NULL: keep the peers until the unit ends */
-    void *owner;                                         /* for hand_over */
-};
-
-void reading_init(Reading *reading, Catalog *catalog, CodeResolver *resolver, int32_t rank);
-void reading_clear(Reading *reading);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
-
-/* Finds or adds this unit's peer of that rank, which is below LIMIT_PEERS. NO_RANK means reading->rank. */
-Peer *reading_peer(Reading *reading, int32_t rank);
-
-/* Says that the peers so far are complete, so that a file of many ranks need not be held whole. */
-bool reading_flush(Reading *reading, GError **error);
-
-/* Sets "FILE:LINE: message" for the line last read, and gives false. */
-bool reading_fail(const Reading *reading, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
-
-/* Notes "FILE:LINE: message" on the run, for a fault in the line last read that need not cost the file. */
-void reading_warn(const Reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* What a file's name and opening say of where it belongs. */
-typedef struct {
-    int32_t rank; /* NO_RANK if they do not say */
-    char *job;    /* NULL, or words for the user; files that differ in it are from different runs */
-    int64_t
-        started; /* if not 0: of several jobs that wrote to the same file names, only the newest is read */
-} Identity;
-
-typedef enum {
-    FILES_ARE_PEERS,   /* each file holds one or more whole peers */
-    FILES_ARE_THREADS, /* files of one rank are read as one unit */
-    FILES_ARE_PARTS,   /* all files are one unit, and may be of any format that says the same */
-} FileRole;
+#include "formats/reading.h"
+#include "lib/model/derived_slots.h"
 
 /* How sure a probe is that an input has its format. The surest probe wins. */
 typedef enum {
@@ -90,24 +18,76 @@ static inline Confidence confidence_if(bool found, Confidence confidence)
     return found ? confidence : CONFIDENCE_NONE;
 }
 
+/* What a file's name and opening say of where it belongs. */
+typedef struct {
+    int32_t rank; /* NO_RANK if they do not say */
+    char *job;    /* NULL, or words for the user; files that differ in it are from different runs */
+    /* If not 0: of several jobs that wrote to the same file names, only the newest is read. */
+    int64_t started;
+} Identity;
+
+/* Which files are read together, as one unit. */
+typedef enum {
+    FILES_ARE_PEERS,   /* each file holds one or more whole peers */
+    FILES_ARE_THREADS, /* the files of one rank make a peer */
+    FILES_ARE_PARTS,   /* all the files make one peer */
+} FileRole;
+
 typedef struct {
     const char *name; /* for --input-format and run.format */
     const char *description;
+
+    /* Recognising it. Each of these may be NULL. */
+
+    /* Judges a file by its first INPUT_OPENING_BYTES. */
+    Confidence (*probe_opening)(const Input *opening);
+    /* Judges the whole file, if no format knew its opening. */
+    Confidence (*probe_whole)(const Input *input);
+    /* Judges a folder, given as an Input with a path and no bytes. A folder that it claims is not searched:
+     * it takes the place of a file, and `read` opens what it needs in it. */
+    Confidence (*probe_folder)(const Input *folder);
+    /* Given what the successful probe saw. */
+    void (*identify)(const Input *input, Identity *identity);
+    /* For a shape so common that a file found in a folder must also have a name that ends so, before any .gz.
+     */
+    const char *suffix_in_folders;
+
+    /* Finding its files. */
+
+    bool
+        in_subfolders; /* they lie all over a build tree, so the folders below a named one are searched too */
+    /* NULL, or what a program calls the file that it leaves in its working folder. */
+    const char *default_file_name;
+    /* Whether a file of that name holds a recording of the program, and by which method. May be NULL. */
+    bool (*is_recording_of)(const char *file_name, const char *program_name, Method *method);
+    /* The files of a run share a pattern: their name with each number as '#'. This hook removes any other
+     * difference between them. It sees the patterns of all files, of any format. May be NULL. */
+    void (*unify_name_pattern)(GString *pattern);
+
+    /* Making a run of them. */
+
     FileRole role;
     bool unranked; /* its files carry pids or nothing, so that numbering one needs the list of all */
-    /* Judges a file by its first INPUT_OPENING_BYTES. May be NULL. */
-    Confidence (*probe_opening)(const Input *opening);
-    /* Judges the whole file, if no format knew its opening. May be NULL. */
-    Confidence (*probe_whole)(const Input *input);
-    /* Given what the successful probe saw. May be NULL. */
-    void (*identify)(const Input *input, Identity *identity);
-    /* Reads reading->input into reading_peer()s. A format that is only recognised fails with the reason. */
+    /* NULL, or what formats whose files may be mixed in one run hold, such as "line counts". */
+    const char *family;
+    bool joins_stored_runs; /* `import --into` takes it from a folder */
+    bool needs_figures;     /* a run without any is refused, although each of its files may be empty */
+    bool one_executable; /* all files of a run are read against one build, so its shards must agree on it */
+    /* NULL, or the topic of a note that is judged from the samples: of several shards, the heaviest gives it.
+     */
+    const char *sampled_note;
+    /* NULL, or the slots that each peer's stored rows leave out, because they follow from its other rows. */
+    const DerivedSlots *derived_slots;
+
+    /* Reading it. */
+
+    /* Reads reading->input into reading_peer()s. */
     bool (*read)(Reading *reading, GError **error);
     bool declined; /* recognised, but `read` only explains why it is of no use; skipped among other files */
 } Format;
 
-const Format *const *formats_all(void); /* NULL-terminated */
-const Format *format_named(const char *name);
+const Format *const *formats_all(void);       /* NULL-terminated */
+const Format *format_named(const char *name); /* NULL if there is none */
 
 /* Runs the reader over one file of the reading's unit. */
 bool format_read(const Format *format, Reading *reading, const Input *input, GError **error);

@@ -21,6 +21,15 @@ Input *input_from_bytes(const char *path, GBytes *bytes)
     return input;
 }
 
+Input *input_of_folder(const char *path)
+{
+    Input *input = input_from_bytes(path, g_bytes_new(NULL, 0));
+    /* Without the slashes at its end, so that it has a name. */
+    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/'; length--)
+        input->path[length - 1] = '\0';
+    return input;
+}
+
 void input_destroy(Input *input)
 {
     if (!input)
@@ -83,9 +92,9 @@ static bool is_gzipped(int descriptor)
     return pread(descriptor, magic, sizeof magic, 0) == sizeof magic && memcmp(magic, "\x1f\x8b", 2) == 0;
 }
 
-static bool starts_with(const Input *input, const char *mark)
+bool input_starts_with(const Input *input, const char *text)
 {
-    return input->size >= strlen(mark) && memcmp(input->data, mark, strlen(mark)) == 0;
+    return input->size >= strlen(text) && memcmp(input->data, text, strlen(text)) == 0;
 }
 
 /* One LF may end such a file, as editors add it. JSON has no lines, and binary files have NULs. */
@@ -98,10 +107,10 @@ static bool has_bare_returns(const Input *input)
 
 static bool decode(Input *input, GError **error)
 {
-    if (starts_with(input, "\xef\xbb\xbf")) {
+    if (input_starts_with(input, "\xef\xbb\xbf")) {
         input->data += 3;
         input->size -= 3;
-    } else if (starts_with(input, "\xff\xfe") || starts_with(input, "\xfe\xff")) {
+    } else if (input_starts_with(input, "\xff\xfe") || input_starts_with(input, "\xfe\xff")) {
         size_t used = 0;
         char *text =
             g_convert(input->data, (gssize)input->size, "UTF-8", "UTF-16", &used, &input->size, NULL);

@@ -18,9 +18,11 @@ enum { INPUT_OPENING_BYTES = 4096 };
 Input *input_open(const char *path, GError **error);
 Input *input_open_opening(const char *path, GError **error); /* at least INPUT_OPENING_BYTES of it */
 Input *input_from_bytes(const char *path, GBytes *bytes);    /* takes the reference; decodes nothing */
+Input *input_of_folder(const char *path);                    /* it has no bytes */
 void input_destroy(Input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_destroy)
 
+bool input_starts_with(const Input *input, const char *text);
 bool input_contains(const Input *input, const char *text);
 const char *input_name(const Input *input); /* the last part of its path */
 

@@ -100,9 +100,8 @@ Dataset *import_paths(const Arguments *arguments, const char *const *paths, Impo
     options.resolve.executable = value_of(arguments, "exe");
     options.resolve.allow_mismatch = given(arguments, "allow-mismatch");
     options.resolve.keep_clones = given(arguments, "no-fold-clones");
-    options.raw_folder = raw_folder && *raw_folder ? raw_folder : NULL;
-    if (given(arguments, "method"))
-        options.raw_method = value_of(arguments, "method")[0];
+    options.recordings_folder = raw_folder && *raw_folder ? raw_folder : NULL;
+    options.method = value_of(arguments, "method");
     options.skip_bad = given(arguments, "skip-bad");
     options.remarks = remarks;
     options.progress = isatty(STDERR_FILENO) ? show_progress : NULL;

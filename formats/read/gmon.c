@@ -404,5 +404,9 @@ const Format gmon_format = {
     .unranked = true,
     .probe_opening = probe_opening,
     .probe_whole = probe_old_bsd,
+    .default_file_name = "gmon.out",
+    .one_executable = true,
+    .sampled_note = NOTE_SHARED_LIBRARIES,
+    .derived_slots = &propagated_arc_times,
     .read = read_gmon,
 };

@@ -1,5 +1,6 @@
 #include "formats/read/native.h"
 
+#include "formats/read/native_names.h"
 #include "formats/scan.h"
 #include "lib/model/statistics.h"
 #include "lib/util/limits.h"
@@ -500,5 +501,7 @@ const Format native_format = {
     .role = FILES_ARE_PEERS,
     .probe_opening = native_probe,
     .identify = native_identify,
+    .is_recording_of = native_is_recording_of,
+    .unify_name_pattern = native_unify_name_pattern,
     .read = read_native,
 };

@@ -1,118 +1,75 @@
 #include "lib/import/import.h"
 
+#include "lib/import/run_notes.h"
 #include "lib/import/sources.h"
 #include "lib/import/spool.h"
 #include "lib/import/worker.h"
 #include "lib/store/store.h"
 #include "lib/util/plural.h"
-#include "lib/util/ranges.h"
 
-enum { BAD_FILES_NAMED = 10, FEW_SAMPLES = 100 };
+#include <string.h>
 
-static void note_ranks(Run *run, const char *topic, const RangeList *ranks, const char *singular,
-                       const char *several)
-{
-    g_tree_remove(run->notes, topic);
-    g_autofree char *listed = range_list_words(ranks);
-    if (ranks->count == 1) {
-        run_note(run, topic, "rank %s %s", listed, singular);
-    } else if (ranks->count) {
-        run_note(run, topic, "%u ranks (%s) %s", ranks->count, listed, several);
-    }
-}
+enum { BAD_FILES_NAMED = 10 };
 
-static void note_partial(Dataset *dataset, RangeList *partial)
-{
-    const char *cause = dictionary_get(dataset->run->facts, FACT_ENDED_BY);
-    g_autofree char *early = g_strdup_printf("ended early (%s)", cause ? cause : "cause unknown"),
-                    *singular = g_strdup_printf("was %s, so its figures are partial", early),
-                    *several = g_strdup_printf("were %s, so their figures are partial", early);
-    note_ranks(dataset->run, "partial peers", partial, singular, several);
-}
-
-static void note_peers(Dataset *dataset)
-{
-    RangeList missing = {0}, partial = {0};
-    int32_t next = 0;
-    for (guint i = 0; i < dataset->peers->len; i++) {
-        const PeerInfo *peer = &g_array_index(dataset->peers, PeerInfo, i);
-        range_list_add(&missing, next, peer->rank - 1);
-        next = peer->rank + 1;
-        if (peer->partial)
-            range_list_add(&partial, peer->rank, peer->rank);
-    }
-    range_list_add(&missing, next, run_expected_peers(dataset->run) - 1);
-    note_ranks(dataset->run, NOTE_MISSING_PEERS, &missing, "is missing; the statistics cover the other ranks",
-               "are missing; the statistics cover the other ranks");
-    note_partial(dataset, &partial);
-}
-
-/* A run without any samples keeps its reader's note on why. */
-static void note_few_samples(Dataset *dataset)
-{
-    Run *run = dataset->run;
-    const Figure time = dataset->totals[KIND_ROUTINE].sums[SLOT_SELF];
-    if (!run->sample_period || time <= 0)
-        return;
-    const Figure samples = MAX(1, figure_round((double)time / (double)run->sample_period));
-    g_tree_remove(run->notes, "samples");
-    if (samples < FEW_SAMPLES) {
-        run_note(run, "samples",
-                 "Only %d sample%s: too few samples to trust the times. A longer run would help.",
-                 (int)samples, plural(samples));
-    }
-}
-
-void note_whole_run(Dataset *dataset)
-{
-    note_peers(dataset);
-    note_few_samples(dataset);
-}
-
-static int compare_texts(gconstpointer a, gconstpointer b)
+static int compare_naturally(gconstpointer a, gconstpointer b)
 {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void report_bad_files(const Plan *plan, const ImportOptions *options, Run *run)
+static void report_bad_files(GPtrArray *failures, GPtrArray *remarks, Run *run)
 {
-    g_ptr_array_sort(plan->bad, compare_texts);
-    for (guint i = 0; i < MIN(plan->bad->len, BAD_FILES_NAMED); i++)
-        g_ptr_array_add(options->remarks, g_strconcat("skipped ", plan->bad->pdata[i], NULL));
-    if (plan->bad->len) {
-        run_note(run, NOTE_BAD_FILES, "%u file%s could not be read, and the run is without %s",
-                 plan->bad->len, plural(plan->bad->len), plan->bad->len == 1 ? "it" : "them");
-    }
+    const guint count = failures->len;
+    if (count == 0)
+        return;
+    g_ptr_array_sort(failures, compare_naturally); /* workers add them in any order */
+    for (guint i = 0; i < MIN(count, BAD_FILES_NAMED); i++)
+        g_ptr_array_add(remarks, g_strconcat("skipped ", failures->pdata[i], NULL));
+    run_note(run, NOTE_BAD_FILES, "%u file%s could not be read, and the run is without %s", count,
+             plural(count), count == 1 ? "it" : "them");
 }
 
-static char *name_after_path(const char *path)
+static bool fail_empty(const Plan *plan, const char *what_it_lacks, GError **error)
 {
-    g_autofree char *absolute = g_canonicalize_filename(strcmp(path, "-") == 0 ? "stdin" : path, NULL);
+    return fail(error, ERROR_INPUT, "%s: it holds no %s", file_at(plan->chosen.files, 0)->path,
+                what_it_lacks);
+}
+
+static bool check_has_peers(const Plan *plan, const Dataset *dataset, GError **error)
+{
+    if (dataset->peers->len > 0)
+        return true;
+    if (plan->units->len == 0)
+        return true; /* there are more shards than units */
+    if (plan->chosen.failures->len > 0)
+        return fail_all_files_bad(&plan->chosen, error);
+    return fail_empty(plan, "figures", error);
+}
+
+static bool check_has_figures(const Plan *plan, const Dataset *dataset, GError **error)
+{
+    if (dataset->peers->len == 0 || !plan->format->needs_figures)
+        return true;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (dataset_has(dataset, kind))
+            return true;
+    }
+    /* A reader that finds nothing may have noted why. */
+    GTreeNode *note = g_tree_node_first(dataset->run->notes);
+    if (note)
+        return fail(error, ERROR_INPUT, "%s", (const char *)g_tree_node_value(note));
+    return fail_empty(plan, plan->format->family ? plan->format->family : "figures", error);
+}
+
+static char *name_for_run(const Run *run, const ImportOptions *options)
+{
+    if (options->name)
+        return g_strdup(options->name);
+    const char *path = run->program ? run->program : options->paths[0];
+    if (strcmp(path, "-") == 0)
+        return g_strdup("stdin");
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *name = g_path_get_basename(absolute);
     return g_strconcat(run_name_is_reserved(name) ? "run-" : "", name, NULL);
-}
-
-/* Listings without their sources, and tracefiles without records, are read without fault but hold nothing. */
-static bool check_has_counts(const Plan *plan, const Dataset *dataset, GError **error)
-{
-    if (!dataset->peers->len || file_at(plan->files, 0)->format->role != FILES_ARE_PARTS ||
-        dataset_has(dataset, KIND_LINE_COUNT) || dataset_has(dataset, KIND_ROUTINE))
-        return true;
-    GTreeNode *reason = g_tree_node_first(dataset->run->notes);
-    return reason ? fail(error, ERROR_INPUT, "%s", (const char *)g_tree_node_value(reason))
-                  : fail(error, ERROR_INPUT, "%s: it holds no line counts", file_at(plan->files, 0)->path);
-}
-
-static bool check_has_peers(const Plan *plan, const ImportOptions *options, const Dataset *dataset,
-                            GError **error)
-{
-    if (dataset->peers->len || (options->shard.count && plan->units->len == 0))
-        return true;
-    if (plan->bad->len) {
-        return fail(error, ERROR_INPUT, "no file could be read; the first: %s",
-                    (const char *)plan->bad->pdata[0]);
-    }
-    return fail(error, ERROR_INPUT, "%s: it holds no figures", file_at(plan->files, 0)->path);
 }
 
 Dataset *import_files(const ImportOptions *options, GError **error)
@@ -121,25 +78,30 @@ Dataset *import_files(const ImportOptions *options, GError **error)
     if (!plan)
         return NULL;
     ResolveOptions resolve = options->resolve;
-    resolve.executable = resolve.executable ? resolve.executable : plan->executable;
+    if (!resolve.executable)
+        resolve.executable = plan->chosen.executable;
     g_autoptr(Executables) executables = executables_create(&resolve);
     g_autoptr(Dataset) dataset = spooled_dataset_create(run_create(), options->scratch_folder);
     Run *run = dataset->run;
-    run->flags = options->summary_only ? RUN_SUMMARY_ONLY : 0;
+    if (options->summary_only)
+        run->flags |= RUN_SUMMARY_ONLY;
+
     if (!read_units(plan, options, executables, dataset, error))
         return NULL;
-    report_bad_files(plan, options, run);
-    if (!check_has_peers(plan, options, dataset, error) || !dataset_add_up(dataset, error) ||
-        !check_has_counts(plan, dataset, error))
+    report_bad_files(plan->chosen.failures, options->remarks, run);
+    if (!check_has_peers(plan, dataset, error))
+        return NULL;
+    if (!dataset_add_up(dataset, error))
+        return NULL;
+    if (!check_has_figures(plan, dataset, error))
         return NULL;
 
     executables_describe_run(executables, run, dataset->catalog, dataset->summaries);
     keep_hot_sources(dataset, &options->places);
-    run->format = g_strdup(plan->files->len ? file_at(plan->files, 0)->format->name : "none");
-    run->name = options->name ? g_strdup(options->name)
-                              : name_after_path(run->program ? run->program : options->paths[0]);
+    run->format = g_strdup(plan->format ? plan->format->name : "none");
+    run->name = name_for_run(run, options);
     note_whole_run(dataset);
-    if (options->shard.count)
-        shard_mark(run, options->shard, plan->whole_list);
+    if (options->shard.count > 0)
+        shard_mark(run, options->shard, plan->found.digest);
     return g_steal_pointer(&dataset);
 }

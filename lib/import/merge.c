@@ -1,5 +1,6 @@
 #include "lib/import/merge.h"
 
+#include "lib/import/join_shards.h"
 #include "lib/import/shard.h"
 #include "lib/import/spool.h"
 #include "lib/util/ranges.h"
@@ -26,7 +27,7 @@ typedef struct {
     Store *target;
     const MergeOptions *options;
     MergeOutcome *outcome;
-    GHashTable *family_of; /* by shard_family */
+    GHashTable *family_of; /* by shard_set_key */
     GPtrArray *families;
 } Merge;
 
@@ -46,7 +47,7 @@ static void family_destroy(Family *family)
 static bool add_part(const Merge *merge, const char *path, const Run *run)
 {
     Shard shard = {0};
-    g_autofree char *key = shard_family(run, &shard);
+    g_autofree char *key = shard_set_key(run, &shard);
     if (!key)
         return false;
     Family *family = g_hash_table_lookup(merge->family_of, key);
@@ -133,7 +134,7 @@ static bool join_part(const Merge *merge, Dataset *whole, const Part *part, GErr
     if (part->path && !source)
         return false;
     g_autoptr(Dataset) dataset = store_load_run(source ? source : merge->target, part->id, error);
-    return dataset && shard_join(whole, dataset, error);
+    return dataset && join_shard(whole, dataset, error);
 }
 
 static bool join_family(const Merge *merge, const Family *family, GError **error)
@@ -159,7 +160,8 @@ static bool join_family(const Merge *merge, const Family *family, GError **error
             return false;
     }
     whole->run->uuid = g_strdup(g_checksum_get_string(identity));
-    return shard_finish(whole, error) && add_unless_known(merge, whole, &merge->outcome->joined, error);
+    return finish_joining_shards(whole, error) &&
+           add_unless_known(merge, whole, &merge->outcome->joined, error);
 }
 
 static bool is_same_file(const char *a, const char *b)

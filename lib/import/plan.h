@@ -1,22 +1,20 @@
-/* Deciding which of the files found make the run, and which peer each one is. */
+/* What an import will read: the files of the run, grouped into units with their ranks. */
 #pragma once
 
-#include "lib/import/survey.h"
+#include "lib/import/choose.h"
 
-/* Files that are read together, by one worker: files[first .. first + count) of the plan. */
+/* Files that are read together, by one worker. They follow one another among the chosen files. */
 typedef struct {
-    guint first;
-    guint count;
+    guint first_file;
+    guint file_count;
     int32_t rank;
 } ImportUnit;
 
 typedef struct {
-    GPtrArray *found; /* owns the InputFiles */
-    GPtrArray *files; /* those to read */
-    GArray *units;
-    const char *executable; /* one that was among the paths, or NULL */
-    char *whole_list;       /* a digest of every path found, the same in each shard of a run */
-    GPtrArray *bad;         /* why each file that --skip-bad dropped could not be read */
+    FoundFiles found;
+    ChosenFiles chosen;
+    const Format *format; /* of the first chosen file; NULL in a shard that has none */
+    GArray *units;        /* in a shard, only its own */
 } Plan;
 
 Plan *plan_create(const ImportOptions *options, GError **error);

@@ -16,14 +16,19 @@ bool shard_parse(const char *text, Shard *shard);
 /* This process's part under mpirun or srun. */
 bool shard_from_launcher(Shard *shard, GError **error);
 
-/* `whole` is a digest that is the same in all shards of one import. */
-void shard_mark(Run *run, Shard shard, const char *whole);
+typedef struct {
+    guint first;
+    guint end; /* exclusive */
+} ShardRange;
+
+/* The shard's part of a list of that length. */
+ShardRange shard_range(Shard shard, guint length);
+
+/* Makes the run say which shard it is. `digest` is the same in all shards of one import. */
+void shard_mark(Run *run, Shard shard, const char *digest);
+
+/* Undoes that, in the run that the shards were joined into. */
+void shard_unmark(Run *run);
 
 /* What all shards of the run's import share, or NULL if the run is no shard. The caller frees it. */
-char *shard_family(const Run *run, Shard *shard);
-
-/* Adds a shard's peers and figures to a spooled dataset. */
-bool shard_join(Dataset *whole, Dataset *part, GError **error);
-
-/* After the last shard_join. */
-bool shard_finish(Dataset *whole, GError **error);
+char *shard_set_key(const Run *run, Shard *shard);

@@ -7,13 +7,16 @@
 #include "lib/util/limits.h"
 #include "lib/util/parallel.h"
 
+/* What the workers share. */
 typedef struct {
     Plan *plan;
     const ImportOptions *options;
     Executables *executables;
-    gint next_unit;
-    gint stopped;
-    GMutex lock; /* for everything below */
+    guint workers;
+    gint next_unit; /* atomic */
+    gint stopped;   /* atomic: something has failed */
+
+    GMutex lock; /* for the fields below, and the plan's list of failures */
     Dataset *dataset;
     size_t units_done;
     GError *failure; /* of the earliest unit that failed, so that the message does not depend on timing */
@@ -23,30 +26,58 @@ typedef struct {
 typedef struct {
     Job *job;
     Catalog *catalog;
-    CatalogMap *map; /* NULL for a lone worker, which works in the run's own catalog and summaries */
+    CatalogMap
+        *map; /* to the run's catalog; NULL for a lone worker, which uses the run's catalog and summaries */
     Summary *summaries[KIND_COUNT];
     Resolver *resolver;
-    PackedPeer packed;
+    PackedPeer packed; /* the latest peer */
 } Worker;
 
-static uint32_t count_threads(const Peer *peer)
+static void worker_init(Worker *worker, Job *job)
 {
-    uint32_t threads = 1;
-    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (peer->rows[kind].count) {
-            threads = MAX(threads,
-                          MIN(peer->rows[kind].rows[peer->rows[kind].count - 1].thread, LIMIT_THREADS) + 1);
-        }
-    }
-    return threads;
+    Dataset *dataset = job->dataset;
+    const bool alone = job->workers == 1;
+    *worker = (Worker){
+        .job = job,
+        .catalog = alone ? dataset->catalog : catalog_create(),
+        .packed.bytes = g_byte_array_new(),
+    };
+    if (!alone)
+        worker->map = catalog_map_create(worker->catalog, dataset->catalog);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        worker->summaries[kind] = alone ? dataset->summaries[kind] : summary_create(kind);
+    worker->resolver = resolver_create(job->executables, worker->catalog);
 }
 
+static void worker_clear(Worker *worker)
+{
+    resolver_destroy(worker->resolver);
+    g_byte_array_unref(worker->packed.bytes);
+    if (!worker->map)
+        return;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        summary_destroy(worker->summaries[kind]);
+    catalog_map_destroy(worker->map);
+    catalog_destroy(worker->catalog);
+}
+
+/* Expects combined rows. Stops counting just past the limit. */
+static uint32_t count_threads(const Peer *peer)
+{
+    uint32_t last_thread = 0;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        const Rows *rows = &peer->rows[kind];
+        if (rows->count > 0)
+            last_thread = MAX(last_thread, rows->rows[rows->count - 1].thread);
+    }
+    return MIN(last_thread, LIMIT_THREADS) + 1;
+}
+
+/* Resolves addresses and derives what the files leave implicit. The run is not touched yet. */
 static bool complete_peers(Worker *worker, Reading *reading, GError **error)
 {
     for (guint i = 0; i < reading->peers->len; i++) {
         Peer *peer = reading->peers->pdata[i];
-        if (peer->raw && peer->derive & DERIVE_TIMES_FROM_ARCS)
-            reading->run->flags |= RUN_ARCS_PROPAGATED;
         if (peer->raw && !resolver_resolve(worker->resolver, reading, peer, error))
             return false;
         if (!peer_complete(peer, error)) {
@@ -61,195 +92,260 @@ static bool complete_peers(Worker *worker, Reading *reading, GError **error)
     return true;
 }
 
+static bool keeps_rows(const Job *job, Kind kind)
+{
+    if (job->options->summary_only)
+        return false;
+    const bool only_peer = job->plan->format->role == FILES_ARE_PARTS;
+    return !(only_peer && summary_stands_for_only_peer(kind));
+}
+
 static void pack_peer(Worker *worker, const Peer *peer, const Run *run)
 {
-    g_byte_array_set_size(worker->packed.bytes, 0);
+    GByteArray *bytes = worker->packed.bytes;
+    g_byte_array_set_size(bytes, 0);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        /* Files of line counts make one peer, whose rows its summary repeats. */
-        const bool repeated =
-            kind == KIND_LINE_COUNT && file_at(worker->job->plan->files, 0)->format->role == FILES_ARE_PARTS;
-        if (peer->rows[kind].count && !repeated && !worker->job->options->summary_only) {
-            rows_pack_slots(&peer->rows[kind], worker->map ? catalog_map_items(worker->map, kind) : NULL,
-                            packed_slots(run, kind), worker->packed.bytes);
+        if (peer->rows[kind].count > 0 && keeps_rows(worker->job, kind)) {
+            const Id *item_map = worker->map ? catalog_map_items(worker->map, kind) : NULL;
+            rows_pack_slots(&peer->rows[kind], item_map, run_packed_slots(run, kind), bytes);
         }
-        worker->packed.ends[kind] = worker->packed.bytes->len;
+        worker->packed.ends[kind] = bytes->len;
     }
+}
+
+/* Folds the peer's threads together, so pack it first. */
+static bool summarise_peer(Worker *worker, Peer *peer, const Run *run, GError **error)
+{
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (!rows_fold_threads(&peer->rows[kind], kind, run_thread_rule(run), error))
+            return false;
+        if (!summary_add_peer(worker->summaries[kind], peer->rank, &peer->rows[kind], error))
+            return false;
+    }
+    return true;
 }
 
 static bool add_peer(Worker *worker, Peer *peer, const Run *run, GError **error)
 {
-    Job *job = worker->job;
-    const PeerInfo info = {peer->rank,  count_threads(peer), peer->partial,
-                           peer->label, peer->host,          peer->details};
+    const PeerInfo info = {
+        .rank = peer->rank,
+        .threads = count_threads(peer),
+        .partial = peer->partial,
+        .label = peer->label,
+        .host = peer->host,
+        .details = peer->details,
+    };
     pack_peer(worker, peer, run);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!rows_fold_threads(&peer->rows[kind], kind, run_thread_rule(run), error) ||
-            !summary_add_peer(worker->summaries[kind], peer->rank, &peer->rows[kind], error))
-            return false;
-    }
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->lock);
-    (void)locker;
-    return spooled_dataset_add(job->dataset, &info, &worker->packed, error);
+    if (!summarise_peer(worker, peer, run, error))
+        return false;
+    Job *job = worker->job;
+    g_mutex_lock(&job->lock);
+    const bool added = spooled_dataset_add(job->dataset, &info, &worker->packed, error);
+    g_mutex_unlock(&job->lock);
+    return added;
 }
 
-static bool share_findings(Worker *worker, const Reading *reading, GError **error)
+/* Gives the run the worker's new items, and the reader's facts and notes. */
+static bool update_run(Worker *worker, const Reading *reading, GError **error)
 {
-    g_mutex_lock(&worker->job->lock);
+    Job *job = worker->job;
+    g_mutex_lock(&job->lock);
     if (worker->map)
         catalog_map_update(worker->map);
-    const bool alike = run_absorb(worker->job->dataset->run, reading->run, error);
-    g_mutex_unlock(&worker->job->lock);
-    if (!alike)
+    const bool absorbed = run_absorb(job->dataset->run, reading->run, error);
+    g_mutex_unlock(&job->lock);
+    if (!absorbed)
         g_prefix_error(error, "%s: ", reading->input->path);
-    return alike;
+    return absorbed;
 }
 
 static bool add_peers(Worker *worker, Reading *reading, GError **error)
 {
-    if (!share_findings(worker, reading, error))
+    if (!update_run(worker, reading, error))
         return false;
     for (guint i = 0; i < reading->peers->len; i++) {
         if (!add_peer(worker, reading->peers->pdata[i], reading->run, error))
             return false;
     }
-    g_ptr_array_set_size(reading->peers, 0);
+    reading_drop_peers(reading);
     return true;
 }
 
 static bool hand_over(Reading *reading, GError **error)
 {
-    return complete_peers(reading->owner, reading, error) && add_peers(reading->owner, reading, error);
+    Worker *worker = reading->owner;
+    if (!complete_peers(worker, reading, error))
+        return false;
+    return add_peers(worker, reading, error);
 }
 
-/* Under --skip-bad, takes the error and gives true. */
-static bool forgive(Job *job, GError **error)
+/* For --skip-bad: moves the error to the plan's list. */
+static void skip_bad_file(Job *job, GError **error)
 {
-    if (!job->options->skip_bad)
-        return false;
     g_mutex_lock(&job->lock);
-    g_ptr_array_add(job->plan->bad, g_strdup((*error)->message));
+    g_ptr_array_add(job->plan->chosen.failures, g_strdup((*error)->message));
     g_mutex_unlock(&job->lock);
     g_clear_error(error);
-    return true;
 }
 
-/* Reads one more file of a unit. If it is bad, the unit's one peer is left without any of its rows. */
-static bool read_part(const Format *format, Reading *reading, const Input *input, GError **error)
+/* Reads one more file of a unit. If it is bad, the rows that it added are taken back. */
+static bool read_or_undo(const Format *format, Reading *reading, const Input *input, GError **error)
 {
-    const guint peers = reading->peers->len;
-    Peer *peer = peers ? reading->peers->pdata[0] : NULL;
-    size_t counts[KIND_COUNT] = {0};
-    for (Kind kind = 0; peer && kind < KIND_COUNT; kind++)
-        counts[kind] = peer->rows[kind].count;
+    /* A unit of several files has one peer. */
+    Peer *peer = reading->peers->len > 0 ? reading->peers->pdata[0] : NULL;
+    size_t rows_before[KIND_COUNT] = {0};
+    if (peer) {
+        for (Kind kind = 0; kind < KIND_COUNT; kind++)
+            rows_before[kind] = peer->rows[kind].count;
+    }
     if (format_read(format, reading, input, error))
         return true;
-    if (peers == 0) {
-        g_hash_table_remove_all(reading->by_rank);
-        g_ptr_array_set_size(reading->peers, 0);
+    if (peer) {
+        for (Kind kind = 0; kind < KIND_COUNT; kind++)
+            peer->rows[kind].count = MIN(peer->rows[kind].count, rows_before[kind]);
+    } else {
+        reading_drop_peers(reading);
     }
-    for (Kind kind = 0; peer && kind < KIND_COUNT; kind++)
-        peer->rows[kind].count = MIN(peer->rows[kind].count, counts[kind]);
     return false;
+}
+
+/* Replaces *current, which the reading goes on naming in messages, once the file is open. */
+static bool read_file(InputFile *file, Reading *reading, Input **current, GError **error)
+{
+    Input *input = input_file_open(file, error);
+    if (!input)
+        return false;
+    input_destroy(*current);
+    *current = input;
+    return read_or_undo(file->format, reading, input, error);
 }
 
 static bool read_unit(Worker *worker, const ImportUnit *unit, GError **error)
 {
     Job *job = worker->job;
+    const GPtrArray *files = job->plan->chosen.files;
+    const bool skip_bad = job->options->skip_bad;
     g_autoptr(Input) input = NULL;
     g_auto(Reading) reading;
     reading_init(&reading, worker->catalog, resolver_for_readers(worker->resolver), unit->rank);
+    reading.alone = job->plan->units->len == 1 && job->options->shard.count == 0;
+    reading.may_be_skipped = skip_bad;
+    reading.hand_over = hand_over;
     reading.owner = worker;
-    reading.alone = job->plan->units->len == 1 && !job->options->shard.count;
-    reading.hand_over = job->options->skip_bad ? NULL : hand_over;
-    for (guint i = 0; i < unit->count; i++) {
-        InputFile *file = file_at(job->plan->files, unit->first + i);
-        Input *next = file->kept ? g_steal_pointer(&file->kept) : input_open(file->path, error);
-        if (next) {
-            input_destroy(input);
-            input = next;
-        }
-        if (!(next && read_part(file->format, &reading, input, error)) && !forgive(job, error)) {
-            if (job->plan->files->len > 1 && !file->format->declined && (*error)->code == ERROR_INPUT) {
-                char *advised = g_strconcat((*error)->message, " (--skip-bad imports the other files)", NULL);
-                g_free((*error)->message);
-                (*error)->message = advised;
-            }
+
+    for (guint i = 0; i < unit->file_count; i++) {
+        InputFile *file = file_at(files, unit->first_file + i);
+        if (read_file(file, &reading, &input, error))
+            continue;
+        if (!skip_bad) {
+            if (files->len > 1 && !file->format->declined && (*error)->code == ERROR_INPUT)
+                error_append(error, SKIP_BAD_ADVICE);
             return false;
         }
+        skip_bad_file(job, error);
     }
     if (reading.peers->len == 0)
         return true;
-    return complete_peers(worker, &reading, error) ? add_peers(worker, &reading, error) : forgive(job, error);
+    if (complete_peers(worker, &reading, error))
+        return add_peers(worker, &reading, error);
+    if (!skip_bad)
+        return false;
+    skip_bad_file(job, error);
+    return true;
 }
 
-static void record_outcome(Job *job, guint unit, GError *failure)
+static void stop_job(Job *job, guint unit, const GError *failure)
 {
     g_mutex_lock(&job->lock);
-    if (failure && (!job->failure || unit < job->failed_unit)) {
+    if (!job->failure || unit < job->failed_unit) {
         g_clear_error(&job->failure);
-        job->failure = g_steal_pointer(&failure);
+        job->failure = g_error_copy(failure);
         job->failed_unit = unit;
-        g_atomic_int_set(&job->stopped, true);
     }
-    if (job->options->progress && unit < job->plan->units->len)
-        job->options->progress(++job->units_done, job->plan->units->len);
     g_mutex_unlock(&job->lock);
-    g_clear_error(&failure);
+    g_atomic_int_set(&job->stopped, true);
 }
 
+static void count_unit_done(Job *job)
+{
+    if (!job->options->progress)
+        return;
+    g_mutex_lock(&job->lock);
+    job->units_done++;
+    job->options->progress(job->units_done, job->plan->units->len);
+    g_mutex_unlock(&job->lock);
+}
+
+/* Call with the lock held. */
 static bool merge_summaries(Worker *worker, GError **error)
 {
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        summary_settle(worker->summaries[kind]);
-    if (!worker->map)
-        return true;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker->job->lock);
-    (void)locker;
     catalog_map_finish(worker->map);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!summary_merge(worker->job->dataset->summaries[kind], worker->summaries[kind],
-                           catalog_map_items(worker->map, kind), error))
+        Summary *whole = worker->job->dataset->summaries[kind];
+        if (!summary_merge(whole, worker->summaries[kind], catalog_map_items(worker->map, kind), error))
             return false;
     }
     return true;
 }
 
-static void work(void *context, guint index)
+static bool finish_summaries(Worker *worker, GError **error)
+{
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        summary_settle(worker->summaries[kind]);
+    if (!worker->map)
+        return true;
+    g_mutex_lock(&worker->job->lock);
+    const bool merged = merge_summaries(worker, error);
+    g_mutex_unlock(&worker->job->lock);
+    return merged;
+}
+
+static void read_until_none_is_left(Worker *worker)
+{
+    Job *job = worker->job;
+    const GArray *units = job->plan->units;
+    while (!g_atomic_int_get(&job->stopped)) {
+        const guint unit = (guint)g_atomic_int_add(&job->next_unit, 1);
+        if (unit >= units->len)
+            return;
+        g_autoptr(GError) failure = NULL;
+        if (!read_unit(worker, &g_array_index(units, ImportUnit, unit), &failure))
+            stop_job(job, unit, failure);
+        count_unit_done(job);
+    }
+}
+
+static void run_worker(void *context, guint index)
 {
     (void)index;
     Job *job = context;
-    const bool alone = parallel_width(job->plan->units->len) == 1;
-    g_autoptr(Catalog) catalog = alone ? NULL : catalog_create();
-    g_autoptr(CatalogMap) map = alone ? NULL : catalog_map_create(catalog, job->dataset->catalog);
-    g_autoptr(GByteArray) packed = g_byte_array_new();
-    Worker worker = {
-        .job = job, .catalog = alone ? job->dataset->catalog : catalog, .map = map, .packed.bytes = packed};
-    g_autoptr(Resolver) resolver = worker.resolver = resolver_create(job->executables, worker.catalog);
-    (void)resolver;
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        worker.summaries[kind] = alone ? job->dataset->summaries[kind] : summary_create(kind);
-
-    for (guint unit; !g_atomic_int_get(&job->stopped) &&
-                     (unit = (guint)g_atomic_int_add(&job->next_unit, 1)) < job->plan->units->len;) {
-        GError *failure = NULL;
-        read_unit(&worker, &g_array_index(job->plan->units, ImportUnit, unit), &failure);
-        record_outcome(job, unit, failure);
+    Worker worker;
+    worker_init(&worker, job);
+    read_until_none_is_left(&worker);
+    g_autoptr(GError) failure = NULL;
+    if (!g_atomic_int_get(&job->stopped) && !finish_summaries(&worker, &failure)) {
+        const guint after_all_units = job->plan->units->len;
+        stop_job(job, after_all_units, failure);
     }
-    GError *failure = NULL;
-    if (!g_atomic_int_get(&job->stopped) && !merge_summaries(&worker, &failure))
-        record_outcome(job, G_MAXUINT, failure);
-    for (Kind kind = 0; !alone && kind < KIND_COUNT; kind++)
-        summary_destroy(worker.summaries[kind]);
+    worker_clear(&worker);
 }
 
 bool read_units(Plan *plan, const ImportOptions *options, Executables *executables, Dataset *dataset,
                 GError **error)
 {
-    Job job = {.plan = plan, .options = options, .executables = executables, .dataset = dataset};
+    Job job = {
+        .plan = plan,
+        .options = options,
+        .executables = executables,
+        .workers = parallel_width(plan->units->len),
+        .dataset = dataset,
+    };
     g_mutex_init(&job.lock);
-    parallel_run(parallel_width(plan->units->len), work, &job);
+    parallel_run(job.workers, run_worker, &job);
     g_mutex_clear(&job.lock);
-    if (job.failure)
+    if (job.failure) {
         g_propagate_error(error, job.failure);
-    return !job.failure;
+        return false;
+    }
+    return true;
 }

@@ -1,6 +1,6 @@
 #include "lib/model/dataset.h"
 
-#include "lib/model/derive.h"
+#include "lib/model/derived_slots.h"
 #include "lib/model/pack.h"
 
 void excerpt_clear(Excerpt *excerpt)
@@ -46,34 +46,46 @@ const GArray *dataset_peers(Dataset *dataset, GError **error)
 static bool rows_from_summary(Dataset *dataset, Kind kind, Rows *rows, GError **error)
 {
     const Summary *summary = dataset_summary(dataset, kind, error);
-    for (Id item = 1; summary && item <= summary_last_item(summary); item++) {
-        if (summary_tally(summary, item))
-            memcpy(rows_add(rows, item, 0), summary_tally(summary, item)->sums, sizeof(Figure[MAX_SLOTS]));
+    if (!summary)
+        return false;
+    for (Id item = 1; item <= summary_last_item(summary); item++) {
+        const Tally *tally = summary_tally(summary, item);
+        if (tally)
+            memcpy(rows_add(rows, item, 0), tally->sums, sizeof tally->sums);
     }
-    return summary != NULL;
+    return true;
 }
 
-/* Arcs' times would be half of a sampled run's store, and follow exactly from their calls and the routines.
- */
-static bool lacks_times(const Run *run, Kind kind)
+static bool unpack_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError **error)
 {
-    return kind == KIND_ARC && run->flags & RUN_ARCS_PROPAGATED;
+    /* The kind's items must be in the catalog, for the rows' ids to be checked. */
+    if (!dataset_summary(dataset, kind, error))
+        return false;
+    g_autoptr(GByteArray) packed = g_byte_array_new();
+    if (!dataset->source->read_packed(dataset, rank, kind, packed, error))
+        return false;
+    if (packed->len == 0)
+        return true;
+    if (!rows_unpack(packed->data, packed->len, catalog_last_item(dataset->catalog, kind), rows)) {
+        return fail(error, ERROR_STORE,
+                    "the store is damaged: the %s of peer %d cannot be read; import the run again",
+                    kind_info(kind)->name, rank);
+    }
+    return true;
 }
 
-unsigned packed_slots(const Run *run, Kind kind)
-{
-    return lacks_times(run, kind) ? 1U << SLOT_CALLS : (1U << kind_slots(kind)) - 1;
-}
-
-static bool propagate_again(Dataset *dataset, int32_t rank, Rows *arcs, GError **error)
+static bool fill_derived_slots(Dataset *dataset, int32_t rank, const DerivedSlots *derived, Rows *rows,
+                               GError **error)
 {
     g_autoptr(Peer) peer = peer_create(dataset->catalog, rank);
-    if (!dataset_rows(dataset, rank, KIND_ROUTINE, &peer->rows[KIND_ROUTINE], error))
+    if (!dataset_rows(dataset, rank, derived->needed_kind, &peer->rows[derived->needed_kind], error))
         return false;
-    peer->rows[KIND_ARC] = *arcs;
-    const bool derived = derive_from_arcs(peer, error);
-    peer->rows[KIND_ARC] = (Rows){0};
-    return derived;
+    /* The rows are only lent to the peer. */
+    peer->rows[derived->kind] = *rows;
+    const bool filled = derived->derive(peer, error);
+    *rows = peer->rows[derived->kind];
+    peer->rows[derived->kind] = (Rows){0};
+    return filled;
 }
 
 bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError **error)
@@ -81,23 +93,18 @@ bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError 
     rows->count = 0;
     if (!dataset_has(dataset, kind))
         return true;
-    if (kind == KIND_LINE_COUNT && dataset->run->peers == 1)
+    if (dataset->run->peers == 1 && summary_stands_for_only_peer(kind))
         return rows_from_summary(dataset, kind, rows, error);
     if (dataset->run->flags & RUN_SUMMARY_ONLY) {
         return fail(error, ERROR_NO_DATA,
                     "this needs the figures of each peer, and the run was stored with --summary-only");
     }
-    g_autoptr(GByteArray) packed = g_byte_array_new();
-    if (!dataset_summary(dataset, kind, error) ||
-        !dataset->source->read_packed(dataset, rank, kind, packed, error))
+    if (!unpack_rows(dataset, rank, kind, rows, error))
         return false;
-    if (packed->len &&
-        !rows_unpack(packed->data, packed->len, catalog_last_item(dataset->catalog, kind), rows)) {
-        return fail(error, ERROR_STORE,
-                    "the store is damaged: the %s of peer %d cannot be read; import the run again",
-                    kind_info(kind)->name, rank);
-    }
-    return !lacks_times(dataset->run, kind) || propagate_again(dataset, rank, rows, error);
+    const DerivedSlots *derived = run_derived_slots(dataset->run, kind);
+    if (!derived)
+        return true;
+    return fill_derived_slots(dataset, rank, derived, rows, error);
 }
 
 bool summary_total(const Summary *summary, KindTotal *total, GError **error)

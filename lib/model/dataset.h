@@ -76,8 +76,12 @@ const GArray *dataset_peers(Dataset *dataset, GError **error);
 /* Replaces the contents of `rows` with one peer's, by thread. ERROR_NO_DATA in a summary-only run. */
 bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError **error);
 
-/* The figures of a kind that a peer's packed rows hold, as bits. dataset_rows works out the others. */
-unsigned packed_slots(const Run *run, Kind kind);
+/* Whether, in a run of one peer, dataset_rows gives that kind from the summary, so that it need not be
+ * packed. Line counts have no threads, and come by the million. */
+static inline bool summary_stands_for_only_peer(Kind kind)
+{
+    return kind == KIND_LINE_COUNT;
+}
 
 /* Sets totals, run->peers and the order of the peers, once summaries and peers are complete. */
 bool dataset_add_up(Dataset *dataset, GError **error);

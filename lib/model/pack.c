@@ -1,5 +1,6 @@
 #include "lib/model/pack.h"
 
+#include "lib/util/byte_cursor.h"
 #include "lib/util/limits.h"
 
 #include <zlib.h>
@@ -104,66 +105,56 @@ void rows_pack(const Rows *rows, const Id *item_map, GByteArray *out)
     rows_pack_slots(rows, item_map, ALL_SLOTS, out);
 }
 
-typedef struct {
-    const uint8_t *at;
-    const uint8_t *end;
-} Cursor;
-
-static bool take_varint(Cursor *cursor, uint64_t largest, uint64_t *value)
-{
-    uint64_t taken = 0;
-    for (unsigned shift = 0; shift < 63 && cursor->at < cursor->end; shift += 7) {
-        const uint8_t byte = *cursor->at++;
-        taken |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80) {
-            *value = taken;
-            return taken <= largest;
-        }
-    }
-    return false;
-}
-
-static bool take_figures(Cursor *cursor, unsigned marks, Figure *figures)
+static inline bool take_figures(ByteCursor *cursor, unsigned marks, Figure *figures)
 {
     for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
         if (!(marks & 1U << slot))
             continue;
-        const bool scaled = slot == SLOT_SELF && (marks & WHOLE_MILLISECONDS);
-        uint64_t value = 0;
-        if (!take_varint(cursor, scaled ? INT64_MAX / MILLISECOND : INT64_MAX, &value))
+        const bool in_milliseconds = slot == SLOT_SELF && marks & WHOLE_MILLISECONDS;
+        const uint64_t largest = in_milliseconds ? INT64_MAX / MILLISECOND : INT64_MAX;
+        const uint64_t value = byte_cursor_take_varint(cursor);
+        if (value > largest)
             return false;
-        figures[slot] = (Figure)value * (scaled ? MILLISECOND : 1);
+        figures[slot] = in_milliseconds ? (Figure)value * MILLISECOND : (Figure)value;
     }
-    return true;
+    return !cursor->failed;
+}
+
+/* Takes what stands before a row's figures, and changes `row` from the previous row to this one. */
+static inline bool take_row_head(ByteCursor *cursor, Id last_item, Previous *row)
+{
+    const uint64_t head = byte_cursor_take_varint(cursor);
+    const bool marks_follow = head & 1;
+    const uint64_t zigzag_step = head >> 1;
+    if (marks_follow)
+        row->marks = (unsigned)byte_cursor_take_integer(cursor, 1);
+    if (row->marks & RESERVED)
+        return false;
+    if (row->marks & NEW_THREAD) {
+        const uint64_t thread_step = byte_cursor_take_varint(cursor);
+        if (thread_step >= LIMIT_THREADS - row->thread)
+            return false;
+        row->thread += (uint32_t)thread_step;
+    }
+    row->item += (int64_t)(zigzag_step >> 1) ^ -(int64_t)(zigzag_step & 1);
+    return row->item >= 1 && row->item <= last_item;
 }
 
 bool rows_unpack(const uint8_t *bytes, size_t size, Id last_item, Rows *rows)
 {
     rows->count = 0;
-    uint32_t checksum = 0;
     if (size < CHECKSUM_BYTES)
         return false;
-    Cursor cursor = {bytes, bytes + size - CHECKSUM_BYTES};
-    memcpy(&checksum, cursor.end, CHECKSUM_BYTES);
-    if (GUINT32_FROM_LE(checksum) != crc32_z(0, bytes, size - CHECKSUM_BYTES))
+    const size_t rows_size = size - CHECKSUM_BYTES;
+    if (bytes_to_integer(bytes + rows_size, CHECKSUM_BYTES, false) != crc32_z(0, bytes, rows_size))
         return false;
 
-    int64_t item = 0;
-    uint64_t thread = 0;
-    for (unsigned marks = 0; cursor.at < cursor.end;) {
-        uint64_t thread_step = 0, head = 0;
-        if (!take_varint(&cursor, 4 * (uint64_t)last_item + 1, &head) ||
-            (head & 1 && cursor.at == cursor.end))
+    ByteCursor cursor = byte_cursor_start(bytes, rows_size, false);
+    Previous row = {0};
+    while (byte_cursor_has_more(&cursor)) {
+        if (!take_row_head(&cursor, last_item, &row))
             return false;
-        if (head & 1)
-            marks = *cursor.at++;
-        if (marks & RESERVED || (marks & NEW_THREAD && !take_varint(&cursor, LIMIT_THREADS, &thread_step)))
-            return false;
-        const uint64_t step = head >> 1;
-        thread += thread_step;
-        item += (int64_t)(step >> 1) ^ -(int64_t)(step & 1);
-        if (item < 1 || item > last_item || thread >= LIMIT_THREADS ||
-            !take_figures(&cursor, marks, rows_add(rows, (Id)item, (uint32_t)thread)))
+        if (!take_figures(&cursor, row.marks, rows_add(rows, (Id)row.item, row.thread)))
             return false;
     }
     return true;

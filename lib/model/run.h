@@ -19,7 +19,7 @@ typedef enum {
     RUN_SUMMARY_ONLY = 1 << 3,     /* per-peer detail was not kept */
     RUN_SORT_BY_TOTAL = 1 << 4,    /* inclusive time is the natural order: a native interval run */
     RUN_NOT_TIME = 1 << 5,         /* "times" are plain weights (samples, cycles), stored 1 to 1 */
-    RUN_ARCS_PROPAGATED = 1 << 6,  /* we did that sharing, so a peer's packed arcs hold only their calls */
+    RUN_ARCS_PROPAGATED = 1 << 6,  /* packed arcs hold only their calls: see derived_slots.h */
 } RunFlags;
 
 /* Keys of Run.facts that the analyses rely on. Others are only listed by `runs show`. */

@@ -17,3 +17,6 @@ typedef enum {
 
 /* Sets *error and gives false, so that a function can `return fail(...)`. */
 #define fail(error, code, ...) (g_set_error((error), PROFKIT_ERROR, (code), __VA_ARGS__), false)
+
+/* Adds to the end of the message, as g_prefix_error adds to its start. Does nothing without an error. */
+void error_append(GError **error, const char *text);

@@ -1,5 +1,5 @@
 /* Statistics over peers equal those worked out naively, however the peers were ordered, split and stored. */
-#include "lib/import/shard.h"
+#include "lib/import/join_shards.h"
 #include "tests/unit/fixture.h"
 
 #include <math.h>
@@ -145,9 +145,9 @@ static void test_stored_and_merged(void)
             g_autoptr(Dataset) part = import_part(&truth, shard, shards);
             ASSERT_OK(store_add_run, store, part);
             g_autoptr(Dataset) stored_part = ASSERT_OK(store_load_run, store, part->run->id);
-            ASSERT_OK(shard_join, whole, stored_part);
+            ASSERT_OK(join_shard, whole, stored_part);
         }
-        ASSERT_OK(shard_finish, whole);
+        ASSERT_OK(finish_joining_shards, whole);
         check_dataset(&truth, whole);
         ASSERT_OK(store_add_run, store, whole);
         g_autoptr(Dataset) stored = ASSERT_OK(store_load_run, store, whole->run->id);

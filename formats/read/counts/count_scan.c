@@ -6,33 +6,19 @@
 #include <math.h>
 #include <string.h>
 
-void counts_warn(Reading *reading, const char *topic, const char *format, ...)
-{
-    if (dictionary_get(reading->run->notes, topic))
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (reading->lines.number) {
-        run_note(reading->run, topic, "%s:%u: %s", reading->input->path, reading->lines.number, message);
-    } else {
-        run_note(reading->run, topic, "%s: %s", reading->input->path, message);
-    }
-}
-
 static Count saturated(Reading *reading)
 {
-    counts_warn(reading, "huge counts", "a count passes 2^63 and is shown as that; it is probably damaged");
+    reading_note_once(reading, "huge counts",
+                      "a count passes 2^63 and is shown as that; it is probably damaged");
     return (Count){INT64_MAX, true};
 }
 
 Count count_of_signed(Reading *reading, int64_t value)
 {
     if (value < 0) {
-        counts_warn(reading, "negative counts",
-                    "a negative count was taken as 0. Threads damage counters unless the program is "
-                    "compiled with -fprofile-update=atomic");
+        reading_note_once(reading, "negative counts",
+                          "a negative count was taken as 0. Threads damage counters unless the program is "
+                          "compiled with -fprofile-update=atomic");
     }
     return (Count){MAX(value, 0), value < 0};
 }
@@ -43,7 +29,8 @@ Count count_of_real(Reading *reading, double value)
         return count_of_signed(reading, -1);
     if (value >= 0x1p63)
         return saturated(reading);
-    counts_warn(reading, "rounded counts", "large counts are rounded in this file, and so are approximate");
+    reading_note_once(reading, "rounded counts",
+                      "large counts are rounded in this file, and so are approximate");
     return (Count){figure_round(value), true};
 }
 

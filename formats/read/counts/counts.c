@@ -39,15 +39,15 @@ static void memory_destroy(void *data)
 
 static Memory *memory_of(Reading *reading)
 {
-    if (!reading->memory) {
+    if (!reading->unit_state) {
         const Memory memory = {
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, source_destroy),
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
             g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free)};
-        reading->memory = g_memdup2(&memory, sizeof memory);
-        reading->forget = memory_destroy;
+        reading->unit_state = g_memdup2(&memory, sizeof memory);
+        reading->destroy_unit_state = memory_destroy;
     }
-    return reading->memory;
+    return reading->unit_state;
 }
 
 typedef struct {
@@ -122,9 +122,10 @@ void section_begin_unnamed(Section *section, const char *suffix, unsigned part)
         g_string_truncate(name, name->len - strlen(suffix));
     if (part > 1) {
         g_string_append_printf(name, "#%u", part);
-        counts_warn(section->reading, "joined listings",
-                    "listings do not name their sources, so this one is called %s; name it with --path-map",
-                    name->str);
+        reading_note_once(
+            section->reading, "joined listings",
+            "listings do not name their sources, so this one is called %s; name it with --path-map",
+            name->str);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(endings) && !strchr(name->str, '.'); i++) {
         g_autofree char *guess = g_strconcat(name->str, ".", endings[i], NULL);
@@ -142,7 +143,7 @@ bool section_add_line(Section *section, int64_t line, Count count, const char *t
                             "no source has a line %" G_GINT64_FORMAT "; the file is damaged", line);
     }
     if (line < 1) {
-        counts_warn(section->reading, "line 0", "counts for lines below 1 were skipped");
+        reading_note_once(section->reading, "line 0", "counts for lines below 1 were skipped");
         return true;
     }
     const CountedLine counted = {(uint32_t)line, 0, count, catalog_keep(section->reading->catalog, text)};
@@ -390,10 +391,11 @@ static bool known_from_other_format(const Section *section, Memory *memory)
         const Source *source = sources->pdata[i];
         if (strcmp(source->format, section->format) == 0 || !source_path_ends(source->path, section->path))
             continue;
-        counts_warn(section->reading, "counts in two formats",
-                    "%s has counts in %s format already, so those in %s format were left out. Sources with "
-                    "counts in two formats are read from the first only",
-                    source->path, source->format, section->format);
+        reading_note_once(
+            section->reading, "counts in two formats",
+            "%s has counts in %s format already, so those in %s format were left out. Sources with "
+            "counts in two formats are read from the first only",
+            source->path, source->format, section->format);
         return true;
     }
     return false;
@@ -416,9 +418,9 @@ static Source *source_of(Section *section, Memory *memory, const Peer *peer)
     Source *source = g_hash_table_lookup(memory->by_path, section->path);
     if (source && text_differs(section, peer, source)) {
         if (g_path_is_absolute(section->path)) {
-            counts_warn(section->reading, "two versions",
-                        "another listing shows other text for %s; their counts were added all the same",
-                        section->path);
+            reading_note_once(section->reading, "two versions",
+                              "another listing shows other text for %s; their counts were added all the same",
+                              section->path);
             return source;
         }
         /* Two folders each have a source of this name. */
@@ -454,7 +456,7 @@ static void add_section(Section *section)
 void section_end(Section *section)
 {
     const bool filled = section->path && (section->lines->len || section->routines->len);
-    if (filled && section->reading->hand_over) {
+    if (filled && !section->reading->may_be_skipped) {
         add_section(section);
         g_string_chunk_clear(section->names);
     } else if (filled) {

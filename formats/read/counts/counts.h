@@ -8,6 +8,11 @@
 
 #include "formats/format.h"
 
+/* What the Format of each of these readers says of its files. */
+#define LINE_COUNT_FORMAT_FIELDS                                                                        \
+    .role = FILES_ARE_PARTS, .family = "line counts", .in_subfolders = true, .joins_stored_runs = true, \
+    .needs_figures = true
+
 typedef struct {
     Figure value;
     bool approximate;
@@ -69,6 +74,3 @@ Count count_of_signed(Reading *reading, int64_t value);
 Count count_of_real(Reading *reading, double value);
 
 bool scan_signed(const char **cursor, int64_t *value);
-
-/* Notes "FILE:LINE: message" on the run, unless the topic has a note already. */
-void counts_warn(Reading *reading, const char *topic, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -94,10 +94,11 @@ static bool parse_record(Reading *reading, char *line, Record *record)
 static void end_source(GcovFile *listing)
 {
     if (listing->section.path && !listing->has_text) {
-        counts_warn(listing->section.reading, "listing without counts",
-                    "the listing of %s has no counts, because gcov did not find the source. Run gcov in the "
-                    "folder where it was compiled, or use gcov --json-format",
-                    listing->section.path);
+        reading_note_once(
+            listing->section.reading, "listing without counts",
+            "the listing of %s has no counts, because gcov did not find the source. Run gcov in the "
+            "folder where it was compiled, or use gcov --json-format",
+            listing->section.path);
     }
     section_end(&listing->section);
     listing->has_text = false;
@@ -127,9 +128,9 @@ static void read_header(GcovFile *listing, char *text)
         cut_from_last(text, " ");
         section_add_routine(section, text + strlen("Function:"), 0, 0, (Count){FIGURE_UNKNOWN, false});
     } else if (g_str_has_prefix(text, "Source is newer than graph")) {
-        counts_warn(section->reading, "source newer than counts",
-                    "the source was edited after it was compiled, so text and counts may not line up; "
-                    "rebuild and run again");
+        reading_note_once(section->reading, "source newer than counts",
+                          "the source was edited after it was compiled, so text and counts may not line up; "
+                          "rebuild and run again");
     }
 }
 
@@ -145,8 +146,8 @@ static bool read_record(GcovFile *listing, const Record *record, GError **error)
         g_array_index(section->routines, CountedRoutine, listing->unplaced).line = (uint32_t)record->line;
     const bool lost = strcmp(record->text, "/*EOF*/") == 0;
     if (lost) {
-        counts_warn(section->reading, "source shorter than counts",
-                    "gcov found the source missing or shorter than when it was compiled");
+        reading_note_once(section->reading, "source shorter than counts",
+                          "gcov found the source missing or shorter than when it was compiled");
     }
     return section_add_line(section, record->line, record->count, lost ? NULL : record->text, error);
 }
@@ -199,7 +200,8 @@ static bool read_other(GcovFile *listing, char *line, bool after_rule, GError **
                             "expected COUNT:LINE:TEXT; the file is damaged, so make it again");
     }
     if (*skip_blanks(line))
-        counts_warn(reading, "unknown lines", "lines that are not gcov's, such as this one, were skipped");
+        reading_note_once(reading, "unknown lines",
+                          "lines that are not gcov's, such as this one, were skipped");
     return true;
 }
 
@@ -246,7 +248,8 @@ static bool read_listing(Reading *reading, bool tinycc, GError **error)
     if (!listing.section.path)
         return reading_fail(reading, error, "the file ends before any line names a source; make it again");
     if (!reading->lines.ended && !tinycc)
-        counts_warn(reading, "unended listing", "the last line has no line feed; the file may be cut short");
+        reading_note_once(reading, "unended listing",
+                          "the last line has no line feed; the file may be cut short");
     end_source(&listing);
     section_end_file(&listing.section);
     return true;
@@ -262,15 +265,19 @@ static bool read_tinycc(Reading *reading, GError **error)
     return read_listing(reading, true, error);
 }
 
-const Format gcov_format = {.name = "gcov",
-                            .description = "gcov's and llvm-cov's listings (x.c.gcov)",
-                            .role = FILES_ARE_PARTS,
-                            .probe_opening = probe_gcov,
-                            .probe_whole = probe_gcov_in_log,
-                            .read = read_gcov};
+const Format gcov_format = {
+    .name = "gcov",
+    .description = "gcov's and llvm-cov's listings (x.c.gcov)",
+    LINE_COUNT_FORMAT_FIELDS,
+    .probe_opening = probe_gcov,
+    .probe_whole = probe_gcov_in_log,
+    .read = read_gcov,
+};
 
-const Format tinycc_format = {.name = "tinycc",
-                              .description = "TinyCC's line counts (tcc -ftest-coverage)",
-                              .role = FILES_ARE_PARTS,
-                              .probe_opening = probe_tinycc,
-                              .read = read_tinycc};
+const Format tinycc_format = {
+    .name = "tinycc",
+    .description = "TinyCC's line counts (tcc -ftest-coverage)",
+    LINE_COUNT_FORMAT_FIELDS,
+    .probe_opening = probe_tinycc,
+    .read = read_tinycc,
+};

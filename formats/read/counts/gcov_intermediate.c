@@ -64,14 +64,16 @@ static bool read_intermediate(Reading *reading, GError **error)
             return false;
     }
     if (!reading->lines.ended)
-        counts_warn(reading, "unended listing", "the last line has no line feed; the file may be cut short");
+        reading_note_once(reading, "unended listing",
+                          "the last line has no line feed; the file may be cut short");
     section_end_file(&section);
     return true;
 }
 
-const Format gcov_intermediate_format = {.name = "gcov-intermediate",
-                                         .description =
-                                             "the text of gcov -i up to gcc 8, and of llvm-cov gcov -i",
-                                         .role = FILES_ARE_PARTS,
-                                         .probe_whole = probe,
-                                         .read = read_intermediate};
+const Format gcov_intermediate_format = {
+    .name = "gcov-intermediate",
+    .description = "the text of gcov -i up to gcc 8, and of llvm-cov gcov -i",
+    LINE_COUNT_FORMAT_FIELDS,
+    .probe_whole = probe,
+    .read = read_intermediate,
+};

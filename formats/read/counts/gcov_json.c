@@ -112,9 +112,11 @@ static bool read_json(Reading *reading, GError **error)
     return true;
 }
 
-const Format gcov_json_format = {.name = "gcov-json",
-                                 .description = "gcov --json-format (x.gcov.json.gz)",
-                                 .role = FILES_ARE_PARTS,
-                                 .probe_opening = probe,
-                                 .probe_whole = probe,
-                                 .read = read_json};
+const Format gcov_json_format = {
+    .name = "gcov-json",
+    .description = "gcov --json-format (x.gcov.json.gz)",
+    LINE_COUNT_FORMAT_FIELDS,
+    .probe_opening = probe,
+    .probe_whole = probe,
+    .read = read_json,
+};

@@ -189,9 +189,11 @@ static bool read_tracefile(Reading *reading, GError **error)
     return true;
 }
 
-const Format lcov_format = {.name = "lcov",
-                            .description = "lcov tracefiles (x.info)",
-                            .role = FILES_ARE_PARTS,
-                            .probe_opening = probe_opening,
-                            .probe_whole = probe_whole,
-                            .read = read_tracefile};
+const Format lcov_format = {
+    .name = "lcov",
+    .description = "lcov tracefiles (x.info)",
+    LINE_COUNT_FORMAT_FIELDS,
+    .probe_opening = probe_opening,
+    .probe_whole = probe_whole,
+    .read = read_tracefile,
+};

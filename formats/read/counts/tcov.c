@@ -122,10 +122,11 @@ static void check_total(const Section *section, int64_t stated)
     for (guint i = 0; i < section->lines->len; i++)
         figure_add(&total, g_array_index(section->lines, CountedLine, i).count.value);
     if (total != stated) {
-        counts_warn(section->reading, "tcov footer",
-                    "the summary has %" G_GINT64_FORMAT " block executions but the margin %" G_GINT64_FORMAT
-                    ": the listing was edited, shows one block a line, or a 32-bit counter wrapped",
-                    stated, total);
+        reading_note_once(section->reading, "tcov footer",
+                          "the summary has %" G_GINT64_FORMAT
+                          " block executions but the margin %" G_GINT64_FORMAT
+                          ": the listing was edited, shows one block a line, or a 32-bit counter wrapped",
+                          stated, total);
     }
 }
 
@@ -137,13 +138,13 @@ static void check_footer_line(const Section *section, const char *at)
     if (!scan_signed(&at, &first))
         return;
     if (scan_count(&at, &second) && !*at && !has_block(section->lines, first, second)) {
-        counts_warn(section->reading, "tcov footer",
-                    "the table gives line %" G_GINT64_FORMAT
-                    " a count that the margin does not. If lines were "
-                    "added to the listing or taken from it, line numbers are wrong",
-                    first);
+        reading_note_once(section->reading, "tcov footer",
+                          "the table gives line %" G_GINT64_FORMAT
+                          " a count that the margin does not. If lines were "
+                          "added to the listing or taken from it, line numbers are wrong",
+                          first);
     } else if (scan_word(&at, "Basic blocks in this file") && first < section->lines->len) {
-        counts_warn(
+        reading_note_once(
             section->reading, "tcov footer",
             "the margin has more counts than the file has blocks, as with tcov -a: comments and blank "
             "lines carry the count of the block above. Run tcov without -a");
@@ -204,15 +205,19 @@ static bool decline_gprof(Reading *reading, GError **error)
         "routines. Import the gmon.out itself, or gcov's files for line counts");
 }
 
-const Format tcov_format = {.name = "tcov",
-                            .description = "Sun tcov listings (x.tcov)",
-                            .role = FILES_ARE_PARTS,
-                            .probe_whole = probe,
-                            .read = read_listings};
+const Format tcov_format = {
+    .name = "tcov",
+    .description = "Sun tcov listings (x.tcov)",
+    LINE_COUNT_FORMAT_FIELDS,
+    .probe_whole = probe,
+    .read = read_listings,
+};
 
-const Format gprof_annotated_format = {.name = "gprof-annotated",
-                                       .description = "the annotated source of gprof -A",
-                                       .role = FILES_ARE_PARTS,
-                                       .probe_opening = probe_gprof,
-                                       .read = decline_gprof,
-                                       .declined = true};
+const Format gprof_annotated_format = {
+    .name = "gprof-annotated",
+    .description = "the annotated source of gprof -A",
+    LINE_COUNT_FORMAT_FIELDS,
+    .probe_opening = probe_gprof,
+    .read = decline_gprof,
+    .declined = true,
+};

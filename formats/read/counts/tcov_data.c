@@ -46,12 +46,13 @@ static bool read_row(Section *section, const char *row, GError **error)
         return reading_fail(section->reading, error, "a count comes before its SRCFILE: line");
     if (count < 0) {
         count += INT64_C(1) << 32;
-        counts_warn(section->reading, "wrapped counts",
-                    "a 32-bit counter wrapped, and 2^32 was added to it; if it wrapped again, it is too low");
+        reading_note_once(
+            section->reading, "wrapped counts",
+            "a 32-bit counter wrapped, and 2^32 was added to it; if it wrapped again, it is too low");
     }
     if (!section->reading->lines.ended) {
-        counts_warn(section->reading, "unended listing",
-                    "the last line has no line feed; the file may be cut short");
+        reading_note_once(section->reading, "unended listing",
+                          "the last line has no line feed; the file may be cut short");
     }
     return section_add_line(section, line, (Count){count, false}, NULL, error);
 }
@@ -84,7 +85,7 @@ static bool read_tcovd(Reading *reading, GError **error)
             }
         } else if (g_ascii_isalpha(*line) && strchr(line, ':')) {
             if (!scan_word(&line, "TIMESTAMP:"))
-                counts_warn(reading, "unknown lines", "unknown keys, such as this one, were skipped");
+                reading_note_once(reading, "unknown lines", "unknown keys, such as this one, were skipped");
         } else if (!read_row(&section, line, error)) {
             return false;
         }
@@ -93,14 +94,19 @@ static bool read_tcovd(Reading *reading, GError **error)
     return true;
 }
 
-const Format tcov_d_format = {.name = "tcov-d",
-                              .description = "Sun's old-style block counts (x.d)",
-                              .role = FILES_ARE_PARTS,
-                              .probe_whole = probe_old_style,
-                              .read = read_old_style};
+const Format tcov_d_format = {
+    .name = "tcov-d",
+    .description = "Sun's old-style block counts (x.d)",
+    LINE_COUNT_FORMAT_FIELDS,
+    .probe_whole = probe_old_style,
+    .suffix_in_folders = ".d", /* any table of two integers looks like one */
+    .read = read_old_style,
+};
 
-const Format tcovd_format = {.name = "tcovd",
-                             .description = "Sun's block counts from -xprofile=tcov (prog.profile/tcovd)",
-                             .role = FILES_ARE_PARTS,
-                             .probe_opening = probe_tcovd,
-                             .read = read_tcovd};
+const Format tcovd_format = {
+    .name = "tcovd",
+    .description = "Sun's block counts from -xprofile=tcov (prog.profile/tcovd)",
+    LINE_COUNT_FORMAT_FIELDS,
+    .probe_opening = probe_tcovd,
+    .read = read_tcovd,
+};

@@ -1,0 +1,7 @@
+/* Files that users pass by mistake, and what to do instead. */
+#pragma once
+
+#include "formats/input.h"
+
+/* Why the file is surely not one that a reader takes, and what to do; NULL if nothing is known against it. */
+const char *why_not_a_profile(const Input *opening);

@@ -1,0 +1,219 @@
+#include "lib/import/choose.h"
+
+#include "lib/util/plural.h"
+
+enum { RUNS_LISTED = 12 };
+
+void chosen_files_clear(ChosenFiles *chosen)
+{
+    g_clear_pointer(&chosen->files, g_ptr_array_unref);
+    g_clear_pointer(&chosen->failures, g_ptr_array_unref);
+}
+
+bool fail_all_files_bad(const ChosenFiles *chosen, GError **error)
+{
+    const char *first = chosen->failures->pdata[0];
+    return fail(error, ERROR_INPUT, "no file could be read; the first: %s", first);
+}
+
+static char *why_unreadable(const InputFile *file)
+{
+    if (file->failure)
+        return g_strdup(file->failure->message);
+    return g_strdup_printf(
+        "%s: this is not a profile in any format that profkit reads (`profkit import --help` lists them)",
+        file->path);
+}
+
+/* The set of name patterns of those that were found in folders. */
+static GHashTable *patterns_in_folders(const GPtrArray *files)
+{
+    GHashTable *patterns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < files->len; i++) {
+        if (file_at(files, i)->name_in_folder)
+            g_hash_table_add(patterns, input_file_name_pattern(file_at(files, i)));
+    }
+    return patterns;
+}
+
+/* A file without a format is an error if the user named it. So it is in a folder where the profiles are named
+ * like it: then it is a damaged one. */
+static bool should_be_a_profile(const InputFile *file, GHashTable *profile_patterns)
+{
+    if (file->format)
+        return false;
+    if (!file->name_in_folder)
+        return true;
+    g_autofree char *pattern = input_file_name_pattern(file);
+    return g_hash_table_contains(profile_patterns, pattern);
+}
+
+/* Each of `others` is the executable, or skipped, or bad. */
+static bool account_for_others(const GPtrArray *others, const FoundFiles *found, const ImportOptions *options,
+                               ChosenFiles *chosen, GError **error)
+{
+    g_autoptr(GHashTable) profile_patterns = patterns_in_folders(chosen->files);
+    g_autoptr(GPtrArray) skipped = g_ptr_array_new();
+    for (guint i = 0; i < others->len; i++) {
+        InputFile *file = file_at(others, i);
+        if (file->executable && !file->name_in_folder && !chosen->executable) {
+            chosen->executable = file->path;
+        } else if (!should_be_a_profile(file, profile_patterns)) {
+            g_ptr_array_add(skipped, file);
+        } else if (options->skip_bad) {
+            g_ptr_array_add(chosen->failures, why_unreadable(file));
+        } else {
+            g_autofree char *cause = why_unreadable(file);
+            return fail(error, ERROR_INPUT, "%s%s", cause, found->files->len > 1 ? SKIP_BAD_ADVICE : "");
+        }
+    }
+    if (skipped->len > 0) {
+        g_autofree char *paths = input_files_words(skipped);
+        g_ptr_array_add(options->remarks, g_strdup_printf("skipped %u other file%s: %s", skipped->len,
+                                                          plural(skipped->len), paths));
+    }
+    return true;
+}
+
+static bool choose_profiles(const FoundFiles *found, const ImportOptions *options, ChosenFiles *chosen,
+                            GError **error)
+{
+    /* Where there is nothing better, files of a declined format are read, so that the reader says why. */
+    const bool take_declined = input_files_first_profile(found->files) == NULL;
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (guint i = 0; i < found->files->len; i++) {
+        InputFile *file = file_at(found->files, i);
+        const bool taken = input_file_is_profile(file) || (file->format && take_declined);
+        g_ptr_array_add(taken ? chosen->files : others, file);
+    }
+    return others->len == 0 || account_for_others(others, found, options, chosen, error);
+}
+
+static bool all_state_their_start(const GPtrArray *files)
+{
+    for (guint i = 0; i < files->len; i++) {
+        if (!file_at(files, i)->identity.started)
+            return false;
+    }
+    return true;
+}
+
+/* From each name pattern to the InputFile of that pattern that started last. */
+static GHashTable *newest_by_pattern(const GPtrArray *files)
+{
+    GHashTable *newest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < files->len; i++) {
+        InputFile *file = file_at(files, i);
+        g_autofree char *pattern = input_file_name_pattern(file);
+        const InputFile *so_far = g_hash_table_lookup(newest, pattern);
+        if (!so_far || file->identity.started > so_far->identity.started)
+            g_hash_table_insert(newest, g_steal_pointer(&pattern), file);
+    }
+    return newest;
+}
+
+/* A rerun on fewer ranks leaves the higher ranks' files of the run before. */
+static void drop_stale_files(ChosenFiles *chosen, const ImportOptions *options)
+{
+    if (!all_state_their_start(chosen->files))
+        return;
+    g_autoptr(GPtrArray) all = chosen->files;
+    g_autoptr(GHashTable) newest = newest_by_pattern(all);
+    g_autoptr(GPtrArray) stale = g_ptr_array_new();
+    chosen->files = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++) {
+        InputFile *file = file_at(all, i);
+        g_autofree char *pattern = input_file_name_pattern(file);
+        const InputFile *latest = g_hash_table_lookup(newest, pattern);
+        const bool of_latest_job = g_strcmp0(latest->identity.job, file->identity.job) == 0;
+        g_ptr_array_add(of_latest_job ? chosen->files : stale, file);
+    }
+    if (stale->len > 0) {
+        g_autofree char *paths = input_files_words(stale);
+        g_ptr_array_add(options->remarks, g_strdup_printf("skipped %u file%s left by an earlier run: %s",
+                                                          stale->len, plural(stale->len), paths));
+    }
+}
+
+static bool fail_nothing_found(const FoundFiles *found, const ImportOptions *options, GError **error)
+{
+    const char *first_path = options->paths[0];
+    const char *more_paths = options->paths[1] ? " ..." : "";
+    for (guint i = 0; i < found->files->len; i++) {
+        const GError *failure = file_at(found->files, i)->failure;
+        if (failure) {
+            return fail(error, ERROR_INPUT, "%s%s: no profile was found there. %s", first_path, more_paths,
+                        failure->message);
+        }
+    }
+    return fail(error, ERROR_INPUT,
+                "%s%s: no profile was found there (`profkit import --help` lists the formats)", first_path,
+                more_paths);
+}
+
+/* What tells the file's run from another's, in words. */
+static char *describe_run_of(const InputFile *file)
+{
+    if (file->format->family)
+        return g_strdup(file->format->family);
+    GString *words = g_string_new(file->format->name);
+    if (file->name_in_folder) {
+        g_autofree char *pattern = input_file_name_pattern(file);
+        g_string_append(words, " named ");
+        g_string_append(words, pattern);
+    }
+    if (file->identity.job) {
+        g_string_append(words, ", ");
+        g_string_append(words, file->identity.job);
+    }
+    return g_string_free(words, FALSE);
+}
+
+static bool check_one_run(const GPtrArray *files, GError **error)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(g_free); /* described, in order */
+    g_autoptr(GHashTable) files_of_run =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < files->len; i++) {
+        g_autofree char *run = describe_run_of(file_at(files, i));
+        GPtrArray *group = g_hash_table_lookup(files_of_run, run);
+        if (!group) {
+            group = g_ptr_array_new();
+            g_hash_table_insert(files_of_run, run, group);
+            g_ptr_array_add(runs, g_steal_pointer(&run));
+        }
+        g_ptr_array_add(group, file_at(files, i));
+    }
+    if (runs->len <= 1)
+        return true;
+
+    g_autoptr(GString) listing = g_string_new(NULL);
+    for (guint i = 0; i < MIN(runs->len, RUNS_LISTED); i++) {
+        const char *run = runs->pdata[i];
+        g_autofree char *paths = input_files_words(g_hash_table_lookup(files_of_run, run));
+        g_string_append_printf(listing, "\n  %s: %s", run, paths);
+    }
+    if (runs->len > RUNS_LISTED)
+        g_string_append(listing, "\n  ...");
+    return fail(error, ERROR_INPUT,
+                "these are %u different runs or kinds of file; name the files of one (`import --into` joins "
+                "line counts to a run):%s",
+                runs->len, listing->str);
+}
+
+bool choose_files(const FoundFiles *found, const ImportOptions *options, ChosenFiles *chosen, GError **error)
+{
+    *chosen = (ChosenFiles){
+        .files = g_ptr_array_new(),
+        .executable = found->program,
+        .failures = g_ptr_array_new_with_free_func(g_free),
+    };
+    if (!choose_profiles(found, options, chosen, error))
+        return false;
+    drop_stale_files(chosen, options);
+    if (chosen->files->len > 0 || found->own_part_only)
+        return check_one_run(chosen->files, error);
+    if (chosen->failures->len > 0)
+        return fail_all_files_bad(chosen, error);
+    return fail_nothing_found(found, options, error);
+}

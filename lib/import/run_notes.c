@@ -1,0 +1,81 @@
+#include "lib/import/run_notes.h"
+
+#include "lib/util/plural.h"
+#include "lib/util/ranges.h"
+
+#define NOTE_PARTIAL_PEERS "partial peers"
+#define NOTE_SAMPLES "samples"
+
+enum { FEW_SAMPLES = 100 };
+
+static void note_missing_peers(Dataset *dataset)
+{
+    Run *run = dataset->run;
+    RangeList missing = {0};
+    int32_t next_rank = 0;
+    for (guint i = 0; i < dataset->peers->len; i++) {
+        const int32_t rank = g_array_index(dataset->peers, PeerInfo, i).rank;
+        range_list_add(&missing, next_rank, rank - 1);
+        next_rank = rank + 1;
+    }
+    range_list_add(&missing, next_rank, run_expected_peers(run) - 1);
+
+    g_autofree char *ranks = range_list_words(&missing);
+    if (missing.count == 0) {
+        g_tree_remove(run->notes, NOTE_MISSING_PEERS);
+    } else if (missing.count == 1) {
+        run_note(run, NOTE_MISSING_PEERS, "rank %s is missing; the statistics cover the other ranks", ranks);
+    } else {
+        run_note(run, NOTE_MISSING_PEERS, "%u ranks (%s) are missing; the statistics cover the other ranks",
+                 missing.count, ranks);
+    }
+}
+
+static void note_partial_peers(Dataset *dataset)
+{
+    Run *run = dataset->run;
+    RangeList partial = {0};
+    for (guint i = 0; i < dataset->peers->len; i++) {
+        const PeerInfo *peer = &g_array_index(dataset->peers, PeerInfo, i);
+        if (peer->partial)
+            range_list_add(&partial, peer->rank, peer->rank);
+    }
+
+    g_autofree char *ranks = range_list_words(&partial);
+    const char *cause = dictionary_get(run->facts, FACT_ENDED_BY);
+    if (!cause)
+        cause = "cause unknown";
+    if (partial.count == 0) {
+        g_tree_remove(run->notes, NOTE_PARTIAL_PEERS);
+    } else if (partial.count == 1) {
+        run_note(run, NOTE_PARTIAL_PEERS, "rank %s was ended early (%s), so its figures are partial", ranks,
+                 cause);
+    } else {
+        run_note(run, NOTE_PARTIAL_PEERS, "%u ranks (%s) were ended early (%s), so their figures are partial",
+                 partial.count, ranks, cause);
+    }
+}
+
+/* A run without any samples keeps its reader's note on why. */
+static void note_few_samples(Dataset *dataset)
+{
+    Run *run = dataset->run;
+    const Figure time = dataset->totals[KIND_ROUTINE].sums[SLOT_SELF];
+    if (!run->sample_period || time <= 0)
+        return;
+    const Figure samples = MAX(1, figure_round((double)time / (double)run->sample_period));
+    if (samples >= FEW_SAMPLES) {
+        g_tree_remove(run->notes, NOTE_SAMPLES);
+        return;
+    }
+    run_note(run, NOTE_SAMPLES,
+             "Only %d sample%s: too few samples to trust the times. A longer run would help.", (int)samples,
+             plural(samples));
+}
+
+void note_whole_run(Dataset *dataset)
+{
+    note_missing_peers(dataset);
+    note_partial_peers(dataset);
+    note_few_samples(dataset);
+}
