@@ -145,6 +145,8 @@ static bool prepare(const Arguments *arguments, GError **error)
                                            g_get_real_time() / G_USEC_PER_SEC);
     g_setenv("PROFKIT_METHOD", sampling ? "sampling" : "interval", TRUE);
     g_setenv("PROFKIT_RECORD_JOB", job, TRUE);
+    g_autofree char *start = g_strdup_printf("%" G_GINT64_FORMAT "000", g_get_real_time());
+    g_setenv("PROFKIT_RECORD_START", start, TRUE);
     if (program.compiled && !program.starts_ranks)
         g_setenv("PROFKIT_RECORD_PID", pid, TRUE);
     if (given(arguments, "rate"))

@@ -16,6 +16,7 @@ static const NativeEvent events[] = {
     {"forall", EVENT_FORALL},
     {"array_assignment", EVENT_ARRAY_ASSIGNMENT},
     {"overflow", EVENT_ROUTINE},
+    {"unplaced", EVENT_ROUTINE},
     {"send", EVENT_SEND},
     {"receive", EVENT_RECEIVE},
     {"broadcast", EVENT_BROADCAST},
@@ -199,6 +200,7 @@ static void read_module(Parser *parser)
     gpointer id = take_new_id(parser, parser->modules);
     const CodeModule module = {catalog_keep(reading->catalog, take_text(parser, "file")),
                                catalog_keep(reading->catalog, take_text(parser, "build_id"))};
+    take_figure(parser, "modified");
     if (!module.path) {
         COMPLAIN(parser, "a module needs file=PATH");
         return;
@@ -219,6 +221,10 @@ static Id named_routine(Parser *parser, const NativeEvent *event, const char *na
             "the recorder ran out of call paths, and put the rest under (overflow); raise PROFKIT_STACKSIZE");
         return catalog_add_routine(reading->catalog,
                                    &(Routine){.symbol = "(overflow)", .flags = ROUTINE_PLACEHOLDER});
+    }
+    if (strcmp(event->name, "unplaced") == 0) {
+        return catalog_add_routine(reading->catalog,
+                                   &(Routine){.symbol = "(system time)", .flags = ROUTINE_PLACEHOLDER});
     }
     if (!name) {
         COMPLAIN(parser, "a path needs name=NAME or at=MODULE:0xADDRESS");

@@ -9,8 +9,8 @@
 
 /* What the file leaves out is NULL or unknown. */
 typedef struct {
-    char *program, *method, *timer, *job, *host, *system, *partial;
-    Figure start, rank, ranks, pid, period;
+    char *program, *method, *timer, *clock, *job, *host, *system, *partial;
+    Figure start, launched, rank, ranks, pid, period;
     bool sampled, cpu_time;
 } NativeHeader;
 

@@ -49,6 +49,7 @@ void native_header_clear(NativeHeader *header)
     g_free(header->program);
     g_free(header->method);
     g_free(header->timer);
+    g_free(header->clock);
     g_free(header->job);
     g_free(header->host);
     g_free(header->system);
@@ -70,6 +71,7 @@ static HeaderField slot_for(NativeHeader *header, const char *key)
         {"host", &header->host, NULL},       {"system", &header->system, NULL},
         {"partial", &header->partial, NULL}, {"start", NULL, &header->start},
         {"rank", NULL, &header->rank},       {"ranks", NULL, &header->ranks},
+        {"clock", &header->clock, NULL},     {"launched", NULL, &header->launched},
         {"pid", NULL, &header->pid},         {"period", NULL, &header->period},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(header_fields); i++) {
@@ -116,6 +118,7 @@ static bool check_header(NativeHeader *header, GError **error)
 bool native_read_header(Lines *lines, NativeHeader *header, GError **error)
 {
     *header = (NativeHeader){.start = FIGURE_UNKNOWN,
+                             .launched = FIGURE_UNKNOWN,
                              .rank = FIGURE_UNKNOWN,
                              .ranks = FIGURE_UNKNOWN,
                              .pid = FIGURE_UNKNOWN,

@@ -34,11 +34,16 @@ static Event *named_event(Thread *thread, Kind kind, Name name)
         hash = (hash ^ (unsigned char)name.text[i]) * UINT64_C(0x100000001b3);
     Key key = {(uintptr_t)hash, name.length, kind, 0};
     Event *event;
-    for (; (event = table_find(&thread->events, key)); key.d++)
+    /* Names with the same hash differ in the last part of the key. */
+    for (; (event = table_find(&thread->events, key)); key.d++) {
         if (memcmp(event->name, name.text, name.length) == 0)
             return event;
-    if (!(event = pk_allocate(sizeof *event)) || !(event->name = pk_copy_text(name.text, name.length)))
+    }
+    event = pk_allocate(sizeof *event);
+    const char *copy = pk_copy_text(name.text, name.length);
+    if (!event || !copy)
         return pk_thread_fail(thread);
+    event->name = copy;
     event->kind = kind;
     pk_table_add(&thread->events, &event->entry, key);
     return event;
@@ -73,19 +78,25 @@ static void end(Kind kind, Name name, int64_t iterations, int64_t chunks)
     thread_release(thread);
 }
 
+/* 0 for what is no duration. The first test raises no floating-point exception on a NaN. */
+static uint64_t duration_of(double seconds)
+{
+    if (!__builtin_isgreater(seconds, 0) || seconds >= LONGEST_SECONDS)
+        return 0;
+    return (uint64_t)(seconds * 1e9 + 0.5); /* NOLINT(bugprone-incorrect-roundings) */
+}
+
 static void add(Kind kind, Name name, uintptr_t site, double seconds, int64_t iterations, int64_t chunks)
 {
     Thread *thread = thread_claim_intervals(STACK_POINTER);
     if (!thread)
         return;
-    Path *path = thread->timing
-                     ? pk_path_get_limited(thread, thread->top->path, named_event(thread, kind, name), site)
-                     : NULL;
+    Path *path = NULL;
+    if (thread->timing)
+        path = pk_path_get_limited(thread, thread->top->path, named_event(thread, kind, name), site);
     if (path) {
         path->added_calls++;
-        if (__builtin_isgreater(seconds, 0) && seconds < LONGEST_SECONDS)
-            path->added_duration +=
-                (uint64_t)(seconds * 1e9 + 0.5); /* NOLINT(bugprone-incorrect-roundings) */
+        path->added_duration += duration_of(seconds);
         add_work(path, iterations, chunks);
     }
     thread_release(thread);

@@ -1,18 +1,25 @@
 /* Sums of communication, per call site, remote peer and variable. */
 #include "lib/record/recorder.h"
+#include "lib/record/unwind.h"
 
 static uintptr_t variable_number(const Variable *variable)
 {
     return variable ? variable->number : 0;
 }
 
+static Key transfer_key(const Transfer *transfer)
+{
+    enum { HALF_WORD = 4 * sizeof(uintptr_t) };
+    const uintptr_t remote = (uint32_t)transfer->remote;
+    const uintptr_t what = remote << 8 | transfer->kind << 2 | transfer->direction;
+    const uintptr_t variables =
+        variable_number(transfer->sent) << HALF_WORD | variable_number(transfer->received);
+    return (Key){transfer->site, (uintptr_t)transfer->operation, what, variables};
+}
+
 static void add_transfer(Thread *thread, const Transfer *transfer)
 {
-    const uint64_t what =
-        (uint64_t)(uint32_t)transfer->remote << 8 | transfer->kind << 2 | transfer->direction;
-    const Key key = {transfer->site, (uintptr_t)transfer->operation, (uintptr_t)what,
-                     variable_number(transfer->sent) << 4 * sizeof(uintptr_t) |
-                         variable_number(transfer->received)};
+    const Key key = transfer_key(transfer);
     CommRow *row = table_find(&thread->comm_rows, key);
     if (row) {
         row->transfer.calls += transfer->calls;
@@ -20,20 +27,55 @@ static void add_transfer(Thread *thread, const Transfer *transfer)
         row->transfer.bytes += transfer->bytes;
         row->transfer.active += transfer->active;
         row->transfer.idle += transfer->idle;
-    } else if ((row = pk_allocate(sizeof *row))) {
-        row->transfer = *transfer;
-        row->site = pk_locate(transfer->site);
-        pk_table_add(&thread->comm_rows, &row->entry, key);
-    } else {
-        pk_thread_fail(thread);
+        return;
     }
+    row = pk_allocate(sizeof *row);
+    if (!row) {
+        pk_thread_fail(thread);
+        return;
+    }
+    row->transfer = *transfer;
+    row->site = pk_locate(transfer->site);
+    pk_table_add(&thread->comm_rows, &row->entry, key);
+}
+
+typedef struct {
+    bool (*in_binding)(uintptr_t address);
+    uintptr_t site;
+    bool reached_binding;
+    int frames_left;
+} CallerSearch;
+
+static bool leave_binding(const MachineFrame *frame, void *data)
+{
+    CallerSearch *search = data;
+    const uintptr_t site = frame->next - 1;
+    if (search->in_binding(site)) {
+        search->reached_binding = true;
+    } else if (search->reached_binding) {
+        search->site = site;
+        return false;
+    }
+    search->frames_left--;
+    return search->frames_left > 0;
+}
+
+uintptr_t profkit_comm_caller(uintptr_t site, bool (*in_binding)(uintptr_t address))
+{
+    enum { DEEPEST_BINDING = 20 };
+    CallerSearch search = {.in_binding = in_binding, .site = site, .frames_left = DEEPEST_BINDING};
+    if (pk_recorder->stage == STAGE_RECORDING && in_binding(site))
+        pk_unwind(leave_binding, &search);
+    return search.site;
 }
 
 bool profkit_comm_begin(Transfer *transfer, const char *operation, Kind kind, uintptr_t site)
 {
     const uintptr_t stack = STACK_POINTER;
     /* As with claims, a call from no deeper than the open one means that the open one was jumped out of. */
-    Thread *thread = stack < thread_current()->open_call_stack ? NULL : thread_claim(stack);
+    if (stack < thread_current()->open_call_stack)
+        return false;
+    Thread *thread = thread_claim(stack);
     if (!thread)
         return false;
     *transfer = (Transfer){.operation = operation, .site = site, .kind = kind, .remote = NO_PEER, .calls = 1};

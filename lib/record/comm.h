@@ -12,14 +12,29 @@
 /* An address inside the instruction that called the current function. */
 #define CALL_SITE ((uintptr_t)__builtin_return_address(0) - 1)
 
-/* The definition of `function` that this library hides. */
-#define NEXT(function)                            \
-    ({                                            \
-        static void *_Atomic found_;              \
-        if (!found_)                              \
-            found_ = dlsym(RTLD_NEXT, #function); \
-        (__typeof__(&(function)))(void *)found_;  \
+/* The definition of `function` that this library hides. The first use is not safe in a signal handler. */
+#define NEXT(function) REMEMBERED(function, dlsym(RTLD_NEXT, #function))
+
+#define REMEMBERED(function, search)             \
+    ({                                           \
+        static void *_Atomic found_;             \
+        if (!found_)                             \
+            found_ = (search);                   \
+        (__typeof__(&(function)))(void *)found_; \
     })
+
+/* Defines next_FUNCTION(), which gives the same, and is first used as the library is loaded. */
+#define FIND_NEXT(function) FIND_NEXT_BY(function, dlsym(RTLD_NEXT, #function))
+
+#define FIND_NEXT_BY(function, search)                                  \
+    static __typeof__(function) *next_##function(void)                  \
+    {                                                                   \
+        return REMEMBERED(function, search);                            \
+    }                                                                   \
+    __attribute__((constructor)) static void find_next_##function(void) \
+    {                                                                   \
+        next_##function();                                              \
+    }
 
 typedef enum {
     KIND_ROUTINE,
@@ -29,6 +44,7 @@ typedef enum {
     KIND_ARRAY_ASSIGNMENT,
     KIND_FRAME, /* of a sampled stack */
     KIND_OVERFLOW,
+    KIND_UNPLACED, /* system time that no sample has a place for */
     KIND_SEND,
     KIND_RECEIVE,
     KIND_BROADCAST,
@@ -69,6 +85,10 @@ EXPORT bool profkit_comm_begin(Transfer *transfer, const char *operation, Kind k
 EXPORT uint64_t profkit_comm_lap(void);
 EXPORT void profkit_comm_add(const Transfer *transfer);
 EXPORT void profkit_comm_end(void);
+
+/* The program's own call: `site`, or if that is in a language binding, the first call further out that is
+ * not. Wrappers must use no other unwinder: see unwind.c. */
+EXPORT uintptr_t profkit_comm_caller(uintptr_t site, bool (*in_binding)(uintptr_t address));
 
 /* NULL if the buffer has no name. */
 EXPORT const Variable *profkit_comm_variable(const void *buffer);

@@ -1,12 +1,11 @@
 /* The process's rank and job. Both are found without a message, so that recording only some ranks is safe. */
 #include <dirent.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "lib/record/launcher.h"
-#include "lib/record/output.h"
+#include "lib/record/recorder.h"
 
 static const char *text_variable(const char *name)
 {
@@ -14,13 +13,12 @@ static const char *text_variable(const char *name)
     return text ? text : "";
 }
 
-/* -1 unless the variable holds a number. */
-static int number_variable(const char *name)
+static int number_variable(const char *name, int otherwise)
 {
     const char *text = text_variable(name);
     char *end;
     const long value = strtol(text, &end, 10);
-    return *text && !*end && value >= 0 && value <= INT_MAX ? (int)value : -1;
+    return *text && !*end && value >= 0 && value <= INT_MAX ? (int)value : otherwise;
 }
 
 /* The launcher's agent on this host, which may have started us through a script. */
@@ -28,7 +26,7 @@ static pid_t launcher_process(void)
 {
     struct ucred agent;
     socklen_t size = sizeof agent;
-    const int channel = number_variable("PMI_FD");
+    const int channel = number_variable("PMI_FD", -1);
     if (channel >= 0 && getsockopt(channel, SOL_SOCKET, SO_PEERCRED, &agent, &size) == 0 && agent.pid > 0)
         return agent.pid;
     return getppid();
@@ -37,14 +35,28 @@ static pid_t launcher_process(void)
 /* MPICH's mpirun puts no job id in the environment, but gives the agent on every host the same address. */
 static bool name_hydra_job(Recorder *recorder)
 {
-    char path[64], command[1024];
-    snprintf(path, sizeof path, "/proc/%d/cmdline", (int)recorder->launcher);
-    const size_t size = pk_read_file(path, command, sizeof command);
     static const char option[] = "--control-port";
+    char path[64];
+    char command[1024];
+    pk_format(path, sizeof path, "/proc/%d/cmdline", (int)recorder->launcher);
+    const size_t size = pk_read_file(path, command, sizeof command);
     const char *found = memmem(command, size, option, sizeof option);
     if (found)
-        snprintf(recorder->job, sizeof recorder->job, "mpirun-%.200s", found + sizeof option);
+        pk_format(recorder->job, sizeof recorder->job, "mpirun-%s", found + sizeof option);
     return found != NULL;
+}
+
+static void name_launched_job(Recorder *recorder, const Launcher *launcher)
+{
+    if (name_hydra_job(recorder))
+        return;
+    const char *job = text_variable(launcher->job);
+    const char *step = text_variable(launcher->step);
+    pk_format(recorder->job, sizeof recorder->job, "launch-%s.%s", *job ? job : program_invocation_short_name,
+              step);
+    /* One Slurm allocation, or one shell in it, may see many launches by something other than srun. */
+    const bool lacks_step = launcher->step && (!*step || launcher_is_slurm_shell());
+    recorder->job_is_unique = *job && !lacks_step;
 }
 
 static void name_job(Recorder *recorder, const Launcher *launcher)
@@ -52,27 +64,31 @@ static void name_job(Recorder *recorder, const Launcher *launcher)
     const char *given = text_variable("PROFKIT_JOB");
     if (!*given && !launcher)
         given = text_variable("PROFKIT_RECORD_JOB");
-    if (*given)
-        snprintf(recorder->job, sizeof recorder->job, "%s", given);
-    else if (!launcher)
-        snprintf(recorder->job, sizeof recorder->job, "%s-%d-%jd", recorder->host, (int)recorder->pid,
-                 (intmax_t)time(NULL));
-    else if (!name_hydra_job(recorder))
-        snprintf(recorder->job, sizeof recorder->job, "launch-%.100s.%.100s",
-                 *text_variable(launcher->job) ? text_variable(launcher->job) : program_invocation_short_name,
-                 text_variable(launcher->step));
+    recorder->job_is_unique = true;
+    if (*given) {
+        pk_format(recorder->job, sizeof recorder->job, "%s", given);
+    } else if (launcher) {
+        name_launched_job(recorder, launcher);
+    } else {
+        pk_format(recorder->job, sizeof recorder->job, "%s-%d-%ju", recorder->host, (int)recorder->pid,
+                  (uintmax_t)time(NULL));
+    }
 }
 
 void pk_identify(Recorder *recorder)
 {
-    const Launcher *launcher = launcher_find();
     gethostname(recorder->host, sizeof recorder->host - 1);
     recorder->cpus = sysconf(_SC_NPROCESSORS_ONLN);
     recorder->pid = getpid();
-    recorder->rank = launcher ? number_variable(launcher->rank) : -1;
-    const int ranks = launcher ? number_variable(launcher->ranks) : 0;
-    recorder->ranks = recorder->rank >= 0 && ranks > recorder->rank ? ranks : 0;
-    recorder->launcher = launcher ? launcher_process() : 0;
+    recorder->rank = NO_PEER;
+    const Launcher *launcher = launcher_find();
+    if (launcher) {
+        recorder->rank = number_variable(launcher->rank, NO_PEER);
+        recorder->has_launcher = recorder->rank != NO_PEER;
+        const int ranks = number_variable(launcher->ranks, 0);
+        recorder->ranks = recorder->has_launcher && ranks > recorder->rank ? ranks : 0;
+        recorder->launcher = launcher_process();
+    }
     name_job(recorder, launcher);
 }
 
@@ -83,29 +99,35 @@ void profkit_comm_set_rank(int rank, int ranks)
     if (recorder->stage != STAGE_RECORDING)
         return;
     /* Under a launcher that we do not know, only the number of ranks tells one job from another. */
-    if (recorder->rank < 0 && ranks > 1 && !*text_variable("PROFKIT_JOB"))
-        snprintf(recorder->job, sizeof recorder->job, "launch-%.200s", program_invocation_short_name);
+    if (!recorder->has_launcher && ranks > 1 && !*text_variable("PROFKIT_JOB")) {
+        pk_format(recorder->job, sizeof recorder->job, "launch-%s", recorder->program);
+        recorder->job_is_unique = false;
+    }
     recorder->rank = rank;
     recorder->ranks = ranks;
     recorder->always_write = true;
     pk_share_signal(RECORDER_SIGNAL);
 }
 
+/* 0 if it is not known. */
 static pid_t parent_of(pid_t pid)
 {
-    char path[64], status[1024];
-    snprintf(path, sizeof path, "/proc/%d/status", (int)pid);
+    char path[64];
+    char status[1024];
+    uint64_t parent;
+    pk_format(path, sizeof path, "/proc/%d/status", (int)pid);
     pk_read_file(path, status, sizeof status);
-    const int64_t parent = pk_labelled_number(status, "\nPPid");
-    return parent > 0 ? (pid_t)parent : 0;
+    return pk_labelled_number(status, "\nPPid", &parent) ? (pid_t)parent : 0;
 }
 
 static bool is_sibling_rank(pid_t pid)
 {
     enum { MOST_WRAPPERS = 4 };
-    for (int i = 0; i <= MOST_WRAPPERS && pid > 1; i++)
-        if ((pid = parent_of(pid)) == pk_recorder->launcher)
+    for (int i = 0; i <= MOST_WRAPPERS && pid > 1; i++) {
+        pid = parent_of(pid);
+        if (pid == pk_recorder->launcher)
             return true;
+    }
     return false;
 }
 
@@ -133,6 +155,8 @@ void profkit_comm_abort(void)
         return;
     pk_finish("MPI_Abort");
     /* With a rank set by hand, the parent is no launcher, and its other children are not of this job. */
-    if (recorder->ranks > 1 && recorder->launcher > 1 && !getenv("PROFKIT_RANK") && notify_sibling_ranks())
+    if (recorder->ranks <= 1 || recorder->launcher <= 1 || getenv("PROFKIT_RANK"))
+        return;
+    if (notify_sibling_ranks())
         pk_sleep(GRACE_MILLISECONDS);
 }

@@ -7,9 +7,11 @@
  * under the abandoned routine, so it misses the cache of edges, and that slow way asks the unwinder which
  * frames are still alive. */
 #include <string.h>
-#include <unwind.h>
 
 #include "lib/record/recorder.h"
+#include "lib/record/unwind.h"
+
+enum { BELOW_EVERY_FRAME = 1 }; /* as a stack pointer */
 
 /* Remembers the path that a call leads to. Its key is the hook's site, the caller's path, the call's site and
  * the routine. */
@@ -29,7 +31,8 @@ Event *pk_event_get(Thread *thread, Kind kind, uintptr_t address, const char *na
     Event *event = table_find(&thread->events, key);
     if (event)
         return event;
-    if (!(event = pk_allocate(sizeof *event)))
+    event = pk_allocate(sizeof *event);
+    if (!event)
         return pk_thread_fail(thread);
     event->kind = kind;
     event->name = name;
@@ -50,7 +53,8 @@ Path *pk_path_get(Thread *thread, Path *parent, Event *event, uintptr_t site)
     Path *path = table_find(&thread->paths, path_key(parent, event, site));
     if (path)
         return path;
-    if (!(path = pk_allocate(sizeof *path)))
+    path = pk_allocate(sizeof *path);
+    if (!path)
         return pk_thread_fail(thread);
     path->parent = parent;
     path->event = event;
@@ -61,9 +65,11 @@ Path *pk_path_get(Thread *thread, Path *parent, Event *event, uintptr_t site)
 
 Path *pk_path_get_limited(Thread *thread, Path *parent, Event *event, uintptr_t site)
 {
+    if (!event)
+        return NULL;
     /* A running event is folded, and so adds no path to the file. */
-    if (!event || event->active || thread->paths.count < pk_recorder->path_limit ||
-        table_find(&thread->paths, path_key(parent, event, site)))
+    const bool has_room = event->active || thread->paths.count < pk_recorder->path_limit;
+    if (has_room || table_find(&thread->paths, path_key(parent, event, site)))
         return pk_path_get(thread, parent, event, site);
     return pk_path_get(thread, parent, pk_event_get(thread, KIND_OVERFLOW, 0, NULL), 0);
 }
@@ -97,7 +103,13 @@ static inline void push(Thread *thread, Path *path, uintptr_t identity, uintptr_
     path->event->active = path;
     path->calls += counted;
     thread->top->path->child_calls += counted;
-    thread->top[1] = (Frame){path, identity, thread_now(thread), 0, stack, hook, site, !running};
+    thread->top[1] = (Frame){.path = path,
+                             .identity = identity,
+                             .start = thread_now(thread),
+                             .stack = stack,
+                             .hook = hook,
+                             .site = site,
+                             .outermost = !running};
     atomic_signal_fence(memory_order_seq_cst);
     thread->top++;
 }
@@ -135,11 +147,12 @@ void pk_event_begin(Thread *thread, Event *event, uintptr_t site)
 
 static inline Path *end_event(Thread *thread, uintptr_t identity)
 {
-    for (Frame *frame = thread->top; frame > thread->frames; frame--)
+    for (Frame *frame = thread->top; frame > thread->frames; frame--) {
         if (frame->identity == identity) {
             pop_through(thread, frame);
             return frame->path;
         }
+    }
     return NULL;
 }
 
@@ -148,17 +161,31 @@ Path *pk_event_end(Thread *thread, uintptr_t identity)
     return end_event(thread, identity);
 }
 
+/* Two return addresses, and the stack pointers that go with them; those are 0 until found. */
 typedef struct {
-    uintptr_t site, stack;
+    uintptr_t hook, routine_stack;
+    uintptr_t site, caller_stack;
     int frames_left;
 } CallerSearch;
 
-static _Unwind_Reason_Code find_caller(struct _Unwind_Context *context, void *data)
+static bool find_caller(const MachineFrame *frame, void *data)
 {
     CallerSearch *search = data;
-    if (_Unwind_GetIP(context) == search->site)
-        search->stack = _Unwind_GetCFA(context);
-    return search->stack || --search->frames_left == 0 ? _URC_END_OF_STACK : _URC_NO_REASON;
+    if (search->routine_stack && frame->next == search->site)
+        search->caller_stack = frame->stack;
+    else if (frame->next == search->hook)
+        search->routine_stack = frame->stack;
+    search->frames_left--;
+    return !search->caller_stack && search->frames_left > 0;
+}
+
+/* What STACK_POINTER would be in a hook of the routine's caller, given what it is in the routine's own. Only
+ * the unwinder's difference is used, since compilers disagree on where a frame begins. */
+static uintptr_t stack_of_caller(uintptr_t stack, uintptr_t hook, uintptr_t site)
+{
+    CallerSearch search = {.hook = hook, .site = site, .frames_left = 12};
+    pk_unwind(find_caller, &search);
+    return stack + excess(search.caller_stack, search.routine_stack);
 }
 
 /* Routines inlined into one another share a machine frame, and so its return address. */
@@ -170,19 +197,14 @@ static bool shares_machine_frame(const Frame *frame, uintptr_t hook, uintptr_t s
 /* The same return address also comes of calling two routines through one pointer. */
 static bool is_inlined_call(const Frame *frame, uintptr_t routine, uintptr_t hook, uintptr_t site)
 {
-    const uintptr_t host = (uintptr_t)_Unwind_FindEnclosingFunction((void *)hook);
+    const uintptr_t host = pk_routine_at(hook - 1);
     return shares_machine_frame(frame, hook, site) && (host != routine || frame->identity == routine);
 }
 
 static void drop_abandoned_frames(Thread *thread, uintptr_t routine, uintptr_t stack, uintptr_t hook,
                                   uintptr_t site)
 {
-    CallerSearch search = {.site = site, .frames_left = 8};
-    /* The unwinder aborts if it cannot find its own frame, as while a static program starts and ends. */
-    if (_Unwind_FindEnclosingFunction((void *)hook))
-        _Unwind_Backtrace(find_caller, &search);
-    /* A live caller's hook ran at most a hook's linkage below its stack pointer; a callee's, lower still. */
-    const uintptr_t lowest_alive = search.stack ? search.stack - 2 * sizeof(void *) : stack;
+    const uintptr_t lowest_alive = stack_of_caller(stack, hook, site);
     const Frame *abandoned = NULL;
     for (const Frame *frame = thread->top; frame->stack < lowest_alive; frame--) {
         if (!frame->hook)
@@ -214,7 +236,8 @@ __attribute__((noinline)) static Edge *find_edge_slowly(Thread *thread, uintptr_
     Edge *edge = table_find(&thread->edges, key);
     if (edge)
         return edge;
-    if (!(edge = pk_allocate(sizeof *edge)))
+    edge = pk_allocate(sizeof *edge);
+    if (!edge)
         return pk_thread_fail(thread);
     /* An inlined routine is given its host's return address, which is not where it was called. */
     edge->inlined = shares_machine_frame(thread->top, hook, site);
@@ -238,7 +261,7 @@ static inline void enter(uintptr_t routine, uintptr_t stack, uintptr_t hook, uin
         edge = find_edge_slowly(thread, routine, stack, hook, site);
         /* A signal stack may lie above the thread's own, but its frames are the innermost. */
         if (thread->top->stack < stack && pk_on_signal_stack())
-            stack = 1;
+            stack = BELOW_EVERY_FRAME;
         thread->top->path->setup += excess(thread_now(thread), before);
     }
     if (edge)
@@ -264,10 +287,12 @@ void __cyg_profile_func_exit(void *routine, void *call_site)
 /* Another library may be loaded at the same addresses. */
 void pk_forget_code(const Module *module)
 {
-    for (Thread *thread = pk_recorder->threads; thread; thread = thread->next)
-        TABLE_EACH (Edge, edge, &thread->edges)
+    for (Thread *thread = pk_recorder->threads; thread; thread = thread->next) {
+        TABLE_EACH (Edge, edge, &thread->edges) {
             if (edge->entry.key.a >= module->start && edge->entry.key.a < module->end)
                 edge->entry.key.a = 0;
+        }
+    }
 }
 
 /* This copy's hooks, even if the program has others. */
@@ -297,7 +322,8 @@ EventCost pk_measure_event_cost(void)
         const uint64_t start = thread_now(&scratch);
         for (int call = 0; call < CALLS; call++)
             empty_routine();
-        const uint64_t whole = excess(thread_now(&scratch), start), inside = scratch.frames->children;
+        const uint64_t whole = excess(thread_now(&scratch), start);
+        const uint64_t inside = scratch.frames->children;
         const EventCost cost = {(double)inside / CALLS, (double)excess(whole, inside) / CALLS};
         if (batch == 0 || cost.inside + cost.outside < best.inside + best.outside)
             best = cost;

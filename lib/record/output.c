@@ -2,8 +2,6 @@
 #include "lib/record/output.h"
 
 #include <fcntl.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,6 +13,7 @@ static const char *const kind_names[] = {
     [KIND_ARRAY_ASSIGNMENT] = "array_assignment",
     [KIND_FRAME] = "routine",
     [KIND_OVERFLOW] = "overflow",
+    [KIND_UNPLACED] = "unplaced",
     [KIND_SEND] = "send",
     [KIND_RECEIVE] = "receive",
     [KIND_BROADCAST] = "broadcast",
@@ -38,8 +37,9 @@ typedef struct {
     double tick; /* nanoseconds */
     uint64_t elapsed;
     EventCost cost;
-    uint64_t modules, paths; /* numbered so far */
-    uint64_t activity;       /* calls, samples and messages */
+    uint64_t modules, paths;        /* numbered so far */
+    uint64_t activity;              /* calls, samples and messages */
+    uint64_t sampled, tick_sampled; /* nanoseconds: in all, and without the task clock */
     bool overflowed;
 } Writer;
 
@@ -92,17 +92,19 @@ static void declare_module(Writer *writer, Module *module)
     pk_put(&writer->output, "module");
     put_field(writer, "id", module->number);
     put_text(writer, "file", module->path);
-    if (module->build_id)
+    if (module->build_id) {
         put_key(writer, "build_id");
-    for (size_t i = 0; module->build_id && i < module->build_id_size; i++)
-        pk_put_number(&writer->output, module->build_id[i], 16, 2);
+        for (size_t i = 0; i < module->build_id_size; i++)
+            pk_put_number(&writer->output, module->build_id[i], 16, 2);
+    }
+    put_unless_zero(writer, "modified", module->modified);
     pk_put(&writer->output, "\n");
 }
 
 static void keep_path(Path *path)
 {
-    for (; path && path->parent && !path->number; path = path->parent)
-        path->number = 1;
+    for (; path && path->parent && !path->kept; path = path->parent)
+        path->kept = true;
 }
 
 static bool has_traffic(const Transfer *transfer)
@@ -114,14 +116,17 @@ static bool has_traffic(const Transfer *transfer)
 static void choose_paths(Writer *writer, Thread *thread)
 {
     TABLE_EACH (Path, path, &thread->paths) {
-        if (path->calls || path->total || path->added_calls)
+        if (path->calls || path->self || path->total || path->added_calls)
             keep_path(path);
         if (path->reentries) {
             keep_path(path->parent);
             keep_path(path->reentered);
         }
         writer->activity += path->calls + path->added_calls;
+        if (pk_recorder->sampling)
+            writer->sampled += path->self;
     }
+    writer->tick_sampled += thread->tick_sampled;
     TABLE_EACH (CommRow, row, &thread->comm_rows)
         writer->activity += row->transfer.calls;
 }
@@ -133,8 +138,8 @@ static void put_interval(Writer *writer, const Path *path)
     put_field(writer, "calls", path->calls + path->added_calls);
     put_field(writer, "self", to_nanoseconds(writer, path->self) + path->added_duration);
     put_field(writer, "total", to_nanoseconds(writer, path->total) + path->added_duration);
-    put_field(writer, "overhead",
-              to_nanoseconds(writer, overhead < (double)path->self ? (uint64_t)overhead : path->self));
+    const uint64_t overhead_in_self = overhead < (double)path->self ? (uint64_t)overhead : path->self;
+    put_field(writer, "overhead", to_nanoseconds(writer, overhead_in_self));
     put_unless_zero(writer, "external", path->added_duration);
     if (path->event->kind == KIND_LOOP) {
         put_field(writer, "iterations", path->iterations);
@@ -209,16 +214,34 @@ static void put_comm(Writer *writer, const CommRow *row)
 static void put_thread(Writer *writer, const Thread *thread)
 {
     pk_put_number_line(&writer->output, "thread", thread->number);
-    TABLE_EACH (Path, path, &thread->paths)
-        if (path->number)
+    TABLE_EACH (Path, path, &thread->paths) {
+        if (path->kept)
             put_path(writer, path);
-    TABLE_EACH (Path, path, &thread->paths)
-        if (path->reentries && path->parent->number && path->reentered->number &&
-            path->event->kind != KIND_OVERFLOW)
+    }
+    TABLE_EACH (Path, path, &thread->paths) {
+        if (!path->reentries || path->event->kind == KIND_OVERFLOW)
+            continue;
+        if (path->parent->number && path->reentered->number)
             put_reentry(writer, path);
-    TABLE_EACH (CommRow, row, &thread->comm_rows)
+    }
+    TABLE_EACH (CommRow, row, &thread->comm_rows) {
         if (has_traffic(&row->transfer))
             put_comm(writer, row);
+    }
+}
+
+/* Threads can differ, when the system has too few task clocks for all. The worse clock is named, unless it
+ * took too little to matter. */
+static bool sampled_by_ticks(const Writer *writer)
+{
+    if (!writer->sampled)
+        return !pk_recorder->has_task_clock;
+    return writer->tick_sampled > writer->sampled / 100;
+}
+
+static uint64_t sample_period(const Writer *writer)
+{
+    return sampled_by_ticks(writer) ? pk_recorder->tick_period : pk_recorder->task_period;
 }
 
 static void put_header(Writer *writer, const char *cause)
@@ -230,16 +253,20 @@ static void put_header(Writer *writer, const char *cause)
     pk_put_line(output, "method", recorder->sampling ? "sampling" : "interval");
     pk_put_line(output, "job", recorder->job);
     pk_put_number_line(output, "start", recorder->start_date);
-    if (recorder->rank >= 0)
+    if (!recorder->job_is_unique)
+        pk_put_number_line(output, "launched", recorder->launched);
+    if (recorder->rank != NO_PEER)
         pk_put_number_line(output, "rank", (uint64_t)recorder->rank);
     if (recorder->ranks > 0)
         pk_put_number_line(output, "ranks", (uint64_t)recorder->ranks);
     pk_put_number_line(output, "pid", (uint64_t)recorder->pid);
     pk_put_line(output, "host", recorder->host);
-    pk_put_line(output, "timer",
-                recorder->sampling || recorder->clock == CLOCK_KIND_CPU ? "virtual" : "real");
-    if (recorder->sampling)
-        pk_put_number_line(output, "period", recorder->period);
+    const bool cpu_time = recorder->sampling || recorder->clock == CLOCK_KIND_CPU;
+    pk_put_line(output, "timer", cpu_time ? "virtual" : "real");
+    if (recorder->sampling) {
+        pk_put_line(output, "clock", sampled_by_ticks(writer) ? "tick" : "task");
+        pk_put_number_line(output, "period", sample_period(writer));
+    }
     if (cause || recorder->out_of_memory)
         pk_put_line(output, "partial", cause ? cause : "out of memory");
     pk_put_statistics(output, writer->elapsed);
@@ -250,35 +277,16 @@ static void put_header(Writer *writer, const char *cause)
     declare_module(writer, executable);
 }
 
-/* A pid can recur, on another host or later, so a process without a rank reserves a name that is free. */
-static bool choose_name(char *name, size_t size)
-{
-    const Recorder *recorder = pk_recorder;
-    const size_t stem = (size_t)snprintf(name, size, "%s/%s_%c_", recorder->directory, recorder->program,
-                                         recorder->sampling ? 's' : 'i');
-    if (recorder->rank >= 0)
-        return snprintf(name + stem, size - stem, "%d.out", recorder->rank) > 0;
-    for (int attempt = 1;; attempt++) {
-        snprintf(name + stem, size - stem, attempt == 1 ? "p%d.out" : "p%d-%d.out", (int)recorder->pid,
-                 attempt);
-        const int descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (descriptor >= 0)
-            return close(descriptor) == 0;
-        if (errno != EEXIST)
-            return false;
-    }
-}
-
 /* Returns 0 or an errno. */
 static int write_file(Writer *writer, const char *cause)
 {
-    static char temporary[2 * PATH_MAX + 512], name[2 * PATH_MAX + 512];
+    static char temporary[FILE_PATH_BYTES];
     const Recorder *recorder = pk_recorder;
     Output *output = &writer->output;
-    snprintf(temporary, sizeof temporary, "%s/.profkit-%s-%d-%ju.tmp", recorder->directory, recorder->host,
-             (int)recorder->pid, (uintmax_t)recorder->start_date);
+    pk_format(temporary, sizeof temporary, "%s/.profkit-%s-%d-%ju.tmp", recorder->directory, recorder->host,
+              (int)recorder->pid, (uintmax_t)recorder->start_date);
     mkdir(recorder->directory, 0777);
-    output->descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    output->descriptor = pk_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
     if (output->descriptor < 0)
         return errno;
     put_header(writer, cause);
@@ -286,10 +294,10 @@ static int write_file(Writer *writer, const char *cause)
         put_thread(writer, thread);
     pk_put(output, "end\n");
     pk_flush(output);
-    if (close(output->descriptor) != 0 && !output->error)
+    if (pk_close(output->descriptor) != 0 && !output->error)
         output->error = errno;
-    if (!output->error && (!choose_name(name, sizeof name) || rename(temporary, name) != 0))
-        output->error = errno;
+    if (!output->error)
+        output->error = pk_name_file(temporary);
     if (output->error)
         unlink(temporary);
     return output->error;
@@ -301,17 +309,32 @@ static void warn_of_gaps(const Writer *writer)
     uint64_t unmatched = 0;
     for (const Thread *thread = recorder->threads; thread; thread = thread->next)
         unmatched += thread->unmatched_ends;
-    if (unmatched)
+    if (unmatched) {
         pk_warn("ignored %ju calls that ended an event which was not open; end each by the same name, in the "
                 "routine and thread that began it",
                 (uintmax_t)unmatched);
-    if (writer->overflowed)
+    }
+    if (writer->overflowed) {
         pk_warn(
             "more than %ju call paths on a thread; the rest are under (overflow). Raise PROFKIT_STACKSIZE",
             (uintmax_t)recorder->path_limit);
-    if (!writer->activity && !recorder->sampling && recorder->level > 0)
+    }
+    if (!writer->activity && !recorder->sampling && recorder->level > 0) {
         pk_warn("%s recorded no events; build it with -finstrument-functions, or use --method sampling",
                 recorder->program);
+    }
+}
+
+static void warn_of_rate(const Writer *writer)
+{
+    const uint64_t asked = pk_recorder->rate;
+    const uint64_t period = sample_period(writer);
+    if (asked * period <= NANOSECONDS + NANOSECONDS / 20 || pk_recorder->rank > 0)
+        return;
+    const char *reason = sampled_by_ticks(writer) ? "without perf_event_open, the kernel's tick is the limit"
+                                                  : "kernel.perf_event_max_sample_rate allows no more";
+    pk_warn("sampled %ju times a second, not %ju: %s", (uintmax_t)(NANOSECONDS / period), (uintmax_t)asked,
+            reason);
 }
 
 void pk_write_profile(const char *cause)
@@ -330,9 +353,12 @@ void pk_write_profile(const char *cause)
     if (!recorder->sampling)
         writer.cost = pk_measure_event_cost();
     const int error = write_file(&writer, cause);
-    if (error)
+    if (error) {
         pk_warn("cannot write the profile in %s: %s; set PROFKIT_DIR to a folder that can hold it",
-                recorder->directory, strerror(error));
-    else
-        warn_of_gaps(&writer);
+                recorder->directory, pk_error_words(error));
+        return;
+    }
+    warn_of_gaps(&writer);
+    if (recorder->sampling)
+        warn_of_rate(&writer);
 }

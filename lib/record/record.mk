@@ -1,5 +1,6 @@
 # The recorder's libraries. They are loaded into users' programs, so they take neither GLib nor $(SANITIZE).
 MPICC ?= mpicc
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 ifeq ($(origin FC),default)
 FC := gfortran
 endif
@@ -13,9 +14,11 @@ RECORD_LINK = $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-z,now,-z,nodelete,-sona
 RECORD_ADDON = -L$(BUILD) -lprofkit -ldl -Wl,-rpath,'$$ORIGIN'
 
 record_objects = $(patsubst %,$(BUILD)/lib/record/%.o,$(1))
-RECORD_STATIC := $(call record_objects,api comm identity interval modules output recorder signals statistics table \
-    text thread variables)
-RECORD_SHARED := $(RECORD_STATIC) $(call record_objects,interpose sampling)
+RECORD_STATIC := $(call record_objects,api comm file_name identity interval mappings mask modules output recorder \
+    settings signals statistics system table text thread variables)
+RECORD_SHARED := $(RECORD_STATIC) $(call record_objects,exec interpose new_threads sample_clock sampling)
+RECORD_UNWIND := $(call record_objects,unwind)
+RECORD_UNWINDER := $(call record_objects,private_unwinder)
 RECORD_SOCKETS := $(call record_objects,sockets)
 RECORD_MPI := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/record/mpi/*.c))
 
@@ -28,7 +31,7 @@ endif
 
 recorder: $(addprefix $(BUILD)/,$(RECORD_LIBRARIES)) $(BUILD)/include/profkit.h $(RECORD_MODULE)
 
-$(RECORD_SHARED) $(RECORD_SOCKETS): $(BUILD)/%.o: %.c
+$(RECORD_SHARED) $(RECORD_UNWIND) $(RECORD_SOCKETS): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(call step,CC) $(CC) $(RECORD_FLAGS) -c $< -o $@
 
@@ -36,11 +39,17 @@ $(RECORD_MPI): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(call step,MPICC) $(MPICC) $(RECORD_FLAGS) -c $< -o $@
 
-$(BUILD)/libprofkit.a: $(RECORD_STATIC)
+# unwind.c says why the recorder has an unwinder of its own.
+$(RECORD_UNWIND): RECORD_FLAGS += -fno-lto
+$(RECORD_UNWINDER): $(RECORD_UNWIND)
+	$(call step,LINK) $(CC) -r -nostdlib $< -lgcc_eh -o $@ && \
+	    $(OBJCOPY) --wildcard --localize-symbol='_Unwind_*' --localize-symbol=__frame_state_for $@
+
+$(BUILD)/libprofkit.a: $(RECORD_STATIC) $(RECORD_UNWINDER)
 	$(call step,AR) rm -f $@ && $(AR) qcs $@ $^
 
-$(BUILD)/libprofkit.so: $(RECORD_SHARED)
-	$(call step,LINK) $(CC) $(RECORD_LINK) $^ -ldl -lrt -o $@
+$(BUILD)/libprofkit.so: $(RECORD_SHARED) $(RECORD_UNWINDER)
+	$(call step,LINK) $(CC) $(RECORD_LINK) $^ -ldl -o $@
 
 $(BUILD)/libprofkit-sockets.so: $(RECORD_SOCKETS) $(BUILD)/libprofkit.so
 	$(call step,LINK) $(CC) $(RECORD_LINK) $(RECORD_SOCKETS) $(RECORD_ADDON) -o $@
@@ -73,4 +82,4 @@ uninstall-recorder:
 	done
 	[ ! -d "$(RECORD_ROOT)/include/profkit" ] || rmdir --ignore-fail-on-non-empty "$(RECORD_ROOT)/include/profkit"
 
--include $(patsubst %.o,%.d,$(RECORD_SHARED) $(RECORD_SOCKETS) $(RECORD_MPI))
+-include $(patsubst %.o,%.d,$(RECORD_SHARED) $(RECORD_UNWIND) $(RECORD_SOCKETS) $(RECORD_MPI))

@@ -1,11 +1,13 @@
 /* The recorder's own state. It runs inside other people's programs, so:
  *
- * 1. Whatever a hook, the sampler or the writer can reach is safe in a signal handler: no malloc, no stdio
- *    streams, no locks. Memory comes from pk_allocate and is never freed, so stale pointers stay readable.
+ * 1. Whatever a hook, the sampler or the writer can reach is safe in a signal handler: no malloc, no stdio,
+ * no locks, and so no call of the loader or of the program's unwinder (see unwind.c). Memory comes from
+ *    pk_allocate and is never freed, so stale pointers stay readable. Nor is there a cancellation point.
  * 2. A thread changes only its own Thread, between thread_claim and thread_release. The writer first turns
  *    every thread off and waits for it to let go.
  * 3. The profile is written once, as the process ends.
- * 4. Names with external linkage start with pk_ or profkit_, since the static library cannot hide them. */
+ * 4. The program keeps its errno, descriptors, signal actions and mask, as far as it can see them.
+ * 5. Names with external linkage start with pk_ or profkit_, since the static library cannot hide them. */
 #pragma once
 
 #include <errno.h>
@@ -19,10 +21,17 @@
 #include <ucontext.h>
 
 #include "lib/record/comm.h"
+#include "lib/record/system.h"
 #include "lib/record/table.h"
 
 #define NANOSECONDS UINT64_C(1000000000)
-#define STACK_POINTER ((uintptr_t)__builtin_frame_address(0))
+
+/* The stack pointer of the current function's caller. The frame address would not do: on AArch64 and POWER it
+ * depends on the size of the current frame. */
+#define STACK_POINTER ((uintptr_t)__builtin_dwarf_cfa())
+
+/* The other models may allocate at a thread's first access. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 /* Carries samples and the notice of an abort. It is ignored by default, so a stray one kills nothing, and it
  * leaves SIGPROF to programs built with -pg. */
@@ -41,11 +50,16 @@ static inline void restore_errno(const int *saved)
 /* An executable or shared library. */
 typedef struct Module {
     struct Module *next;
-    const char *path;
+    const char *name;     /* as the loader knows it */
+    const char *path;     /* absolute, if it is a file */
     uintptr_t bias;       /* run-time address minus link-time address */
     uintptr_t start, end; /* at run time */
     const unsigned char *build_id;
     size_t build_id_size;
+    uint64_t modified;        /* the file's date if it has no build id, or else 0 */
+    const void *unwind_index; /* NULL if it has none */
+    unsigned char index_opening[12];
+    bool from_start; /* it was loaded with the program, and so stays */
     atomic_bool loaded;
     unsigned last_scan;
     uint64_t number; /* in the file; 0 until written */
@@ -91,7 +105,8 @@ struct Path {
     uint64_t setup;                       /* the part of `self` spent creating paths below this one */
     uint64_t added_calls, added_duration; /* timed elsewhere, in nanoseconds */
     Location site;
-    uint64_t number; /* in the file; 0 if it is left out */
+    bool kept;       /* it goes into the file */
+    uint64_t number; /* there; 0 until written */
 };
 
 /* An event that has begun and not ended. */
@@ -129,6 +144,7 @@ typedef struct Thread {
     uint64_t lap;
 
     struct Sampler *sampler;
+    uint64_t tick_sampled; /* nanoseconds that were sampled without the task clock */
     clockid_t cpu_clock;
     atomic_bool ended;
     unsigned number;
@@ -137,23 +153,44 @@ typedef struct Thread {
 
 typedef enum { STAGE_DISABLED, STAGE_RECORDING, STAGE_WRITING, STAGE_WRITTEN } Stage;
 
+/* What a warning says of its sender. */
+typedef enum {
+    HOST_INFO_NONE,
+    HOST_INFO_ALL,
+    HOST_INFO_PEER0,
+    HOST_INFO_PEER_ID,
+    HOST_INFO_PEER_NAME,
+    HOST_INFO_COUNT
+} HostInfo;
+
 typedef struct {
     _Atomic Stage stage;
     atomic_bool dying; /* of a fatal signal */
-    bool sampling;
-    atomic_bool stacks;
-    bool always_write; /* this is the process that `profkit record` started */
     atomic_bool out_of_memory;
+    atomic_bool has_task_clock; /* some thread was given one */
     atomic_int level;
+
+    /* Settings. Times are nanoseconds. */
+    bool sampling, stacks;
+    bool always_write;                 /* this is the process that `profkit record` started */
+    bool ticks_only;                   /* the task clock is not to be tried */
+    uint64_t rate;                     /* as the user gave it, or 0 */
+    uint64_t tick;                     /* the scheduler's */
+    uint64_t task_period, tick_period; /* between samples, with the task clock and without */
     ClockKind clock;
     uint64_t path_limit; /* per thread */
-    uint64_t period;     /* nanoseconds between samples */
-    const char *directory, *program, *host_info;
+    const char *directory, *program;
+    HostInfo host_info;
 
     char job[256], host[HOST_NAME_MAX + 1];
-    pid_t pid, launcher;
+    bool job_is_unique; /* false if the next run will have the same name */
+    uint64_t launched;  /* the date at which `profkit record` started, or else this program */
+    pid_t pid;
+    bool has_launcher;
+    pid_t launcher;
     long cpus;
-    int rank, ranks; /* -1 and 0 if unknown */
+    int rank;  /* or NO_PEER */
+    int ranks; /* of the job; 0 if unknown */
 
     uint64_t start_date, start_time, start_counter;
     struct rusage start_usage;
@@ -169,15 +206,21 @@ typedef struct {
 /* recorder.c */
 
 extern Recorder *pk_recorder;
-extern _Thread_local Thread *pk_thread __attribute__((tls_model("initial-exec")));
+extern THREAD_LOCAL Thread *pk_thread;
 
 /* Starts the recorder if need be. A program may hold the static library and be given the shared one too: both
- * then use the state of the shared one. */
+ * then use the state of the shared one, so the number in this name rises whenever the structures above
+ * change. */
 Recorder *pk_start(void);
-EXPORT Recorder *profkit_recorder_v1(void);
+EXPORT Recorder *profkit_recorder_v2(void);
 /* Writes the file. `cause` says why it is partial, or is NULL. */
 void pk_finish(const char *cause);
-void pk_sleep(long milliseconds);
+
+/* settings.c and identity.c, which are for the start and not safe in a signal handler */
+
+/* False if nothing is to be recorded. */
+bool pk_read_settings(Recorder *recorder);
+void pk_identify(Recorder *recorder);
 
 /* signals.c */
 
@@ -192,12 +235,30 @@ bool pk_on_signal_stack(void);
 void pk_catch_fatal_signals(void);
 void pk_on_fatal_signal(int number);
 bool pk_is_fatal_signal(int number);
+/* The action that our handler of a fatal signal stands in for: SIG_DFL, with the program's flags and mask. */
+struct sigaction *pk_default_action(int number);
 
 void pk_share_signal(int number);
 bool pk_is_shared_signal(int number);
 /* These two are for shared signals only. */
 int pk_shared_sigaction(int number, const struct sigaction *action, struct sigaction *old);
 bool pk_program_handles(int number);
+/* Around the start of another program: the shared signals that this one ignores are really ignored. */
+void pk_shared_signals_ignore_for_heir(void);
+void pk_shared_signals_stand_in_again(void);
+
+/* mask.c */
+
+typedef int MaskChanger(int how, const sigset_t *set, sigset_t *old);
+
+/* What the program's sigprocmask and pthread_sigmask do, given the real one. */
+int pk_mask_change(MaskChanger *change, int how, const sigset_t *set, sigset_t *old);
+/* For a thread that may have inherited a block of our signal. */
+void pk_mask_let_samples_in(void);
+/* True if it has blocked our signal, which the caller unblocks once the mask has been inherited. */
+bool pk_mask_block_for_heir(void);
+/* For our handler. True if the program has this signal blocked; it is then left pending. */
+bool pk_mask_defer(siginfo_t *info, ucontext_t *interrupted);
 
 /* thread.c */
 
@@ -241,28 +302,43 @@ EventCost pk_measure_event_cost(void);
 void pk_modules_scan(void);
 Module *pk_module_known(uintptr_t address);
 Location pk_locate(uintptr_t address);
+/* The .eh_frame_hdr section of the module at `address`, or NULL. */
+const void *pk_unwind_index(uintptr_t address);
 
-/* comm.c, identity.c, output.c, sampling.c, variables.c */
+/* comm.c, output.c, text.c, variables.c */
 
 void pk_settle_comm(Thread *thread, uint64_t now);
 /* An empty name forgets the range. */
 void pk_variable_name(uintptr_t start, size_t bytes, const char *name, size_t length);
-void pk_identify(Recorder *recorder);
 void pk_write_profile(const char *cause);
+/* The format is pk_format's. */
 __attribute__((format(printf, 1, 2))) void pk_warn(const char *format, ...);
 
-/* The static library has no sampler. */
-__attribute__((weak)) void pk_sampler_start(Thread *thread);
+/* sampling.c and its helpers, which the static library lacks */
+
+/* Sets the recorder's tick and periods. */
+__attribute__((weak)) void pk_sample_clock_choose_periods(uint64_t rate);
+/* False, after a warning, if the thread will not be sampled. */
+__attribute__((weak)) bool pk_sampler_start(Thread *thread);
 __attribute__((weak)) void pk_sampler_stop(Thread *thread);
-__attribute__((weak)) void pk_sampler_take(Thread *thread, const ucontext_t *interrupted);
+/* False if the signal is not from this thread's clocks. */
+__attribute__((weak)) bool pk_sampler_take(Thread *thread, const siginfo_t *info,
+                                           const ucontext_t *interrupted);
 /* For a handler of faults. It does not return if the thread was unwinding for a sample. */
 __attribute__((weak)) void pk_sampler_escape(Thread *thread);
+/* The outermost frame of a sampled thread. */
+void *pk_run_thread(void *data);
+
+static inline uint64_t timespec_nanoseconds(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NANOSECONDS + (uint64_t)time.tv_nsec;
+}
 
 static inline uint64_t clock_nanoseconds(clockid_t clock)
 {
     struct timespec now = {0};
     clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * NANOSECONDS + (uint64_t)now.tv_nsec;
+    return timespec_nanoseconds(now);
 }
 
 static inline uint64_t read_counter(void)
@@ -273,6 +349,8 @@ static inline uint64_t read_counter(void)
     uint64_t ticks;
     __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
     return ticks;
+#elif defined(__powerpc64__)
+    return __builtin_ppc_get_timebase();
 #else
     return clock_nanoseconds(CLOCK_MONOTONIC);
 #endif
@@ -285,8 +363,8 @@ static inline uint64_t thread_now(const Thread *thread)
         return thread->stopped_at;
     if (__builtin_expect(thread->clock == CLOCK_KIND_COUNTER, true))
         return read_counter() - thread->skipped;
-    return clock_nanoseconds(thread->clock == CLOCK_KIND_CPU ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC) -
-           thread->skipped;
+    const clockid_t clock = thread->clock == CLOCK_KIND_CPU ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC;
+    return clock_nanoseconds(clock) - thread->skipped;
 }
 
 static inline uint64_t excess(uint64_t value, uint64_t over)

@@ -49,9 +49,10 @@ bool pk_on_signal_stack(void)
 
 static const char *fatal_signal_name(int number)
 {
-    for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)
+    for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++) {
         if (fatal_signals[i].number == number)
             return fatal_signals[i].name;
+    }
     return NULL;
 }
 
@@ -59,6 +60,11 @@ static const char *fatal_signal_name(int number)
 bool pk_is_fatal_signal(int number)
 {
     return pk_recorder->stage != STAGE_DISABLED && pk_recorder->pid != 1 && fatal_signal_name(number);
+}
+
+struct sigaction *pk_default_action(int number)
+{
+    return &signals[number].wanted;
 }
 
 /* At once: a return to sigsuspend or ppoll would block the signal again. */
@@ -84,7 +90,7 @@ void pk_on_fatal_signal(int number)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &(int){0});
     pk_recorder->dying = true;
     pk_finish(fatal_signal_name(number));
-    if (pk_recorder->ranks > 1)
+    if (pk_recorder->rank != NO_PEER && pk_recorder->ranks > 1)
         pk_sleep(GRACE_MILLISECONDS);
     die_of(number);
     pk_recorder->dying = false; /* another thread has just set a handler */
@@ -96,8 +102,10 @@ void pk_catch_fatal_signals(void)
     for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++) {
         const int number = fatal_signals[i].number;
         struct sigaction old;
-        if (pk_is_fatal_signal(number) && pk_sigaction(number, NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-            pk_sigaction(number, &action, NULL);
+        if (!pk_is_fatal_signal(number) || pk_sigaction(number, NULL, &old) != 0 || old.sa_handler != SIG_DFL)
+            continue;
+        signals[number].wanted = old;
+        pk_sigaction(number, &action, NULL);
     }
 }
 
@@ -118,10 +126,12 @@ static void call_handler(int number, siginfo_t *info, ucontext_t *context)
     if ((unsigned)wanted.sa_flags & SA_RESETHAND)
         signals[number].wanted = by_default;
     sigset_t blocked = wanted.sa_mask;
-    for (int other = 1; other < NSIG; other++)
-        if (sigismember(&context->uc_sigmask, other) == 1 ||
-            (other == number && !(wanted.sa_flags & SA_NODEFER)))
+    for (int other = 1; other < NSIG; other++) {
+        if (sigismember(&context->uc_sigmask, other) == 1)
             sigaddset(&blocked, other);
+    }
+    if (!(wanted.sa_flags & SA_NODEFER))
+        sigaddset(&blocked, number);
     pk_sigmask(SIG_SETMASK, &blocked, NULL);
     if (wanted.sa_flags & SA_SIGINFO)
         wanted.sa_sigaction(number, info, context);
@@ -136,25 +146,42 @@ static bool take_own_signal(const siginfo_t *info, const ucontext_t *context)
         pk_finish("MPI_Abort on another rank");
         return true;
     }
-    const bool sample = info->si_code == SI_TIMER && info->si_value.sival_int == VALUE_SAMPLE;
-    if (sample && pk_thread && pk_thread->sampler)
-        pk_sampler_take(pk_thread, context);
-    return sample;
+    if (pk_thread && pk_thread->sampler && pk_sampler_take(pk_thread, info, context))
+        return true;
+    /* One that was on its way as the thread's record ended. */
+    return info->si_code == SI_TIMER && info->si_value.sival_int == VALUE_SAMPLE;
 }
 
-static void on_shared_signal(int number, siginfo_t *info, void *context)
+static void on_recorder_signal(siginfo_t *info, ucontext_t *context)
 {
-    const bool fault = number != RECORDER_SIGNAL && info->si_code > 0;
+    if (take_own_signal(info, context))
+        return;
+    if (pk_mask_defer(info, context))
+        return;
+    if (pk_program_handles(RECORDER_SIGNAL))
+        call_handler(RECORDER_SIGNAL, info, context);
+}
+
+/* SIGSEGV or SIGBUS. */
+static void on_fault_signal(int number, siginfo_t *info, ucontext_t *context)
+{
+    const bool fault = info->si_code > 0; /* and not sent by a process */
     if (fault && pk_thread && pk_thread->sampler)
         pk_sampler_escape(pk_thread);
-    if (number == RECORDER_SIGNAL && take_own_signal(info, context))
-        return;
     if (pk_program_handles(number))
         call_handler(number, info, context);
     else if (fault)
         pk_sigaction(number, &by_default, NULL); /* the instruction runs again, and the core file shows it */
-    else if (number != RECORDER_SIGNAL && signals[number].wanted.sa_handler == SIG_DFL)
+    else if (signals[number].wanted.sa_handler == SIG_DFL)
         die_of(number);
+}
+
+static void on_shared_signal(int number, siginfo_t *info, void *context)
+{
+    if (number == RECORDER_SIGNAL)
+        on_recorder_signal(info, context);
+    else
+        on_fault_signal(number, info, context);
 }
 
 static int stand_in(int number, const struct sigaction *wanted)
@@ -190,4 +217,28 @@ int pk_shared_sigaction(int number, const struct sigaction *action, struct sigac
     if (old)
         *old = before;
     return result;
+}
+
+static bool program_ignores(int number)
+{
+    return signals[number].shared && signals[number].wanted.sa_handler == SIG_IGN;
+}
+
+void pk_shared_signals_ignore_for_heir(void)
+{
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction real;
+        if (!program_ignores(number) || pk_sigaction(number, NULL, &real) != 0)
+            continue;
+        if (real.sa_sigaction == on_shared_signal)
+            pk_sigaction(number, &signals[number].wanted, NULL);
+    }
+}
+
+void pk_shared_signals_stand_in_again(void)
+{
+    for (int number = 1; number < NSIG; number++) {
+        if (program_ignores(number) && pk_recorder->pid == getpid())
+            stand_in(number, &signals[number].wanted);
+    }
 }

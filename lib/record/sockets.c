@@ -44,12 +44,13 @@ static void end_call(Transfer *transfer, ssize_t result, const void *buffer, int
 }
 
 #define WRAP(function, shown_as, kind, parameters, arguments, buffer, flags)                    \
+    FIND_NEXT(function)                                                                         \
     EXPORT ssize_t function parameters                                                          \
     {                                                                                           \
         Transfer transfer;                                                                      \
         const bool timed =                                                                      \
             is_internet_socket(fd) && profkit_comm_begin(&transfer, shown_as, kind, CALL_SITE); \
-        const ssize_t result = NEXT(function)(UNPACK arguments);                                \
+        const ssize_t result = next_##function()(UNPACK arguments);                             \
         if (timed)                                                                              \
             end_call(&transfer, result, buffer, flags);                                         \
         return result;                                                                          \

@@ -13,7 +13,7 @@ typedef struct {
 
 static Block *_Atomic current_block;
 
-static void *map_pages(size_t bytes)
+void *pk_map_pages(size_t bytes)
 {
     const int saved = errno;
     void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -25,7 +25,7 @@ void *pk_allocate(size_t bytes)
 {
     bytes = (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
     if (bytes > BLOCK_BYTES / 8)
-        return map_pages(bytes);
+        return pk_map_pages(bytes);
     for (;;) {
         Block *block = current_block;
         if (block) {
@@ -33,7 +33,7 @@ void *pk_allocate(size_t bytes)
             if (offset + bytes <= BLOCK_BYTES)
                 return (char *)block + offset;
         }
-        Block *fresh = map_pages(BLOCK_BYTES);
+        Block *fresh = pk_map_pages(BLOCK_BYTES);
         if (!fresh)
             return NULL;
         fresh->used = CACHE_LINE;
@@ -77,7 +77,8 @@ static void grow(Table *table)
 
 void pk_table_add(Table *table, Entry *entry, Key key)
 {
-    if (++table->count * 2 > table->mask)
+    table->count++;
+    if (table->count * 2 > table->mask)
         grow(table);
     entry->key = key;
     link_bucket(table, entry);

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Zeroed pages of their own, for munmap. NULL when the system has no more. */
+void *pk_map_pages(size_t bytes);
 /* Zeroed, aligned to a cache line, never freed. NULL when the system has no more. Any thread may call it. */
 void *pk_allocate(size_t bytes);
 /* The first `length` bytes of `text`, terminated. */
@@ -45,11 +47,15 @@ static inline size_t key_hash(Key key)
     return (size_t)((mixed * UINT64_C(0x9e3779b97f4a7c15)) >> 36);
 }
 
+static inline bool key_equal(const Key *x, const Key *y)
+{
+    return x->a == y->a && x->b == y->b && x->c == y->c && x->d == y->d;
+}
+
 static inline void *table_find(const Table *table, Key key)
 {
     Entry *entry = table->buckets[key_hash(key) & table->mask];
-    while (entry &&
-           (entry->key.a != key.a || entry->key.b != key.b || entry->key.c != key.c || entry->key.d != key.d))
+    while (entry && !key_equal(&entry->key, &key))
         entry = entry->chain;
     return entry;
 }

@@ -1,7 +1,4 @@
-#include <fcntl.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
+/* The words of the raw file, and warnings. */
 #include <string.h>
 #include <unistd.h>
 
@@ -10,7 +7,7 @@
 void pk_flush(Output *output)
 {
     for (size_t done = 0; done < output->used && !output->error;) {
-        const ssize_t written = write(output->descriptor, output->buffer + done, output->used - done);
+        const ssize_t written = pk_write(output->descriptor, output->buffer + done, output->used - done);
         if (written > 0)
             done += (size_t)written;
         else if (errno != EINTR)
@@ -28,18 +25,14 @@ static void put_character(Output *output, char character)
 
 void pk_put(Output *output, const char *text)
 {
-    while (*text)
-        put_character(output, *text++);
+    for (; *text; text++)
+        put_character(output, *text);
 }
 
-void pk_put_number(Output *output, uint64_t value, unsigned base, int least_digits)
+void pk_put_number(Output *output, uint64_t value, unsigned base, size_t least_digits)
 {
-    char digits[24];
-    int count = 0;
-    for (; value > 0 || count < least_digits; value /= base)
-        digits[count++] = "0123456789abcdef"[value % base];
-    while (count > 0)
-        put_character(output, digits[--count]);
+    const Digits digits = pk_digits(value, base, least_digits);
+    pk_put(output, digits.text);
 }
 
 void pk_put_escaped(Output *output, const char *text)
@@ -71,49 +64,40 @@ void pk_put_number_line(Output *output, const char *key, uint64_t value)
     pk_put(output, "\n");
 }
 
-size_t pk_read_file(const char *path, char *text, size_t size)
-{
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    const ssize_t got = descriptor < 0 ? 0 : read(descriptor, text, size - 1);
-    if (descriptor >= 0)
-        close(descriptor);
-    const size_t length = got > 0 ? (size_t)got : 0;
-    text[length] = '\0';
-    return length;
-}
-
-int64_t pk_labelled_number(const char *text, const char *label)
-{
-    const char *line = strstr(text, label);
-    const char *colon = line ? strchr(line, ':') : NULL;
-    return colon ? strtoll(colon + 1, NULL, 10) : -1;
-}
-
-static bool host_info_is(const char *choice)
-{
-    return pk_recorder->host_info && strcmp(pk_recorder->host_info, choice) == 0;
-}
-
-/* glibc's snprintf neither locks nor allocates for strings and integers. */
-void pk_warn(const char *format, ...)
+static void name_sender(char *sender, size_t size)
 {
     const Recorder *recorder = pk_recorder;
-    if (host_info_is("PEER0") && recorder->rank > 0)
+    const HostInfo wanted = recorder->host_info;
+    char peer[32] = "";
+    if (wanted == HOST_INFO_ALL || wanted == HOST_INFO_PEER_ID || wanted == HOST_INFO_PEER0) {
+        if (recorder->rank == NO_PEER)
+            pk_format(peer, sizeof peer, " pid %d", (int)recorder->pid);
+        else
+            pk_format(peer, sizeof peer, " peer %d", recorder->rank);
+    }
+    if (wanted == HOST_INFO_ALL || wanted == HOST_INFO_PEER_NAME)
+        pk_format(sender, size, "profkit%s on %s", peer, recorder->host);
+    else
+        pk_format(sender, size, "profkit%s", peer);
+}
+
+void pk_warn(const char *format, ...)
+{
+    if (pk_recorder->host_info == HOST_INFO_PEER0 && pk_recorder->rank > 0)
         return;
-    char peer[32] = "", host[sizeof recorder->host + 8] = "", text[1024], line[1200];
-    if (host_info_is("ALL") || host_info_is("PEER_ID") || host_info_is("PEER0"))
-        snprintf(peer, sizeof peer, recorder->rank < 0 ? " pid %d" : " peer %d",
-                 recorder->rank < 0 ? (int)recorder->pid : recorder->rank);
-    if (host_info_is("ALL") || host_info_is("PEER_NAME"))
-        snprintf(host, sizeof host, " on %s", recorder->host);
+    char sender[HOST_NAME_MAX + 64];
+    char text[1024];
+    char line[sizeof sender + sizeof text + 16];
+    name_sender(sender, sizeof sender);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    pk_format_list(text, sizeof text, format, arguments);
     va_end(arguments);
-    for (char *at = text; *at; at++) /* a path or a setting must not steer the terminal */
+    /* A path or a setting must not steer the terminal. */
+    for (char *at = text; *at; at++) {
         if ((unsigned char)*at < ' ')
             *at = '?';
-    snprintf(line, sizeof line, "profkit%s%s: warning: %s\n", peer, host, text);
-    if (write(STDERR_FILENO, line, strlen(line)) < 0)
-        return; /* there is nowhere else to say it */
+    }
+    pk_format(line, sizeof line, "%s: warning: %s\n", sender, text);
+    pk_write(STDERR_FILENO, line, strlen(line));
 }

@@ -7,7 +7,7 @@
 /* Past this many, a new thread carries on the record of one that has ended, which bounds the file. */
 enum { DISTINCT_THREADS = 256, FIRST_FRAMES = 64 };
 
-_Thread_local Thread *pk_thread;
+THREAD_LOCAL Thread *pk_thread;
 static Thread off_thread;
 
 /* These two work for any thread, not only the caller. */
@@ -31,25 +31,26 @@ static void set_timing(Thread *thread, bool timing)
 
 static bool calls_mpi_outside_events(const Thread *thread)
 {
-    TABLE_EACH (Path, path, &thread->paths)
-        if (path->parent == &thread->root && path->calls && path->event->kind >= KIND_SEND &&
-            path->event->kind <= KIND_WAIT)
+    TABLE_EACH (Path, path, &thread->paths) {
+        const bool is_mpi = path->event->kind >= KIND_SEND && path->event->kind <= KIND_WAIT;
+        if (is_mpi && path->parent == &thread->root && path->calls)
             return true;
+    }
     return false;
 }
 
 /* If only MPI calls were timed, the rank that waits longest would look the busiest. */
 static void add_time_outside_events(Thread *thread, uint64_t now)
 {
-    Path *path =
-        calls_mpi_outside_events(thread)
-            ? pk_path_get(thread, &thread->root, pk_event_get(thread, KIND_REGION, 0, "(outside events)"), 0)
-            : NULL;
-    if (path) {
-        path->calls++;
-        path->total = path->self += excess(now, thread->frames->children);
-    }
-    thread->frames->children = 0;
+    if (!calls_mpi_outside_events(thread))
+        return;
+    Event *outside = pk_event_get(thread, KIND_REGION, 0, "(outside events)");
+    Path *path = pk_path_get(thread, &thread->root, outside, 0);
+    if (!path)
+        return;
+    path->calls++;
+    path->self += excess(now, thread->frames->children);
+    path->total = path->self;
 }
 
 void pk_thread_settle(Thread *thread)
@@ -58,6 +59,7 @@ void pk_thread_settle(Thread *thread)
     pk_settle_comm(thread, now);
     pk_settle_frames(thread, now);
     add_time_outside_events(thread, now);
+    thread->frames->children = 0;
 }
 
 static void mark_running_events(Thread *thread)
@@ -79,15 +81,20 @@ Thread *pk_thread_take_over(Thread *thread, uintptr_t stack)
 
 bool pk_thread_init(Thread *thread)
 {
-    thread->top = thread->frames = pk_allocate(FIRST_FRAMES * sizeof(Frame));
+    thread->frames = pk_allocate(FIRST_FRAMES * sizeof(Frame));
     if (!thread->frames)
         return false;
+    thread->top = thread->frames;
     thread->frames_end = thread->frames + FIRST_FRAMES;
     *thread->top = (Frame){.path = &thread->root, .stack = UINTPTR_MAX};
     thread->clock = pk_recorder->clock;
     thread->intervals = !pk_recorder->sampling;
-    return pk_table_init(&thread->edges) && pk_table_init(&thread->paths) && pk_table_init(&thread->events) &&
-           pk_table_init(&thread->comm_rows);
+    Table *const tables[] = {&thread->edges, &thread->paths, &thread->events, &thread->comm_rows};
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+        if (!pk_table_init(tables[i]))
+            return false;
+    }
+    return true;
 }
 
 void *pk_thread_fail(Thread *thread)
@@ -97,12 +104,21 @@ void *pk_thread_fail(Thread *thread)
     return NULL;
 }
 
+/* NULL if no thread has ended. */
+static Thread *take_ended_thread(const Recorder *recorder)
+{
+    for (Thread *thread = recorder->threads; thread; thread = thread->next) {
+        if (thread->number > 0 && thread->ended && atomic_exchange(&thread->ended, false))
+            return thread;
+    }
+    return NULL;
+}
+
 static Thread *reuse_or_create(Recorder *recorder)
 {
-    if (recorder->thread_count >= DISTINCT_THREADS)
-        for (Thread *thread = recorder->threads; thread; thread = thread->next)
-            if (thread->number > 0 && thread->ended && atomic_exchange(&thread->ended, false))
-                return thread;
+    Thread *ended = recorder->thread_count >= DISTINCT_THREADS ? take_ended_thread(recorder) : NULL;
+    if (ended)
+        return ended;
     Thread *thread = pk_allocate(sizeof *thread);
     if (!thread || !pk_thread_init(thread))
         return pk_thread_fail(&off_thread);
@@ -119,9 +135,17 @@ static void switch_on(Thread *thread)
     thread->timing = false;
     thread->stopped_at = 0;
     set_timing(thread, pk_recorder->level > 0);
-    if (pk_recorder->sampling && pk_sampler_start)
-        pk_sampler_start(thread);
     thread->on = true;
+    if (pk_recorder->sampling && pk_sampler_start) {
+        /* Until its clocks are set up, the thread cannot tell their signals from the program's. */
+        sigset_t mask;
+        pk_block_signals(&mask);
+        pk_thread = thread;
+        const bool started = pk_sampler_start(thread);
+        pk_sigmask(SIG_SETMASK, &mask, NULL);
+        if (started)
+            pk_mask_let_samples_in();
+    }
 }
 
 Thread *pk_thread_attach(void)
@@ -132,22 +156,24 @@ Thread *pk_thread_attach(void)
         return &off_thread;
     pk_thread = &off_thread; /* for hooks that fire meanwhile */
     Thread *thread = pthread_getspecific(recorder->thread_key);
-    if (!thread && (thread = reuse_or_create(recorder))) {
+    if (!thread) {
+        thread = reuse_or_create(recorder);
+        if (!thread)
+            return pk_thread;
         pthread_setspecific(recorder->thread_key, thread);
         switch_on(thread);
     }
-    if (thread)
-        pk_thread = thread;
-    return pk_thread;
+    pk_thread = thread;
+    return thread;
 }
 
 void pk_thread_detach(void *data)
 {
     KEEP_ERRNO;
     Thread *thread = data;
-    pk_thread = &off_thread;
     if (thread->sampler && pk_sampler_stop)
         pk_sampler_stop(thread);
+    pk_thread = &off_thread;
     thread->busy = STACK_POINTER;
     if (atomic_exchange(&thread->on, false)) {
         pk_thread_settle(thread);
@@ -170,14 +196,21 @@ void pk_thread_restart_after_fork(void)
     thread->next = NULL;
     thread->number = 0;
     thread->unmatched_ends = 0;
+    thread->tick_sampled = 0;
     TABLE_EACH (Path, path, &thread->paths)
         memset(&path->calls, 0, offsetof(Path, site) - offsetof(Path, calls));
     TABLE_EACH (CommRow, row, &thread->comm_rows) {
         Transfer *sum = &row->transfer;
-        sum->calls = sum->count = sum->bytes = sum->active = sum->idle = 0;
+        sum->calls = 0;
+        sum->count = 0;
+        sum->bytes = 0;
+        sum->active = 0;
+        sum->idle = 0;
     }
-    for (Frame *frame = thread->frames; frame <= thread->top; frame++)
-        frame->start = frame->children = 0;
+    for (Frame *frame = thread->frames; frame <= thread->top; frame++) {
+        frame->start = 0;
+        frame->children = 0;
+    }
     switch_on(thread);
 }
 
@@ -188,9 +221,10 @@ void profkit_set_level(int level)
     if (recorder->stage != STAGE_RECORDING)
         return;
     recorder->level = level > 0 ? level : 0;
-    for (Thread *thread = recorder->threads; thread; thread = thread->next)
+    for (Thread *thread = recorder->threads; thread; thread = thread->next) {
         if (thread->on)
             set_timing(thread, level > 0);
+    }
 }
 
 int profkit_level(void)

@@ -8,6 +8,9 @@
 
 #include "lib/record/recorder.h"
 
+/* Ends of a variable that holds no address. */
+enum { END_FORGOTTEN, END_BEING_RENAMED };
+
 static Variable *add_variable(uintptr_t start, uintptr_t end, const char *name, size_t length,
                               bool from_symbol)
 {
@@ -30,16 +33,18 @@ void pk_variable_name(uintptr_t start, size_t bytes, const char *name, size_t le
     if (pk_start()->stage != STAGE_RECORDING)
         return;
     const uintptr_t end = start + (bytes ? bytes : 1);
-    for (Variable *variable = pk_recorder->variables; variable; variable = variable->next)
+    for (Variable *variable = pk_recorder->variables; variable; variable = variable->next) {
         if (!variable->from_symbol && variable->start < end && start < variable->end)
-            variable->end = 0;
+            variable->end = END_FORGOTTEN;
+    }
     if (length == 0)
         return;
     /* A buffer that is allocated and named again at every step keeps one entry. */
     for (Variable *variable = pk_recorder->variables; variable; variable = variable->next) {
-        uintptr_t unused = 0;
-        if (variable->name && strncmp(variable->name, name, length) == 0 && !variable->name[length] &&
-            atomic_compare_exchange_strong(&variable->end, &unused, 1)) {
+        if (!variable->name || strncmp(variable->name, name, length) != 0 || variable->name[length])
+            continue;
+        uintptr_t forgotten = END_FORGOTTEN;
+        if (atomic_compare_exchange_strong(&variable->end, &forgotten, END_BEING_RENAMED)) {
             variable->start = start;
             variable->end = end;
             return;
@@ -65,7 +70,8 @@ static void search_symbols(Search *search, const char *file, const ElfW(Shdr) * 
 {
     const ElfW(Sym) *symbols = (const void *)(file + table->sh_offset);
     for (size_t i = 0; i < table->sh_size / sizeof *symbols && !search->name; i++) {
-        const uintptr_t start = symbols[i].st_value, end = start + symbols[i].st_size;
+        const uintptr_t start = symbols[i].st_value;
+        const uintptr_t end = start + symbols[i].st_size;
         if (ELF64_ST_TYPE(symbols[i].st_info) != STT_OBJECT || symbols[i].st_name >= names->sh_size)
             continue;
         if (end <= search->address) {
@@ -87,8 +93,8 @@ static void search_file(Search *search, const char *file, size_t size)
         return;
     const ElfW(Shdr) *sections = (const void *)(file + header->e_shoff);
     for (const ElfW(Shdr) *table = sections; table < sections + header->e_shnum; table++) {
-        if ((table->sh_type != SHT_SYMTAB && table->sh_type != SHT_DYNSYM) ||
-            table->sh_link >= header->e_shnum)
+        const bool has_symbols = table->sh_type == SHT_SYMTAB || table->sh_type == SHT_DYNSYM;
+        if (!has_symbols || table->sh_link >= header->e_shnum)
             continue;
         const ElfW(Shdr) *names = &sections[table->sh_link];
         if (within(table->sh_offset, table->sh_size, size) && within(names->sh_offset, names->sh_size, size))
@@ -103,11 +109,11 @@ static const Variable *add_symbol(const Module *module, uintptr_t address)
     Search search = {.address = address - bias, .start = module->start - bias, .end = module->end - bias};
     struct stat status = {0};
     void *file = MAP_FAILED;
-    const int descriptor = open(module->path, O_RDONLY | O_CLOEXEC);
+    const int descriptor = pk_open(module->path, O_RDONLY);
     if (descriptor >= 0) {
         if (fstat(descriptor, &status) == 0)
             file = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-        close(descriptor);
+        pk_close(descriptor);
     }
     if (file != MAP_FAILED)
         search_file(&search, file, (size_t)status.st_size);

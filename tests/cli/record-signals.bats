@@ -47,10 +47,8 @@ samples() {
     samples quick-exit spin
 }
 
-@test "the sampler stops unwinding once the unwinder takes locks" {
-    run -0 sampling signals generated-code
-    says "no callers"
-    shows '.run.self > 0.03 and row("main") == null' --item all
+@test "samples keep their callers after a just-in-time compiler has made the program's unwinder take locks" {
+    samples generated-code generated_code
 }
 
 @test "a handler that jumps out, even of the recorder, leaves no routine running" {

@@ -4,11 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include "lib/record/mpi/wrap.h"
 
-enum { MOST_LIBRARIES = 16, DEEPEST_BINDING = 16 };
+enum { MOST_LIBRARIES = 16 };
 
 /* MPI's own libraries, bindings included. */
 static struct {
@@ -68,31 +67,9 @@ static bool inside_mpi(uintptr_t address)
     return false;
 }
 
-typedef struct {
-    uintptr_t site;
-    bool reached_mpi;
-    int frames_left;
-} SiteSearch;
-
-static _Unwind_Reason_Code leave_mpi(struct _Unwind_Context *context, void *data)
-{
-    SiteSearch *search = data;
-    const uintptr_t site = _Unwind_GetIP(context) - 1;
-    if (inside_mpi(site)) {
-        search->reached_mpi = true;
-    } else if (search->reached_mpi) {
-        search->site = site;
-        return _URC_END_OF_STACK;
-    }
-    return --search->frames_left > 0 ? _URC_NO_REASON : _URC_END_OF_STACK;
-}
-
 uintptr_t mpi_user_site(uintptr_t site)
 {
-    SiteSearch search = {.site = site, .frames_left = DEEPEST_BINDING};
-    if (inside_mpi(site))
-        _Unwind_Backtrace(leave_mpi, &search);
-    return search.site;
+    return profkit_comm_caller(site, inside_mpi);
 }
 
 int mpi_end_active(Transfer *call, int result)
