@@ -44,10 +44,10 @@ same_reports() {
 }
 
 @test "shards imported under mpirun give every report of a single import" {
-    needs mpirun
+    needs mpirun.mpich
     uneven_run
     profkit import run --store single.db
-    mpirun -n 4 "$PROFKIT" import --shard auto run
+    mpirun.mpich -n 4 "$PROFKIT" import --shard auto run
     run -0 profkit merge profkit-shard-{3,1,0,2}.db
     says "1 joined from 4 shards"
     same_reports

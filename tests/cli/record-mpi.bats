@@ -4,22 +4,22 @@ load record
 
 setup() {
     [[ -f $LIBRARIES/libprofkit-mpi.so ]] || skip "built without MPI"
-    needs mpirun
+    needs mpirun.mpich
     cd "$BATS_TEST_TMPDIR" || return
 }
 
 needs_fortran() {
     [[ -f $LIBRARIES/include/profkit.mod ]] || skip "built without Fortran"
-    needs mpifort
+    needs mpifort.mpich
 }
 
 # launch RANKS PROGRAM ARGUMENT...
 launch() {
-    mpirun -n "$1" "$PROFKIT" record --method "${METHOD:-interval}" -- "$PROGRAMS/$2" "${@:3}" </dev/null
+    mpirun.mpich -n "$1" "$PROFKIT" record --method "${METHOD:-interval}" -- "$PROGRAMS/$2" "${@:3}" </dev/null
 }
 
 messages() {
-    [[ -f $PROGRAMS/messages ]] || instrumented mpicc messages "$TESTDATA/record/messages.c"
+    [[ -f $PROGRAMS/messages ]] || instrumented mpicc.mpich messages "$TESTDATA/record/messages.c"
 }
 
 # The figures follow from the source: N = 32, so 31 steps broadcast 31 + 30 + ... + 1 = 496 doubles.
@@ -45,7 +45,7 @@ check_lu() {
 }
 
 @test "LU in C, on 4 ranks and then on 2 in the same folder" {
-    instrumented mpicc lu "$TESTDATA/lu/lu.c"
+    instrumented mpicc.mpich lu "$TESTDATA/lu/lu.c"
     run -0 launch 4 lu
     says "determinant 2^161.000000"
     check_lu 4
@@ -59,7 +59,7 @@ check_lu() {
 
 @test "LU in Fortran" {
     needs_fortran
-    instrumented mpifort lu "$TESTDATA/lu/lu.f90"
+    instrumented mpifort.mpich lu "$TESTDATA/lu/lu.f90"
     for ranks in 2 4; do
         run -0 launch $ranks lu
         says "determinant 2^161.000000"
@@ -87,7 +87,7 @@ check_lu() {
 #include <mpi.h>
 int main(void) { int n = 0; MPI_Init(0, 0); MPI_Bcast(&n, 1, MPI_INT, 1, MPI_COMM_WORLD); return MPI_Finalize(); }
 END
-    mpicc ring.c -o "$PROGRAMS/ring"
+    mpicc.mpich ring.c -o "$PROGRAMS/ring"
     METHOD=sampling launch 2 ring
     [[ -f ring_s_0.out && -f ring_s_1.out ]]
     shows '[.comm_peers[] | select(.bytes > 0) | [.peer, .type, .bytes]] | sort == [[0, "broadcast_receive", 4], [1, "broadcast", 4]]' \
@@ -97,7 +97,7 @@ END
 @test "all three Fortran bindings are seen, at the program's own lines" {
     needs_fortran
     for binding in 77 90 2008; do
-        instrumented mpifort bindings -DBINDING=$binding "$TESTDATA/record/bindings.F90"
+        instrumented mpifort.mpich bindings -DBINDING=$binding "$TESTDATA/record/bindings.F90"
         launch 2 bindings
         shows '[.comm_peers[] | select(.bytes > 0) | [.peer, .type, .remote_peer, .count, .bytes]] | sort ==
                [[0, "receive", 1, 1, 40], [0, "send", 1, 1, 40], [1, "receive", 0, 1, 40], [1, "send", 0, 1, 40]]' --comm-peers
@@ -116,7 +116,7 @@ END
 
 @test "a job ended by SIGTERM leaves every rank's file, marked partial" {
     messages
-    mpirun -n 3 "$PROFKIT" record --method interval -- "$PROGRAMS/messages" hang </dev/null >log 3>&- &
+    mpirun.mpich -n 3 "$PROFKIT" record --method interval -- "$PROGRAMS/messages" hang </dev/null >log 3>&- &
     until [[ -f hanging ]] || ! kill -0 $!; do sleep 0.1; done
     kill -TERM $!
     wait $! || true
@@ -124,7 +124,7 @@ END
 }
 
 @test "a program of another MPI runs without the wrappers" {
-    mpicc -show | grep -q mpich || skip "the stand-in below imitates Open MPI"
+    mpicc.mpich -show | grep -q mpich || skip "the stand-in below imitates Open MPI"
     echo 'int ompi_mpi_comm_world; int main(int argc, char **argv) { return argc; }' |
         cc -x c -rdynamic -finstrument-functions - -o other
     run -3 profkit record --mpi --method interval ./other a b
@@ -133,7 +133,7 @@ END
 }
 
 @test "a failed call reaches the error handler once, and what did arrive is counted" {
-    instrumented mpicc errors "$TESTDATA/record/errors.c"
+    instrumented mpicc.mpich errors "$TESTDATA/record/errors.c"
     launch 1 errors
     shows '[.comm_peers[] | select(.type == "receive" and .count > 0) | [.count, .bytes]] == [[1, 3]]' --comm-peers
 }
@@ -145,7 +145,7 @@ END
 int main(void) { int rank; MPI_Init(0, 0); MPI_Comm_rank(MPI_COMM_WORLD, &rank); usleep(300000 * rank);
                  MPI_Barrier(MPI_COMM_WORLD); return MPI_Finalize(); }
 END
-    mpicc late.c -o "$PROGRAMS/late"
+    mpicc.mpich late.c -o "$PROGRAMS/late"
     launch 2 late
     shows '.process_summary[] | select(.name == "compute time") | .max_peer == 1 and .max >= 0.29' --process-summary
     shows 'row("(outside events)") | .max_peer == 1 and .max >= 0.29'

@@ -9,7 +9,7 @@ agree() {
     python3 -B "$ROOT/tests/release/compare.py" "$@"
 }
 
-TOOLS=(python3 g++ gfortran mpicc mpirun sqlite3)
+TOOLS=(python3 g++ gfortran mpicc.mpich mpirun.mpich sqlite3)
 
 # Older versions of bats cannot skip from here, so that is left to setup.
 setup_file() {
