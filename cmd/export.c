@@ -4,60 +4,88 @@
 #include "cmd/common/output.h"
 #include "lib/report/analysis.h"
 #include "lib/report/depict.h"
+#include "lib/util/suggest.h"
 
-#include <unistd.h>
+#define USUAL_THRESHOLDS ((Thresholds){.node = 0.5, .edge = 0.1})
 
 typedef struct {
     const Exporter *exporter;
     Thresholds thresholds;
     const Picture *picture;
-} Export;
+} ExportRequest;
 
-static bool threshold_from(const Arguments *arguments, const char *name, double *percent, GError **error)
+/* "a, b or c" */
+static char *name_exporters(bool only_with_thresholds)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const Exporter *const *exporter = exporters_all(); *exporter; exporter++) {
+        if ((*exporter)->has_thresholds || !only_with_thresholds)
+            g_ptr_array_add(names, (gpointer)(*exporter)->name);
+    }
+    return alternatives_words(names);
+}
+
+static bool parse_percentage(const char *text, double *percent)
+{
+    char *end = NULL;
+    *percent = g_ascii_strtod(text, &end);
+    const bool is_number = end != text && (*end == '\0' || strcmp(end, "%") == 0);
+    return is_number && *percent >= 0 && *percent <= 100;
+}
+
+/* Leaves *percent alone if the option is not given. */
+static bool threshold_from(const Arguments *arguments, const char *name, const Exporter *exporter,
+                           double *percent, GError **error)
 {
     const char *text = value_of(arguments, name);
     if (!text)
         return true;
-    if (strcmp(value_of(arguments, "to"), "dot") != 0)
-        return fail(error, ERROR_USAGE, "--%s is for --to dot; the other formats keep all of the time", name);
-    char *end = NULL;
-    *percent = g_ascii_strtod(text, &end);
-    return (end != text && (!*end || strcmp(end, "%") == 0) && *percent >= 0 && *percent <= 100) ||
-           fail(error, ERROR_USAGE, "--%s takes a percentage from 0 to 100, not '%s'", name, text);
+    if (!exporter->has_thresholds) {
+        g_autofree char *names = name_exporters(true);
+        return fail(error, ERROR_USAGE, "--%s is for --to %s; the other formats keep all of the time", name,
+                    names);
+    }
+    if (!parse_percentage(text, percent))
+        return fail(error, ERROR_USAGE, "--%s takes a percentage from 0 to 100, not '%s'", name, text);
+    return true;
 }
 
-static bool export_from(const Arguments *arguments, Export *export, GError **error)
+static bool request_from(const Arguments *arguments, ExportRequest *request, GError **error)
 {
     if (!given(arguments, "to")) {
-        return fail(error, ERROR_USAGE,
-                    "export needs --to FORMAT: flamegraph, dot, folded, callgrind or pprof");
+        g_autofree char *names = name_exporters(false);
+        return fail(error, ERROR_USAGE, "export needs --to FORMAT: %s", names);
     }
     if (g_strcmp0(value_of(arguments, "threads"), "split") == 0)
         return fail(error, ERROR_USAGE, "an export has one figure for all threads; use --threads sum or max");
-    *export = (Export){exporters_all()[choice_of(arguments, "to")], {.node = 0.5, .edge = 0.1}};
-    if (export->exporter->binary && !given(arguments, "output") && isatty(STDOUT_FILENO))
-        return fail(error, ERROR_USAGE, "%s is a binary format; name a file with -o", export->exporter->name);
-    return threshold_from(arguments, "node-threshold", &export->thresholds.node, error) &&
-           threshold_from(arguments, "edge-threshold", &export->thresholds.edge, error);
+    const Exporter *exporter = exporters_all()[choice_of(arguments, "to")];
+    if (exporter->binary && output_is_terminal(arguments))
+        return fail(error, ERROR_USAGE, "%s is a binary format; name a file with -o", exporter->name);
+
+    *request = (ExportRequest){.exporter = exporter, .thresholds = USUAL_THRESHOLDS};
+    if (!threshold_from(arguments, "node-threshold", exporter, &request->thresholds.node, error))
+        return false;
+    return threshold_from(arguments, "edge-threshold", exporter, &request->thresholds.edge, error);
 }
 
-static bool require_time(const View *view, GError **error)
+static bool require_self_times(const View *view, GError **error)
 {
-    return dataset_knows(view->dataset, KIND_ROUTINE, SLOT_SELF) ||
-           fail(error, ERROR_NO_DATA,
-                "this run (%s) has no self times of routines to export; they come from gmon.out, region "
-                "timers, "
-                "perf or `profkit record`",
+    if (dataset_knows(view->dataset, KIND_ROUTINE, SLOT_SELF))
+        return true;
+    return fail(error, ERROR_NO_DATA,
+                "this run (%s) has no self times of routines to export; they come from gmon.out, "
+                "region timers, perf or `profkit record`",
                 view->run->format);
 }
 
 static bool write_export(FILE *out, void *context, GError **error)
 {
-    const Export *export = context;
-    return export->exporter->write(export->picture, export->thresholds, out, error);
+    const ExportRequest *request = context;
+    const Export export = {.picture = request->picture, .thresholds = request->thresholds, .out = out};
+    return request->exporter->write(&export, error);
 }
 
-/* The files say these things too, but for folded stacks, and viewers hide them. */
+/* Most exports say these things too, but their viewers hide them. */
 static void warn_of_estimates(const Picture *picture, Document *document)
 {
     for (guint i = 0; i < picture->path_remarks->len; i++)
@@ -72,21 +100,32 @@ static void warn_of_estimates(const Picture *picture, Document *document)
 
 static bool export_run(const Arguments *arguments, GError **error)
 {
-    Export export = {0};
-    g_auto(Selection) selection = {0};
-    g_auto(OpenRun) run = {0};
-    if (!export_from(arguments, &export, error) || !selection_from(arguments, &selection, error) ||
-        !open_run(arguments, arguments->operands, RESOLVE_ALL, &run, error))
+    ExportRequest request;
+    if (!request_from(arguments, &request, error))
         return false;
+    g_auto(Selection) selection = {0};
+    if (!selection_from(arguments, &selection, error))
+        return false;
+    g_auto(OpenRun) run = {0};
+    if (!open_run(arguments, arguments->operands, RESOLVE_ALL, &run, error))
+        return false;
+
     g_autoptr(Document) document = document_create();
     g_autoptr(View) view = view_create(run.dataset, &selection, document, error);
-    if (!view || !require_time(view, error) || !describe_run(view, error))
+    if (!view)
+        return false;
+    if (!require_self_times(view, error))
+        return false;
+    if (!describe_run(view, error))
         return false;
     say_options(arguments, document);
-    g_autoptr(Picture) picture = depict(view, export.exporter->parts, error);
+    g_autoptr(Picture) picture = depict(view, request.exporter->parts, error);
+    if (!picture)
+        return false;
     release_store(&run);
-    export.picture = picture;
-    if (!picture || !write_output(arguments, write_export, &export, error))
+
+    request.picture = picture;
+    if (!write_output(arguments, write_export, &request, error))
         return false;
     warn_of_estimates(picture, document);
     print_warnings(document);

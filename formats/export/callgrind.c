@@ -1,5 +1,7 @@
 /* Callgrind's format, for KCachegrind and callgrind_annotate: self time by line, and the time of each call.
- */
+ *
+ * A file or routine is written as "(number) name" the first time, and as "(number)" after that. Numbering
+ * every name also keeps one that starts with "(1)" from being read as a number. */
 #include "formats/export/export.h"
 
 #include "lib/util/graph.h"
@@ -7,115 +9,144 @@
 
 #include <inttypes.h>
 
+#define UNKNOWN_FILE "???"
+enum { UNKNOWN_LINE = 0 };
+
 typedef struct {
     const Picture *picture;
     FILE *out;
-    GHashTable *files; /* a path to its number */
-    bool *named;       /* by routine */
-    guint next_spot;
+    GHashTable *file_numbers; /* by path; from 1 */
+    bool *named;              /* by routine, whose id is its number */
+    guint next_line;          /* among the picture's, which are in the order of their routines */
 } CallgrindWriter;
 
-/* Numbering every name also keeps one that starts with "(1)" from being read as a number. */
-static void write_file(const CallgrindWriter *listing, const char *key, const char *file)
+static void write_file(const CallgrindWriter *writer, const char *key, const char *file)
 {
-    const char *path = file ? file : "???";
-    const guint known = GPOINTER_TO_UINT(g_hash_table_lookup(listing->files, path));
+    const char *path = file ? file : UNKNOWN_FILE;
+    gpointer known = g_hash_table_lookup(writer->file_numbers, path);
     if (known) {
-        fprintf(listing->out, "%s=(%u)\n", key, known);
+        fprintf(writer->out, "%s=(%u)\n", key, GPOINTER_TO_UINT(known));
         return;
     }
+    const guint number = g_hash_table_size(writer->file_numbers) + 1;
+    g_hash_table_insert(writer->file_numbers, (gpointer)path, GUINT_TO_POINTER(number));
     g_autofree char *visible = visible_text(path);
-    g_hash_table_insert(listing->files, (gpointer)path,
-                        GUINT_TO_POINTER(g_hash_table_size(listing->files) + 1));
-    fprintf(listing->out, "%s=(%u) %s\n", key, g_hash_table_size(listing->files), visible);
+    fprintf(writer->out, "%s=(%u) %s\n", key, number, visible);
 }
 
-static void write_routine(const CallgrindWriter *listing, const char *file_key, const char *key,
-                          const Routine *routine)
+static void write_name(const CallgrindWriter *writer, const char *key, Id routine)
 {
-    write_file(listing, file_key, routine->file);
-    if (listing->named[routine->id]) {
-        fprintf(listing->out, "%s=(%u)\n", key, routine->id);
-    } else {
-        fprintf(listing->out, "%s=(%u) %s\n", key, routine->id,
-                picture_box(listing->picture, routine->id)->label);
+    if (writer->named[routine]) {
+        fprintf(writer->out, "%s=(%u)\n", key, routine);
+        return;
     }
-    listing->named[routine->id] = true;
+    writer->named[routine] = true;
+    fprintf(writer->out, "%s=(%u) %s\n", key, routine, picture_routine(writer->picture, routine)->label);
 }
 
-/* Line 0 is the format's "unknown". The time after `calls=0` would be read as the caller's own. */
-static void write_call(const CallgrindWriter *listing, const Arrow *arrow)
+static void write_cost(const CallgrindWriter *writer, uint32_t line, Figure cost)
 {
-    const Routine *callee = catalog_routine(listing->picture->catalog, arrow->callee);
-    const Figure calls = divide_next(&(Divider){listing->picture->divisor}, arrow->calls);
-    write_routine(listing, "cfi", "cfn", callee);
-    fprintf(listing->out, "calls=%" PRId64 " %u\n0 %" PRId64 "\n", MAX(1, calls), callee->line,
-            figure_or_zero(arrow->time));
+    fprintf(writer->out, "%u %" PRId64 "\n", line, cost);
 }
 
-static void write_self(CallgrindWriter *listing, const Routine *routine)
+static void write_call(const CallgrindWriter *writer, const PictureArc *arc)
 {
-    const GArray *spots = listing->picture->spots;
-    Figure rest = figure_or_zero(picture_box(listing->picture, routine->id)->self);
-    guint end = listing->next_spot;
-    for (; end < spots->len && g_array_index(spots, Spot, end).routine == routine->id; end++)
-        rest -= g_array_index(spots, Spot, end).self;
-    if (rest || end == listing->next_spot)
-        fprintf(listing->out, "0 %" PRId64 "\n", rest);
-    for (const char *current = routine->file; listing->next_spot < end; listing->next_spot++) {
-        const Spot *spot = &g_array_index(spots, Spot, listing->next_spot);
-        const char *file = catalog_text(listing->picture->catalog, spot->file);
-        if (g_strcmp0(file, current) != 0)
-            write_file(listing, "fi", current = file);
-        fprintf(listing->out, "%u %" PRId64 "\n", spot->line, spot->self);
+    const Routine *callee = catalog_routine(writer->picture->catalog, arc->callee);
+    write_file(writer, "cfi", callee->file);
+    write_name(writer, "cfn", arc->callee);
+    /* The cost after `calls=0` would be read as the caller's own. */
+    const Figure calls = MAX(1, divide_rounded(arc->calls, writer->picture->divisor));
+    fprintf(writer->out, "calls=%" PRId64 " %u\n", calls, callee->line);
+    write_cost(writer, UNKNOWN_LINE, figure_or_zero(arc->time));
+}
+
+static const PictureLine *line_at(const Picture *picture, guint index)
+{
+    return &g_array_index(picture->lines, PictureLine, index);
+}
+
+static void write_self_time(CallgrindWriter *writer, const Routine *routine)
+{
+    const Picture *picture = writer->picture;
+    const guint first = writer->next_line;
+    guint end = first;
+    Figure without_line = figure_or_zero(picture_routine(picture, routine->id)->self);
+    while (end < picture->lines->len && line_at(picture, end)->routine == routine->id) {
+        without_line -= line_at(picture, end)->self;
+        end++;
     }
+    writer->next_line = end;
+    if (without_line != 0 || end == first)
+        write_cost(writer, UNKNOWN_LINE, without_line);
+
+    const char *current_file = routine->file;
+    for (guint i = first; i < end; i++) {
+        const PictureLine *line = line_at(picture, i);
+        const char *file = catalog_text(picture->catalog, line->file);
+        if (g_strcmp0(file, current_file) != 0)
+            write_file(writer, "fi", file);
+        current_file = file;
+        write_cost(writer, line->line, line->self);
+    }
+}
+
+/* One word. */
+static char *event_name(Unit unit)
+{
+    char *name = g_strdup(unit_is_time(unit) ? "Nanoseconds" : unit_name(unit));
+    return g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
 }
 
 static void write_header(const Picture *picture, FILE *out)
 {
-    g_autoptr(GPtrArray) captions = export_captions(picture);
-    g_autofree char *program =
-        visible_text(picture->run->program ? picture->run->program : picture->run->name);
+    g_autofree char *program = visible_text(export_program(picture));
     fprintf(out, "# callgrind format\nversion: 1\ncreator: profkit " PROFKIT_VERSION "\ncmd: %s\n", program);
+    g_autoptr(GPtrArray) captions = export_captions(picture);
     for (guint i = 0; i < captions->len; i++)
         fprintf(out, "desc: Note: %s\n", (const char *)captions->pdata[i]);
-    if (picture->arrows->len && g_array_index(picture->arrows, Arrow, 0).calls == FIGURE_UNKNOWN)
+    if (picture->arcs->len > 0 && !figure_known(picture_arc(picture, 0)->calls))
         fputs("desc: Note: Calls were not counted, and the format needs a count: each is given as 1.\n", out);
-    g_autofree char *event =
-        g_strdup(unit_is_time(picture->document->unit) ? "Nanoseconds" : unit_name(picture->document->unit));
-    fprintf(out, "positions: line\nevents: %s\nsummary: %" PRId64 "\n",
-            g_strcanon(event, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_'), picture_total(picture));
+    g_autofree char *event = event_name(picture->document->unit);
+    fprintf(out, "positions: line\nevents: %s\nsummary: %" PRId64 "\n", event, picture_total(picture));
 }
 
-static Graph *index_arrows(const Picture *picture)
+/* Its edges are numbered as the picture's arcs. */
+static Graph *call_graph_of(const Picture *picture)
 {
-    g_autofree Edge *edges = g_new(Edge, picture->arrows->len + 1);
-    for (guint i = 0; i < picture->arrows->len; i++) {
-        const Arrow *arrow = &g_array_index(picture->arrows, Arrow, i);
-        edges[i] = (Edge){arrow->caller, arrow->callee};
+    g_autofree Edge *edges = g_new(Edge, picture->arcs->len + 1);
+    for (guint i = 0; i < picture->arcs->len; i++) {
+        const PictureArc *arc = picture_arc(picture, i);
+        edges[i] = (Edge){.from = arc->caller, .to = arc->callee};
     }
-    return graph_create(picture->boxes->len, edges, picture->arrows->len);
+    return graph_create(picture->routines->len, edges, picture->arcs->len);
 }
 
-static bool write_callgrind(const Picture *picture, Thresholds thresholds, FILE *out, GError **error)
+static bool write_callgrind(const Export *export, GError **error)
 {
-    (void)thresholds;
     (void)error;
-    g_autoptr(Graph) calls = index_arrows(picture);
-    g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autofree bool *named = g_new0(bool, picture->boxes->len);
-    CallgrindWriter listing = {picture, out, files, named};
-    write_header(picture, out);
-    for (Id id = 1; id < picture->boxes->len; id++) {
+    const Picture *picture = export->picture;
+    g_autoptr(Graph) calls = call_graph_of(picture);
+    g_autoptr(GHashTable) file_numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree bool *named = g_new0(bool, picture->routines->len);
+    CallgrindWriter writer = {
+        .picture = picture, .out = export->out, .file_numbers = file_numbers, .named = named};
+
+    write_header(picture, export->out);
+    for (Id id = 1; id < picture->routines->len; id++) {
         const Routine *routine = catalog_routine(picture->catalog, id);
-        fputc('\n', out);
-        write_routine(&listing, "fl", "fn", routine);
-        for (uint32_t at = calls->first_edge[id]; at < calls->first_edge[id + 1]; at++)
-            write_call(&listing, &g_array_index(picture->arrows, Arrow, calls->edge_order[at]));
-        write_self(&listing, routine);
+        fputc('\n', export->out);
+        write_file(&writer, "fl", routine->file);
+        write_name(&writer, "fn", id);
+        EDGES_FROM (edge, calls, id)
+            write_call(&writer, picture_arc(picture, edge));
+        write_self_time(&writer, routine);
     }
-    fprintf(out, "\ntotals: %" PRId64 "\n", picture_total(picture));
+    fprintf(export->out, "\ntotals: %" PRId64 "\n", picture_total(picture));
     return true;
 }
 
-const Exporter callgrind_exporter = {"callgrind", PICTURE_ARROWS | PICTURE_SPOTS, .write = write_callgrind};
+const Exporter callgrind_exporter = {
+    .name = "callgrind",
+    .parts = PICTURE_ARCS | PICTURE_LINES,
+    .write = write_callgrind,
+};

@@ -1,5 +1,5 @@
 /* `profkit export`: a picture in another tool's format. A new one is a file that defines NAME_exporter and a
- * line in exporters.c. */
+ * line in registry.c. */
 #pragma once
 
 #include "lib/document/picture.h"
@@ -13,14 +13,26 @@ typedef struct {
 } Thresholds;
 
 typedef struct {
+    const Picture *picture;
+    Thresholds thresholds;
+    FILE *out; /* the caller checks it for write errors */
+} Export;
+
+typedef struct {
     const char *name;
-    unsigned parts; /* the PicturePart bits that it needs */
-    bool binary;
-    /* The caller checks `out` for write errors. */
-    bool (*write)(const Picture *picture, Thresholds thresholds, FILE *out, GError **error);
+    unsigned parts;      /* the PicturePart bits that it needs */
+    bool binary;         /* and so not for a terminal */
+    bool has_thresholds; /* if not, it keeps all of the time */
+    bool (*write)(const Export *export, GError **error);
 } Exporter;
 
 const Exporter *const *exporters_all(void); /* NULL-terminated */
 
 /* The header of the picture's document and its remarks, made visible: what a reader needs to judge it. */
 GPtrArray *export_captions(const Picture *picture);
+
+/* The program's name or, failing that, the run's. */
+const char *export_program(const Picture *picture);
+
+/* A copy of visible text that has `most` characters at most, and ends in "…" if it was cut. */
+char *export_shorten(const char *text, glong most);

@@ -2,133 +2,207 @@
  * pull request or a slide; the HTML page has the one that zooms. */
 #include "formats/export/export.h"
 
-enum { WIDTH = 1200, MARGIN = 10, ROW = 18, PADDING = 3, DEEPEST = 300, FEWEST_LETTERS = 3 };
+enum { DEEPEST = 300, FEWEST_LETTERS = 3 };
+
+/* In pixels. */
+enum { WIDTH = 1200, MARGIN = 10, ROW_HEIGHT = 18, BASELINE = 12, PADDING = 3, GAP = 1 };
 #define NARROWEST 0.25
 #define LETTER_WIDTH 6.7
+
+#define GREY "#d9dce1"
+#define HASH_MIXER 2654435761U /* 2^32 over the golden ratio: similar names get unlike colours */
 
 typedef struct {
     const Picture *picture;
     GString *svg;
-    double scale; /* pixels to a unit of time */
-    guint top;
-    guint rows;
+    double scale;   /* pixels to a unit of time */
+    guint top;      /* of the first row */
+    Figure *starts; /* by frame: the time to its left */
+    guint rows;     /* so far */
     bool pruned;
 } Canvas;
 
+typedef struct {
+    const char *label;
+    const Routine *routine; /* NULL for the root and for OTHER_PATHS */
+    uint32_t depth;
+    Figure start;
+    Figure total;
+} Box;
+
 static void draw_label(const Canvas *canvas, const char *label, double x, guint y, double width)
 {
-    const glong room = (glong)((width - 2 * PADDING) / LETTER_WIDTH);
-    if (room < FEWEST_LETTERS)
+    const glong letters = (glong)((width - 2 * PADDING) / LETTER_WIDTH);
+    if (letters < FEWEST_LETTERS)
         return;
-    const bool cut = g_utf8_strlen(label, -1) > room;
-    g_autofree char *head = g_utf8_substring(label, 0, cut ? room - 1 : -1);
-    g_autofree char *markup = g_markup_escape_text(head, -1);
-    g_string_append_printf(canvas->svg, "<text x=\"%.1f\" y=\"%u\">%s%s</text>", x + PADDING, y + ROW - 6,
-                           markup, cut ? "…" : "");
+    g_autofree char *shortened = export_shorten(label, letters);
+    g_autofree char *markup = g_markup_escape_text(shortened, -1);
+    g_string_append_printf(canvas->svg, "<text x=\"%.1f\" y=\"%u\">%s</text>", x + PADDING, y + BASELINE,
+                           markup);
 }
 
-/* A routine keeps its colour from picture to picture. */
+/* Blue for communication, orange for the rest. A routine keeps its shade from picture to picture. */
 static void append_fill(GString *svg, const Routine *routine)
 {
-    const guint hash = routine ? g_str_hash(routine->name) * 2654435761U >> 16 : 0;
     if (!routine) {
-        g_string_append(svg, "#d9dce1");
-    } else if (routine->flags & ROUTINE_COMMUNICATION) {
-        g_string_append_printf(svg, "#%02x%02xf0", 130 + hash % 40, 185 + hash % 30);
+        g_string_append(svg, GREY);
+        return;
+    }
+    const guint hash = (g_str_hash(routine->name) * HASH_MIXER) >> 16;
+    if (routine->flags & ROUTINE_COMMUNICATION) {
+        const guint red = 130 + hash % 40;
+        const guint green = 185 + hash % 30;
+        g_string_append_printf(svg, "#%02x%02xf0", red, green);
     } else {
-        g_string_append_printf(svg, "#f7%02x%02x", 150 + hash % 70, 95 + hash / 70 % 40);
+        const guint green = 150 + hash % 70;
+        const guint blue = 95 + hash / 70 % 40;
+        g_string_append_printf(svg, "#f7%02x%02x", green, blue);
     }
 }
 
-/* `routine` is NO_ID for the root and for OTHER_PATHS. */
-static void draw_box(Canvas *canvas, Id routine, uint32_t depth, Figure start, Figure total)
+static void draw_tooltip(const Canvas *canvas, const Box *box)
 {
-    const Picture *picture = canvas->picture;
-    const char *label = routine ? picture_box(picture, routine)->label : depth ? OTHER_PATHS : "all";
-    const double x = MARGIN + (double)start * canvas->scale, width = (double)total * canvas->scale;
-    const guint y = canvas->top + depth * ROW;
-    g_autofree char *markup = g_markup_escape_text(label, -1);
-    g_string_append_printf(
-        canvas->svg,
-        "<g><title>%s: %s (%.2f%%)</title><rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" fill=\"",
-        markup, picture_words(picture, total).text, 100 * (double)total / (double)picture_total(picture), x,
-        y, width > 2 * PADDING ? width - 1 : width, ROW - 1);
-    append_fill(canvas->svg, catalog_routine(picture->catalog, routine));
+    g_autofree char *markup = g_markup_escape_text(box->label, -1);
+    const double percent = 100 * (double)box->total / (double)picture_total(canvas->picture);
+    g_string_append_printf(canvas->svg, "<title>%s: %s (%s)</title>", markup,
+                           picture_words(canvas->picture, box->total).text, percent_words(percent, 2).text);
+}
+
+static void draw_box(Canvas *canvas, const Box *box)
+{
+    const double x = MARGIN + (double)box->start * canvas->scale;
+    const guint y = canvas->top + box->depth * ROW_HEIGHT;
+    const double width = (double)box->total * canvas->scale;
+    const double filled_width = width > 2 * PADDING ? width - GAP : width;
+
+    g_string_append(canvas->svg, "<g>");
+    draw_tooltip(canvas, box);
+    g_string_append_printf(canvas->svg, "<rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" fill=\"", x,
+                           y, filled_width, ROW_HEIGHT - GAP);
+    append_fill(canvas->svg, box->routine);
     g_string_append(canvas->svg, "\"/>");
-    draw_label(canvas, label, x, y, width);
+    draw_label(canvas, box->label, x, y, width);
     g_string_append(canvas->svg, "</g>\n");
-    canvas->rows = MAX(canvas->rows, depth + 1);
+    canvas->rows = MAX(canvas->rows, box->depth + 1);
 }
 
-static bool fits(const Canvas *canvas, uint32_t depth, Figure total)
+static bool is_wide_enough(const Canvas *canvas, Figure time)
 {
-    return depth < DEEPEST && (double)total * canvas->scale >= NARROWEST;
+    return (double)time * canvas->scale >= NARROWEST;
 }
 
-/* Children that are not drawn share a box, since a gap would read as the frame's self time. */
-static void place_children(Canvas *canvas, Id id, Figure *starts)
+static bool is_drawn(const Canvas *canvas, const Frame *frame)
 {
-    const Frame *frame = picture_frame(canvas->picture, id);
+    return frame->depth < DEEPEST && is_wide_enough(canvas, frame->total[SIDE_NEW]);
+}
+
+/* Sets the starts of the children that are drawn, and gives the time that they take. */
+static Figure place_children(Canvas *canvas, Id parent)
+{
+    const Tree *tree = canvas->picture->tree;
     Figure taken = 0;
-    for (Id child = frame->first_child; child; child = picture_frame(canvas->picture, child)->next_sibling) {
-        const Figure total = picture_frame(canvas->picture, child)->total[SIDE_NEW];
-        starts[child] = starts[id] + taken;
-        if (fits(canvas, frame->depth + 1, total)) {
-            taken += total;
-        } else {
-            canvas->pruned |= total > 0;
+    for (Id id = tree_links(tree, parent)->first_child; id != NO_NODE;
+         id = tree_links(tree, id)->next_sibling) {
+        const Frame *child = picture_frame(canvas->picture, id);
+        if (is_drawn(canvas, child)) {
+            canvas->starts[id] = canvas->starts[parent] + taken;
+            taken += child->total[SIDE_NEW];
+        } else if (child->total[SIDE_NEW] > 0) {
+            canvas->pruned = true;
         }
     }
-    const Figure rest = frame->total[SIDE_NEW] - frame->self[SIDE_NEW] - taken;
-    if (fits(canvas, 0, rest))
-        draw_box(canvas, NO_ID, frame->depth + 1, starts[id] + taken, rest);
+    return taken;
+}
+
+static void draw_frame(Canvas *canvas, Id id)
+{
+    const Picture *picture = canvas->picture;
+    const Frame *frame = picture_frame(picture, id);
+    const Box own = {
+        .label = id == TREE_ROOT ? "all" : picture_routine(picture, frame->routine)->label,
+        .routine = catalog_routine(picture->catalog, frame->routine),
+        .depth = frame->depth,
+        .start = canvas->starts[id],
+        .total = frame->total[SIDE_NEW],
+    };
+    draw_box(canvas, &own);
+
+    /* Children that are not drawn share a box, since a gap would read as the frame's self time. */
+    const Figure taken = place_children(canvas, id);
+    const Box others = {
+        .label = OTHER_PATHS,
+        .depth = own.depth + 1,
+        .start = own.start + taken,
+        .total = own.total - frame->self[SIDE_NEW] - taken,
+    };
+    if (is_wide_enough(canvas, others.total))
+        draw_box(canvas, &others);
 }
 
 static void draw_frames(Canvas *canvas)
 {
-    g_autofree Figure *starts = g_new0(Figure, canvas->picture->frames->len);
-    Id id = 0;
+    const Picture *picture = canvas->picture;
+    Id id = TREE_ROOT;
     do {
-        const Frame *frame = picture_frame(canvas->picture, id);
-        const bool drawn = fits(canvas, frame->depth, frame->total[SIDE_NEW]);
-        if (drawn) {
-            draw_box(canvas, frame->routine, frame->depth, starts[id], frame->total[SIDE_NEW]);
-            place_children(canvas, id, starts);
+        if (is_drawn(canvas, picture_frame(picture, id))) {
+            draw_frame(canvas, id);
+            id = tree_next(picture->tree, id);
+        } else {
+            id = tree_next_outside(picture->tree, id);
         }
-        id = picture_next_frame(canvas->picture, id, drawn);
-    } while (id);
+    } while (id != NO_NODE);
 }
 
-static bool write_flamegraph(const Picture *picture, Thresholds thresholds, FILE *out, GError **error)
+static void write_opening(FILE *out, guint height)
 {
-    (void)thresholds;
-    (void)error;
-    g_autoptr(GPtrArray) captions = export_captions(picture);
-    g_autoptr(GString) boxes = g_string_new(NULL);
-    Canvas canvas = {picture, boxes, (WIDTH - 2 * MARGIN) / (double)MAX(1, picture_total(picture)),
-                     2 * MARGIN + captions->len * ROW};
-    draw_frames(&canvas);
-    const guint height = canvas.top + (canvas.rows + canvas.pruned) * ROW + MARGIN;
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
     fprintf(out,
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" viewBox=\"0 0 %d %u\" "
-            "font-family=\"sans-serif\" font-size=\"12\" fill=\"#1c2128\">\n<rect width=\"100%%\" "
-            "height=\"100%%\" fill=\"#fff\"/>\n",
+            "font-family=\"sans-serif\" font-size=\"12\" fill=\"#1c2128\">\n",
             WIDTH, height, WIDTH, height);
+    fputs("<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", out);
+}
+
+static void write_captions(FILE *out, const GPtrArray *captions)
+{
     for (guint i = 0; i < captions->len; i++) {
         g_autofree char *markup = g_markup_escape_text(captions->pdata[i], -1);
-        fprintf(out, "<text x=\"%d\" y=\"%u\"%s>%s</text>\n", MARGIN, (i + 1) * ROW + PADDING,
-                i ? "" : " font-size=\"15\" font-weight=\"bold\"", markup);
+        const char *font = i == 0 ? " font-size=\"15\" font-weight=\"bold\"" : "";
+        const guint y = (i + 1) * ROW_HEIGHT + PADDING;
+        fprintf(out, "<text x=\"%d\" y=\"%u\"%s>%s</text>\n", MARGIN, y, font, markup);
     }
-    fprintf(out, "<g font-family=\"monospace\" font-size=\"11\">\n%s</g>\n", boxes->str);
+}
+
+/* The boxes are drawn first, since the opening states the height. */
+static bool write_flamegraph(const Export *export, GError **error)
+{
+    (void)error;
+    const Picture *picture = export->picture;
+    g_autoptr(GPtrArray) captions = export_captions(picture);
+    g_autoptr(GString) boxes = g_string_new(NULL);
+    g_autofree Figure *starts = g_new0(Figure, picture->frames->len);
+    Canvas canvas = {
+        .picture = picture,
+        .svg = boxes,
+        .scale = (WIDTH - 2 * MARGIN) / (double)MAX(1, picture_total(picture)),
+        .top = 2 * MARGIN + captions->len * ROW_HEIGHT,
+        .starts = starts,
+    };
+    draw_frames(&canvas);
+
+    const guint footer_rows = canvas.pruned ? 1 : 0;
+    const guint height = canvas.top + (canvas.rows + footer_rows) * ROW_HEIGHT + MARGIN;
+    write_opening(export->out, height);
+    write_captions(export->out, captions);
+    fprintf(export->out, "<g font-family=\"monospace\" font-size=\"11\">\n%s</g>\n", boxes->str);
     if (canvas.pruned) {
-        fprintf(out,
+        fprintf(export->out,
                 "<text x=\"%d\" y=\"%u\">Paths narrower than %g pixel or deeper than %d are drawn together "
                 "in grey.</text>\n",
                 MARGIN, height - MARGIN, NARROWEST, DEEPEST);
     }
-    fputs("</svg>\n", out);
+    fputs("</svg>\n", export->out);
     return true;
 }
 
-const Exporter flamegraph_exporter = {"flamegraph", PICTURE_TREE, .write = write_flamegraph};
+const Exporter flamegraph_exporter = {.name = "flamegraph", .parts = PICTURE_TREE, .write = write_flamegraph};

@@ -7,29 +7,37 @@
 static void append_name(GString *stack, const char *label)
 {
     const size_t start = stack->len;
-    char *name = g_strdelimit(g_string_append(stack, label)->str + start, ";", ':');
+    g_string_append(stack, label);
+    char *name = stack->str + start;
+    g_strdelimit(name, ";", ':');
     char *blank = strrchr(name, ' ');
-    if (blank && blank[1 + strspn(blank + 1, "0123456789.")] == '\0')
+    if (blank && strspn(blank + 1, G_CSET_DIGITS ".") == strlen(blank + 1))
         *blank = '_';
 }
 
-static bool write_folded(const Picture *picture, Thresholds thresholds, FILE *out, GError **error)
+static bool write_folded(const Export *export, GError **error)
 {
-    (void)thresholds;
     (void)error;
+    const Picture *picture = export->picture;
+    Divider divider = {.divisor = unit_is_time(picture->document->unit) ? MICROSECOND : 1};
+    /* In preorder, a frame's stack starts with its parent's, which is still in the string. */
     g_autoptr(GString) stack = g_string_new(NULL);
-    g_autofree size_t *lengths = g_new0(size_t, picture->frames->len); /* of each frame's stack */
-    Divider divider = {unit_is_time(picture->document->unit) ? MICROSECOND : 1};
-    for (Id id = 0; (id = picture_next_frame(picture, id, true)) && !ferror(out);) {
+    g_autofree size_t *stack_lengths = g_new0(size_t, picture->frames->len);
+    for (Id id = tree_next(picture->tree, TREE_ROOT); id != NO_NODE; id = tree_next(picture->tree, id)) {
         const Frame *frame = picture_frame(picture, id);
-        g_string_append(g_string_truncate(stack, lengths[frame->parent]), frame->parent ? ";" : "");
-        append_name(stack, picture_box(picture, frame->routine)->label);
-        lengths[id] = stack->len;
+        g_string_truncate(stack, stack_lengths[frame->parent]);
+        if (frame->parent != TREE_ROOT)
+            g_string_append_c(stack, ';');
+        append_name(stack, picture_routine(picture, frame->routine)->label);
+        stack_lengths[id] = stack->len;
+
         const Figure weight = divide_next(&divider, frame->self[SIDE_NEW]);
-        if (weight)
-            fprintf(out, "%s %" PRId64 "\n", stack->str, weight);
+        if (weight > 0)
+            fprintf(export->out, "%s %" PRId64 "\n", stack->str, weight);
+        if (ferror(export->out))
+            break;
     }
     return true;
 }
 
-const Exporter folded_exporter = {"folded", PICTURE_STACKS, .write = write_folded};
+const Exporter folded_exporter = {.name = "folded", .parts = PICTURE_STACKS, .write = write_folded};

@@ -1,5 +1,7 @@
 /* pprof's gzipped protocol buffer. Messages written one after another read as one, with their lists joined,
- * so each routine and each sample goes out as a small Profile of its own and memory stays flat. */
+ * so each string, routine and sample goes out as a small Profile of its own and memory stays flat.
+ *
+ * A routine's id numbers both its Function and its one Location. */
 #include "formats/export/export.h"
 
 #include "formats/export/pprof.pb-c.h"
@@ -12,95 +14,181 @@
 enum { THE_MAPPING = 1 };
 
 typedef struct {
-    ProtobufCBuffer buffer;
+    ProtobufCBuffer buffer; /* first, so that append_bytes can find the rest */
     gzFile file;
-    int64_t strings;
-} Stream;
+    int64_t strings; /* written so far */
+} PprofWriter;
 
 static void append_bytes(ProtobufCBuffer *buffer, size_t length, const uint8_t *data)
 {
-    gzfwrite(data, 1, length, ((Stream *)buffer)->file);
+    const PprofWriter *writer = (const PprofWriter *)buffer;
+    gzfwrite(data, 1, length, writer->file);
 }
-
-#define SEND(stream, ...) \
-    pprof__profile__pack_to_buffer(&(Pprof__Profile){MESSAGE(profile), __VA_ARGS__}, &(stream)->buffer)
-#define MESSAGE(type) PROTOBUF_C_MESSAGE_INIT(&pprof__##type##__descriptor)
-#define ONE(field, Type, ...)          \
-    .n_##field = 1, .field = &(Type *) \
-    {                                  \
-        &(Type)                        \
-        {                              \
-            __VA_ARGS__                \
-        }                              \
-    }
 
 /* Gives its index. */
-static int64_t send_string(Stream *stream, const char *text)
+static int64_t write_string(PprofWriter *writer, const char *text)
 {
     g_autofree char *visible = visible_text(text);
-    SEND(stream, .n_strings = 1, .strings = &visible);
-    return stream->strings++;
+    Pprof__Profile profile = PPROF__PROFILE__INIT;
+    profile.n_strings = 1;
+    profile.strings = &visible;
+    pprof__profile__pack_to_buffer(&profile, &writer->buffer);
+    return writer->strings++;
 }
 
-static void send_header(Stream *stream, const Picture *picture)
+static const char *measure_name(const Picture *picture)
 {
-    const Run *run = picture->run;
-    const char *unit = picture->document->unit.counted;
-    send_string(stream, "");
-    const int64_t name = send_string(stream, unit                           ? unit
-                                             : run->clock == RUN_CLOCK_CPU  ? "cpu"
-                                             : run->clock == RUN_CLOCK_WALL ? "wall"
-                                                                            : "time");
-    const int64_t counted_in = send_string(stream, unit ? "count" : "nanoseconds");
-    const int64_t program = send_string(stream, run->program ? run->program : run->name);
-    SEND(stream, ONE(measures, Pprof__Measure, MESSAGE(measure), name, counted_in));
-    /* A mapping that claims its symbols keeps pprof from looking for the executable. */
-    SEND(stream, ONE(mappings, Pprof__Mapping, MESSAGE(mapping), THE_MAPPING, program, true, true, true));
+    if (!unit_is_time(picture->document->unit))
+        return unit_name(picture->document->unit);
+    if (picture->run->clock == RUN_CLOCK_CPU)
+        return "cpu";
+    return picture->run->clock == RUN_CLOCK_WALL ? "wall" : "time";
+}
+
+static void write_measure(PprofWriter *writer, const Picture *picture)
+{
+    static const char *const units[] = {
+        [QUANTITY_TIME] = "nanoseconds",
+        [QUANTITY_COUNT] = "count",
+        [QUANTITY_BYTES] = "bytes",
+    };
+    Pprof__Measure measure = PPROF__MEASURE__INIT;
+    measure.name = write_string(writer, measure_name(picture));
+    measure.unit = write_string(writer, units[picture->document->unit.quantity]);
+
+    Pprof__Measure *measures[] = {&measure};
+    Pprof__Profile profile = PPROF__PROFILE__INIT;
+    profile.n_measures = G_N_ELEMENTS(measures);
+    profile.measures = measures;
+    pprof__profile__pack_to_buffer(&profile, &writer->buffer);
+}
+
+/* A mapping that claims its symbols keeps pprof from looking for the executable. */
+static void write_mapping(PprofWriter *writer, const Picture *picture)
+{
+    Pprof__Mapping mapping = PPROF__MAPPING__INIT;
+    mapping.id = THE_MAPPING;
+    mapping.file = write_string(writer, export_program(picture));
+    mapping.has_functions = true;
+    mapping.has_files = true;
+    mapping.has_lines = true;
+
+    Pprof__Mapping *mappings[] = {&mapping};
+    Pprof__Profile profile = PPROF__PROFILE__INIT;
+    profile.n_mappings = G_N_ELEMENTS(mappings);
+    profile.mappings = mappings;
+    pprof__profile__pack_to_buffer(&profile, &writer->buffer);
+}
+
+static void write_comments(PprofWriter *writer, const Picture *picture)
+{
     g_autoptr(GPtrArray) captions = export_captions(picture);
     for (guint i = 0; i < captions->len; i++) {
-        int64_t comment = send_string(stream, captions->pdata[i]);
-        SEND(stream, .n_comments = 1, .comments = &comment);
+        int64_t comment = write_string(writer, captions->pdata[i]);
+        Pprof__Profile profile = PPROF__PROFILE__INIT;
+        profile.n_comments = 1;
+        profile.comments = &comment;
+        pprof__profile__pack_to_buffer(&profile, &writer->buffer);
     }
 }
 
 /* With no system name, pprof shows the name as it is; with an equal one it strips <...> and (...). */
-static void send_routine(Stream *stream, const Picture *picture, Id id)
+static void write_function(PprofWriter *writer, const Picture *picture, Id id)
 {
     const Routine *routine = catalog_routine(picture->catalog, id);
-    const int64_t name = send_string(stream, picture_box(picture, id)->label);
-    const int64_t file = routine->file ? send_string(stream, routine->file) : 0;
-    SEND(stream, ONE(functions, Pprof__Function, MESSAGE(function), id, name, file, routine->line));
-    SEND(stream, ONE(locations, Pprof__Location, MESSAGE(location), id, THE_MAPPING,
-                     ONE(lines, Pprof__Line, MESSAGE(line), id)));
+    Pprof__Function function = PPROF__FUNCTION__INIT;
+    function.id = id;
+    function.name = write_string(writer, picture_routine(picture, id)->label);
+    if (routine->file)
+        function.file = write_string(writer, routine->file);
+    function.start_line = routine->line;
+
+    Pprof__Function *functions[] = {&function};
+    Pprof__Profile profile = PPROF__PROFILE__INIT;
+    profile.n_functions = G_N_ELEMENTS(functions);
+    profile.functions = functions;
+    pprof__profile__pack_to_buffer(&profile, &writer->buffer);
 }
 
-static void send_samples(Stream *stream, const Picture *picture)
+static void write_location(PprofWriter *writer, Id routine)
 {
-    /* Filled from the end, so that a frame's stack is the tail that starts with it. */
-    g_autofree uint64_t *stack = g_new(uint64_t, picture->frames->len);
-    for (Id id = 0; (id = picture_next_frame(picture, id, true));) {
-        Frame *frame = picture_frame(picture, id);
-        uint64_t *leaf = stack + picture->frames->len - frame->depth;
-        *leaf = frame->routine;
-        if (frame->self[SIDE_NEW]) {
-            SEND(stream,
-                 ONE(samples, Pprof__Sample, MESSAGE(sample), frame->depth, leaf, 1, &frame->self[SIDE_NEW]));
-        }
+    Pprof__Line line = PPROF__LINE__INIT;
+    line.function = routine;
+
+    Pprof__Line *lines[] = {&line};
+    Pprof__Location location = PPROF__LOCATION__INIT;
+    location.id = routine;
+    location.mapping = THE_MAPPING;
+    location.n_lines = G_N_ELEMENTS(lines);
+    location.lines = lines;
+
+    Pprof__Location *locations[] = {&location};
+    Pprof__Profile profile = PPROF__PROFILE__INIT;
+    profile.n_locations = G_N_ELEMENTS(locations);
+    profile.locations = locations;
+    pprof__profile__pack_to_buffer(&profile, &writer->buffer);
+}
+
+/* `stack` is innermost first. */
+static void write_sample(PprofWriter *writer, uint64_t *stack, size_t depth, Figure value)
+{
+    Pprof__Sample sample = PPROF__SAMPLE__INIT;
+    sample.n_locations = depth;
+    sample.locations = stack;
+    sample.n_values = 1;
+    sample.values = &value;
+
+    Pprof__Sample *samples[] = {&sample};
+    Pprof__Profile profile = PPROF__PROFILE__INIT;
+    profile.n_samples = G_N_ELEMENTS(samples);
+    profile.samples = samples;
+    pprof__profile__pack_to_buffer(&profile, &writer->buffer);
+}
+
+static void write_samples(PprofWriter *writer, const Picture *picture)
+{
+    /* Filled from the end. In preorder, what follows a frame's place is still its parent's stack. */
+    const size_t room = picture->frames->len;
+    g_autofree uint64_t *routines = g_new(uint64_t, room);
+    for (Id id = tree_next(picture->tree, TREE_ROOT); id != NO_NODE; id = tree_next(picture->tree, id)) {
+        const Frame *frame = picture_frame(picture, id);
+        uint64_t *stack = &routines[room - frame->depth];
+        stack[0] = frame->routine;
+        if (frame->self[SIDE_NEW] > 0)
+            write_sample(writer, stack, frame->depth, frame->self[SIDE_NEW]);
     }
 }
 
-static bool write_pprof(const Picture *picture, Thresholds thresholds, FILE *out, GError **error)
+static void write_profile(PprofWriter *writer, const Picture *picture)
 {
-    (void)thresholds;
-    Stream stream = {{append_bytes}, gzdopen(dup(fileno(out)), "wb")};
-    if (stream.file) {
-        send_header(&stream, picture);
-        for (Id id = 1; id < picture->boxes->len; id++)
-            send_routine(&stream, picture, id);
-        send_samples(&stream, picture);
+    write_string(writer, ""); /* the format wants it first: index 0 means "none" */
+    write_measure(writer, picture);
+    write_mapping(writer, picture);
+    write_comments(writer, picture);
+    for (Id id = 1; id < picture->routines->len; id++) {
+        write_function(writer, picture, id);
+        write_location(writer, id);
     }
-    return gzclose(stream.file) == Z_OK ||
-           fail(error, ERROR_INPUT, "cannot write the output: %s", g_strerror(errno));
+    write_samples(writer, picture);
 }
 
-const Exporter pprof_exporter = {"pprof", PICTURE_STACKS, .binary = true, .write = write_pprof};
+static bool fail_to_write(GError **error)
+{
+    return fail(error, ERROR_INPUT, "cannot write the output: %s", g_strerror(errno));
+}
+
+static bool write_pprof(const Export *export, GError **error)
+{
+    /* zlib closes the descriptor that it is given. */
+    gzFile file = gzdopen(dup(fileno(export->out)), "wb");
+    if (!file)
+        return fail_to_write(error);
+    PprofWriter writer = {.buffer.append = append_bytes, .file = file};
+    write_profile(&writer, export->picture);
+    if (gzclose(file) != Z_OK)
+        return fail_to_write(error);
+    return true;
+}
+
+const Exporter pprof_exporter = {
+    .name = "pprof", .parts = PICTURE_STACKS, .binary = true, .write = write_pprof};

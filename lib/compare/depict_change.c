@@ -28,7 +28,7 @@ Picture *depict_change(const Comparison *comparison, GError **error)
 {
     const guint newest = side_end(comparison, SIDE_NEW) - 1, first_new = side_start(comparison, SIDE_NEW);
     const unsigned tree = comparison_knows(comparison, KIND_ROUTINE, SLOT_SELF) ? PICTURE_TREE : 0;
-    g_autoptr(Picture) picture = depict(comparison_view(comparison, newest), tree | PICTURE_ARROWS, error);
+    g_autoptr(Picture) picture = depict(comparison_view(comparison, newest), tree | PICTURE_ARCS, error);
     if (!picture || !tree)
         return g_steal_pointer(&picture);
     for (guint run = newest; run-- > 0;) {

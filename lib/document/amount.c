@@ -236,9 +236,11 @@ void append_per_call(GString *out, double amount, Unit unit)
         append_amount(out, amount, unit);
 }
 
-void append_whole_count(GString *out, uint64_t count, bool fractional)
+void append_whole_count(GString *out, int64_t count, bool fractional)
 {
-    append_steps(out, count, 0);
+    if (count < 0)
+        g_string_append_c(out, '-');
+    append_steps(out, count < 0 ? -(uint64_t)count : (uint64_t)count, 0);
     if (fractional)
         g_string_append(out, ".0");
 }

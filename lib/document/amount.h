@@ -17,6 +17,8 @@ typedef struct {
     char text[96];
 } Words;
 
+#define NO_WORDS ((Words){.text = ""})
+
 /* ---- An amount that stands alone ---- */
 
 /* Times and sizes get three digits and a fitting multiple: "12.3 ms", "801 s", "1.20 MB". A count is given in
@@ -64,7 +66,7 @@ Words scaled_words(double amount, Scale scale);
 void append_per_call(GString *out, double amount, Unit unit);
 
 /* A whole count, exact to 64 bits, or an average of counts, both with one decimal if `fractional`. */
-void append_whole_count(GString *out, uint64_t count, bool fractional);
+void append_whole_count(GString *out, int64_t count, bool fractional);
 void append_average_count(GString *out, double count, bool fractional);
 
 void append_number(GString *out, double number, int decimals);

@@ -1,5 +1,5 @@
-/* Figures over peers, small enough to draw: neighbouring peers share a row or column if there are too many.
- */
+/* Figures over peers, small enough to draw: a heat map of routines by peer, or a matrix of messages. If there
+ * are too many peers, neighbours share a row or column. */
 #pragma once
 
 #include "lib/model/figure.h"
@@ -7,11 +7,17 @@
 #include <glib.h>
 
 typedef struct {
+    Figure amount; /* in a heat map, a time; in a matrix, bytes */
+    union {
+        Figure peer;     /* that the time is from */
+        Figure messages; /* that the bytes were sent in */
+    };
+} GridCell;
+
+typedef struct {
     GPtrArray *row_labels;
     GPtrArray *column_labels;
-    /* Two for each cell, row after row. In a heat map: a time and the peer that it is from. In a matrix of
-     * messages: their bytes and their number. */
-    Figure (*cells)[2];
+    GridCell *cells;      /* row after row */
     double *row_averages; /* of a heat map, over all peers */
     const char *figure;   /* of a heat map: "self" or "total" */
     GPtrArray *remarks;

@@ -1,6 +1,6 @@
 #include "lib/document/listing.h"
 
-enum { HOT_PARTS = 100 };
+enum { HEAVIEST_TO_HOT = 100 }; /* the ratio of their weights */
 
 void listing_destroy(Listing *listing)
 {
@@ -20,29 +20,62 @@ Figure listing_heaviest(const Listing *listing)
     return heaviest;
 }
 
-void listing_fold(Listing *listing, uint32_t context)
+static void unfold_hot_and_after(Listing *listing, Figure hot_weight, uint32_t context)
 {
-    const Figure least = MAX(1, listing_heaviest(listing) / HOT_PARTS);
+    int64_t last_shown = 0;
+    for (guint i = 0; i < listing->lines->len; i++) {
+        ListingLine *line = listing_line(listing, i);
+        if (listing_weight(listing, line) >= hot_weight)
+            last_shown = (int64_t)line->number + context;
+        if (line->number <= last_shown)
+            line->folded = false;
+    }
+}
+
+static void unfold_before_hot(Listing *listing, Figure hot_weight, uint32_t context)
+{
+    int64_t first_shown = INT64_MAX;
+    for (guint end = listing->lines->len; end > 0; end--) {
+        ListingLine *line = listing_line(listing, end - 1);
+        if (listing_weight(listing, line) >= hot_weight)
+            first_shown = (int64_t)line->number - context;
+        if (line->number >= first_shown)
+            line->folded = false;
+    }
+}
+
+static void unfold_first_that_never_ran(Listing *listing)
+{
+    bool previous_ran = true;
+    for (guint i = 0; i < listing->lines->len; i++) {
+        ListingLine *line = listing_line(listing, i);
+        if (!figure_known(line->count))
+            continue;
+        if (line->count == 0 && previous_ran)
+            line->folded = false;
+        previous_ran = line->count > 0;
+    }
+}
+
+/* A fold takes a line itself, so hiding one line saves nothing. */
+static void unfold_single_lines(Listing *listing)
+{
     const guint count = listing->lines->len;
-    int64_t shown_until = 0, shown_from = INT64_MAX;
-    bool ran = true;
     for (guint i = 0; i < count; i++) {
-        ListingLine *line = listing_line(listing, i);
-        if (listing_weight(listing, line) >= least)
-            shown_until = (int64_t)line->number + context;
-        line->folded = line->number > shown_until && !(ran && line->count == 0);
-        ran = figure_known(line->count) ? line->count > 0 : ran;
-    }
-    for (guint i = count; i-- > 0;) {
-        ListingLine *line = listing_line(listing, i);
-        if (listing_weight(listing, line) >= least)
-            shown_from = (int64_t)line->number - context;
-        line->folded = line->folded && line->number < shown_from;
-    }
-    /* A fold takes a line itself. */
-    for (guint i = 0; i < count; i++) {
-        if ((i == 0 || !listing_line(listing, i - 1)->folded) &&
-            (i + 1 == count || !listing_line(listing, i + 1)->folded))
+        const bool previous_folded = i > 0 && listing_line(listing, i - 1)->folded;
+        const bool next_folded = i + 1 < count && listing_line(listing, i + 1)->folded;
+        if (!previous_folded && !next_folded)
             listing_line(listing, i)->folded = false;
     }
+}
+
+void listing_fold(Listing *listing, uint32_t context)
+{
+    const Figure hot_weight = MAX(1, listing_heaviest(listing) / HEAVIEST_TO_HOT);
+    for (guint i = 0; i < listing->lines->len; i++)
+        listing_line(listing, i)->folded = true;
+    unfold_hot_and_after(listing, hot_weight, context);
+    unfold_before_hot(listing, hot_weight, context);
+    unfold_first_that_never_ran(listing);
+    unfold_single_lines(listing);
 }

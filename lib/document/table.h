@@ -144,6 +144,12 @@ typedef struct {
     Unit unit;           /* of every COLUMN_TIME and COLUMN_DURATION */
 } Document;
 
+static inline Unit column_unit(const Document *document, const Column *column)
+{
+    const bool holds_amounts = column->type == COLUMN_TIME || column->type == COLUMN_DURATION;
+    return holds_amounts ? document->unit : UNIT_NUMBER;
+}
+
 Document *document_create(void);
 void document_destroy(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_destroy)

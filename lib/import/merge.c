@@ -4,8 +4,7 @@
 #include "lib/import/shard.h"
 #include "lib/import/spool.h"
 #include "lib/util/ranges.h"
-
-#include <glib/gstdio.h>
+#include "lib/util/same_file.h"
 
 typedef struct {
     const char *path; /* NULL: in the target */
@@ -162,13 +161,6 @@ static bool join_family(const Merge *merge, const Family *family, GError **error
     whole->run->uuid = g_strdup(g_checksum_get_string(identity));
     return finish_joining_shards(whole, error) &&
            add_unless_known(merge, whole, &merge->outcome->joined, error);
-}
-
-static bool is_same_file(const char *a, const char *b)
-{
-    GStatBuf first, second;
-    return g_stat(a, &first) == 0 && g_stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
 }
 
 bool merge_stores(Store *target, const MergeOptions *options, MergeOutcome *outcome, GError **error)

@@ -2,7 +2,8 @@
  * markup, for viewers that forbid scripts, as Jenkins does. */
 #include "lib/render/html.h"
 
-#include "lib/render/cells.h"
+#include "lib/render/display.h"
+#include "lib/render/html_budget.h"
 #include "lib/render/html_data.h"
 #include "lib/util/embed.h"
 
@@ -10,14 +11,16 @@
 
 EMBED(page_markup, "lib/render/page/page.html");
 EMBED(page_style, "lib/render/page/page.css");
+EMBED(page_amount_script, "lib/render/page/amount.js");
 EMBED(page_common_script, "lib/render/page/common.js");
 EMBED(page_table_script, "lib/render/page/table.js");
 EMBED(page_flame_script, "lib/render/page/flame.js");
 EMBED(page_routine_script, "lib/render/page/routine.js");
+EMBED(page_source_script, "lib/render/page/source.js");
 EMBED(page_grid_script, "lib/render/page/grid.js");
 EMBED(page_main_script, "lib/render/page/main.js");
 
-enum { PLAIN_ROWS = 50, PLAIN_BYTES = 200 * 1000, SHA256_BYTES = 32 };
+enum { PLAIN_ROWS = 50, SHA256_BYTES = 32 };
 
 void illustrations_clear(Illustrations *illustrations)
 {
@@ -36,46 +39,65 @@ static void append_element(GString *out, const char *tag, const char *text)
 
 static const char *title_of(const Document *document)
 {
-    const Table *first = document->tables->len ? document->tables->pdata[0] : NULL;
-    return document->header->len   ? document->header->pdata[0]
-           : first && first->title ? first->title
-                                   : "profkit";
+    if (document->header->len > 0)
+        return document->header->pdata[0];
+    const Table *first = document->tables->len > 0 ? document->tables->pdata[0] : NULL;
+    return first && first->title ? first->title : "profkit";
 }
 
+/* The header below its title, and the warnings. */
 static char *summary_markup(const Document *document)
 {
     GString *out = g_string_new(NULL);
     for (guint i = 1; i < document->header->len; i++)
         append_element(out, "p", document->header->pdata[i]);
-    if (document->warnings->len)
+    if (document->warnings->len > 0) {
         g_string_append(out, "<ul class=\"warnings\" aria-label=\"Warnings\">");
-    for (guint i = 0; i < document->warnings->len; i++)
-        append_element(out, "li", document->warnings->pdata[i]);
-    return g_string_free(g_string_append(out, document->warnings->len ? "</ul>" : ""), FALSE);
+        for (guint i = 0; i < document->warnings->len; i++)
+            append_element(out, "li", document->warnings->pdata[i]);
+        g_string_append(out, "</ul>");
+    }
+    return g_string_free(out, FALSE);
+}
+
+static void append_plain_headings(GString *out, const Display *display)
+{
+    g_string_append(out, "<tr>");
+    for (guint i = 0; i < display->column_count; i++)
+        append_element(out, "th", display->columns[i].heading);
+    g_string_append(out, "</tr>\n");
+}
+
+static void append_plain_row(GString *out, const Display *display, guint row)
+{
+    g_autoptr(GString) cell = g_string_new(NULL);
+    g_string_append(out, "<tr>");
+    for (guint i = 0; i < display->column_count; i++) {
+        g_string_truncate(cell, 0);
+        display_append_cell(display, row, &display->columns[i], cell);
+        page_clip(cell, 0);
+        append_element(out, "td", cell->str);
+    }
+    g_string_append(out, "</tr>\n");
 }
 
 static void append_plain_table(GString *out, const Document *document, const Table *table, const Style *style)
 {
     g_auto(Display) display = display_make(document, table, style);
     g_autofree char *title = display_title(&display);
-    g_autoptr(GString) cell = g_string_new(NULL);
     if (title)
         append_element(out, "h2", title);
-    g_string_append(out, "<table>\n<tr>");
-    for (guint shown = 0; shown < display.columns->len; shown++)
-        append_element(out, "th", display_column(&display, shown)->heading);
-    guint row = 0;
-    for (; row < MIN(table_rows(table), PLAIN_ROWS) && out->len < PLAIN_BYTES; row++) {
-        g_string_append(out, "</tr>\n<tr>");
-        for (guint shown = 0; shown < display.columns->len; shown++) {
-            display_cell(&display, row, shown, g_string_truncate(cell, 0));
-            append_element(out, "td", page_clip(cell, 0));
-        }
+    g_string_append(out, "<table>\n");
+    append_plain_headings(out, &display);
+    guint kept = 0;
+    while (kept < MIN(table_rows(table), PLAIN_ROWS) && out->len < BUDGET_OF_PLAIN_TABLES) {
+        append_plain_row(out, &display, kept);
+        kept++;
     }
-    g_string_append(out, "</tr>\n</table>\n");
-    if (row < table_rows(table)) {
+    g_string_append(out, "</table>\n");
+    if (kept < table_rows(table)) {
         g_string_append_printf(out, "<p>%u more rows need scripts to be allowed.</p>",
-                               table_rows(table) - row);
+                               table_rows(table) - kept);
     }
     if (table->left_out)
         append_element(out, "p", table->left_out);
@@ -91,18 +113,16 @@ static char *tables_markup(const Document *document, const Style *style)
     return g_string_free(out, FALSE);
 }
 
-/* Without a '<', nothing in it can end the script element or open a comment. */
 static char *data_text(const Document *document, const Illustrations *illustrations, const Style *style)
 {
     json_auto_t *data = page_data(document, illustrations, style);
     g_autofree char *json = json_dumps(data, JSON_COMPACT);
     GString *text = g_string_new(NULL);
     for (const char *at = json; *at; at++) {
-        if (*at == '<') {
+        if (*at == '<')
             g_string_append(text, ESCAPED_LESS_THAN);
-        } else {
+        else
             g_string_append_c(text, *at);
-        }
     }
     return g_string_free(text, FALSE);
 }
@@ -120,8 +140,9 @@ static char *script_digest(const char *script)
 
 void render_page(const Document *document, const Illustrations *illustrations, const Style *style, FILE *out)
 {
-    g_autofree char *script = g_strconcat(page_common_script, page_table_script, page_flame_script,
-                                          page_routine_script, page_grid_script, page_main_script, NULL);
+    g_autofree char *script =
+        g_strconcat(page_amount_script, page_common_script, page_table_script, page_flame_script,
+                    page_routine_script, page_source_script, page_grid_script, page_main_script, NULL);
     g_autoptr(GHashTable) fillings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_hash_table_insert(fillings, "title", visible_markup(title_of(document)));
     g_hash_table_insert(fillings, "version", g_strdup(PROFKIT_VERSION));
@@ -132,8 +153,10 @@ void render_page(const Document *document, const Illustrations *illustrations, c
     g_hash_table_insert(fillings, "digest", script_digest(script));
     g_hash_table_insert(fillings, "script", g_steal_pointer(&script));
 
-    /* Every second piece is a name between two marks. */
+    /* The markup has "@@name@@" where a filling goes. */
     g_auto(GStrv) pieces = g_strsplit(page_markup, "@@", -1);
-    for (size_t i = 0; pieces[i]; i++)
-        fputs(i % 2 ? g_hash_table_lookup(fillings, pieces[i]) : pieces[i], out);
+    for (size_t i = 0; pieces[i]; i++) {
+        const bool is_name = i % 2 == 1;
+        fputs(is_name ? g_hash_table_lookup(fillings, pieces[i]) : pieces[i], out);
+    }
 }

@@ -7,7 +7,7 @@
 
 /* What a page shows besides its document's tables. Any may be NULL. */
 typedef struct {
-    Picture *picture; /* with PICTURE_TREE and PICTURE_ARROWS */
+    Picture *picture; /* with PICTURE_TREE and PICTURE_ARCS */
     Grid *heat_map;
     Grid *messages;
     GPtrArray *sources;  /* Table: a file's annotated lines, titled with its path; the hottest file first */

@@ -1,93 +1,114 @@
 /* GitHub-flavoured Markdown, for a pull request or a job summary. */
-#include "lib/render/cells.h"
+#include "lib/render/display.h"
 
 #include <string.h>
 
-/* `visible` has been through append_visible. */
-static void append_span(GString *out, const char *visible)
+#define MARKUP_ANYWHERE "\\`*_[]<>|&~#$@"
+#define MARKUP_AT_START "-+="
+
+static size_t longest_run_of_backticks(const char *text)
 {
-    size_t longest_run = 0;
-    for (const char *at = visible; (at = strchr(at, '`')); at += strspn(at, "`"))
-        longest_run = MAX(longest_run, strspn(at, "`"));
-    g_autofree char *fence = g_strnfill(longest_run + 1, '`');
-    const char *padding = longest_run ? " " : "";
-    g_autoptr(GString) body = g_string_new(visible);
-    g_string_replace(body, "|", "\\|", 0);
-    if (*visible)
-        g_string_append_printf(out, "%s%s%s%s%s", fence, padding, body->str, padding, fence);
+    size_t longest = 0;
+    for (const char *run = strchr(text, '`'); run; run = strchr(run, '`')) {
+        const size_t length = strspn(run, "`");
+        longest = MAX(longest, length);
+        run += length;
+    }
+    return longest;
 }
 
-void append_markdown_text(GString *out, const char *text)
+/* `visible` has been through append_visible. A fence is longer than any run of backticks inside it, and a
+ * blank keeps the two apart. */
+static void append_code(GString *out, const char *visible)
 {
-    g_autoptr(GString) visible = g_string_new(NULL);
-    append_visible(visible, text);
-    for (const char *at = visible->str; *at; at++) {
-        if (strchr("\\`*_[]<>|&~#$@", *at) || (at == visible->str && strchr("-+=", *at)))
+    if (*visible == '\0')
+        return;
+    const size_t backticks = longest_run_of_backticks(visible);
+    g_autofree char *fence = g_strnfill(backticks + 1, '`');
+    const char *padding = backticks > 0 ? " " : "";
+    g_autoptr(GString) code = g_string_new(visible);
+    g_string_replace(code, "|", "\\|", 0);
+    g_string_append_printf(out, "%s%s%s%s%s", fence, padding, code->str, padding, fence);
+}
+
+static void append_prose(GString *out, const char *text)
+{
+    g_autofree char *visible = visible_text(text);
+    for (size_t i = 0; visible[i]; i++) {
+        if (strchr(MARKUP_ANYWHERE, visible[i]) || (i == 0 && strchr(MARKUP_AT_START, visible[i])))
             g_string_append_c(out, '\\');
-        g_string_append_c(out, *at);
+        g_string_append_c(out, visible[i]);
     }
 }
 
-static void append_paragraph(GString *out, const char *before, const char *text, const char *after)
+/* `markup` makes it a heading or a quotation. */
+static void append_paragraph(GString *out, const char *markup, const char *text)
 {
-    g_string_append(out, before);
-    append_markdown_text(out, text);
-    g_string_append(out, after);
+    g_string_append(out, markup);
+    append_prose(out, text);
+    g_string_append(out, "\n\n");
 }
 
-static void append_row(const Display *display, guint row, GString *out)
+static void append_headings(GString *out, const Display *display)
 {
-    g_autoptr(GString) cell = g_string_new(NULL);
-    for (guint shown = 0; shown < display->columns->len; shown++) {
-        const bool indented =
-            shown + 1 == display->columns->len && display->table->styles->data[row] & ROW_INDENTED;
-        const CellType type =
-            table_cell(display->table, row, g_array_index(display->columns, guint, shown)).type;
-        g_string_append(out, indented ? "| &emsp;" : "| ");
-        display_cell(display, row, shown, g_string_truncate(cell, 0));
-        if (type == CELL_TEXT || type == CELL_LIST) {
-            append_span(out, cell->str);
-        } else if (type == CELL_UNKNOWN && display->style->filler) {
-            append_markdown_text(out, cell->str);
-        } else {
-            g_string_append(out, cell->str);
-        }
+    for (guint i = 0; i < display->column_count; i++) {
+        g_string_append(out, "| ");
+        append_prose(out, display->columns[i].heading);
+        g_string_append_c(out, ' ');
+    }
+    g_string_append(out, "|\n");
+    for (guint i = 0; i < display->column_count; i++)
+        g_string_append(out, display->columns[i].is_text ? "|:--" : "|--:");
+    g_string_append(out, "|\n");
+}
+
+static void append_row(GString *out, const Display *display, guint row)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < display->column_count; i++) {
+        const DisplayColumn *column = &display->columns[i];
+        g_string_truncate(text, 0);
+        display_append_cell(display, row, column, text);
+
+        g_string_append(out, display_is_indented(display, row, column) ? "| &emsp;" : "| ");
+        const CellType type = table_cell(display->table, row, column->index).type;
+        if (type == CELL_TEXT || type == CELL_LIST)
+            append_code(out, text->str);
+        else if (type == CELL_UNKNOWN && display->style->filler)
+            append_prose(out, text->str);
+        else
+            g_string_append(out, text->str);
         g_string_append_c(out, ' ');
     }
     g_string_append(out, "|\n");
 }
 
-static void append_table(const Document *document, const Table *table, const Style *style, GString *out)
+static void append_table(GString *out, const Document *document, const Table *table, const Style *style)
 {
     g_auto(Display) display = display_make(document, table, style);
     g_autofree char *title = display_title(&display);
     if (title)
-        append_paragraph(out, "### ", title, "\n\n");
-    if (table_rows(table)) {
-        for (guint shown = 0; shown < display.columns->len; shown++)
-            append_paragraph(out, "| ", display_column(&display, shown)->heading, " ");
-        g_string_append(out, "|\n");
-        for (guint shown = 0; shown < display.columns->len; shown++)
-            g_string_append(out, column_is_text(display_column(&display, shown)) ? "|:--" : "|--:");
-        g_string_append(out, "|\n");
+        append_paragraph(out, "### ", title);
+    if (table_rows(table) > 0) {
+        append_headings(out, &display);
         for (guint row = 0; row < table_rows(table); row++)
-            append_row(&display, row, out);
+            append_row(out, &display, row);
         g_string_append_c(out, '\n');
     }
     if (table->left_out)
-        append_paragraph(out, "", table->left_out, "\n\n");
+        append_paragraph(out, "", table->left_out);
     for (guint i = 0; i < table->remarks->len; i++)
-        append_paragraph(out, "", table->remarks->pdata[i], "\n\n");
+        append_paragraph(out, "", table->remarks->pdata[i]);
 }
 
 void render_markdown(const Document *document, const Style *style, FILE *out)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < document->header->len; i++)
-        append_paragraph(text, i ? "" : "## ", document->header->pdata[i], "\n\n");
+        append_paragraph(text, i == 0 ? "## " : "", document->header->pdata[i]);
     for (guint i = 0; i < document->warnings->len; i++)
-        append_paragraph(text, "> ", document->warnings->pdata[i], "\n\n");
+        append_paragraph(text, "> ", document->warnings->pdata[i]);
     for (guint i = 0; i < document->tables->len; i++)
-        append_table(document, document->tables->pdata[i], style, text);
+        append_table(text, document, document->tables->pdata[i], style);
     fwrite(text->str, 1, text->len, out);
 }

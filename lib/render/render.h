@@ -1,6 +1,4 @@
-/* A document as text, CSV, JSON or Markdown. Renderers do not check for write errors: the caller does,
- * once.
- */
+/* A document as text, CSV, JSON or Markdown. Renderers do not check for write errors; their caller does. */
 #pragma once
 
 #include "lib/document/table.h"
@@ -8,11 +6,14 @@
 
 #include <stdio.h>
 
+enum { WIDTH_UNLIMITED = 0 };
+
+/* The user's choices, and what the terminal can show. A zeroed Style is plain. */
 typedef struct {
-    bool long_listing;
-    bool file_path;
+    bool long_listing; /* show the SHOW_LONG columns */
+    bool file_path;    /* show paths whole */
     TimeUnit time_unit;
-    unsigned width; /* cut names so that rows fit this many columns; 0: never cut */
+    unsigned width; /* names are cut so that rows fit this many characters */
     bool colour;
     bool bars;             /* the output is a terminal that shows block characters */
     const char *filler;    /* stands for an unknown value; NULL: "--" */
@@ -27,9 +28,3 @@ void render_json(const Document *document, const Style *style, FILE *out);
 /* Only for the document of `check`. */
 void render_junit(const Document *document, const Style *style, FILE *out);
 void render_github(const Document *document, const Style *style, FILE *out);
-
-/* Appends text as Markdown prose: visible, with markup escaped. */
-void append_markdown_text(GString *out, const char *text);
-
-/* A cell as JSON, times in seconds. */
-json_t *cell_to_json(const Document *document, const Column *column, Cell cell);

@@ -1,279 +1,344 @@
-/* Aligned tables for a terminal or a log. */
-#include "lib/render/cells.h"
-
+/* Aligned tables for a terminal or a log.
+ *
+ * A table takes two passes: its cells are formatted and measured, and then, once the columns' widths are
+ * known, aligned. A long table is cut into blocks of rows, and each pass gives a block to a thread.
+ * Widths count the characters' places on a terminal. */
+#include "lib/render/colour.h"
+#include "lib/render/display.h"
 #include "lib/util/digits.h"
 #include "lib/util/parallel.h"
 
 #include <math.h>
 
+#define CUT_MARK ".."
+
 enum {
     GAP = 2,
     INDENT = 4,
     BAR_WIDTH = 5,
+    EIGHTHS = 8,
     NARROWEST_NAME = 16,
-    WIDEST_PADDING = 60,
+    WIDEST_PADDING = 60, /* a longer text pushes the rest of its own row aside */
+    WIDEST_RULE = 120,
     ROWS_WORTH_A_THREAD = 10000
 };
 
-#define BOLD "\033[1m"
-#define FAINT "\033[2m"
-#define BAR_COLOUR "\033[36m"
-#define PLAIN "\033[0m"
-
-/* Some consecutive rows of a table. A long table has a page for each core. */
 typedef struct {
     Display display;
-    guint first_row, end_row;
-    guint count;     /* of columns shown */
-    GString *texts;  /* every cell, each ending in NUL */
-    uint32_t *spans; /* the columns that each cell takes */
-    size_t *widths;
+    size_t *widths; /* by column shown */
     size_t whole_width;
-    GString *line;
-} Page;
+} TextTable;
 
-static void append_styled(GString *out, const Style *style, const char *code, const char *text)
-{
-    g_string_append(out, style->colour ? code : "");
-    append_visible(out, text);
-    g_string_append(out, style->colour && *code ? PLAIN "\n" : "\n");
-}
+typedef struct {
+    const TextTable *table;
+    guint first_row;
+    guint end_row;
+    /* From the first pass: */
+    GString *cell_texts;   /* row after row, each ending in NUL */
+    uint32_t *cell_widths; /* in the same order */
+    size_t *widest;        /* by column shown */
+    /* From the second: */
+    GString *lines;
+} RowBlock;
 
 static void append_repeated(GString *out, char character, size_t count)
 {
     memset(string_extend(out, count), character, count);
 }
 
-static bool has_bar(const Page *page, guint shown)
+static bool has_bar(const Display *display, const DisplayColumn *column)
 {
-    return page->display.style->bars && display_column(&page->display, shown)->type == COLUMN_SHARE;
+    return display->style->bars && column->type == COLUMN_SHARE;
 }
 
-static void format_cells(void *pages, guint index)
+static bool may_be_cut(const DisplayColumn *column)
 {
-    Page *page = (Page *)pages + index;
-    const Table *table = page->display.table;
+    return column->type == COLUMN_NAME || column->type == COLUMN_PATH;
+}
+
+/* ---- Measuring ---- */
+
+static void format_block(void *blocks, guint index)
+{
+    RowBlock *block = (RowBlock *)blocks + index;
+    const Display *display = &block->table->display;
     /* Allocated by the thread that keeps changing them, so that threads do not share a cache line. */
-    page->texts = g_string_new(NULL);
-    page->line = g_string_new(NULL);
-    page->widths = g_new0(size_t, page->count + 1);
-    for (guint shown = 0; shown < page->count; shown++) {
-        page->widths[shown] = append_visible(page->line, display_column(&page->display, shown)->heading);
-        g_string_truncate(page->line, 0);
-    }
-    uint32_t *span = page->spans;
-    for (guint row = page->first_row; row < page->end_row; row++) {
-        for (guint shown = 0; shown < page->count; shown++, span++) {
-            const size_t indent =
-                shown + 1 == page->count && table->styles->data[row] & ROW_INDENTED ? INDENT : 0;
-            if (indent)
-                append_repeated(page->texts, ' ', indent);
-            *span = (uint32_t)(indent + display_cell(&page->display, row, shown, page->texts));
-            g_string_append_c(page->texts, '\0');
-            page->widths[shown] = MAX(page->widths[shown], *span);
+    block->cell_texts = g_string_new(NULL);
+    block->cell_widths = g_new(uint32_t, (size_t)(block->end_row - block->first_row) * display->column_count);
+    block->widest = g_new0(size_t, display->column_count);
+    block->lines = g_string_new(NULL);
+
+    size_t cell = 0;
+    for (guint row = block->first_row; row < block->end_row; row++) {
+        for (guint i = 0; i < display->column_count; i++) {
+            size_t width = 0;
+            if (display_is_indented(display, row, &display->columns[i])) {
+                append_repeated(block->cell_texts, ' ', INDENT);
+                width = INDENT;
+            }
+            width += display_append_cell(display, row, &display->columns[i], block->cell_texts);
+            g_string_append_c(block->cell_texts, '\0');
+            block->cell_widths[cell++] = (uint32_t)width;
+            block->widest[i] = MAX(block->widest[i], width);
         }
     }
 }
 
-/* Takes columns from the widest name until the table fits. */
-static void fit_widths(Page *page)
+static size_t heading_width(const DisplayColumn *column)
 {
-    const size_t limit = page->display.style->width;
-    for (guint shown = 0; shown < page->count; shown++) {
-        if (column_is_text(display_column(&page->display, shown)) && (limit || shown + 1 < page->count))
-            page->widths[shown] = MIN(page->widths[shown], limit ? limit : WIDEST_PADDING);
-        page->whole_width +=
-            page->widths[shown] + (shown ? GAP : 0) + (has_bar(page, shown) ? BAR_WIDTH + 1 : 0);
-    }
-    while (limit && page->whole_width > limit) {
-        size_t *widest = NULL;
-        for (guint shown = 0; shown < page->count; shown++) {
-            const ColumnType type = display_column(&page->display, shown)->type;
-            if ((type == COLUMN_NAME || type == COLUMN_PATH) &&
-                page->widths[shown] > (widest ? *widest : NARROWEST_NAME))
-                widest = &page->widths[shown];
-        }
-        if (!widest)
-            break;
-        --*widest;
-        page->whole_width--;
+    g_autoptr(GString) heading = g_string_new(NULL);
+    return append_visible(heading, column->heading);
+}
+
+static size_t width_allowed(const Display *display, const DisplayColumn *column)
+{
+    if (!column->is_text)
+        return SIZE_MAX;
+    if (display->style->width != WIDTH_UNLIMITED)
+        return display->style->width;
+    return display_is_last(display, column) ? SIZE_MAX : WIDEST_PADDING;
+}
+
+static void measure_columns(TextTable *table, const RowBlock *blocks, guint block_count)
+{
+    const Display *display = &table->display;
+    for (guint i = 0; i < display->column_count; i++) {
+        const DisplayColumn *column = &display->columns[i];
+        size_t widest = heading_width(column);
+        for (guint block = 0; block < block_count; block++)
+            widest = MAX(widest, blocks[block].widest[i]);
+        table->widths[i] = MIN(widest, width_allowed(display, column));
+
+        table->whole_width += table->widths[i];
+        if (i > 0)
+            table->whole_width += GAP;
+        if (has_bar(display, column))
+            table->whole_width += 1 + BAR_WIDTH;
     }
 }
+
+/* Takes one place from the widest column of names. False if none can spare it. */
+static bool narrow_widest_name(TextTable *table)
+{
+    size_t *widest = NULL;
+    for (guint i = 0; i < table->display.column_count; i++) {
+        if (may_be_cut(&table->display.columns[i]) && (!widest || table->widths[i] > *widest))
+            widest = &table->widths[i];
+    }
+    if (!widest || *widest <= NARROWEST_NAME)
+        return false;
+    *widest -= 1;
+    table->whole_width -= 1;
+    return true;
+}
+
+static void fit_to_width(TextTable *table, size_t width)
+{
+    while (table->whole_width > width) {
+        if (!narrow_widest_name(table))
+            return;
+    }
+}
+
+/* ---- Aligning ---- */
 
 static size_t character_width(const char *at)
 {
-    return g_unichar_iszerowidth(g_utf8_get_char(at)) ? 0 : g_unichar_iswide(g_utf8_get_char(at)) ? 2 : 1;
+    const gunichar character = g_utf8_get_char(at);
+    if (g_unichar_iszerowidth(character))
+        return 0;
+    return g_unichar_iswide(character) ? 2 : 1;
 }
 
-/* Both ends of a name tell it from others, so the cut is in the middle. Gives the columns taken. */
+/* Both ends of a name tell it from others, so the cut is near the middle. The text is wider than `width`.
+ * Gives the width of what was appended. */
 static size_t append_cut(GString *out, const char *text, size_t width)
 {
-    const char *head = text, *tail = text + strlen(text);
-    size_t taken = strlen("..");
-    for (; taken + character_width(head) <= width * 3 / 5; head = g_utf8_next_char(head))
-        taken += character_width(head);
-    for (; taken + character_width(g_utf8_prev_char(tail)) <= width; tail = g_utf8_prev_char(tail))
-        taken += character_width(g_utf8_prev_char(tail));
-    g_string_append(g_string_append(g_string_append_len(out, text, head - text), ".."), tail);
+    const size_t width_before_tail = width * 3 / 5;
+    size_t taken = strlen(CUT_MARK);
+    const char *head_end = text;
+    while (taken + character_width(head_end) <= width_before_tail) {
+        taken += character_width(head_end);
+        head_end = g_utf8_next_char(head_end);
+    }
+    const char *tail = text + strlen(text);
+    while (taken + character_width(g_utf8_prev_char(tail)) <= width) {
+        tail = g_utf8_prev_char(tail);
+        taken += character_width(tail);
+    }
+    g_string_append_len(out, text, head_end - text);
+    g_string_append(out, CUT_MARK);
+    g_string_append(out, tail);
     return taken;
 }
 
-static void append_bar(const Page *page, double percent)
+/* `percent` is NAN if it is unknown. */
+static void append_bar(GString *out, const Style *style, double percent)
 {
-    static const char *const eighths[] = {" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
-    const bool coloured = page->display.style->colour && percent > 0;
-    long left = percent > 0 ? lround(fmin(percent, 100) * BAR_WIDTH * 8 / 100) : 0;
-    g_string_append(page->line, coloured ? " " BAR_COLOUR : " ");
-    for (int i = 0; i < BAR_WIDTH; i++, left -= 8)
-        g_string_append(page->line, eighths[CLAMP(left, 0, 8)]);
-    g_string_append(page->line, coloured ? "\033[39m" : "");
-}
-
-static void append_aligned(const Page *page, guint shown, const char *text, size_t span)
-{
-    const Column *column = display_column(&page->display, shown);
-    const size_t width = page->widths[shown];
-    if (!column_is_text(column)) {
-        append_repeated(page->line, ' ', (shown ? GAP : 0) + width - span);
-        string_put(page->line, text, strlen(text));
+    static const char *const blocks[EIGHTHS + 1] = {" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
+    g_string_append_c(out, ' ');
+    if (isnan(percent) || percent <= 0) {
+        append_repeated(out, ' ', BAR_WIDTH);
         return;
     }
-    append_repeated(page->line, ' ', shown ? GAP : 0);
-    if (span > width && page->display.style->width && column->type != COLUMN_TEXT) {
-        span = append_cut(page->line, text, width);
-    } else {
-        string_put(page->line, text, strlen(text));
+    const long eighths = lround(fmin(percent, 100) * BAR_WIDTH * EIGHTHS / 100);
+    colour_begin(out, style, COLOUR_CYAN);
+    for (long place = 0; place < BAR_WIDTH; place++)
+        g_string_append(out, blocks[CLAMP(eighths - place * EIGHTHS, 0, EIGHTHS)]);
+    colour_begin(out, style, COLOUR_OF_TEXT);
+}
+
+static void append_aligned(GString *out, const TextTable *table, guint shown, const char *text, size_t width)
+{
+    const Display *display = &table->display;
+    const DisplayColumn *column = &display->columns[shown];
+    const size_t room = table->widths[shown];
+    const size_t gap = shown > 0 ? GAP : 0;
+    if (!column->is_text) {
+        append_repeated(out, ' ', gap + room - width);
+        string_put(out, text, strlen(text));
+        return;
     }
-    if (shown + 1 < page->count && span < width)
-        append_repeated(page->line, ' ', width - span);
+    append_repeated(out, ' ', gap);
+    if (width > room && may_be_cut(column) && display->style->width != WIDTH_UNLIMITED)
+        width = append_cut(out, text, room);
+    else
+        string_put(out, text, strlen(text));
+    if (width < room && !display_is_last(display, column))
+        append_repeated(out, ' ', room - width);
 }
 
-static void end_line(const Page *page, const char *code)
+static void end_row(GString *out, const Style *style, const char *colour)
 {
-    while (page->line->len && page->line->str[page->line->len - 1] == ' ')
-        g_string_truncate(page->line, page->line->len - 1);
-    if (*code)
-        g_string_append(page->line, PLAIN);
-    g_string_append_c(page->line, '\n');
+    while (out->len > 0 && out->str[out->len - 1] == ' ')
+        g_string_truncate(out, out->len - 1);
+    colour_end(out, style, colour);
+    g_string_append_c(out, '\n');
 }
 
-static void append_headings(const Page *page)
+static void append_headings(GString *out, const TextTable *table)
 {
-    const char *code = page->display.style->colour ? BOLD : "";
-    g_string_append(page->line, code);
-    for (guint shown = 0; shown < page->count; shown++) {
+    const Display *display = &table->display;
+    colour_begin(out, display->style, COLOUR_BOLD);
+    for (guint i = 0; i < display->column_count; i++) {
         g_autoptr(GString) heading = g_string_new(NULL);
-        const size_t span = append_visible(heading, display_column(&page->display, shown)->heading);
-        append_aligned(page, shown, heading->str, span);
-        if (has_bar(page, shown))
-            append_bar(page, 0);
+        const size_t width = append_visible(heading, display->columns[i].heading);
+        append_aligned(out, table, i, heading->str, width);
+        if (has_bar(display, &display->columns[i]))
+            append_bar(out, display->style, 0);
     }
-    end_line(page, code);
+    end_row(out, display->style, COLOUR_BOLD);
 }
 
-/* Moves *text past the row's cells. */
-static void append_row(const Page *page, guint row, const char **text)
+static void append_space_above(GString *out, const TextTable *table, RowStyle row_style)
 {
-    const Table *table = page->display.table;
-    const unsigned style = table->styles->data[row];
-    if (style & ROW_RULE_ABOVE)
-        append_repeated(page->line, '_', MIN(page->whole_width, 2 * (size_t)WIDEST_PADDING));
-    if (style & (ROW_RULE_ABOVE | ROW_GAP_ABOVE))
-        g_string_append_c(page->line, '\n');
-    const char *code = page->display.style->colour && style & ROW_MINOR ? FAINT : "";
-    string_put(page->line, code, strlen(code));
-    for (guint shown = 0; shown < page->count; shown++) {
-        append_aligned(page, shown, *text,
-                       page->spans[(size_t)(row - page->first_row) * page->count + shown]);
-        *text += strlen(*text) + 1;
-        if (has_bar(page, shown)) {
-            append_bar(page, cell_number(
-                                 table_cell(table, row, g_array_index(page->display.columns, guint, shown))));
+    if (row_style & ROW_RULE_ABOVE)
+        append_repeated(out, '_', MIN(table->whole_width, WIDEST_RULE));
+    if (row_style & (ROW_RULE_ABOVE | ROW_GAP_ABOVE))
+        g_string_append_c(out, '\n');
+}
+
+static void align_block(void *blocks, guint index)
+{
+    const RowBlock *block = (const RowBlock *)blocks + index;
+    const Display *display = &block->table->display;
+    GString *out = block->lines;
+    const char *text = block->cell_texts->str;
+    size_t cell = 0;
+    for (guint row = block->first_row; row < block->end_row; row++) {
+        const RowStyle row_style = display_row_style(display, row);
+        const char *colour = row_style & ROW_MINOR ? COLOUR_FAINT : NULL;
+        append_space_above(out, block->table, row_style);
+        colour_begin(out, display->style, colour);
+        for (guint i = 0; i < display->column_count; i++) {
+            const DisplayColumn *column = &display->columns[i];
+            append_aligned(out, block->table, i, text, block->cell_widths[cell++]);
+            text += strlen(text) + 1;
+            if (has_bar(display, column))
+                append_bar(out, display->style, cell_number(table_cell(display->table, row, column->index)));
         }
-    }
-    end_line(page, code);
-}
-
-static void flush(GString *line, FILE *out)
-{
-    fwrite(line->str, 1, line->len, out);
-    g_string_truncate(line, 0);
-}
-
-static void append_rows(void *pages, guint index)
-{
-    const Page *page = (const Page *)pages + index;
-    const char *text = page->texts->str;
-    for (guint row = page->first_row; row < page->end_row; row++)
-        append_row(page, row, &text);
-}
-
-static Page page_make(const Display *display, guint index, guint pages)
-{
-    const uint64_t rows = table_rows(display->table);
-    Page page = {*display, (guint)(rows * index / pages), (guint)(rows * (index + 1) / pages),
-                 display->columns->len};
-    page.spans = g_new(uint32_t, (size_t)(page.end_row - page.first_row) * page.count + 1);
-    return page;
-}
-
-static void page_clear(Page *page)
-{
-    g_string_free(page->texts, TRUE);
-    g_string_free(page->line, TRUE);
-    g_free(page->spans);
-    g_free(page->widths);
-}
-
-static void agree_on_widths(Page *pages, guint count)
-{
-    for (guint i = 1; i < count; i++) {
-        for (guint shown = 0; shown < pages->count; shown++)
-            pages->widths[shown] = MAX(pages->widths[shown], pages[i].widths[shown]);
-    }
-    fit_widths(pages);
-    for (guint i = 1; i < count; i++) {
-        memcpy(pages[i].widths, pages->widths, pages->count * sizeof *pages->widths);
-        pages[i].whole_width = pages->whole_width;
+        end_row(out, display->style, colour);
     }
 }
 
-static void render_table(const Document *document, const Table *table, const Style *style, FILE *out)
+/* ---- The whole ---- */
+
+static RowBlock *blocks_create(const TextTable *table, guint count)
+{
+    const uint64_t rows = table_rows(table->display.table);
+    RowBlock *blocks = g_new(RowBlock, count);
+    for (guint i = 0; i < count; i++) {
+        blocks[i] = (RowBlock){
+            .table = table,
+            .first_row = (guint)(rows * i / count),
+            .end_row = (guint)(rows * (i + 1) / count),
+        };
+    }
+    return blocks;
+}
+
+static void blocks_destroy(RowBlock *blocks, guint count)
+{
+    for (guint i = 0; i < count; i++) {
+        g_string_free(blocks[i].cell_texts, TRUE);
+        g_free(blocks[i].cell_widths);
+        g_free(blocks[i].widest);
+        g_string_free(blocks[i].lines, TRUE);
+    }
+    g_free(blocks);
+}
+
+static void write_rows(TextTable *table, FILE *out)
+{
+    const Display *display = &table->display;
+    const guint count = parallel_width(table_rows(display->table) / ROWS_WORTH_A_THREAD);
+    RowBlock *blocks = blocks_create(table, count);
+    parallel_run(count, format_block, blocks);
+
+    measure_columns(table, blocks, count);
+    if (display->style->width != WIDTH_UNLIMITED)
+        fit_to_width(table, display->style->width);
+
+    append_headings(blocks[0].lines, table);
+    parallel_run(count, align_block, blocks);
+    for (guint i = 0; i < count; i++)
+        fwrite(blocks[i].lines->str, 1, blocks[i].lines->len, out);
+    blocks_destroy(blocks, count);
+}
+
+static void write_line(const char *text, const Style *style, const char *colour, FILE *out)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    colour_begin(line, style, colour);
+    append_visible(line, text);
+    colour_end(line, style, colour);
+    fprintf(out, "%s\n", line->str);
+}
+
+static void write_table(const Document *document, const Table *table, const Style *style, FILE *out)
 {
     g_auto(Display) display = display_make(document, table, style);
-    const guint count = parallel_width(table_rows(table) / ROWS_WORTH_A_THREAD);
-    g_autofree Page *pages = g_new(Page, count);
-    for (guint i = 0; i < count; i++)
-        pages[i] = page_make(&display, i, count);
-    parallel_run(count, format_cells, pages);
-    agree_on_widths(pages, count);
-
     g_autofree char *title = display_title(&display);
     if (title)
-        append_styled(pages->line, style, BOLD, title);
-    if (table_rows(table))
-        append_headings(pages);
-    parallel_run(count, append_rows, pages);
-    GString *end = pages[count - 1].line;
-    if (table->left_out)
-        append_styled(end, style, FAINT, table->left_out);
-    for (guint i = 0; i < table->remarks->len; i++)
-        append_styled(end, style, FAINT, table->remarks->pdata[i]);
-    for (guint i = 0; i < count; i++) {
-        flush(pages[i].line, out);
-        page_clear(&pages[i]);
+        write_line(title, style, COLOUR_BOLD, out);
+    if (table_rows(table) > 0) {
+        g_autofree size_t *widths = g_new(size_t, display.column_count);
+        TextTable text_table = {.display = display, .widths = widths};
+        write_rows(&text_table, out);
     }
+    if (table->left_out)
+        write_line(table->left_out, style, COLOUR_FAINT, out);
+    for (guint i = 0; i < table->remarks->len; i++)
+        write_line(table->remarks->pdata[i], style, COLOUR_FAINT, out);
 }
 
 void render_text(const Document *document, const Style *style, FILE *out)
 {
-    g_autoptr(GString) header = g_string_new(NULL);
     for (guint i = 0; i < document->header->len; i++)
-        append_styled(header, style, i ? "" : BOLD, document->header->pdata[i]);
-    flush(header, out);
+        write_line(document->header->pdata[i], style, i == 0 ? COLOUR_BOLD : NULL, out);
     for (guint i = 0; i < document->tables->len; i++) {
-        if (i || document->header->len)
+        if (i > 0 || document->header->len > 0)
             fputc('\n', out);
-        render_table(document, document->tables->pdata[i], style, out);
+        write_table(document, document->tables->pdata[i], style, out);
     }
 }

@@ -24,7 +24,7 @@ static Id our_routine(const Painter *painter, Id routine)
 static Id listed_routine(const Painter *painter, Id routine)
 {
     const Id id = painter->ours[routine];
-    return picture_box(painter->picture, id)->listed ? id : NO_ID;
+    return picture_routine(painter->picture, id)->listed ? id : NO_ID;
 }
 
 static Ranking *rank_all(const Painter *painter, Kind kind, GError **error)
@@ -47,10 +47,10 @@ static bool add_boxes(Painter *painter, GError **error)
     for (guint i = 0; i < ranking->entries->len; i++) {
         const RankingEntry *entry = ranking_entry(ranking, i);
         const Id id = our_routine(painter, entry_routine(ranking, entry)->id);
-        *picture_box(painter->picture, id) = (Box){.listed = true,
-                                                   .self = entry->figures[SLOT_SELF],
-                                                   .total = entry->figures[SLOT_TOTAL],
-                                                   .calls = entry->figures[SLOT_CALLS]};
+        *picture_routine(painter->picture, id) = (PictureRoutine){.listed = true,
+                                                                  .self = entry->figures[SLOT_SELF],
+                                                                  .total = entry->figures[SLOT_TOTAL],
+                                                                  .calls = entry->figures[SLOT_CALLS]};
     }
     painter->picture->divisor = view_divisor(painter->view);
     painter->picture->whole = figure_or_zero(average(painter, ranking->whole_base));
@@ -59,7 +59,7 @@ static bool add_boxes(Painter *painter, GError **error)
 
 static int compare_arrows(gconstpointer left, gconstpointer right)
 {
-    const Arrow *a = left, *b = right;
+    const PictureArc *a = left, *b = right;
     return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(b->calls, a->calls);
 }
 
@@ -73,12 +73,12 @@ static bool add_arrows(const Painter *painter, GError **error)
         const ItemKey *key = &entry_item(ranking, entry)->key;
         Figure time = entry->figures[SLOT_SELF];
         figure_add(&time, entry->figures[SLOT_CHILDREN]);
-        const Arrow arrow = {listed_routine(painter, key->parent), listed_routine(painter, key->routine),
-                             average(painter, time), entry->figures[SLOT_CALLS]};
+        const PictureArc arrow = {listed_routine(painter, key->parent), listed_routine(painter, key->routine),
+                                  average(painter, time), entry->figures[SLOT_CALLS]};
         if (arrow.caller && arrow.callee)
-            g_array_append_val(painter->picture->arrows, arrow);
+            g_array_append_val(painter->picture->arcs, arrow);
     }
-    g_array_sort(painter->picture->arrows, compare_arrows);
+    g_array_sort(painter->picture->arcs, compare_arrows);
     if (painter->view->run->flags & RUN_ESTIMATED_TOTALS) {
         painter->picture->arc_remark =
             "Totals and the times of calls are estimated: a routine's time is shared among "
@@ -89,7 +89,7 @@ static bool add_arrows(const Painter *painter, GError **error)
 
 static int compare_spots(gconstpointer left, gconstpointer right)
 {
-    const Spot *a = left, *b = right;
+    const PictureLine *a = left, *b = right;
     return a->routine != b->routine ? COMPARE(a->routine, b->routine)
            : a->file != b->file     ? COMPARE(a->file, b->file)
                                     : COMPARE(a->line, b->line);
@@ -100,11 +100,11 @@ static void merge_spots(GArray *spots)
     g_array_sort(spots, compare_spots);
     guint kept = 0;
     for (guint i = 0; i < spots->len; i++) {
-        const Spot *spot = &g_array_index(spots, Spot, i);
-        if (kept && compare_spots(spot, &g_array_index(spots, Spot, kept - 1)) == 0) {
-            g_array_index(spots, Spot, kept - 1).self += spot->self;
+        const PictureLine *spot = &g_array_index(spots, PictureLine, i);
+        if (kept && compare_spots(spot, &g_array_index(spots, PictureLine, kept - 1)) == 0) {
+            g_array_index(spots, PictureLine, kept - 1).self += spot->self;
         } else {
-            g_array_index(spots, Spot, kept++) = *spot;
+            g_array_index(spots, PictureLine, kept++) = *spot;
         }
     }
     g_array_set_size(spots, kept);
@@ -118,7 +118,7 @@ static bool add_spots(const Painter *painter, GError **error)
     g_autoptr(Ranking) ranking = rank_all(painter, kind, error);
     if (!ranking)
         return false;
-    g_autofree Figure *placed = g_new0(Figure, picture->boxes->len);
+    g_autofree Figure *placed = g_new0(Figure, picture->routines->len);
     Divider divider = {view_divisor(painter->view)};
     for (guint i = 0; i < ranking->entries->len; i++) {
         const RankingEntry *entry = ranking_entry(ranking, i);
@@ -127,15 +127,15 @@ static bool add_spots(const Painter *painter, GError **error)
         if (!routine || !key->file)
             continue;
         const Figure self = divide_next(&divider, entry->figures[SLOT_SELF]);
-        const Spot spot = {routine,
-                           catalog_add_text(picture->catalog, catalog_text(ranking->catalog, key->file)),
-                           key->line, MIN(self, picture_box(picture, routine)->self - placed[routine])};
+        const PictureLine spot = {
+            routine, catalog_add_text(picture->catalog, catalog_text(ranking->catalog, key->file)), key->line,
+            MIN(self, picture_routine(picture, routine)->self - placed[routine])};
         if (spot.self <= 0)
             continue;
         placed[routine] += spot.self;
-        g_array_append_val(picture->spots, spot);
+        g_array_append_val(picture->lines, spot);
     }
-    merge_spots(picture->spots);
+    merge_spots(picture->lines);
     return true;
 }
 
@@ -174,7 +174,7 @@ static void add_paths(const Painter *painter, const Paths *paths)
             frames[path] =
                 picture_add_frame(picture, frames[key->parent], our_routine(painter, key->routine));
         }
-        if (!entries[path] || !picture_box(picture, host_of(picture, frames[path]))->listed)
+        if (!entries[path] || !picture_routine(picture, host_of(picture, frames[path]))->listed)
             continue;
         Frame *frame = picture_frame(picture, frames[path]);
         figure_add(&frame->self[SIDE_NEW], entries[path]->figures[SLOT_SELF]);
@@ -191,7 +191,7 @@ typedef struct {
 
 static Placed *count_placed(const Picture *picture)
 {
-    Placed *placed = g_new0(Placed, picture->boxes->len);
+    Placed *placed = g_new0(Placed, picture->routines->len);
     for (Id id = 1; id < picture->frames->len; id++) {
         const Figure self = picture_frame(picture, id)->self[SIDE_NEW];
         Placed *own = &placed[host_of(picture, id)];
@@ -211,7 +211,7 @@ static bool shrink_to_flat(const Picture *picture)
     bool shrunk = false;
     for (Id id = 1; id < picture->frames->len; id++) {
         const Id host = host_of(picture, id);
-        const Figure flat = picture_box(picture, host)->self;
+        const Figure flat = picture_routine(picture, host)->self;
         Figure *self = &picture_frame(picture, id)->self[SIDE_NEW];
         if (figure_known(flat) && placed[host].self > flat) {
             *self = (Figure)((WideFigure)*self * (WideFigure)flat / (WideFigure)placed[host].self);
@@ -227,8 +227,8 @@ static Figure place_the_rest(const Painter *painter, bool rounded)
     Picture *picture = painter->picture;
     g_autofree Placed *placed = count_placed(picture);
     Figure unplaced = 0;
-    for (Id routine = 1, count = picture->boxes->len; routine < count; routine++) {
-        const Figure rest = figure_or_zero(picture_box(picture, routine)->self) - placed[routine].self;
+    for (Id routine = 1, count = picture->routines->len; routine < count; routine++) {
+        const Figure rest = figure_or_zero(picture_routine(picture, routine)->self) - placed[routine].self;
         /* Each path may have been rounded on each peer. */
         if (rounded && placed[routine].heaviest && rest <= placed[routine].frames * painter->view->peers) {
             Figure *self = &picture_frame(picture, placed[routine].heaviest)->self[SIDE_NEW];
@@ -328,8 +328,8 @@ static void average_boxes(const Painter *painter, bool set_total)
 {
     const Picture *picture = painter->picture;
     Divider divider = {view_divisor(painter->view)};
-    for (Id id = 1; id < picture->boxes->len; id++) {
-        Box *box = picture_box(picture, id);
+    for (Id id = 1; id < picture->routines->len; id++) {
+        PictureRoutine *box = picture_routine(picture, id);
         box->self = divide_next(&divider, box->self);
         box->total = average(painter, box->total);
         if (set_total)
@@ -346,9 +346,9 @@ static bool paint(Painter *painter, GError **error)
     if (!add_boxes(painter, error) || (framed && !add_frames(painter, error)))
         return false;
     average_boxes(painter, !framed);
-    if (parts & PICTURE_ARROWS && dataset_has(dataset, KIND_ARC) && !add_arrows(painter, error))
+    if (parts & PICTURE_ARCS && dataset_has(dataset, KIND_ARC) && !add_arrows(painter, error))
         return false;
-    return !(parts & PICTURE_SPOTS) || painter->view->selection->focus || add_spots(painter, error);
+    return !(parts & PICTURE_LINES) || painter->view->selection->focus || add_spots(painter, error);
 }
 
 Picture *depict(const View *view, unsigned parts, GError **error)

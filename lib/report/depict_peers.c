@@ -103,13 +103,13 @@ static bool fill_heat_map(const Ranking *ranking, const Bins *bins, Grid *grid, 
             times[row_of[rows.rows[i].item]] = figure_or_zero(rows.rows[i].figures[ranking->slot]);
         const guint column = place / bins->size;
         for (guint row = 0; row < grid->row_labels->len; row++) {
-            Figure *cell = grid->cells[row * bins->count + column];
+            GridCell *cell = &grid->cells[row * bins->count + column];
             const double average = grid->row_averages[row];
             if (place > column * bins->size &&
-                fabs((double)times[row + 1] - average) <= fabs((double)cell[0] - average))
+                fabs((double)times[row + 1] - average) <= fabs((double)cell->amount - average))
                 continue;
-            cell[0] = times[row + 1];
-            cell[1] = rank_at(bins, place);
+            cell->amount = times[row + 1];
+            cell->peer = rank_at(bins, place);
         }
     }
     return true;
@@ -207,9 +207,9 @@ static bool fill_matrix(View *view, const Bins *bins, Grid *grid, Figure *drawn,
                 figure_add(&elsewhere, row->figures[SLOT_CALLS]);
                 continue;
             }
-            Figure *cell = grid->cells[sender / bins->size * bins->count + receiver / bins->size];
-            figure_add(&cell[0], row->figures[SLOT_BYTES]);
-            figure_add(&cell[1], row->figures[SLOT_CALLS]);
+            GridCell *cell = &grid->cells[sender / bins->size * bins->count + receiver / bins->size];
+            figure_add(&cell->amount, row->figures[SLOT_BYTES]);
+            figure_add(&cell->messages, row->figures[SLOT_CALLS]);
             figure_add(drawn, row->figures[SLOT_CALLS]);
         }
     }

@@ -17,36 +17,15 @@ enum {
     APPLICATION_ID_OFFSET = 68,
 };
 
-static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
-
 const char *store_path(const Store *store)
 {
     return store->path;
 }
 
-static void hold_signals(Store *store)
-{
-    sigset_t held;
-    sigemptyset(&held);
-    for (size_t i = 0; i < G_N_ELEMENTS(ending_signals); i++) {
-        struct sigaction action;
-        if (sigaction(ending_signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(&held, ending_signals[i]);
-    }
-    store->holds_signals = pthread_sigmask(SIG_BLOCK, &held, &store->earlier_mask) == 0;
-}
-
 static int is_interrupted(void *context)
 {
     const Store *store = context;
-    sigset_t pending;
-    if (!store->holds_signals || sigpending(&pending) != 0)
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(ending_signals); i++) {
-        if (sigismember(&pending, ending_signals[i]) && !sigismember(&store->earlier_mask, ending_signals[i]))
-            return true;
-    }
-    return false;
+    return ending_signals_pending(&store->signals);
 }
 
 /* Another importer removes a store that it created and could not fill. */
@@ -178,7 +157,7 @@ Store *store_open(const char *path, StoreMode mode, GError **error)
     g_autoptr(Store) store = g_new(Store, 1);
     *store = (Store){.path = g_strdup(path), .mode = mode};
     if (mode != STORE_READ)
-        hold_signals(store);
+        ending_signals_hold(&store->signals);
     for (;;) {
         g_autoptr(GError) cause = NULL;
         const bool locked = lock(store, &cause);
@@ -232,8 +211,7 @@ void store_close(Store *store)
     if (store->db && store->mode != STORE_READ && !store->committed)
         roll_back(store);
     sqlite3_close_v2(store->db);
-    if (store->holds_signals)
-        pthread_sigmask(SIG_SETMASK, &store->earlier_mask, NULL);
+    ending_signals_release(&store->signals);
     g_free(store->path);
     g_free(store);
 }

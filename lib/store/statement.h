@@ -3,8 +3,8 @@
 #pragma once
 
 #include "lib/store/store.h"
+#include "lib/util/ending_signals.h"
 
-#include <signal.h>
 #include <sqlite3.h>
 
 struct Store {
@@ -13,9 +13,8 @@ struct Store {
     StoreMode mode;
     bool created; /* by this connection, and nothing is committed yet */
     bool committed;
-    bool holds_signals;
-    sigset_t earlier_mask; /* to restore, if it holds signals */
-    gint64 waiting_since;  /* for a lock, by the monotonic clock */
+    EndingSignals signals;
+    gint64 waiting_since; /* for a lock, by the monotonic clock */
 };
 
 /* ---- Values for a statement's parameters. Texts and bytes are borrowed. ---- */

@@ -55,3 +55,14 @@ char *suggestion_words(const Suggestion *suggestion, const char *prefix, const c
     return suggestion->best ? g_strdup_printf("; did you mean '%s%s'?", prefix, suggestion->best)
                             : g_strdup(otherwise);
 }
+
+char *alternatives_words(const GPtrArray *names)
+{
+    GString *words = g_string_new(NULL);
+    for (guint i = 0; i < names->len; i++) {
+        if (i > 0)
+            g_string_append(words, i + 1 < names->len ? ", " : " or ");
+        g_string_append(words, names->pdata[i]);
+    }
+    return g_string_free(words, FALSE);
+}

@@ -1,7 +1,7 @@
 /* "Did you mean" for mistyped names. */
 #pragma once
 
-#include <stddef.h>
+#include <glib.h>
 
 /* Offer every candidate with suggestion_offer; `best` is then the nearest, or NULL if none is near. */
 typedef struct {
@@ -14,3 +14,6 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate);
 
 /* "; did you mean 'PREFIXbest'?", or else `otherwise`. The caller frees it. */
 char *suggestion_words(const Suggestion *suggestion, const char *prefix, const char *otherwise);
+
+/* "a, b or c". The caller frees it. */
+char *alternatives_words(const GPtrArray *names);

@@ -93,6 +93,15 @@ class PageTest(unittest.TestCase):
     def tearDown(self):
         self.assertEqual(browser.get_log("browser"), [])
 
+    def test_amounts_round_as_in_tables(self):
+        open_page("report", write_solver("solver"))
+        for amount, quantity, words in [(2675000, "time", "2.68 ms"), (2665000, "time", "2.66 ms"),
+                                        (1015000, "time", "1.02 ms"), (999500, "time", "1.00 ms"),
+                                        (0, "time", "0 s"), (8, "bytes", "8 B"), (2 ** 30, "bytes", "1.07 GB"),
+                                        (1 / 256, "count", "0.0039 cycles"), (1234.25, "count", "1,234.2 cycles")]:
+            unit = {"quantity": quantity, "counted": "cycles"}
+            self.assertEqual(browser.execute_script("return amountWords(...arguments)", amount, unit), words)
+
     def test_sort_search_and_choose(self):
         open_page("report", write_solver("solver"), "--sort", "self")
         self.assertEqual(routine_names(), ["dot", "solve", "check", "main"])

@@ -118,6 +118,9 @@ static void test_counts_in_a_column(void)
     append_whole_count(out, INT64_MAX, true);
     g_assert_cmpstr(out->str, ==, "9223372036854775807.0");
     g_string_truncate(out, 0);
+    append_whole_count(out, -INT64_MAX, false);
+    g_assert_cmpstr(out->str, ==, "-9223372036854775807");
+    g_string_truncate(out, 0);
     append_average_count(out, 1.0 / 20, true);
     g_assert_cmpstr(out->str, ==, "<0.1");
 }

@@ -1,16 +1,28 @@
-"use strict";
-// What the other scripts share; lib/render/html_data.c describes the data. The scripts are joined into one.
+
+// What the sections share. lib/render/html_data.c describes the data.
 // Text reaches the page only through append() and attributes, never as markup.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 
-const routines = data.routines.map(([label, file, line, self, total, calls, callerCount, calleeCount]) =>
-  ({ label, file: data.files[file], line, self, total, calls, callerCount, calleeCount, callers: [], callees: [] }));
+function unpackRoutine([label, file, line, self, total, calls, callerCount, calleeCount]) {
+  return { label, file: data.files[file], line, self, total, calls, callerCount, calleeCount, callers: [], callees: [] };
+}
+
+const routines = (data.routines ?? []).map(unpackRoutine);
 const routinesByLabel = new Map(routines.map(routine => [routine.label, routine]));
 
+const timeWords = time => amountWords(time, data.unit);
+const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
+const cssPercent = fraction => 100 * fraction + "%";
+
 // Sections talk through events: "search" (lower-case text), "choose" (a routine), "source" ({file, line}), "theme".
-const tell = (name, detail) => document.dispatchEvent(new CustomEvent("page-" + name, { detail }));
-const listen = (name, handler) => document.addEventListener("page-" + name, event => handler(event.detail));
+function announce(name, detail) {
+  document.dispatchEvent(new CustomEvent("page-" + name, { detail }));
+}
+
+function listen(name, handler) {
+  document.addEventListener("page-" + name, event => handler(event.detail));
+}
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -20,69 +32,78 @@ function element(tag, properties, ...children) {
 
 const button = (className, text, onclick) => element("button", { type: "button", className, onclick }, text);
 const paragraphs = texts => texts.map(text => element("p", {}, text));
+const hint = text => element("p", { className: "hint" }, text);
 
 function chooser(label, choices, onchange) {
-  const select = element("select", {}, ...choices.map(choice => element("option", {}, choice)));
+  const options = choices.map(choice => element("option", {}, choice));
+  const select = element("select", { onchange }, ...options);
   select.setAttribute("aria-label", label);
-  select.onchange = onchange;
   return select;
 }
 
+function unusedSectionId(name) {
+  const id = name.toLowerCase().replace(/\W+/g, "-");
+  return document.getElementById(id) ? `${id}-${document.querySelectorAll("section").length}` : id;
+}
+
+// The part of the title before a colon names the section in the bar.
 function addSection(title, remarks, parent = document.querySelector("main")) {
   const root = document.getElementById("section").content.firstElementChild.cloneNode(true);
-  const short = title.split(":")[0], id = short.toLowerCase().replace(/\W+/g, "-");
-  root.id = document.getElementById(id) ? `${id}-${document.querySelectorAll("section").length}` : id;
+  const name = title.split(":")[0];
+  root.id = unusedSectionId(name);
   root.querySelector("h2").append(title);
   root.querySelector(".remarks").append(...paragraphs(remarks));
   parent.append(root);
-  document.querySelector("nav").append(element("a", { href: "#" + root.id }, short));
-  const [status, tools, content] = [".status", ".tools", ".content"].map(part => root.querySelector(part));
-  return { root, status, tools, content };
+  document.querySelector("nav").append(element("a", { href: "#" + root.id }, name));
+  return {
+    root,
+    status: root.querySelector(".status"),
+    tools: root.querySelector(".tools"),
+    content: root.querySelector(".content"),
+  };
 }
 
-// A line that describes what is under the pointer or the keyboard, and otherwise says how to use them.
-function addReadout(section, hint) {
+// A line that describes what is under the pointer or the keyboard. Gives the function that sets its text; called
+// without one, that shows the instructions again.
+function addReadout(section, instructions) {
   const line = element("p");
   line.setAttribute("aria-live", "polite");
   section.content.append(line);
-  const show = text => Object.assign(line, { textContent: text ?? hint, className: text ? "readout" : "readout hint" });
+
+  function show(text) {
+    line.textContent = text ?? instructions;
+    line.className = text ? "readout" : "readout hint";
+  }
+
   show();
   return show;
 }
 
-function scaled(value, units) {
-  let unit = 0;
-  for (; Math.abs(value) >= 999.5 && unit + 1 < units.length; unit++)
-    value /= 1000;
-  const size = Math.abs(value);
-  return `${value.toFixed(size >= 99.95 || unit === 0 ? 0 : size >= 9.995 ? 1 : 2)} ${units[unit]}`;
+// [red, green, blue] of a variable in page.css, under the current theme.
+function themeColour(name) {
+  const hex = getComputedStyle(document.documentElement).getPropertyValue("--" + name);
+  return hex.match(/\w\w/g).map(digits => parseInt(digits, 16));
 }
 
-const TIME_UNITS = ["ns", "us", "ms", "s"];
-const countWords = count => count.toLocaleString("en-US", { maximumFractionDigits: 1 });
-const byteWords = bytes => scaled(bytes, ["B", "kB", "MB", "GB", "TB", "PB"]);
-const percentWords = (part, whole) => (whole ? 100 * part / whole : 0).toFixed(1) + "%";
-const signed = (value, words) => (value < 0 ? "-" : "+") + words(Math.abs(value));
-
-function timeWords(time) {
-  if (time === null)
-    return "--";
-  return data.unit ? `${countWords(time)} ${data.unit}` : time ? scaled(time, TIME_UNITS) : "0 s";
-}
-
-// A function from -1..1 to a colour of the current theme. `family` is "scale" or "frame".
+// A function from -1..1 to a colour. `family` is "scale" or "frame".
 function colourScale(family) {
-  const style = getComputedStyle(document.documentElement);
-  const [none, low, high] = ["scale-none", family + "-low", family + "-high"].map(name =>
-    style.getPropertyValue("--" + name).match(/\w\w/g).map(digits => parseInt(digits, 16)));
+  const none = themeColour("scale-none");
+  const low = themeColour(family + "-low");
+  const high = themeColour(family + "-high");
   return value => {
-    const end = value < 0 ? low : high, weight = Math.min(1, Math.abs(value));
-    return `rgb(${none.map((start, i) => Math.round(start + (end[i] - start) * weight))})`;
+    const end = value < 0 ? low : high;
+    const weight = Math.min(1, Math.abs(value));
+    const channels = none.map((start, i) => Math.round(start + (end[i] - start) * weight));
+    return `rgb(${channels})`;
   };
 }
 
-function legend(colour, least, from, to) {
+// A strip of the scale from `least` to 1, between two labels.
+function legend(colour, least, leftLabel, rightLabel) {
+  const stops = [least, (least + 1) / 2, 1].map(colour);
   const strip = element("span", { className: "legend" });
-  strip.style.background = `linear-gradient(to right, ${[least, (least + 1) / 2, 1].map(colour)})`;
-  return [from, strip, to];
+  strip.style.background = `linear-gradient(to right, ${stops})`;
+  return [leftLabel, strip, rightLabel];
 }
+
+const differenceLegend = (colour, largest) => legend(colour, -1, `${timeWords(largest)} less`, `${timeWords(largest)} more`);

@@ -1,182 +1,289 @@
 
 // The flame graph, outermost routine on top. Only frames wide enough to see are in the page.
+//
+// A frame is a call path, or a bundle of paths too small to draw; only a path below the root has a routine.
+// A box is a frame's place in the drawing.
 
-const FRAME_HEIGHT = 21, NARROWEST_FRAME = 3, NARROWEST_LABEL = 28, DEEPEST_FRAME = 200, FRAMES_ABOVE = 6;
-const ROWS_IN_VIEW = 22, FRAMES_IN_A_BUNDLE = 50;
+const FRAME_HEIGHT = 21; // pixels, as the next two
+const NARROWEST_FRAME = 3;
+const NARROWEST_LABEL = 28;
+const DEEPEST_FRAME = 200;
+const FRAMES_ABOVE = 6; // the one that is zoomed in on
+const ROWS_IN_VIEW = 22;
+const FRAMES_IN_A_BUNDLE = 50;
 
-// Figures come in pairs: the new run's, then the base's.
-const differential = data.flame?.runs[1] > 0;
+// A frame's figures are pairs, indexed by side.
+const NEW = 0;
+const BASE = 1;
 
+const differential = data.flame?.runs[BASE] > 0;
+
+// Parents come first.
 function buildFrames(flame) {
-  const frames = [], means = (...sums) => sums.map((sum, side) => sum / flame.runs[side]);
-  for (const [parent, routine, self, total, baseSelf, baseTotal] of flame.frames) {
-    const frame = { parent: frames[parent], routine: routines[routine], children: [],
-                    self: means(self, baseSelf), total: means(total, baseTotal) };
-    frame.label = frame.routine?.label ?? "all";
+  const means = (newSum, baseSum) => [newSum / flame.runs[NEW], baseSum / flame.runs[BASE]];
+  const frames = [];
+  for (const [parentIndex, routineIndex, self, total, baseSelf, baseTotal] of flame.frames) {
+    const routine = routines[routineIndex];
+    const frame = {
+      parent: frames[parentIndex],
+      children: [],
+      routine,
+      label: routine?.label ?? "all",
+      self: means(self, baseSelf),
+      total: means(total, baseTotal),
+    };
     frame.parent?.children.push(frame);
     frames.push(frame);
   }
   return frames;
 }
 
-// A routine keeps its colour wherever it appears.
-function warmColour(label) {
+function hashLabel(label) {
+  const FNV_PRIME = 16777619;
   let hash = 0;
   for (const letter of label.slice(0, 100))
-    hash = Math.imul(hash ^ letter.codePointAt(0), 16777619) >>> 0;
-  const hue = /^P?MPI_/i.test(label) ? 200 + hash % 20 : 12 + hash % 34;
-  return `hsl(${hue} ${70 + (hash >>> 8) % 20}% var(--flame-light))`;
+    hash = Math.imul(hash ^ letter.codePointAt(0), FNV_PRIME) >>> 0;
+  return hash;
 }
 
-const frameChange = frame => frame.total[0] - frame.total[1];
+// Blue for MPI, orange for the rest. A routine keeps its shade wherever it appears.
+function routineColour(label) {
+  const hash = hashLabel(label);
+  const hue = /^P?MPI_/i.test(label) ? 200 + hash % 20 : 12 + hash % 34;
+  const saturation = 70 + (hash >>> 8) % 20;
+  return `hsl(${hue} ${saturation}% var(--flame-light))`;
+}
+
+const frameChange = frame => frame.total[NEW] - frame.total[BASE];
 
 function describeFrame(frame, root) {
-  const [total, base] = frame.total;
+  const { self, total } = frame;
   if (!differential)
-    return `${timeWords(total)} (${percentWords(total, root.total[0])} of all), self ${timeWords(frame.self[0])}`;
-  const relative = base ? ` (${signed(total - base, change => percentWords(change, base))})` : "";
-  return `${timeWords(base)} → ${timeWords(total)}, ${signed(total - base, timeWords)}${relative}; ` +
-         `self ${timeWords(frame.self[1])} → ${timeWords(frame.self[0])}`;
+    return `${timeWords(total[NEW])} (${percentWords(total[NEW], root.total[NEW])} of all), self ${timeWords(self[NEW])}`;
+  let change = signedWords(frameChange(frame), timeWords);
+  if (total[BASE])
+    change += ` (${signedWords(frameChange(frame), part => percentWords(part, total[BASE]))})`;
+  return `${timeWords(total[BASE])} → ${timeWords(total[NEW])}, ${change}; ` +
+         `self ${timeWords(self[BASE])} → ${timeWords(self[NEW])}`;
 }
 
 // Stands for callees that are too narrow or too deep to draw, so that one can still zoom in on them.
-function bundle(parent, children) {
-  const total = [0, 1].map(side => children.reduce((sum, child) => sum + child.total[side], 0));
-  return { parent, children, total, self: [0, 0], label: `${children.length} more`, holds: children.some(child => child.holds) };
+function makeBundle(parent, children) {
+  const sum = side => children.reduce((time, child) => time + child.total[side], 0);
+  return {
+    parent,
+    children,
+    label: `${children.length} more`,
+    self: [0, 0],
+    total: [sum(NEW), sum(BASE)],
+    holdsMatch: children.some(child => child.holdsMatch),
+  };
 }
 
 // The frames to draw under one, given the least time that is wide enough.
-function framesBelow(frame, side, least, tooDeep) {
-  const wide = child => child.total[side] >= least;
-  const hidden = frame.children.filter(child => child.total[side] > 0 && (tooDeep || !wide(child))), bundles = [];
+function framesBelow(frame, side, leastTime, tooDeep) {
+  const isWide = child => child.total[side] >= leastTime;
+  const isDrawn = child => !tooDeep && isWide(child);
+  const hidden = frame.children.filter(child => child.total[side] > 0 && !isDrawn(child));
+  const bundles = [];
   for (let at = 0; at < hidden.length; at += FRAMES_IN_A_BUNDLE)
-    bundles.push(bundle(frame, hidden.slice(at, at + FRAMES_IN_A_BUNDLE)));
-  return [...(tooDeep ? [] : frame.children), ...bundles].filter(wide);
+    bundles.push(makeBundle(frame, hidden.slice(at, at + FRAMES_IN_A_BUNDLE)));
+  return [...frame.children.filter(isDrawn), ...bundles.filter(isWide)];
 }
 
-// Boxes for the frames from `top` down, with `left` and `width` as fractions. What is left of a frame's callees
-// gets a box without a frame, since a gap would read as self time.
+// The frame and its nearest ancestors, outermost first.
+function frameWithAncestors(frame) {
+  const frames = [frame];
+  while (frames[0].parent && frames.length <= FRAMES_ABOVE)
+    frames.unshift(frames[0].parent);
+  return frames;
+}
+
+// Boxes for the frames from `top` down, row after row, with `left` and `width` as fractions. What is left of a
+// frame's callees gets a box without a frame, since a gap would read as self time.
 function layOutFrames(top, side, pixels) {
-  const whole = top.total[side] || 1, boxes = [];
-  const lineage = [top];
-  while (lineage[0].parent && lineage.length <= FRAMES_ABOVE)
-    lineage.unshift(lineage[0].parent);
-  for (const frame of lineage)
+  const whole = top.total[side] || 1;
+  const leastTime = NARROWEST_FRAME * whole / pixels;
+  const boxes = [];
+  for (const frame of frameWithAncestors(top))
     boxes.push({ frame, parent: boxes.at(-1), row: boxes.length, left: 0, width: 1, above: frame !== top });
-  for (const box of boxes) {
-    const { frame } = box;
-    if (box.above || !frame || (frame !== top && !frame.routine))
-      continue;
+
+  function addBoxesBelow(parent) {
     let taken = 0;
-    const place = (child, time) => {
-      boxes.push({ frame: child, time, parent: box, row: box.row + 1, left: box.left + taken / whole, width: time / whole });
+
+    function addBox(frame, time) {
+      boxes.push({ frame, time, parent, row: parent.row + 1, left: parent.left + taken / whole, width: time / whole });
       taken += time;
-    };
-    for (const child of framesBelow(frame, side, NARROWEST_FRAME * whole / pixels, box.row >= DEEPEST_FRAME))
-      place(child, child.total[side]);
-    const rest = frame.total[side] - frame.self[side] - taken;
+    }
+
+    for (const child of framesBelow(parent.frame, side, leastTime, parent.row >= DEEPEST_FRAME))
+      addBox(child, child.total[side]);
+    const rest = parent.frame.total[side] - parent.frame.self[side] - taken;
     if (rest / whole * pixels >= 1)
-      place(null, rest);
+      addBox(null, rest);
+  }
+
+  // The loop also meets the boxes that it adds. A bundle stays closed unless it is the top.
+  for (const box of boxes) {
+    if (box.frame === top || (box.frame?.routine && !box.above))
+      addBoxesBelow(box);
   }
   return boxes;
 }
 
-// Time under a match counts once, however often the name recurs below it. Parents come first.
-function matchedTime(frames, side, query) {
-  let time = 0;
+function markMatches(frames, query) {
   for (const frame of frames) {
-    frame.matches = Boolean(query && frame.parent) && frame.label.toLowerCase().includes(query);
-    frame.covered = frame.matches || frame.parent?.covered;
-    if (frame.matches && !frame.parent.covered)
-      time += frame.total[side];
+    frame.matches = Boolean(query && frame.routine) && frame.label.toLowerCase().includes(query);
+    frame.underMatch = Boolean(frame.parent?.matches || frame.parent?.underMatch);
   }
   for (const frame of [...frames].reverse())
-    frame.holds = frame.matches || frame.children.some(child => child.holds);
-  return time;
+    frame.holdsMatch = frame.matches || frame.children.some(child => child.holdsMatch);
+}
+
+// Time under a match counts once, however often the name recurs below it.
+function matchedTime(frames, side) {
+  const outermost = frames.filter(frame => frame.matches && !frame.underMatch);
+  return outermost.reduce((time, frame) => time + frame.total[side], 0);
+}
+
+function isHighlighted(frame) {
+  const isBundle = frame.parent && !frame.routine;
+  return isBundle ? frame.holdsMatch : frame.matches;
 }
 
 function neighbourBox(boxes, box, key) {
-  const framed = boxes.filter(other => other.frame), row = framed.filter(other => other.row === box.row);
-  return {
+  const framed = boxes.filter(other => other.frame);
+  const row = framed.filter(other => other.row === box.row);
+  const neighbours = {
     ArrowUp: box.parent,
     ArrowDown: framed.find(other => other.parent === box),
     ArrowLeft: row[row.indexOf(box) - 1],
     ArrowRight: row[row.indexOf(box) + 1],
-  }[key];
+  };
+  return neighbours[key];
 }
 
 function addFlame(flame) {
-  const section = addSection(differential ? "Differential flame graph" : "Flame graph", flame.remarks);
-  const frames = buildFrames(flame), root = frames[0], field = element("div");
+  const frames = buildFrames(flame);
+  const root = frames[0];
   const largestChange = frames.reduce((most, frame) => Math.max(most, Math.abs(frameChange(frame))), 0);
-  const reset = button("", "Reset zoom", () => zoom(root));
-  const sides = chooser("Whose times are the widths", ["Widths of the new run", "Widths of the base"], () => zoom(root, false));
-  section.tools.append(...(differential ? [sides] : []), reset);
-  section.content.append(element("div", { className: "flame" }, field));
-  const readout = addReadout(section, "Click or Enter zooms in, the arrow keys move, Escape zooms out.");
-  let top = root, boxes = [], query = "";
+  let top = root;
+  let boxes = [];
+  let query = "";
 
-  function makeBox(box, colour, pixels) {
-    const { frame } = box, label = frame?.label ?? "<other paths>";
-    const made = frame ? button("frame", "", () => zoom(frame)) : element("span", { className: "frame rest" });
-    const words = `${label}  ${frame ? describeFrame(frame, root) : timeWords(box.time)}`;
-    made.append(box.width * pixels >= NARROWEST_LABEL ? label : "");
-    made.setAttribute("aria-label", words);
+  const section = addSection(differential ? "Differential flame graph" : "Flame graph", flame.remarks);
+  const sides = chooser("Whose times are the widths", ["Widths of the new run", "Widths of the base"], () => {
+    top = root;
+    draw();
+  });
+  const reset = button("", "Reset zoom", () => zoom(root));
+  const field = element("div");
+  const viewport = element("div", { className: "flame" }, field);
+  if (differential)
+    section.tools.append(sides);
+  section.tools.append(reset);
+  section.content.append(viewport);
+  const readout = addReadout(section, "Click or Enter zooms in, the arrow keys move, Escape zooms out.");
+
+  function makeFrameButton(box, changeColour) {
+    const { frame } = box;
+    const made = button("frame", "", () => zoom(frame));
+    made.tabIndex = frame === top ? 0 : -1;
     made.classList.toggle("above", Boolean(box.above));
-    made.classList.toggle("warm", Boolean(frame?.routine) && !differential);
-    made.classList.toggle("match", Boolean(frame?.parent && (frame.routine ? frame.matches : frame.holds)));
-    made.onpointerenter = made.onfocus = () => readout(words);
-    Object.assign(made.style, { top: box.row * FRAME_HEIGHT + "px", left: 100 * box.left + "%", width: 100 * box.width + "%" });
-    if (frame && (differential || frame.routine))
-      made.style.setProperty("--fill", differential ? colour(frameChange(frame) / (largestChange || 1)) : warmColour(label));
-    if (frame)
-      made.tabIndex = frame === top ? 0 : -1;
-    return box.element = made;
+    made.classList.toggle("match", isHighlighted(frame));
+    if (differential) {
+      made.style.setProperty("--fill", changeColour(frameChange(frame) / (largestChange || 1)));
+    } else if (frame.routine) {
+      made.classList.add("warm");
+      made.style.setProperty("--fill", routineColour(frame.label));
+    }
+    return made;
+  }
+
+  function makeBoxElement(box, changeColour) {
+    const { frame } = box;
+    const made = frame ? makeFrameButton(box, changeColour) : element("span", { className: "frame rest" });
+    const label = frame?.label ?? "<other paths>";
+    const description = `${label}  ${frame ? describeFrame(frame, root) : timeWords(box.time)}`;
+    if (box.labelled)
+      made.append(label);
+    made.setAttribute("aria-label", description);
+    made.onpointerenter = () => readout(description);
+    made.onfocus = () => readout(description);
+    made.style.top = box.row * FRAME_HEIGHT + "px";
+    made.style.left = cssPercent(box.left);
+    made.style.width = cssPercent(box.width);
+    return made;
+  }
+
+  // A thin, deep spike is scrolled to, and does not push the rest of the page down.
+  function fitHeight() {
+    const lowestLabelled = boxes.findLast(box => box.labelled) ?? boxes[0];
+    field.style.height = (boxes.at(-1).row + 1) * FRAME_HEIGHT + "px";
+    viewport.style.maxHeight = Math.min(ROWS_IN_VIEW, lowestLabelled.row + 1.5) * FRAME_HEIGHT + "px";
+  }
+
+  function statusParts(side, changeColour) {
+    if (query) {
+      const time = matchedTime(frames, side);
+      return [`${timeWords(time)} (${percentWords(time, root.total[side])}) is under the matches in this graph`];
+    }
+    return differential ? differenceLegend(changeColour, largestChange) : [];
+  }
+
+  function focusTop() {
+    boxes.find(box => box.frame === top).element.focus();
   }
 
   function draw() {
-    const side = sides.selectedIndex, pixels = field.clientWidth, colour = colourScale("frame");
-    const matched = matchedTime(frames, side, query), hadFocus = field.contains(document.activeElement);
+    const side = sides.selectedIndex;
+    const pixels = field.clientWidth;
+    const changeColour = colourScale("frame");
+    const hadFocus = field.contains(document.activeElement);
+    markMatches(frames, query);
     boxes = layOutFrames(top, side, pixels);
-    field.replaceChildren(...boxes.map(box => makeBox(box, colour, pixels)));
-    field.style.height = (boxes.at(-1).row + 1) * FRAME_HEIGHT + "px";
-    // A thin, deep spike is scrolled to, and does not push the rest of the page down.
-    const labelled = boxes.findLast(box => box.width * pixels >= NARROWEST_LABEL) ?? boxes[0];
-    field.parentNode.style.maxHeight = Math.min(ROWS_IN_VIEW, labelled.row + 1.5) * FRAME_HEIGHT + "px";
+    for (const box of boxes) {
+      box.labelled = box.width * pixels >= NARROWEST_LABEL;
+      box.element = makeBoxElement(box, changeColour);
+    }
+    field.replaceChildren(...boxes.map(box => box.element));
+    fitHeight();
     reset.disabled = top === root;
-    section.status.replaceChildren(...(
-      query ? [`${timeWords(matched)} (${percentWords(matched, root.total[side])}) is under the matches in this graph`]
-      : differential ? legend(colour, -1, `${timeWords(largestChange)} less`, `${timeWords(largestChange)} more`) : []));
+    section.status.replaceChildren(...statusParts(side, changeColour));
     if (hadFocus)
       focusTop();
   }
 
-  const focusTop = () => boxes.find(box => box.frame === top).element.focus();
-
-  function zoom(frame, focus = true) {
+  function zoom(frame) {
     top = frame;
     draw();
-    if (focus)
-      focusTop();
+    focusTop();
     if (frame.routine)
-      tell("choose", frame.routine);
+      announce("choose", frame.routine);
+  }
+
+  function moveFocus(event) {
+    event.preventDefault();
+    const box = boxes.find(other => other.element === event.target);
+    const next = neighbourBox(boxes, box, event.key);
+    if (!next)
+      return;
+    box.element.tabIndex = -1;
+    next.element.tabIndex = 0;
+    next.element.focus();
   }
 
   field.onpointerleave = () => readout();
   field.onkeydown = event => {
     if (event.key === "Escape")
       zoom(root);
-    if (!event.key.startsWith("Arrow"))
-      return;
-    event.preventDefault();
-    const box = boxes.find(other => other.element === event.target), next = neighbourBox(boxes, box, event.key);
-    if (next) {
-      box.element.tabIndex = -1;
-      next.element.tabIndex = 0;
-      next.element.focus();
-    }
+    else if (event.key.startsWith("Arrow"))
+      moveFocus(event);
   };
-  listen("search", text => { query = text; draw(); });
+  listen("search", text => {
+    query = text;
+    draw();
+  });
   listen("theme", draw);
   addEventListener("resize", draw);
   draw();

@@ -1,86 +1,141 @@
 
 // Grids over peers: a canvas with one pixel for each cell, stretched, and a cursor for pointer and keyboard.
 
-const HEAT_MAP_HEIGHT = 380, LOWEST_HEAT_ROW = 18, HIGHEST_HEAT_ROW = 30, MOST_TICKS = 16;
+const HEAT_MAP_HEIGHT = 380; // pixels, as the next two
+const LOWEST_HEAT_ROW = 18;
+const HIGHEST_HEAT_ROW = 30;
+const MOST_TICKS = 16;
+const STRIDE_WITH_SHIFT = 10;
+const PALEST_MESSAGE = 0.12; // a pair that talks at all gets a visible shade
 
 // Every label of a short axis; of a long one, the first peer of evenly spaced cells.
 function axis(className, labels) {
-  const step = Math.ceil(labels.length / MOST_TICKS), ticks = [];
+  const step = Math.ceil(labels.length / MOST_TICKS);
+  const made = element("div", { className });
+  made.classList.toggle("every", step === 1);
   for (let at = 0; at < labels.length; at += step) {
-    ticks.push(element("span", {}, labels[at].split("-")[0]));
-    ticks.at(-1).style.flexGrow = Math.min(step, labels.length - at);
+    const firstPeer = labels[at].split("-")[0];
+    const tick = element("span", {}, firstPeer);
+    tick.style.flexGrow = Math.min(step, labels.length - at);
+    made.append(tick);
   }
-  return element("div", { className: className + (step === 1 ? " every" : "") }, ...ticks);
+  return made;
 }
 
-// `shade` gives a cell's place on the colour scale, and `describe` its words. Gives the function that paints.
-function addGrid(section, grid, rowAxis, hint, shade, describe) {
-  const width = grid.columns.length, height = grid.rows.length;
-  const canvas = element("canvas", { width, height }), cursor = element("div", { className: "cursor", hidden: true });
-  const field = element("div", { className: "field", tabIndex: 0 }, canvas, cursor);
-  field.setAttribute("role", "application");
-  field.setAttribute("aria-label", hint);
-  section.content.append(element("div", { className: "grid" }, axis("across", grid.columns), rowAxis, field));
-  const readout = addReadout(section, hint);
-  const cellAt = (row, column) => grid.cells.slice(2 * (row * width + column), 2 * (row * width + column + 1));
-  let row = 0, column = 0;
+// Row after row. `unpack` makes a cell of its two figures, its row and its column.
+function unpackCells(grid, unpack) {
+  const cells = [];
+  for (let row = 0; row < grid.rows.length; row++) {
+    for (let column = 0; column < grid.columns.length; column++) {
+      const at = 2 * cells.length;
+      cells.push(unpack(grid.cells[at], grid.cells[at + 1], row, column));
+    }
+  }
+  return cells;
+}
+
+// Calls `onMove` with the index of the cell under the pointer or the keyboard, or with null on leaving.
+function addCursor(field, width, height, onMove) {
+  const cursor = element("div", { className: "cursor", hidden: true });
+  cursor.style.width = cssPercent(1 / width);
+  cursor.style.height = cssPercent(1 / height);
+  field.append(cursor);
+  const steps = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1], Home: [0, -width], End: [0, width] };
+  let row = 0;
+  let column = 0;
 
   function moveTo(down, across) {
-    row = Math.max(0, Math.min(height - 1, Math.floor(down)));
-    column = Math.max(0, Math.min(width - 1, Math.floor(across)));
-    Object.assign(cursor.style, { top: 100 * row / height + "%", height: 100 / height + "%",
-                                  left: 100 * column / width + "%", width: 100 / width + "%" });
+    row = clamp(Math.floor(down), 0, height - 1);
+    column = clamp(Math.floor(across), 0, width - 1);
+    cursor.style.top = cssPercent(row / height);
+    cursor.style.left = cssPercent(column / width);
     cursor.hidden = false;
-    readout(describe(cellAt(row, column), row, column));
+    onMove(row * width + column);
+  }
+
+  function hide() {
+    cursor.hidden = true;
+    onMove(null);
   }
 
   field.onfocus = () => moveTo(row, column);
-  field.onblur = field.onpointerleave = () => { cursor.hidden = true; readout(); };
+  field.onblur = hide;
+  field.onpointerleave = hide;
   field.onpointermove = event => moveTo(event.offsetY / field.clientHeight * height, event.offsetX / field.clientWidth * width);
   field.onkeydown = event => {
-    const step = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1], Home: [0, -width], End: [0, width] }[event.key];
-    if (!step)
+    if (!steps[event.key])
       return;
     event.preventDefault();
-    const stride = event.shiftKey ? 10 : 1;
-    moveTo(row + stride * step[0], column + stride * step[1]);
+    const [down, across] = steps[event.key];
+    const stride = event.shiftKey ? STRIDE_WITH_SHIFT : 1;
+    moveTo(row + stride * down, column + stride * across);
   };
-  return colour => {
+}
+
+// Gives the function that paints, which takes a function from a cell to its colour.
+function addGrid(section, grid, { cells, rowAxis, instructions, describe }) {
+  const width = grid.columns.length;
+  const height = grid.rows.length;
+  const canvas = element("canvas", { width, height });
+  const field = element("div", { className: "field", tabIndex: 0 }, canvas);
+  field.setAttribute("role", "application");
+  field.setAttribute("aria-label", instructions);
+  section.content.append(element("div", { className: "grid" }, axis("across", grid.columns), rowAxis, field));
+  const readout = addReadout(section, instructions);
+  addCursor(field, width, height, index => readout(index === null ? null : describe(cells[index])));
+
+  return colourOf => {
     const context = canvas.getContext("2d");
-    for (let y = 0; y < height; y++)
-      for (let x = 0; x < width; x++) {
-        context.fillStyle = colour(shade(cellAt(y, x), y));
-        context.fillRect(x, y, 1, 1);
-      }
+    for (const cell of cells) {
+      context.fillStyle = colourOf(cell);
+      context.fillRect(cell.column, cell.row, 1, 1);
+    }
   };
+}
+
+const largestOf = (cells, valueOf) => cells.reduce((most, cell) => Math.max(most, Math.abs(valueOf(cell))), 0);
+
+function routineAxis(names) {
+  const made = element("div", { className: "down" });
+  for (const name of names) {
+    const routine = routineNamed(name);
+    const label = routine ? routineLink(routine) : element("span", {}, name);
+    label.title = name;
+    label.tabIndex = -1;
+    made.append(label);
+  }
+  const rowHeight = clamp(Math.floor(HEAT_MAP_HEIGHT / names.length), LOWEST_HEAT_ROW, HIGHEST_HEAT_ROW);
+  made.style.height = rowHeight * names.length + "px";
+  made.style.lineHeight = rowHeight + "px";
+  return made;
 }
 
 // The scale ends at the largest value, so a small routine's noise stays pale beside a real imbalance.
 function addHeatMap(grid, parent) {
   const section = addSection("Heat map: routines by peer", grid.remarks, parent);
   const mode = chooser("What the colour shows", ["Against the routine's average", `The ${grid.figure} time itself`], draw);
-  const value = (time, row) => mode.selectedIndex ? time : time - grid.averages[row];
-  const names = grid.rows.map(name => {
-    const routine = routineNamed(name);
-    return Object.assign(routine ? routineLink(routine) : element("span", {}, name), { title: name, tabIndex: -1 });
+  const cells = unpackCells(grid, (time, peer, row, column) => ({ time, peer, row, column }));
+  const paint = addGrid(section, grid, {
+    cells,
+    rowAxis: routineAxis(grid.rows),
+    instructions: "Routines down, peers across. Point at a cell, or use the arrow keys.",
+    describe,
   });
-  const rowAxis = element("div", { className: "down" }, ...names);
-  const rowHeight = Math.max(LOWEST_HEAT_ROW, Math.min(HIGHEST_HEAT_ROW, Math.floor(HEAT_MAP_HEIGHT / names.length)));
-  Object.assign(rowAxis.style, { height: rowHeight * names.length + "px", lineHeight: rowHeight + "px" });
-  let largest = 0;
-  const paint = addGrid(section, grid, rowAxis, "Routines down, peers across. Point at a cell, or use the arrow keys.",
-    ([time], row) => value(time, row) / (largest || 1),
-    ([time, peer], row) => `peer ${peer}: ${grid.figure} ${timeWords(time)}, ` +
-      `${signed(time - grid.averages[row], skew => percentWords(skew, grid.averages[row]))} on the average of ` +
-      `${timeWords(grid.averages[row])}, in ${grid.rows[row]}`);
+
+  function describe({ time, peer, row }) {
+    const average = grid.averages[row];
+    const skew = signedWords(time - average, part => percentWords(part, average));
+    return `peer ${peer}: ${grid.figure} ${timeWords(time)}, ${skew} on the average of ${timeWords(average)}, in ${grid.rows[row]}`;
+  }
 
   function draw() {
-    largest = 0;
-    for (let at = 0; at < grid.cells.length / 2; at++)
-      largest = Math.max(largest, Math.abs(value(grid.cells[2 * at], Math.floor(at / grid.columns.length))));
-    const colour = colourScale("scale"), end = timeWords(largest);
-    paint(colour);
-    section.status.replaceChildren(...(mode.selectedIndex ? legend(colour, 0, "0", end) : legend(colour, -1, `${end} less`, `${end} more`)));
+    const againstAverage = mode.selectedIndex === 0;
+    const valueOf = ({ time, row }) => againstAverage ? time - grid.averages[row] : time;
+    const largest = largestOf(cells, valueOf);
+    const colour = colourScale("scale");
+    paint(cell => colour(valueOf(cell) / (largest || 1)));
+    const key = againstAverage ? differenceLegend(colour, largest) : legend(colour, 0, "0", timeWords(largest));
+    section.status.replaceChildren(...key);
   }
 
   section.tools.append(mode);
@@ -88,22 +143,35 @@ function addHeatMap(grid, parent) {
   draw();
 }
 
-// A pair that talks at all gets a visible shade.
+const peerWords = label => label.includes("-") ? `peers ${label}` : `peer ${label}`;
+
 function addMessages(grid, parent) {
+  const modes = [
+    { name: "Bytes", valueOf: cell => cell.bytes, words: byteWords },
+    { name: "Messages", valueOf: cell => cell.messages, words: countWords },
+  ];
   const section = addSection("Messages: the communication matrix", grid.remarks, parent);
-  const mode = chooser("What the colour shows", ["Bytes", "Messages"], draw);
-  const peers = label => (label.includes("-") ? "peers " : "peer ") + label;
-  let largest = 0;
-  const paint = addGrid(section, grid, axis("down", grid.rows), "Senders down, receivers across. Point at a cell, or use the arrow keys.",
-    cell => cell[mode.selectedIndex] && 0.12 + 0.88 * cell[mode.selectedIndex] / largest,
-    ([bytes, count], row, column) =>
-      `${peers(grid.rows[row])} → ${peers(grid.columns[column])}: ${countWords(count)} message${count === 1 ? "" : "s"}, ${byteWords(bytes)}`);
+  const mode = chooser("What the colour shows", modes.map(({ name }) => name), draw);
+  const cells = unpackCells(grid, (bytes, messages, row, column) => ({ bytes, messages, row, column }));
+  const paint = addGrid(section, grid, {
+    cells,
+    rowAxis: axis("down", grid.rows),
+    instructions: "Senders down, receivers across. Point at a cell, or use the arrow keys.",
+    describe,
+  });
+
+  function describe({ bytes, messages, row, column }) {
+    const pair = `${peerWords(grid.rows[row])} → ${peerWords(grid.columns[column])}`;
+    return `${pair}: ${countWords(messages)} ${messages === 1 ? "message" : "messages"}, ${byteWords(bytes)}`;
+  }
 
   function draw() {
-    largest = grid.cells.reduce((most, value, at) => at % 2 === mode.selectedIndex ? Math.max(most, value) : most, 0);
+    const { valueOf, words } = modes[mode.selectedIndex];
+    const largest = largestOf(cells, valueOf);
+    const shade = value => value === 0 ? 0 : PALEST_MESSAGE + (1 - PALEST_MESSAGE) * value / largest;
     const colour = colourScale("scale");
-    paint(colour);
-    section.status.replaceChildren(...legend(colour, 0, "0", (mode.selectedIndex ? countWords : byteWords)(largest)));
+    paint(cell => colour(shade(valueOf(cell))));
+    section.status.replaceChildren(...legend(colour, 0, "0", words(largest)));
   }
 
   section.tools.append(mode);

@@ -2,19 +2,24 @@
 // Replaces the plain tables with the sections that have data.
 
 function followTheme() {
-  const toggle = document.getElementById("theme"), preference = matchMedia("(prefers-color-scheme: dark)");
-  const darken = dark => {
-    toggle.setAttribute("aria-pressed", document.documentElement.classList.toggle("dark", dark));
-    tell("theme");
-  };
-  toggle.onclick = () => darken(!document.documentElement.classList.contains("dark"));
-  preference.onchange = () => darken(preference.matches);
-  darken(preference.matches);
+  const classes = document.documentElement.classList;
+  const toggle = document.getElementById("theme");
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+
+  function setDark(dark) {
+    classes.toggle("dark", dark);
+    toggle.setAttribute("aria-pressed", dark);
+    announce("theme");
+  }
+
+  toggle.onclick = () => setDark(!classes.contains("dark"));
+  prefersDark.onchange = () => setDark(prefersDark.matches);
+  setDark(prefersDark.matches);
 }
 
 function followSearch() {
   const search = document.getElementById("search");
-  search.oninput = () => tell("search", search.value.trim().toLowerCase());
+  search.oninput = () => announce("search", search.value.trim().toLowerCase());
   addEventListener("keydown", event => {
     if (event.key === "/" && event.target !== search) {
       event.preventDefault();
@@ -23,22 +28,34 @@ function followSearch() {
   });
 }
 
-// Adds a section for each [add, data] that has data, side by side if both have.
-function addPair(...parts) {
-  const present = parts.filter(([, part]) => part), pair = element("div", { className: present.length > 1 ? "pair" : "" });
+// A parent for two sections, which stand side by side if both have data.
+function addPair(leftData, rightData) {
+  const pair = element("div", { className: leftData && rightData ? "pair" : "" });
   document.querySelector("main").append(pair);
-  present.forEach(([add, part]) => add(part, pair));
+  return pair;
 }
 
 function addSections() {
-  const [first, ...others] = data.tables;
+  const [firstTable, ...otherTables] = data.tables;
   if (data.flame)
     addFlame(data.flame);
-  addPair([addTable, first], [addCallers, data.graph]);
-  addPair([addHeatMap, data.heatMap], [addMessages, data.messages]);
+
+  const routinePair = addPair(firstTable, data.graph);
+  if (firstTable)
+    addTable(firstTable, routinePair);
+  if (data.graph)
+    addCallers(data.graph, routinePair);
+
+  const gridPair = addPair(data.heatMap, data.messages);
+  if (data.heatMap)
+    addHeatMap(data.heatMap, gridPair);
+  if (data.messages)
+    addMessages(data.messages, gridPair);
+
   if (data.sources)
     addSources(data.sources);
-  others.forEach(table => addTable(table));
+  for (const table of otherTables)
+    addTable(table);
 }
 
 document.getElementById("plain").remove();

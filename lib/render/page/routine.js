@@ -1,36 +1,50 @@
 
-// The chosen routine with its callers and callees, and the annotated source.
+// The chosen routine, with its callers and callees.
 
 const MOST_NEIGHBOURS = 200;
+const ROUNDING_ALLOWANCE = 1.001;
 
-// `known` counts those that were pruned from the page too.
+// A call into a cycle carries the whole cycle's time, which is no share of one member's.
+function shareOfRoutine(time, routine) {
+  if (time === null || !routine.total || time > routine.total * ROUNDING_ALLOWANCE)
+    return "";
+  return roundedWords(100 * time / routine.total, 1, 1);
+}
+
+// `known` counts the calls that were pruned from the page too.
 function neighbourTable(heading, calls, known, routine) {
-  if (!calls.length)
-    return [element("p", { className: "hint" }, known ? `Its ${heading} (${known}) were pruned.` : `No ${heading} are known.`)];
-  const counted = calls.some(call => call.count);
-  const table = { columns: [{ heading, kind: "name" }, { heading: "time", kind: "number" }, { heading: "%", kind: "share" },
-                            ...(counted ? [{ heading: "calls", kind: "number" }] : [])] };
-  const rows = calls.slice(0, MOST_NEIGHBOURS).map(({ other, time, count }) => {
-    // A call into a cycle carries the whole cycle's time, which is no share of one member's.
-    const share = time !== null && routine.total && time <= routine.total * 1.001 ? (100 * time / routine.total).toFixed(1) : "";
-    return makeRow(table, [...table.columns.keys()], [0, other.label, timeWords(time), share, count].join("\t"));
-  });
-  const rest = known - rows.length;
-  return [element("table", {}, makeHead(table.columns), element("tbody", {}, ...rows)),
-          ...(rest ? [element("p", { className: "hint" }, `and ${rest} more, with less time`)] : [])];
+  if (calls.length === 0)
+    return [hint(known ? `Its ${heading} (${known}) were pruned.` : `No ${heading} are known.`)];
+  const columns = [{ heading, kind: "name" }, { heading: "time", kind: "number" }, { heading: "%", kind: "share" }];
+  if (calls.some(call => call.count))
+    columns.push({ heading: "calls", kind: "number" });
+  const rows = calls.slice(0, MOST_NEIGHBOURS).map(({ other, time, count }) =>
+    makeRow(columns, [other.label, timeWords(time), shareOfRoutine(time, routine), count]));
+  const parts = [makeTable(columns, rows)];
+  if (known > rows.length)
+    parts.push(hint(`and ${known - rows.length} more, with less time`));
+  return parts;
 }
 
 function routineFigures(routine, whole) {
-  const shared = time => time === null ? "" : `${timeWords(time)} (${percentWords(time, whole)})`;
-  const figures = [["self", shared(routine.self)], ["total", shared(routine.total)], ["calls", routine.calls]];
-  return element("dl", { className: "figures" }, ...figures.filter(([, value]) => value).map(([name, value]) =>
-    element("div", {}, element("dt", {}, name), element("dd", {}, value))));
+  const list = element("dl", { className: "figures" });
+  const add = (name, words) => list.append(element("div", {}, element("dt", {}, name), element("dd", {}, words)));
+  for (const name of ["self", "total"]) {
+    if (routine[name] !== null)
+      add(name, `${timeWords(routine[name])} (${percentWords(routine[name], whole)})`);
+  }
+  if (routine.calls)
+    add("calls", routine.calls);
+  return list;
 }
 
 function routinePlace({ file, line }) {
-  const text = file.split("/").at(-1) + (line ? ":" + line : "");
+  const name = file.split("/").at(-1);
+  const text = line ? `${name}:${line}` : name;
   const listed = data.sources?.files.some(({ title }) => title === file);
-  return element("p", { className: "hint", title: file }, listed ? button("link", text, () => tell("source", { file, line })) : text);
+  const made = hint(listed ? sourceLink({ file, line }, text) : text);
+  made.title = file;
+  return made;
 }
 
 function addCallers(graph, parent) {
@@ -41,44 +55,21 @@ function addCallers(graph, parent) {
     routines[caller].callees.push({ other: routines[callee], time, count });
     routines[callee].callers.push({ other: routines[caller], time, count });
   }
-  listen("choose", routine => {
+
+  function show(routine) {
     const hadFocus = section.content.contains(document.activeElement);
     const heading = element("h3", { tabIndex: -1 }, routine.label);
-    section.content.replaceChildren(heading, routinePlace(routine), routineFigures(routine, graph.whole),
-                                    ...neighbourTable("callers", routine.callers, routine.callerCount, routine),
-                                    ...neighbourTable("callees", routine.callees, routine.calleeCount, routine));
+    section.content.replaceChildren(
+      heading,
+      routinePlace(routine),
+      routineFigures(routine, graph.whole),
+      ...neighbourTable("callers", routine.callers, routine.callerCount, routine),
+      ...neighbourTable("callees", routine.callees, routine.calleeCount, routine));
     if (hadFocus)
       heading.focus();
-  });
-  tell("choose", routines.reduce((heaviest, routine) => routine.self > heaviest.self ? routine : heaviest));
-}
-
-function addSources({ files, remarks }) {
-  const section = addSection("Source", remarks);
-  const select = chooser("Source file", files.map(file => file.title), () => show());
-  const box = scroller("Annotated source"), notes = element("div", { className: "remarks" });
-  section.tools.append(select);
-  section.content.append(box, notes);
-
-  // Without a line, the hottest is brought into view.
-  function show(line) {
-    const table = files[select.selectedIndex], order = [...table.columns.keys()];
-    const rows = table.rows.map(row => makeRow(table, order, row, true));
-    const value = (row, key) => cellValue(row.querySelector(`[data-key="${key}"]`)?.textContent ?? "");
-    box.replaceChildren(element("table", {}, makeHead(table.columns), element("tbody", {}, ...rows)));
-    notes.replaceChildren(...paragraphs(table.remarks));
-    section.status.textContent = "hot lines and their neighbours" + (table.unit ? ` · times in ${table.unit}` : "");
-    const wanted = line ? rows.find(row => value(row, "line") >= line)
-                        : rows.reduce((best, row) => value(row, "percent") > value(best, "percent") ? row : best, rows[0]);
-    wanted?.classList.toggle("chosen", value(wanted, "line") === line);
-    box.scrollTop = (wanted?.offsetTop ?? 0) - box.clientHeight / 3;
   }
 
-  listen("source", ({ file, line }) => {
-    select.selectedIndex = files.findIndex(({ title }) => title === file);
-    show(line);
-    section.root.scrollIntoView({ block: "nearest" });
-    box.focus();
-  });
-  show();
+  listen("choose", show);
+  const heaviest = routines.reduce((best, routine) => routine.self > best.self ? routine : best);
+  announce("choose", heaviest);
 }

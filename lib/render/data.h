@@ -1,0 +1,19 @@
+/* Within lib/render: a table as programs see it. CSV and JSON have the same columns, unrounded. */
+#pragma once
+
+#include "lib/render/render.h"
+
+/* Fifteen digits give every nanosecond up to eleven days, without the noise of binary fractions. */
+enum { DATA_DIGITS = 15 };
+
+typedef struct {
+    const char *key;
+    ColumnType type;
+    guint index;  /* among the table's columns */
+    Figure scale; /* what its numbers are divided by */
+} DataColumn;
+
+GArray *data_columns(const Document *document, const Table *table); /* DataColumn */
+
+/* The cell, with a time in seconds. */
+Cell data_cell(const Table *table, guint row, const DataColumn *column);

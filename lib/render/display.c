@@ -1,0 +1,188 @@
+#include "lib/render/display.h"
+
+#include <math.h>
+
+#define USUAL_FILLER "--"
+
+/* ---- Choosing the columns ---- */
+
+static bool is_visible(const Column *column, const Style *style)
+{
+    if (column->visibility == SHOW_LONG)
+        return style->long_listing;
+    return column->visibility == SHOW_ALWAYS || column->visibility == SHOW_PEOPLE;
+}
+
+/* A table without rows keeps all its columns. */
+static bool has_content(const Table *table, guint index)
+{
+    for (guint row = 0; row < table_rows(table); row++) {
+        const CellType type = table_cell(table, row, index).type;
+        if (type != CELL_UNKNOWN && type != CELL_BLANK)
+            return true;
+    }
+    return table_rows(table) == 0;
+}
+
+static bool has_fractions(const Table *table, guint index)
+{
+    for (guint row = 0; row < table_rows(table); row++) {
+        if (table_cell(table, row, index).type == CELL_REAL)
+            return true;
+    }
+    return false;
+}
+
+static DisplayColumn describe_column(const Document *document, const Table *table, guint index)
+{
+    const Column *column = table_column(table, index);
+    return (DisplayColumn){
+        .key = column->key,
+        .heading = column->heading,
+        .type = column->type,
+        .index = index,
+        .is_text = column->type == COLUMN_TEXT || column->type == COLUMN_NAME || column->type == COLUMN_PATH,
+        .fractional = column->type == COLUMN_COUNT && has_fractions(table, index),
+        .unit = column_unit(document, column),
+    };
+}
+
+static void widen_range(AmountRange *range, const Table *table, guint index)
+{
+    for (guint row = 0; row < table_rows(table); row++) {
+        const Cell cell = table_cell(table, row, index);
+        const double magnitude = fabs(cell_number(cell));
+        if (magnitude > range->largest)
+            range->largest = magnitude;
+        if (cell.type == CELL_REAL)
+            range->fractional = true;
+    }
+}
+
+/* The columns of times share one scale, so that they can be compared at a glance. */
+static void choose_scale(Display *display, double resolution)
+{
+    AmountRange range = {.resolution = resolution};
+    for (guint i = 0; i < display->column_count; i++) {
+        if (display->columns[i].type == COLUMN_TIME)
+            widen_range(&range, display->table, display->columns[i].index);
+    }
+    for (guint i = 0; i < display->column_count; i++) {
+        DisplayColumn *column = &display->columns[i];
+        if (column->type != COLUMN_TIME)
+            continue;
+        column->scale = scale_for_range(column->unit, display->style->time_unit, range);
+        display->scale_name = column->scale.name;
+    }
+}
+
+static ShortPaths *shorten_paths(const Display *display)
+{
+    g_autoptr(GPtrArray) places = g_ptr_array_new();
+    for (guint i = 0; i < display->column_count; i++) {
+        if (display->columns[i].type != COLUMN_PATH)
+            continue;
+        for (guint row = 0; row < table_rows(display->table); row++) {
+            const Cell cell = table_cell(display->table, row, display->columns[i].index);
+            if (cell.type == CELL_TEXT)
+                g_ptr_array_add(places, (gpointer)cell.text);
+        }
+    }
+    return short_paths_create(places);
+}
+
+Display display_make(const Document *document, const Table *table, const Style *style)
+{
+    Display display = {.table = table, .style = style, .columns = g_new(DisplayColumn, table->columns->len)};
+    for (guint index = 0; index < table->columns->len; index++) {
+        if (is_visible(table_column(table, index), style) && has_content(table, index))
+            display.columns[display.column_count++] = describe_column(document, table, index);
+    }
+    choose_scale(&display, document->resolution);
+    if (!style->file_path)
+        display.paths = shorten_paths(&display);
+    return display;
+}
+
+void display_clear(Display *display)
+{
+    g_clear_pointer(&display->columns, g_free);
+    g_clear_pointer(&display->paths, short_paths_destroy);
+}
+
+char *display_title(const Display *display)
+{
+    if (!display->table->title || !display->scale_name)
+        return g_strdup(display->table->title);
+    return g_strdup_printf("%s [%s]", display->table->title, display->scale_name);
+}
+
+/* ---- Cells ---- */
+
+static void append_count(GString *out, Cell cell, bool fractional)
+{
+    if (cell.type == CELL_INTEGER)
+        append_whole_count(out, cell.integer, fractional);
+    else
+        append_average_count(out, cell.real, fractional);
+}
+
+static void append_number_cell(GString *out, const DisplayColumn *column, Cell cell)
+{
+    switch (column->type) {
+    case COLUMN_TIME:
+        append_scaled(out, cell_number(cell), column->scale);
+        break;
+    case COLUMN_DURATION:
+        append_per_call(out, cell_number(cell), column->unit);
+        break;
+    case COLUMN_SHARE:
+    case COLUMN_PERCENT:
+        append_number(out, cell_number(cell), 1);
+        break;
+    case COLUMN_CHANGE:
+        append_signed_number(out, cell_number(cell), 1);
+        g_string_append_c(out, '%');
+        break;
+    case COLUMN_NUMBER:
+        append_number(out, cell_number(cell), 2);
+        break;
+    case COLUMN_COUNT:
+        append_count(out, cell, column->fractional);
+        break;
+    default:
+        /* An id, or a query's result: a number that is not ours to round. */
+        if (cell.type == CELL_INTEGER)
+            append_whole_count(out, cell.integer, false);
+        else
+            g_string_append_printf(out, "%.15g", cell.real);
+    }
+}
+
+size_t display_append_cell(const Display *display, guint row, const DisplayColumn *column, GString *out)
+{
+    const Cell cell = table_cell(display->table, row, column->index);
+    switch (cell.type) {
+    case CELL_INTEGER:
+    case CELL_REAL: {
+        const size_t start = out->len;
+        append_number_cell(out, column, cell);
+        return out->len - start;
+    }
+    case CELL_TEXT:
+        if (column->type == COLUMN_PATH && display->paths)
+            return append_visible(out, short_paths_shorten(display->paths, cell.text));
+        return append_visible(out, cell.text);
+    case CELL_LIST: {
+        g_autofree char *joined = g_strjoinv(", ", (char **)cell.list);
+        return append_visible(out, joined);
+    }
+    case CELL_FLAG:
+        return append_visible(out, cell.integer ? "yes" : "no");
+    case CELL_UNKNOWN:
+        return append_visible(out, display->style->filler ? display->style->filler : USUAL_FILLER);
+    case CELL_BLANK:
+        break;
+    }
+    return 0;
+}
