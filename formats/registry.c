@@ -7,6 +7,7 @@
     X(native)            \
     X(tau_unranked)      \
     X(tau)               \
+    X(tau_merged)        \
     X(vernier)           \
     X(drhook)            \
     X(drhook_memory)     \

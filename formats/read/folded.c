@@ -1,148 +1,168 @@
-/* Folded stacks, as flame graph tools exchange them: `main;solve;dot 85`, root first, with the self weight.
+/* Folded stacks, as flame graph tools exchange them. Each line has the frames of a stack, outermost first,
+ * and the weight of exactly that stack:
+ *
+ *     main;solve;dot 85
  */
-#include "formats/scan.h"
-#include "formats/text_table.h"
+#include "formats/odd_figure.h"
+#include "formats/stack.h"
 #include "lib/model/no_symbol.h"
-#include "lib/util/limits.h"
 
 #include <string.h>
 
 enum { PROBED_LINES = 200, FRACTION_SCALE = 1000 };
 
 typedef struct {
-    size_t end; /* of its name in the line */
-    Id path;
-} Frame;
+    char *frames; /* empty if the line has only a weight */
+    const char *weight;
+} StackLine;
 
-/* What a look at every line shows. */
+/* What the lines of a file look like. */
 typedef struct {
-    unsigned lines, stacks, nested, paired;
+    unsigned lines;
+    unsigned stacks;
+    unsigned nested;      /* stacks of several frames */
+    unsigned two_weights; /* as in the differential form */
     bool fractions;
 } Survey;
 
 static char *next_line(Lines *lines)
 {
-    char *line = NULL;
-    while ((line = lines_next_filled(lines)) && line[0] == '#' && (line[1] == ' ' || !line[1]))
-        continue;
-    return line;
+    for (char *line; (line = lines_next_filled(lines));) {
+        const bool comment = line[0] == '#' && (line[1] == ' ' || line[1] == '\0');
+        if (!comment)
+            return line;
+    }
+    return NULL;
 }
 
-/* Cuts the weight off the line, and gives it as written; NULL if the line does not end in a number. */
-static const char *cut_weight(char *line, size_t *length)
+static bool parse_weight(const char *text, Figure scale, Figure *weight, Oddity *oddity)
 {
-    const char *weight = peel_field(line, length);
-    return weight && g_ascii_isdigit(*weight) && !weight[strspn(weight, "0123456789.")] ? weight : NULL;
+    return scan_any_amount(&text, scale, weight, oddity) && *text == '\0';
 }
 
-static Survey survey_lines(const Input *input, unsigned most)
+/* Frames may hold blanks, so the weight is the last field. False if that is no number. */
+static bool split_line(char *line, size_t length, StackLine *parts)
 {
-    g_auto(Lines) lines = lines_start(input);
+    parts->weight = peel_field(line, &length);
+    parts->frames = writable_at(line, skip_blanks(line));
+    if (!parts->weight) {
+        parts->weight = parts->frames;
+        parts->frames = line + length;
+    }
+    Figure weight = 0;
+    Oddity oddity = ODD_NONE;
+    return parse_weight(parts->weight, 1, &weight, &oddity);
+}
+
+static bool has_fraction(const char *weight)
+{
+    const char *point = strchr(weight, '.');
+    return strstr(weight, "e-") || (point && g_ascii_isdigit(point[strspn(point, ".0")]));
+}
+
+static Survey survey_lines(const Input *input, unsigned most_lines)
+{
     Survey survey = {0};
-    for (char *line; survey.lines < most && (line = next_line(&lines)); survey.lines++) {
-        const char *weight = cut_weight(line, &lines.length);
-        if (!weight)
+    g_auto(Lines) lines = lines_start(input);
+    for (char *line; survey.lines < most_lines && (line = next_line(&lines)); survey.lines++) {
+        StackLine parts;
+        if (!split_line(line, lines.length, &parts))
             continue;
-        const char *separator = strchr(line, ';'), *point = strchr(weight, '.');
+        if (has_fraction(parts.weight))
+            survey.fractions = true;
+        if (*parts.frames == '\0')
+            continue;
         survey.stacks++;
-        survey.nested += separator && separator[1] && separator[1] != ' ';
-        survey.fractions |= point && point[strspn(point, ".0")];
-        survey.paired += cut_weight(line, &lines.length) != NULL;
+        const char *separator = strchr(parts.frames, ';');
+        if (separator && separator[1] != '\0' && separator[1] != ' ')
+            survey.nested++;
+        StackLine rest;
+        if (split_line(parts.frames, strlen(parts.frames), &rest) && *rest.frames != '\0')
+            survey.two_weights++;
     }
     return survey;
 }
 
+/* Many a log has lines that end in a number, so the file's name or its semicolons must speak too. */
 static Confidence probe_folded(const Input *input)
 {
+    const bool binary = memchr(input->data, '\0', MIN(input->size, INPUT_OPENING_BYTES));
     const Survey survey = survey_lines(input, PROBED_LINES);
     const bool named = strstr(input_name(input), ".folded") || strstr(input_name(input), ".collapsed");
-    return confidence_if(survey.stacks * 2 > survey.lines && (named || survey.nested * 4 >= survey.stacks) &&
-                             !memchr(input->data, '\0', MIN(input->size, INPUT_OPENING_BYTES)),
-                         CONFIDENCE_POSSIBLE);
+    const bool mostly_stacks = survey.stacks * 2 > survey.lines;
+    const bool often_nested = survey.nested * 4 >= survey.stacks;
+    return confidence_if(!binary && mostly_stacks && (named || often_nested), CONFIDENCE_POSSIBLE);
 }
 
-static Id read_frame(Reading *reading, const char *start, size_t length)
+static Id routine_of_frame(Reading *reading, char *name)
 {
-    /* _[k], _[i], _[j] and _[w] only colour a flame graph. */
-    if (length > 4 && memcmp(start + length - 4, "_[", 2) == 0 && strchr("kijw", start[length - 2]) &&
-        start[length - 1] == ']')
-        length -= 4;
-    g_autofree char *name = g_strndup(start, length);
-    if (!length || strcmp(name, "[unknown]") == 0)
+    static const char *const colour_marks[] = {"_[k]", "_[i]", "_[j]", "_[w]", NULL};
+    char *mark = strrchr(name, '_');
+    if (mark && mark > name && g_strv_contains(colour_marks, mark))
+        *mark = '\0';
+    if (*name == '\0' || strcmp(name, "[unknown]") == 0)
         return catalog_add_no_symbol(reading->catalog, NULL);
     return reading->resolver->routine(reading->resolver, name);
 }
 
-/* Lines are usually sorted, so the frames shared with the line before are not looked up again. */
-static Id read_stack(Reading *reading, const char *stack, GString *previous, GArray *frames)
+static bool read_stack(Reading *reading, Stack *stack, const StackLine *parts, Figure scale, GError **error)
 {
-    size_t shared = 0;
-    while (stack[shared] && stack[shared] == previous->str[shared])
-        shared++;
-    guint kept = frames->len;
-    while (kept && g_array_index(frames, Frame, kept - 1).end >= shared)
-        kept--;
-    g_array_set_size(frames, kept);
-    g_string_assign(previous, stack);
-
-    Frame frame = kept ? g_array_index(frames, Frame, kept - 1) : (Frame){0};
-    for (size_t start = kept ? frame.end + 1 : 0; frames->len < LIMIT_PATH_DEPTH; start = frame.end + 1) {
-        frame.end = start + strcspn(stack + start, ";");
-        const ItemKey key = {.parent = frame.path,
-                             .routine = read_frame(reading, stack + start, frame.end - start)};
-        frame.path = catalog_add_item(reading->catalog, KIND_PATH, key);
-        g_array_append_val(frames, frame);
-        if (!stack[frame.end])
-            return frame.path;
-    }
-    return NO_ID;
+    Figure weight = 0;
+    Oddity oddity = ODD_NONE;
+    parse_weight(parts->weight, scale, &weight, &oddity);
+    reading_warn_odd(reading, oddity);
+    if (*parts->frames == '\0')
+        reading_warn(reading, "the weight has no stack, and is shown as <no symbol>");
+    if (!stack_set_text(stack, parts->frames, ";", routine_of_frame, error))
+        return false;
+    stack_add_row(stack, reading_peer(reading, NO_RANK), 0)[SLOT_SELF] = weight;
+    return true;
 }
 
-static bool read_stacks(Reading *reading, Peer *peer, Figure scale, GError **error)
+static bool read_stacks(Reading *reading, Figure scale, GError **error)
 {
-    g_autoptr(GString) previous = g_string_new(NULL);
-    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
+    g_auto(Stack) stack;
+    stack_init(&stack, reading);
     for (char *line; (line = next_line(&reading->lines));) {
-        const char *written = cut_weight(line, &reading->lines.length);
-        if (!written && !frames->len && !strchr(line, ';'))
-            continue; /* a converter's chatter above the stacks */
+        StackLine parts;
+        const bool has_weight = split_line(line, reading->lines.length, &parts);
+        if (!has_weight && stack.depth == 0 && !strchr(line, ';'))
+            continue; /* a converter's messages, above the stacks */
         if (strchr(line, '\r')) {
             return reading_fail(reading, error,
                                 "a bare CR stands within this line; convert it with tr '\\r' '\\n'");
         }
-        Figure weight = 0;
-        if (!written || !scan_scaled(&written, scale, &weight) || *written) {
-            return reading_fail(reading, error,
-                                "expected frames joined by ';', a blank, and a weight from 0 to "
-                                "2^63; mend or delete the line");
+        if (!has_weight) {
+            return reading_fail(
+                reading, error,
+                "expected frames joined by ';', a blank, and a weight; mend or delete the line");
         }
-        const Id path = read_stack(reading, skip_blanks(line), previous, frames);
-        if (!path)
-            return reading_fail(reading, error, "a stack may have %d frames at most", LIMIT_PATH_DEPTH);
-        rows_add(&peer->rows[KIND_PATH], path, 0)[SLOT_SELF] = weight;
+        if (!read_stack(reading, &stack, &parts, scale, error))
+            return false;
     }
-    return frames->len || reading_fail(reading, error, "found no stack such as `main;solve 15`");
+    if (stack.depth == 0)
+        return reading_fail(reading, error, "found no stack such as `main;solve 15`");
+    return true;
 }
 
 static bool read_folded(Reading *reading, GError **error)
 {
     const Survey survey = survey_lines(reading->input, UINT_MAX);
-    if (survey.stacks > 1 && survey.paired == survey.stacks) {
-        return reading_fail(
-            reading, error,
-            "every stack has two weights, so this compares two profiles; import each of them, "
-            "then use `profkit diff`");
+    if (survey.stacks > 1 && survey.two_weights == survey.stacks) {
+        return reading_fail(reading, error,
+                            "every stack has two weights, so this compares two profiles; import each of "
+                            "them, then use `profkit diff`");
     }
+    const bool scaled = survey.fractions;
     Run *run = reading->run;
     run->clock = RUN_CLOCK_UNKNOWN;
     run->method = METHOD_SAMPLING;
     run->flags |= RUN_NOT_TIME;
-    dictionary_set(run->facts, FACT_UNIT, survey.fractions ? "thousandths" : "samples");
-    if (survey.fractions)
+    dictionary_set(run->facts, FACT_UNIT, scaled ? "thousandths" : "samples");
+    if (scaled)
         run_note(run, "fractions", "the weights have fractions, so they are shown times %d", FRACTION_SCALE);
-    Peer *peer = reading_peer(reading, NO_RANK);
-    peer->derive = DERIVE_ALL_FROM_PATHS;
-    return read_stacks(reading, peer, survey.fractions ? FRACTION_SCALE : 1, error);
+    reading_peer(reading, NO_RANK)->derive = DERIVE_ALL_FROM_PATHS;
+    return read_stacks(reading, scaled ? FRACTION_SCALE : 1, error);
 }
 
 const Format folded_format = {

@@ -25,8 +25,8 @@ load timers
 @test "differential and damaged stacks are refused" {
     printf '%s\n' 'main;a 1 2' 'main;b 3 4' >both
     refused "two weights" both
-    printf '%s\n' 'main;a 1' 'main;b 3' 'main;c -4' >negative
-    refused "negative:3:" negative
+    printf '%s\n' 'main;a 1' 'main;b 3' 'main;c four' >words
+    refused "words:3:" words
     printf 'main;a 1\rmain;b 3\r' >returns
     refused "bare CR" returns
 }

@@ -1,39 +1,52 @@
-/* Arcane's loop statistics: the block that it prints in a run's log, and loop_profiling.N.json. A block has
- * one table for each thread that launched loops. The statistics accumulate, so of several blocks the last
- * counts. */
-#include "formats/scan.h"
+/* The block of loop statistics that Arcane prints in a run's log. The statistics accumulate, so of several
+ * blocks the last counts.
+ *
+ *     LoopStat: global_nb_loop   =          5 time=1.6e+06
+ *          Ncall    Nchunk     T (ms)  Tck (ns)     %  name
+ *              3        12      6.000    500000  74.9  void Sim::flux(int, double)
+ *     TOTAL=8
+ */
+#include "formats/read/timers/arcane.h"
+
+#include "formats/odd_figure.h"
 #include "formats/text_table.h"
 #include "lib/util/limits.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <string.h>
 
 enum { COUNT_WIDTH = 10, TIME_DECIMALS = 3 };
 
 typedef struct {
-    Figure calls, chunks, time;
-    const char *name;
-} Loop;
+    ArcaneLoop loop;
+    Oddity oddity;
+} LoopRow;
 
 typedef struct {
     Reading *reading;
     int32_t rank; /* from a `LoopStatistics of peer N` line, which only our own layout has */
-    Peer *peer;   /* NULL before a block's first table */
+    bool any_row;
+    /* The block. */
+    Peer *peer; /* NULL before its first table */
     uint32_t tables;
-    Figure stated_calls, listed_calls;
-    bool in_table, old_table;
-    unsigned row_line;
+    Figure stated_calls;
+    Figure listed_calls;
+    /* The table. */
+    bool in_table;
+    bool old_table; /* that of 2022, with whole microseconds and no percentage */
+    size_t indent;
+    unsigned row_line;    /* of the last row or heading */
     bool name_unfinished; /* that row's name has no parameter list */
 } Parser;
 
-static void add_loop(Peer *peer, const Loop *loop, uint32_t thread)
+/* Arcane lists no loop that never ran, so 0 calls is how our own layout prints an unknown. */
+void arcane_add_loop(Peer *peer, const ArcaneLoop *loop, uint32_t thread)
 {
     const Id routine =
         catalog_add_routine(peer->catalog, &(Routine){.symbol = loop->name, .type = EVENT_REGION});
     Figure *row = peer_add(peer, KIND_LOOP, (ItemKey){.routine = routine}, thread);
     row[SLOT_TOTAL] = loop->time;
-    row[SLOT_CALLS] = loop->calls ? loop->calls : FIGURE_UNKNOWN; /* see timer_layouts.c */
+    row[SLOT_CALLS] = loop->calls == 0 ? FIGURE_UNKNOWN : loop->calls;
     row[SLOT_CHUNKS] = loop->chunks;
 }
 
@@ -42,65 +55,112 @@ static bool is_heading(const char *at)
     return scan_word(&at, "Ncall") && scan_word(&at, "Nchunk") && scan_word(&at, "T (");
 }
 
-static Confidence probe_log(const Input *input)
+static bool has_heading(const Input *input)
 {
     if (!input_contains(input, "Nchunk"))
-        return CONFIDENCE_NONE;
-    g_auto(Lines) lines = lines_start(input);
-    const char *line = NULL;
-    while ((line = table_next_line(&lines)) && !is_heading(line))
-        continue;
-    return confidence_if(line != NULL, CONFIDENCE_LIKELY);
-}
-
-static bool is_field_end(const char *at)
-{
-    return *at == ' ' || *at == '\t';
-}
-
-/* Milliseconds with exactly three decimals, which Tck may touch. */
-static bool scan_time(const char **at, Figure *time)
-{
-    Figure whole = 0, thousandths = 0;
-    if (!scan_count(at, &whole) || **at != '.' || whole >= INT64_MAX / MILLISECOND)
         return false;
-    for (int place = 0; place < TIME_DECIMALS; place++) {
-        if (!g_ascii_isdigit(*++*at))
-            return false;
-        thousandths = thousandths * 10 + (**at - '0');
+    g_auto(Lines) lines = lines_start(input);
+    for (const char *line; (line = table_next_line(&lines));) {
+        if (is_heading(line))
+            return true;
     }
-    ++*at;
-    *time = whole * MILLISECOND + thousandths * MICROSECOND;
-    return true;
+    return false;
 }
 
-static bool parse_fields(const char *at, bool old_table, Loop *loop)
+/* A block that was cut off above its first table is known too, so that the reader can say so. */
+static Confidence probe_arcane(const Input *input)
+{
+    if (has_heading(input))
+        return CONFIDENCE_LIKELY;
+    return confidence_if(input_contains(input, "LoopStat: global_time (ms)"), CONFIDENCE_POSSIBLE);
+}
+
+/* Milliseconds with exactly three decimals, which Tck may touch. The two sides of the point are printed as
+ * integers, so a time below zero reads -5.-120. */
+static bool scan_milliseconds(const char **cursor, LoopRow *row)
+{
+    const char *start = skip_blanks(*cursor);
+    const char *point = start + strspn(start, DIGITS "-");
+    if (*point != '.')
+        return false;
+    if (point[1] == '-') {
+        row->loop.time = 0;
+        row->oddity = ODD_BELOW_ZERO;
+        *cursor = point + 2 + strspn(point + 2, DIGITS);
+        return true;
+    }
+    if (strspn(point + 1, DIGITS) < TIME_DECIMALS)
+        return false;
+    *cursor = point + 1 + TIME_DECIMALS;
+    g_autofree char *column = g_strndup(start, (size_t)(*cursor - start));
+    const char *at = column;
+    return scan_any_amount(&at, MILLISECOND, &row->loop.time, &row->oddity) && *at == '\0';
+}
+
+static bool scan_time(const Parser *parser, const char **cursor, LoopRow *row)
+{
+    if (parser->old_table)
+        return scan_any_amount(cursor, MICROSECOND, &row->loop.time, &row->oddity);
+    return scan_milliseconds(cursor, row);
+}
+
+/* Moves past the time of a chunk and the percentage, which follow from the other columns. */
+static bool skip_derived_columns(const Parser *parser, const char **cursor)
 {
     Figure unused = 0;
-    if (!scan_count(&at, &loop->calls) || !scan_count(&at, &loop->chunks) || !is_field_end(at) ||
-        !(old_table ? scan_scaled(&at, MICROSECOND, &loop->time) : scan_time(&at, &loop->time)) ||
-        !scan_count(&at, &unused) || !is_field_end(at) || (!old_table && !scan_scaled(&at, 1, &unused)))
+    Oddity ignored = ODD_NONE;
+    if (!scan_any_count(cursor, &unused, &ignored) || !is_blank(**cursor))
         return false;
-    loop->name = skip_blanks(at);
-    return loop->name > at && *loop->name;
+    if (parser->old_table)
+        return true;
+    const char *percentage = skip_blanks(*cursor);
+    const size_t length = strspn(percentage, DIGITS ".-");
+    *cursor = percentage + length;
+    return length > 0;
 }
 
-/* Wide values touch their neighbours; the two counts are then found by their columns. */
-static bool read_row(Parser *parser, const char *line, size_t indent)
+static bool parse_row(const Parser *parser, const char *at, LoopRow *row)
 {
-    Loop loop;
+    row->oddity = ODD_NONE;
+    if (!scan_any_count(&at, &row->loop.calls, &row->oddity))
+        return false;
+    if (!scan_any_count(&at, &row->loop.chunks, &row->oddity) || !is_blank(*at))
+        return false;
+    if (!scan_time(parser, &at, row))
+        return false;
+    if (!skip_derived_columns(parser, &at) || !is_blank(*at))
+        return false;
+    row->loop.name = skip_blanks(at);
+    return *row->loop.name != '\0';
+}
+
+/* Wide values touch their neighbours. Gives the line with a blank after each count's column, or NULL if it is
+ * too short for a row. */
+static char *space_out_counts(const Parser *parser, const char *line)
+{
+    if (strlen(line) < parser->indent + 3UL * COUNT_WIDTH)
+        return NULL;
+    const char *calls = line + parser->indent;
+    const char *chunks = calls + COUNT_WIDTH;
+    return g_strdup_printf("%.*s %.*s %s", COUNT_WIDTH, calls, COUNT_WIDTH, chunks, chunks + COUNT_WIDTH);
+}
+
+static bool read_row(Parser *parser, const char *line)
+{
+    LoopRow row;
     g_autofree char *spaced = NULL;
-    if (!parse_fields(line, parser->old_table, &loop)) {
-        if (strlen(line) < indent + 3UL * COUNT_WIDTH)
-            return false;
-        line += indent;
-        spaced = g_strdup_printf("%.10s %.10s %s", line, line + COUNT_WIDTH, line + 2L * COUNT_WIDTH);
-        if (!parse_fields(spaced, parser->old_table, &loop))
+    if (!parse_row(parser, line, &row)) {
+        spaced = space_out_counts(parser, line);
+        if (!spaced || !parse_row(parser, spaced, &row))
             return false;
     }
-    add_loop(parser->peer, &loop, parser->tables - 1);
-    figure_add(&parser->listed_calls, loop.calls);
-    parser->name_unfinished = !strchr(loop.name, '(');
+    arcane_add_loop(parser->peer, &row.loop, parser->tables - 1);
+    reading_warn_odd(parser->reading, row.oddity);
+    figure_add(&parser->listed_calls, row.loop.calls);
+    if (!figure_known(row.loop.calls))
+        parser->stated_calls = FIGURE_UNKNOWN; /* the two can no longer be compared */
+    parser->any_row = true;
+    parser->name_unfinished = !strchr(row.loop.name, '(');
     parser->row_line = parser->reading->lines.number;
     return true;
 }
@@ -110,7 +170,20 @@ static void begin_block(Parser *parser)
     parser->peer = NULL;
     parser->in_table = false;
     parser->tables = 0;
-    parser->stated_calls = parser->listed_calls = 0;
+    parser->stated_calls = FIGURE_UNKNOWN;
+    parser->listed_calls = 0;
+}
+
+static void drop_earlier_block(const Parser *parser)
+{
+    Rows *loops = &parser->peer->rows[KIND_LOOP];
+    if (loops->count == 0)
+        return;
+    run_note(parser->reading->run, NOTE_SEVERAL_REPORTS,
+             "%s holds more than one block of loop statistics, and only the last was read; "
+             "`head -n %u FILE | profkit import -` reads the one before",
+             input_name(parser->reading->input), parser->row_line);
+    rows_clear(loops);
 }
 
 static bool begin_table(Parser *parser, const char *heading, GError **error)
@@ -118,82 +191,107 @@ static bool begin_table(Parser *parser, const char *heading, GError **error)
     Reading *reading = parser->reading;
     if (!parser->peer) {
         parser->peer = reading_peer(reading, parser->rank);
-        if (parser->peer->rows[KIND_LOOP].count) {
-            run_note(reading->run, "several reports",
-                     "%s holds more than one block of loop statistics, and only the last was read; "
-                     "`head -n %u FILE | profkit import -` reads the one before",
-                     input_name(reading->input), parser->row_line);
-        }
-        rows_clear(&parser->peer->rows[KIND_LOOP]);
+        drop_earlier_block(parser);
     }
-    if (++parser->tables > LIMIT_THREADS)
+    if (parser->tables == LIMIT_THREADS)
         return reading_fail(reading, error, "a block may have %d tables at most", LIMIT_THREADS);
+    const size_t first_column_end = strspn(heading, BLANKS) + strlen("Ncall");
+    parser->indent = MAX(first_column_end, COUNT_WIDTH) - COUNT_WIDTH;
+    parser->tables++;
     parser->in_table = true;
     parser->old_table = strstr(heading, "T (us)") != NULL;
     parser->row_line = reading->lines.number;
     return true;
 }
 
-static void note_lost_rows(const Parser *parser)
+static void note_missing_rows(const Parser *parser)
 {
-    if (parser->peer && parser->stated_calls > parser->listed_calls) {
-        run_note(parser->reading->run, "missing rows",
-                 "%s lists %" PRId64 " of the %" PRId64
-                 " loop calls that it counts: Arcane prints only one of "
-                 "the loops whose times are exactly equal; listing/loop_profiling.N.json has them all",
-                 input_name(parser->reading->input), parser->listed_calls, parser->stated_calls);
-    }
+    if (!parser->peer || parser->stated_calls <= parser->listed_calls)
+        return;
+    run_note(parser->reading->run, NOTE_MISSING_ROWS,
+             "%s lists %" PRId64 " of the %" PRId64 " loop calls that it counts: %sArcane prints only one of "
+             "the loops whose times are exactly equal; listing/loop_profiling.N.json has them all",
+             input_name(parser->reading->input), parser->listed_calls, parser->stated_calls,
+             parser->in_table ? "the table has no TOTAL line, so it may be cut short. Also, " : "");
 }
 
-static bool read_other_line(Parser *parser, const char *line, GError **error)
+static bool parse_peer_title(const char *at, int32_t *rank)
 {
-    const char *at = line, *statistic = strstr(line, "LoopStat: ");
-    Figure rank = 0;
-    if (scan_word(&at, "LoopStatistics of peer") && scan_count(&at, &rank) && rank < LIMIT_PEERS) {
-        note_lost_rows(parser);
-        begin_block(parser);
-        parser->rank = (int32_t)rank;
-    } else if (statistic && scan_word(&statistic, "LoopStat: global_nb_loop") && scan_word(&statistic, "=")) {
-        begin_block(parser);
-        scan_count(&statistic, &parser->stated_calls);
-    } else if (scan_word(&at, "TOTAL=") || strstr(line, "LoopStat")) {
-        parser->in_table = false;
-    } else if (parser->in_table && parser->name_unfinished &&
-               parser->reading->lines.number == parser->row_line + 1 && strstr(line, "::") &&
-               strchr(line, '(')) {
+    Figure number = 0;
+    if (!scan_word(&at, "LoopStatistics of peer") || !scan_count(&at, &number) || number >= LIMIT_PEERS)
+        return false;
+    *rank = (int32_t)number;
+    return true;
+}
+
+/* The line that counts a block's calls, which may follow a prefix of the log's. Gives the count's text. */
+static const char *find_stated_calls(const char *line)
+{
+    static const char label[] = "LoopStat: global_nb_loop";
+    const char *at = strstr(line, label);
+    if (!at)
+        return NULL;
+    at += strlen(label);
+    return scan_word(&at, "=") ? at : NULL;
+}
+
+static bool ends_table(const char *line)
+{
+    return g_str_has_prefix(skip_blanks(line), "TOTAL=") || strstr(line, "LoopStat");
+}
+
+static bool read_stray_line(const Parser *parser, const char *line, GError **error)
+{
+    const Reading *reading = parser->reading;
+    const bool after_unfinished = parser->name_unfinished && reading->lines.number == parser->row_line + 1;
+    if (after_unfinished && strstr(line, "::") && strchr(line, '(')) {
         return reading_fail(
-            parser->reading, error,
+            reading, error,
             "this is the rest of the row above, which was wrapped; join each row into one line");
+    }
+    return table_pass_over(reading, line, parser->row_line,
+                           "a number for each column of the heading, then the loop's name", error);
+}
+
+static bool read_line(Parser *parser, const char *line, GError **error)
+{
+    if (parser->in_table && read_row(parser, line))
+        return true;
+    if (is_heading(line))
+        return begin_table(parser, line, error);
+    const char *stated_calls = find_stated_calls(line);
+    if (parse_peer_title(line, &parser->rank)) {
+        note_missing_rows(parser);
+        begin_block(parser);
+    } else if (stated_calls) {
+        begin_block(parser);
+        scan_count(&stated_calls, &parser->stated_calls);
+    } else if (ends_table(line)) {
+        parser->in_table = false;
     } else if (parser->in_table) {
-        return table_pass_over(parser->reading, line, parser->row_line,
-                               "a number for each column of the heading, then the loop's name", error);
+        return read_stray_line(parser, line, error);
     }
     return true;
 }
 
-static bool read_log(Reading *reading, GError **error)
+static bool read_arcane(Reading *reading, GError **error)
 {
     Parser parser = {.reading = reading, .rank = NO_RANK};
+    begin_block(&parser);
     reading->run->clock = RUN_CLOCK_WALL;
     reading->run->method = METHOD_INTERVAL;
     reading->run->rounding = MICROSECOND;
-    size_t indent = 0;
-    bool any_row = false;
     for (const char *line; (line = table_next_line(&reading->lines));) {
-        if (parser.in_table && read_row(&parser, line, indent)) {
-            any_row = true;
-        } else if (is_heading(line)) {
-            indent = MAX((size_t)(skip_blanks(line) - line) + strlen("Ncall"), COUNT_WIDTH) - COUNT_WIDTH;
-            if (!begin_table(&parser, line, error))
-                return false;
-        } else if (!read_other_line(&parser, line, error)) {
+        if (!read_line(&parser, line, error))
             return false;
-        }
     }
-    note_lost_rows(&parser);
-    return any_row || reading_fail(reading, error,
-                                   "the log has no rows of loop statistics; run with "
-                                   "ARCANE_LOOP_PROFILING_LEVEL=1 and let the run finish");
+    if (!parser.any_row) {
+        return reading_fail(reading, error,
+                            "the log has no rows of loop statistics; run with "
+                            "ARCANE_LOOP_PROFILING_LEVEL=1 and let the run finish");
+    }
+    note_missing_rows(&parser);
+    return true;
 }
 
 const Format arcane_format = {
@@ -201,72 +299,6 @@ const Format arcane_format = {
     .description = "the loop statistics in Arcane's log",
     .role = FILES_ARE_PEERS,
     .unranked = true,
-    .probe_whole = probe_log,
-    .read = read_log,
-};
-
-static Confidence probe_json(const Input *opening)
-{
-    return confidence_if(input_contains(opening, "\"AllLoops\""), CONFIDENCE_LIKELY);
-}
-
-static void identify_json(const Input *input, Identity *identity)
-{
-    if (g_str_has_prefix(input_name(input), "loop_profiling."))
-        identity->rank = rank_in_name(input);
-}
-
-static bool read_json_table(Reading *reading, json_t *loops, uint32_t thread, GError **error)
-{
-    for (size_t i = 0; i < json_array_size(loops); i++) {
-        json_int_t time = 0, calls = 0, chunks = 0;
-        const char *name = NULL;
-        json_error_t cause;
-        const bool complete =
-            json_unpack_ex(json_array_get(loops, i), &cause, 0, "{s:s, s:I, s:I, s:I}", "Name", &name,
-                           "TotalTime", &time, "NbLoop", &calls, "NbChunk", &chunks) == 0;
-        if (!complete || time < 0 || calls < 0 || chunks < 0) {
-            return reading_fail(
-                reading, error,
-                "AllLoops[%u].Loops[%zu] needs a Name, and whole numbers for TotalTime, NbLoop "
-                "and NbChunk: %s",
-                thread, i, complete ? "one is negative" : cause.text);
-        }
-        add_loop(reading_peer(reading, NO_RANK), &(Loop){calls, chunks, time, *name ? name : "Unknown"},
-                 thread);
-    }
-    return true;
-}
-
-static bool read_json(Reading *reading, GError **error)
-{
-    json_error_t cause;
-    json_auto_t *root = json_loadb(reading->input->data, reading->input->size, 0, &cause);
-    if (!root) {
-        reading->lines.number = (unsigned)MAX(cause.line, 0);
-        return reading_fail(reading, error, "the JSON is damaged or cut short: %s", cause.text);
-    }
-    const json_t *tables = json_object_get(root, "AllLoops");
-    if (!json_is_array(tables) || json_array_size(tables) > LIMIT_THREADS)
-        return reading_fail(reading, error, "expected an object whose AllLoops is an array of tables");
-    reading->run->clock = RUN_CLOCK_WALL;
-    reading->run->method = METHOD_INTERVAL;
-    reading_peer(reading, NO_RANK);
-    for (uint32_t thread = 0; thread < json_array_size(tables); thread++) {
-        json_t *loops = json_object_get(json_array_get(tables, thread), "Loops");
-        if (!json_is_array(loops))
-            return reading_fail(reading, error, "AllLoops[%u] has no array named Loops", thread);
-        if (!read_json_table(reading, loops, thread, error))
-            return false;
-    }
-    return true;
-}
-
-const Format arcane_json_format = {
-    .name = "arcane-json",
-    .description = "Arcane's loop_profiling.N.json",
-    .role = FILES_ARE_PEERS,
-    .probe_opening = probe_json,
-    .identify = identify_json,
-    .read = read_json,
+    .probe_whole = probe_arcane,
+    .read = read_arcane,
 };

@@ -1,62 +1,58 @@
-/* TAU's profile.NODE.CONTEXT.THREAD. The same time is in a file several times over: in a timer's plain row,
- * in its call paths, in its splits by parameter or call site, and in samples. Each goes to its own kind of
- * item or is dropped, so that none is counted twice. */
+/* TAU's profile.NODE.CONTEXT.THREAD: what its name and its two lines of heading say. The rows are read in
+ * tau_rows.c.
+ *
+ *     3 templated_functions_MULTI_TIME
+ *     # Name Calls Subrs Excl Incl ProfileCalls # <metadata><attribute><name>Hostname</name><value>...
+ */
+#include "formats/read/timers/tau_rows.h"
 #include "formats/scan.h"
-#include "formats/text_table.h"
 #include "lib/util/limits.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#define FIRST_LINE "templated_functions"
-#define ARROW " => "
+#define FIRST_LINE_MARK "templated_functions"
 
 typedef struct {
-    size_t prefix_length;
-    Figure node; /* -1 if TAU had not learnt the rank */
+    int prefix_length;
+    bool has_node; /* TAU writes -1 if it has not learnt the rank */
+    Figure node;
     Figure context;
     Figure thread;
 } FileName;
 
-typedef struct {
-    char *name;
-    const char *groups;
-    Figure calls, self, total;
-} Timer;
-
-typedef struct {
-    const char *file;
-    uint32_t line, end_line;
-} Position;
-
-typedef struct {
-    Reading *reading;
-    Peer *peer;
-    uint32_t thread;
-    Figure unit;
-    unsigned numbers; /* in a timer's row */
-    size_t first_routine_row, first_path_row;
-    GHashTable *called; /* routines at which a call path ends */
-} Parser;
-
-static bool parse_file_name(const Input *input, FileName *parsed)
+/* Takes what follows the prefix and its dot. */
+static bool parse_name_numbers(const char *at, FileName *name)
 {
-    const char *name = input_name(input);
-    for (const char *dot = name; (dot = strchr(dot, '.')); dot++) {
-        const char *at = dot + 1;
-        *parsed = (FileName){.prefix_length = (size_t)(dot - name), .node = -1};
-        if ((scan_word(&at, "-1") || scan_count(&at, &parsed->node)) && scan_word(&at, ".") &&
-            scan_count(&at, &parsed->context) && scan_word(&at, ".") && scan_count(&at, &parsed->thread) &&
-            (!*at || strcmp(at, ".gz") == 0))
+    name->has_node = !scan_word(&at, "-1");
+    if (name->has_node && !scan_count(&at, &name->node))
+        return false;
+    if (!scan_word(&at, ".") || !scan_count(&at, &name->context))
+        return false;
+    if (!scan_word(&at, ".") || !scan_count(&at, &name->thread))
+        return false;
+    return *at == '\0' || strcmp(at, ".gz") == 0;
+}
+
+/* Leaves *name alone if the file is not named as TAU's are. */
+static bool parse_file_name(const Input *input, FileName *name)
+{
+    const char *text = input_name(input);
+    for (const char *dot = strchr(text, '.'); dot; dot = strchr(dot + 1, '.')) {
+        FileName parsed = {.prefix_length = (int)(dot - text)};
+        if (parse_name_numbers(dot + 1, &parsed)) {
+            *name = parsed;
             return true;
+        }
     }
     return false;
 }
 
-/* Gives the metric's name, which lives in the line; NULL if this is no first line of TAU's. */
-static const char *parse_first_line(const char *at, Figure *timers)
+/* Reads the first line, and gives the metric's name, which lasts until the next; NULL if it is not TAU's. */
+static const char *read_metric(Lines *lines, Figure *timers)
 {
-    if (!at || !scan_count(&at, timers) || !scan_word(&at, FIRST_LINE))
+    const char *at = lines_next_filled(lines);
+    if (!at || !scan_count(&at, timers) || !scan_word(&at, FIRST_LINE_MARK))
         return NULL;
     if (scan_word(&at, "_MULTI_"))
         return at;
@@ -67,13 +63,13 @@ static bool opens_as_tau(const Input *opening)
 {
     g_auto(Lines) lines = lines_start(opening);
     Figure timers = 0;
-    return parse_first_line(lines_next_filled(&lines), &timers);
+    return read_metric(&lines, &timers) != NULL;
 }
 
 static bool is_of_no_node(const Input *input)
 {
     FileName name;
-    return parse_file_name(input, &name) && name.node < 0;
+    return parse_file_name(input, &name) && !name.has_node;
 }
 
 static Confidence probe_tau(const Input *opening)
@@ -81,356 +77,120 @@ static Confidence probe_tau(const Input *opening)
     return confidence_if(opens_as_tau(opening) && !is_of_no_node(opening), CONFIDENCE_CERTAIN);
 }
 
+static void append_text(G_GNUC_UNUSED GMarkupParseContext *context, const char *text, gsize length,
+                        gpointer string, G_GNUC_UNUSED GError **error)
+{
+    g_string_append_len(string, text, (gssize)length);
+}
+
+/* The value of an attribute in the heading's metadata; NULL if it has none. The caller frees it. */
+static char *find_attribute(const char *heading, const char *name)
+{
+    static const GMarkupParser callbacks = {.text = append_text};
+    g_autofree char *opening = g_strdup_printf("<name>%s</name><value>", name);
+    const char *attribute = strstr(heading, opening);
+    const char *closing = attribute ? strstr(attribute, "</value>") : NULL;
+    if (!closing)
+        return NULL;
+    const char *start = strstr(attribute, "<value>");
+    const char *end = closing + strlen("</value>");
+    g_autoptr(GString) value = g_string_new(NULL);
+    g_autoptr(GMarkupParseContext) context =
+        g_markup_parse_context_new(&callbacks, G_MARKUP_TREAT_CDATA_AS_TEXT, value, NULL);
+    if (!g_markup_parse_context_parse(context, start, end - start, NULL) || value->len == 0)
+        return NULL;
+    return g_strdup(value->str);
+}
+
 static void identify_tau(const Input *input, Identity *identity)
 {
     g_auto(Lines) lines = lines_start(input);
     Figure timers = 0;
-    const char *metric = parse_first_line(lines_next_filled(&lines), &timers);
+    const char *metric = read_metric(&lines, &timers);
     FileName name;
-    if (!metric || !parse_file_name(input, &name) || name.node < 0 || name.node >= LIMIT_PEERS)
+    if (!metric || !parse_file_name(input, &name) || !name.has_node || name.node >= LIMIT_PEERS)
         return;
     identity->rank = (int32_t)name.node;
-    identity->job = g_strdup_printf("%s in %.*s.N.%" PRId64 ".T", metric, (int)name.prefix_length,
+    identity->job = g_strdup_printf("%s in %.*s.N.%" PRId64 ".T", metric, name.prefix_length,
                                     input_name(input), name.context);
 }
 
-static void describe_metric(Parser *parser, const char *metric)
+static bool is_time(const char *metric)
 {
-    Run *run = parser->reading->run;
+    return strstr(metric, "TIME") != NULL;
+}
+
+static void describe_run(Run *run, const char *metric)
+{
     run->method = METHOD_INTERVAL;
-    if (strstr(metric, "TIME")) {
-        parser->unit = MICROSECOND;
-        run->clock = strstr(metric, "CPU_TIME") || strstr(metric, "VIRTUAL") ? RUN_CLOCK_CPU : RUN_CLOCK_WALL;
-    } else {
-        parser->unit = 1;
+    if (!is_time(metric)) {
         run->clock = RUN_CLOCK_UNKNOWN;
         run->flags |= RUN_NOT_TIME;
         dictionary_set(run->facts, FACT_UNIT, metric);
+    } else if (strstr(metric, "CPU_TIME") || strstr(metric, "VIRTUAL")) {
+        run->clock = RUN_CLOCK_CPU;
+    } else {
+        run->clock = RUN_CLOCK_WALL;
     }
 }
 
-static void keep_text(GMarkupParseContext *context, const char *text, gsize length, gpointer kept,
-                      GError **error)
+static bool has_thread(const Peer *peer, uint32_t thread)
 {
-    (void)context;
-    (void)error;
-    g_string_append_len(kept, text, (gssize)length);
-}
-
-/* Sets *value, unless it is set, to that attribute of the heading's metadata. */
-static void read_attribute(const char *heading, const char *name, char **value)
-{
-    static const GMarkupParser callbacks = {.text = keep_text};
-    g_autofree char *opening = g_strdup_printf("<name>%s</name><value>", name);
-    const char *start = *value ? NULL : strstr(heading, opening);
-    const char *end = start ? strstr(start, "</value>") : NULL;
-    if (!end)
-        return;
-    start = strstr(start, "<value>");
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GMarkupParseContext) context =
-        g_markup_parse_context_new(&callbacks, G_MARKUP_TREAT_CDATA_AS_TEXT, text, NULL);
-    if (g_markup_parse_context_parse(context, start, end + strlen("</value>") - start, NULL) && text->len)
-        *value = g_strdup(text->str);
-}
-
-static bool scan_field(const char *field, Figure unit, Figure *figure)
-{
-    if (field && *field == '-') { /* compensation for TAU's own cost can overshoot */
-        field++;
-        unit = 0;
-    }
-    if (!field || !scan_scaled(&field, unit ? unit : 1, figure) || *field)
-        return false;
-    *figure = unit ? *figure : 0;
-    return true;
-}
-
-/* Quotes inside a name are not escaped, so a row is taken apart from the right. */
-static char *peel_numbers(char *line, unsigned count, const char *fields[])
-{
-    size_t length = strlen(line);
-    while (count--) {
-        if (!(fields[count] = peel_field(line, &length)))
-            return NULL;
-    }
-    char *name = line + (skip_blanks(line) - line);
-    if (*name != '"' || line[length - 1] != '"' || name == line + length - 1)
-        return NULL;
-    line[length - 1] = '\0';
-    return g_strstrip(name + 1);
-}
-
-static bool parse_timer(const Parser *parser, char *line, Timer *timer)
-{
-    char *groups = g_strrstr(line, " GROUP=\"");
-    if (groups)
-        *groups++ = '\0';
-    timer->groups = groups ? groups : "";
-    const char *fields[6];
-    timer->name = peel_numbers(line, parser->numbers, fields);
-    return timer->name && scan_field(fields[0], 1, &timer->calls) &&
-           scan_field(fields[2], parser->unit, &timer->self) &&
-           scan_field(fields[3], parser->unit, &timer->total);
-}
-
-static bool cut_text(char *name, const char *text)
-{
-    char *found = strstr(name, text);
-    if (found)
-        memmove(found, found + strlen(text), strlen(found + strlen(text)) + 1);
-    return found;
-}
-
-/* Cuts ` [{file} {5,1}-{17,1}]` off a name. */
-static Position cut_position(char *name)
-{
-    Position position = {0};
-    char *start = g_strrstr(name, " [{"), *file_end = start ? g_strrstr(start, "} {") : NULL;
-    if (!file_end || !g_str_has_suffix(file_end, "}]"))
-        return position;
-    const char *at = file_end + strlen("} {"), *second = strstr(at, "-{");
-    Figure line = 0;
-    if (scan_count(&at, &line) && line <= UINT32_MAX)
-        position.line = (uint32_t)line;
-    if (second && scan_word(&second, "-{") && scan_count(&second, &line) && line <= UINT32_MAX)
-        position.end_line = (uint32_t)line;
-    *start = *file_end = '\0';
-    position.file = position.line && start[3] ? start + 3 : NULL;
-    g_strchomp(name);
-    return position;
-}
-
-static const char *last_part(const char *path)
-{
-    const char *slash = path ? strrchr(path, '/') : NULL;
-    return slash ? slash + 1 : path;
-}
-
-/* Changes the name. Only its line tells one loop or OpenMP construct from the next in the same routine. */
-static Id add_routine(Catalog *catalog, char *name)
-{
-    cut_text(name, "[THROTTLED]");
-    const Position position = cut_position(g_strstrip(name));
-    const bool construct =
-        position.file && (g_str_has_prefix(name, "Loop:") || g_str_has_prefix(name, "OpenMP_"));
-    g_autofree char *placed = construct ? g_strdup_printf("%s, line %u", name, position.line) : NULL;
-    return catalog_add_routine(catalog, &(Routine){.symbol = placed  ? placed
-                                                             : *name ? name
-                                                                     : "<no name>",
-                                                   .scope = last_part(position.file),
-                                                   .file = position.file,
-                                                   .line = position.line,
-                                                   .end_line = position.end_line});
-}
-
-static void set_figures(Figure *row, const Timer *timer)
-{
-    row[SLOT_SELF] = timer->self;
-    row[SLOT_TOTAL] = timer->total;
-    row[SLOT_CALLS] = timer->calls;
-}
-
-static void add_plain_timer(const Parser *parser, const Timer *timer)
-{
-    Catalog *catalog = parser->peer->catalog;
-    const bool throttled = strstr(timer->name, "[THROTTLED]");
-    const Id routine = add_routine(catalog, timer->name);
-    const Id item = catalog_add_item(catalog, KIND_ROUTINE, (ItemKey){.routine = routine});
-    set_figures(rows_add(&parser->peer->rows[KIND_ROUTINE], item, parser->thread), timer);
-    if (throttled) {
-        catalog_item(catalog, KIND_ROUTINE, item)->flags |= ITEM_APPROXIMATE;
-        run_note(
-            parser->reading->run, "throttled",
-            "TAU switched off the timers of short routines part-way, %s among them: their figures are too "
-            "low, and their callers' self time too high; TAU_THROTTLE=0 keeps them on",
-            catalog_routine(catalog, routine)->name);
-    }
-}
-
-static void add_call_path(const Parser *parser, const Timer *timer)
-{
-    Catalog *catalog = parser->peer->catalog;
-    Id path = NO_ID, caller = NO_ID, routine = NO_ID;
-    for (char *frame = timer->name, *next; frame; frame = next) {
-        next = strstr(frame, ARROW);
-        if (next) {
-            *next = '\0';
-            next += strlen(ARROW);
-        }
-        caller = routine;
-        routine = add_routine(catalog, frame);
-        path = catalog_add_item(catalog, KIND_PATH, (ItemKey){.parent = path, .routine = routine});
-    }
-    set_figures(rows_add(&parser->peer->rows[KIND_PATH], path, parser->thread), timer);
-    g_hash_table_add(parser->called, GUINT_TO_POINTER(routine));
-
-    Figure *arc =
-        peer_add(parser->peer, KIND_ARC, (ItemKey){.parent = caller, .routine = routine}, parser->thread);
-    arc[SLOT_CALLS] = timer->calls;
-    if (caller != routine) {
-        arc[SLOT_SELF] = timer->self;
-        arc[SLOT_CHILDREN] = MAX(0, timer->total - timer->self);
-    }
-}
-
-static void add_sampled_line(const Parser *parser, const Timer *timer)
-{
-    Catalog *catalog = parser->peer->catalog;
-    const Position position = cut_position(timer->name);
-    const Id routine = catalog_add_routine(
-        catalog, &(Routine){.symbol = skip_blanks(timer->name + strlen("[SAMPLE]")), .file = position.file});
-    const ItemKey key = {.routine = routine,
-                         .file = catalog_add_text(catalog, position.file),
-                         .line = position.file ? position.line : 0};
-    peer_add(parser->peer, KIND_LINE, key, parser->thread)[SLOT_SELF] = timer->self;
-}
-
-static bool repeats_other_rows(const Timer *timer)
-{
-    static const char *const marks[] = {"[CONTEXT]", "[UNWIND]",   "[SAMPLE]",
-                                        "[SUMMARY]", "[CALLSITE]", "> = <"};
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-        if (strstr(timer->name, marks[i]))
+    const Rows *routines = &peer->rows[KIND_ROUTINE];
+    for (size_t i = 0; i < routines->count; i++) {
+        if (routines->rows[i].thread == thread)
             return true;
     }
-    return strstr(timer->groups, "TAU_PARAM");
+    return false;
 }
 
-static void add_timer(const Parser *parser, const Timer *timer)
+/* A file that has been renamed is thread 0. */
+static bool find_thread(Reading *reading, TauProfile *profile, GError **error)
 {
-    const bool is_path = strstr(timer->name, ARROW);
-    if (!is_path && g_str_has_prefix(timer->name, "[SAMPLE]")) {
-        add_sampled_line(parser, timer);
-    } else if (!repeats_other_rows(timer)) {
-        (is_path ? add_call_path : add_plain_timer)(parser, timer);
+    FileName name = {0};
+    parse_file_name(reading->input, &name);
+    if (name.node >= LIMIT_PEERS || name.thread >= LIMIT_THREADS) {
+        return reading_fail(reading, error, "ranks must be below %d, and threads below %d", LIMIT_PEERS,
+                            LIMIT_THREADS);
     }
-}
-
-/* TAU keeps the last TAU_CALLPATH_DEPTH frames of a path. So a path is whole only if nothing calls its first
- * frame, and such an outermost timer has no row but its plain one. */
-static void complete_paths(const Parser *parser)
-{
-    Peer *peer = parser->peer;
-    Rows *paths = &peer->rows[KIND_PATH];
-    if (paths->count == parser->first_path_row)
-        return;
-    for (size_t i = parser->first_path_row; i < paths->count; i++) {
-        Item *first = catalog_item(peer->catalog, KIND_PATH, paths->rows[i].item);
-        while (first->key.parent)
-            first = catalog_item(peer->catalog, KIND_PATH, first->key.parent);
-        if (g_hash_table_contains(parser->called, GUINT_TO_POINTER(first->key.routine))) {
-            for (Id at = paths->rows[i].item; at; at = catalog_item(peer->catalog, KIND_PATH, at)->key.parent)
-                catalog_item(peer->catalog, KIND_PATH, at)->flags |= ITEM_PARTIAL;
-        }
-    }
-    for (size_t i = parser->first_routine_row; i < peer->rows[KIND_ROUTINE].count; i++) {
-        const Row *row = &peer->rows[KIND_ROUTINE].rows[i];
-        const Id routine = catalog_item(peer->catalog, KIND_ROUTINE, row->item)->key.routine;
-        if (!g_hash_table_contains(parser->called, GUINT_TO_POINTER(routine))) {
-            memcpy(peer_add(peer, KIND_PATH, (ItemKey){.routine = routine}, parser->thread), row->figures,
-                   sizeof row->figures);
-        }
-    }
-}
-
-/* The type and remote peer of an event that counts messages; NULL for any other, or one within a context. */
-static const char *parse_message_event(const char *at, bool has_matrix, Figure *remote)
-{
-    *remote = -1;
-    if (!scan_word(&at, "Message size") || strstr(at, " : "))
-        return NULL;
-    if (scan_word(&at, "for "))
-        return at;
-    if (strcmp(at, " received from all nodes") == 0)
-        return "receive";
-    if (strcmp(at, " sent to all nodes") == 0)
-        return has_matrix ? NULL : "send";
-    return scan_word(&at, "sent to node") && scan_count(&at, remote) && !*at ? "send" : NULL;
-}
-
-static bool read_events(const Parser *parser, GError **error)
-{
-    Reading *reading = parser->reading;
-    const bool has_matrix = input_contains(reading->input, "\"Message size sent to node ");
-    for (char *line; (line = lines_next_filled(&reading->lines));) {
-        if (!g_str_has_prefix(skip_blanks(line), "\"Message size"))
-            continue;
-        const char *fields[5]; /* count, max, min, mean, sum of squares */
-        const char *name = peel_numbers(line, G_N_ELEMENTS(fields), fields);
-        Figure count = 0, bytes = 0, remote = 0;
-        if (!name || !scan_field(fields[0], 1, &count) || !scan_field(fields[3], count, &bytes)) {
-            return reading_fail(reading, error,
-                                "this row is damaged: expected a quoted name and five numbers");
-        }
-        const char *type = parse_message_event(name, has_matrix, &remote);
-        if (!type || !count)
-            continue;
-        const ItemKey key = {.label = catalog_add_text(reading->catalog, type), .number = remote};
-        Figure *row = peer_add(parser->peer, KIND_COMM_PEER, key, parser->thread);
-        row[SLOT_CALLS] = count;
-        row[SLOT_BYTES] = bytes;
+    profile->thread = (uint32_t)name.thread;
+    if (has_thread(profile->peer, profile->thread)) {
+        return reading_fail(reading, error, "%s is of the same rank and thread; import one run at a time",
+                            profile->thread == 0 ? profile->peer->label : "another file");
     }
     return true;
 }
 
-static bool read_timers(const Parser *parser, Figure timers, GError **error)
+static bool read_heading(Reading *reading, TauProfile *profile, GError **error)
 {
-    Reading *reading = parser->reading;
-    for (Figure read = 0; read < timers; read++) {
-        char *line = lines_next_filled(&reading->lines);
-        Timer timer;
-        if (!line || !reading->lines.ended || g_str_has_suffix(line, " aggregates")) {
-            return reading_fail(reading, error,
-                                "the timers end after %" PRId64 " of %" PRId64 "; copy the file again", read,
-                                timers);
-        }
-        if (!parse_timer(parser, line, &timer)) {
-            return reading_fail(reading, error, "this row is damaged: expected a quoted name and %u numbers",
-                                parser->numbers);
-        }
-        add_timer(parser, &timer);
-    }
-    complete_paths(parser);
+    Run *run = reading->run;
+    const char *metric = read_metric(&reading->lines, &profile->timers);
+    if (!metric)
+        return reading_fail(reading, error, "a TAU profile starts with a count and " FIRST_LINE_MARK);
+    describe_run(run, metric);
+    profile->unit = is_time(metric) ? MICROSECOND : 1;
+
+    const char *heading = lines_next_filled(&reading->lines);
+    if (!heading || !scan_word(&heading, "# Name"))
+        return reading_fail(reading, error, "expected TAU's heading, # Name Calls Subrs Excl Incl");
+    profile->has_sums_of_squares = strstr(heading, " SumExclSqr") != NULL;
+    if (!profile->peer->host)
+        profile->peer->host = find_attribute(heading, "Hostname");
+    if (!run->program)
+        run->program = find_attribute(heading, "Executable");
     return true;
 }
 
 static bool read_tau(Reading *reading, GError **error)
 {
-    g_autoptr(GHashTable) called = g_hash_table_new(NULL, NULL);
-    Peer *peer = reading_peer(reading, NO_RANK);
-    FileName name;
-    if (!parse_file_name(reading->input, &name))
-        name = (FileName){0};
-    if (name.node >= LIMIT_PEERS || name.thread >= LIMIT_THREADS) {
-        return reading_fail(reading, error, "ranks must be below %d, and threads below %d", LIMIT_PEERS,
-                            LIMIT_THREADS);
-    }
-    Parser parser = {.reading = reading,
-                     .peer = peer,
-                     .thread = (uint32_t)name.thread,
-                     .first_routine_row = peer->rows[KIND_ROUTINE].count,
-                     .first_path_row = peer->rows[KIND_PATH].count,
-                     .called = called};
-    const Rows *routines = &peer->rows[KIND_ROUTINE];
-    for (size_t i = 0; i < routines->count; i++) {
-        if (routines->rows[i].thread == parser.thread) {
-            return reading_fail(reading, error, "%s is of the same rank and thread; import one run at a time",
-                                parser.thread ? "another file" : peer->label);
-        }
-    }
-    Figure timers = 0;
-    const char *metric = parse_first_line(lines_next_filled(&reading->lines), &timers);
-    if (!metric)
-        return reading_fail(reading, error, "a TAU profile starts with a count and " FIRST_LINE);
-    describe_metric(&parser, metric);
-    const char *heading = lines_next_filled(&reading->lines);
-    if (!heading || !scan_word(&heading, "# Name"))
-        return reading_fail(reading, error, "expected TAU's heading, # Name Calls Subrs Excl Incl");
-    parser.numbers = strstr(heading, " SumExclSqr") ? 6 : 5;
-    read_attribute(heading, "Hostname", &peer->host);
-    read_attribute(heading, "Executable", &reading->run->program);
-    return read_timers(&parser, timers, error) && read_events(&parser, error);
+    TauProfile profile = {.peer = reading_peer(reading, NO_RANK)};
+    if (!find_thread(reading, &profile, error))
+        return false;
+    if (!read_heading(reading, &profile, error))
+        return false;
+    if (!tau_read_timers(reading, &profile, error))
+        return false;
+    return tau_read_events(reading, &profile, error);
 }
 
 const Format tau_format = {
@@ -460,5 +220,27 @@ const Format tau_unranked_format = {
     .role = FILES_ARE_PEERS,
     .probe_opening = probe_unranked,
     .read = decline_unranked,
+    .declined = true,
+};
+
+static Confidence probe_merged(const Input *opening)
+{
+    return confidence_if(input_contains(opening, "<profile_xml>"), CONFIDENCE_LIKELY);
+}
+
+static bool decline_merged(Reading *reading, GError **error)
+{
+    return reading_fail(reading, error,
+                        "this is TAU's merged XML profile, which is not read; run without "
+                        "TAU_PROFILE_FORMAT, or convert it with `paraprof --dump FILE`, and import the "
+                        "profile.N.C.T files");
+}
+
+const Format tau_merged_format = {
+    .name = "tau-xml",
+    .description = "TAU's tauprofile.xml and snapshots",
+    .role = FILES_ARE_PEERS,
+    .probe_opening = probe_merged,
+    .read = decline_merged,
     .declined = true,
 };

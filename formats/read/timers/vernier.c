@@ -4,107 +4,75 @@
  * last table with nothing between. Two facts of every true table expose that: Self falls from row to row, and
  * the profiler's own rows count exactly the calls of the others. A table where the second holds is
  * "balanced". */
-#include "formats/scan.h"
+#include "formats/read/timers/vernier_lines.h"
 #include "formats/text_table.h"
 #include "lib/util/limits.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-enum { OVERHEAD_WIDTH = 15, CALLS_WIDTH = 10, NARROWEST_ROW = 72, MOST_COLUMNS = 16 };
+enum { NARROWEST_PRINTED_ROW = 72 };
 
-typedef enum { COLUMN_SELF, COLUMN_TOTAL, COLUMN_RAW, COLUMN_OVERHEAD, COLUMN_CALLS, COLUMN_OTHER } Column;
-typedef enum { LAYOUT_NONE, LAYOUT_DEFAULT, LAYOUT_DRHOOK } Layout;
-
+/* The table that is being read. */
 typedef struct {
-    char *name;
-    Figure thread;
-    Figure figures[COLUMN_OTHER + 1];
-} Region;
-
-typedef struct {
-    Layout layout;
-    Column columns[MOST_COLUMNS];
-    unsigned column_count;
-    bool unnamed_threads; /* names lack @thread */
-    Figure thread;        /* of a `Thread: N` table, else unknown */
-    unsigned row_line;
-    size_t row_length; /* of the shortest row */
-    bool aligned;      /* rows have kept their printed width, so a shorter one has lost digits */
+    bool open;
+    VernierHeading heading;
+    unsigned row_line;   /* of the last row or heading */
+    size_t shortest_row; /* 0 before the first row */
+    bool aligned;        /* rows have kept their printed width, so a shorter one has lost digits */
     Figure last_self;
-    WideFigure user_calls, profiler_calls;
+    WideFigure region_calls;
+    WideFigure profiler_calls;
+    bool odd_calls;       /* a count was left out, so those two need not agree */
     size_t balanced_rows; /* the peer's rows when the table was last balanced */
 } Table;
 
 typedef struct {
     Reading *reading;
-    Peer *peer; /* NULL until the block's first heading */
+    Figure tasks;      /* from the first Task line; 0 without */
+    Figure tasks_read; /* the Task lines so far */
+    GHashTable *ranks; /* those of the Task lines so far */
     int32_t rank;
-    Figure tasks; /* from the first Task line; 0 without */
-    Figure blocks;
+    Peer *peer; /* NULL until the rank's first heading */
+    bool rows_missing;
     Table table;
-    GHashTable *ranks;   /* those of the Task lines so far */
     GHashTable *repeats; /* routine to its rows so far, where names lack @thread */
-    bool whole;          /* no row of the peer is known to be missing */
     bool finished;
 } Parser;
 
-/* Takes what follows "Task ". */
-static bool parse_task(const char *at, Figure *tasks, Figure *rank)
-{
-    Figure number = 0;
-    return scan_count(&at, &number) && scan_word(&at, "of") && scan_count(&at, tasks) &&
-           scan_word(&at, ":") && scan_word(&at, "MPI rank ID") && scan_count(&at, rank);
-}
-
-static bool parse_default_heading(const char *at, Table *table)
-{
-    static const char *const headings[] = {"Self (s)", "Total (s)", "Total (raw) (s)", "Overhead (s)",
-                                           "Calls"};
-    *table = (Table){.layout = LAYOUT_DEFAULT, .thread = FIGURE_UNKNOWN};
-    if (!scan_word(&at, "Region") &&
-        !(scan_word(&at, "Thread:") && (scan_word(&at, "All") || scan_count(&at, &table->thread))))
-        return false;
-    while (*(at = skip_blanks(at)) && table->column_count < MOST_COLUMNS) {
-        Column column = 0;
-        while (column < COLUMN_OTHER && !scan_word(&at, headings[column]))
-            column++;
-        if (column == COLUMN_OTHER)
-            at += strcspn(at, " \t");
-        table->columns[table->column_count++] = column;
-    }
-    return table->column_count >= 2 && table->columns[0] == COLUMN_SELF;
-}
-
-static bool parse_heading(const char *line, Table *table)
-{
-    if (parse_default_heading(line, table))
-        return true;
-    *table = (Table){.layout = LAYOUT_DRHOOK, .thread = FIGURE_UNKNOWN};
-    return strstr(line, "# of calls") && g_str_has_suffix(line, "Routine@");
-}
-
-static Layout find_layout(const Input *input)
-{
-    g_auto(Lines) lines = lines_start(input);
-    Table table;
-    for (const char *line; (line = table_next_line(&lines));) {
-        if (parse_heading(line, &table))
-            return table.layout;
-    }
-    return LAYOUT_NONE;
-}
-
 static Confidence probe_vernier(const Input *input)
 {
-    return confidence_if((input_contains(input, "(s)") || input_contains(input, "Routine@")) &&
-                             find_layout(input),
-                         CONFIDENCE_LIKELY);
+    if (!input_contains(input, "(s)") && !input_contains(input, "Routine@"))
+        return CONFIDENCE_NONE;
+    g_auto(Lines) lines = lines_start(input);
+    for (const char *line; (line = table_next_line(&lines));) {
+        VernierHeading heading;
+        if (vernier_parse_heading(line, &heading))
+            return CONFIDENCE_LIKELY;
+    }
+    return CONFIDENCE_NONE;
+}
+
+static bool parse_task_line(const char *at, VernierTask *task)
+{
+    return scan_word(&at, "Task") && vernier_parse_task(at, task);
+}
+
+/* Without a banner, a file cut off above its heading is known by its first line. */
+static bool starts_as_vernier(const Input *input)
+{
+    g_auto(Lines) lines = lines_start(input);
+    const char *line = table_next_line(&lines);
+    if (!line)
+        return false;
+    VernierTask task;
+    if (parse_task_line(line, &task) || scan_word(&line, "region_name@thread_id"))
+        return true;
+    return scan_word(&line, "Profiling on") && g_str_has_suffix(line, "thread(s).");
 }
 
 static Confidence probe_vernier_opening(const Input *opening)
 {
-    if (input_contains(opening, "#   V E R N I E R"))
+    if (input_contains(opening, "#   V E R N I E R") || starts_as_vernier(opening))
         return CONFIDENCE_LIKELY;
     return probe_vernier(opening);
 }
@@ -112,124 +80,49 @@ static Confidence probe_vernier_opening(const Input *opening)
 /* Files are BASE-RANK; a number that ends any other name is no rank. */
 static int32_t rank_by_name(const Input *input)
 {
-    const char *dash = strrchr(input_name(input), '-'), *at = dash ? dash + 1 : "";
+    const char *name = input_name(input);
+    const char *dash = strrchr(name, '-');
+    if (!dash)
+        return NO_RANK;
+    const char *ending = dash + 1;
     Figure rank = 0;
-    return scan_count(&at, &rank) && (!*at || strcmp(at, ".gz") == 0 || strstr(input_name(input), "-output"))
-               ? rank_in_name(input)
-               : NO_RANK;
+    if (!scan_count(&ending, &rank))
+        return NO_RANK;
+    const bool ends_there = *ending == '\0' || strcmp(ending, ".gz") == 0;
+    return ends_there || strstr(name, "-output") ? rank_in_name(input) : NO_RANK;
 }
 
 static void identify_vernier(const Input *input, Identity *identity)
 {
-    g_autofree char *task = input_line_after(input, "Task ");
-    Figure tasks = 0, rank = 0;
-    if (task && parse_task(task, &tasks, &rank) && rank < LIMIT_PEERS) {
-        identity->rank = (int32_t)rank;
-        identity->job = g_strdup_printf("%" PRId64 " ranks", tasks);
+    g_autofree char *after_task = input_line_after(input, "Task ");
+    VernierTask task;
+    if (after_task && vernier_parse_task(after_task, &task) && task.rank < LIMIT_PEERS) {
+        identity->rank = (int32_t)task.rank;
+        identity->job = g_strdup_printf("%" PRId64 " ranks", task.tasks);
     } else {
         identity->rank = rank_by_name(input);
     }
 }
 
-/* Subtraction can leave Self a hair below zero. */
-static bool scan_time(const char **at, Figure *time)
+static bool can_balance(const Table *table)
 {
-    if (scan_scaled(at, SECOND, time))
-        return true;
-    const char *rest = *at;
-    if (!scan_word(&rest, "-") || !scan_scaled(&rest, SECOND, time) || *time > MILLISECOND)
-        return false;
-    *time = 0;
-    *at = rest;
-    return true;
-}
-
-/* In 0.5.0 a count of ten digits or more touches the overhead before it. */
-static bool scan_overhead(const char **at, const char *end, Figure *overhead)
-{
-    const char *start = *at;
-    if (end - start < OVERHEAD_WIDTH + CALLS_WIDTH || start[OVERHEAD_WIDTH] == ' ' ||
-        strspn(start + OVERHEAD_WIDTH - 1, "0123456789") <= CALLS_WIDTH || start[1] != ' ')
-        return scan_time(at, overhead);
-    g_autofree char *column = g_strndup(start, OVERHEAD_WIDTH);
-    const char *cursor = column;
-    *at = start + OVERHEAD_WIDTH;
-    return scan_time(&cursor, overhead) && !*cursor;
-}
-
-static bool scan_columns(const Table *table, const char *at, const char *end, Region *region)
-{
-    for (unsigned i = 0; i < table->column_count; i++) {
-        const Column column = table->columns[i];
-        Figure *figure = &region->figures[column];
-        if (!(column >= COLUMN_CALLS      ? scan_count(&at, figure)
-              : column == COLUMN_OVERHEAD ? scan_overhead(&at, end, figure)
-                                          : scan_time(&at, figure)))
-            return false;
-    }
-    return at == end;
-}
-
-/* Where the last `fields` blank-separated fields begin, less the blanks before them. */
-static char *before_fields(const char *line, char *end, unsigned fields)
-{
-    while (fields--) {
-        while (end > line && !g_ascii_isspace(end[-1]))
-            end--;
-        while (end > line && g_ascii_isspace(end[-1]))
-            end--;
-    }
-    return end;
-}
-
-/* The `@` of a name's thread, which is the last one before `end`; *rest is what follows the number. */
-static char *find_thread(char *name, const char *end, Figure *thread, const char **rest)
-{
-    char *mark = memrchr(name, '@', (size_t)(end - name));
-    if (!mark || mark == name || !g_ascii_isdigit(mark[1]))
-        return NULL;
-    *rest = mark + 1;
-    return scan_count(rest, thread) ? mark : NULL;
-}
-
-/* Leaves the line as it was unless it is a row. */
-static bool parse_row(const Table *table, char *line, size_t length, Region *region)
-{
-    char *const end = line + length;
-    *region = (Region){line + (skip_blanks(line) - line),
-                       table->thread,
-                       {FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN}};
-    if (table->layout == LAYOUT_DRHOOK) {
-        HookRow row;
-        if (!hook_row_parse(line, 2, &row))
-            return false;
-        region->name = row.name;
-        region->figures[COLUMN_SELF] = row.self;
-        region->figures[COLUMN_TOTAL] = row.total;
-        region->figures[COLUMN_CALLS] = row.calls;
-    }
-    const char *rest = NULL;
-    char *name_end = NULL;
-    if (table->unnamed_threads) {
-        rest = name_end = before_fields(line, end, table->column_count);
-    } else {
-        name_end = find_thread(region->name, end, &region->thread, &rest);
-    }
-    if (!name_end || name_end <= region->name || !scan_columns(table, rest, end, region))
-        return false;
-    *name_end = '\0';
-    return true;
+    return table->profiler_calls > 0 && !table->odd_calls;
 }
 
 static bool is_balanced(const Table *table)
 {
-    return table->profiler_calls && table->profiler_calls == table->user_calls;
+    return can_balance(table) && table->profiler_calls == table->region_calls;
 }
 
 /* Only the last table of a collated file can have a stale tail. */
 static bool may_have_tail(const Parser *parser)
 {
-    return parser->tasks && parser->blocks == parser->tasks;
+    return parser->tasks > 0 && parser->tasks_read == parser->tasks;
+}
+
+static bool may_be_in_tail(const Parser *parser)
+{
+    return is_balanced(&parser->table) && may_have_tail(parser);
 }
 
 static void stop_at_stale_tail(Parser *parser)
@@ -241,7 +134,7 @@ static void stop_at_stale_tail(Parser *parser)
     parser->finished = true;
 }
 
-static Figure next_unnamed_thread(Parser *parser, Id routine)
+static guint next_unnamed_thread(Parser *parser, Id routine)
 {
     const guint seen = GPOINTER_TO_UINT(g_hash_table_lookup(parser->repeats, GUINT_TO_POINTER(routine)));
     g_hash_table_insert(parser->repeats, GUINT_TO_POINTER(routine), GUINT_TO_POINTER(seen + 1));
@@ -253,184 +146,253 @@ static Figure next_unnamed_thread(Parser *parser, Id routine)
     return seen;
 }
 
-static bool add_region(Parser *parser, Region *region, GError **error)
+static Figure overhead_of(const VernierRow *row)
 {
-    Table *table = &parser->table;
-    const Figure *figures = region->figures;
-    const uint32_t flags = region_flags(region->name);
-    const Id routine = catalog_add_routine(
-        parser->reading->catalog, &(Routine){.symbol = region->name, .type = EVENT_REGION, .flags = flags});
-    if (!figure_known(region->thread))
-        region->thread = next_unnamed_thread(parser, routine);
-    if (region->thread >= LIMIT_THREADS)
+    const Figure total = row->figures[VERNIER_TOTAL];
+    const Figure raw_total = row->figures[VERNIER_RAW_TOTAL];
+    if (figure_known(total) && figure_known(raw_total))
+        return MAX(0, total - raw_total);
+    return row->figures[VERNIER_OVERHEAD];
+}
+
+static bool add_region(Parser *parser, const VernierRow *row, GError **error)
+{
+    const Routine region = {.symbol = row->name, .type = EVENT_REGION, .flags = region_flags(row->name)};
+    const Id routine = catalog_add_routine(parser->reading->catalog, &region);
+    const Figure thread = figure_known(row->thread) ? row->thread : next_unnamed_thread(parser, routine);
+    if (thread >= LIMIT_THREADS)
         return reading_fail(parser->reading, error, "the thread's number must be below %d", LIMIT_THREADS);
 
-    Figure *row =
-        peer_add(parser->peer, KIND_ROUTINE, (ItemKey){.routine = routine}, (uint32_t)region->thread);
-    set_region_figures(row, figures[COLUMN_SELF], figures[COLUMN_TOTAL], figures[COLUMN_CALLS]);
-    row[SLOT_OVERHEAD] = figures[COLUMN_OVERHEAD];
-    if (figure_known(figures[COLUMN_RAW]) && figure_known(figures[COLUMN_TOTAL]))
-        row[SLOT_OVERHEAD] = MAX(0, figures[COLUMN_TOTAL] - figures[COLUMN_RAW]);
-
-    table->last_self = figures[COLUMN_SELF];
-    const bool profiler = flags && region->name[0] == '_';
-    *(profiler ? &table->profiler_calls : &table->user_calls) += (uint64_t)figure_or_zero(row[SLOT_CALLS]);
-    if (is_balanced(table))
-        table->balanced_rows = parser->peer->rows[KIND_ROUTINE].count;
+    Figure *figures = peer_add(parser->peer, KIND_ROUTINE, (ItemKey){.routine = routine}, (uint32_t)thread);
+    set_region_figures(figures, (RegionFigures){.self = row->figures[VERNIER_SELF],
+                                                .total = row->figures[VERNIER_TOTAL],
+                                                .calls = row->figures[VERNIER_CALLS]});
+    figures[SLOT_OVERHEAD] = overhead_of(row);
     return true;
 }
 
-static bool read_row(Parser *parser, Region *region, GError **error)
+static void update_balance(Parser *parser, const VernierRow *row)
 {
     Table *table = &parser->table;
-    const Lines *lines = &parser->reading->lines;
-    if (is_balanced(table) && may_have_tail(parser) && region->figures[COLUMN_SELF] > table->last_self) {
+    const Figure calls = row->figures[VERNIER_CALLS];
+    if (!figure_known(calls)) {
+        table->odd_calls = true;
+    } else if (is_vernier_overhead(row->name)) {
+        table->profiler_calls += (uint64_t)calls;
+    } else {
+        table->region_calls += (uint64_t)calls;
+    }
+    if (is_balanced(table))
+        table->balanced_rows = parser->peer->rows[KIND_ROUTINE].count;
+}
+
+static bool is_cut_short(const Table *table, const Lines *lines)
+{
+    return !lines->ended && table->heading.layout == VERNIER_DEFAULT_LAYOUT && table->aligned &&
+           lines->length < table->shortest_row;
+}
+
+static void measure_row(Table *table, size_t length)
+{
+    if (length == table->shortest_row && length >= NARROWEST_PRINTED_ROW)
+        table->aligned = true;
+    if (table->shortest_row == 0 || length < table->shortest_row)
+        table->shortest_row = length;
+}
+
+static bool read_row(Parser *parser, const VernierRow *row, GError **error)
+{
+    Reading *reading = parser->reading;
+    Table *table = &parser->table;
+    const Figure self = row->figures[VERNIER_SELF];
+    if (may_be_in_tail(parser) && self > table->last_self) {
         stop_at_stale_tail(parser);
         return true;
     }
-    if (!lines->ended && table->layout == LAYOUT_DEFAULT && table->aligned &&
-        lines->length < table->row_length) {
-        return reading_fail(parser->reading, error,
-                            "the file ends in the middle of a row; copy it again, or delete that line");
-    }
-    table->row_line = lines->number;
-    table->aligned |= lines->length == table->row_length && lines->length >= NARROWEST_ROW;
-    table->row_length = table->row_length ? MIN(table->row_length, lines->length) : lines->length;
-    return add_region(parser, region, error);
+    if (is_cut_short(table, &reading->lines))
+        return table_fail_cut_row(reading, error);
+    if (!add_region(parser, row, error))
+        return false;
+    reading_warn_odd(reading, row->oddity);
+    update_balance(parser, row);
+    measure_row(table, reading->lines.length);
+    table->row_line = reading->lines.number;
+    if (figure_known(self))
+        table->last_self = self;
+    return true;
 }
 
 /* Where self times were rounded away or rows are missing, the outermost region's total is nearer the truth
  * than their sum. Old versions inflate a recursive region's total, so a whole table gains only what rounding
  * can lose. */
-static void end_peer(const Parser *parser)
+static void add_profiled_time(const Parser *parser)
 {
     const Figure rounding = parser->reading->run->rounding;
-    if (!parser->peer || (parser->whole && !rounding))
+    if (!parser->rows_missing && rounding == 0)
         return;
     g_autoptr(GArray) threads = sum_threads(&parser->peer->rows[KIND_ROUTINE]);
     for (guint thread = 0; thread < threads->len; thread++) {
         const ThreadSums *sums = &g_array_index(threads, ThreadSums, thread);
-        const Figure lost = MAX(0, sums->largest_total - sums->self);
-        if (sums->rows) {
-            peer_add_time(parser->peer, STAT_PROFILED, thread,
-                          sums->self + (parser->whole ? MIN(lost, sums->rows * rounding / 2) : lost));
-        }
+        if (sums->rows == 0)
+            continue;
+        Figure unlisted = MAX(0, sums->largest_total - sums->self);
+        if (!parser->rows_missing)
+            unlisted = MIN(unlisted, sums->rows * rounding / 2);
+        peer_add_time(parser->peer, STAT_PROFILED, thread, sums->self + unlisted);
     }
+}
+
+static void note_missing_rows(Parser *parser, const char *sign)
+{
+    parser->rows_missing = true;
+    run_note(parser->reading->run, NOTE_MISSING_ROWS, "%s lacks some rows: %s",
+             input_name(parser->reading->input), sign);
 }
 
 static void end_table(Parser *parser)
 {
     const Table *table = &parser->table;
-    if (table->profiler_calls && !is_balanced(table)) {
-        if (table->balanced_rows && may_have_tail(parser)) {
+    if (can_balance(table) && !is_balanced(table)) {
+        if (table->balanced_rows > 0 && may_have_tail(parser)) {
             parser->peer->rows[KIND_ROUTINE].count = table->balanced_rows;
             stop_at_stale_tail(parser);
-        } else if (table->profiler_calls > table->user_calls) {
-            parser->whole = false;
-            run_note(parser->reading->run, "missing rows",
-                     "%s lacks some rows: the profiler counted more calls than its regions have",
-                     input_name(parser->reading->input));
+        } else if (table->profiler_calls > table->region_calls) {
+            note_missing_rows(parser, "the profiler counted more calls than its regions have");
+        } else {
+            note_missing_rows(parser, "the profiler's own rows count fewer calls than its regions have");
         }
     }
     parser->table = (Table){0};
 }
 
-static bool read_task(Parser *parser, Figure tasks, Figure rank, GError **error)
+static bool end_peer(Parser *parser, GError **error)
 {
-    Reading *reading = parser->reading;
-    end_table(parser);
-    if (parser->tasks && (tasks != parser->tasks || parser->blocks == tasks)) {
-        if (parser->blocks < parser->tasks) {
-            return reading_fail(reading, error,
-                                "this table is from a run of %" PRId64
-                                " ranks, those above from one of %" PRId64
-                                "; put each run in a file of its own",
-                                tasks, parser->tasks);
-        }
-        stop_at_stale_tail(parser);
+    if (!parser->peer)
         return true;
+    add_profiled_time(parser);
+    parser->peer = NULL;
+    return reading_flush(parser->reading, error);
+}
+
+static bool check_task(const Parser *parser, const VernierTask *task, GError **error)
+{
+    const Reading *reading = parser->reading;
+    if (parser->tasks > 0 && task->tasks != parser->tasks) {
+        return reading_fail(reading, error,
+                            "this table is from a run of %" PRId64 " ranks, those above from one of %" PRId64
+                            "; put each run in a file of its own",
+                            task->tasks, parser->tasks);
     }
-    if (rank >= tasks || tasks > LIMIT_PEERS) {
+    if (task->rank >= task->tasks || task->tasks > LIMIT_PEERS) {
         return reading_fail(reading, error, "the rank must be below the number of tasks, and that at most %d",
                             LIMIT_PEERS);
     }
-    if (!g_hash_table_add(parser->ranks, GINT_TO_POINTER(rank))) {
+    if (g_hash_table_contains(parser->ranks, GINT_TO_POINTER(task->rank))) {
         return reading_fail(reading, error, "rank %" PRId64 " has a table above already; delete one of them",
-                            rank);
+                            task->rank);
     }
-    if (!parser->tasks)
-        table_expect_peers(reading, tasks);
-    parser->tasks = tasks;
-    parser->blocks++;
-    parser->rank = (int32_t)rank;
-    end_peer(parser);
-    return !g_steal_pointer(&parser->peer) || reading_flush(reading, error);
+    return true;
 }
 
-/* For some months of 2023 and 2024 the default layout left out @thread. */
-static bool lacks_threads(const Reading *reading, const Table *table)
+static bool read_task(Parser *parser, const VernierTask *task, GError **error)
 {
+    end_table(parser);
+    if (may_have_tail(parser)) {
+        stop_at_stale_tail(parser);
+        return true;
+    }
+    if (!check_task(parser, task, error))
+        return false;
+    if (parser->tasks == 0)
+        table_expect_peers(parser->reading, task->tasks);
+    g_hash_table_add(parser->ranks, GINT_TO_POINTER(task->rank));
+    parser->tasks = task->tasks;
+    parser->tasks_read++;
+    parser->rank = (int32_t)task->rank;
+    return end_peer(parser, error);
+}
+
+/* For some months of 2023 and 2024 the default layout left out @thread. Looks ahead at the table's rows. */
+static bool lacks_threads(const Reading *reading, const VernierHeading *heading)
+{
+    VernierHeading unnamed = *heading;
+    unnamed.unnamed_threads = true;
     g_auto(Lines) lines = lines_start(reading->input);
     lines.offset = reading->lines.offset;
-    Table unnamed = *table, next;
-    unnamed.unnamed_threads = true;
-    for (char *line; (line = table_next_line(&lines)) && !parse_heading(line, &next);) {
-        Region region;
-        const char *rest = NULL;
-        if (parse_row(&unnamed, line, lines.length, &region) &&
-            !(find_thread(region.name, region.name + strlen(region.name), &region.thread, &rest) && !*rest))
+    for (char *line; (line = table_next_line(&lines));) {
+        VernierHeading next_heading;
+        if (vernier_parse_heading(line, &next_heading))
+            break;
+        VernierRow row;
+        if (vernier_parse_row(&unnamed, line, lines.length, &row) && !vernier_name_has_thread(row.name))
             return true;
     }
     return false;
 }
 
-static void begin_table(Parser *parser, const Table *table, const char *heading)
+static void stop_at_second_table(Parser *parser)
+{
+    if (may_have_tail(parser)) {
+        stop_at_stale_tail(parser);
+    } else {
+        table_note_second_report(parser->reading, parser->reading->lines.number);
+        parser->finished = true;
+    }
+}
+
+/* A rank has one table, or in the oldest layout one for each thread. */
+static void read_heading(Parser *parser, const VernierHeading *heading)
 {
     Reading *reading = parser->reading;
-    const bool next_thread = figure_known(table->thread) && table->thread > parser->table.thread;
-    const bool last_block = may_have_tail(parser);
+    const bool next_thread = figure_known(heading->thread) && heading->thread > parser->table.heading.thread;
     end_table(parser);
     if (parser->peer && !next_thread) {
-        if (last_block) {
-            stop_at_stale_tail(parser);
-        } else {
-            table_note_second_report(reading, reading->lines.number);
-        }
-        parser->finished = true;
+        stop_at_second_table(parser);
         return;
     }
-    parser->peer = reading_peer(reading, parser->rank);
-    parser->whole = true;
-    parser->table = *table;
-    parser->table.row_line = reading->lines.number;
-    parser->table.unnamed_threads = strstr(heading, "Thread:") && lacks_threads(reading, table);
+    if (!parser->peer) {
+        parser->peer = reading_peer(reading, parser->rank);
+        parser->rows_missing = false;
+    }
+    parser->table = (Table){.open = true, .heading = *heading, .row_line = reading->lines.number};
+    parser->table.heading.unnamed_threads = heading->old_style && lacks_threads(reading, heading);
     g_hash_table_remove_all(parser->repeats);
-    if (table->layout == LAYOUT_DRHOOK)
+    if (heading->layout == VERNIER_DRHOOK_LAYOUT)
         reading->run->rounding = MILLISECOND;
 }
 
-static bool read_other_line(Parser *parser, const char *line, GError **error)
+static bool read_stray_line(Parser *parser, const char *line, GError **error)
 {
-    Reading *reading = parser->reading;
-    const char *at = skip_blanks(line);
-    Figure tasks = 0, rank = 0;
-    Table table;
-    if (scan_word(&at, "Task") && parse_task(at, &tasks, &rank))
-        return read_task(parser, tasks, rank, error);
-    if (parse_heading(line, &table)) {
-        begin_table(parser, &table, line);
-    } else if (!parser->table.layout) {
+    Table *table = &parser->table;
+    const bool within_heading = table->shortest_row == 0 && !is_row_like(line);
+    if (within_heading) {
+        table->row_line = parser->reading->lines.number;
         return true;
-    } else if (!parser->table.row_length && !is_row_like(line)) {
-        parser->table.row_line = reading->lines.number; /* the rest of the heading */
-    } else if (is_balanced(&parser->table) && may_have_tail(parser)) {
+    }
+    if (may_be_in_tail(parser)) {
         if (is_row_like(line))
             stop_at_stale_tail(parser);
-    } else {
-        return table_pass_over(reading, line, parser->table.row_line,
-                               "a region's name@thread and a number for each column of the heading", error);
+        return true;
     }
-    return true;
+    return table_pass_over(parser->reading, line, table->row_line,
+                           "a region's name@thread and a number for each column of the heading", error);
+}
+
+static bool read_line(Parser *parser, char *line, GError **error)
+{
+    const Table *table = &parser->table;
+    VernierRow row;
+    if (table->open && vernier_parse_row(&table->heading, line, parser->reading->lines.length, &row))
+        return read_row(parser, &row, error);
+    VernierTask task;
+    if (parse_task_line(line, &task))
+        return read_task(parser, &task, error);
+    VernierHeading heading;
+    if (vernier_parse_heading(line, &heading)) {
+        read_heading(parser, &heading);
+        return true;
+    }
+    return table->open ? read_stray_line(parser, line, error) : true;
 }
 
 static bool read_vernier(Reading *reading, GError **error)
@@ -441,19 +403,16 @@ static bool read_vernier(Reading *reading, GError **error)
     reading->run->clock = RUN_CLOCK_WALL;
     reading->run->method = METHOD_INTERVAL;
     for (char *line; !parser.finished && (line = table_next_line(&reading->lines));) {
-        Region region;
-        const bool is_row =
-            parser.table.layout && parse_row(&parser.table, line, reading->lines.length, &region);
-        if (!(is_row ? read_row(&parser, &region, error) : read_other_line(&parser, line, error)))
+        if (!read_line(&parser, line, error))
             return false;
     }
     end_table(&parser);
-    end_peer(&parser);
-    if (!parser.peer || !parser.peer->rows[KIND_ROUTINE].count) {
+    if (!parser.peer || parser.peer->rows[KIND_ROUTINE].count == 0) {
         return reading_fail(reading, error,
                             "the file ends before any row of Vernier's table; "
                             "check that the run finished and the file was copied whole");
     }
+    add_profiled_time(&parser);
     return true;
 }
 
