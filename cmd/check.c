@@ -2,18 +2,31 @@
 #include "cmd/common/controls.h"
 #include "cmd/common/output.h"
 #include "cmd/common/sides.h"
+#include "cmd/common/thresholds.h"
 #include "formats/input.h"
+#include "lib/compare/rules_file.h"
 
+static Rules *read_rules(const char *path, GError **error)
+{
+    g_autoptr(Input) input = input_open(path, error);
+    if (!input)
+        return NULL;
+    Rules *rules = rules_parse(path, input->size > 0 ? input->data : "", input->size, error);
+    if (rules && rules_are_empty(rules))
+        say("%s holds no rules", path);
+    return rules;
+}
+
+/* The file's, if there is one, with the options on top of its defaults. */
 static Rules *rules_from(const Arguments *arguments, GError **error)
 {
     const char *path = value_of(arguments, "rules");
-    g_autoptr(Input) input = path ? input_open(path, error) : NULL;
-    g_autoptr(Rules) rules = !path   ? rules_create()
-                             : input ? rules_parse(path, input->size ? input->data : "", input->size, error)
-                                     : NULL;
-    if (path && rules && !rules->rules->len && !rules->defaults.given && !rules->whole_run.given)
-        say("%s holds no rules", path);
-    return rules && settings_from(arguments, &rules->defaults, error) ? g_steal_pointer(&rules) : NULL;
+    g_autoptr(Rules) rules = path ? read_rules(path, error) : rules_create();
+    if (!rules)
+        return NULL;
+    if (!settings_from(arguments, &rules->defaults, error))
+        return NULL;
+    return g_steal_pointer(&rules);
 }
 
 static bool open_checked_sides(const Arguments *arguments, Sides *sides, GError **error)
@@ -27,39 +40,46 @@ static bool open_checked_sides(const Arguments *arguments, Sides *sides, GError 
             error, ERROR_USAGE,
             "check takes one name for the new runs, or one file or folder; repeats share a name or tag");
     }
-    g_autoptr(GError) cause = NULL;
-    if (open_sides(arguments, value_of(arguments, "baseline"), arguments->operands[0], sides, &cause))
-        return true;
-    if (cause->code != ERROR_NO_RUN || sides->new->len == 0) {
-        g_propagate_error(error, g_steal_pointer(&cause));
+    if (!open_sides(arguments, value_of(arguments, "baseline"), arguments->operands[0], sides, error))
         return false;
-    }
+    if (!sides->missing_base)
+        return true;
     if (!given(arguments, "allow-missing-baseline")) {
         return fail(error, ERROR_NO_RUN,
                     "no baseline: %s\n  on a project's first run, --allow-missing-baseline lets this pass",
-                    cause->message);
+                    sides->missing_base->message);
     }
-    say("no baseline: %s", cause->message);
+    say("no baseline: %s", sides->missing_base->message);
     return true;
 }
 
 static bool check(const Arguments *arguments, Verdict *verdict, GError **error)
 {
-    g_auto(Selection) selection = {0};
-    g_auto(Sides) sides = {0};
     g_autoptr(Rules) rules = rules_from(arguments, error);
-    if (!rules || !selection_from(arguments, &selection, error) ||
-        !open_checked_sides(arguments, &sides, error))
+    if (!rules)
         return false;
+    g_auto(Selection) selection = {0};
+    if (!selection_from(arguments, &selection, error))
+        return false;
+    g_auto(Sides) sides = {0};
+    if (!open_checked_sides(arguments, &sides, error))
+        return false;
+
     g_autoptr(Document) document = document_create();
     g_autoptr(Comparison) comparison = comparison_create(sides.base, sides.new, &selection, document, error);
-    if (!comparison || !check_runs(comparison, rules, given(arguments, "same-machine"), verdict, error))
+    if (!comparison)
+        return false;
+    if (!check_runs(comparison, rules, given(arguments, "same-machine"), verdict, error))
         return false;
     sides_release(&sides);
+
     if (!print_document(arguments, document, error))
         return false;
-    if (given(arguments, "output")) /* so that the job's log says why it failed */
-        say("%s", (const char *)document->header->pdata[0]);
+    if (given(arguments, "output")) {
+        /* So that the job's log says why it failed. */
+        const char *title = document->header->pdata[0];
+        say("%s", title);
+    }
     return true;
 }
 
@@ -68,9 +88,11 @@ static ExitStatus run(const Arguments *arguments, GError **error)
     Verdict verdict = VERDICT_UNCHANGED;
     if (!check(arguments, &verdict, error))
         return STATUS_INPUT;
-    return verdict == VERDICT_REGRESSION                                   ? STATUS_REGRESSION
-           : verdict == VERDICT_INCONCLUSIVE && given(arguments, "strict") ? STATUS_INCONCLUSIVE
-                                                                           : STATUS_OK;
+    if (verdict == VERDICT_REGRESSION)
+        return STATUS_REGRESSION;
+    if (verdict == VERDICT_INCONCLUSIVE && given(arguments, "strict"))
+        return STATUS_INCONCLUSIVE;
+    return STATUS_OK;
 }
 
 static const Option gate_options[] = {
@@ -102,10 +124,9 @@ const Command check_command = {
     .summary = "fail if a run is slower than a baseline, and say where",
     .description =
         "Compares RUNS (by default the latest run) with a baseline, and exits with status 1 if there is a "
-        "regression: a change that passes "
-        "a relative floor, an absolute floor and a test of significance. A name or tag brings up to 10 "
-        "repeats of the same code: "
-        "runs with the same commit tag, or else build id. A change in the machine's speed is allowed for.",
+        "regression: a change that passes a relative floor, an absolute floor and a test of significance. A "
+        "name or tag brings up to 10 repeats of the same code: runs with the same commit tag, or else build "
+        "id. A change in the machine's speed is allowed for.",
     .groups = (const OptionGroup[]){{"Gate", gate_options},
                                     {"Thresholds", threshold_options},
                                     {"Runs", side_options},

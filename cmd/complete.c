@@ -5,7 +5,7 @@
  * and perhaps a tab and a description. */
 #include "cmd/commands.h"
 #include "cmd/common/open_run.h"
-#include "lib/compare/rules.h"
+#include "lib/compare/measure.h"
 #include "lib/select/selection.h"
 
 #include <signal.h>
@@ -176,8 +176,8 @@ static void offer_names(Line *line, Names names, bool as_pattern)
         offer_runs(line);
     if (names == NAMES_ROUTINE || names == NAMES_SOURCE)
         offer_contents(line, names == NAMES_SOURCE, as_pattern);
-    for (Measure measure = 0; names == NAMES_MEASURE && measure < MEASURE_SHARE; measure++)
-        offer(line, measure_names[measure], NULL);
+    for (unsigned measure = 0; names == NAMES_MEASURE && measure < NAMED_MEASURES; measure++)
+        offer(line, measure_name(measure), NULL);
     if (names == NAMES_EVENT) {
         g_autoptr(GPtrArray) events = selection_event_names();
         offer_all(line, events);

@@ -2,7 +2,14 @@
 #include "cmd/common/controls.h"
 #include "cmd/common/output.h"
 #include "cmd/common/sides.h"
+#include "cmd/common/thresholds.h"
 #include "lib/compare/depict_change.h"
+
+/* The choices of --by are in the order of DiffRows. */
+static DiffRows rows_from(const Arguments *arguments)
+{
+    return given(arguments, "by") ? (DiffRows)choice_of(arguments, "by") : DIFF_BY_ROUTINE;
+}
 
 static bool diff(const Arguments *arguments, GError **error)
 {
@@ -11,24 +18,36 @@ static bool diff(const Arguments *arguments, GError **error)
                     "diff takes BASE and, unless it is the latest run, NEW: `profkit diff latest~1`. For a "
                     "run of several files, name their folder");
     }
+    const char *base = arguments->operands[0];
+    const char *new = arguments->operands[1];
     g_auto(Selection) selection = {0};
-    g_autoptr(Rules) rules = rules_create();
-    g_auto(Sides) sides = {0};
-    if (!selection_from(arguments, &selection, error) || !settings_from(arguments, &rules->defaults, error) ||
-        !open_sides(arguments, arguments->operands[0], arguments->operands[1], &sides, error))
+    if (!selection_from(arguments, &selection, error))
         return false;
-    g_autoptr(Document) document = document_create();
-    if (format_is_page(arguments)) {
-        document_say(document, "What changed from %s to %s", arguments->operands[0],
-                     arguments->operands[1] ? arguments->operands[1] : "latest");
+    g_autoptr(Rules) rules = rules_create();
+    if (!settings_from(arguments, &rules->defaults, error))
+        return false;
+    g_auto(Sides) sides = {0};
+    if (!open_sides(arguments, base, new, &sides, error))
+        return false;
+    if (sides.missing_base) {
+        g_propagate_error(error, g_steal_pointer(&sides.missing_base));
+        return false;
     }
+
+    g_autoptr(Document) document = document_create();
+    if (format_is_page(arguments))
+        document_say(document, "What changed from %s to %s", base, new ? new : "latest");
     g_autoptr(Comparison) comparison = comparison_create(sides.base, sides.new, &selection, document, error);
-    if (!comparison || !diff_runs(comparison, (DiffRows)MAX(0, choice_of(arguments, "by")), rules,
-                                  given(arguments, "same-machine"), error))
+    if (!comparison)
+        return false;
+    if (!diff_runs(comparison, rows_from(arguments), rules, given(arguments, "same-machine"), error))
         return false;
     g_auto(Illustrations) illustrations = {0};
-    if (format_is_page(arguments) && !(illustrations.picture = depict_change(comparison, error)))
-        return false;
+    if (format_is_page(arguments)) {
+        illustrations.picture = depict_change(comparison, error);
+        if (!illustrations.picture)
+            return false;
+    }
     sides_release(&sides);
     return print_illustrated(arguments, document, &illustrations, error);
 }
@@ -57,10 +76,10 @@ const Command diff_command = {
     .operands = "BASE [NEW]",
     .summary = "show what changed between two runs",
     .description = "Shows what changed from BASE to NEW (by default the latest run), the largest change "
-                   "first. Each is a run, as "
-                   "for `report`, or a profile file or folder. A name or tag brings up to 10 repeats of the "
-                   "same code: runs with the "
-                   "same commit tag, or else build id. Verdicts are those of `check`, but the exit status is "
+                   "first. Each is a run, as for `report`, or a profile file or folder. A name or tag brings "
+                   "up to 10 repeats of the "
+                   "same code: runs with the same commit tag, or else build id. Verdicts are those of "
+                   "`check`, but the exit status is "
                    "0 whatever they are.",
     .groups = (const OptionGroup[]){{"Rows", row_options},
                                     {"Runs", side_options},

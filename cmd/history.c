@@ -1,45 +1,66 @@
 #include "lib/compare/history.h"
 #include "cmd/common/controls.h"
+#include "cmd/common/open_run.h"
 #include "cmd/common/output.h"
-#include "cmd/common/sides.h"
+#include "cmd/common/thresholds.h"
 #include "lib/util/limits.h"
 
 /* Runs of other programs are passed over, but only so many, whatever the size of the store. */
 enum { RUNS_SHOWN = 20, SEARCHED_PER_SHOWN = 10 };
 
-static bool is_same_program(const Run *run, const Run *newest)
+static bool is_same_program(const Dataset *a, const Dataset *b)
 {
-    return strcmp(run->format, newest->format) == 0 && unit_equal(run_unit(run), run_unit(newest)) &&
-           g_strcmp0(run->program, newest->program) == 0;
+    return strcmp(a->run->format, b->run->format) == 0 && unit_equal(run_unit(a->run), run_unit(b->run)) &&
+           g_strcmp0(a->run->program, b->run->program) == 0;
 }
 
-static bool open_runs(const Arguments *arguments, Sides *sides, Document *document, GError **error)
+/* Up to `most` datasets, newest first, of which no figures are loaded yet. */
+static GPtrArray *choose_runs(const Arguments *arguments, Store *store, guint most, Document *document,
+                              GError **error)
 {
-    gint64 last = RUNS_SHOWN;
     const char *spec = value_of(arguments, "runs");
-    if (!number_of(arguments, "last", 1, LIMIT_COMPARED_RUNS, &last, error) ||
-        !(sides->store = store_open(store_path_from(arguments), STORE_READ, error)))
-        return false;
-    g_autoptr(GArray) ids = store_find_runs(sides->store, spec, (guint)last * SEARCHED_PER_SHOWN + 1, error);
-    guint looked_at = 0;
-    for (; ids && looked_at < ids->len && sides->new->len < last; looked_at++) {
-        g_autoptr(Dataset) dataset =
-            store_load_run(sides->store, g_array_index(ids, int64_t, looked_at), error);
-        if (!dataset)
-            return false;
-        const Dataset *newer = sides->new->len ? sides->new->pdata[0] : dataset;
-        if (spec || is_same_program(dataset->run, newer->run))
-            g_ptr_array_insert(sides->new, 0, g_steal_pointer(&dataset));
+    g_autoptr(GArray) ids = store_find_runs(store, spec, most * SEARCHED_PER_SHOWN + 1, error);
+    if (!ids)
+        return NULL;
+    if (ids->len == 0) {
+        g_set_error(error, PROFKIT_ERROR, ERROR_NO_RUN, "%s holds no runs; `profkit import FILE` adds one",
+                    store_path(store));
+        return NULL;
     }
-    if (looked_at > sides->new->len) {
+
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy);
+    guint looked_at = 0;
+    while (looked_at < ids->len && chosen->len < most) {
+        g_autoptr(Dataset) dataset = store_load_run(store, g_array_index(ids, int64_t, looked_at), error);
+        if (!dataset)
+            return NULL;
+        looked_at++;
+        if (spec || chosen->len == 0 || is_same_program(dataset, chosen->pdata[0]))
+            g_ptr_array_add(chosen, g_steal_pointer(&dataset));
+    }
+    if (looked_at > chosen->len) {
         document_warn(
             document,
             "runs of another program or format than the latest are left out; --runs chooses by name or tag");
     }
-    if (ids && looked_at < ids->len && !given(arguments, "last"))
+    if (looked_at < ids->len && !given(arguments, "last"))
         document_warn(document, "older runs are left out; --last N shows more");
-    return ids && (ids->len || fail(error, ERROR_NO_RUN, "%s holds no runs; `profkit import FILE` adds one",
-                                    store_path(sides->store)));
+    return g_steal_pointer(&chosen);
+}
+
+/* Takes the datasets out of the array, where they stand newest first. */
+static RunSet *label_by_commit(GPtrArray *datasets, const Selection *selection, Document *document,
+                               GError **error)
+{
+    g_autoptr(RunSet) set = run_set_create(selection, document, error);
+    if (!set)
+        return NULL;
+    while (datasets->len > 0) {
+        Dataset *oldest = g_ptr_array_steal_index(datasets, datasets->len - 1);
+        if (!run_set_add(set, oldest, dictionary_get(oldest->run->tags, TAG_COMMIT), error))
+            return NULL;
+    }
+    return g_steal_pointer(&set);
 }
 
 static bool history(const Arguments *arguments, GError **error)
@@ -49,16 +70,30 @@ static bool history(const Arguments *arguments, GError **error)
                     "history takes one routine; --routine-list adds up several, and --runs chooses the runs");
     }
     g_auto(Selection) selection = {0};
-    g_auto(Sides) sides = sides_start();
-    g_autoptr(Rules) rules = rules_create();
+    if (!selection_from(arguments, &selection, error))
+        return false;
+    Settings settings = settings_default();
+    if (!settings_from(arguments, &settings, error))
+        return false;
+    gint64 most = RUNS_SHOWN;
+    if (!number_of(arguments, "last", 1, LIMIT_COMPARED_RUNS, &most, error))
+        return false;
+
+    g_autoptr(Store) store = store_open(store_path_from(arguments), STORE_READ, error);
+    if (!store)
+        return false;
     g_autoptr(Document) document = document_create();
-    if (!selection_from(arguments, &selection, error) || !settings_from(arguments, &rules->defaults, error) ||
-        !open_runs(arguments, &sides, document, error))
+    g_autoptr(GPtrArray) datasets = choose_runs(arguments, store, (guint)most, document, error);
+    if (!datasets)
         return false;
-    g_autoptr(Comparison) comparison = comparison_create(sides.base, sides.new, &selection, document, error);
-    if (!comparison || !trace_history(comparison, arguments->operands[0], &rules->defaults, error))
+    g_autoptr(RunSet) set = label_by_commit(datasets, &selection, document, error);
+    if (!set)
         return false;
-    sides_release(&sides);
+    if (!trace_history(set, arguments->operands[0], &settings, error))
+        return false;
+
+    /* Printing may wait on a pager, and an open store holds writers off. */
+    g_clear_pointer(&store, store_close);
     return print_document(arguments, document, error);
 }
 
@@ -87,8 +122,7 @@ const Command history_command = {
     .operands = "[ROUTINE]",
     .summary = "follow a routine, or the whole run, over the stored runs",
     .description = "Shows a routine's figure, or the whole run's time, in each of the newest runs, with "
-                   "their tags, a sparkline, and the "
-                   "runs where it stepped to a new level.",
+                   "their tags, a sparkline, and the runs where it stepped to a new level.",
     .groups = (const OptionGroup[]){{"Runs and figure", history_options},
                                     {"Filters", filter_options},
                                     {"Tables", style_options},

@@ -1,6 +1,5 @@
 #include "cmd/common/sides.h"
 
-#include "cmd/common/controls.h"
 #include "cmd/common/output.h"
 #include "lib/util/limits.h"
 #include "lib/util/plural.h"
@@ -17,178 +16,209 @@ const Option side_options[] = {
     {0},
 };
 
-const Option threshold_options[] = {
-    {"max-regression", "PERCENT", "a change of up to this much never counts; 10% by default"},
-    {"min-time", "TIME", "nor does one of up to this time (50ms) or share of the run; 1% by default"},
-    {"min-count", "N", "nor does one of up to this many calls or executions; 0 by default"},
-    {"same-machine", NULL, "both sides ran on one steady machine: take times as they are"},
-    {0},
-};
-
-bool settings_from(const Arguments *arguments, Settings *settings, GError **error)
-{
-    for (Setting setting = 0; setting <= SETTING_MIN_COUNT; setting++) {
-        if (!given(arguments, setting_names[setting]))
-            continue;
-        g_autofree char *text = setting == SETTING_METRIC
-                                    ? joined_values(arguments, "metric", ",")
-                                    : g_strdup(value_of(arguments, setting_names[setting]));
-        if (!settings_parse(settings, setting, text, error)) {
-            g_prefix_error(error, "--");
-            return false;
-        }
-    }
-    return true;
-}
+/* Where and how the runs of a side are looked for. */
+typedef struct {
+    const Arguments *arguments;
+    const char *store_path;
+    Store **store;             /* opened on first use */
+    bool only_repeats;         /* of the newest run found; else the newest runs, whatever their code */
+    guint most;                /* runs */
+    const GPtrArray *excluded; /* Dataset: runs to pass over, or NULL */
+} Search;
 
 static GPtrArray *datasets_create(void)
 {
     return g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy);
 }
 
-Sides sides_start(void)
+static const Run *run_at(const GPtrArray *datasets, guint index)
 {
-    return (Sides){.base = datasets_create(), .new = datasets_create()};
+    const Dataset *dataset = datasets->pdata[index];
+    return dataset->run;
 }
 
-typedef struct {
-    const Arguments *arguments;
-    const char *store_path;
-    Store **store;
-    guint last;             /* --last, or 0 */
-    const GPtrArray *taken; /* runs to pass over, or NULL */
-} Search;
-
+/* A run that came straight from files has no uuid, and is the same as no other. */
 static bool holds_run(const GPtrArray *datasets, const Run *run)
 {
-    for (guint i = 0; datasets && run->uuid && i < datasets->len; i++) {
-        if (g_strcmp0(((const Dataset *)datasets->pdata[i])->run->uuid, run->uuid) == 0)
+    if (!datasets || !run->uuid)
+        return false;
+    for (guint i = 0; i < datasets->len; i++) {
+        if (g_strcmp0(run_at(datasets, i)->uuid, run->uuid) == 0)
             return true;
     }
     return false;
 }
 
-static bool find_runs(const Search *search, const char *spec, GPtrArray *runs, GError **error)
+/* Newest first. */
+static GArray *find_ids(const Search *search, const char *spec, GError **error)
 {
-    if (!*search->store && !(*search->store = store_open(search->store_path, STORE_READ, error)))
+    if (!*search->store)
+        *search->store = store_open(search->store_path, STORE_READ, error);
+    if (!*search->store)
+        return NULL;
+    guint searched = search->only_repeats ? RUNS_SEARCHED : search->most;
+    if (search->excluded)
+        searched += search->excluded->len;
+    return store_find_runs(*search->store, spec, searched, error);
+}
+
+/* `newest` is the run of ids[first]. */
+static bool keep_repeats(const Search *search, const char *spec, const Run *newest, GArray *ids, guint first,
+                         GError **error)
+{
+    const bool has_older_runs = first + 1 < ids->len;
+    const bool code_is_known = newest->build_id || dictionary_get(newest->tags, TAG_COMMIT);
+    const bool is_second_search = search->excluded != NULL;
+    if (has_older_runs && !code_is_known && !is_second_search) {
+        say("only the newest run of '%s' is used, as it has no commit tag or build id; to pool repeats, "
+            "import them with --tag commit=ID, or say --last N",
+            spec);
+    }
+    return store_keep_repeats(*search->store, ids, first, error);
+}
+
+/* Fills `runs`, which is empty, with the oldest first. */
+static bool load_runs(const Search *search, const char *spec, GPtrArray *runs, GError **error)
+{
+    g_autoptr(GArray) ids = find_ids(search, spec, error);
+    if (!ids)
         return false;
-    const guint most = search->last ? search->last : MOST_REPEATS;
-    const guint searched =
-        (search->last ? search->last : RUNS_SEARCHED) + (search->taken ? search->taken->len : 0);
-    g_autoptr(GArray) ids = store_find_runs(*search->store, spec, searched, error);
-    for (guint i = 0; ids && i < ids->len && runs->len < most; i++) {
+    for (guint i = 0; i < ids->len && runs->len < search->most; i++) {
         g_autoptr(Dataset) dataset = store_load_run(*search->store, g_array_index(ids, int64_t, i), error);
         if (!dataset)
             return false;
-        if (holds_run(search->taken, dataset->run))
+        if (holds_run(search->excluded, dataset->run))
             continue;
-        g_ptr_array_insert(runs, 0, g_steal_pointer(&dataset));
-        if (runs->len > 1 || search->last)
-            continue;
-        const Run *newest = ((const Dataset *)runs->pdata[0])->run;
-        if (i + 1 < ids->len && !search->taken && !newest->build_id &&
-            !dictionary_get(newest->tags, TAG_COMMIT)) {
-            say("only the newest run of '%s' is used, as it has no commit tag or build id; to pool repeats, "
-                "import them with --tag commit=ID, or say --last N",
-                spec);
-        }
-        if (!store_keep_repeats(*search->store, ids, i, error))
+        const bool sets_the_code = search->only_repeats && runs->len == 0;
+        if (sets_the_code && !keep_repeats(search, spec, dataset->run, ids, i, error))
             return false;
+        g_ptr_array_insert(runs, 0, g_steal_pointer(&dataset));
     }
-    return ids != NULL;
+    return true;
 }
 
-static bool open_side(const Search *search, const char *spec, GPtrArray *runs, GError **error)
+static bool read_files(const Arguments *arguments, const char *path, GPtrArray *runs, GError **error)
 {
-    if (!is_surely_a_file(spec)) {
-        g_autoptr(GError) cause = NULL;
-        if (find_runs(search, spec, runs, &cause))
-            return true;
-        if (cause->code != ERROR_NO_RUN || !g_file_test(spec, G_FILE_TEST_EXISTS)) {
-            g_propagate_error(error, g_steal_pointer(&cause));
-            return false;
-        }
-    }
-    Dataset *dataset =
-        import_paths(search->arguments, (const char *const[]){spec, NULL}, (ImportOptions){0}, error);
+    const char *const paths[] = {path, NULL};
+    Dataset *dataset = import_paths(arguments, paths, (ImportOptions){0}, error);
     if (!dataset)
         return false;
     g_free(dataset->run->name);
-    dataset->run->name = g_strdup(spec);
+    dataset->run->name = g_strdup(path);
     g_ptr_array_add(runs, dataset);
     return true;
 }
 
-/* The latest run brings the repeats that share its name. If the baseline goes by that name too, only a commit
- * tag can say where one side ends. */
-static bool open_latest(Search search, const GPtrArray *base, GPtrArray *runs, GError **error)
+/* A spec that could be a run or a folder is the run. */
+static bool open_side(const Search *search, const char *spec, GPtrArray *runs, GError **error)
 {
-    const guint last = search.last;
-    g_autoptr(GPtrArray) latest = datasets_create();
-    search.last = 1;
-    if (!find_runs(&search, "latest", latest, error))
-        return false;
-    const Run *run = ((const Dataset *)latest->pdata[0])->run;
-    const char *name = run->name;
-    const bool same_name = base->len && strcmp(((const Dataset *)base->pdata[0])->run->name, name) == 0;
-    search.last = last;
-    const bool whole_commit = holds_run(base, run) && dictionary_get(run->tags, TAG_COMMIT);
-    return find_runs(&search, same_name && !whole_commit ? "latest" : name, runs, error);
+    if (is_surely_a_file(spec))
+        return read_files(search->arguments, spec, runs, error);
+    g_autoptr(GError) cause = NULL;
+    if (load_runs(search, spec, runs, &cause))
+        return true;
+    if (cause->code == ERROR_NO_RUN && g_file_test(spec, G_FILE_TEST_EXISTS))
+        return read_files(search->arguments, spec, runs, error);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
 }
 
-static bool overlap(const Sides *sides)
+static bool open_base(const Search *search, const char *spec, Sides *sides, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (open_side(search, spec, sides->base, &cause))
+        return true;
+    if (cause->code == ERROR_NO_RUN) {
+        sides->missing_base = g_steal_pointer(&cause);
+        return true;
+    }
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
+/* The latest run brings the repeats that share its name. If the baseline goes by that name too, only a commit
+ * tag can say where one side ends. */
+static bool open_latest(const Search *search, Sides *sides, GError **error)
+{
+    Search for_one = *search;
+    for_one.only_repeats = false;
+    for_one.most = 1;
+    g_autoptr(GPtrArray) found = datasets_create();
+    if (!load_runs(&for_one, "latest", found, error))
+        return false;
+
+    const Run *latest = run_at(found, 0);
+    const bool base_has_name =
+        sides->base->len > 0 && strcmp(run_at(sides->base, 0)->name, latest->name) == 0;
+    const bool base_is_its_commit =
+        holds_run(sides->base, latest) && dictionary_get(latest->tags, TAG_COMMIT);
+    const bool stands_alone = base_has_name && !base_is_its_commit;
+    return load_runs(search, stands_alone ? "latest" : latest->name, sides->new, error);
+}
+
+static bool sides_overlap(const Sides *sides)
 {
     for (guint i = 0; i < sides->base->len; i++) {
-        if (holds_run(sides->new, ((const Dataset *)sides->base->pdata[i])->run))
+        if (holds_run(sides->new, run_at(sides->base, i)))
             return true;
     }
     return false;
 }
 
 /* A run on both sides would hide a change, so the baseline makes do with what is left of it. */
-static bool separate(Search search, const char *base, const char *new, Sides *sides, GError **error)
+static bool separate_sides(const Search *search, const char *base, const char *new, Sides *sides,
+                           GError **error)
 {
+    Search without_new = *search;
+    without_new.excluded = sides->new;
     g_autoptr(GPtrArray) rest = datasets_create();
-    search.taken = sides->new;
-    if (!find_runs(&search, base, rest, error))
+    if (!load_runs(&without_new, base, rest, error))
         return false;
-    if (new && (strcmp(base, new) == 0 || (!rest->len && !given(search.arguments, "baseline")))) {
+
+    /* Comparing a run with itself must be asked for: a gate takes it only if both sides are spelt alike. */
+    const bool is_gate = given(search->arguments, "baseline");
+    const bool spelt_alike = new &&strcmp(base, new) == 0;
+    const bool names_same_runs = new && rest->len == 0;
+    if (spelt_alike || (names_same_runs && !is_gate)) {
         say("both sides are the same run%s", plural(sides->base->len));
         return true;
     }
-    g_ptr_array_set_size(sides->base, 0);
-    g_ptr_array_extend_and_steal(sides->base, g_steal_pointer(&rest));
-    return sides->base->len ||
-           fail(error, ERROR_NO_RUN,
-                "'%s' is the %s run itself, and there is no earlier one to compare it with", base,
-                new ? "new" : "latest");
+    g_ptr_array_unref(sides->base);
+    sides->base = g_steal_pointer(&rest);
+    if (sides->base->len == 0) {
+        g_set_error(&sides->missing_base, PROFKIT_ERROR, ERROR_NO_RUN,
+                    "'%s' is the %s run itself, and there is no earlier one to compare it with", base,
+                    new ? "new" : "latest");
+    }
+    return true;
 }
 
 bool open_sides(const Arguments *arguments, const char *base, const char *new, Sides *sides, GError **error)
 {
-    *sides = sides_start();
-    gint64 last = 0;
-    if (!number_of(arguments, "last", 1, LIMIT_COMPARED_RUNS, &last, error))
+    *sides = (Sides){.base = datasets_create(), .new = datasets_create()};
+    gint64 most = MOST_REPEATS;
+    if (!number_of(arguments, "last", 1, LIMIT_COMPARED_RUNS, &most, error))
         return false;
-    const Search own = {arguments, store_path_from(arguments), &sides->store, (guint)last};
-    const Search other = {arguments, value_of(arguments, "baseline-store"), &sides->baseline_store,
-                          (guint)last};
-    const Search *baseline = other.store_path ? &other : &own;
-    g_autoptr(GError) missing = NULL;
-    if (!open_side(baseline, base, sides->base, &missing) && missing->code != ERROR_NO_RUN) {
-        g_propagate_error(error, g_steal_pointer(&missing));
-        return false;
-    }
-    if (!(new ? open_side(&own, new, sides->new, error) : open_latest(own, sides->base, sides->new, error))) {
-        g_ptr_array_set_size(sides->new, 0);
-        return false;
-    }
-    if (missing) {
-        g_propagate_error(error, g_steal_pointer(&missing));
-        return false;
+    const Search for_new = {.arguments = arguments,
+                            .store_path = store_path_from(arguments),
+                            .store = &sides->store,
+                            .only_repeats = !given(arguments, "last"),
+                            .most = (guint)most};
+    Search for_base = for_new;
+    if (given(arguments, "baseline-store")) {
+        for_base.store_path = value_of(arguments, "baseline-store");
+        for_base.store = &sides->baseline_store;
     }
 
-    return !overlap(sides) || separate(*baseline, base, new, sides, error);
+    if (!open_base(&for_base, base, sides, error))
+        return false;
+    const bool opened =
+        new ? open_side(&for_new, new, sides->new, error) : open_latest(&for_new, sides, error);
+    if (!opened)
+        return false;
+    if (sides_overlap(sides))
+        return separate_sides(&for_base, base, new, sides, error);
+    return true;
 }
 
 void sides_release(Sides *sides)
@@ -201,5 +231,6 @@ void sides_clear(Sides *sides)
 {
     g_clear_pointer(&sides->base, g_ptr_array_unref);
     g_clear_pointer(&sides->new, g_ptr_array_unref);
+    g_clear_error(&sides->missing_base);
     sides_release(sides);
 }

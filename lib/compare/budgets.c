@@ -1,128 +1,168 @@
 #include "lib/compare/budgets.h"
 
+#include "lib/compare/student.h"
+
 #include <math.h>
 
-/* A time that is over its budget by less than its noise is inconclusive. */
-static void judge_excess(const Judge *judge, const double *values, double limit, Finding *finding)
+/* A time of exactly its budget is not over it, however the budget was rounded. */
+#define BUDGET_MARGIN (1 + 1e-15L)
+
+typedef struct {
+    Setting setting;
+    Measure measure;
+    long double limit; /* nanoseconds or calls; a share is the time that it comes to */
+} Budget;
+
+/* The variance of the new side's mean, as its repeats show it; 0 if it has one run. */
+static double variance_among_repeats(const NoiseModel *noise, const double *times)
 {
-    const Design *design = &judge->design;
-    const unsigned runs = design->runs[SIDE_NEW];
-    const double *own = values + design->runs[SIDE_BASE], mean = side_mean(design, values, SIDE_NEW);
+    const unsigned runs = noise->runs[SIDE_NEW];
+    if (runs < 2)
+        return 0;
+    const double *new_times = times + side_start(noise, SIDE_NEW);
+    const double mean = side_mean(noise, times, SIDE_NEW);
     double squares = 0;
     for (unsigned run = 0; run < runs; run++)
-        squares += (own[run] - mean) * (own[run] - mean);
-    const double counting = limit * design->quantum[SIDE_NEW],
-                 measured = runs > 1 ? squares / (runs - 1) / runs : 0;
-    if (fmax(counting, measured) == 0)
+        squares += (new_times[run] - mean) * (new_times[run] - mean);
+    return squares / (runs - 1) / runs;
+}
+
+/* A time that is over its budget by less than its noise is inconclusive. */
+static void test_excess(const NoiseModel *noise, const double *times, Finding *finding)
+{
+    const unsigned runs = noise->runs[SIDE_NEW];
+    const double limit = (double)finding->base;
+    const double of_counting = limit * noise->sample_weight[SIDE_NEW];
+    const double of_repeats = variance_among_repeats(noise, times);
+    const double variance = fmax(of_counting, of_repeats);
+    if (variance == 0)
         return;
-    const double score = (mean - limit) / sqrt(fmax(counting, measured));
-    finding->p_value = student_tail(score, measured > counting ? runs - 1.0 : INFINITY);
+
+    const double score = (side_mean(noise, times, SIDE_NEW) - limit) / sqrt(variance);
+    const double freedom = of_repeats > of_counting ? runs - 1.0 : INFINITY;
+    finding->p_value = student_tail(score, freedom);
     if (finding->p_value < FALSE_ALARM_CHANCE)
         return;
-    finding->verdict = VERDICT_INCONCLUSIVE;
-    finding->doubt = DOUBT_NOISE;
-    finding->runs_needed =
-        runs_needed(&(Design){.runs = {runs, runs}}, (Evidence){.score = score}, FALSE_ALARM_CHANCE);
+    const NoiseModel equal_sides = {.runs = {runs, runs}};
+    finding_set_inconclusive(finding, DOUBT_NOISE, runs_needed(&equal_sides, score, FALSE_ALARM_CHANCE));
 }
 
-/* `finding` has the figure in `new`; a share is still a time, and `scale` turns it into a percentage. */
-static void add_budget(Judge *judge, Finding finding, const double *values, long double limit,
-                       long double scale)
+/* `finding` has the limit as its base. `values` has the figure in every run. */
+static void add_budget_finding(Assessment *assessment, Finding finding, const double *values)
 {
-    finding.budget = true;
-    finding.adjusted = finding.p_value = finding.limit = NAN;
-    finding.verdict = finding.new > limit *(finding.measure == MEASURE_CALLS ? 1 : 1 + 1e-15L)
-                          ? VERDICT_REGRESSION
-                          : VERDICT_UNCHANGED;
-    if (finding.verdict == VERDICT_REGRESSION && finding.measure != MEASURE_CALLS)
-        judge_excess(judge, values, (double)limit, &finding);
-    finding.base = limit * scale;
-    finding.new *= scale;
-    g_array_append_val(judge->findings, finding);
-}
-
-static long double whole_time(const Judge *judge)
-{
-    return judge->whole ? side_mean(&judge->design, judge->whole, SIDE_NEW) : 0;
-}
-
-static bool can_limit(const Judge *judge, Setting setting, bool recorded, GError **error)
-{
-    const bool in_seconds = setting == SETTING_MAX_SECONDS || setting == SETTING_MAX_TOTAL_SECONDS;
-    return (recorded && !(in_seconds && !unit_is_time(judge->comparison->document->unit))) ||
-           fail(error, ERROR_NO_DATA, "%s sets %s, which these runs do not record", judge->rules->path,
-                setting_names[setting]);
-}
-
-static bool is_counted(const Comparison *comparison, const Aligned *routines, Id item)
-{
-    for (guint run = side_start(comparison, SIDE_NEW); run < side_end(comparison, SIDE_NEW); run++) {
-        if (observation(routines, item, run)->own &&
-            figure_known(observation(routines, item, run)->figures[SLOT_CALLS]))
-            return true;
+    finding.is_budget = true;
+    if (finding.measure == MEASURE_CALLS) {
+        if (finding.new > finding.base)
+            finding.verdict = VERDICT_REGRESSION;
+    } else if (finding.new > finding.base * BUDGET_MARGIN) {
+        finding.verdict = VERDICT_REGRESSION;
+        test_excess(&assessment->noise, values, &finding);
     }
-    return false;
+    if (finding.measure == MEASURE_SHARE) {
+        const long double to_percent = 100.0L / assessment_whole_time(assessment, SIDE_NEW);
+        finding.base *= to_percent;
+        finding.new *= to_percent;
+    }
+    g_array_append_val(assessment->findings, finding);
 }
 
-static bool judge_routine(Judge *judge, const Aligned *routines, Id item, double *values, GError **error)
+static bool fail_unrecorded(const Assessment *assessment, Setting setting, GError **error)
 {
-    static const struct {
-        Setting setting;
-        Measure measure;
-    } budgets[] = {{SETTING_MAX_SECONDS, MEASURE_SELF},
-                   {SETTING_MAX_TOTAL_SECONDS, MEASURE_TOTAL},
-                   {SETTING_MAX_SHARE, MEASURE_SHARE},
-                   {SETTING_MAX_CALLS, MEASURE_CALLS}};
-    Settings settings;
-    if (!judge_settings(judge, routines->kind, item, &settings) ||
-        !side_has(judge->comparison, routines, item, SIDE_NEW))
+    return fail(error, ERROR_NO_DATA, "%s sets %s, which these runs do not record", assessment->rules->path,
+                setting_name(setting));
+}
+
+static bool runs_record(const Assessment *assessment, Kind kind, Measure measure)
+{
+    const RunSet *set = assessment->set;
+    if (!run_set_knows(set, kind, measure_slot(measure, kind)))
+        return false;
+    if (measure == MEASURE_SHARE)
+        return assessment_whole_time(assessment, SIDE_NEW) > 0;
+    return measure == MEASURE_CALLS || unit_is_time(set->document->unit);
+}
+
+static bool assess_budget(Assessment *assessment, const Alignment *routines, Id item, const Budget *budget,
+                          GError **error)
+{
+    if (!runs_record(assessment, routines->kind, budget->measure))
+        return fail_unrecorded(assessment, budget->setting, error);
+    const RunGroup new_side = assessment->comparison->sides[SIDE_NEW];
+    const Slot slot = measure_slot(budget->measure, routines->kind);
+    if (slot == SLOT_CALLS && !alignment_knows(routines, item, slot, new_side)) {
+        document_warn(assessment->set->document,
+                      "%s: max-calls is not checked for routines whose calls were not counted; `profkit "
+                      "report` leaves their calls blank",
+                      assessment->rules->path);
         return true;
+    }
+    g_autofree double *values = g_new(double, run_set_count(assessment->set));
+    alignment_values(routines, item, slot, values);
+    const long double mean = alignment_mean(routines, item, slot, new_side);
+    const Finding finding = finding_for_item(budget->measure, routines->kind, item, budget->limit, mean);
+    add_budget_finding(assessment, finding, values);
+    return true;
+}
+
+static bool assess_routine(Assessment *assessment, const Alignment *routines, Id item, GError **error)
+{
+    const Settings settings = assessment_settings(assessment, routines->kind, item);
+    if (!assessment_includes(assessment, routines->kind, item, &settings))
+        return true;
+    if (!alignment_has(routines, item, assessment->comparison->sides[SIDE_NEW]))
+        return true;
+
+    const long double share_as_time = settings.max_share * assessment_whole_time(assessment, SIDE_NEW);
+    const Budget budgets[] = {
+        {.setting = SETTING_MAX_SECONDS, .measure = MEASURE_SELF, .limit = settings.max_self_time},
+        {.setting = SETTING_MAX_TOTAL_SECONDS, .measure = MEASURE_TOTAL, .limit = settings.max_total_time},
+        {.setting = SETTING_MAX_SHARE, .measure = MEASURE_SHARE, .limit = share_as_time},
+        {.setting = SETTING_MAX_CALLS, .measure = MEASURE_CALLS, .limit = settings.max_calls},
+    };
     for (size_t i = 0; i < G_N_ELEMENTS(budgets); i++) {
-        const Slot slot = measure_slot(budgets[i].measure, routines->kind);
-        const bool is_share = budgets[i].measure == MEASURE_SHARE;
-        if (!setting_given(&settings, budgets[i].setting))
+        if (!settings.given[budgets[i].setting])
             continue;
-        if (!can_limit(judge, budgets[i].setting,
-                       comparison_knows(judge->comparison, routines->kind, slot) &&
-                           (!is_share || whole_time(judge) > 0),
-                       error))
+        if (!assess_budget(assessment, routines, item, &budgets[i], error))
             return false;
-        if (slot == SLOT_CALLS && !is_counted(judge->comparison, routines, item)) {
-            document_warn(judge->comparison->document,
-                          "%s: max-calls is not checked for routines whose calls were not counted; `profkit "
-                          "report` leaves their calls blank",
-                          judge->rules->path);
-            continue;
-        }
-        const Finding finding = {.new = item_mean(judge->comparison, routines, item, slot, SIDE_NEW),
-                                 .item = item,
-                                 .kind = routines->kind,
-                                 .measure = budgets[i].measure};
-        item_values(judge->comparison, routines, item, slot, values);
-        add_budget(judge, finding, values,
-                   settings.values[budgets[i].setting] * (is_share ? whole_time(judge) : 1),
-                   is_share ? 100 / whole_time(judge) : 1);
     }
     return true;
 }
 
-bool judge_budgets(Judge *judge, GError **error)
+static bool assess_whole_run_budget(Assessment *assessment, GError **error)
 {
-    if (!judge->rules->path)
+    const Settings settings = rules_for_whole_run(assessment->rules);
+    if (!settings.given[SETTING_MAX_SECONDS])
         return true;
-    const Settings whole = rules_for_whole_run(judge->rules);
-    if (setting_given(&whole, SETTING_MAX_SECONDS)) {
-        if (!can_limit(judge, SETTING_MAX_SECONDS, judge->whole != NULL, error))
-            return false;
-        add_budget(judge, (Finding){.new = whole_time(judge), .measure = MEASURE_RUN}, judge->whole,
-                   whole.values[SETTING_MAX_SECONDS], 1);
+    if (!assessment->whole_times || !unit_is_time(assessment->set->document->unit))
+        return fail_unrecorded(assessment, SETTING_MAX_SECONDS, error);
+    const double time = assessment_whole_time(assessment, SIDE_NEW);
+    add_budget_finding(assessment, finding_for_whole_run(settings.max_self_time, time),
+                       assessment->whole_times);
+    return true;
+}
+
+static bool any_routine_has_budget(const Rules *rules)
+{
+    for (guint i = 0; i < rules->list->len; i++) {
+        if (settings_have_budget(&rules_at(rules, i)->settings))
+            return true;
     }
-    const Aligned *routines =
-        comparison_align(judge->comparison, comparison_routine_kind(judge->comparison), error);
-    g_autofree double *values = g_new(double, judge->comparison->views->len);
-    for (Id item = 1; routines && item <= routines->last; item++) {
-        if (!judge_routine(judge, routines, item, values, error))
+    return settings_have_budget(&rules->defaults);
+}
+
+bool assess_budgets(Assessment *assessment, GError **error)
+{
+    if (!assess_whole_run_budget(assessment, error))
+        return false;
+    if (!any_routine_has_budget(assessment->rules))
+        return true;
+    const Alignment *routines =
+        comparison_align(assessment->comparison, run_set_routine_kind(assessment->set), error);
+    if (!routines)
+        return false;
+    for (Id item = 1; item <= routines->last; item++) {
+        if (!assess_routine(assessment, routines, item, error))
             return false;
     }
-    return routines != NULL;
+    return true;
 }

@@ -1,337 +1,221 @@
 #include "lib/compare/check.h"
 
+#include "lib/compare/assess_items.h"
+#include "lib/compare/assess_whole_run.h"
 #include "lib/compare/budgets.h"
-#include "lib/compare/explain.h"
-#include "lib/compare/finding_table.h"
-#include "lib/util/plural.h"
+#include "lib/compare/check_report.h"
+#include "lib/compare/rule_usage.h"
 
-#include <math.h>
-
-#define WHOLE_RUN_PART 0.1 /* of the chance of a false alarm */
-#define TRIPLING 2.0
+#define WHOLE_RUN_PART 0.1     /* of the chance of a false alarm */
 #define SUSPICIOUSLY_SHORT 0.1 /* of the baseline's time */
 
-enum { MOST_EXPLAINED = 100, NAMED_IN_TITLE = 3 };
-
-#define BIT(measure) (1U << (measure))
-
-static Kind kind_for(const Comparison *comparison, Measure measure)
+static bool has_measure(const RunSet *set, Measure measure)
 {
-    return measure == MEASURE_LINES ? KIND_LINE_COUNT : comparison_routine_kind(comparison);
+    return measure_available(set, measure, measure_kind(set, measure), NULL);
 }
 
 /* Self time and the whole run's, or the nearest that the runs have. */
-static unsigned default_measures(const Comparison *comparison)
+static MeasureSet default_measures(const RunSet *set)
 {
-    unsigned available = 0;
-    for (Measure measure = 0; measure <= MEASURE_LINES; measure++) {
-        available |=
-            measure_available(comparison, measure, kind_for(comparison, measure), NULL) ? BIT(measure) : 0;
-    }
-    if (comparison_routine_kind(comparison) == KIND_LOOP)
-        available &= ~BIT(MEASURE_SELF);
-    return available & BIT(MEASURE_SELF) || !available ? BIT(MEASURE_SELF) | BIT(MEASURE_RUN)
-           : available & BIT(MEASURE_TOTAL)            ? BIT(MEASURE_TOTAL) | BIT(MEASURE_RUN)
-                                                       : available;
+    const MeasureSet usual = measure_bit(MEASURE_SELF) | measure_bit(MEASURE_RUN);
+    if (run_set_routine_kind(set) != KIND_LOOP && has_measure(set, MEASURE_SELF))
+        return usual;
+    if (has_measure(set, MEASURE_TOTAL))
+        return measure_bit(MEASURE_TOTAL) | measure_bit(MEASURE_RUN);
+
+    MeasureSet counts = 0;
+    if (has_measure(set, MEASURE_CALLS))
+        counts |= measure_bit(MEASURE_CALLS);
+    if (has_measure(set, MEASURE_LINES))
+        counts |= measure_bit(MEASURE_LINES);
+    /* For runs that have nothing, the usual measures give the message that says what is missing. */
+    return counts ? counts : usual;
 }
 
-static unsigned measures_in_use(const Rules *rules)
+static bool check_measures_fit(const RunSet *set, const Rules *rules, GError **error)
 {
-    unsigned measures = (unsigned)rules->defaults.values[SETTING_METRIC];
-    for (guint i = 0; i < rules->rules->len; i++) {
-        measures |= (unsigned)g_array_index(rules->rules, Rule, i).settings.values[SETTING_METRIC] &
-                    ~BIT(MEASURE_RUN);
+    const MeasureSet measures = rules_measures(rules);
+    if (set->selection->focus && measures_hold(measures, MEASURE_LINES)) {
+        return fail(error, ERROR_USAGE,
+                    "--focus follows call paths, which line counts do not have; --match filters by name");
     }
-    return measures;
+    const bool *given = rules->whole_run.given;
+    const bool whole_run_has_floors = given[SETTING_MAX_REGRESSION] || given[SETTING_MIN_TIME];
+    if (whole_run_has_floors && !measures_hold(measures, MEASURE_RUN)) {
+        document_warn(set->document,
+                      "%s: the floors of [whole run] check nothing, as `run` is not among the metrics",
+                      rules->path);
+    }
+    return true;
 }
 
-/* A budget must find its routine on the new side: one that was renamed would otherwise escape it. */
-static bool rule_is_used(const Judge *judge, const Aligned *aligned, const Rule *rule, bool *heeded)
+/* How the chance of a false alarm is shared out. */
+typedef struct {
+    double whole_run;
+    double each_measure; /* of items */
+} Chances;
+
+static Chances share_chances(const RunSet *set, MeasureSet of_items, bool checks_whole_run)
 {
-    const Comparison *comparison = judge->comparison;
-    bool used = false;
-    const bool budget = settings_have_budget(&rule->settings);
-    for (Id item = 1; aligned && item <= aligned->last && !(budget && aligned->kind == KIND_LINE_COUNT);
-         item++) {
-        const ItemKey *key = &catalog_item(comparison->catalog, aligned->kind, item)->key;
-        if ((side_has(comparison, aligned, item, SIDE_NEW) ||
-             (!budget && side_has(comparison, aligned, item, SIDE_BASE))) &&
-            rule_matches(rule, catalog_routine(comparison->catalog, key->routine),
-                         catalog_text(comparison->catalog, key->file))) {
-            Settings settings;
-            used = true;
-            *heeded = rule->settings.values[SETTING_IGNORE] != 0 ||
-                      judge_settings(judge, aligned->kind, item, &settings);
-            if (*heeded)
-                break;
-        }
+    int tested = 0;
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        if (measures_hold(of_items, measure) && !measure_is_exact(set, measure))
+            tested++;
     }
-    return used;
+    double whole_run_part = 0;
+    if (checks_whole_run)
+        whole_run_part = tested > 0 ? WHOLE_RUN_PART : 1;
+    return (Chances){.whole_run = FALSE_ALARM_CHANCE * whole_run_part,
+                     .each_measure = FALSE_ALARM_CHANCE * (1 - whole_run_part) / MAX(tested, 1)};
 }
 
-static bool check_rules_match(const Judge *judge, GError **error)
+static bool assess_changes(Assessment *assessment, GError **error)
 {
-    Comparison *comparison = judge->comparison;
-    const Rules *rules = judge->rules;
-    const Aligned *routines = comparison_align(comparison, comparison_routine_kind(comparison), error);
-    const Aligned *lines = NULL;
-    if (!routines || (measures_in_use(rules) & BIT(MEASURE_LINES) &&
-                      !(lines = comparison_align(comparison, KIND_LINE_COUNT, error))))
-        return false;
-    for (guint i = 0; i < rules->rules->len; i++) {
-        const Rule *rule = &g_array_index(rules->rules, Rule, i);
-        bool heeded = false;
-        bool used = rule_is_used(judge, routines, rule, &heeded);
-        used |= !heeded && rule_is_used(judge, lines, rule, &heeded);
-        if (!pattern_check(rule->pattern, error))
+    const RunSet *set = assessment->set;
+    const MeasureSet measures = rules_measures(assessment->rules);
+    const MeasureSet of_items = measures & ~measure_bit(MEASURE_RUN);
+    const bool checks_whole_run =
+        measures_hold(measures, MEASURE_RUN) && !rules_for_whole_run(assessment->rules).ignore;
+    const Chances chances = share_chances(set, of_items, checks_whole_run);
+
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        if (!measures_hold(of_items, measure))
+            continue;
+        if (!assess_items(assessment, measure_kind(set, measure), measure, chances.each_measure, error))
             return false;
-        if (!used && rule->settings.values[SETTING_OPTIONAL] == 0) {
-            return fail(error, ERROR_USAGE,
-                        "%s:%u: the pattern '%s' matches no routine%s; correct it, or add `optional = true` "
-                        "to the rule",
-                        rules->path, rule->line, pattern_expression(rule->pattern),
-                        settings_have_budget(&rule->settings) ? " of the new run" : "");
-        }
-        if (used && !heeded) {
-            document_warn(comparison->document,
-                          "%s:%u: the rule checks nothing: all that '%s' matches is ignored or filtered out",
-                          rules->path, rule->line, pattern_expression(rule->pattern));
-        }
     }
+    /* Someone who filters means those routines, and the whole run does not stand in for them. */
+    const bool filters_items = of_items && (selection_filters(set->selection) || set->selection->focus);
+    if (assessment->findings->len == 0 && (filters_items || !checks_whole_run))
+        return fail(error, ERROR_USAGE, "the filters and rules leave nothing to check");
+
+    if (!checks_whole_run)
+        return true;
+    if (!assessment->whole_times)
+        return fail(error, ERROR_NO_DATA, "not all of these runs record time; choose another --metric");
+    assess_whole_run(assessment, chances.whole_run);
     return true;
 }
 
 /* One misspelt name in a list would leave its routine unguarded while the others pass. */
-static bool check_lists_match(const Comparison *comparison, GError **error)
+static bool check_lists_match(const RunSet *set, GError **error)
 {
-    g_autofree char *unmatched = selection_unmatched(comparison->selection, comparison->catalog);
-    return !unmatched || fail(error, ERROR_USAGE,
-                              "%s matches nothing in these runs; correct it, or take it out", unmatched);
-}
-
-static bool judge_changes(Judge *judge, GError **error)
-{
-    const Comparison *comparison = judge->comparison;
-    const unsigned measures = measures_in_use(judge->rules);
-    const bool whole_run =
-        measures & BIT(MEASURE_RUN) && rules_for_whole_run(judge->rules).values[SETTING_IGNORE] == 0;
-    const unsigned exact =
-        BIT(MEASURE_LINES) | (comparison_flagged(comparison, RUN_LOSSY_CALLS) ? 0 : BIT(MEASURE_CALLS));
-    const int tested = __builtin_popcount(measures & ~exact & ~BIT(MEASURE_RUN));
-    const double whole_part = !whole_run ? 0 : tested ? WHOLE_RUN_PART : 1;
-    for (Measure measure = 0; measure < MEASURE_RUN; measure++) {
-        if (measures & BIT(measure) &&
-            !judge_items(judge, kind_for(comparison, measure), measure,
-                         FALSE_ALARM_CHANCE * (1 - whole_part) / MAX(tested, 1), error))
-            return false;
-    }
-    if (judge->findings->len == 0 &&
-        (measures & ~BIT(MEASURE_RUN)
-             ? selection_filters(comparison->selection) || comparison->selection->focus || !whole_run
-             : !whole_run))
-        return fail(error, ERROR_USAGE, "the filters and rules leave nothing to check");
-    if (whole_run && !judge->whole)
-        return fail(error, ERROR_NO_DATA, "not all of these runs record time; choose another --metric");
-    if (whole_run)
-        judge_whole_run(judge, FALSE_ALARM_CHANCE * whole_part);
+    g_autofree char *unmatched = selection_unmatched(set->selection, set->catalog);
+    if (unmatched)
+        return fail(error, ERROR_USAGE, "%s matches nothing in these runs; correct it, or take it out",
+                    unmatched);
     return true;
 }
 
-/* Finding nothing means little if the runs could hardly have shown anything. */
-static void doubt_a_pass(Judge *judge)
+static bool compared_a_time(const GArray *findings)
 {
-    const Design *design = &judge->design;
-    Finding *whole = NULL;
-    bool timed = false;
-    for (guint i = 0; i < judge->findings->len; i++) {
-        Finding *finding = judge_finding(judge, i);
-        if (finding->verdict == VERDICT_REGRESSION)
-            return;
-        timed |= !finding->budget && measure_is_time(finding->measure);
-        whole = !finding->budget && finding->measure == MEASURE_RUN ? finding : whole;
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings_at(findings, i);
+        if (!finding->is_budget && measure_is_time(finding->measure))
+            return true;
     }
-    const bool partial = comparison_flagged(judge->comparison, RUN_PARTIAL);
-    const bool blind =
-        timed && judge->whole &&
-        (judge->heaviest
-             ? judge->detectable > TRIPLING
-             : side_mean(design, judge->whole, SIDE_BASE) + side_mean(design, judge->whole, SIDE_NEW) == 0);
-    if ((!partial && !blind) || (whole && whole->verdict == VERDICT_INCONCLUSIVE))
+    return false;
+}
+
+/* Why the runs could hardly have shown a regression, or DOUBT_NONE. */
+static Doubt doubt_about_runs(const Assessment *assessment)
+{
+    if (run_set_has_flag(assessment->set, RUN_PARTIAL))
+        return DOUBT_PARTIAL;
+    if (!assessment->whole_times || !compared_a_time(assessment->findings))
+        return DOUBT_NONE;
+    if (assessment->sensitivity.routine)
+        return sensitivity_is_too_low(&assessment->sensitivity) ? DOUBT_FEW_SAMPLES : DOUBT_NONE;
+    const bool saw_time =
+        assessment_whole_time(assessment, SIDE_BASE) > 0 || assessment_whole_time(assessment, SIDE_NEW) > 0;
+    return saw_time ? DOUBT_NONE : DOUBT_NO_TIME;
+}
+
+/* Adds it if the whole run was not assessed. */
+static Finding *whole_run_finding(Assessment *assessment)
+{
+    GArray *findings = assessment->findings;
+    for (guint i = 0; i < findings->len; i++) {
+        Finding *finding = findings_at(findings, i);
+        if (finding->measure == MEASURE_RUN && !finding->is_budget)
+            return finding;
+    }
+    const Finding added = finding_for_whole_run(assessment_whole_time(assessment, SIDE_BASE),
+                                                assessment_whole_time(assessment, SIDE_NEW));
+    g_array_append_val(findings, added);
+    return findings_at(findings, findings->len - 1);
+}
+
+/* Finding nothing means little if the runs could hardly have shown anything. */
+static void doubt_a_pass(Assessment *assessment)
+{
+    if (findings_count_verdict(assessment->findings, VERDICT_REGRESSION) > 0)
         return;
-    if (!whole) {
-        const Finding finding = {.base = judge->whole ? side_mean(design, judge->whole, SIDE_BASE) : 0,
-                                 .new = judge->whole ? side_mean(design, judge->whole, SIDE_NEW) : 0,
-                                 .adjusted = NAN,
-                                 .p_value = NAN,
-                                 .limit = NAN,
-                                 .measure = MEASURE_RUN};
-        g_array_append_val(judge->findings, finding);
-        whole = judge_finding(judge, judge->findings->len - 1);
-    }
-    whole->verdict = VERDICT_INCONCLUSIVE;
-    whole->doubt = partial ? DOUBT_PARTIAL : judge->heaviest ? DOUBT_FEW_SAMPLES : DOUBT_NO_TIME;
-    whole->runs_needed = partial ? 0 : judge->runs_to_see_doubling;
+    const Doubt doubt = doubt_about_runs(assessment);
+    if (doubt == DOUBT_NONE)
+        return;
+    Finding *whole_run = whole_run_finding(assessment);
+    if (whole_run->verdict == VERDICT_INCONCLUSIVE)
+        return;
+    const unsigned runs = doubt == DOUBT_FEW_SAMPLES ? assessment->sensitivity.runs_to_see_doubling : 0;
+    finding_set_inconclusive(whole_run, doubt, runs);
 }
 
 /* A program that stops at a wrong argument or a missing input looks like a great improvement. */
-static void warn_of_short_run(const Judge *judge)
+static void warn_of_short_run(const Assessment *assessment)
 {
-    if (judge->whole && side_mean(&judge->design, judge->whole, SIDE_NEW) <
-                            SUSPICIOUSLY_SHORT * side_mean(&judge->design, judge->whole, SIDE_BASE)) {
-        document_warn(
-            judge->comparison->document,
-            "the new run took under %.0f%% of the baseline's time; make sure that it did the same work",
-            100 * SUSPICIOUSLY_SHORT);
+    const double base = assessment_whole_time(assessment, SIDE_BASE);
+    if (assessment_whole_time(assessment, SIDE_NEW) < SUSPICIOUSLY_SHORT * base) {
+        document_warn(assessment->set->document,
+                      "the new run took under %s of the baseline's time; make sure that it did the same work",
+                      percent_words(100 * SUSPICIOUSLY_SHORT, 0).text);
     }
 }
 
-static guint count_down_to(const Judge *judge, Verdict verdict)
+static bool assess_everything(Assessment *assessment, GError **error)
 {
-    guint count = 0;
-    while (count < judge->findings->len && judge_finding(judge, count)->verdict <= verdict)
-        count++;
-    return count;
-}
-
-static void say_verdict(const Judge *judge, Verdict verdict)
-{
-    const Comparison *comparison = judge->comparison;
-    const bool compared = comparison->runs[SIDE_BASE] > 0;
-    const guint count = verdict == VERDICT_UNCHANGED ? 0 : count_down_to(judge, verdict);
-    g_autoptr(Namer) namer = namer_create(comparison);
-    g_autoptr(GPtrArray) named = g_ptr_array_new();
-    g_autoptr(GString) title = g_string_new(verdict == VERDICT_REGRESSION     ? "Regression"
-                                            : verdict == VERDICT_INCONCLUSIVE ? "Inconclusive"
-                                            : compared                        ? "No regression"
-                                                       : "No baseline: nothing was compared");
-    for (guint i = 0; i < count && named->len <= NAMED_IN_TITLE; i++) {
-        const char *label = namer_label(namer, judge_finding(judge, i)->kind, judge_finding(judge, i)->item);
-        if (g_ptr_array_find_with_equal_func(named, label, g_str_equal, NULL) ||
-            (named->len && !judge_finding(judge, i)->item))
-            continue;
-        g_ptr_array_add(named, (gpointer)label);
-        g_string_append_printf(title, "%s %s", named->len == 1 ? ":" : ",",
-                               named->len > NAMED_IN_TITLE ? "and more" : label);
-    }
-    document_say(comparison->document, "%s", title->str);
-    json_object_set_new(comparison->document->properties, "verdict",
-                        json_string(verdict != VERDICT_UNCHANGED ? verdict_names[verdict]
-                                    : compared                   ? "pass"
-                                                                 : "no baseline"));
-}
-
-static void say_scope(const Judge *judge)
-{
-    const Comparison *comparison = judge->comparison;
-    guint counts[MEASURE_COUNT] = {0}, budgets = 0;
-    for (guint i = 0; i < judge->findings->len; i++)
-        ++*(judge_finding(judge, i)->budget ? &budgets : &counts[judge_finding(judge, i)->measure]);
-    g_autoptr(GString) line = g_string_new(NULL);
-    for (Measure measure = 0; measure < MEASURE_RUN; measure++) {
-        if (counts[measure]) {
-            g_string_append_printf(line, ", %s of %u %s%s",
-                                   measure == MEASURE_IMBALANCE ? "imbalance" : measure_title(measure),
-                                   counts[measure],
-                                   measure == MEASURE_LINES                     ? "line"
-                                   : kind_for(comparison, measure) == KIND_LOOP ? "loop"
-                                                                                : "routine",
-                                   plural(counts[measure]));
-        }
-    }
-    if (counts[MEASURE_RUN] && judge->whole)
-        g_string_append_printf(line, ", the whole run's %s", judge->whole_statistic);
-    if (budgets)
-        g_string_append_printf(line, ", %u budget%s", budgets, plural(budgets));
-    if (line->len)
-        document_say(comparison->document, "Checked%s.", line->str + 1);
-    if (!judge->heaviest || count_down_to(judge, VERDICT_REGRESSION) || judge->detectable > TRIPLING)
-        return;
-    g_autoptr(Namer) namer = namer_create(comparison);
-    const double floor = (double)judge->rules->defaults.values[SETTING_MAX_REGRESSION];
-    if (judge->detectable > floor) {
-        document_say(
-            comparison->document,
-            "These runs would show a slowdown of %.0f%% in %s, the heaviest; smaller ones need more runs.",
-            ceil(100 * judge->detectable),
-            namer_label(namer, comparison_routine_kind(comparison), judge->heaviest));
-    }
-}
-
-/* People see only what changed by enough to matter; programs see all but the lines that did not. */
-static bool is_shown(const Judge *judge, const Finding *finding)
-{
-    if (!judge->comparison->selection->for_people) {
-        return finding->verdict != VERDICT_UNCHANGED || finding->measure != MEASURE_LINES ||
-               finding->new != finding->base;
-    }
-    if (finding->verdict != VERDICT_NEW && finding->verdict != VERDICT_GONE)
-        return finding->verdict != VERDICT_UNCHANGED || finding->measure == MEASURE_RUN;
-    return !measure_is_time(finding->measure) || finding->p_value < FALSE_ALARM_CHANCE ||
-           isnan(finding->p_value);
-}
-
-static bool add_tables(Judge *judge, GError **error)
-{
-    const Selection *selection = judge->comparison->selection;
-    guint count = 0;
-    for (guint i = 0; i < judge->findings->len; i++) {
-        if (is_shown(judge, judge_finding(judge, i)))
-            *judge_finding(judge, count++) = *judge_finding(judge, i);
-    }
-    g_array_set_size(judge->findings, count);
-    const guint shown = count_within_item_limit(judge, count);
-    g_autoptr(GPtrArray) explanations = explain_findings(
-        judge, MIN(MIN(shown, MOST_EXPLAINED), count_down_to(judge, VERDICT_INCONCLUSIVE)), error);
-    if (!explanations)
+    const bool has_base = comparison_has_base(assessment->comparison);
+    if (!check_rule_usage(assessment, error))
         return false;
-    Table *table = tabulate_findings(judge, shown, explanations);
-    if (table && shown < count) {
-        table->left_out = g_strdup_printf("%u more finding%s left out; --item all shows every one.",
-                                          count - shown, count - shown == 1 ? " is" : "s are");
+    if (has_base) {
+        if (!assess_changes(assessment, error))
+            return false;
+        if (!check_lists_match(assessment->set, error))
+            return false;
     }
-    return selection_check(selection, error);
+    if (!assess_budgets(assessment, error))
+        return false;
+    if (!rules_check_patterns(assessment->rules, error))
+        return false;
+    if (has_base) {
+        doubt_a_pass(assessment);
+        warn_of_short_run(assessment);
+    }
+    return true;
+}
+
+static Verdict overall_verdict(const GArray *findings)
+{
+    if (findings_count_verdict(findings, VERDICT_REGRESSION) > 0)
+        return VERDICT_REGRESSION;
+    if (findings_count_verdict(findings, VERDICT_INCONCLUSIVE) > 0)
+        return VERDICT_INCONCLUSIVE;
+    return VERDICT_UNCHANGED;
 }
 
 bool check_runs(Comparison *comparison, Rules *rules, bool same_machine, Verdict *verdict, GError **error)
 {
-    if (!setting_given(&rules->defaults, SETTING_METRIC))
-        settings_set(&rules->defaults, SETTING_METRIC, default_measures(comparison));
-    if (comparison->selection->focus && measures_in_use(rules) & BIT(MEASURE_LINES)) {
-        return fail(error, ERROR_USAGE,
-                    "--focus follows call paths, which line counts do not have; --match filters by name");
-    }
-    if (rules->whole_run.given & (BIT(SETTING_MAX_REGRESSION) | BIT(SETTING_MIN_TIME)) &&
-        !(measures_in_use(rules) & BIT(MEASURE_RUN))) {
-        document_warn(comparison->document,
-                      "%s: the floors of [whole run] check nothing, as `run` is not among the metrics",
-                      rules->path);
-    }
-    const bool compared = comparison->runs[SIDE_BASE] > 0;
-    g_autoptr(Judge) judge = judge_create(comparison, rules, same_machine, error);
-    if (!judge || (rules->rules->len && !check_rules_match(judge, error)) ||
-        (compared && (!judge_changes(judge, error) || !check_lists_match(comparison, error))) ||
-        !judge_budgets(judge, error))
+    if (!rules->defaults.measures)
+        rules->defaults.measures = default_measures(comparison->set);
+    if (!check_measures_fit(comparison->set, rules, error))
         return false;
-    for (guint i = 0; i < rules->rules->len; i++) {
-        if (!pattern_check(g_array_index(rules->rules, Rule, i).pattern, error))
-            return false;
-    }
-    if (compared) {
-        doubt_a_pass(judge);
-        warn_of_short_run(judge);
-    }
-    judge_sort(judge, true);
-    *verdict =
-        count_down_to(judge, VERDICT_INCONCLUSIVE) ? judge_finding(judge, 0)->verdict : VERDICT_UNCHANGED;
-    say_verdict(judge, *verdict);
-    comparison_describe(comparison);
-    say_scope(judge);
-    describe_judgement(judge);
-    json_object_set_new(comparison->document->properties, "detectable_change",
-                        judge->heaviest && isfinite(judge->detectable) ? json_real(100 * judge->detectable)
-                                                                       : json_null());
-    json_object_set_new(
-        comparison->document->properties, "source_root",
-        json_text(dictionary_get(side_newest(comparison, SIDE_NEW)->run->facts, FACT_SOURCE_ROOT)));
-    return add_tables(judge, error);
+    g_autoptr(Assessment) assessment = assessment_create(comparison, rules, same_machine, error);
+    if (!assessment)
+        return false;
+    if (!assess_everything(assessment, error))
+        return false;
+    *verdict = overall_verdict(assessment->findings);
+    if (!check_report(assessment, *verdict, error))
+        return false;
+    return selection_check(comparison->set->selection, error);
 }

@@ -1,7 +1,7 @@
 /* `profkit check`: the regression gate. */
 #pragma once
 
-#include "lib/compare/findings.h"
+#include "lib/compare/assessment.h"
 
 /* Adds the header and tables to the comparison's document, and sets *verdict to regression, inconclusive or
  * unchanged. Without a baseline only budgets apply. If the rules' defaults name no metric, they gain those

@@ -2,15 +2,20 @@
 
 #include "lib/report/depict.h"
 
-static void add_run(Picture *picture, const Picture *run, Side side)
+#define COLOUR_REMARK \
+    "Colour is the change in a path's total time, noise included; the table has the verdicts."
+
+/* The picture of a single run has its times on the new side. */
+static void add_frames(Picture *picture, const Picture *of_run, Side side)
 {
-    g_autoptr(Matching) matching = matching_create(run->catalog, picture->catalog);
-    g_autofree Id *twins = matching_items(matching, KIND_PATH);
+    g_autoptr(Matching) matching = matching_create(of_run->catalog, picture->catalog);
+    g_autofree Id *shared_ids = matching_items(matching, KIND_PATH);
     picture_follow_catalog(picture);
-    for (Id id = 0; id < run->frames->len; id++) {
-        Frame *twin = picture_frame(picture, twins[id]);
-        figure_add(&twin->self[side], picture_frame(run, id)->self[SIDE_NEW]);
-        figure_add(&twin->total[side], picture_frame(run, id)->total[SIDE_NEW]);
+    for (Id id = 0; id < of_run->frames->len; id++) {
+        const Frame *own = picture_frame(of_run, id);
+        Frame *shared = picture_frame(picture, shared_ids[id]);
+        figure_add(&shared->self[side], own->self[SIDE_NEW]);
+        figure_add(&shared->total[side], own->total[SIDE_NEW]);
     }
     picture->runs[side]++;
 }
@@ -24,24 +29,32 @@ static void add_base_remarks(Picture *picture, const Picture *base)
     }
 }
 
+static bool add_older_run(Picture *picture, const Comparison *comparison, guint run, GError **error)
+{
+    g_autoptr(Picture) of_run = depict(run_set_at(comparison->set, run)->view, PICTURE_TREE, error);
+    if (!of_run)
+        return false;
+    const Side side = run < comparison->sides[SIDE_NEW].first ? SIDE_BASE : SIDE_NEW;
+    add_frames(picture, of_run, side);
+    if (side == SIDE_BASE && run == comparison_newest(comparison, SIDE_BASE))
+        add_base_remarks(picture, of_run);
+    return true;
+}
+
 Picture *depict_change(const Comparison *comparison, GError **error)
 {
-    const guint newest = side_end(comparison, SIDE_NEW) - 1, first_new = side_start(comparison, SIDE_NEW);
-    const unsigned tree = comparison_knows(comparison, KIND_ROUTINE, SLOT_SELF) ? PICTURE_TREE : 0;
-    g_autoptr(Picture) picture = depict(comparison_view(comparison, newest), tree | PICTURE_ARCS, error);
-    if (!picture || !tree)
-        return g_steal_pointer(&picture);
-    for (guint run = newest; run-- > 0;) {
-        g_autoptr(Picture) other = depict(comparison_view(comparison, run), PICTURE_TREE, error);
-        if (!other)
+    const View *newest = run_set_newest(comparison->set)->view;
+    if (!run_set_knows(comparison->set, KIND_ROUTINE, SLOT_SELF))
+        return depict(newest, PICTURE_ARCS, error);
+
+    g_autoptr(Picture) picture = depict(newest, PICTURE_TREE | PICTURE_ARCS, error);
+    if (!picture)
+        return NULL;
+    for (guint left = run_set_count(comparison->set) - 1; left > 0; left--) {
+        if (!add_older_run(picture, comparison, left - 1, error))
             return NULL;
-        add_run(picture, other, run < first_new ? SIDE_BASE : SIDE_NEW);
-        if (run + 1 == first_new)
-            add_base_remarks(picture, other);
     }
-    g_ptr_array_add(
-        picture->path_remarks,
-        g_strdup("Colour is the change in a path's total time, noise included; the table has the verdicts."));
+    g_ptr_array_add(picture->path_remarks, g_strdup(COLOUR_REMARK));
     picture_finish(picture);
     return g_steal_pointer(&picture);
 }

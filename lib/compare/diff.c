@@ -1,122 +1,145 @@
 #include "lib/compare/diff.h"
 
+#include "lib/compare/assess_items.h"
 #include "lib/compare/finding_table.h"
 #include "lib/util/plural.h"
 
 #include <math.h>
 
-static Kind kind_for(const Comparison *comparison, DiffRows rows, Measure measure)
+static bool rows_have_measure(DiffRows rows, Measure measure)
 {
-    return measure == MEASURE_LINES || (rows == DIFF_BY_LINE && measure == MEASURE_CALLS) ? KIND_LINE_COUNT
-           : rows == DIFF_BY_LINE                                                         ? KIND_LINE
-           : rows == DIFF_BY_PATH                                                         ? KIND_PATH
-                                  : comparison_routine_kind(comparison);
+    switch (measure) {
+    case MEASURE_TOTAL:
+        return rows != DIFF_BY_LINE;
+    case MEASURE_LINES:
+        return rows != DIFF_BY_PATH;
+    case MEASURE_IMBALANCE:
+        return rows == DIFF_BY_ROUTINE;
+    default:
+        return true;
+    }
 }
 
-static Measure default_measure(const Comparison *comparison, DiffRows rows)
+static Kind kind_of_rows(const RunSet *set, DiffRows rows, Measure measure)
 {
-    static const Measure choices[][4] = {
-        [DIFF_BY_ROUTINE] = {MEASURE_SELF, MEASURE_TOTAL, MEASURE_CALLS, MEASURE_LINES},
-        [DIFF_BY_PATH] = {MEASURE_SELF, MEASURE_TOTAL, MEASURE_CALLS},
-        [DIFF_BY_LINE] = {MEASURE_SELF, MEASURE_LINES},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(choices[rows]); i++) {
-        const Measure measure = choices[rows][i];
-        const Kind kind = kind_for(comparison, rows, measure);
-        if (measure_available(comparison, measure, kind, NULL))
-            return kind == KIND_LOOP && measure == MEASURE_SELF ? MEASURE_TOTAL : measure;
+    if (rows == DIFF_BY_LINE)
+        return measure_is_count(measure) ? KIND_LINE_COUNT : KIND_LINE;
+    if (rows == DIFF_BY_PATH)
+        return KIND_PATH;
+    return measure_kind(set, measure);
+}
+
+static Measure default_measure(const RunSet *set, DiffRows rows)
+{
+    static const Measure preferred[] = {MEASURE_SELF, MEASURE_TOTAL, MEASURE_CALLS, MEASURE_LINES};
+    for (size_t i = 0; i < G_N_ELEMENTS(preferred); i++) {
+        const Measure measure = preferred[i];
+        const Kind kind = kind_of_rows(set, rows, measure);
+        const bool loops_lack_it = kind == KIND_LOOP && measure == MEASURE_SELF;
+        if (!loops_lack_it && rows_have_measure(rows, measure) && measure_available(set, measure, kind, NULL))
+            return measure;
     }
     return MEASURE_SELF;
 }
 
-/* People are spared the rows that are exactly as they were: moves those to the end, and counts the others. */
-static guint count_changed(Judge *judge)
+static Measure choose_measure(const RunSet *set, DiffRows rows, MeasureSet asked)
 {
-    guint changed = 0;
-    for (guint i = 0; i < judge->findings->len; i++) {
-        const Finding finding = *judge_finding(judge, i);
-        if (finding.new == finding.base && finding.verdict == VERDICT_UNCHANGED)
-            continue;
-        *judge_finding(judge, i) = *judge_finding(judge, changed);
-        *judge_finding(judge, changed++) = finding;
-    }
-    return changed;
+    const Measure measure = asked ? measures_first(asked) : default_measure(set, rows);
+    /* The calls of a line are its executions. */
+    return rows == DIFF_BY_LINE && measure == MEASURE_CALLS ? MEASURE_LINES : measure;
 }
 
-static void add_table(Judge *judge, const Aligned *aligned)
+static void say_whole_run(const Assessment *assessment)
 {
-    Document *document = judge->comparison->document;
-    const guint count =
-        judge->comparison->selection->for_people ? count_changed(judge) : judge->findings->len;
-    const guint shown = count_within_item_limit(judge, count), same = judge->findings->len - count;
-    Table *table = tabulate_findings(judge, shown, NULL);
+    const RunSet *set = assessment->set;
+    const double base = assessment_whole_time(assessment, SIDE_BASE);
+    const double new = assessment_whole_time(assessment, SIDE_NEW);
+    const double change = percent_change(base, new);
+
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "Whole run (%s): %s to %s", assessment->whole_statistic,
+                    measure_words(set, MEASURE_RUN, base).text, measure_words(set, MEASURE_RUN, new).text);
+    if (isfinite(change)) {
+        g_string_append(line, " (");
+        append_signed_number(line, change, 1);
+        g_string_append(line, "%)");
+    }
+    document_say(set->document, "%s", line->str);
+
+    json_t *whole_run = json_object();
+    json_object_set_new(whole_run, "statistic", json_string(assessment->whole_statistic));
+    json_object_set_new(whole_run, "base", json_real(measure_data_value(set, MEASURE_RUN, base)));
+    json_object_set_new(whole_run, "new", json_real(measure_data_value(set, MEASURE_RUN, new)));
+    json_object_set_new(set->document->properties, "whole_run", whole_run);
+}
+
+static void add_table(Assessment *assessment, const Alignment *alignment)
+{
+    const RunSet *set = assessment->set;
+    GArray *findings = assessment->findings;
+    const guint all = findings->len;
+    if (set->selection->for_people)
+        findings_filter(findings, finding_has_changed);
+    const guint same = all - findings->len;
+    const guint shown = findings_within_limit(findings, set->selection->items);
+    const guint left_out = findings->len - shown;
+
+    g_autoptr(ItemLabels) labels = item_labels_create(set);
+    Table *table = tabulate_findings(assessment, labels, shown, NULL);
     if (!table) {
-        document_say(document, same ? "No figure differs." : "Nothing matches the filters.");
+        document_say(set->document, same > 0 ? "No figure differs." : "Nothing matches the filters.");
         return;
     }
-    if (shown < count) {
-        table->left_out = g_strdup_printf("%u smaller change%s left out; --item all shows every one.",
-                                          count - shown, count - shown == 1 ? " is" : "s are");
+    if (left_out > 0) {
+        table->left_out = g_strdup_printf("%u smaller %s left out; --item all shows every one.", left_out,
+                                          left_out == 1 ? "change is" : "changes are");
     }
-    if (same)
+    if (same > 0)
         table_remark(table, "%u other%s did not change at all.", same, plural(same));
-    if (aligned->estimated) {
-        table_remark(table, "Estimated: the runs record calls, not paths, so a routine's time is shared "
-                            "among its callers by their calls.");
+    if (alignment->capped) {
+        document_warn(set->document,
+                      "estimates stop at the heaviest paths, so a light path may seem new or gone");
     }
-    if (aligned->capped)
-        document_warn(document, "estimates stop at the heaviest paths, so a light path may seem new or gone");
 }
 
-static void say_whole_run(const Judge *judge)
+/* `check` may call a new item a regression; here the table says more by calling it new. */
+static void mark_new_items(GArray *findings)
 {
-    const Comparison *comparison = judge->comparison;
-    const Finding whole = {.base = side_mean(&judge->design, judge->whole, SIDE_BASE),
-                           .new = side_mean(&judge->design, judge->whole, SIDE_NEW)};
-    g_autofree char *change = isfinite(finding_change(&whole))
-                                  ? g_strdup_printf(" (%+.1f%%)", finding_change(&whole))
-                                  : g_strdup("");
-    const double scale = (double)unit_data_scale(comparison->document->unit);
-    document_say(comparison->document, "Whole run (%s): %s to %s%s", judge->whole_statistic,
-                 measure_words(comparison, MEASURE_RUN, whole.base).text,
-                 measure_words(comparison, MEASURE_RUN, whole.new).text, change);
-    json_object_set_new(comparison->document->properties, "whole_run",
-                        json_pack("{ss sf sf}", "statistic", judge->whole_statistic, "base",
-                                  (double)whole.base / scale, "new", (double)whole.new / scale));
+    for (guint i = 0; i < findings->len; i++) {
+        Finding *finding = findings_at(findings, i);
+        if (finding->appeared)
+            finding->verdict = VERDICT_NEW;
+    }
 }
 
 bool diff_runs(Comparison *comparison, DiffRows rows, Rules *rules, bool same_machine, GError **error)
 {
+    const RunSet *set = comparison->set;
     Settings *defaults = &rules->defaults;
-    const unsigned asked = (unsigned)defaults->values[SETTING_METRIC];
-    Measure measure = asked ? (Measure)g_bit_nth_lsf(asked, -1) : default_measure(comparison, rows);
-    const Kind kind = kind_for(comparison, rows, measure);
-    measure = kind == KIND_LINE_COUNT ? MEASURE_LINES : measure;
-    if ((measure == MEASURE_IMBALANCE && rows != DIFF_BY_ROUTINE) ||
-        (measure == MEASURE_LINES && rows == DIFF_BY_PATH) ||
-        (measure == MEASURE_TOTAL && rows == DIFF_BY_LINE))
-        return fail(error, ERROR_USAGE, "--metric %s does not go with that --by", measure_names[measure]);
-    if (comparison->selection->focus && (kind == KIND_LINE || kind == KIND_LINE_COUNT || kind == KIND_LOOP)) {
+    const Measure measure = choose_measure(set, rows, defaults->measures);
+    if (!rows_have_measure(rows, measure))
+        return fail(error, ERROR_USAGE, "--metric %s does not go with that --by", measure_name(measure));
+    const Kind kind = kind_of_rows(set, rows, measure);
+    if (set->selection->focus && kind != KIND_ROUTINE && kind != KIND_PATH) {
         return fail(error, ERROR_USAGE,
                     "--focus follows call paths, which %s do not have; --match filters by name",
                     kind_info(kind)->name);
     }
-    settings_set(defaults, SETTING_METRIC, 1U << measure);
-    if (measure_slot(measure, kind) == SLOT_CALLS && !setting_given(defaults, SETTING_MAX_REGRESSION))
-        settings_set(defaults, SETTING_MAX_REGRESSION, 0);
+    defaults->measures = measure_bit(measure);
+    defaults->max_regression = settings_floor_for_listing(defaults, measure);
 
-    g_autoptr(Judge) judge = judge_create(comparison, rules, same_machine, error);
-    if (!judge || !judge_items(judge, kind, measure, FALSE_ALARM_CHANCE, error))
+    g_autoptr(Assessment) assessment = assessment_create(comparison, rules, same_machine, error);
+    if (!assessment)
         return false;
-    for (guint i = 0; i < judge->findings->len; i++) {
-        if (judge_finding(judge, i)->appeared)
-            judge_finding(judge, i)->verdict = VERDICT_NEW;
-    }
-    judge_sort(judge, false);
+    if (!assess_items(assessment, kind, measure, FALSE_ALARM_CHANCE, error))
+        return false;
+    mark_new_items(assessment->findings);
+    findings_sort(assessment->findings, set->catalog, ORDER_BY_CHANGE);
+
     comparison_describe(comparison);
-    if (judge->whole)
-        say_whole_run(judge);
-    describe_judgement(judge);
-    add_table(judge, comparison->aligned[kind]);
+    if (assessment->whole_times)
+        say_whole_run(assessment);
+    assessment_describe(assessment);
+    add_table(assessment, comparison->alignments[kind]);
     return true;
 }

@@ -1,7 +1,7 @@
 /* `profkit diff`: every change between two sides, the largest first. */
 #pragma once
 
-#include "lib/compare/findings.h"
+#include "lib/compare/assessment.h"
 
 typedef enum { DIFF_BY_ROUTINE, DIFF_BY_PATH, DIFF_BY_LINE } DiffRows;
 

@@ -1,306 +1,340 @@
 #include "lib/compare/finding_table.h"
 
-#include "lib/source/path.h"
-#include "lib/util/limits.h"
+#include "lib/compare/line_matching.h"
 
 #include <math.h>
 
-#define SPEED_WORTH_SAYING 0.05
+typedef struct {
+    const RunSet *set;
+    const Finding *finding;
+    const Item *item;        /* NULL for the whole run */
+    const Routine *routine;  /* may be NULL */
+    const char *label;       /* kept by the table, as is the next */
+    const char *explanation; /* may be NULL */
+    bool estimated;
+} FindingRow;
 
-struct Namer {
-    const Comparison *comparison;
-    GHashTable *namesakes;
-    GStringChunk *labels;
-};
-
-Namer *namer_create(const Comparison *comparison)
+static const FindingRow *row_of(const CellSource *source)
 {
-    Namer *namer = g_new(Namer, 1);
-    *namer = (Namer){comparison, g_hash_table_new(g_str_hash, g_str_equal), g_string_chunk_new(4096)};
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (Id id = 1; id <= catalog_last_routine(comparison->catalog); id++) {
-        gpointer name = (gpointer)catalog_routine(comparison->catalog, id)->name;
-        if (!g_hash_table_add(seen, name))
-            g_hash_table_add(namer->namesakes, name);
-    }
-    return namer;
+    return source->row;
 }
 
-void namer_destroy(Namer *namer)
+static const Finding *finding_of(const CellSource *source)
 {
-    if (!namer)
-        return;
-    g_hash_table_unref(namer->namesakes);
-    g_string_chunk_free(namer->labels);
-    g_free(namer);
+    return row_of(source)->finding;
 }
 
-static void spell_path(const Comparison *comparison, Id path, GString *label)
+/* The argument of a column of amounts. */
+typedef enum { AMOUNT_BASE, AMOUNT_NEW, AMOUNT_DIFFERENCE } Amount;
+
+static long double amount_of(const CellSource *source)
 {
-    const Selection *selection = comparison->selection;
-    const unsigned depth = selection->for_people ? selection->depth : LIMIT_LISTED_FRAMES;
-    for (unsigned shown = 0; path && shown < depth; shown++) {
-        const ItemKey *key = &catalog_item(comparison->catalog, KIND_PATH, path)->key;
-        g_string_prepend_c(g_string_prepend(label, catalog_routine(comparison->catalog, key->routine)->name),
-                           '/');
-        path = key->parent;
-    }
-    g_string_prepend(label, path ? "..." : "");
+    const Finding *finding = finding_of(source);
+    if (source->argument == AMOUNT_BASE)
+        return finding->base;
+    if (source->argument == AMOUNT_NEW)
+        return finding->new;
+    return finding_difference(finding);
 }
 
-static void spell_line(const Comparison *comparison, const ItemKey *key, GString *label)
+static Cell print_label(const CellSource *source)
 {
-    const char *file = catalog_text(comparison->catalog, key->file);
-    const bool shortened = comparison->selection->for_people && !comparison->selection->file_path;
-    g_string_append(label, !file ? "?" : shortened ? source_name(file) : file);
-    if (key->line) {
-        g_string_append_printf(label, ":%u%s", key->line,
-                               key->number == LINE_REMOVED ? " (in the base)" : "");
-    }
+    return text_cell(row_of(source)->label);
 }
 
-const char *namer_label(Namer *namer, Kind kind, Id item)
+/* ---- For programs: one table, whose rows may differ in measure ---- */
+
+/* A routine's plain name, even if it has namesakes. */
+static Cell print_name(const CellSource *source)
 {
-    if (!item)
-        return "(whole run)";
-    const ItemKey *key = &catalog_item(namer->comparison->catalog, kind, item)->key;
-    const Routine *routine = catalog_routine(namer->comparison->catalog, key->routine);
-    g_autoptr(GString) label = g_string_new(NULL);
-    if (kind == KIND_PATH) {
-        spell_path(namer->comparison, item, label);
-    } else if (kind == KIND_LINE || kind == KIND_LINE_COUNT) {
-        spell_line(namer->comparison, key, label);
-    } else if (g_hash_table_contains(namer->namesakes, routine->name)) {
-        g_string_printf(label, "%s (%s)", routine->name,
-                        routine->scope  ? routine->scope
-                        : routine->file ? routine->file
-                                        : routine->symbol);
-    } else {
-        return routine->name;
-    }
-    return g_string_chunk_insert(namer->labels, label->str);
+    const FindingRow *row = row_of(source);
+    const Kind kind = row->finding->kind;
+    const bool is_routine = row->routine && (kind == KIND_ROUTINE || kind == KIND_LOOP);
+    return text_cell(is_routine ? row->routine->name : row->label);
 }
 
-Unit measure_unit(const Comparison *comparison, Measure measure)
+static Cell print_metric(const CellSource *source)
 {
-    return measure_is_time(measure) ? comparison->document->unit : UNIT_NUMBER;
+    return text_cell(measure_name(finding_of(source)->measure));
 }
 
-Words measure_words(const Comparison *comparison, Measure measure, long double value)
+static Cell print_data_amount(const CellSource *source)
 {
-    if (measure == MEASURE_SHARE)
-        return percent_words((double)value, 1);
-    if (measure == MEASURE_IMBALANCE) {
-        Words factor = number_words((double)value, 2);
-        g_strlcat(factor.text, "x", sizeof factor.text);
-        return factor;
-    }
-    return amount_words((double)value, measure_unit(comparison, measure));
+    const FindingRow *row = row_of(source);
+    const long double amount = amount_of(source);
+    if (unit_is_time(measure_unit(row->set, row->finding->measure)))
+        return real_cell((double)(amount / SECOND));
+    return exact_cell(amount);
 }
 
-const char *measure_title(Measure measure)
+static Cell print_change(const CellSource *source)
 {
-    static const char *const titles[MEASURE_COUNT] = {
-        "self time", "total time",       "calls", "executions", "slowest peer over the average",
-        "time",      "share of the time"};
-    return titles[measure];
+    return real_cell(finding_percent_change(finding_of(source)));
 }
 
-double finding_change(const Finding *finding)
+static Cell print_verdict(const CellSource *source)
 {
-    return finding->new == finding->base ? 0 : (double)(100 * (finding->new - finding->base) / finding->base);
+    return text_cell(verdict_name(finding_of(source)->verdict));
 }
 
-Cell amount_cell(long double amount)
+static Cell print_adjusted_change(const CellSource *source)
 {
-    return amount == floorl(amount) && fabsl(amount) < 0x1p63L ? integer_cell((int64_t)amount)
-                                                               : real_cell((double)amount);
+    return real_cell(100 * finding_of(source)->adjusted_change);
 }
 
-static Cell kept_cell(Table *table, const char *text)
+static Cell print_p_value(const CellSource *source)
 {
-    return text_cell(text ? g_string_chunk_insert_const(table->strings, text) : NULL);
+    return real_cell(finding_of(source)->p_value);
 }
 
-static void put_data(const Judge *judge, const Finding *finding, const char *explanation, Namer *namer,
-                     Table *table)
+static Cell print_relative_floor(const CellSource *source)
 {
-    const Catalog *catalog = judge->comparison->catalog;
-    const Item *item = catalog_item(catalog, finding->kind, finding->item);
-    const Routine *routine = item ? catalog_routine(catalog, item->key.routine) : NULL;
-    const bool is_routine = routine && (finding->kind == KIND_ROUTINE || finding->kind == KIND_LOOP);
-    const bool in_seconds = unit_is_time(measure_unit(judge->comparison, finding->measure));
-    const long double amounts[] = {finding->base, finding->new, finding->new - finding->base};
-    table_start_row(table, 0);
-    table_put(table, is_routine ? text_cell(routine->name)
-                                : kept_cell(table, namer_label(namer, finding->kind, finding->item)));
-    table_put(table, text_cell(measure_names[finding->measure]));
-    for (size_t i = 0; i < G_N_ELEMENTS(amounts); i++)
-        table_put(table, in_seconds ? real_cell((double)(amounts[i] / SECOND)) : amount_cell(amounts[i]));
-    table_put(table, real_cell(finding_change(finding)));
-    table_put(table, text_cell(verdict_names[finding->verdict]));
-    table_put(table, real_cell(100 * finding->adjusted));
-    table_put(table, real_cell(finding->p_value));
-    table_put(table, real_cell(100 * finding->limit));
-    table_put(table, flag_cell(finding->budget));
-    table_put(table, finding->runs_needed ? integer_cell(finding->runs_needed) : UNKNOWN_CELL);
-    table_put(table, kept_cell(table, namer_label(namer, finding->kind, finding->item)));
-    table_put(table, text_cell(routine ? routine->name : NULL));
-    table_put(table, text_cell(routine ? routine->symbol : NULL));
-    table_put(table, text_cell(routine ? routine->scope : NULL));
-    table_put(table, text_cell(item && item->key.file ? catalog_text(catalog, item->key.file)
-                               : routine              ? routine->file
-                                                      : NULL));
-    table_put(table, line_cell(item && item->key.file ? item->key.line : routine ? routine->line : 0));
-    table_put(table, kept_cell(table, explanation));
+    return real_cell(100 * finding_of(source)->relative_floor);
 }
 
-static Table *start_data_table(Document *document)
+static Cell print_is_budget(const CellSource *source)
+{
+    return flag_cell(finding_of(source)->is_budget);
+}
+
+static Cell print_runs_needed(const CellSource *source)
+{
+    const unsigned runs = finding_of(source)->runs_needed;
+    return runs > 0 ? integer_cell(runs) : UNKNOWN_CELL;
+}
+
+static Cell print_routine(const CellSource *source)
+{
+    const Routine *routine = row_of(source)->routine;
+    return routine ? text_cell(routine->name) : UNKNOWN_CELL;
+}
+
+static Cell print_symbol(const CellSource *source)
+{
+    const Routine *routine = row_of(source)->routine;
+    return routine ? text_cell(routine->symbol) : UNKNOWN_CELL;
+}
+
+static Cell print_scope(const CellSource *source)
+{
+    const Routine *routine = row_of(source)->routine;
+    return routine ? text_cell(routine->scope) : UNKNOWN_CELL;
+}
+
+/* Other items are placed by their routine. */
+static bool has_own_place(const FindingRow *row)
+{
+    return row->item && row->item->key.file;
+}
+
+static Cell print_file(const CellSource *source)
+{
+    const FindingRow *row = row_of(source);
+    if (has_own_place(row))
+        return text_cell(catalog_text(row->set->catalog, row->item->key.file));
+    return row->routine ? text_cell(row->routine->file) : UNKNOWN_CELL;
+}
+
+static Cell print_line(const CellSource *source)
+{
+    const FindingRow *row = row_of(source);
+    if (has_own_place(row))
+        return line_cell(row->item->key.line);
+    return row->routine ? line_cell(row->routine->line) : UNKNOWN_CELL;
+}
+
+static Cell print_explanation(const CellSource *source)
+{
+    return text_cell(row_of(source)->explanation);
+}
+
+static Cell print_estimated(const CellSource *source)
+{
+    return flag_cell(row_of(source)->estimated);
+}
+
+static Table *add_data_table(Document *document)
 {
     static const Column columns[] = {
-        {"name", "", COLUMN_TEXT},         {"metric", "", COLUMN_TEXT},
-        {"base", "", COLUMN_NUMBER},       {"new", "", COLUMN_NUMBER},
-        {"difference", "", COLUMN_NUMBER}, {"change", "", COLUMN_CHANGE},
-        {"verdict", "", COLUMN_TEXT},      {"adjusted_change", "", COLUMN_CHANGE},
-        {"p_value", "", COLUMN_NUMBER},    {"max_regression", "", COLUMN_PERCENT},
-        {"budget", "", COLUMN_TEXT},       {"runs_needed", "", COLUMN_COUNT},
-        {"label", "", COLUMN_TEXT},        {"routine", "", COLUMN_TEXT},
-        {"symbol", "", COLUMN_TEXT},       {"scope", "", COLUMN_TEXT},
-        {"file", "", COLUMN_PATH},         {"line", "", COLUMN_ID},
-        {"explanation", "", COLUMN_TEXT},
+        {"name", "", COLUMN_TEXT, SHOW_ALWAYS, print_name},
+        {"metric", "", COLUMN_TEXT, SHOW_ALWAYS, print_metric},
+        {"base", "", COLUMN_NUMBER, SHOW_ALWAYS, print_data_amount, .argument = AMOUNT_BASE},
+        {"new", "", COLUMN_NUMBER, SHOW_ALWAYS, print_data_amount, .argument = AMOUNT_NEW},
+        {"difference", "", COLUMN_NUMBER, SHOW_ALWAYS, print_data_amount, .argument = AMOUNT_DIFFERENCE},
+        {"change", "", COLUMN_CHANGE, SHOW_ALWAYS, print_change},
+        {"verdict", "", COLUMN_TEXT, SHOW_ALWAYS, print_verdict},
+        {"adjusted_change", "", COLUMN_CHANGE, SHOW_ALWAYS, print_adjusted_change},
+        {"p_value", "", COLUMN_NUMBER, SHOW_ALWAYS, print_p_value},
+        {"max_regression", "", COLUMN_PERCENT, SHOW_ALWAYS, print_relative_floor},
+        {"budget", "", COLUMN_TEXT, SHOW_ALWAYS, print_is_budget},
+        {"runs_needed", "", COLUMN_COUNT, SHOW_ALWAYS, print_runs_needed},
+        {"label", "", COLUMN_TEXT, SHOW_ALWAYS, print_label},
+        {"routine", "", COLUMN_TEXT, SHOW_ALWAYS, print_routine},
+        {"symbol", "", COLUMN_TEXT, SHOW_ALWAYS, print_symbol},
+        {"scope", "", COLUMN_TEXT, SHOW_ALWAYS, print_scope},
+        {"file", "", COLUMN_PATH, SHOW_ALWAYS, print_file},
+        {"line", "", COLUMN_ID, SHOW_ALWAYS, print_line},
+        {"explanation", "", COLUMN_TEXT, SHOW_ALWAYS, print_explanation},
+        {"estimated", "", COLUMN_TEXT, SHOW_ALWAYS, print_estimated},
     };
-    Table *table = table_create("findings", NULL);
-    g_ptr_array_add(document->tables, table);
+    Table *table = document_add_table(document, "findings", NULL);
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
     return table;
 }
 
-bool speed_matters(const Judge *judge)
+/* ---- For people: a table for each measure, and for each measure of budgets ---- */
+
+static Cell blank_if_unknown(Cell cell)
 {
-    const double change = fabs(log(judge->speed.ratio));
-    return !judge->speed.assumed && change > SPEED_WORTH_SAYING && change > 2 * sqrt(judge->speed.variance);
+    return cell.type == CELL_UNKNOWN ? BLANK_CELL : cell;
 }
 
-static Table *start_table(const Judge *judge, const Finding *first)
+static Cell show_amount(const CellSource *source)
 {
-    const ColumnType type = measure_is_time(first->measure)       ? COLUMN_TIME
-                            : first->measure == MEASURE_IMBALANCE ? COLUMN_NUMBER
-                            : first->measure == MEASURE_SHARE     ? COLUMN_PERCENT
-                                                                  : COLUMN_COUNT;
-    const bool of_lines = first->kind == KIND_LINE || first->kind == KIND_LINE_COUNT;
-    const Column columns[] = {
-        {"base", first->budget ? "budget" : "base", type},
-        {"new", "new", type},
-        {"difference", "difference", type},
-        {"change", "change", COLUMN_CHANGE},
-        {"adjusted", "adjusted", COLUMN_CHANGE, speed_matters(judge) ? SHOW_ALWAYS : SHOW_LONG},
-        {"verdict", "verdict", COLUMN_TEXT},
-        {"name",
-         of_lines                   ? "line"
-         : first->kind == KIND_PATH ? "path"
-         : first->kind == KIND_LOOP ? "loop"
-                                    : "routine",
-         COLUMN_NAME},
-        {"routine", "routine", COLUMN_NAME, of_lines ? SHOW_ALWAYS : SHOW_NEVER},
-        {"source", "source", COLUMN_NAME, of_lines ? SHOW_ALWAYS : SHOW_NEVER},
-    };
-    g_autofree char *title = g_strconcat(first->budget                   ? "budgets: "
-                                         : first->measure == MEASURE_RUN ? "whole-run "
-                                                                         : "",
-                                         measure_title(first->measure), NULL);
+    const Finding *finding = finding_of(source);
+    if (source->argument == AMOUNT_BASE && finding->appeared)
+        return BLANK_CELL;
+    if (source->argument == AMOUNT_NEW && finding->verdict == VERDICT_GONE)
+        return BLANK_CELL;
+    return exact_cell(amount_of(source));
+}
+
+static Cell show_change(const CellSource *source)
+{
+    return blank_if_unknown(print_change(source));
+}
+
+static Cell show_adjusted_change(const CellSource *source)
+{
+    return blank_if_unknown(print_adjusted_change(source));
+}
+
+/* A whole run that looks slower says why it passed. */
+static Cell show_verdict(const CellSource *source)
+{
+    const Finding *finding = finding_of(source);
+    if (finding->verdict != VERDICT_UNCHANGED)
+        return print_verdict(source);
+    if (!finding->item && finding_percent_change(finding) > 100 * finding->relative_floor)
+        return text_cell(isnan(finding->p_value) ? "within floors" : "within noise");
+    return BLANK_CELL;
+}
+
+static Cell show_routine(const CellSource *source)
+{
+    return blank_if_unknown(print_routine(source));
+}
+
+static Cell show_source(const CellSource *source)
+{
+    const Item *item = row_of(source)->item;
+    return item && item->text ? text_cell(unindented(item->text)) : BLANK_CELL;
+}
+
+static char *table_title(const Finding *finding)
+{
+    if (finding->is_budget)
+        return g_strconcat("Budgets: ", measure_title(finding->measure), NULL);
+    if (finding->measure == MEASURE_RUN)
+        return g_strconcat("Whole-run ", measure_title(finding->measure), NULL);
+    char *title = g_strdup(measure_title(finding->measure));
     title[0] = g_ascii_toupper(title[0]);
-    Table *table = table_create(NULL, title);
-    g_ptr_array_add(judge->comparison->document->tables, table);
+    return title;
+}
+
+/* For findings like `first`. */
+static Table *add_table_for_people(const Assessment *assessment, const Finding *first)
+{
+    const ColumnType type = measure_column_type(first->measure);
+    const char *base_heading = first->is_budget ? "budget" : "base";
+    const Visibility adjusted = assessment_speed_differs(assessment) ? SHOW_ALWAYS : SHOW_LONG;
+    const bool of_lines = first->kind == KIND_LINE || first->kind == KIND_LINE_COUNT;
+    const Visibility for_lines = of_lines ? SHOW_ALWAYS : SHOW_NEVER;
+    const Column columns[] = {
+        {"base", base_heading, type, SHOW_ALWAYS, show_amount, .argument = AMOUNT_BASE},
+        {"new", "new", type, SHOW_ALWAYS, show_amount, .argument = AMOUNT_NEW},
+        {"difference", "difference", type, SHOW_ALWAYS, show_amount, .argument = AMOUNT_DIFFERENCE},
+        {"change", "change", COLUMN_CHANGE, SHOW_ALWAYS, show_change},
+        {"adjusted", "adjusted", COLUMN_CHANGE, adjusted, show_adjusted_change},
+        {"verdict", "verdict", COLUMN_TEXT, SHOW_ALWAYS, show_verdict},
+        {"name", item_noun(first->kind), COLUMN_NAME, SHOW_ALWAYS, print_label},
+        {"routine", "routine", COLUMN_NAME, for_lines, show_routine},
+        {"source", "source", COLUMN_NAME, for_lines, show_source},
+    };
+    g_autofree char *title = table_title(first);
+    Table *table = document_add_table(assessment->set->document, NULL, title);
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
+
+    const char *estimate = measure_estimate_remark(assessment->set, first->measure, first->kind);
+    if (estimate)
+        table_remark(table, "%s", estimate);
     return table;
 }
 
-static void put_row(const Judge *judge, const Finding *finding, Namer *namer, Table *table)
+/* ---- Rows ---- */
+
+static const char *keep_text(Table *table, const char *text)
 {
-    const Item *item = catalog_item(judge->comparison->catalog, finding->kind, finding->item);
-    const Routine *routine = item ? catalog_routine(judge->comparison->catalog, item->key.routine) : NULL;
-    const bool quiet = finding->verdict == VERDICT_UNCHANGED;
-    table_start_row(table, quiet ? ROW_MINOR : 0);
-    table_put(table, finding->appeared ? BLANK_CELL : amount_cell(finding->base));
-    table_put(table, finding->verdict == VERDICT_GONE ? BLANK_CELL : amount_cell(finding->new));
-    table_put(table, amount_cell(finding->new - finding->base));
-    table_put(table, isfinite(finding_change(finding)) ? real_cell(finding_change(finding)) : BLANK_CELL);
-    table_put(table, isfinite(finding->adjusted) ? real_cell(100 * finding->adjusted) : BLANK_CELL);
-    const bool looks_slower = !item && finding_change(finding) > 100 * finding->limit;
-    table_put(table, !quiet         ? text_cell(verdict_names[finding->verdict])
-                     : looks_slower ? text_cell(isnan(finding->p_value) ? "within floors" : "within noise")
-                                    : BLANK_CELL);
-    table_put(table, kept_cell(table, namer_label(namer, finding->kind, finding->item)));
-    table_put(table, routine ? text_cell(routine->name) : BLANK_CELL);
-    table_put(table, item && item->text ? text_cell(item->text + strspn(item->text, " \t")) : BLANK_CELL);
+    return text ? g_string_chunk_insert(table->strings, text) : NULL;
 }
 
-Table *tabulate_findings(const Judge *judge, guint count, const GPtrArray *explanations)
+static void add_row(Table *table, const RunSet *set, ItemLabels *labels, const Finding *finding,
+                    const char *explanation, unsigned style)
 {
-    const bool for_people = judge->comparison->selection->for_people;
-    g_autoptr(Namer) namer = namer_create(judge->comparison);
-    Table *tables[2][MEASURE_COUNT] = {0},
-          *table = for_people ? NULL : start_data_table(judge->comparison->document);
+    const FindingRow row = {.set = set,
+                            .finding = finding,
+                            .item = catalog_item(set->catalog, finding->kind, finding->item),
+                            .routine = run_set_routine_of(set, finding->kind, finding->item),
+                            .label = keep_text(table, item_label(labels, finding->kind, finding->item)),
+                            .explanation = keep_text(table, explanation),
+                            .estimated =
+                                measure_estimate_remark(set, finding->measure, finding->kind) != NULL};
+    table_add_row(table, &row, style);
+}
+
+static const char *explanation_at(const GPtrArray *explanations, guint index)
+{
+    return explanations && index < explanations->len ? explanations->pdata[index] : NULL;
+}
+
+static Table *tabulate_for_programs(const Assessment *assessment, ItemLabels *labels, guint count,
+                                    const GPtrArray *explanations)
+{
+    Table *table = add_data_table(assessment->set->document);
     for (guint i = 0; i < count; i++) {
-        const Finding *finding = judge_finding(judge, i);
-        const char *explanation = explanations && i < explanations->len ? explanations->pdata[i] : NULL;
-        if (!for_people) {
-            put_data(judge, finding, explanation, namer, table);
-            continue;
-        }
-        Table **own = &tables[finding->budget][finding->measure];
-        if (!*own)
-            table = *own = start_table(judge, finding);
-        put_row(judge, finding, namer, *own);
-        if (explanation)
-            table_remark(*own, "%s", explanation);
+        const Finding *finding = findings_at(assessment->findings, i);
+        add_row(table, assessment->set, labels, finding, explanation_at(explanations, i), ROW_PLAIN);
     }
     return table;
 }
 
-void describe_judgement(const Judge *judge)
+static Table *tabulate_for_people(const Assessment *assessment, ItemLabels *labels, guint count,
+                                  const GPtrArray *explanations)
 {
-    Document *document = judge->comparison->document;
-    const bool estimated = judge->machine && !judge->same_machine && !judge->speed.assumed;
-    json_object_set_new(document->properties, "machine",
-                        json_pack("{sb so}", "same", judge->same_machine, "time_ratio",
-                                  estimated ? json_real(judge->speed.ratio) : json_null()));
-    bool timed = false;
-    for (guint i = 0; i < judge->findings->len && !timed; i++) {
-        const Finding *finding = judge_finding(judge, i);
-        timed =
-            !finding->budget && (measure_is_time(finding->measure) || finding->measure == MEASURE_IMBALANCE);
+    Table *of_changes[MEASURE_COUNT] = {0};
+    Table *of_budgets[MEASURE_COUNT] = {0};
+    Table *last_added = NULL;
+    for (guint i = 0; i < count; i++) {
+        const Finding *finding = findings_at(assessment->findings, i);
+        Table **by_measure = finding->is_budget ? of_budgets : of_changes;
+        if (!by_measure[finding->measure]) {
+            last_added = add_table_for_people(assessment, finding);
+            by_measure[finding->measure] = last_added;
+        }
+        Table *table = by_measure[finding->measure];
+        const unsigned style = finding->verdict == VERDICT_UNCHANGED ? ROW_MINOR : ROW_PLAIN;
+        add_row(table, assessment->set, labels, finding, NULL, style);
+        const char *explanation = explanation_at(explanations, i);
+        if (explanation)
+            table_remark(table, "%s", explanation);
     }
-    if (!timed)
-        return;
-    if (speed_matters(judge)) {
-        document_say(document,
-                     "Most routines take %.0f%% %s time. Verdicts put that down to the machine; "
-                     "--same-machine would not.",
-                     100 * fabs(judge->speed.ratio - 1), judge->speed.ratio > 1 ? "more" : "less");
-    }
-    json_object_set_new(document->properties, "floors_only", json_boolean(!design_has_test(&judge->design)));
-    if (!design_has_test(&judge->design)) {
-        (judge->comparison->selection->for_people ? document_say : document_warn)(
-            document, "With timers and one run a side, only the floors applied: repeat the runs to measure "
-                      "their noise.");
-    }
+    return last_added;
 }
 
-guint count_within_item_limit(const Judge *judge, guint count)
+Table *tabulate_findings(const Assessment *assessment, ItemLabels *labels, guint count,
+                         const GPtrArray *explanations)
 {
-    const ItemLimit limit = judge->comparison->selection->items;
-    if (limit.rule != ITEMS_PERCENT_OF_TIME) {
-        return limit.rule == ITEMS_ALL
-                   ? count
-                   : (guint)fmin(count,
-                                 limit.rule == ITEMS_FIRST ? limit.amount : ceil(count * limit.amount / 100));
-    }
-    long double whole = 0, covered = 0;
-    for (guint i = 0; i < count; i++)
-        whole += fabsl(judge_finding(judge, i)->new - judge_finding(judge, i)->base);
-    guint shown = 0;
-    for (; shown < count && covered * 100 < whole * limit.amount; shown++)
-        covered += fabsl(judge_finding(judge, shown)->new - judge_finding(judge, shown)->base);
-    return shown;
+    if (assessment->set->selection->for_people)
+        return tabulate_for_people(assessment, labels, count, explanations);
+    return tabulate_for_programs(assessment, labels, count, explanations);
 }

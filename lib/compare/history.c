@@ -1,346 +1,338 @@
 #include "lib/compare/history.h"
 
-#include "lib/compare/finding_table.h"
+#include "lib/compare/series.h"
+#include "lib/compare/significance.h"
+#include "lib/compare/steps.h"
 #include "lib/report/analysis.h"
 #include "lib/report/run_list.h"
 #include "lib/util/plural.h"
-#include "lib/util/suggest.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-#define NORMAL_QUARTILE 0.6745
+/* The rest of the run stepped too if it made this part of the routine's step, both as logarithms. */
+#define SHARED_STEP_PART 0.7
 
-typedef struct {
-    guint first;
-    guint end;
-} Stretch;
+/* A sparkline of times spans at least this part of the least, lest noise look like change. */
+#define LEAST_SPARKLINE_RANGE 0.25
 
-static double mean_of(const double *values, guint first, guint end)
+static Measure default_measure(const RunSet *set, bool of_whole_run)
 {
-    long double sum = 0;
-    for (guint i = first; i < end; i++)
-        sum += values[i];
-    return (double)(sum / (end - first));
+    const Dataset *newest = run_set_newest(set)->view->dataset;
+    const Kind kind = run_set_routine_kind(set);
+    if (dataset_knows(newest, kind, SLOT_SELF))
+        return of_whole_run ? MEASURE_RUN : MEASURE_SELF;
+    if (dataset_knows(newest, kind, SLOT_TOTAL))
+        return of_whole_run ? MEASURE_RUN : MEASURE_TOTAL;
+    if (dataset_knows(newest, kind, SLOT_CALLS) && !of_whole_run)
+        return MEASURE_CALLS;
+    return MEASURE_LINES;
 }
 
-/* Where two levels fit the stretch best; its start if it is level. */
-static guint best_split(const double *values, Stretch stretch)
+/* ---- Steps ---- */
+
+static StepCriteria step_criteria(const Series *series, const Settings *settings)
 {
-    const double mean = mean_of(values, stretch.first, stretch.end);
-    double drift = 0, most = 0;
-    guint best = stretch.first;
-    for (guint split = stretch.first + 1; split < stretch.end; split++) {
-        drift += values[split - 1] - mean;
-        const double gain = drift * drift / (split - stretch.first) / (stretch.end - split);
-        if (gain > most) {
-            most = gain;
-            best = split;
+    const RunSet *set = series->set;
+    StepCriteria criteria = {.relative_floor = (double)settings_floor_for_listing(settings, series->measure)};
+    if (measure_is_count(series->measure)) {
+        criteria.drift = measure_is_exact(set, series->measure) ? 0 : LOSSY_CALLS_DRIFT;
+        return criteria;
+    }
+    criteria.drift = TIME_DRIFT;
+    if (series->measure == MEASURE_IMBALANCE)
+        return criteria;
+
+    for (guint run = 0; run < run_set_count(set); run++) {
+        const RunGroup alone = {.first = run, .count = 1};
+        criteria.sample_weight = fmax(criteria.sample_weight, run_set_sample_weight(set, alone, false));
+    }
+    criteria.rounding = run_set_rounding(set);
+    criteria.absolute_floor = criteria.rounding;
+    return criteria;
+}
+
+/* Whether each run starts a new level. Runs that lack the figure are passed over. */
+static bool *find_stepped_runs(const Series *series, const Settings *settings)
+{
+    const guint runs = run_set_count(series->set);
+    g_autofree double *known_values = g_new(double, runs);
+    g_autofree guint *known_runs = g_new(guint, runs);
+    guint known = 0;
+    for (guint run = 0; run < runs; run++) {
+        if (isfinite(series->values[run])) {
+            known_values[known] = series->values[run];
+            known_runs[known] = run;
+            known++;
         }
     }
-    return best;
+
+    const StepCriteria criteria = step_criteria(series, settings);
+    g_autofree bool *starts_level = g_new0(bool, runs);
+    find_steps(known_values, known, &criteria, starts_level);
+    bool *stepped = g_new0(bool, runs);
+    for (guint i = 0; i < known; i++)
+        stepped[known_runs[i]] = starts_level[i];
+    return stepped;
 }
 
-/* The spread from run to run, from the median change between neighbours, which a few steps leave alone. */
-static double neighbour_spread(const double *values, guint count, const Design *one_run)
-{
-    g_autofree double *changes = g_new(double, count);
-    for (guint i = 1; i < count; i++)
-        changes[i - 1] = fabs(log_ratio(one_run, values[i - 1], values[i]));
-    return count < 4 ? 0 : median_of(changes, count - 1) / (NORMAL_QUARTILE * M_SQRT2);
-}
+/* The runs from one step to the next. Means are over those that have the figure. */
+typedef struct {
+    RunGroup runs;
+    double mean;
+    double mean_whole_time;
+} Level;
 
-/* Binary segmentation. Each level is known by its mean alone, lest a second step pass for noise. */
-void find_steps(const double *values, guint count, Design one_run, double relative_floor,
-                double absolute_floor, bool *stepped)
+static Level level_from(const Series *series, const bool *stepped, guint first)
 {
-    const double spread = one_run.drift > 0 ? neighbour_spread(values, count, &one_run) : 0;
-    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Stretch));
-    g_array_append_vals(pending, &(Stretch){0, count}, 1);
-    for (guint next = 0; next < pending->len; next++) {
-        const Stretch stretch = g_array_index(pending, Stretch, next);
-        const guint split = best_split(values, stretch);
-        if (split == stretch.first)
-            continue;
-        g_array_append_vals(pending, (Stretch[]){{stretch.first, split}, {split, stretch.end}}, 2);
-        const double before = mean_of(values, stretch.first, split),
-                     after = mean_of(values, split, stretch.end);
-        const double change = fabs(after - before),
-                     runs = 1.0 / (split - stretch.first) + 1.0 / (stretch.end - split);
-        const double known = counting_variance(&one_run, (before + after) / 2, (before + after) / 2) / 2 +
-                             one_run.drift * one_run.drift;
-        const double variance = fmax(known, spread * spread);
-        /* A median makes do with about a third of the values. */
-        const double freedom =
-            variance > known ? count / 3.0 * pow(variance / (variance - known), 2) : INFINITY;
-        const double score = fabs(log_ratio(&one_run, before, after)) / sqrt(variance * runs);
-        stepped[split] =
-            change > absolute_floor && change > fmin(before, after) * relative_floor &&
-            (one_run.drift == 0 || 2 * student_tail(score, freedom) < FALSE_ALARM_CHANCE / (count - 1));
+    guint end = first + 1;
+    while (end < run_set_count(series->set) && !stepped[end])
+        end++;
+
+    double sum = 0;
+    double sum_of_whole_times = 0;
+    guint known = 0;
+    for (guint run = first; run < end; run++) {
+        if (isfinite(series->values[run])) {
+            sum += series->values[run];
+            sum_of_whole_times += series->whole_times[run];
+            known++;
+        }
     }
+    return (Level){.runs = {.first = first, .count = end - first},
+                   .mean = known > 0 ? sum / known : NAN,
+                   .mean_whole_time = known > 0 ? sum_of_whole_times / known : NAN};
 }
+
+static bool rest_stepped_too(const Level *before, const Level *after)
+{
+    const double rest_before = before->mean_whole_time - before->mean;
+    const double rest_after = after->mean_whole_time - after->mean;
+    return log(rest_after / rest_before) / log(after->mean / before->mean) > SHARED_STEP_PART;
+}
+
+static void remark_on_step(const Series *series, const Level *before, const Level *after, Table *table)
+{
+    const RunSet *set = series->set;
+    const LabelledRun *first = run_set_at(set, after->runs.first);
+    const double change = percent_change(before->mean, after->mean);
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "Stepped %s at run %" PRId64, after->mean > before->mean ? "up" : "down",
+                    first->run->id);
+    if (first->label)
+        g_string_append_printf(text, ", commit %s", first->label);
+    g_string_append_printf(text, ": %s to %s", measure_words(set, series->measure, before->mean).text,
+                           measure_words(set, series->measure, after->mean).text);
+    if (isfinite(change))
+        g_string_append_printf(text, " (%s)", percent_change_words(change).text);
+    g_string_append_c(text, '.');
+    if (series->measure == MEASURE_SELF && rest_stepped_too(before, after))
+        g_string_append(text, " So did the rest of the run, as on another machine.");
+    table_remark(table, "%s", text->str);
+}
+
+static json_t *step_to_json(const Series *series, const Level *before, const Level *after)
+{
+    const RunSet *set = series->set;
+    const LabelledRun *first = run_set_at(set, after->runs.first);
+    const double change = percent_change(before->mean, after->mean);
+    json_t *step = json_object();
+    json_object_set_new(step, "run", json_integer(first->run->id));
+    json_object_set_new(step, "commit", json_text(first->label));
+    json_object_set_new(step, "base", json_real(measure_data_value(set, series->measure, before->mean)));
+    json_object_set_new(step, "new", json_real(measure_data_value(set, series->measure, after->mean)));
+    json_object_set_new(step, "change", isfinite(change) ? json_real(change) : json_null());
+    return step;
+}
+
+static void describe_steps(const Series *series, const bool *stepped, Table *table)
+{
+    const guint runs = run_set_count(series->set);
+    json_t *steps = json_array();
+    Level before = level_from(series, stepped, 0);
+    while (run_group_end(before.runs) < runs) {
+        const Level after = level_from(series, stepped, run_group_end(before.runs));
+        remark_on_step(series, &before, &after, table);
+        json_array_append_new(steps, step_to_json(series, &before, &after));
+        before = after;
+    }
+    if (json_array_size(steps) == 0 && runs > 1)
+        table_remark(table, "No step stands out from the noise.");
+    json_object_set_new(series->set->document->properties, "steps", steps);
+}
+
+/* ---- The table ---- */
 
 typedef struct {
-    Comparison *comparison;
-    Measure measure;
+    const Series *series;
+    guint number; /* in the set */
+    const Run *run;
+    double value;
+    bool stepped;
+} HistoryRow;
 
-    guint count;
-    double *values; /* by run; NAN where the run lacks the figure */
-    double *whole;
-    bool *stepped;
-} Series;
-
-static bool is_named(const Routine *routine, const char *name)
+static Cell print_run(const CellSource *source)
 {
-    const size_t length = strlen(name);
-    return strcmp(routine->symbol, name) == 0 || (g_str_has_prefix(routine->name, name) &&
-                                                  (!routine->name[length] || routine->name[length] == '('));
+    const HistoryRow *row = source->row;
+    return integer_cell(row->run->id);
 }
 
-static void add_item(Series *series, const Aligned *aligned, Id item, long double *peaks)
+static Cell print_name(const CellSource *source)
 {
-    for (guint run = 0; run < series->count; run++) {
-        const Observation *seen = observation(aligned, item, run);
-        const Figure figure = seen->figures[measure_slot(series->measure, aligned->kind)];
-        const View *view = comparison_view(series->comparison, run);
-        if (!seen->own || !figure_known(figure))
-            continue;
-        const uint32_t divisor = series->measure == MEASURE_IMBALANCE ? view->peers : view_divisor(view);
-        series->values[run] =
-            (isnan(series->values[run]) ? 0 : series->values[run]) + (double)figure / divisor;
-        peaks[run] += seen->peak;
-    }
+    const HistoryRow *row = source->row;
+    return text_cell(row->run->name);
 }
 
-/* Adds up the routines of the name, or all if it is NULL, as far as the filters keep them. */
-static bool add_routines(Series *series, const char *name, GError **error)
+static Cell print_imported(const CellSource *source)
 {
-    Comparison *comparison = series->comparison;
-    const Kind kind =
-        series->measure == MEASURE_LINES ? KIND_LINE_COUNT : comparison_routine_kind(comparison);
-    const Aligned *aligned = comparison_align(comparison, kind, error);
-    if (!aligned)
-        return false;
-    g_autofree long double *peaks = g_new0(long double, series->count);
-    Suggestion suggestion = {.typed = name};
-    guint found = 0;
-    for (Id item = 1; item <= aligned->last; item++) {
-        const Routine *routine =
-            catalog_routine(comparison->catalog, catalog_item(comparison->catalog, kind, item)->key.routine);
-        if (name && routine && !found)
-            suggestion_offer(&suggestion, routine->name);
-        if ((name && !(routine && is_named(routine, name))) ||
-            !selection_keeps_item(comparison->selection, comparison->catalog, kind, item))
-            continue;
-        add_item(series, aligned, item, peaks);
-        found++;
-    }
-    for (guint run = 0; run < series->count && series->measure == MEASURE_IMBALANCE; run++)
-        series->values[run] = (double)peaks[run] / series->values[run];
-    if (found > 1 && name && kind != KIND_LINE_COUNT) {
-        document_warn(comparison->document,
-                      "%u routines are called %s, and are added up; --file-list picks one", found, name);
-    }
-    g_autofree char *advice = suggestion_words(&suggestion, "", "; `profkit report` lists the routines");
-    return selection_check(comparison->selection, error) &&
-           (found || fail(error, ERROR_NO_DATA, "none of these %u runs has %s '%s'%s", series->count,
-                          name ? "a routine" : "any", name ? name : kind_info(kind)->name, advice));
+    const HistoryRow *row = source->row;
+    return date_cell(source->table, row->run->imported);
 }
 
-static Measure default_measure(const Comparison *comparison, bool whole_run)
+static Cell print_value(const CellSource *source)
 {
-    const Dataset *newest = side_newest(comparison, SIDE_NEW)->dataset;
-    const Kind kind = comparison_routine_kind(comparison);
-    const bool has_self = dataset_knows(newest, kind, SLOT_SELF),
-               has_total = dataset_knows(newest, kind, SLOT_TOTAL);
-    if (has_self || has_total)
-        return whole_run ? MEASURE_RUN : has_self ? MEASURE_SELF : MEASURE_TOTAL;
-    return dataset_knows(newest, kind, SLOT_CALLS) && !whole_run ? MEASURE_CALLS : MEASURE_LINES;
+    const HistoryRow *row = source->row;
+    return exact_cell(row->value);
 }
 
-static bool fill_series(Series *series, const char *routine, GError **error)
+static Cell print_percent(const CellSource *source)
 {
-    const char *statistic = NULL;
-    if (!whole_run_values(series->comparison, series->whole, &statistic, error))
-        return false;
-    for (guint run = 0; run < series->count; run++) {
-        series->values[run] =
-            series->measure == MEASURE_RUN && series->whole[run] > 0 ? series->whole[run] : NAN;
-    }
-    if (series->measure == MEASURE_RUN) {
-        return !routine ||
-               fail(error, ERROR_USAGE, "--metric run is the whole run's time, and takes no routine");
-    }
-    if (!routine && (series->measure == MEASURE_TOTAL || series->measure == MEASURE_IMBALANCE))
-        return fail(error, ERROR_USAGE, "--metric %s needs a routine", measure_names[series->measure]);
-    return add_routines(series, routine, error);
+    const HistoryRow *row = source->row;
+    const Measure measure = row->series->measure;
+    if (measure != MEASURE_SELF && measure != MEASURE_TOTAL)
+        return UNKNOWN_CELL;
+    return real_cell(100 * row->value / row->series->whole_times[row->number]);
 }
 
-/* Runs that lack the figure are passed over. */
-static void mark_steps(Series *series, const Settings *settings)
+static Cell print_change(const CellSource *source)
 {
-    g_autofree double *known = g_new(double, series->count);
-    g_autofree bool *stepped = g_new0(bool, series->count);
-    guint count = 0;
-    for (guint run = 0; run < series->count; run++) {
-        if (isfinite(series->values[run]))
-            known[count++] = series->values[run];
-    }
-    const bool timed = measure_is_time(series->measure),
-               exact = measure_slot(series->measure, KIND_ROUTINE) == SLOT_CALLS;
-    const Design all = comparison_design(series->comparison, false);
-    const double quantum = all.quantum[SIDE_NEW] * series->count;
-    const double lossy =
-        series->measure == MEASURE_CALLS && comparison_flagged(series->comparison, RUN_LOSSY_CALLS)
-            ? LOSSY_CALLS_DRIFT
-            : 0;
-    const Design one_run = timed ? (Design){{1, 1}, {quantum, quantum}, all.rounding, TIME_DRIFT}
-                                 : (Design){{1, 1}, .drift = exact ? lossy : TIME_DRIFT};
-    const double relative = exact && !setting_given(settings, SETTING_MAX_REGRESSION)
-                                ? 0
-                                : (double)settings->values[SETTING_MAX_REGRESSION];
-    if (count)
-        find_steps(known, count, one_run, relative, timed ? all.rounding : 0, stepped);
-    for (guint run = 0, i = 0; run < series->count; run++)
-        series->stepped[run] = isfinite(series->values[run]) && stepped[i++];
+    const HistoryRow *row = source->row;
+    if (row->number == 0)
+        return BLANK_CELL;
+    const double previous = row->series->values[row->number - 1];
+    return real_cell(100 * (row->value / previous - 1));
 }
+
+static Cell print_step(const CellSource *source)
+{
+    const HistoryRow *row = source->row;
+    return flag_cell(row->stepped);
+}
+
+static Cell print_step_mark(const CellSource *source)
+{
+    const HistoryRow *row = source->row;
+    return row->stepped ? text_cell("step") : BLANK_CELL;
+}
+
+static Cell print_tags(const CellSource *source)
+{
+    const HistoryRow *row = source->row;
+    return tags_cell(source->table, row->run->tags);
+}
+
+static Cell print_estimated(const CellSource *source)
+{
+    const HistoryRow *row = source->row;
+    return flag_cell(row->series->estimate_remark != NULL);
+}
+
+static Table *add_table(const Series *series, const bool *stepped)
+{
+    const char *value_heading = series->measure == MEASURE_RUN ? "time" : measure_name(series->measure);
+    const Column columns[] = {
+        {"run", "run", COLUMN_ID, SHOW_ALWAYS, print_run},
+        {"name", "name", COLUMN_NAME, SHOW_ALWAYS, print_name},
+        {"imported", "imported", COLUMN_TEXT, SHOW_ALWAYS, print_imported},
+        {"value", value_heading, measure_column_type(series->measure), SHOW_ALWAYS, print_value},
+        {"percent", "%", COLUMN_PERCENT, SHOW_ALWAYS, print_percent},
+        {"change", "change", COLUMN_CHANGE, SHOW_ALWAYS, print_change},
+        {"step", "", COLUMN_TEXT, SHOW_DATA, print_step},
+        {"mark", "", COLUMN_TEXT, SHOW_PEOPLE, print_step_mark},
+        {"tags", "tags", COLUMN_NAME, SHOW_ALWAYS, print_tags},
+        {"estimated", "", COLUMN_TEXT, SHOW_DATA, print_estimated},
+    };
+    const RunSet *set = series->set;
+    Table *table = document_add_table(set->document, "history", "Runs");
+    table_add_columns(table, columns, G_N_ELEMENTS(columns));
+    for (guint run = 0; run < run_set_count(set); run++) {
+        const HistoryRow row = {.series = series,
+                                .number = run,
+                                .run = run_set_at(set, run)->run,
+                                .value = series->values[run],
+                                .stepped = stepped[run]};
+        table_add_row(table, &row, ROW_PLAIN);
+    }
+    if (series->estimate_remark)
+        table_remark(table, "%s", series->estimate_remark);
+    return table;
+}
+
+/* ---- The header ---- */
 
 static char *draw_sparkline(const Series *series)
 {
-    static const char *const marks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    double least = INFINITY, most = 0;
-    for (guint run = 0; run < series->count; run++) {
+    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const guint tallest = G_N_ELEMENTS(bars) - 1;
+    const guint runs = run_set_count(series->set);
+    double least = INFINITY;
+    double most = 0;
+    for (guint run = 0; run < runs; run++) {
         least = fmin(least, series->values[run]);
         most = fmax(most, series->values[run]);
     }
-    /* Stretching a small range to the full height would make noise look like change. */
-    const double range = measure_is_time(series->measure) ? fmax(most - least, least / 4) : most - least;
+    double range = most - least;
+    if (measure_is_time(series->measure))
+        range = fmax(range, least * LEAST_SPARKLINE_RANGE);
+
     GString *line = g_string_new(NULL);
-    for (guint run = 0; run < series->count; run++) {
-        g_string_append(line, !isfinite(series->values[run])
-                                  ? " "
-                                  : marks[range > 0 ? lround(7 * (series->values[run] - least) / range) : 0]);
+    for (guint run = 0; run < runs; run++) {
+        const double value = series->values[run];
+        if (!isfinite(value))
+            g_string_append_c(line, ' ');
+        else if (range > 0)
+            g_string_append(line, bars[lround(tallest * (value - least) / range)]);
+        else
+            g_string_append(line, bars[0]);
     }
     return g_string_free(line, FALSE);
 }
 
-/* The mean from a run up to the next step in the direction given. */
-static double level_from(const Series *series, const double *values, guint start, int direction)
+static void describe_series(const Series *series, const char *routine, bool of_whole_run)
 {
-    double sum = 0, count = 0;
-    for (guint run = start; run < series->count && (direction < 0 || run == start || !series->stepped[run]);
-         run += (guint)direction) {
-        if (isfinite(series->values[run])) {
-            sum += values[run];
-            count++;
-        }
-        if (direction < 0 && series->stepped[run])
-            break;
-    }
-    return sum / count;
-}
+    const RunSet *set = series->set;
+    Document *document = set->document;
+    const LabelledRun *newest = run_set_newest(set);
+    const Figure one_sample = newest->run->sample_period / newest->peers;
+    document->resolution = (double)MAX(newest->run->rounding, one_sample);
 
-static json_t *say_step(const Series *series, guint at, Table *table)
-{
-    const Comparison *comparison = series->comparison;
-    const Run *run = comparison_view(comparison, at)->run;
-    const char *commit = dictionary_get(run->tags, TAG_COMMIT);
-    const Finding step = {.base = level_from(series, series->values, at - 1, -1),
-                          .new = level_from(series, series->values, at, 1)};
-    const double rest = (level_from(series, series->whole, at, 1) - (double)step.new) /
-                        (level_from(series, series->whole, at - 1, -1) - (double)step.base);
-    const bool with_rest =
-        series->measure == MEASURE_SELF && log(rest) / log((double)(step.new / step.base)) > 0.7;
-    const double change = finding_change(&step),
-                 scale = (double)unit_data_scale(measure_unit(comparison, series->measure));
-    table_remark(table, "Stepped %s at run %" PRId64 "%s%s: %s to %s%s.%s",
-                 step.new > step.base ? "up" : "down", run->id, commit ? ", commit " : "",
-                 commit ? commit : "", measure_words(comparison, series->measure, step.base).text,
-                 measure_words(comparison, series->measure, step.new).text,
-                 isfinite(change) ? table_keep(table, fabs(change) < 1 ? " (%+.2g%%)" : " (%+.0f%%)", change)
-                                  : "",
-                 with_rest ? " So did the rest of the run, as on another machine." : "");
-    return json_pack("{sI so sf sf so}", "run", (json_int_t)run->id, "commit", json_text(commit), "base",
-                     (double)step.base / scale, "new", (double)step.new / scale, "change",
-                     isfinite(change) ? json_real(change) : json_null());
-}
-
-static void add_table(const Series *series)
-{
-    const bool timed = measure_is_time(series->measure);
-    const Column columns[] = {
-        {"run", "run", COLUMN_ID},
-        {"name", "name", COLUMN_NAME},
-        {"imported", "imported", COLUMN_TEXT},
-        {"value", series->measure == MEASURE_RUN ? "time" : measure_names[series->measure],
-         timed                                  ? COLUMN_TIME
-         : series->measure == MEASURE_IMBALANCE ? COLUMN_NUMBER
-                                                : COLUMN_COUNT},
-        {"percent", "%", COLUMN_PERCENT},
-        {"change", "change", COLUMN_CHANGE},
-        {"step", "", COLUMN_TEXT, SHOW_DATA},
-        {"mark", "", COLUMN_TEXT, SHOW_PEOPLE},
-        {"tags", "tags", COLUMN_NAME},
-    };
-    Document *document = series->comparison->document;
-    Table *table = table_create("history", "Runs");
-    json_t *steps = json_array();
-    g_ptr_array_add(document->tables, table);
-    table_add_columns(table, columns, G_N_ELEMENTS(columns));
-    for (guint i = 0; i < series->count; i++) {
-        const Run *run = comparison_view(series->comparison, i)->run;
-        const double value = series->values[i];
-        table_start_row(table, 0);
-        table_put(table, integer_cell(run->id));
-        table_put(table, text_cell(run->name));
-        table_put(table, date_cell(table, run->imported));
-        table_put(table, amount_cell(value));
-        table_put(table, timed && series->measure != MEASURE_RUN ? real_cell(100 * value / series->whole[i])
-                                                                 : UNKNOWN_CELL);
-        table_put(table, i ? real_cell(100 * (value / series->values[i - 1] - 1)) : BLANK_CELL);
-        table_put(table, flag_cell(series->stepped[i]));
-        table_put(table, series->stepped[i] ? text_cell("step") : BLANK_CELL);
-        table_put(table, tags_cell(table, run->tags));
-        if (series->stepped[i])
-            json_array_append_new(steps, say_step(series, i, table));
-    }
-    if (json_array_size(steps) == 0 && series->count > 1)
-        table_remark(table, "No step stands out from the noise.");
-    json_object_set_new(document->properties, "steps", steps);
-}
-
-bool trace_history(Comparison *comparison, const char *routine, const Settings *settings, GError **error)
-{
-    const guint count = comparison->views->len;
-    const unsigned asked = (unsigned)settings->values[SETTING_METRIC];
-    const bool whole_run =
-        !routine && !selection_filters(comparison->selection) && !comparison->selection->focus;
-    g_autofree double *values = g_new(double, count), *whole = g_new(double, count);
-    g_autofree bool *stepped = g_new0(bool, count);
-    Series series = {
-        comparison, asked ? (Measure)g_bit_nth_lsf(asked, -1) : default_measure(comparison, whole_run),
-        count,      values,
-        whole,      stepped};
-    if (!fill_series(&series, routine, error))
-        return false;
-    mark_steps(&series, settings);
-
-    Document *document = comparison->document;
-    g_autofree char *sparkline = draw_sparkline(&series);
-    document->resolution = (double)MAX(side_newest(comparison, SIDE_NEW)->run->rounding,
-                                       side_newest(comparison, SIDE_NEW)->run->sample_period /
-                                           side_newest(comparison, SIDE_NEW)->peers);
-    document_say(document, "%s: %s over %u run%s",
-                 routine     ? routine
-                 : whole_run ? "Whole run"
-                             : "The routines chosen",
-                 measure_title(series.measure), count, plural(count));
+    const char *subject = routine;
+    if (!subject)
+        subject = of_whole_run ? "Whole run" : "The routines chosen";
+    g_autofree char *sparkline = draw_sparkline(series);
+    document_say(document, "%s: %s over %u run%s", subject, measure_title(series->measure),
+                 run_set_count(set), plural(run_set_count(set)));
     document_say(document, "%s", sparkline);
-    comparison_warn(comparison);
-    json_object_set_new(document->properties, "run", run_to_json(side_newest(comparison, SIDE_NEW)->run));
+    run_set_warn_of_differences(set);
+
+    json_object_set_new(document->properties, "run", run_to_json(newest->run));
     json_object_set_new(document->properties, "routine", json_text(routine));
-    json_object_set_new(document->properties, "metric", json_string(measure_names[series.measure]));
+    json_object_set_new(document->properties, "metric", json_string(measure_name(series->measure)));
     json_object_set_new(document->properties, "sparkline", json_string(sparkline));
-    add_table(&series);
+}
+
+bool trace_history(RunSet *set, const char *routine, const Settings *settings, GError **error)
+{
+    const bool of_whole_run = !routine && !selection_filters(set->selection) && !set->selection->focus;
+    const Measure measure =
+        settings->measures ? measures_first(settings->measures) : default_measure(set, of_whole_run);
+    g_autoptr(Series) series = series_create(set, measure, routine, error);
+    if (!series)
+        return false;
+    g_autofree bool *stepped = find_stepped_runs(series, settings);
+    describe_series(series, routine, of_whole_run);
+    Table *table = add_table(series, stepped);
+    describe_steps(series, stepped, table);
     return true;
 }

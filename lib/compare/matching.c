@@ -1,146 +1,154 @@
 #include "lib/compare/matching.h"
 
+#include "lib/compare/line_matching.h"
 #include "lib/source/path.h"
 
 #include <string.h>
 
-/* A line that is known in both runs: the start of a routine, or a text that its file has only once. */
-typedef struct {
-    Id file; /* shared */
-    uint32_t line;
-    uint32_t shared_line;
-} Anchor;
-
 struct Matching {
-    const Catalog *from;
+    const Catalog *own;
     Catalog *shared;
-    Id earlier_texts; /* how many the shared catalog had before this run */
-    GHashTable *own_files;
-    GHashTable *files_by_name; /* last part of a path to a GPtrArray of the other runs' paths */
-    GHashTable *files;         /* this run's path to the shared text */
-    Id *routines;
-    GArray *starts; /* Anchor */
+    FileMatching *files;
+    Id *routines;           /* the shared routine for each of the run's own */
+    GArray *routine_starts; /* Anchor */
 };
 
-static GHashTable *groups_create(void)
+/* ---- Routines whose scope differs between runs, as a local one's does when the checkout moves ---- */
+
+/* The routines of one symbol that have no exact match. */
+typedef struct {
+    guint own_count;
+    guint shared_count;
+    const Routine *shared; /* one of them */
+} UnmatchedSymbol;
+
+typedef struct {
+    GHashTable *by_symbol; /* to UnmatchedSymbol */
+    GHashTable *by_place;  /* a set of the shared Routines that have a place */
+} UnmatchedRoutines;
+
+static bool has_place(const Routine *routine)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    return routine->file && routine->scope;
 }
 
-static void group_add(GHashTable *groups, const char *key, const void *member)
+static guint place_hash(gconstpointer pointer)
 {
-    GPtrArray *group = g_hash_table_lookup(groups, key);
-    if (!group)
-        g_hash_table_insert(groups, (gpointer)key, group = g_ptr_array_new());
-    g_ptr_array_add(group, (gpointer)member);
+    const Routine *routine = pointer;
+    return g_str_hash(routine->symbol) ^ g_str_hash(routine->file);
 }
 
-/* The path itself if another run has it; else the one other path that shares most of its end. */
-static const char *counterpart(const Matching *matching, const char *path)
+/* The same routine in the same file, but for the folders in its scope. */
+static gboolean place_equal(gconstpointer left, gconstpointer right)
 {
-    const GPtrArray *namesakes = g_hash_table_lookup(matching->files_by_name, source_name(path));
-    const char *best = path;
-    unsigned most = 0;
-    for (guint i = 0; namesakes && i < namesakes->len; i++) {
-        const char *other = namesakes->pdata[i];
-        if (strcmp(other, path) == 0)
-            return path;
-        const unsigned parts =
-            g_hash_table_contains(matching->own_files, other) ? 0 : source_paths_agree(path, other);
-        if (parts >= most && parts)
-            best = parts > most ? other : path;
-        most = MAX(most, parts);
+    const Routine *a = left;
+    const Routine *b = right;
+    return a->type == b->type && strcmp(a->symbol, b->symbol) == 0 && strcmp(a->file, b->file) == 0 &&
+           strcmp(source_name(a->scope), source_name(b->scope)) == 0;
+}
+
+static void unmatched_routines_clear(UnmatchedRoutines *unmatched)
+{
+    g_hash_table_unref(unmatched->by_symbol);
+    g_hash_table_unref(unmatched->by_place);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UnmatchedRoutines, unmatched_routines_clear)
+
+static void add_unmatched_own(UnmatchedRoutines *unmatched, const Routine *routine)
+{
+    UnmatchedSymbol *symbol = g_hash_table_lookup(unmatched->by_symbol, routine->symbol);
+    if (!symbol) {
+        symbol = g_new0(UnmatchedSymbol, 1);
+        g_hash_table_insert(unmatched->by_symbol, (gpointer)routine->symbol, symbol);
     }
-    return best;
+    symbol->own_count++;
 }
 
-static Id match_file(Matching *matching, const char *path)
+/* Call after adding the run's own. */
+static void add_unmatched_shared(UnmatchedRoutines *unmatched, const Routine *routine)
 {
-    Id file = path ? GPOINTER_TO_UINT(g_hash_table_lookup(matching->files, path)) : NO_ID;
-    if (path && !file) {
-        file = catalog_add_text(matching->shared, counterpart(matching, path));
-        g_hash_table_insert(matching->files, (gpointer)path, GUINT_TO_POINTER(file));
-    }
-    return file;
+    UnmatchedSymbol *symbol = g_hash_table_lookup(unmatched->by_symbol, routine->symbol);
+    if (!symbol)
+        return;
+    symbol->shared_count++;
+    symbol->shared = routine;
+    if (has_place(routine) && !g_hash_table_contains(unmatched->by_place, routine))
+        g_hash_table_add(unmatched->by_place, (gpointer)routine);
 }
 
-/* A routine whose scope differs: the namesake in the same file, or the only one on either side. */
-static Id find_moved(const Routine *routine, const GPtrArray *unclaimed, bool alone)
+/* The namesake in the same file, or the only one on either side; else NO_ID. */
+static Id find_moved_routine(const UnmatchedRoutines *unmatched, const Routine *routine)
 {
-    for (guint i = 0; unclaimed && i < unclaimed->len; i++) {
-        const Routine *other = unclaimed->pdata[i];
-        const bool same_place = routine->file && g_strcmp0(other->file, routine->file) == 0 &&
-                                routine->scope && other->scope &&
-                                strcmp(source_name(routine->scope), source_name(other->scope)) == 0;
-        if (other->type == routine->type && (same_place || (alone && unclaimed->len == 1)))
-            return other->id;
+    const UnmatchedSymbol *symbol = g_hash_table_lookup(unmatched->by_symbol, routine->symbol);
+    if (!symbol)
+        return NO_ID;
+    if (has_place(routine)) {
+        const Routine *in_same_file = g_hash_table_lookup(unmatched->by_place, routine);
+        if (in_same_file)
+            return in_same_file->id;
     }
+    if (symbol->own_count == 1 && symbol->shared_count == 1 && symbol->shared->type == routine->type)
+        return symbol->shared->id;
     return NO_ID;
+}
+
+/* ---- Routines ---- */
+
+/* Matches those that have the same symbol, scope and type, and notes the others of both catalogs. */
+static void match_identical_routines(Matching *matching, UnmatchedRoutines *unmatched)
+{
+    const Id last_shared = catalog_last_routine(matching->shared);
+    if (last_shared == NO_ID)
+        return;
+    g_autofree bool *matched = g_new0(bool, (size_t)last_shared + 1);
+    for (Id id = 1; id <= catalog_last_routine(matching->own); id++) {
+        const Routine *routine = catalog_routine(matching->own, id);
+        const Id match = catalog_find_routine(matching->shared, routine);
+        matching->routines[id] = match;
+        if (match)
+            matched[match] = true;
+        else
+            add_unmatched_own(unmatched, routine);
+    }
+    for (Id id = 1; id <= last_shared; id++) {
+        if (!matched[id])
+            add_unmatched_shared(unmatched, catalog_routine(matching->shared, id));
+    }
 }
 
 static void match_routines(Matching *matching)
 {
-    const Id last = catalog_last_routine(matching->from), earlier = catalog_last_routine(matching->shared);
-    g_autofree bool *claimed = g_new0(bool, (size_t)earlier + 1);
-    g_autoptr(GHashTable) unclaimed = groups_create(), unmatched = groups_create();
-    for (Id id = 1; id <= last && earlier; id++) {
-        const Routine *routine = catalog_routine(matching->from, id);
-        matching->routines[id] = catalog_find_routine(matching->shared, routine);
-        claimed[matching->routines[id]] = true;
-        if (!matching->routines[id])
-            group_add(unmatched, routine->symbol, routine);
-    }
-    for (Id id = 1; id <= earlier; id++) {
-        if (!claimed[id]) {
-            group_add(unclaimed, catalog_routine(matching->shared, id)->symbol,
-                      catalog_routine(matching->shared, id));
-        }
-    }
-    for (Id id = 1; id <= last; id++) {
-        Routine routine = *catalog_routine(matching->from, id);
-        const Id file = match_file(matching, routine.file);
-        const GPtrArray *namesakes = g_hash_table_lookup(unmatched, routine.symbol);
-        Id *match = &matching->routines[id];
+    g_auto(UnmatchedRoutines) unmatched = {
+        .by_symbol = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .by_place = g_hash_table_new(place_hash, place_equal),
+    };
+    match_identical_routines(matching, &unmatched);
+
+    for (Id id = 1; id <= catalog_last_routine(matching->own); id++) {
+        Routine routine = *catalog_routine(matching->own, id);
+        const Id file = file_matching_find(matching->files, routine.file);
         routine.file = catalog_text(matching->shared, file);
-        if (!*match && namesakes) {
-            *match =
-                find_moved(&routine, g_hash_table_lookup(unclaimed, routine.symbol), namesakes->len == 1);
-        }
-        const Routine *known = catalog_routine(matching->shared, *match);
-        if (!known) {
-            *match = catalog_append_routine(matching->shared, &routine);
-        } else if (file && routine.line && known->line && g_strcmp0(known->file, routine.file) == 0) {
-            g_array_append_vals(matching->starts, &(Anchor){file, routine.line, known->line}, 1);
+
+        if (!matching->routines[id])
+            matching->routines[id] = find_moved_routine(&unmatched, &routine);
+        const Routine *shared = catalog_routine(matching->shared, matching->routines[id]);
+        if (!shared) {
+            matching->routines[id] = catalog_append_routine(matching->shared, &routine);
+        } else if (file && routine.line && shared->line && g_strcmp0(shared->file, routine.file) == 0) {
+            const Anchor start = {.file = file, .own_line = routine.line, .shared_line = shared->line};
+            g_array_append_val(matching->routine_starts, start);
         }
     }
 }
 
-static void list_files(Matching *matching)
-{
-    for (Id id = matching->earlier_texts + 1; id <= catalog_last_text(matching->shared); id++) {
-        const char *path = catalog_text(matching->shared, id);
-        group_add(matching->files_by_name, source_name(path), path);
-    }
-    matching->earlier_texts = catalog_last_text(matching->shared);
-    for (Id id = 1; id <= catalog_last_text(matching->from); id++)
-        g_hash_table_add(matching->own_files, (gpointer)catalog_text(matching->from, id));
-}
-
-Matching *matching_create(const Catalog *from, Catalog *shared)
+Matching *matching_create(const Catalog *own, Catalog *shared)
 {
     Matching *matching = g_new(Matching, 1);
-    *matching = (Matching){.from = from,
+    *matching = (Matching){.own = own,
                            .shared = shared,
-                           .own_files = g_hash_table_new(g_str_hash, g_str_equal),
-                           .files_by_name = groups_create(),
-                           .files = g_hash_table_new(g_str_hash, g_str_equal),
-                           .routines = g_new0(Id, (size_t)catalog_last_routine(from) + 1),
-                           .starts = g_array_new(FALSE, FALSE, sizeof(Anchor))};
-    list_files(matching);
-    for (Id id = 1; id <= catalog_last_routine(from); id++) {
-        if (catalog_routine(from, id)->file)
-            g_hash_table_add(matching->own_files, (gpointer)catalog_routine(from, id)->file);
-    }
+                           .files = file_matching_create(own, shared),
+                           .routines = g_new0(Id, (size_t)catalog_last_routine(own) + 1),
+                           .routine_starts = g_array_new(FALSE, FALSE, sizeof(Anchor))};
     match_routines(matching);
     return matching;
 }
@@ -149,137 +157,44 @@ void matching_destroy(Matching *matching)
 {
     if (!matching)
         return;
-    g_hash_table_unref(matching->own_files);
-    g_hash_table_unref(matching->files_by_name);
-    g_hash_table_unref(matching->files);
+    file_matching_destroy(matching->files);
     g_free(matching->routines);
-    g_array_unref(matching->starts);
+    g_array_unref(matching->routine_starts);
     g_free(matching);
 }
 
-static const char *unindented(const char *text)
-{
-    return text ? text + strspn(text, " \t") : NULL;
-}
+/* ---- Items ---- */
 
-/* Keys are a shared file and a line's text; values the line, or 0 if several have that text. */
-static GHashTable *index_texts(Matching *matching, const Catalog *catalog, Kind kind)
+static ItemKey shared_line_key(const Matching *matching, const LineMatching *lines, const Item *item)
 {
-    GHashTable *lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (Id id = 1; id <= catalog_last_item(catalog, kind); id++) {
-        const Item *item = catalog_item(catalog, kind, id);
-        if (!item->text || item->key.number)
-            continue;
-        const Id file = catalog == matching->shared
-                            ? item->key.file
-                            : match_file(matching, catalog_text(catalog, item->key.file));
-        char *key = g_strdup_printf("%u %s", file, unindented(item->text));
-        gpointer known = NULL;
-        const bool repeated = g_hash_table_lookup_extended(lines, key, NULL, &known) &&
-                              GPOINTER_TO_UINT(known) != item->key.line;
-        g_hash_table_insert(lines, key, GUINT_TO_POINTER(repeated ? 0 : item->key.line));
-    }
-    return lines;
-}
-
-static int compare_anchors(gconstpointer left, gconstpointer right)
-{
-    const Anchor *a = left, *b = right;
-    const int order = a->file != b->file ? COMPARE(a->file, b->file) : COMPARE(a->line, b->line);
-    return order ? order : COMPARE(a->shared_line, b->shared_line);
-}
-
-static GArray *find_anchors(Matching *matching, Kind kind)
-{
-    GArray *anchors = g_array_copy(matching->starts);
-    if (catalog_last_item(matching->shared, kind)) {
-        g_autoptr(GHashTable) own = index_texts(matching, matching->from, kind),
-                              shared = index_texts(matching, matching->shared, kind);
-        GHashTableIter each;
-        gpointer key = NULL, line = NULL;
-        for (g_hash_table_iter_init(&each, own); g_hash_table_iter_next(&each, &key, &line);) {
-            const Anchor anchor = {(Id)g_ascii_strtoull(key, NULL, 10), GPOINTER_TO_UINT(line),
-                                   GPOINTER_TO_UINT(g_hash_table_lookup(shared, key))};
-            if (anchor.line && anchor.shared_line)
-                g_array_append_val(anchors, anchor);
-        }
-    }
-    g_array_sort(anchors, compare_anchors);
-    return anchors;
-}
-
-static guint count_up_to(const GArray *anchors, const Anchor *place)
-{
-    guint low = 0, high = anchors->len;
-    while (low < high) {
-        const guint middle = low + (high - low) / 2;
-        if (compare_anchors(&g_array_index(anchors, Anchor, middle), place) <= 0) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
-}
-
-static const Anchor *anchor_in_file(const GArray *anchors, guint index, Id file)
-{
-    const Anchor *anchor = index < anchors->len ? &g_array_index(anchors, Anchor, index) : NULL;
-    return anchor && anchor->file == file ? anchor : NULL;
-}
-
-static ItemKey shifted(ItemKey key, const Anchor *anchor)
-{
-    key.line += anchor ? anchor->shared_line - anchor->line : 0;
-    return key;
-}
-
-static bool reads_the_same(const Matching *matching, Kind kind, ItemKey key, const char *text)
-{
-    const Item *item = catalog_item(matching->shared, kind, catalog_find_item(matching->shared, kind, key));
-    return text && item && g_strcmp0(unindented(item->text), unindented(text)) == 0;
-}
-
-/* A line moves with the anchor above it, unless its text shows that it moved with the one below. */
-static ItemKey follow_line(const Matching *matching, const GArray *anchors, Kind kind, ItemKey key,
-                           const char *text)
-{
-    const guint count = count_up_to(anchors, &(Anchor){key.file, key.line, UINT32_MAX});
-    const Anchor *above = anchor_in_file(anchors, count - 1, key.file),
-                 *below = anchor_in_file(anchors, count, key.file);
-    const ItemKey with_above = shifted(key, above), with_below = shifted(key, below);
-    if (with_above.line == with_below.line || !below || (above && above->line == key.line))
-        return with_above;
-    const bool crowded_out =
-        with_above.line >= below->shared_line && (!above || above->shared_line < below->shared_line);
-    if (!crowded_out && reads_the_same(matching, kind, with_above, text))
-        return with_above;
-    if (reads_the_same(matching, kind, with_below, text) && (!above || with_below.line > above->shared_line))
-        return with_below;
-    key.number = LINE_REMOVED;
-    return crowded_out ? key : with_above;
+    const char *path = catalog_text(matching->own, item->key.file);
+    const ItemKey key = {.routine = matching->routines[item->key.routine],
+                         .file = file_matching_find(matching->files, path),
+                         .line = item->key.line};
+    return key.line ? line_matching_find(lines, key, item->text) : key;
 }
 
 Id *matching_items(Matching *matching, Kind kind)
 {
-    const Id last = catalog_last_item(matching->from, kind);
-    Id *items = g_new0(Id, (size_t)last + 1);
-    list_files(matching);
-    g_autoptr(GArray) anchors =
-        kind == KIND_LINE || kind == KIND_LINE_COUNT ? find_anchors(matching, kind) : NULL;
-    for (Id id = 1; id <= last; id++) {
-        const Item *item = catalog_item(matching->from, kind, id);
-        ItemKey key = {.routine = matching->routines[item->key.routine],
-                       .parent = (kind == KIND_PATH ? items : matching->routines)[item->key.parent]};
-        if (anchors) {
-            key.file = match_file(matching, catalog_text(matching->from, item->key.file));
-            key.line = item->key.line;
-            key = key.line ? follow_line(matching, anchors, kind, key, item->text) : key;
-        }
-        items[id] = catalog_add_item(matching->shared, kind, key);
-        Item *shared = catalog_item(matching->shared, kind, items[id]);
-        shared->flags |= item->flags;
-        shared->text = shared->text ? shared->text : catalog_keep(matching->shared, item->text);
+    g_autoptr(LineMatching) lines = NULL;
+    if (kind == KIND_LINE || kind == KIND_LINE_COUNT) {
+        lines = line_matching_create(matching->own, matching->shared, kind, matching->files,
+                                     matching->routine_starts);
     }
-    return items;
+    const Id last = catalog_last_item(matching->own, kind);
+    Id *shared_ids = g_new0(Id, (size_t)last + 1);
+    const Id *parents = kind == KIND_PATH ? shared_ids : matching->routines;
+    for (Id id = 1; id <= last; id++) {
+        const Item *item = catalog_item(matching->own, kind, id);
+        ItemKey key = {.routine = matching->routines[item->key.routine], .parent = parents[item->key.parent]};
+        if (lines)
+            key = shared_line_key(matching, lines, item);
+        shared_ids[id] = catalog_add_item(matching->shared, kind, key);
+
+        Item *shared = catalog_item(matching->shared, kind, shared_ids[id]);
+        shared->flags |= item->flags;
+        if (!shared->text)
+            shared->text = catalog_keep(matching->shared, item->text);
+    }
+    return shared_ids;
 }

@@ -6,14 +6,11 @@
 
 typedef struct Matching Matching;
 
-/* `from` must hold all its routines already. Both catalogs are borrowed. */
-Matching *matching_create(const Catalog *from, Catalog *shared);
+/* `own` must hold all its texts and routines already. Both catalogs are borrowed. */
+Matching *matching_create(const Catalog *own, Catalog *shared);
 void matching_destroy(Matching *matching);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matching, matching_destroy)
 
 /* The shared item for each of a kind's items, by id; the caller frees it. Paths that differ only in their
  * call sites become one. */
 Id *matching_items(Matching *matching, Kind kind);
-
-/* The `number` in the shared key of a line that the first run's source no longer has. */
-enum { LINE_REMOVED = -1 };

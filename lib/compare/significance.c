@@ -1,71 +1,35 @@
 #include "lib/compare/significance.h"
 
+#include "lib/compare/student.h"
+#include "lib/model/catalog.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-#define FOUR_IN_FIVE 0.8416 /* the normal score that is passed one time in five */
-#define NORMAL_FREEDOM 1e5  /* from here on Student's distribution is as good as normal */
-#define MOST_RUNS 1e6
+#define SCORE_FOR_POWER 0.8416 /* the normal score that is not reached four times in five */
+#define MOST_RUNS_NEEDED 1e6
+#define LEAST_STEP 1e-3 /* of values that are neither sampled nor rounded */
 
-enum { CALM_REPEATS = 2, FRACTION_TERMS = 2000, BISECTIONS = 60 };
+/* Where counting is the main noise, its law is worth so many repeats that show no more. */
+enum { IMAGINED_REPEATS = 2 };
 
-static double off_zero(double value)
+unsigned side_start(const NoiseModel *noise, Side side)
 {
-    return fabs(value) < 1e-300 ? 1e-300 : value;
+    return side == SIDE_BASE ? 0 : noise->runs[SIDE_BASE];
 }
 
-/* The regularised incomplete beta function by its continued fraction (DLMF 8.17.22), in Lentz's way.
- * It converges quickly for x < (a + 1) / (a + b + 2). */
-static double beta_fraction(double x, double a, double b)
+double side_mean(const NoiseModel *noise, const double *values, Side side)
 {
-    double value = 1, upper = 1, lower = 0;
-    for (int term = 1; term < FRACTION_TERMS; term++) {
-        const double m = floor(term / 2.0);
-        const double numerator = term % 2 ? -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
-                                          : m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m));
-        lower = 1 / off_zero(1 + numerator * lower);
-        upper = off_zero(1 + numerator / upper);
-        value *= upper * lower;
-        if (fabs(upper * lower - 1) < 1e-13)
-            break;
-    }
-    return exp(lgamma(a + b) - lgamma(a) - lgamma(b) + a * log(x) + b * log1p(-x)) / (a * value);
-}
-
-double student_tail(double score, double freedom)
-{
-    if (freedom >= NORMAL_FREEDOM)
-        return erfc(score / M_SQRT2) / 2;
-    const double x = freedom / (freedom + score * score), a = freedom / 2, b = 0.5;
-    const double both = x < (a + 1) / (a + b + 2) ? beta_fraction(x, a, b) : 1 - beta_fraction(1 - x, b, a);
-    return score >= 0 ? both / 2 : 1 - both / 2;
-}
-
-double student_score(double tail, double freedom)
-{
-    double low = 0, high = 1e6;
-    for (int i = 0; i < BISECTIONS; i++)
-        *(student_tail((low + high) / 2, freedom) > tail ? &low : &high) = (low + high) / 2;
-    return high;
-}
-
-static const double *side_values(const Design *design, const double *values, Side side)
-{
-    return side == SIDE_BASE ? values : values + design->runs[SIDE_BASE];
-}
-
-double side_mean(const Design *design, const double *values, Side side)
-{
+    const double *side_values = values + side_start(noise, side);
     double sum = 0;
-    for (unsigned run = 0; run < design->runs[side]; run++)
-        sum += side_values(design, values, side)[run];
-    return sum / design->runs[side];
+    for (unsigned run = 0; run < noise->runs[side]; run++)
+        sum += side_values[run];
+    return sum / noise->runs[side];
 }
 
 static int compare_doubles(const void *left, const void *right)
 {
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
+    return COMPARE(*(const double *)left, *(const double *)right);
 }
 
 double median_of(double *values, unsigned count)
@@ -74,118 +38,171 @@ double median_of(double *values, unsigned count)
     return values[(count - 1) / 2];
 }
 
-static bool is_sampled(const Design *design)
+static bool both_sides_are_sampled(const NoiseModel *noise)
 {
-    return design->quantum[SIDE_BASE] > 0 && design->quantum[SIDE_NEW] > 0;
+    return noise->sample_weight[SIDE_BASE] > 0 && noise->sample_weight[SIDE_NEW] > 0;
 }
 
-static unsigned repeats(const Design *design)
+/* The runs beyond the first of each side. */
+static unsigned repeats(const NoiseModel *noise)
 {
-    return design->runs[SIDE_BASE] + design->runs[SIDE_NEW] - 2;
+    return noise->runs[SIDE_BASE] + noise->runs[SIDE_NEW] - SIDE_COUNT;
 }
 
-bool design_has_test(const Design *design)
+bool noise_is_known(const NoiseModel *noise)
 {
-    return design->quantum[SIDE_BASE] > 0 || design->quantum[SIDE_NEW] > 0 || repeats(design) > 0;
+    return noise->sample_weight[SIDE_BASE] > 0 || noise->sample_weight[SIDE_NEW] > 0 || repeats(noise) > 0;
 }
 
-static double half_step(const Design *design)
+/* Half of the least change that the runs can show. */
+static double half_step(const NoiseModel *noise)
 {
-    return fmax(fmax(design->quantum[SIDE_BASE], design->quantum[SIDE_NEW]), fmax(design->rounding, 1e-3)) /
-           2;
+    const double sample = fmax(noise->sample_weight[SIDE_BASE], noise->sample_weight[SIDE_NEW]);
+    const double rounding = fmax(noise->rounding, LEAST_STEP);
+    return fmax(sample, rounding) / 2;
 }
 
-double counting_variance(const Design *design, double base, double new)
+double counting_variance(const NoiseModel *noise, double base, double new)
 {
-    const double half = half_step(design), larger = fmax(base, new) + half;
-    return design->quantum[SIDE_BASE] / (base + half) + design->quantum[SIDE_NEW] / (new + half) +
-           design->rounding * design->rounding / (6 * larger * larger);
+    const double half = half_step(noise);
+    const double of_base = noise->sample_weight[SIDE_BASE] / (base + half);
+    const double of_new = noise->sample_weight[SIDE_NEW] / (new + half);
+    /* Each side's error of rounding is uniform, with a variance of a twelfth of the step's square. */
+    const double larger = fmax(base, new) + half;
+    const double of_rounding = noise->rounding * noise->rounding / (6 * larger * larger);
+    return of_base + of_new + of_rounding;
 }
 
-double log_ratio(const Design *design, double base, double new)
+/* Turns the variance of one run into that of the difference of the sides' means. */
+static double inverse_runs(const NoiseModel *noise)
 {
-    return log((new + half_step(design)) / (base + half_step(design)));
+    return 1.0 / noise->runs[SIDE_BASE] + 1.0 / noise->runs[SIDE_NEW];
+}
+
+double drift_variance(const NoiseModel *noise)
+{
+    return noise->drift * noise->drift * inverse_runs(noise);
+}
+
+double log_ratio(const NoiseModel *noise, double base, double new)
+{
+    const double half = half_step(noise);
+    return log((new + half) / (base + half));
 }
 
 /* The likelihood-ratio statistic for two counts of samples, given their sum, with a correction for
  * continuity. Unlike a normal approximation it holds for a handful of samples and for unequal sides. */
-static double count_deviance(const Design *design, double base, double new, double speed)
+static double count_deviance(const NoiseModel *noise, double base, double new, double speed_ratio)
 {
-    const double base_count = base / design->quantum[SIDE_BASE], new_count = new / design->quantum[SIDE_NEW];
-    const double odds = speed * design->quantum[SIDE_BASE] / design->quantum[SIDE_NEW];
-    const double sum = base_count + new_count, expected = sum * odds / (1 + odds);
+    const double base_count = base / noise->sample_weight[SIDE_BASE];
+    const double new_count = new / noise->sample_weight[SIDE_NEW];
+    const double sum = base_count + new_count;
+    const double odds_of_new = speed_ratio * noise->sample_weight[SIDE_BASE] / noise->sample_weight[SIDE_NEW];
+    const double expected = sum * odds_of_new / (1 + odds_of_new);
+
     const double excess = fabs(new_count - expected) - 0.5;
     if (excess <= 0)
         return 0;
-    const double seen = expected + copysign(excess, new_count - expected);
-    return fmax(0, 2 * (seen * log(seen / expected) + (sum - seen) * log((sum - seen) / (sum - expected))));
+    const double corrected = expected + copysign(excess, new_count - expected);
+    const double new_term = corrected * log(corrected / expected);
+    const double base_term = (sum - corrected) * log((sum - corrected) / (sum - expected));
+    return fmax(0, 2 * (new_term + base_term));
 }
 
 /* The squared relative deviation of a run from its side's mean, pooled over both sides. */
-static double relative_variance(const Design *design, const double *values)
+static double relative_variance(const NoiseModel *noise, const double *values)
 {
+    if (repeats(noise) == 0)
+        return 0;
     double squares = 0;
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        const double mean = side_mean(design, values, side);
-        for (unsigned run = 0; run < design->runs[side] && mean > 0; run++) {
-            const double deviation = side_values(design, values, side)[run] / mean - 1;
+        const double *side_values = values + side_start(noise, side);
+        const double mean = side_mean(noise, values, side);
+        if (!(mean > 0))
+            continue;
+        for (unsigned run = 0; run < noise->runs[side]; run++) {
+            const double deviation = side_values[run] / mean - 1;
             squares += deviation * deviation;
         }
     }
-    return repeats(design) ? squares / repeats(design) : 0;
+    return squares / repeats(noise);
 }
 
-static double inverse_runs(const Design *design)
+/* The parts of the variance of a change. The first three are scaled by the other routines' scatter. */
+typedef struct {
+    double counting;
+    double drift;
+    double machine;
+    double spread;         /* whatever more the repeats show */
+    double spread_freedom; /* the degrees of freedom of that estimate */
+    double from_scatter;   /* how much of the first three the scaling has added */
+} Variances;
+
+static Variances estimate_variances(const NoiseModel *noise, const double *values, Speed speed)
 {
-    return 1.0 / design->runs[SIDE_BASE] + 1.0 / design->runs[SIDE_NEW];
+    const double base = side_mean(noise, values, SIDE_BASE);
+    const double new = side_mean(noise, values, SIDE_NEW);
+    const double scale = 1 + speed.scatter.excess;
+    Variances parts = {.counting = scale * counting_variance(noise, base, new),
+                       .drift = scale * drift_variance(noise),
+                       .machine = speed.assumed ? speed.variance : speed.variance * scale,
+                       .spread_freedom = fmax(1, repeats(noise))};
+    if (both_sides_are_sampled(noise) && parts.counting > parts.drift)
+        parts.spread_freedom += IMAGINED_REPEATS;
+
+    /* Doubt about an assumed speed does not show among the repeats. */
+    const double explained = parts.counting + parts.drift + (speed.assumed ? 0 : parts.machine);
+    const double observed = relative_variance(noise, values) * inverse_runs(noise);
+    parts.spread = fmax(0, observed - explained) * repeats(noise) / parts.spread_freedom;
+    parts.from_scatter = explained * speed.scatter.excess / scale;
+    return parts;
 }
 
-double drift_variance(const Design *design)
+/* By the formula of Welch and Satterthwaite. */
+static double degrees_of_freedom(const Variances *parts, double variance, Scatter scatter)
 {
-    return design->drift * design->drift * inverse_runs(design);
+    const bool any_estimated = parts->spread > 0 || parts->from_scatter > 0;
+    if (!any_estimated)
+        return INFINITY;
+    const double of_spread = parts->spread * parts->spread / parts->spread_freedom;
+    const double of_scatter = parts->from_scatter * parts->from_scatter / fmax(1, scatter.freedom);
+    return variance * variance / (of_spread + of_scatter);
 }
 
-Evidence weigh_change(const Design *design, const double *values, Speed speed)
+Evidence test_change(const NoiseModel *noise, const double *values, Speed speed)
 {
-    const double base = side_mean(design, values, SIDE_BASE), new = side_mean(design, values, SIDE_NEW);
-    const double change = log_ratio(design, base * speed.ratio, new);
-    const double scatter = 1 + speed.scatter.excess;
-    const double counting = scatter * counting_variance(design, base, new);
-    const double drift = scatter * drift_variance(design);
-    const double machine = speed.variance * (speed.assumed ? 1 : scatter);
-    const double explained = counting + drift + (speed.assumed ? 0 : machine);
-    /* Where counting is the main noise, its law is worth a few repeats that show no more. */
-    const double freedom =
-        fmax(1, repeats(design)) + (is_sampled(design) && counting > drift ? CALM_REPEATS : 0);
-    const double measured = fmax(0, relative_variance(design, values) * inverse_runs(design) - explained) *
-                            repeats(design) / freedom;
-    const double other = drift + machine + measured, variance = counting + other;
+    const double base = side_mean(noise, values, SIDE_BASE);
+    const double new = side_mean(noise, values, SIDE_NEW);
+    const double change = log_ratio(noise, base * speed.ratio, new);
+    const Variances parts = estimate_variances(noise, values, speed);
+    const double besides_counting = parts.drift + parts.machine + parts.spread;
+    const double variance = parts.counting + besides_counting;
 
-    Evidence evidence = {.score = change / sqrt(variance), .error = sqrt(variance), .freedom = INFINITY};
-    if (is_sampled(design)) {
-        const double deviance = count_deviance(design, base, new, speed.ratio) / scatter;
-        evidence.score = deviance > 0 ? change / sqrt(change * change / deviance + other) : 0;
-    }
-    /* Welch and Satterthwaite */
-    const double scattered = explained * speed.scatter.excess / scatter;
-    if (measured > 0 || scattered > 0) {
-        evidence.freedom =
-            variance * variance /
-            (measured * measured / freedom + scattered * scattered / fmax(1, speed.scatter.freedom));
+    Evidence evidence = {.error = sqrt(variance),
+                         .freedom = degrees_of_freedom(&parts, variance, speed.scatter)};
+    if (both_sides_are_sampled(noise)) {
+        /* Counting gets the variance under which it alone would give the score that the deviance does. */
+        const double deviance = count_deviance(noise, base, new, speed.ratio) / (1 + speed.scatter.excess);
+        if (deviance > 0)
+            evidence.score = change / sqrt(change * change / deviance + besides_counting);
+    } else {
+        evidence.score = change / evidence.error;
     }
     evidence.p_value = student_tail(fabs(evidence.score), evidence.freedom);
     return evidence;
 }
 
-unsigned runs_needed(const Design *design, Evidence evidence, double level)
+unsigned runs_needed(const NoiseModel *noise, double score, double level)
 {
-    const double factor = (student_score(level, INFINITY) + FOUR_IN_FIVE) / evidence.score;
-    const double runs = 2 / inverse_runs(design);
+    const double runs_now = 2 / inverse_runs(noise);
+    const double shortfall = (student_score(level, INFINITY) + SCORE_FOR_POWER) / score;
+    const double for_score = runs_now * shortfall * shortfall;
     /* With few repeats it may be degrees of freedom that are short, and not the score. */
-    return (unsigned)fmin(MOST_RUNS, ceil(fmax(runs * factor * factor, runs + (repeats(design) ? 2 : 1))));
+    const double for_freedom = runs_now + (repeats(noise) > 0 ? 2 : 1);
+    return (unsigned)fmin(MOST_RUNS_NEEDED, ceil(fmax(for_score, for_freedom)));
 }
 
 double detectable_change(Evidence evidence, double level)
 {
-    return expm1((student_score(level, evidence.freedom) + FOUR_IN_FIVE) * evidence.error);
+    return expm1((student_score(level, evidence.freedom) + SCORE_FOR_POWER) * evidence.error);
 }

@@ -8,22 +8,26 @@
 
 #include "lib/model/figure.h"
 
+/* The chance that a comparison of identical code finds any regression: half of the 1% that is promised, since
+ * real noise has longer tails than the model. */
+#define FALSE_ALARM_CHANCE 0.005
+
 /* How a figure was measured. An array of its values has one for each run, the base's first. */
 typedef struct {
     unsigned runs[SIDE_COUNT];
-    double quantum[SIDE_COUNT]; /* what one sample adds to the side's mean; 0 if not sampled */
-    double rounding;            /* the step in which values were printed; 0 if exact */
-    double drift;               /* the least relative standard deviation from run to run */
-} Design;
+    double sample_weight[SIDE_COUNT]; /* what one sample adds to the side's mean; 0 if not sampled */
+    double rounding;                  /* the step in which values were printed; 0 if exact */
+    double drift;                     /* the least relative standard deviation from run to run */
+} NoiseModel;
 
 /* The drift of a time, and of the calls of a threaded -pg program. */
 #define TIME_DRIFT 0.03
 #define LOSSY_CALLS_DRIFT 0.2
 
-/* By what fraction the variance among the other routines passes that of counting and drift. */
+/* How much more the other routines vary than counting and drift explain. */
 typedef struct {
-    double excess;
-    double freedom;
+    double excess;  /* as a fraction of that variance */
+    double freedom; /* how many routines say so */
 } Scatter;
 
 /* How much longer the new side's machine takes for the same work. */
@@ -43,31 +47,31 @@ typedef struct {
     double p_value; /* one-sided, in the direction of the score */
 } Evidence;
 
-double side_mean(const Design *design, const double *values, Side side);
+/* Where a side's values start in an array of all. */
+unsigned side_start(const NoiseModel *noise, Side side);
+
+double side_mean(const NoiseModel *noise, const double *values, Side side);
 
 /* Sorts the values; the lower of the middle two. */
 double median_of(double *values, unsigned count);
 
 /* False for timers with one run a side: nothing then says how noisy they are. */
-bool design_has_test(const Design *design);
+bool noise_is_known(const NoiseModel *noise);
 
 /* The variance of log(new / base) that comes from counting samples and from rounding. */
-double counting_variance(const Design *design, double base, double new);
+double counting_variance(const NoiseModel *noise, double base, double new);
 
 /* And from drift. */
-double drift_variance(const Design *design);
+double drift_variance(const NoiseModel *noise);
 
 /* log(new / base), kept finite by adding half a sample to each. */
-double log_ratio(const Design *design, double base, double new);
+double log_ratio(const NoiseModel *noise, double base, double new);
 
-Evidence weigh_change(const Design *design, const double *values, Speed speed);
+Evidence test_change(const NoiseModel *noise, const double *values, Speed speed);
 
-/* The runs a side with which a change of the same size would be significant at `level` four times in five. */
-unsigned runs_needed(const Design *design, Evidence evidence, double level);
+/* The runs a side with which a change that has this score would be significant at `level` four times in five.
+ */
+unsigned runs_needed(const NoiseModel *noise, double score, double level);
 
 /* The relative increase that would be significant at `level` four times in five. */
 double detectable_change(Evidence evidence, double level);
-
-/* P(T > score) in Student's distribution, and its inverse for a tail below a half. */
-double student_tail(double score, double freedom);
-double student_score(double tail, double freedom);

@@ -1,6 +1,6 @@
 #include "tests/fuzz/targets.h"
 
-#include "lib/compare/rules.h"
+#include "lib/compare/rules_file.h"
 #include "lib/import/import.h"
 #include "lib/model/derive.h"
 #include "lib/model/pack.h"
@@ -178,8 +178,12 @@ static bool run_rules(GBytes *bytes)
     const Settings found[] = {rules_for(rules, &routine, NULL), rules_for(rules, NULL, routine.file),
                               rules_for_whole_run(rules)};
     for (size_t i = 0; i < G_N_ELEMENTS(found); i++) {
-        for (Setting setting = 0; setting < SETTING_COUNT; setting++)
-            g_assert_true(!setting_given(&found[i], setting) || isfinite(found[i].values[setting]));
+        const Settings *settings = &found[i];
+        const long double amounts[] = {
+            settings->max_regression, settings->min_time.amount, settings->min_count, settings->max_self_time,
+            settings->max_total_time, settings->max_share,       settings->max_calls};
+        for (size_t j = 0; j < G_N_ELEMENTS(amounts); j++)
+            g_assert_true(isfinite(amounts[j]) && amounts[j] >= 0);
     }
     return true;
 }

@@ -18,29 +18,73 @@ typedef struct {
     int least_found; /* in percent */
 } Scenario;
 
+// clang-format off
 static const Scenario scenarios[] = {
-    {"identical", 1, 24, 0.2, 500, 0.02, 1, 1, 1},
-    {"identical-repeats", 5, 24, 0.2, 500, 0.05, 1, 1, 1},
-    {"identical-many-routines", 1, 300, 0.05, 5000, 0.02, 1, 1, 1},
-    {"identical-few-samples", 1, 24, 0.2, 30, 0.02, 1, 1, 1},
-    {"identical-long-noisy", 1, 24, 0.2, 100000, 0.06, 1, 1, 5},
-    {"identical-noisy-timers", 5, 24, 0.2, 0, 0.15, 1, 1, 2},
-    {"identical-noisy-timers-two-runs", 2, 24, 0.2, 0, 0.08, 1, 1, 5},
-    {"slower-machine", 1, 24, 0.2, 500, 0.02, 1.5, 1, 1},
-    {"slower-machine-repeats", 5, 24, 0.2, 500, 0.05, 1.5, 1, 1},
-    {"slower-machine-timers", 3, 10, 0.2, 0, 0.03, 2, 1, 1},
-    {"slower-machine-dominant", 5, 10, 0.9, 500, 0.02, 1.5, 1, 2},
-    {"slower-machine-dominant-one-run", 1, 10, 0.9, 500, 0.02, 1.5, 1, 15},
-    {"doubled", 1, 24, 0.2, 500, 0.02, 1, 2, 2, 90},
-    {"doubled-on-slower-machine", 1, 24, 0.2, 500, 0.02, 1.4, 2, 2, 93},
-    {"doubled-on-faster-machine", 3, 24, 0.2, 500, 0.02, 0.7, 2, 2, 95},
-    {"half-slower", 5, 24, 0.2, 500, 0.05, 1, 1.5, 2, 95},
-    {"half-slower-timers", 5, 24, 0.2, 0, 0.08, 1.3, 1.5, 2, 95},
-    {"dominant-doubled", 1, 10, 0.9, 500, 0.02, 1, 2, 2, 85},
-    {"dominant-half-slower", 5, 10, 0.8, 500, 0.02, 1.3, 1.5, 2, 95},
-    {"dominant-of-two-timers", 1, 2, 0.9, 0, 0.01, 1, 1.3, 0, 100},
-    {"alone-doubled", 1, 1, 1, 500, 0.02, 1, 2, 0, 95},
+    {.name = "identical",
+     .repeats = 1, .routines = 24, .share = 0.2, .samples = 500, .noise = 0.02,
+     .machine = 1, .slowdown = 1, .most_wrong = 1},
+    {.name = "identical-repeats",
+     .repeats = 5, .routines = 24, .share = 0.2, .samples = 500, .noise = 0.05,
+     .machine = 1, .slowdown = 1, .most_wrong = 1},
+    {.name = "identical-many-routines",
+     .repeats = 1, .routines = 300, .share = 0.05, .samples = 5000, .noise = 0.02,
+     .machine = 1, .slowdown = 1, .most_wrong = 1},
+    {.name = "identical-few-samples",
+     .repeats = 1, .routines = 24, .share = 0.2, .samples = 30, .noise = 0.02,
+     .machine = 1, .slowdown = 1, .most_wrong = 1},
+    {.name = "identical-long-noisy",
+     .repeats = 1, .routines = 24, .share = 0.2, .samples = 100000, .noise = 0.06,
+     .machine = 1, .slowdown = 1, .most_wrong = 5},
+    {.name = "identical-noisy-timers",
+     .repeats = 5, .routines = 24, .share = 0.2, .samples = 0, .noise = 0.15,
+     .machine = 1, .slowdown = 1, .most_wrong = 2},
+    {.name = "identical-noisy-timers-two-runs",
+     .repeats = 2, .routines = 24, .share = 0.2, .samples = 0, .noise = 0.08,
+     .machine = 1, .slowdown = 1, .most_wrong = 5},
+    {.name = "slower-machine",
+     .repeats = 1, .routines = 24, .share = 0.2, .samples = 500, .noise = 0.02,
+     .machine = 1.5, .slowdown = 1, .most_wrong = 1},
+    {.name = "slower-machine-repeats",
+     .repeats = 5, .routines = 24, .share = 0.2, .samples = 500, .noise = 0.05,
+     .machine = 1.5, .slowdown = 1, .most_wrong = 1},
+    {.name = "slower-machine-timers",
+     .repeats = 3, .routines = 10, .share = 0.2, .samples = 0, .noise = 0.03,
+     .machine = 2, .slowdown = 1, .most_wrong = 1},
+    {.name = "slower-machine-dominant",
+     .repeats = 5, .routines = 10, .share = 0.9, .samples = 500, .noise = 0.02,
+     .machine = 1.5, .slowdown = 1, .most_wrong = 2},
+    {.name = "slower-machine-dominant-one-run",
+     .repeats = 1, .routines = 10, .share = 0.9, .samples = 500, .noise = 0.02,
+     .machine = 1.5, .slowdown = 1, .most_wrong = 15},
+    {.name = "doubled",
+     .repeats = 1, .routines = 24, .share = 0.2, .samples = 500, .noise = 0.02,
+     .machine = 1, .slowdown = 2, .most_wrong = 2, .least_found = 90},
+    {.name = "doubled-on-slower-machine",
+     .repeats = 1, .routines = 24, .share = 0.2, .samples = 500, .noise = 0.02,
+     .machine = 1.4, .slowdown = 2, .most_wrong = 2, .least_found = 93},
+    {.name = "doubled-on-faster-machine",
+     .repeats = 3, .routines = 24, .share = 0.2, .samples = 500, .noise = 0.02,
+     .machine = 0.7, .slowdown = 2, .most_wrong = 2, .least_found = 95},
+    {.name = "half-slower",
+     .repeats = 5, .routines = 24, .share = 0.2, .samples = 500, .noise = 0.05,
+     .machine = 1, .slowdown = 1.5, .most_wrong = 2, .least_found = 95},
+    {.name = "half-slower-timers",
+     .repeats = 5, .routines = 24, .share = 0.2, .samples = 0, .noise = 0.08,
+     .machine = 1.3, .slowdown = 1.5, .most_wrong = 2, .least_found = 95},
+    {.name = "dominant-doubled",
+     .repeats = 1, .routines = 10, .share = 0.9, .samples = 500, .noise = 0.02,
+     .machine = 1, .slowdown = 2, .most_wrong = 2, .least_found = 85},
+    {.name = "dominant-half-slower",
+     .repeats = 5, .routines = 10, .share = 0.8, .samples = 500, .noise = 0.02,
+     .machine = 1.3, .slowdown = 1.5, .most_wrong = 2, .least_found = 95},
+    {.name = "dominant-of-two-timers",
+     .repeats = 1, .routines = 2, .share = 0.9, .samples = 0, .noise = 0.01,
+     .machine = 1, .slowdown = 1.3, .most_wrong = 0, .least_found = 100},
+    {.name = "alone-doubled",
+     .repeats = 1, .routines = 1, .share = 1, .samples = 500, .noise = 0.02,
+     .machine = 1, .slowdown = 2, .most_wrong = 0, .least_found = 95},
 };
+// clang-format on
 
 static double share_of(const Scenario *scenario, int routine, Side side, double harmonic)
 {
@@ -71,7 +115,30 @@ static Dataset *simulate_run(const Scenario *scenario, GRand *chance, Side side)
     return dataset;
 }
 
-static void compare_once(const Scenario *scenario, GRand *chance, int *wrong, int *found)
+/* What one comparison called a regression. */
+typedef struct {
+    bool blames_routine_0;
+    bool blames_wrongly; /* something that did not slow down */
+} Outcome;
+
+static Outcome read_outcome(const Scenario *scenario, const Table *findings)
+{
+    Outcome outcome = {0};
+    for (guint row = 0; row < table_rows(findings); row++) {
+        if (strcmp(fixture_cell_text(findings, row, "verdict"), "regression") != 0)
+            continue;
+        const bool is_routine_0 = strcmp(fixture_cell_text(findings, row, "name"), "r0") == 0;
+        const bool is_whole_run = strcmp(fixture_cell_text(findings, row, "metric"), "run") == 0;
+        const bool has_slowed = scenario->slowdown != 1 && (is_routine_0 || is_whole_run);
+        if (is_routine_0)
+            outcome.blames_routine_0 = true;
+        if (!has_slowed)
+            outcome.blames_wrongly = true;
+    }
+    return outcome;
+}
+
+static Outcome compare_once(const Scenario *scenario, GRand *chance)
 {
     g_autoptr(GPtrArray) base = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy);
     g_autoptr(GPtrArray) new = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy);
@@ -85,18 +152,7 @@ static void compare_once(const Scenario *scenario, GRand *chance, int *wrong, in
     g_autoptr(Comparison) comparison = ASSERT_OK(comparison_create, base, new, &everything, document);
     Verdict verdict = VERDICT_UNCHANGED;
     ASSERT_OK(check_runs, comparison, rules, false, &verdict);
-    const Table *table = document->tables->pdata[0];
-    bool any_wrong = false;
-    for (guint row = 0; row < table_rows(table); row++) {
-        if (strcmp(fixture_cell_text(table, row, "verdict"), "regression") != 0)
-            continue;
-        const bool is_culprit = strcmp(fixture_cell_text(table, row, "name"), "r0") == 0;
-        *found += is_culprit;
-        const bool is_whole_run = strcmp(fixture_cell_text(table, row, "metric"), "run") == 0;
-        const bool has_slowed = scenario->slowdown != 1 && (is_culprit || is_whole_run);
-        any_wrong |= !has_slowed;
-    }
-    *wrong += any_wrong;
+    return read_outcome(scenario, document->tables->pdata[0]);
 }
 
 static void test_scenario(gconstpointer data)
@@ -104,9 +160,15 @@ static void test_scenario(gconstpointer data)
     enum { COMPARISONS = 400 };
     const Scenario *scenario = data;
     g_autoptr(GRand) chance = g_rand_new_with_seed(g_str_hash(scenario->name));
-    int wrong = 0, found = 0;
-    for (int i = 0; i < COMPARISONS; i++)
-        compare_once(scenario, chance, &wrong, &found);
+    int wrong = 0;
+    int found = 0;
+    for (int i = 0; i < COMPARISONS; i++) {
+        const Outcome outcome = compare_once(scenario, chance);
+        if (outcome.blames_wrongly)
+            wrong++;
+        if (outcome.blames_routine_0)
+            found++;
+    }
     g_test_message("%s: wrong %.1f%%, found %.1f%%", scenario->name, 100.0 * wrong / COMPARISONS,
                    100.0 * found / COMPARISONS);
     g_assert_cmpint(wrong, <=, scenario->most_wrong * COMPARISONS / 100);

@@ -1,7 +1,10 @@
 /* The gate's statistics against values worked out elsewhere: closed forms, and SciPy 1.10. */
-#include "lib/compare/history.h"
-
+#include "lib/compare/significance.h"
+#include "lib/compare/steps.h"
+#include "lib/compare/student.h"
 #include "tests/unit/chance.h"
+
+#include <string.h>
 
 #define ASSERT_WITHIN(value, expected, fraction) \
     g_assert_cmpfloat_with_epsilon((value) / (expected), 1, fraction)
@@ -22,7 +25,9 @@ static void test_student(void)
 
 static double p_of_counts(double base, double new)
 {
-    return weigh_change(&(Design){{1, 1}, {1, 1}}, (double[]){base, new}, SAME_SPEED).p_value;
+    const NoiseModel counting = {.runs = {1, 1}, .sample_weight = {1, 1}};
+    const double counts[] = {base, new};
+    return test_change(&counting, counts, SAME_SPEED).p_value;
 }
 
 /* Given their sum, two Poisson counts are binomial: scipy.stats.binom.sf. */
@@ -34,53 +39,70 @@ static void test_counts_agree_with_the_exact_test(void)
     ASSERT_WITHIN(p_of_counts(60, 40), p_of_counts(40, 60), 1e-9);
     g_assert_cmpfloat(p_of_counts(0, 0), ==, 0.5);
 
-    const double ten_and_one[] = {10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 30};
-    ASSERT_WITHIN(weigh_change(&(Design){{10, 1}, {0.1, 1}}, ten_and_one, SAME_SPEED).p_value,
-                  1.590028992e-06, 0.3);
+    const NoiseModel ten_runs_and_one = {.runs = {10, 1}, .sample_weight = {0.1, 1}};
+    const double counts[] = {10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 30};
+    ASSERT_WITHIN(test_change(&ten_runs_and_one, counts, SAME_SPEED).p_value, 1.590028992e-06, 0.3);
 }
 
 /* Relative deviations are 0 and +-0.1 on each side, so s = 0.1 with 4 degrees of freedom, and
  * t = ln 1.5 / (0.1 sqrt(2/3)) = 4.9659. */
 static void test_repeats_give_students_test(void)
 {
-    const double seconds[] = {90e9, 100e9, 110e9, 135e9, 150e9, 165e9};
-    const Evidence evidence = weigh_change(&(Design){{3, 3}}, seconds, SAME_SPEED);
+    const NoiseModel timers = {.runs = {3, 3}};
+    const double times[] = {90e9, 100e9, 110e9, 135e9, 150e9, 165e9};
+    const Evidence evidence = test_change(&timers, times, SAME_SPEED);
     ASSERT_WITHIN(evidence.score, 4.9659, 1e-4);
     ASSERT_WITHIN(evidence.freedom, 4, 1e-6);
     ASSERT_WITHIN(evidence.p_value, 0.003836912911, 1e-3);
-    g_assert_cmpfloat_with_epsilon(weigh_change(&(Design){{3, 3}}, seconds, (Speed){.ratio = 1.5}).score, 0,
-                                   1e-6);
+
+    const Speed slower_machine = {.ratio = 1.5};
+    g_assert_cmpfloat_with_epsilon(test_change(&timers, times, slower_machine).score, 0, 1e-6);
 }
 
 /* ((2.3263 + 0.8416) / 1.5)^2 = 4.46. */
 static void test_runs_needed(void)
 {
-    g_assert_cmpuint(runs_needed(&(Design){{1, 1}}, (Evidence){.score = 1.5}, 0.01), ==, 5);
-    g_assert_cmpuint(runs_needed(&(Design){{5, 5}}, (Evidence){.score = 1.5}, 0.01), ==, 23);
-    ASSERT_WITHIN(detectable_change((Evidence){.error = 0.1, .freedom = INFINITY}, 0.01), 0.37272, 1e-3);
+    const double score = 1.5;
+    const double level = 0.01;
+    const NoiseModel one_a_side = {.runs = {1, 1}};
+    const NoiseModel five_a_side = {.runs = {5, 5}};
+    g_assert_cmpuint(runs_needed(&one_a_side, score, level), ==, 5);
+    g_assert_cmpuint(runs_needed(&five_a_side, score, level), ==, 23);
+
+    const Evidence evidence = {.error = 0.1, .freedom = INFINITY};
+    ASSERT_WITHIN(detectable_change(evidence, level), 0.37272, 1e-3);
 }
 
+/* Times with 6% of noise: a level series, and the same with a stretch that is 60% higher. */
 static void test_steps(void)
 {
-    enum { RUNS = 30, TRIALS = 400, UP = 10, DOWN = 22 };
+    enum { RUNS = 30, TRIALS = 400, STEP_UP = 10, STEP_DOWN = 22 };
+    const StepCriteria timers = {.drift = TIME_DRIFT, .relative_floor = 0.1};
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
-    const Design timers = {{1, 1}, .drift = TIME_DRIFT};
-    int false_steps = 0, both_found = 0;
+    int with_false_step = 0;
+    int with_both_found = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
-        double level[RUNS], stepping[RUNS];
-        bool in_level[RUNS] = {0}, in_stepping[RUNS] = {0};
+        double level[RUNS];
+        double stepping[RUNS];
         for (int run = 0; run < RUNS; run++) {
+            const bool is_higher = run >= STEP_UP && run < STEP_DOWN;
             level[run] = 1e9 * exp(0.06 * normal(chance));
-            stepping[run] = level[run] * (run >= UP && run < DOWN ? 1.6 : 1);
+            stepping[run] = is_higher ? 1.6 * level[run] : level[run];
         }
-        find_steps(level, RUNS, timers, 0.1, 0, in_level);
-        find_steps(stepping, RUNS, timers, 0.1, 0, in_stepping);
-        false_steps += memchr(in_level, true, RUNS) != NULL;
-        both_found += in_stepping[UP] && in_stepping[DOWN];
+
+        bool found_in_level[RUNS] = {0};
+        find_steps(level, RUNS, &timers, found_in_level);
+        if (memchr(found_in_level, true, RUNS))
+            with_false_step++;
+
+        bool found_in_stepping[RUNS] = {0};
+        find_steps(stepping, RUNS, &timers, found_in_stepping);
+        if (found_in_stepping[STEP_UP] && found_in_stepping[STEP_DOWN])
+            with_both_found++;
     }
-    g_test_message("false steps %d, both found %d of %d", false_steps, both_found, TRIALS);
-    g_assert_cmpint(false_steps, <=, TRIALS * 3 / 100);
-    g_assert_cmpint(both_found, >=, TRIALS * 95 / 100);
+    g_test_message("false steps %d, both found %d of %d", with_false_step, with_both_found, TRIALS);
+    g_assert_cmpint(with_false_step, <=, TRIALS * 3 / 100);
+    g_assert_cmpint(with_both_found, >=, TRIALS * 95 / 100);
 }
 
 int main(int argc, char **argv)

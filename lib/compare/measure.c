@@ -1,0 +1,164 @@
+#include "lib/compare/measure.h"
+
+#include "lib/document/estimate.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static const struct {
+    const char *name;
+    const char *title;
+    ColumnType column_type;
+} measure_info[MEASURE_COUNT] = {
+    [MEASURE_SELF] = {"self", "self time", COLUMN_TIME},
+    [MEASURE_TOTAL] = {"total", "total time", COLUMN_TIME},
+    [MEASURE_CALLS] = {"calls", "calls", COLUMN_COUNT},
+    [MEASURE_LINES] = {"lines", "executions", COLUMN_COUNT},
+    [MEASURE_IMBALANCE] = {"imbalance", "slowest peer over the average", COLUMN_NUMBER},
+    [MEASURE_RUN] = {"run", "time", COLUMN_TIME},
+    [MEASURE_SHARE] = {"share", "share of the time", COLUMN_PERCENT},
+};
+
+const char *measure_name(Measure measure)
+{
+    return measure_info[measure].name;
+}
+
+const char *measure_title(Measure measure)
+{
+    return measure_info[measure].title;
+}
+
+ColumnType measure_column_type(Measure measure)
+{
+    return measure_info[measure].column_type;
+}
+
+Measure measures_first(MeasureSet measures)
+{
+    return (Measure)__builtin_ctz(measures);
+}
+
+Kind measure_kind(const RunSet *set, Measure measure)
+{
+    return measure == MEASURE_LINES ? KIND_LINE_COUNT : run_set_routine_kind(set);
+}
+
+Slot measure_slot(Measure measure, Kind kind)
+{
+    if (measure_is_count(measure))
+        return SLOT_CALLS;
+    if (measure == MEASURE_TOTAL || kind == KIND_LOOP)
+        return SLOT_TOTAL;
+    return SLOT_SELF;
+}
+
+static bool has_or_estimates(const Dataset *dataset, Kind kind)
+{
+    return dataset_has(dataset, kind) || (kind == KIND_PATH && dataset_has(dataset, KIND_ARC));
+}
+
+bool measure_available(const RunSet *set, Measure measure, Kind kind, GError **error)
+{
+    for (guint i = 0; i < run_set_count(set); i++) {
+        const LabelledRun *labelled = run_set_at(set, i);
+        const Run *run = labelled->run;
+        if (measure == MEASURE_IMBALANCE && labelled->peers < 2)
+            return fail(error, ERROR_NO_DATA, "imbalance needs several peers, and '%s' has one", run->name);
+        if (!has_or_estimates(labelled->view->dataset, kind)) {
+            return fail(error, ERROR_NO_DATA, "'%s' (%s) has no %s; they come from %s", run->name,
+                        run->format, kind_info(kind)->name, kind_info(kind)->provided_by);
+        }
+    }
+    if (!run_set_knows(set, kind, measure_slot(measure, kind))) {
+        const Measure lacking = measure == MEASURE_IMBALANCE ? MEASURE_SELF : measure;
+        return fail(error, ERROR_NO_DATA,
+                    "not all of these runs record '%s' for their %s; choose another --metric",
+                    measure_name(lacking), kind_info(kind)->name);
+    }
+    return true;
+}
+
+bool measure_is_exact(const RunSet *set, Measure measure)
+{
+    if (measure == MEASURE_CALLS)
+        return !run_set_has_flag(set, RUN_LOSSY_CALLS);
+    return measure == MEASURE_LINES;
+}
+
+static bool all_record_paths(const RunSet *set)
+{
+    for (guint run = 0; run < run_set_count(set); run++) {
+        if (!dataset_has(run_set_at(set, run)->view->dataset, KIND_PATH))
+            return false;
+    }
+    return true;
+}
+
+const char *measure_estimate_remark(const RunSet *set, Measure measure, Kind kind)
+{
+    if (measure == MEASURE_RUN)
+        return NULL;
+    if (kind == KIND_PATH && !all_record_paths(set))
+        return ESTIMATE_REMARK("Call paths are");
+    if (kind == KIND_ROUTINE && set->selection->focus && !all_record_paths(set))
+        return ESTIMATE_REMARK("Every figure is");
+    if (measure == MEASURE_TOTAL && run_set_has_flag(set, RUN_ESTIMATED_TOTALS))
+        return ESTIMATE_REMARK("Totals are");
+    return NULL;
+}
+
+Unit measure_unit(const RunSet *set, Measure measure)
+{
+    return measure_is_time(measure) ? set->document->unit : UNIT_NUMBER;
+}
+
+static bool is_integer(long double value)
+{
+    return value == floorl(value) && fabsl(value) < 0x1p63L;
+}
+
+Words measure_words(const RunSet *set, Measure measure, long double value)
+{
+    if (measure == MEASURE_SHARE)
+        return percent_words((double)value, 1);
+    if (measure == MEASURE_IMBALANCE) {
+        Words factor = number_words((double)value, 2);
+        g_strlcat(factor.text, "x", sizeof factor.text);
+        return factor;
+    }
+    if (measure_is_count(measure) && is_integer(value)) {
+        /* A double would lose the last digits of a large count, and those may be the whole change. */
+        Words count;
+        g_snprintf(count.text, sizeof count.text, "%" PRId64, (int64_t)value);
+        return count;
+    }
+    return amount_words((double)value, measure_unit(set, measure));
+}
+
+double measure_data_value(const RunSet *set, Measure measure, long double value)
+{
+    return (double)value / (double)unit_data_scale(measure_unit(set, measure));
+}
+
+Cell exact_cell(long double value)
+{
+    return is_integer(value) ? integer_cell((int64_t)value) : real_cell((double)value);
+}
+
+double percent_change(long double base, long double new)
+{
+    if (new == base)
+        return 0;
+    return (double)(100 * (new - base) / base);
+}
+
+Words percent_change_words(double percent)
+{
+    Words words;
+    if (fabs(percent) < 1)
+        g_snprintf(words.text, sizeof words.text, "%+.2g%%", percent);
+    else
+        g_snprintf(words.text, sizeof words.text, "%+.0f%%", percent);
+    return words;
+}

@@ -1,0 +1,8 @@
+/* A rule that matches nothing guards nothing, and must not pass quietly. */
+#pragma once
+
+#include "lib/compare/assessment.h"
+
+/* ERROR_USAGE if a rule that is not optional matches no routine or line. Warns of a rule that matches only
+ * what is ignored or filtered out. */
+bool check_rule_usage(const Assessment *assessment, GError **error);

@@ -1,0 +1,344 @@
+#include "lib/compare/run_set.h"
+
+#include "lib/select/paths.h"
+
+#include <math.h>
+
+void observations_clear(Observations *observations)
+{
+    g_clear_pointer(&observations->items, g_free);
+}
+
+const Observation *observations_at(const Observations *observations, Id item)
+{
+    static const Observation absent = {.own_item = NO_ID};
+    return item <= observations->last ? &observations->items[item] : &absent;
+}
+
+long double labelled_run_value(const LabelledRun *labelled, Figure sum)
+{
+    return (long double)figure_or_zero(sum) / labelled->divisor;
+}
+
+/* The Run leaves its dataset, and belongs to `labelled` from here on. */
+static void free_figures(LabelledRun *labelled)
+{
+    Dataset *dataset = labelled->view->dataset;
+    g_clear_pointer(&labelled->matching, matching_destroy);
+    g_clear_pointer(&labelled->view, view_destroy);
+    dataset->run = NULL;
+    dataset_destroy(dataset);
+}
+
+static void labelled_run_destroy(gpointer pointer)
+{
+    LabelledRun *labelled = pointer;
+    if (labelled->view)
+        free_figures(labelled);
+    run_destroy(labelled->run);
+    g_free(labelled->label);
+    g_free(labelled);
+}
+
+RunSet *run_set_create(const Selection *selection, Document *document, GError **error)
+{
+    if (selection->threads == THREAD_VIEW_SPLIT) {
+        g_set_error(error, PROFKIT_ERROR, ERROR_USAGE,
+                    "runs are compared with --threads sum or max, not split");
+        return NULL;
+    }
+    RunSet *set = g_new(RunSet, 1);
+    *set = (RunSet){.selection = selection,
+                    .document = document,
+                    .catalog = catalog_create(),
+                    .runs = g_ptr_array_new_with_free_func(labelled_run_destroy)};
+    return set;
+}
+
+void run_set_destroy(RunSet *set)
+{
+    if (!set)
+        return;
+    g_ptr_array_unref(set->runs);
+    catalog_destroy(set->catalog);
+    g_free(set);
+}
+
+bool run_set_add(RunSet *set, Dataset *dataset, const char *label, GError **error)
+{
+    View *view = view_create(dataset, set->selection, set->document, error);
+    if (!view) {
+        dataset_destroy(dataset);
+        return false;
+    }
+    LabelledRun *added = g_new(LabelledRun, 1);
+    *added = (LabelledRun){.label = g_strdup(label),
+                           .run = dataset->run,
+                           .peers = view->peers,
+                           .divisor = view_divisor(view),
+                           .view = view};
+    g_ptr_array_add(set->runs, added);
+
+    const Run *first = run_set_at(set, 0)->run;
+    if (!unit_equal(run_unit(first), run_unit(added->run))) {
+        return fail(error, ERROR_NO_DATA, "'%s' is in %s and '%s' in %s, which cannot be compared",
+                    first->name, unit_name(run_unit(first)), added->run->name,
+                    unit_name(run_unit(added->run)));
+    }
+    set->document->unit = run_unit(added->run);
+    return true;
+}
+
+RunGroup run_set_group(const RunSet *set, const char *label)
+{
+    RunGroup group = {0};
+    for (guint run = 0; run < run_set_count(set); run++) {
+        if (g_strcmp0(run_set_at(set, run)->label, label) == 0) {
+            if (group.count == 0)
+                group.first = run;
+            group.count++;
+        } else if (group.count > 0) {
+            break;
+        }
+    }
+    return group;
+}
+
+bool run_set_knows(const RunSet *set, Kind kind, Slot slot)
+{
+    for (guint run = 0; run < run_set_count(set); run++) {
+        const Dataset *dataset = run_set_at(set, run)->view->dataset;
+        const bool from_arcs = kind == KIND_PATH && !dataset_has(dataset, kind) && paths_available(dataset);
+        if (!dataset_knows(dataset, from_arcs ? KIND_ROUTINE : kind, slot))
+            return false;
+    }
+    return true;
+}
+
+Kind run_set_routine_kind(const RunSet *set)
+{
+    const Dataset *dataset = run_set_newest(set)->view->dataset;
+    if (!dataset_has(dataset, KIND_ROUTINE) && dataset_has(dataset, KIND_LOOP))
+        return KIND_LOOP;
+    return KIND_ROUTINE;
+}
+
+/* ---- Reading a run ---- */
+
+/* Several of a run's items may be one shared item; their figures add up. */
+static void observe(Observation *seen, Kind kind, Id own_item, const Figure *figures, const Summary *summary)
+{
+    if (!seen->own_item) {
+        const Spread spread = summary_spread(summary, own_item, kind == KIND_LOOP ? SLOT_TOTAL : SLOT_SELF);
+        *seen = (Observation){.figures = {FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN},
+                              .peak = spread.max,
+                              .peak_peer = spread.max_peer,
+                              .own_item = own_item};
+    }
+    for (Slot slot = 0; slot <= SLOT_CALLS; slot++)
+        figure_add(&seen->figures[slot], figures[slot]);
+}
+
+static void observe_ranking(const Ranking *ranking, const Id *shared_ids, Observation *items)
+{
+    for (guint i = 0; i < ranking->entries->len; i++) {
+        const RankingEntry *entry = ranking_entry(ranking, i);
+        observe(&items[shared_ids[entry->item]], ranking->kind, entry->item, entry->figures,
+                entry->over_peers);
+    }
+}
+
+static void observe_summary(const Summary *summary, const Id *shared_ids, Observation *items)
+{
+    for (Id item = 1; item <= summary_last_item(summary); item++) {
+        const Tally *tally = summary_tally(summary, item);
+        if (tally)
+            observe(&items[shared_ids[item]], summary_kind(summary), item, tally->sums, summary);
+    }
+}
+
+/* Paths and --focus need a ranking. Leaves paths->ranking NULL where the run's summary will do. */
+static bool rank_if_needed(View *view, Kind kind, Paths *paths, GError **error)
+{
+    if (kind == KIND_PATH && paths_available(view->dataset))
+        return paths_rank(view, true, paths, error);
+    if (view->selection->focus && (kind == KIND_ROUTINE || kind == KIND_ARC)) {
+        const RankingSpec spec = {.kind = kind, .whole_catalog = true, .unfiltered = true, .uncut = true};
+        paths->ranking = rank_in_focus(view, spec, error);
+        return paths->ranking != NULL;
+    }
+    return true;
+}
+
+bool run_set_read(RunSet *set, guint run, Kind kind, Observations *observations, GError **error)
+{
+    LabelledRun *labelled = run_set_at(set, run);
+    View *view = labelled->view;
+    const Summary *summary = view_summary(view, kind, error);
+    if (!summary)
+        return false;
+    /* Matching needs all of the run's routines, whatever the kind. */
+    if (!dataset_summary(view->dataset, KIND_ROUTINE, error))
+        return false;
+    g_auto(Paths) paths = {0};
+    if (!rank_if_needed(view, kind, &paths, error))
+        return false;
+
+    if (!labelled->matching)
+        labelled->matching = matching_create(view->catalog, set->catalog);
+    g_autofree Id *shared_ids = matching_items(labelled->matching, kind);
+    const Id last = catalog_last_item(set->catalog, kind);
+    *observations = (Observations){.items = g_new0(Observation, (size_t)last + 1),
+                                   .last = last,
+                                   .estimated = paths.estimated,
+                                   .capped = paths.capped};
+    if (paths.ranking)
+        observe_ranking(paths.ranking, shared_ids, observations->items);
+    else
+        observe_summary(summary, shared_ids, observations->items);
+    return true;
+}
+
+static bool read_lengths(LabelledRun *labelled, GError **error)
+{
+    if (labelled->has_lengths)
+        return true;
+    if (!view_statistic(labelled->view, STAT_ELAPSED, &labelled->lengths.elapsed, error))
+        return false;
+    if (!view_statistic(labelled->view, STAT_CPU, &labelled->lengths.cpu, error))
+        return false;
+    if (!view_statistic(labelled->view, STAT_PROFILED, &labelled->lengths.profiled, error))
+        return false;
+    labelled->has_lengths = true;
+    return true;
+}
+
+bool run_set_release(RunSet *set, guint run, GError **error)
+{
+    LabelledRun *labelled = run_set_at(set, run);
+    if (!read_lengths(labelled, error))
+        return false;
+    free_figures(labelled);
+    return true;
+}
+
+/* ---- The runs as wholes ---- */
+
+bool run_set_has_flag(const RunSet *set, uint32_t flags)
+{
+    for (guint run = 0; run < run_set_count(set); run++) {
+        if (run_set_at(set, run)->run->flags & flags)
+            return true;
+    }
+    return false;
+}
+
+const Routine *run_set_routine_of(const RunSet *set, Kind kind, Id item)
+{
+    if (!item)
+        return NULL;
+    return catalog_routine(set->catalog, catalog_item(set->catalog, kind, item)->key.routine);
+}
+
+static Figure length_by_statistic(const RunLengths *lengths, const char *statistic)
+{
+    if (strcmp(statistic, STAT_ELAPSED) == 0)
+        return lengths->elapsed;
+    if (strcmp(statistic, STAT_CPU) == 0)
+        return lengths->cpu;
+    return lengths->profiled;
+}
+
+/* Gives whether every run has the statistic. */
+static bool fill_whole_times(const RunSet *set, const char *statistic, double *times)
+{
+    bool all_known = true;
+    for (guint run = 0; run < run_set_count(set); run++) {
+        const LabelledRun *labelled = run_set_at(set, run);
+        const Figure sum = length_by_statistic(&labelled->lengths, statistic);
+        times[run] = (double)labelled_run_value(labelled, sum);
+        if (!figure_known(sum))
+            all_known = false;
+    }
+    return all_known;
+}
+
+bool run_set_whole_times(RunSet *set, double *times, const char **statistic, GError **error)
+{
+    for (guint run = 0; run < run_set_count(set); run++) {
+        if (!read_lengths(run_set_at(set, run), error))
+            return false;
+    }
+    const Run *newest = run_set_newest(set)->run;
+    const char *process_time = newest->clock == RUN_CLOCK_WALL ? STAT_ELAPSED : STAT_CPU;
+    if (unit_is_time(run_unit(newest)) && fill_whole_times(set, process_time, times))
+        *statistic = process_time;
+    else if (fill_whole_times(set, STAT_PROFILED, times))
+        *statistic = STAT_PROFILED;
+    else
+        *statistic = NULL;
+    return true;
+}
+
+/* In the run's unit; 0 if it is not sampled. */
+static Figure sample_size(const Run *run)
+{
+    return unit_equal(run_unit(run), unit_counting("samples")) ? 1 : run->sample_period;
+}
+
+double run_set_sample_weight(const RunSet *set, RunGroup group, bool one_peer)
+{
+    double weight = 0;
+    for (guint run = group.first; run < run_group_end(group); run++) {
+        const LabelledRun *labelled = run_set_at(set, run);
+        const double divisor = (double)group.count * (one_peer ? 1 : labelled->divisor);
+        weight = fmax(weight, (double)sample_size(labelled->run) / divisor);
+    }
+    return weight;
+}
+
+double run_set_rounding(const RunSet *set)
+{
+    double rounding = 0;
+    for (guint i = 0; i < run_set_count(set); i++) {
+        const Run *run = run_set_at(set, i)->run;
+        if (sample_size(run) == 0)
+            rounding = fmax(rounding, (double)run->rounding);
+    }
+    return rounding;
+}
+
+static void warn_of_run(Document *document, const Run *run, const Run *newest)
+{
+    if (run->peers != newest->peers) {
+        document_warn(document, "the runs differ in peers: %u in '%s', %u in '%s'", run->peers, run->name,
+                      newest->peers, newest->name);
+    }
+    if (run->threads != newest->threads) {
+        document_warn(document, "the runs differ in threads: %u in '%s', %u in '%s'", run->threads, run->name,
+                      newest->threads, newest->name);
+    }
+    if (run->method != newest->method || strcmp(run->format, newest->format) != 0) {
+        document_warn(document, "the runs differ in method: %s (%s) in '%s', %s (%s) in '%s'",
+                      method_names[run->method], run->format, run->name, method_names[newest->method],
+                      newest->format, newest->name);
+    }
+    if (run->clock != newest->clock) {
+        document_warn(document, "the runs differ in clock: %s in '%s', %s in '%s'",
+                      run_clock_names[run->clock], run->name, run_clock_names[newest->clock], newest->name);
+    }
+    if (run->flags & RUN_PARTIAL)
+        document_warn(document, "'%s' was ended early, so its figures are short", run->name);
+}
+
+void run_set_warn_of_differences(const RunSet *set)
+{
+    Document *document = set->document;
+    for (guint run = 0; run < run_set_count(set); run++)
+        warn_of_run(document, run_set_at(set, run)->run, run_set_newest(set)->run);
+
+    json_t *warnings = json_array();
+    for (guint i = 0; i < document->warnings->len; i++)
+        json_array_append_new(warnings, json_text(document->warnings->pdata[i]));
+    json_object_set_new(document->properties, "warnings", warnings);
+}
