@@ -18,13 +18,30 @@ static inline Confidence confidence_if(bool found, Confidence confidence)
     return found ? confidence : CONFIDENCE_NONE;
 }
 
+/* When a process ran, in seconds since 1970; each is 0 if unknown. */
+typedef struct {
+    int64_t start;
+    int64_t end;
+} Lifetime;
+
 /* What a file's name and opening say of where it belongs. */
 typedef struct {
     int32_t rank; /* NO_RANK if they do not say */
     char *job;    /* NULL, or words for the user; files that differ in it are from different runs */
     /* If not 0: of several jobs that wrote to the same file names, only the newest is read. */
     int64_t started;
+    /* Files are from different runs too if they name different programs, or their times do not overlap. */
+    char *program; /* or NULL */
+    Lifetime lifetime;
+    /* If not 0: what its figures must be multiplied by to be whole. All files of a run get the largest. */
+    Figure scale;
 } Identity;
+
+static inline void identity_clear(Identity *identity)
+{
+    g_free(identity->job);
+    g_free(identity->program);
+}
 
 /* Which files are read together, as one unit. */
 typedef enum {
@@ -48,6 +65,7 @@ typedef struct {
     Confidence (*probe_folder)(const Input *folder);
     /* Given what the successful probe saw. */
     void (*identify)(const Input *input, Identity *identity);
+    bool identify_needs_whole; /* then it is given the whole file in any case */
     /* For a shape so common that a file found in a folder must also have a name that ends so, before any .gz.
      */
     const char *suffix_in_folders;
@@ -70,8 +88,9 @@ typedef struct {
     bool unranked; /* its files carry pids or nothing, so that numbering one needs the list of all */
     /* NULL, or what formats whose files may be mixed in one run hold, such as "line counts". */
     const char *family;
-    bool joins_stored_runs; /* `import --into` takes it from a folder */
-    bool needs_figures;     /* a run without any is refused, although each of its files may be empty */
+    bool joins_stored_runs;     /* `import --into` takes it from a folder */
+    bool needs_figures;         /* a run without any is refused, although each of its files may be empty */
+    bool overhead_on_all_peers; /* every file lists the profiler's own cost, or none does */
     bool one_executable; /* all files of a run are read against one build, so its shards must agree on it */
     /* NULL, or the topic of a note that is judged from the samples: of several shards, the heaviest gives it.
      */

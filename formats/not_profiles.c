@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define PERF_DATA_ADVICE \
+    "this is perf's own file; import its text: perf script -i FILE -F +pid | profkit import -"
 #define ARCHIVE_ADVICE "this is an archive; unpack it, and import the folder"
 #define PACKED_ADVICE(tool) "only gzip is unpacked on import; run `" tool " -d` on this file first"
 #define UTF16_ADVICE(encoding)                                                                     \
@@ -14,7 +16,8 @@ static const struct {
 } known_openings[] = {
     {"SQLite format 3",
      "this is a database, not a profile; name a store with --store, or combine stores with `profkit merge`"},
-    {"PERFILE2", "this is perf's own file; import its text: perf script -i FILE | profkit import -"},
+    {"PERFILE2", PERF_DATA_ADVICE},
+    {"2ELIFREP", PERF_DATA_ADVICE}, /* from a big-endian machine */
     {"# To display the perf.data header",
      "this is what `perf report` prints; import the samples: perf script | profkit import -"},
     {"PK\3\4", ARCHIVE_ADVICE},

@@ -9,6 +9,7 @@ void reading_init(Reading *reading, Catalog *catalog, CodeResolver *resolver, in
         .resolver = resolver,
         .run = run_create(),
         .rank = rank,
+        .scale = 1,
         .peers = g_ptr_array_new_with_free_func((GDestroyNotify)peer_destroy),
         .by_rank = g_hash_table_new(NULL, NULL),
     };

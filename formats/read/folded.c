@@ -94,6 +94,12 @@ static Confidence probe_folded(const Input *input)
     return confidence_if(!binary && mostly_stacks && (named || often_nested), CONFIDENCE_POSSIBLE);
 }
 
+static void identify_folded(const Input *input, Identity *identity)
+{
+    if (survey_lines(input, UINT_MAX).fractions)
+        identity->scale = FRACTION_SCALE;
+}
+
 static Id routine_of_frame(Reading *reading, char *name)
 {
     static const char *const colour_marks[] = {"_[k]", "_[i]", "_[j]", "_[w]", NULL};
@@ -105,12 +111,14 @@ static Id routine_of_frame(Reading *reading, char *name)
     return reading->resolver->routine(reading->resolver, name);
 }
 
-static bool read_stack(Reading *reading, Stack *stack, const StackLine *parts, Figure scale, GError **error)
+static bool read_stack(Reading *reading, Stack *stack, const StackLine *parts, GError **error)
 {
     Figure weight = 0;
     Oddity oddity = ODD_NONE;
-    parse_weight(parts->weight, scale, &weight, &oddity);
+    parse_weight(parts->weight, reading->scale, &weight, &oddity);
     reading_warn_odd(reading, oddity);
+    if (weight == 0 && oddity == ODD_NONE && has_fraction(parts->weight))
+        reading_warn(reading, "the weight is under a thousandth, and is taken as 0");
     if (*parts->frames == '\0')
         reading_warn(reading, "the weight has no stack, and is shown as <no symbol>");
     if (!stack_set_text(stack, parts->frames, ";", routine_of_frame, error))
@@ -119,7 +127,7 @@ static bool read_stack(Reading *reading, Stack *stack, const StackLine *parts, F
     return true;
 }
 
-static bool read_stacks(Reading *reading, Figure scale, GError **error)
+static bool read_stacks(Reading *reading, GError **error)
 {
     g_auto(Stack) stack;
     stack_init(&stack, reading);
@@ -137,7 +145,7 @@ static bool read_stacks(Reading *reading, Figure scale, GError **error)
                 reading, error,
                 "expected frames joined by ';', a blank, and a weight; mend or delete the line");
         }
-        if (!read_stack(reading, &stack, &parts, scale, error))
+        if (!read_stack(reading, &stack, &parts, error))
             return false;
     }
     if (stack.depth == 0)
@@ -145,15 +153,21 @@ static bool read_stacks(Reading *reading, Figure scale, GError **error)
     return true;
 }
 
+static bool has_two_weights(const Input *input, unsigned most_lines)
+{
+    const Survey survey = survey_lines(input, most_lines);
+    return survey.stacks > 1 && survey.two_weights == survey.stacks;
+}
+
 static bool read_folded(Reading *reading, GError **error)
 {
-    const Survey survey = survey_lines(reading->input, UINT_MAX);
-    if (survey.stacks > 1 && survey.two_weights == survey.stacks) {
+    /* The first lines clear most files. */
+    if (has_two_weights(reading->input, PROBED_LINES) && has_two_weights(reading->input, UINT_MAX)) {
         return reading_fail(reading, error,
                             "every stack has two weights, so this compares two profiles; import each of "
                             "them, then use `profkit diff`");
     }
-    const bool scaled = survey.fractions;
+    const bool scaled = reading->scale == FRACTION_SCALE;
     Run *run = reading->run;
     run->clock = RUN_CLOCK_UNKNOWN;
     run->method = METHOD_SAMPLING;
@@ -162,7 +176,7 @@ static bool read_folded(Reading *reading, GError **error)
     if (scaled)
         run_note(run, "fractions", "the weights have fractions, so they are shown times %d", FRACTION_SCALE);
     reading_peer(reading, NO_RANK)->derive = DERIVE_ALL_FROM_PATHS;
-    return read_stacks(reading, scaled ? FRACTION_SCALE : 1, error);
+    return read_stacks(reading, error);
 }
 
 const Format folded_format = {
@@ -171,5 +185,7 @@ const Format folded_format = {
     .role = FILES_ARE_PEERS,
     .unranked = true,
     .probe_whole = probe_folded,
+    .identify = identify_folded,
+    .identify_needs_whole = true,
     .read = read_folded,
 };

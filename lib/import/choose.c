@@ -1,5 +1,6 @@
 #include "lib/import/choose.h"
 
+#include "lib/import/disagreement.h"
 #include "lib/util/plural.h"
 
 enum { RUNS_LISTED = 12 };
@@ -211,6 +212,7 @@ bool choose_files(const FoundFiles *found, const ImportOptions *options, ChosenF
     if (!choose_profiles(found, options, chosen, error))
         return false;
     drop_stale_files(chosen, options);
+    mark_disagreements(chosen->files);
     if (chosen->files->len > 0 || found->own_part_only)
         return check_one_run(chosen->files, error);
     if (chosen->failures->len > 0)

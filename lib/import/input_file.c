@@ -24,7 +24,7 @@ void input_file_destroy(InputFile *file)
     if (!file)
         return;
     g_free(file->path);
-    g_free(file->identity.job);
+    identity_clear(&file->identity);
     input_destroy(file->kept);
     g_clear_error(&file->failure);
     g_free(file);

@@ -42,6 +42,14 @@ static void form_units(Plan *plan)
     }
 }
 
+static Figure largest_scale(const GPtrArray *files)
+{
+    Figure scale = 1;
+    for (guint i = 0; i < files->len; i++)
+        scale = MAX(scale, file_at(files, i)->identity.scale);
+    return scale;
+}
+
 static void keep_own_units(GArray *units, Shard shard)
 {
     const ShardRange own = shard_range(shard, units->len);
@@ -62,6 +70,8 @@ Plan *plan_create(const ImportOptions *options, GError **error)
         plan->format = file_at(plan->chosen.files, 0)->format;
         form_units(plan);
     }
+    plan->one_unit = plan->units->len == 1 && !plan->found.own_part_only;
+    plan->scale = largest_scale(plan->chosen.files);
     if (options->shard.count > 0 && !plan->found.own_part_only)
         keep_own_units(plan->units, options->shard);
     return g_steal_pointer(&plan);

@@ -1,8 +1,10 @@
 #include "lib/import/run_notes.h"
 
+#include "formats/format.h"
 #include "lib/util/plural.h"
 #include "lib/util/ranges.h"
 
+#define NOTE_CUT_FILES "cut files"
 #define NOTE_PARTIAL_PEERS "partial peers"
 #define NOTE_SAMPLES "samples"
 
@@ -73,9 +75,35 @@ static void note_few_samples(Dataset *dataset)
              plural(samples));
 }
 
+/* A table that was cut off between two rows looks whole, until it is seen beside the others. */
+static void note_cut_files(Dataset *dataset)
+{
+    Run *run = dataset->run;
+    const Format *format = format_named(run->format);
+    if (!format || !format->overhead_on_all_peers)
+        return;
+    const Summary *routines = dataset->summaries[KIND_ROUTINE];
+    for (Id item = 1; item <= summary_last_item(routines); item++) {
+        const Tally *tally = summary_tally(routines, item);
+        if (!tally || tally->peers == dataset->peers->len)
+            continue;
+        const Id id = catalog_item(dataset->catalog, KIND_ROUTINE, item)->key.routine;
+        const Routine *routine = catalog_routine(dataset->catalog, id);
+        if (!(routine->flags & ROUTINE_OVERHEAD))
+            continue;
+        const guint more = dataset->peers->len - tally->peers - 1;
+        g_autofree char *others = g_strdup_printf(" (and that of %u more rank%s)", more, plural(more));
+        run_note(run, NOTE_CUT_FILES,
+                 "the file of rank %d%s lacks the row %s, which the others have: it was probably cut short, "
+                 "and its missing rows count as 0",
+                 tally->first_absent, more > 0 ? others : "", routine->symbol);
+    }
+}
+
 void note_whole_run(Dataset *dataset)
 {
     note_missing_peers(dataset);
     note_partial_peers(dataset);
     note_few_samples(dataset);
+    note_cut_files(dataset);
 }

@@ -18,8 +18,15 @@ static Detection detect(const Input *input, ProbeScope scope, const Format *forc
 static void set_format(InputFile *file, const Format *format, const Input *input)
 {
     file->format = format;
-    if (format->identify)
+    if (!format->identify)
+        return;
+    if (input->whole || !format->identify_needs_whole) {
         format->identify(input, &file->identity);
+        return;
+    }
+    /* If it cannot be opened, its reading will say why. */
+    g_autoptr(Input) whole = input_open(file->path, NULL);
+    format->identify(whole ? whole : input, &file->identity);
 }
 
 static bool name_suits_format(const InputFile *file, const Format *format)

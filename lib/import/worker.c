@@ -228,7 +228,8 @@ static bool read_unit(Worker *worker, const ImportUnit *unit, GError **error)
     g_autoptr(Input) input = NULL;
     g_auto(Reading) reading;
     reading_init(&reading, worker->catalog, resolver_for_readers(worker->resolver), unit->rank);
-    reading.alone = job->plan->units->len == 1 && job->options->shard.count == 0;
+    reading.alone = job->plan->one_unit;
+    reading.scale = job->plan->scale;
     reading.may_be_skipped = skip_bad;
     reading.hand_over = hand_over;
     reading.owner = worker;

@@ -52,3 +52,11 @@ loops_json() {
 @test "--loops on a run without loops says what provides them" {
     refused "Arcane" "$TIMERS/vernier" --loops
 }
+
+@test "a log cut off above or within its table says so" {
+    sed '/Ncall/,$d' "$TIMERS/arcane.log" >above.log
+    refused "no rows of loop statistics" above.log
+    sed '/Sim::eos/,$d' "$TIMERS/arcane.log" >within.log
+    run -0 profkit report within.log
+    says "may be cut short"
+}

@@ -53,3 +53,16 @@ load timers
     head -n 10 "$TIMERS/drhook/drhook.prof.1" >no-rows
     refused "before any row" no-rows
 }
+
+@test "ranks that ran at different times, or other programs in one file, are not mixed" {
+    dated() {
+        sed "1a\\\\tInstrumentation started : $2\\n\\tInstrumentation   ended : $3" "$TIMERS/drhook/$1" >"$1"
+    }
+    dated drhook.prof.1 '20260131 235950' '20260201 000010'
+    dated drhook.prof.2 '20260201 000001' '20260201 000010'
+    holds '.run.peers == 2' report .
+    dated drhook.prof.2 '20260131 230000' '20260131 230020'
+    refused "run on 2026-01-31 at 23:00:00: ./drhook.prof.2" .
+    { cat "$TIMERS/drhook/drhook.prof.1" && sed s,./sim,./old, "$TIMERS/drhook/drhook.prof.2"; } >both
+    refused "this table is of ./old, those above of ./sim" both
+}

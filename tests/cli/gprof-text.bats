@@ -74,3 +74,8 @@ load timers
         holds 'row("leaf").calls == 20 and row("down").calls == 20' report report.txt
     done
 }
+
+@test "a report without rows says why" {
+    sed -n 1,5p "$TIMERS/gprof-gnu.txt" >empty
+    refused "has a heading but no rows" empty
+}

@@ -59,3 +59,32 @@ load timers
     head -n 6 "$TIMERS/tau/profile.0.0.0" >profile.0.0.0
     refused "the timers end after 4 of 14" profile.0.0.0
 }
+
+# dated_profile PROGRAM START_SECONDS END_SECONDS: an empty argument leaves that attribute out.
+dated_profile() {
+    local metadata
+    metadata=$(printf '<attribute><name>%s</name><value>%s</value></attribute>' Padding "$(printf %5000s x)" \
+        Executable "$1" 'Starting Timestamp' "${2:+${2}000000}" 'Ending Timestamp' "${3:+${3}000000}")
+    tau_profile main 1 1000000 1000000 | sed "2s|\$| <metadata>$metadata</metadata>|"
+}
+
+@test "ranks left by an earlier run, or by another program, are named and not mixed in" {
+    dated_profile /bin/sim 1700000100 1700000160 >profile.0.0.0
+    dated_profile /tmp/sim 1700000130 1700000161 >profile.1.0.0
+    dated_profile '' '' 1700000170 >profile.2.0.0
+    dated_profile '' '' '' >profile.3.0.0
+    holds '.run.peers == 4' report .
+    rm profile.[23].0.0
+    for stale in '/bin/sim 1700000000 1700000090' '/bin/old 1700000100 1700000160' '/bin/sim 1600000000'; do
+        # shellcheck disable=SC2086 # three arguments
+        dated_profile $stale >profile.2.0.0
+        refused "2 different runs" .
+        says ": ./profile.2.0.0"
+    done
+}
+
+@test "a merged profile is known, and says how to convert it" {
+    printf '<profile_xml>\n<thread id="0.0.0.1" node="0" context="0" thread="0">\n' >tauprofile.xml
+    refused "paraprof --dump" tauprofile.xml
+    refused "paraprof --dump" .
+}

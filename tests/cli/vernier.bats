@@ -136,3 +136,25 @@ hook_heading() {
         diff table <(profkit report "$TIMERS/$file" --format csv)
     done
 }
+
+@test "a file cut off between two rows is named by what the others end with, after a merge too" {
+    vernier_table 0 2 a@0 3 3 1 b@0 2 2 1 __vernier__@0 0.1 0.1 2 >vernier-output-0
+    vernier_table 1 2 a@0 3 3 1 >vernier-output-1
+    run -0 profkit report .
+    says "the file of rank 1 lacks the row __vernier__"
+    profkit import vernier-* --shard 0/2 --store 0.db
+    profkit import vernier-* --shard 1/2 --store 1.db
+    profkit merge 0.db 1.db
+    run -0 profkit report
+    says "the file of rank 1 lacks the row __vernier__"
+    vernier_table 0 1 a@0 3 3 1 a@1 2 2 1 __vernier__@0 0.1 0.1 1 | grep -v Task >threads
+    run -0 profkit report threads
+    says "lacks some rows"
+}
+
+@test "a file cut off above its heading is still known as Vernier's" {
+    for top in 'Task 1 of 2 : MPI rank ID 0' 'Profiling on 4 thread(s).' region_name@thread_id; do
+        printf '\n%s\n' "$top" >out
+        refused "before any row of Vernier's table" out
+    done
+}

@@ -126,7 +126,7 @@ static void probe(const Format *format, const Input *input)
     if (format->identify)
         format->identify(&opening, &identity);
     g_assert_true(identity.rank == NO_RANK || (identity.rank >= 0 && identity.rank < LIMIT_PEERS));
-    g_free(identity.job);
+    identity_clear(&identity);
 }
 
 static bool run_reader(const Format *format, GBytes *bytes)

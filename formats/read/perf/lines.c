@@ -148,12 +148,14 @@ static bool parse_ids(const char *line, PerfWord word, PerfHeader *header)
     return true;
 }
 
-static bool parse_period(const char *line, PerfWord word, PerfHeader *header)
+static bool parse_period(const char *line, PerfWord word, bool past_command, PerfHeader *header)
 {
     const char *at = word.start;
     Figure period = 0;
     Oddity oddity = ODD_NONE;
     if (!scan_any_count(&at, &period, &oddity) || at != word_end(word))
+        return false;
+    if (!past_command && oddity == ODD_NONE && !is_period_not_tid(line, word, period))
         return false;
     const bool may_be_address = !is_event(word_after(word)) && field_width(line, word) >= ADDRESS_WIDTH;
     if (may_be_address && oddity == ODD_NONE)
@@ -176,8 +178,11 @@ static PerfHeader parse_fields(const char *line, PerfWord word)
     while (header.command.length > 0 && is_blank(command[header.command.length - 1]))
         header.command.length--;
 
-    if (parse_ids(line, word, &header))
+    bool past_command = false; /* else a number so far, as in `worker 2`, may be the command's */
+    if (parse_ids(line, word, &header)) {
+        past_command = figure_known(header.pid) || field_width(line, word) > word.length;
         word = word_after(word);
+    }
     if (is_cpu(word))
         word = word_after(word);
     if (is_misc(word) && word.start != command)
@@ -186,9 +191,10 @@ static PerfHeader parse_fields(const char *line, PerfWord word)
         word = word_after(word_after(word));
     if (is_time(word)) {
         header.has_time = true;
+        past_command = true;
         word = word_after(word);
     }
-    if (parse_period(line, word, &header))
+    if (parse_period(line, word, past_command, &header))
         word = word_after(word);
     if (is_event(word)) {
         header.event = (PerfWord){.start = word.start, .length = word.length - 1};

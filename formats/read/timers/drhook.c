@@ -96,12 +96,25 @@ static Figure parse_procs(const char *line)
     return scan_count(&at, &procs) && scan_word(&at, "procs") ? procs : 0;
 }
 
+/* The local time after a label, as in `started : 20260131 235959`, in seconds since 1970; else 0. */
+static int64_t find_time(const Input *input, const char *label)
+{
+    g_autofree char *text = input_line_after(input, label);
+    if (!text)
+        return 0;
+    g_autoptr(GTimeZone) zone = g_time_zone_new_local();
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(skip_blanks(text), zone);
+    return time ? g_date_time_to_unix(time) : 0;
+}
+
 static void identify_drhook(const Input *input, Identity *identity)
 {
     g_autofree char *program = input_line_after(input, HEADER);
     if (!program)
         return;
     identity->rank = cut_rank(program);
+    identity->lifetime.start = find_time(input, "Instrumentation started :");
+    identity->lifetime.end = find_time(input, "Instrumentation   ended :");
 
     g_autofree char *time_line = input_line_after(input, WALL_TIME_LINE);
     bool cpu_time = false;

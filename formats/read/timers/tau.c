@@ -102,6 +102,15 @@ static char *find_attribute(const char *heading, const char *name)
     return g_strdup(value->str);
 }
 
+/* In seconds; 0 if the heading has no such attribute. */
+static int64_t find_timestamp(const char *heading, const char *name)
+{
+    g_autofree char *value = find_attribute(heading, name);
+    const char *at = value;
+    Figure microseconds = 0;
+    return value && scan_count(&at, &microseconds) ? microseconds / G_USEC_PER_SEC : 0;
+}
+
 static void identify_tau(const Input *input, Identity *identity)
 {
     g_auto(Lines) lines = lines_start(input);
@@ -113,6 +122,12 @@ static void identify_tau(const Input *input, Identity *identity)
     identity->rank = (int32_t)name.node;
     identity->job = g_strdup_printf("%s in %.*s.N.%" PRId64 ".T", metric, name.prefix_length,
                                     input_name(input), name.context);
+    const char *heading = lines_next_filled(&lines);
+    if (!heading)
+        return;
+    identity->program = find_attribute(heading, "Executable");
+    identity->lifetime.start = find_timestamp(heading, "Starting Timestamp");
+    identity->lifetime.end = find_timestamp(heading, "Ending Timestamp");
 }
 
 static bool is_time(const char *metric)
@@ -199,6 +214,7 @@ const Format tau_format = {
     .role = FILES_ARE_THREADS,
     .probe_opening = probe_tau,
     .identify = identify_tau,
+    .identify_needs_whole = true, /* the heading can be many kilobytes */
     .read = read_tau,
 };
 

@@ -423,5 +423,6 @@ const Format vernier_format = {
     .probe_opening = probe_vernier_opening,
     .probe_whole = probe_vernier,
     .identify = identify_vernier,
+    .overhead_on_all_peers = true,
     .read = read_vernier,
 };

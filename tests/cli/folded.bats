@@ -36,27 +36,6 @@ load timers
     refused "not a profile" job.log
 }
 
-@test "perf script: processes are peers in pid order, and only one event counts" {
-    holds '.run.peers == 2 and (row("dot(double*, int)") | .self == 0.015 and .max_peer == 1 and .peers == 1)
-           and row("<no symbol in libblas.so.3>").self == 0.005 and row("exp").self == 0.005 and row("main").total == 0.025
-           and row("square") == null' report "$TIMERS/perf.txt" --statistics sum
-    run -0 profkit report "$TIMERS/perf.txt"
-    says "not those of page-faults:u"
-}
-
-@test "perf script: of several files each is one peer" {
-    cp "$TIMERS/perf.txt" perf.0.txt
-    cp "$TIMERS/perf.txt" perf.1.txt
-    holds '.run.peers == 2 and row("main").total == 0.025' report .
-}
-
-@test "perf script without call chains, with source lines, in cycles" {
-    printf '%s\n' '    my prog  8637  1032.108459:    700 cycles:u:      55b1b8047167 leaf+0x2e (/opt/my prog)' '  a.c:7' \
-        '    my prog  8637  1032.108559:    300 cycles:u:      55b1b8047177 add+0x2 (/opt/my prog)' '  prog[1177]' >flat
-    holds '(row("leaf") | .self == 700 and .total == null) and row("add").self == 300
-           and [.statements[] | [.file, .line, .self]] == [["a.c", 7, 700]]' report flat --routines --statements
-}
-
 @test "a recursive routine appears once in a trace, marked; the flat profile and arcs know the whole stack" {
     printf '%s\n' 'main;a;b;a;c 8' 'main;a;b;a 4' 'main;a;b 2' 'main;a;c 1' >out
     holds '[.call_trace[] | [.path, .self, .total]] ==
@@ -65,7 +44,14 @@ load timers
         report out --routines --call-graph --call-trace forward
 }
 
-@test "annotate keeps apart the routines of two sources that perf knows by one name" {
-    printf 'app 7 1.00%s: 1000 cpu-clock:\n\t 4010 %s+0x1 (/bin/app)\n  util.c:3\n\n' 1 near 2 far 3 far >perf.txt
-    holds '.annotation | length == 1 and (.[0].self | near(1e-6; 1e-12))' annotate perf.txt near
+@test "a fraction in one rank's file scales all of them, in shards and with the format named too" {
+    echo 'main;solve 100' >r0.folded
+    { yes 'main;solve 0' | head -n 1000 && printf '%s\n' 'main;solve 100' 'main;io 10.5'; } >r1.folded
+    local equal='row("solve") | .min == 100000 and .max == 100000'
+    holds "$equal" report r0.folded r1.folded
+    holds "$equal" report r0.folded r1.folded --input-format folded
+    profkit import r?.folded --shard 0/2 --store 0.db
+    profkit import r?.folded --shard 1/2 --store 1.db
+    profkit merge 0.db 1.db
+    holds "$equal" report
 }

@@ -1,0 +1,183 @@
+#!/usr/bin/env bats
+load helpers
+load timers
+
+# sample HEADER FRAME...: a sample with its call chain, in perf's columns. A frame is "ADDRESS REST".
+sample() {
+    local frame
+    echo "$1"
+    shift
+    for frame; do
+        printf '\t%16s %s\n' "${frame%% *}" "${frame#* }"
+    done
+    echo
+}
+
+# in_solve HEADER
+in_solve() {
+    sample "$1" '1110 solve+0x10 (/opt/sim)' '1150 main+0x10 (/opt/sim)'
+}
+
+@test "processes are peers in pid order, and only one event counts" {
+    holds '.run.peers == 2 and (row("dot(double*, int)") | .self == 0.015 and .max_peer == 1 and .peers == 1)
+           and row("<no symbol in libblas.so.3>").self == 0.005 and row("exp").self == 0.005 and row("main").total == 0.025
+           and row("square") == null' report "$TIMERS/perf.txt" --statistics sum
+    run -0 profkit report "$TIMERS/perf.txt"
+    says "not those of page-faults:u"
+}
+
+@test "of several files each is one peer" {
+    cp "$TIMERS/perf.txt" perf.0.txt
+    cp "$TIMERS/perf.txt" perf.1.txt
+    holds '.run.peers == 2 and row("main").total == 0.025' report .
+}
+
+@test "without call chains, with source lines, in cycles" {
+    printf '%s\n' '    my prog  8637  1032.108459:    700 cycles:u:      55b1b8047167 leaf+0x2e (/opt/my prog)' '  a.c:7' \
+        '    my prog  8637  1032.108559:    300 cycles:u:      55b1b8047177 add+0x2 (/opt/my prog)' '  prog[1177]' >flat
+    holds '(row("leaf") | .self == 700 and .total == null) and row("add").self == 300
+           and [.statements[] | [.file, .line, .self]] == [["a.c", 7, 700]]' report flat --routines --statements
+}
+
+@test "annotate keeps apart the routines of two sources that perf knows by one name" {
+    printf 'app 7 1.00%s: 1000 cpu-clock:\n\t 4010 %s+0x1 (/bin/app)\n  util.c:3\n\n' 1 near 2 far 3 far >perf.txt
+    holds '.annotation | length == 1 and (.[0].self | near(1e-6; 1e-12))' annotate perf.txt near
+}
+
+@test "any field list is read, with and without call chains, whatever a thread is called" {
+    local mask name header weight
+    for mask in {0..31}; do
+        : >chains
+        : >flat
+        for name in sim 'a 1.5: 7 b:' cc1 '# pool 2' 'PERF_RECORD_X' sim sim; do
+            header=
+            ((mask & 2)) && header+=$(printf '%5d ' 500)
+            ((mask & 4)) && header+=$(printf '%12s: ' 10.000001)
+            ((mask & 8)) && header+=$(printf '%10d ' 7)
+            ((mask & 16)) && header+='cycles: '
+            ((mask == 1)) && name=sim # with nothing beside it, a name such as these is ambiguous
+            if ((mask & 1)); then
+                in_solve "$name $header" >>chains
+                printf '%16s %s %16s solve\n' "$name" "$header" 401110 >>flat
+            else
+                in_solve "$header" >>chains
+                printf '%s %16s solve\n' "$header" 401110 >>flat
+            fi
+        done
+        weight=$((mask & 8 ? 49 : 7))
+        holds ".run.self == $weight and row(\"solve\").self == $weight and row(\"main\").total == $weight" report chains
+        holds "[.routines[] | [.name, .self]] == [[\"solve\", $weight]]" report flat
+    done
+}
+
+@test "what perf prints of a real program gives perf report's counts, in every field list" {
+    needs gcc perf
+    cat >a.c <<'END'
+#include <sys/prctl.h>
+#include <time.h>
+volatile long sink;
+void other(void);
+static void step(void) { while (clock() < CLOCKS_PER_SEC / 20) for (int i = 0; i < 99999; i++) sink++; }
+int main(void) { prctl(PR_SET_NAME, "a 1.5: 7 b:"); step(); other(); }
+END
+    cat >b.c <<'END'
+#include <time.h>
+extern volatile long sink;
+static void step(void) { while (clock() < CLOCKS_PER_SEC / 10) for (int i = 0; i < 99999; i++) sink++; }
+void other(void) { step(); }
+END
+    gcc -g -O0 a.c b.c -o sim
+    perf record -q -N -e cpu-clock:u -c 1000000 -g -o perf.data ./sim || skip "perf may not sample here"
+    local counts fields
+    counts=$(perf report --stdio --no-children -g none --sort symbol -F sample,symbol | awk '$3 == "step" { print $1 }' | jq -sc sort)
+    for fields in +pid +misc,+insn,+insnlen,+srccode; do
+        perf script -F "$fields" --show-task-events --show-mmap-events >text
+        holds "[.routines[] | select(.name == \"step\") | .self * 1000 | round] | sort == $counts and length == 2" report text
+        run -0 profkit report text
+        never_says "left out"
+    done
+    for fields in ip,sym comm,tid,ip,sym,dso time,event,ip,sym; do
+        holds "row(\"step\").self == ($counts | add)" report - < <(perf script -F $fields)
+        holds "row(\"step\").self == ($counts | add)" report - < <(perf script -F $fields --hide-call-graph)
+    done
+    refused "perf script -i FILE" perf.data
+}
+
+@test "side-band records are no samples" {
+    {
+        echo 'perf-exec     0     0.000000: PERF_RECORD_COMM: perf-exec:500/500'
+        echo 'sim   500    10.000000: PERF_RECORD_NAMESPACES 500/500 - nr_namespaces: 7'
+        printf '\t\t[0/net: 4/0xf0000000, 1/uts: 4/0xeffffffe]\n'
+        for _ in 1 2 3 4 5; do
+            in_solve 'sim   500    10.000001:    1000000 cpu-clock: '
+            echo PERF_RECORD_FINISHED_ROUND
+        done
+        echo 'sim   500    10.000002: PERF_RECORD_LOST lost 12'
+    } >out
+    holds '.run.self == 0.005' report out
+    run -0 profkit report out
+    says "out:29: perf lost samples"
+    never_says "left out"
+}
+
+@test "a hybrid processor's forms of one event add up, and other events do not" {
+    {
+        in_solve 'sim   500    10.000001:       1000 cpu_atom/cycles/P: '
+        in_solve 'sim   500    10.000002:    9000000 cpu_core/cycles:P/: '
+        in_solve 'sim   500    10.000003:         20 cpu_core/cycles/k: '
+        in_solve 'sim   500    10.000004:        300 cpu_core/instructions/P: '
+    } >out
+    holds '.run.self == 9001000' report out
+    run -0 profkit report out
+    says "only the samples of cycles were read, not those of cycles:k, instructions"
+}
+
+@test "routines of one name stay apart where their starts tell, and together in processes loaded elsewhere" {
+    local header='sim   500    10.000001:          1 cycles: '
+    {
+        sample "$header" '1110 step+0x10 (/opt/sim)'
+        sample "$header" '1120 step+0x20 (/opt/sim)'
+        sample "$header" '1120 step+0x20 (/opt/sim)'
+        sample "$header" '2110 step+0x10 (/opt/sim)'
+        sample "$header" '3004 step.cold+0x4 (/opt/sim)' '1120 step+0x20 (/opt/sim)' | sed 's/step/walk/'
+    } >chains
+    holds '[.routines[] | [.name, .self]] | sort == [["step", 1], ["step", 3], ["walk", 1]]' report chains
+    printf "$header %16s %s (/opt/sim)\n" 55b1b8047110 step+0x10 561234569120 step+0x20 55b1b8047210 step+0x10 >flat
+    holds '[.routines[].self] == [2, 1]' report flat
+}
+
+@test "an inlined frame, marked on its line of source, belongs to its host" {
+    printf '%b\n' 'sim   500    10.000001:          5 cycles: ' '\t            1110 square+0x4' '  a.h:2 (inlined)' \
+        '\t            1110 solve+0x10 (/opt/sim)' '  a.c:7' '\t            1150 main+0x10 (/opt/sim)' '  sim[1150]' >out
+    holds 'row("solve").self == 5 and row("square") == null and [.statements[] | [.file, .line]] == [["a.h", 2]]' \
+        report out --routines --statements
+}
+
+@test "a line that fits nothing is named, and the frames under it join no other sample" {
+    local header='sim   500    10.000001:          1 cycles: '
+    { in_solve "$header" && in_solve "$header" | sed '$d' && sample 'sim 5#0 garbled' '1190 io+0x1 (/opt/sim)'; } >out
+    holds '.run.self == 2 and row("io") == null' report out
+    run -0 profkit report out
+    says "out:8: this line is no part of a sample"
+    says "out:9: the frames from here on have no sample's header"
+    in_solve "$header" | sed '2a\\tgarbled' >frame
+    refused "frame:3: expected a frame" frame
+    in_solve "$header" | head -c -21 >short
+    run -0 profkit report short
+    says "short:3: the file ends in the middle of a frame"
+}
+
+@test "text without symbols says how to get them" {
+    printf 'sim   500    10.00000%s:          1 cycles: \n' 1 2 3 >out
+    refused "found no sample with a symbol" out
+}
+
+@test "shards of one file give the peers of a single import" {
+    for pid in 100 200; do
+        in_solve "sim   $pid/$pid    10.000000: 1000000000 cpu-clock:u: "
+    done >perf.txt
+    profkit import perf.txt --shard 0/2 --store 0.db
+    profkit import perf.txt --shard 1/2 --store 1.db
+    profkit merge 0.db 1.db
+    holds '.run.peers == 2 and row("solve").self == 1' report
+}
