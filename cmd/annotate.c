@@ -3,29 +3,33 @@
 #include "cmd/common/open_run.h"
 #include "cmd/common/output.h"
 #include "lib/render/listing.h"
-#include "lib/report/analysis.h"
+#include "lib/report/describe.h"
+#include "lib/report/listing_table.h"
+#include "lib/util/visible.h"
 
 #include <string.h>
 
 enum { USUAL_CONTEXT = 3, SHORT_LISTING_LINES = 50, USUAL_TOP_BLOCKS = 10 };
 
-static bool fold(const Arguments *arguments, const GPtrArray *listings, GError **error)
+/* Without --context, only a long listing for people is folded. */
+static bool fold_cold_lines(const Arguments *arguments, const GPtrArray *listings, GError **error)
 {
-    gint64 context = USUAL_CONTEXT;
     if (g_strcmp0(value_of(arguments, "context"), "all") == 0)
         return true;
+    gint64 context = USUAL_CONTEXT;
     if (!number_of(arguments, "context", 0, INT32_MAX, &context, error))
         return false;
     for (guint i = 0; i < listings->len; i++) {
         Listing *listing = listings->pdata[i];
-        if (given(arguments, "context") ||
-            (format_is_for_people(arguments) && listing->lines->len > SHORT_LISTING_LINES))
+        const bool too_long = format_is_for_people(arguments) && listing->lines->len > SHORT_LISTING_LINES;
+        if (given(arguments, "context") || too_long)
             listing_fold(listing, (uint32_t)context);
     }
     return true;
 }
 
-static bool lay_out_tcov(const Arguments *arguments, const GPtrArray *listings, GString *text, GError **error)
+static bool lay_out_as_tcov(const Arguments *arguments, const GPtrArray *listings, GString *text,
+                            GError **error)
 {
     gint64 top = USUAL_TOP_BLOCKS;
     if (!number_of(arguments, "top", 1, INT32_MAX, &top, error))
@@ -37,8 +41,8 @@ static bool lay_out_tcov(const Arguments *arguments, const GPtrArray *listings, 
     return true;
 }
 
-static bool lay_out(const Arguments *arguments, const Document *document, const GPtrArray *listings,
-                    GString *text, GError **error)
+static bool lay_out_with_margin(const Arguments *arguments, const Document *document,
+                                const GPtrArray *listings, GString *text, GError **error)
 {
     Style style;
     if (!style_from(arguments, &style, error))
@@ -47,27 +51,49 @@ static bool lay_out(const Arguments *arguments, const Document *document, const 
         append_visible(text, document->header->pdata[i]);
         g_string_append_c(text, '\n');
     }
-    for (guint i = 0; i < listings->len; i++)
-        render_listing(listings->pdata[i], document, &style, g_string_append_c(text, '\n'));
+    for (guint i = 0; i < listings->len; i++) {
+        g_string_append_c(text, '\n');
+        render_listing(listings->pdata[i], document, &style, text);
+    }
+    return true;
+}
+
+static bool print_as_text(const Arguments *arguments, const Document *document, const GPtrArray *listings,
+                          GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const bool laid_out = given(arguments, "layout")
+                              ? lay_out_as_tcov(arguments, listings, text, error)
+                              : lay_out_with_margin(arguments, document, listings, text, error);
+    if (!laid_out)
+        return false;
+    if (!write_output(arguments, write_text, text, error))
+        return false;
+    print_warnings(document);
     return true;
 }
 
 static bool print_listings(const Arguments *arguments, Document *document, const GPtrArray *listings,
                            GError **error)
 {
-    if (!fold(arguments, listings, error))
+    if (!fold_cold_lines(arguments, listings, error))
         return false;
-    if (strcmp(format_of(arguments), "table") != 0) {
-        g_ptr_array_add(document->tables, listings_table(listings));
-        return print_document(arguments, document, error);
-    }
-    g_autoptr(GString) text = g_string_new(NULL);
-    const bool laid_out = given(arguments, "layout") ? lay_out_tcov(arguments, listings, text, error)
-                                                     : lay_out(arguments, document, listings, text, error);
-    if (!laid_out || !write_output(arguments, write_text, text, error))
-        return false;
-    print_warnings(document);
-    return true;
+    if (strcmp(format_of(arguments), "table") == 0)
+        return print_as_text(arguments, document, listings, error);
+    Table *table = listing_table_create("Annotated source");
+    g_ptr_array_add(document->tables, table);
+    for (guint i = 0; i < listings->len; i++)
+        listing_table_add(table, listings->pdata[i]);
+    return print_document(arguments, document, error);
+}
+
+/* All operands but the last name the run. */
+static bool open_annotated_run(const Arguments *arguments, OpenRun *run, GError **error)
+{
+    const guint count = arguments->operand_count - 1;
+    g_autofree const char **operands = g_new0(const char *, count + 1);
+    memcpy(operands, arguments->operands, count * sizeof *operands);
+    return open_run(arguments, operands, RESOLVE_ALL, run, error);
 }
 
 static bool annotate(const Arguments *arguments, GError **error)
@@ -78,20 +104,23 @@ static bool annotate(const Arguments *arguments, GError **error)
     }
     if (given(arguments, "layout") && given(arguments, "format"))
         return fail(error, ERROR_USAGE, "--layout is a form of its own, and does not go with --format");
-    g_autofree const char **run_operands =
-        g_memdup2(arguments->operands, arguments->operand_count * sizeof(char *));
-    const char *name = g_steal_pointer(&run_operands[arguments->operand_count - 1]);
-
     g_auto(Selection) selection = {0};
-    g_auto(SourcePlaces) places = {0};
-    g_auto(OpenRun) run = {0};
-    if (!selection_from(arguments, &selection, error) || !places_from(arguments, &places, error) ||
-        !open_run(arguments, run_operands, RESOLVE_ALL, &run, error))
+    if (!selection_from(arguments, &selection, error))
         return false;
+    g_auto(SourcePlaces) places = {0};
+    if (!places_from(arguments, &places, error))
+        return false;
+    g_auto(OpenRun) run = {0};
+    if (!open_annotated_run(arguments, &run, error))
+        return false;
+
     g_autoptr(Document) document = document_create();
     g_autoptr(View) view = view_create(run.dataset, &selection, document, error);
-    if (!view || !describe_run(view, error))
+    if (!view)
         return false;
+    if (!describe_run(view, error))
+        return false;
+    const char *name = arguments->operands[arguments->operand_count - 1];
     g_autoptr(GPtrArray) listings = annotate_named(view, name, &places, error);
     if (!listings)
         return false;

@@ -6,6 +6,7 @@
 #include "cmd/commands.h"
 #include "cmd/common/open_run.h"
 #include "lib/compare/measure.h"
+#include "lib/select/event_list.h"
 #include "lib/select/selection.h"
 
 #include <signal.h>
@@ -179,7 +180,7 @@ static void offer_names(Line *line, Names names, bool as_pattern)
     for (unsigned measure = 0; names == NAMES_MEASURE && measure < NAMED_MEASURES; measure++)
         offer(line, measure_name(measure), NULL);
     if (names == NAMES_EVENT) {
-        g_autoptr(GPtrArray) events = selection_event_names();
+        g_autoptr(GPtrArray) events = event_list_names();
         offer_all(line, events);
     }
 }

@@ -2,8 +2,8 @@
 #include "cmd/common/controls.h"
 #include "cmd/common/open_run.h"
 #include "cmd/common/output.h"
-#include "lib/report/analysis.h"
 #include "lib/report/depict.h"
+#include "lib/report/describe.h"
 #include "lib/util/suggest.h"
 
 #define USUAL_THRESHOLDS ((Thresholds){.node = 0.5, .edge = 0.1})

@@ -3,22 +3,8 @@
 #include "cmd/common/output.h"
 #include "cmd/common/page.h"
 #include "lib/report/analysis.h"
+#include "lib/report/describe.h"
 #include "lib/report/layout.h"
-
-static bool run_analysis(const Analysis *analysis, View *view, bool optional, GError **error)
-{
-    if (view->selection->focus && !analysis->follows_focus) {
-        return optional ||
-               fail(error, ERROR_USAGE,
-                    "--focus follows call paths, which --%s does not have; --match filters by name",
-                    analysis->option);
-    }
-    g_autoptr(GError) cause = NULL;
-    if (analysis->run(view, &cause) || (optional && cause->code == ERROR_NO_DATA))
-        return true;
-    g_propagate_prefixed_error(error, g_steal_pointer(&cause), "--%s: ", analysis->option);
-    return false;
-}
 
 static bool names_analyses(const Arguments *arguments)
 {
@@ -29,29 +15,105 @@ static bool names_analyses(const Arguments *arguments)
     return false;
 }
 
-/* `selection` is the view's. A page lists every routine, so that its search finds any. */
-static bool run_analyses(const Arguments *arguments, View *view, Selection *selection, GError **error)
+/* ---- Analyses ---- */
+
+static bool run_analysis(const Analysis *analysis, View *view, GError **error)
 {
-    static const char *const on_a_page[] = {"routines",  "statements",      "loops",
-                                            "imbalance", "comm-statements", NULL};
-    const bool any = names_analyses(arguments), page = format_is_page(arguments);
-    const bool every_routine =
-        page && !given(arguments, "item") && selection->statistic != STATISTIC_PER_PEER;
+    if (view->selection->focus && !analysis->follows_focus) {
+        return fail(error, ERROR_USAGE,
+                    "--focus follows call paths, which --%s does not have; --match filters by name",
+                    analysis->option);
+    }
+    if (!analysis->run(view, error)) {
+        g_prefix_error(error, "--%s: ", analysis->option);
+        return false;
+    }
+    return true;
+}
+
+/* Passes over an analysis that cannot follow --focus, or that the run has no data for. */
+static bool run_analysis_if_possible(const Analysis *analysis, View *view, GError **error)
+{
+    if (view->selection->focus && !analysis->follows_focus)
+        return true;
+    g_autoptr(GError) cause = NULL;
+    if (run_analysis(analysis, view, &cause) || cause->code == ERROR_NO_DATA)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
+/* Whether the report has the analysis though the user did not name it. */
+static bool is_implied(const Arguments *arguments, const Analysis *analysis)
+{
+    if (given(arguments, "all"))
+        return true;
+    return format_is_page(arguments) && analysis->on_page != PAGE_IF_NAMED && !names_analyses(arguments);
+}
+
+static bool is_uncut(const Arguments *arguments, const Analysis *analysis, const Selection *selection)
+{
+    return format_is_page(arguments) && analysis->on_page == PAGE_USUALLY_UNCUT &&
+           !given(arguments, "item") && selection->statistic != STATISTIC_PER_PEER;
+}
+
+/* `selection` is the view's. */
+static bool run_chosen_analyses(const Arguments *arguments, View *view, Selection *selection, GError **error)
+{
     const ItemLimit items = selection->items;
-    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++) {
-        const char *option = (*analysis)->option;
-        const bool named = given(arguments, option),
-                   usual = page && !any && g_strv_contains(on_a_page, option);
-        selection->items =
-            every_routine && strcmp(option, "routines") == 0 ? (ItemLimit){ITEMS_ALL, 0} : items;
-        if ((named || usual || given(arguments, "all")) && !run_analysis(*analysis, view, !named, error))
+    for (const Analysis *const *next = analyses_all(); *next; next++) {
+        const Analysis *analysis = *next;
+        if (is_uncut(arguments, analysis, selection))
+            selection->items = ALL_ITEMS;
+        bool succeeded = true;
+        if (given(arguments, analysis->option))
+            succeeded = run_analysis(analysis, view, error);
+        else if (is_implied(arguments, analysis))
+            succeeded = run_analysis_if_possible(analysis, view, error);
+        selection->items = items;
+        if (!succeeded)
             return false;
     }
-    if (any || view->document->tables->len)
-        return true;
-    for (const Analysis *const *analysis = analyses_default(view->dataset); *analysis; analysis++) {
-        if (!run_analysis(*analysis, view, false, error))
+    return true;
+}
+
+static bool run_default_analyses(View *view, GError **error)
+{
+    for (const Analysis *const *next = analyses_all(); *next; next++) {
+        const Analysis *analysis = *next;
+        if (!analysis->is_default || !analysis->is_default(view->dataset))
+            continue;
+        if (!run_analysis(analysis, view, error))
             return false;
+    }
+    return true;
+}
+
+static bool run_analyses(const Arguments *arguments, View *view, Selection *selection, GError **error)
+{
+    if (!run_chosen_analyses(arguments, view, selection, error))
+        return false;
+    if (names_analyses(arguments) || view->document->tables->len > 0)
+        return true;
+    return run_default_analyses(view, error);
+}
+
+/* ---- Another tool's layout ---- */
+
+static bool choose_layout_parts(const Arguments *arguments, LayoutPage *page, GError **error)
+{
+    for (const Analysis *const *next = analyses_all(); *next; next++) {
+        const Analysis *analysis = *next;
+        if (!given(arguments, analysis->option))
+            continue;
+        if (analysis->layout_part == LAYOUT_PART_NONE)
+            return fail(error, ERROR_USAGE, "no --layout has a table for --%s", analysis->option);
+        page->flat |= analysis->layout_part == LAYOUT_PART_FLAT;
+        page->graph |= analysis->layout_part == LAYOUT_PART_GRAPH;
+    }
+    if (!page->flat && !page->graph) {
+        page->flat = true;
+        page->graph = true;
     }
     return true;
 }
@@ -60,16 +122,12 @@ static bool print_layout(const Arguments *arguments, View *view, OpenRun *run, G
 {
     if (given(arguments, "format"))
         return fail(error, ERROR_USAGE, "--layout is a form of its own, and does not go with --format");
-    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++) {
-        if (given(arguments, (*analysis)->option) &&
-            !g_strv_contains((const char *const[]){"routines", "call-graph", "loops", NULL},
-                             (*analysis)->option))
-            return fail(error, ERROR_USAGE, "no --layout has a table for --%s", (*analysis)->option);
-    }
-    const bool flat = given(arguments, "routines"), graph = given(arguments, "call-graph");
+    LayoutPage page = {0};
+    if (!choose_layout_parts(arguments, &page, error))
+        return false;
+    const Layout *layout = layouts_all()[choice_of(arguments, "layout")];
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!lay_out_view(view, layouts_all()[choice_of(arguments, "layout")],
-                      (LayoutPage){.flat = flat || !graph, .graph = graph || !flat}, text, error))
+    if (!lay_out_view(view, layout, page, text, error))
         return false;
     release_store(run);
     if (!write_output(arguments, write_text, text, error))
@@ -78,43 +136,66 @@ static bool print_layout(const Arguments *arguments, View *view, OpenRun *run, G
     return true;
 }
 
-static ResolveDepth depth_needed(const Arguments *arguments, const Selection *selection)
-{
-    static const char *const by_routine[] = {"routines", "call-graph", "call-trace", NULL};
-    if (given(arguments, "all") || selection->inlines || format_is_page(arguments))
-        return RESOLVE_ALL;
-    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++) {
-        if (given(arguments, (*analysis)->option) && !g_strv_contains(by_routine, (*analysis)->option))
-            return RESOLVE_ALL;
-    }
-    const bool shows_places = !selection->for_people || selection->long_listing || selection->file_path ||
-                              selection->file_list || given(arguments, "call-trace");
-    return shows_places ? RESOLVE_ROUTINES : RESOLVE_NAMES;
-}
+/* ---- The command ---- */
 
-static bool report(const Arguments *arguments, GError **error)
+static bool print_tables(const Arguments *arguments, View *view, Selection *selection, OpenRun *run,
+                         GError **error)
 {
-    g_auto(Selection) selection = {0};
-    g_auto(OpenRun) run = {0};
-    if (!selection_from(arguments, &selection, error) ||
-        !open_run(arguments, arguments->operands, depth_needed(arguments, &selection), &run, error))
-        return false;
-    g_autoptr(Document) document = document_create();
-    g_autoptr(View) view = view_create(run.dataset, &selection, document, error);
-    if (!view || !describe_run(view, error))
-        return false;
-    if (given(arguments, "layout"))
-        return print_layout(arguments, view, &run, error);
-    say_options(arguments, document);
-    if (!run_analyses(arguments, view, &selection, error)) {
-        print_warnings(document); /* they often say why the data is missing */
+    say_options(arguments, view->document);
+    if (!run_analyses(arguments, view, selection, error)) {
+        print_warnings(view->document); /* they often say why the data is missing */
         return false;
     }
     g_auto(Illustrations) illustrations = {0};
     if (format_is_page(arguments) && !illustrate_run(arguments, view, &illustrations, error))
         return false;
-    release_store(&run);
-    return print_illustrated(arguments, document, &illustrations, error);
+    release_store(run);
+    return print_illustrated(arguments, view->document, &illustrations, error);
+}
+
+static void apply_analysis_values(const Arguments *arguments, Selection *selection)
+{
+    for (const Analysis *const *next = analyses_all(); *next; next++) {
+        const Analysis *analysis = *next;
+        const char *value = value_of(arguments, analysis->option);
+        if (analysis->value.apply && value)
+            analysis->value.apply(value, selection);
+    }
+}
+
+static ResolveDepth depth_needed(const Arguments *arguments, const Selection *selection)
+{
+    if (given(arguments, "all") || selection->inlines || format_is_page(arguments))
+        return RESOLVE_ALL;
+    const bool uses_places =
+        !selection->for_people || selection->long_listing || selection->file_path || selection->file_list;
+    ResolveDepth depth = uses_places ? RESOLVE_ROUTINES : RESOLVE_NAMES;
+    for (const Analysis *const *next = analyses_all(); *next; next++) {
+        const Analysis *analysis = *next;
+        if (given(arguments, analysis->option))
+            depth = MIN(depth, analysis->needs); /* the depths are listed from the deepest */
+    }
+    return depth;
+}
+
+static bool report(const Arguments *arguments, GError **error)
+{
+    g_auto(Selection) selection = {0};
+    if (!selection_from(arguments, &selection, error))
+        return false;
+    apply_analysis_values(arguments, &selection);
+    g_auto(OpenRun) run = {0};
+    if (!open_run(arguments, arguments->operands, depth_needed(arguments, &selection), &run, error))
+        return false;
+    g_autoptr(Document) document = document_create();
+    g_autoptr(View) view = view_create(run.dataset, &selection, document, error);
+    if (!view)
+        return false;
+    if (!describe_run(view, error))
+        return false;
+    if (given(arguments, "layout"))
+        return print_layout(arguments, view, &run, error);
+    return print_tables(arguments, view, &selection, &run, error);
 }
 
 static ExitStatus run(const Arguments *arguments, GError **error)
@@ -124,11 +205,13 @@ static ExitStatus run(const Arguments *arguments, GError **error)
 
 static void list_analyses(GArray *options)
 {
-    static const char *const directions[] = {"forward", "backward", NULL};
-    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++) {
-        Option option = {(*analysis)->option, NULL, (*analysis)->summary};
-        if (strcmp(option.name, "call-trace") == 0)
-            option = (Option){option.name, "DIRECTION", option.help, directions, .value_optional = true};
+    for (const Analysis *const *next = analyses_all(); *next; next++) {
+        const Analysis *analysis = *next;
+        const Option option = {.name = analysis->option,
+                               .value = analysis->value.name,
+                               .help = analysis->summary,
+                               .choices = analysis->value.choices,
+                               .value_optional = analysis->value.name != NULL};
         g_array_append_val(options, option);
     }
 }

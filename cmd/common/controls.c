@@ -1,6 +1,8 @@
 #include "cmd/common/controls.h"
 
 #include "cmd/common/output.h"
+#include "lib/select/event_list.h"
+#include "lib/select/name_list.h"
 #include "lib/util/limits.h"
 #include "lib/util/ranges.h"
 
@@ -39,91 +41,189 @@ const Option order_options[] = {
     {0},
 };
 
-static bool item_limit_from(const char *text, ItemLimit *limit, GError **error)
-{
-    *limit = (ItemLimit){ITEMS_ALL, 0};
-    if (strcmp(text, "all") == 0)
-        return true;
-    const size_t length = strspn(text, "0123456789.");
-    char *end = NULL;
-    limit->amount = g_ascii_strtod(text, &end);
-    limit->rule = strcmp(end, "%") == 0      ? ITEMS_PERCENT_OF_ROWS
-                  : strcmp(end, "cum%") == 0 ? ITEMS_PERCENT_OF_TIME
-                                             : ITEMS_FIRST;
-    const bool sound = limit->rule == ITEMS_FIRST ? !*end && !strchr(text, '.') : limit->amount <= 100;
-    return (end == text + length && limit->amount > 0 && sound) ||
-           fail(error, ERROR_USAGE,
-                "--item takes a number of rows, a percentage such as 50%% or 90cum%%, or all; not '%s'",
-                text);
-}
-
 char *joined_values(const Arguments *arguments, const char *name, const char *separator)
 {
     g_autoptr(GPtrArray) values = values_of(arguments, name);
+    if (values->len == 0)
+        return NULL;
     g_ptr_array_add(values, NULL);
-    return values->len > 1 ? g_strjoinv(separator, (char **)values->pdata) : NULL;
+    return g_strjoinv(separator, (char **)values->pdata);
 }
 
-static bool pattern_from(const Arguments *arguments, const char *name, Pattern **pattern, GError **error)
+/* ---- Which rows ---- */
+
+/* "20", "50%", "90cum%" or "all". */
+static bool parse_item_limit(const char *text, ItemLimit *limit)
+{
+    if (strcmp(text, "all") == 0) {
+        *limit = ALL_ITEMS;
+        return true;
+    }
+    char *suffix = NULL;
+    const double amount = g_ascii_strtod(text, &suffix);
+    const bool is_plain_number = suffix == text + strspn(text, "0123456789.");
+    if (!is_plain_number || amount <= 0)
+        return false;
+    if (*suffix == '\0' && !strchr(text, '.'))
+        *limit = (ItemLimit){.rule = ITEMS_FIRST, .amount = amount};
+    else if (strcmp(suffix, "%") == 0 && amount <= 100)
+        *limit = (ItemLimit){.rule = ITEMS_PERCENT_OF_ROWS, .amount = amount};
+    else if (strcmp(suffix, "cum%") == 0 && amount <= 100)
+        *limit = (ItemLimit){.rule = ITEMS_PERCENT_OF_TIME, .amount = amount};
+    else
+        return false;
+    return true;
+}
+
+static ItemLimit usual_item_limit(const Arguments *arguments)
+{
+    if (!format_is_for_people(arguments) || given(arguments, "layout"))
+        return ALL_ITEMS;
+    return (ItemLimit){.rule = ITEMS_FIRST,
+                       .amount = format_is_page(arguments) ? ROWS_FOR_A_PAGE : ROWS_FOR_PEOPLE};
+}
+
+static bool read_item_limit(const Arguments *arguments, Selection *selection, GError **error)
+{
+    selection->items = usual_item_limit(arguments);
+    const char *text = value_of(arguments, "item");
+    if (text && !parse_item_limit(text, &selection->items)) {
+        return fail(error, ERROR_USAGE,
+                    "--item takes a number of rows, a percentage such as 50%% or 90cum%%, or all; not '%s'",
+                    text);
+    }
+    return true;
+}
+
+static bool read_lists(const Arguments *arguments, Selection *selection, GError **error)
+{
+    g_autofree char *routines = joined_values(arguments, "routine-list", ",");
+    if (routines)
+        selection->routine_list = routine_list_create(routines);
+    g_autofree char *files = joined_values(arguments, "file-list", ",");
+    if (files)
+        selection->file_list = g_strsplit(files, ",", -1);
+    g_autofree char *peers = joined_values(arguments, "peer-ids", ",");
+    if (peers) {
+        selection->peers = ranges_parse(peers);
+        if (!selection->peers)
+            return fail(error, ERROR_USAGE, "--peer-ids takes ranks and ranges such as 1-3,5, not '%s'",
+                        peers);
+    }
+    g_autofree char *events = joined_values(arguments, "event-list", ",");
+    if (events)
+        return event_list_parse(events, &selection->hidden_events, error);
+    return true;
+}
+
+/* Several uses of the option are alternatives. */
+static bool read_pattern(const Arguments *arguments, const char *name, Pattern **pattern, GError **error)
 {
     g_autofree char *expression = joined_values(arguments, name, "|");
-    if (expression && !(*pattern = pattern_create(expression, error)))
+    if (!expression)
+        return true;
+    *pattern = pattern_create(expression, error);
+    if (!*pattern) {
         g_prefix_error(error, "--%s: ", name);
-    return !expression || *pattern;
+        return false;
+    }
+    return true;
 }
 
-static bool lists_from(const Arguments *arguments, Selection *selection, GError **error)
+static bool read_patterns(const Arguments *arguments, Selection *selection, GError **error)
 {
-    g_autofree char *routines = joined_values(arguments, "routine-list", ","),
-                    *files = joined_values(arguments, "file-list", ",");
-    g_autofree char *events = joined_values(arguments, "event-list", ","),
-                    *peers = joined_values(arguments, "peer-ids", ",");
-    selection->routine_list = routines ? g_strconcat(",", routines, ",", NULL) : NULL;
-    selection->file_list = files ? g_strsplit(files, ",", -1) : NULL;
-    if (peers && !(selection->peers = ranges_parse(peers)))
-        return fail(error, ERROR_USAGE, "--peer-ids takes ranks and ranges such as 1-3,5, not '%s'", peers);
-    return !events || selection_set_events(selection, events, error);
+    if (!read_pattern(arguments, "match", &selection->match, error))
+        return false;
+    if (!read_pattern(arguments, "exclude", &selection->exclude, error))
+        return false;
+    return read_pattern(arguments, "focus", &selection->focus, error);
+}
+
+/* ---- How they are combined and shown ---- */
+
+static bool chose(const Arguments *arguments, const char *name, const char *choice)
+{
+    return g_strcmp0(value_of(arguments, name), choice) == 0;
+}
+
+static Statistic statistic_from(const Arguments *arguments)
+{
+    if (chose(arguments, "statistics", "sum"))
+        return STATISTIC_SUM;
+    if (chose(arguments, "statistics", "per-peer"))
+        return STATISTIC_PER_PEER;
+    return STATISTIC_AVERAGE;
+}
+
+static ThreadView thread_view_from(const Arguments *arguments)
+{
+    if (chose(arguments, "threads", "sum"))
+        return THREAD_VIEW_SUM;
+    if (chose(arguments, "threads", "max"))
+        return THREAD_VIEW_MAX;
+    if (chose(arguments, "threads", "split"))
+        return THREAD_VIEW_SPLIT;
+    return THREAD_VIEW_DEFAULT;
+}
+
+static TimeBase time_base_from(const Arguments *arguments)
+{
+    if (chose(arguments, "time-base", "elapsed"))
+        return TIME_BASE_ELAPSED;
+    if (chose(arguments, "time-base", "profiled"))
+        return TIME_BASE_PROFILED;
+    return TIME_BASE_DEFAULT;
+}
+
+/* NULL if it is unset or empty. */
+static const char *variable_of(const char *name)
+{
+    const char *value = g_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static bool read_depth(const Arguments *arguments, Selection *selection, GError **error)
+{
+    gint64 depth = DEFAULT_TRACE_DEPTH;
+    if (!number_of(arguments, "call-depth", 1, LIMIT_PATH_DEPTH, &depth, error))
+        return false;
+    if (!number_of(arguments, "depth", 1, LIMIT_PATH_DEPTH, &depth, error))
+        return false;
+    selection->depth = (unsigned)depth;
+    return true;
 }
 
 bool selection_from(const Arguments *arguments, Selection *selection, GError **error)
 {
-    const bool forward = g_strcmp0(value_of(arguments, "call-trace"), "forward") == 0;
-    const char *symbol = g_getenv(forward ? "PROFKIT_CALL_FORWARD_SYMBOL" : "PROFKIT_CALL_BACKWARD_SYMBOL");
-    *selection = (Selection){.statistic = (Statistic)MAX(0, choice_of(arguments, "statistics")),
-                             .threads = (ThreadView)(choice_of(arguments, "threads") + 1),
-                             .time_base = (TimeBase)(choice_of(arguments, "time-base") + 1),
+    const bool is_text_table = strcmp(format_of(arguments), "table") == 0;
+    const bool locale_is_utf8 = g_get_charset(NULL);
+    *selection = (Selection){.statistic = statistic_from(arguments),
+                             .threads = thread_view_from(arguments),
+                             .time_base = time_base_from(arguments),
                              .sort = value_of(arguments, "sort"),
                              .for_people = format_is_for_people(arguments),
+                             .on_terminal = is_text_table && output_is_terminal(arguments),
+                             .shows_blocks = locale_is_utf8,
                              .long_listing = given(arguments, "long"),
                              .file_path = switch_of(arguments, "file-path", false),
                              .inlines = given(arguments, "inlines"),
-                             .forward = forward,
-                             .trace_symbol = symbol && *symbol ? symbol : NULL};
-    selection->on_terminal = strcmp(format_of(arguments), "table") == 0 && output_is_terminal(arguments);
-    selection->shows_blocks = g_get_charset(NULL);
-    if (selection->for_people && !given(arguments, "layout")) {
-        selection->items =
-            (ItemLimit){ITEMS_FIRST, format_is_page(arguments) ? ROWS_FOR_A_PAGE : ROWS_FOR_PEOPLE};
-    }
-    gint64 depth = DEFAULT_TRACE_DEPTH;
-    if (!number_of(arguments, "call-depth", 1, LIMIT_PATH_DEPTH, &depth, error) ||
-        !number_of(arguments, "depth", 1, LIMIT_PATH_DEPTH, &depth, error))
+                             .forward_symbol = variable_of("PROFKIT_CALL_FORWARD_SYMBOL"),
+                             .backward_symbol = variable_of("PROFKIT_CALL_BACKWARD_SYMBOL")};
+    if (!read_depth(arguments, selection, error))
         return false;
-    selection->depth = (unsigned)depth;
-    return (!given(arguments, "item") ||
-            item_limit_from(value_of(arguments, "item"), &selection->items, error)) &&
-           lists_from(arguments, selection, error) &&
-           pattern_from(arguments, "match", &selection->match, error) &&
-           pattern_from(arguments, "exclude", &selection->exclude, error) &&
-           pattern_from(arguments, "focus", &selection->focus, error);
+    if (!read_item_limit(arguments, selection, error))
+        return false;
+    if (!read_lists(arguments, selection, error))
+        return false;
+    return read_patterns(arguments, selection, error);
 }
 
 void say_options(const Arguments *arguments, Document *document)
 {
-    g_autofree char *filters = options_in_force(arguments, filter_options),
-                    *order = options_in_force(arguments, order_options);
-    if (filters || order) {
-        document_say(document, "Options: %s%s%s", filters ? filters : "", filters && order ? " " : "",
-                     order ? order : "");
-    }
+    g_autofree char *filters = options_in_force(arguments, filter_options);
+    g_autofree char *order = options_in_force(arguments, order_options);
+    if (filters && order)
+        document_say(document, "Options: %s %s", filters, order);
+    else if (filters || order)
+        document_say(document, "Options: %s", filters ? filters : order);
 }

@@ -1,6 +1,6 @@
 #include "lib/compare/comparison.h"
 
-#include "lib/report/analysis.h"
+#include "lib/report/describe.h"
 #include "lib/util/plural.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #include "lib/compare/series.h"
 #include "lib/compare/significance.h"
 #include "lib/compare/steps.h"
-#include "lib/report/analysis.h"
+#include "lib/report/describe.h"
 #include "lib/report/run_list.h"
 #include "lib/util/plural.h"
 

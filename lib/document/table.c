@@ -17,6 +17,11 @@ Cell text_cell(const char *text)
     return text ? (Cell){.type = CELL_TEXT, .text = text} : UNKNOWN_CELL;
 }
 
+Cell unindented_cell(const char *text)
+{
+    return text ? text_cell(text + strspn(text, " \t")) : UNKNOWN_CELL;
+}
+
 Cell flag_cell(bool flag)
 {
     return (Cell){.type = CELL_FLAG, .integer = flag};
@@ -38,20 +43,28 @@ Cell figure_cell(Figure sum, uint32_t divisor)
         return UNKNOWN_CELL;
     if (divisor == 1)
         return integer_cell(sum);
-    return sum % divisor == 0 ? integer_cell(sum / divisor) : real_cell((double)sum / divisor);
+    if (sum % divisor == 0)
+        return integer_cell(sum / divisor);
+    return real_cell((double)sum / divisor);
 }
 
 Cell ratio_cell(Figure part, Figure whole, double scale)
 {
-    return figure_known(part) && whole > 0 ? real_cell(scale * (double)part / (double)whole) : UNKNOWN_CELL;
+    if (!figure_known(part) || whole <= 0)
+        return UNKNOWN_CELL;
+    return real_cell(scale * (double)part / (double)whole);
 }
 
 double cell_number(Cell cell)
 {
-    return cell.type == CELL_INTEGER ? (double)cell.integer
-           : cell.type == CELL_REAL  ? cell.real
-                                     : (double)NAN;
+    if (cell.type == CELL_INTEGER)
+        return (double)cell.integer;
+    if (cell.type == CELL_REAL)
+        return cell.real;
+    return (double)NAN;
 }
+
+enum { STRING_BLOCK_BYTES = 4096 };
 
 Table *table_create(const char *key, const char *title)
 {
@@ -62,7 +75,7 @@ Table *table_create(const char *key, const char *title)
                      .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
                      .styles = g_byte_array_new(),
                      .remarks = g_ptr_array_new_with_free_func(g_free),
-                     .strings = g_string_chunk_new(4096),
+                     .strings = g_string_chunk_new(STRING_BLOCK_BYTES),
                      .owned = g_ptr_array_new_with_free_func(g_free)};
     return table;
 }
@@ -85,13 +98,10 @@ void table_destroy(Table *table)
 void table_add_columns(Table *table, const Column *columns, size_t count)
 {
     g_assert(table_rows(table) == 0);
-    g_array_append_vals(table->columns, columns, (guint)count);
-}
-
-void table_add_column(Table *table, const char *key, const char *heading, ColumnType type,
-                      Visibility visibility)
-{
-    table_add_columns(table, &(Column){key, heading, type, visibility}, 1);
+    for (size_t i = 0; i < count; i++) {
+        if (columns[i].visibility != SHOW_NEVER)
+            g_array_append_val(table->columns, columns[i]);
+    }
 }
 
 void table_add_row(Table *table, const void *row, unsigned style)
@@ -101,22 +111,10 @@ void table_add_row(Table *table, const void *row, unsigned style)
     for (guint i = 0; i < table->columns->len; i++) {
         const Column *column = table_column(table, i);
         const CellSource source = {.row = row, .argument = column->argument, .table = table};
-        g_array_index(table->cells, Cell, first + i) =
-            column->visibility == SHOW_NEVER ? UNKNOWN_CELL : column->print(&source);
+        g_array_index(table->cells, Cell, first + i) = column->print(&source);
     }
     const guint8 row_style = (guint8)style;
     g_byte_array_append(table->styles, &row_style, 1);
-}
-
-void table_start_row(Table *table, unsigned style)
-{
-    g_assert(table->cells->len == table_rows(table) * table->columns->len);
-    g_byte_array_append(table->styles, &(guint8){(guint8)style}, 1);
-}
-
-void table_put(Table *table, Cell cell)
-{
-    g_array_append_val(table->cells, cell);
 }
 
 /* The text that a variadic function's `format` and the arguments after it make. */
@@ -146,9 +144,22 @@ void table_remark(Table *table, const char *format, ...)
     g_ptr_array_add(table->remarks, FORMATTED(format));
 }
 
+Cell table_copy_cell(Table *table, const char *text)
+{
+    return text ? text_cell(g_string_chunk_insert(table->strings, text)) : UNKNOWN_CELL;
+}
+
 Cell table_place_cell(Table *table, const char *file, uint32_t line)
 {
-    return text_cell(file && line ? table_keep(table, "%s:%u", file, line) : file);
+    if (!file || !line)
+        return text_cell(file);
+    return text_cell(table_keep(table, "%s:%u", file, line));
+}
+
+char *left_out_remark(size_t count, const char *noun, const char *detail)
+{
+    return g_strdup_printf("%zu more %s%s left out%s; --item all shows every one.", count, noun,
+                           count == 1 ? " is" : "s are", detail);
 }
 
 Document *document_create(void)

@@ -25,7 +25,7 @@ typedef enum {
     SHOW_LONG,   /* in CSV and JSON; for people only with --long */
     SHOW_DATA,   /* only in CSV and JSON */
     SHOW_PEOPLE, /* never in CSV and JSON */
-    SHOW_NEVER,
+    SHOW_NEVER,  /* the table does not get the column */
 } Visibility;
 
 typedef enum { CELL_UNKNOWN, CELL_BLANK, CELL_INTEGER, CELL_REAL, CELL_TEXT, CELL_FLAG, CELL_LIST } CellType;
@@ -44,8 +44,9 @@ typedef struct {
 #define BLANK_CELL ((Cell){.type = CELL_BLANK}) /* does not apply: empty for people, null in data */
 
 Cell integer_cell(int64_t integer);
-Cell real_cell(double real);      /* unknown unless finite */
-Cell text_cell(const char *text); /* unknown for NULL */
+Cell real_cell(double real);            /* unknown unless finite */
+Cell text_cell(const char *text);       /* unknown for NULL */
+Cell unindented_cell(const char *text); /* the same, without its leading blanks */
 Cell flag_cell(bool flag);
 Cell list_cell(const char *const *list);
 Cell line_cell(uint32_t line);                  /* unknown for 0 */
@@ -103,21 +104,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_destroy)
 void table_add_columns(Table *table, const Column *columns, size_t count);
 
 /* Adds a row of what each column's printer makes of `row`, which need not outlast the call. `style` holds
- * RowStyle bits. The printer of a SHOW_NEVER column is not called. */
+ * RowStyle bits. */
 void table_add_row(Table *table, const void *row, unsigned style);
-
-/* A row is table_start_row and then one table_put for each column. */
-void table_add_column(Table *table, const char *key, const char *heading, ColumnType type,
-                      Visibility visibility);
-void table_start_row(Table *table, unsigned style);
-void table_put(Table *table, Cell cell);
 
 const char *table_keep(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void *table_own(Table *table, void *memory); /* g_free'd with the table */
 void table_remark(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Of a copy that the table keeps; unknown for NULL. */
+Cell table_copy_cell(Table *table, const char *text);
+
 /* "file:line", "file", or unknown. */
 Cell table_place_cell(Table *table, const char *file, uint32_t line);
+
+/* "3 more lines are left out; --item all shows every one.", with `detail` before the semicolon. The caller
+ * frees it. */
+char *left_out_remark(size_t count, const char *noun, const char *detail);
 
 static inline guint table_rows(const Table *table)
 {

@@ -2,7 +2,7 @@
 
 static bool is_in_data(const Column *column)
 {
-    return column->visibility != SHOW_PEOPLE && column->visibility != SHOW_NEVER;
+    return column->visibility != SHOW_PEOPLE;
 }
 
 GArray *data_columns(const Document *document, const Table *table)

@@ -10,6 +10,3 @@ GPtrArray *annotate_named(View *view, const char *name, const SourcePlaces *plac
 
 /* The same for a file as the run spells it. */
 Listing *annotate_source(View *view, const char *file, const SourcePlaces *places, GError **error);
-
-/* The lines that are not folded, as the table `annotation`. It keeps its own copy of their text. */
-Table *listings_table(const GPtrArray *listings);

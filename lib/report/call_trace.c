@@ -1,214 +1,177 @@
 /* Time per call path, listed in the order of the tree. */
+#include "lib/document/estimate.h"
 #include "lib/report/analysis.h"
+#include "lib/report/trace_tree.h"
 #include "lib/select/paths.h"
+#include "lib/select/ranked_table.h"
 #include "lib/util/limits.h"
 
-enum { MOST_DOTS = 40 };
-
 typedef struct {
-    const Catalog *catalog;
-    const Selection *selection;
-    uint32_t *depth; /* by path: its routines, not counting statements */
-    Id *root;
-    uint32_t *order; /* its place in a walk of the tree */
-} Tree;
+    RankedRow ranked;
+    const TraceTree *tree;
+    TracePlace place;
+    bool estimated;
+    bool partial;
+} TraceRow;
 
-static const Item *path_at(const Tree *tree, Id path)
+static Cell print_place(const CellSource *source)
 {
-    return catalog_item(tree->catalog, KIND_PATH, path);
+    const TraceRow *row = source->row;
+    return table_place_cell(source->table, row->place.file, row->place.line);
 }
 
-static const Routine *routine_of(const Tree *tree, Id path)
+static Cell print_path(const CellSource *source)
 {
-    return catalog_routine(tree->catalog, path_at(tree, path)->key.routine);
+    const TraceRow *row = source->row;
+    g_autofree char *path = trace_spell(row->tree, row->ranked.item->id);
+    return table_copy_cell(source->table, path);
 }
 
-static bool is_statement(const Tree *tree, Id path)
+/* The names of the innermost frames, outermost first. */
+static Cell print_frames(const CellSource *source)
 {
-    return path_at(tree, path)->key.parent && event_is_statement(routine_of(tree, path)->type);
-}
+    const RankedRow *row = source->row;
+    const Catalog *catalog = row->ranking->catalog;
+    size_t count = 0;
+    for (const Item *frame = row->item; frame && count < LIMIT_LISTED_FRAMES; count++)
+        frame = catalog_item(catalog, KIND_PATH, frame->key.parent);
 
-/* The call site where the run knows it, else where the routine starts. */
-static const char *place_of(const Tree *tree, Id path, uint32_t *line)
-{
-    const ItemKey *key = &path_at(tree, path)->key;
-    *line = key->file ? key->line : routine_of(tree, path)->line;
-    return key->file ? catalog_text(tree->catalog, key->file) : routine_of(tree, path)->file;
-}
-
-static int compare_siblings(gconstpointer left, gconstpointer right, gpointer context)
-{
-    const Tree *tree = context;
-    const Id a = *(const Id *)left, b = *(const Id *)right;
-    const int by_parent = COMPARE(path_at(tree, a)->key.parent, path_at(tree, b)->key.parent);
-    if (by_parent)
-        return by_parent;
-    uint32_t a_line = 0, b_line = 0;
-    place_of(tree, a, &a_line);
-    place_of(tree, b, &b_line);
-    const int by_line = COMPARE(a_line - 1, b_line - 1); /* unknown lines last */
-    return by_line ? by_line : catalog_compare_items(tree->catalog, KIND_PATH, a, b);
-}
-
-/* Numbers the paths shown, and those that lead to them, in preorder. */
-static void lay_out(Tree *tree, const Ranking *ranking, Id last)
-{
-    g_autofree uint32_t *size = g_new0(uint32_t, (size_t)last + 1),
-                        *next = g_new0(uint32_t, (size_t)last + 1);
-    g_autoptr(GArray) needed = g_array_new(FALSE, FALSE, sizeof(Id));
-    for (guint i = 0; i < ranking->entries->len; i++)
-        size[ranking_entry(ranking, i)->item] = 1;
-    for (Id path = last; path > 0; path--) {
-        const Id parent = path_at(tree, path)->key.parent;
-        if (!size[path])
-            continue;
-        size[parent] = MAX(size[parent], 1) + size[path];
-        g_array_append_val(needed, path);
+    const char **names = table_own(source->table, g_new0(const char *, count + 1));
+    const Item *frame = row->item;
+    for (size_t i = count; i-- > 0;) {
+        names[i] = catalog_routine(catalog, frame->key.routine)->name;
+        frame = catalog_item(catalog, KIND_PATH, frame->key.parent);
     }
-    g_array_sort_with_data(needed, compare_siblings, tree); /* a parent's id is lower, so it comes first */
-    for (guint i = 0; i < needed->len; i++) {
-        const Id path = g_array_index(needed, Id, i), parent = path_at(tree, path)->key.parent;
-        tree->order[path] = next[parent];
-        next[parent] += size[path];
-        next[path] = tree->order[path] + 1;
-        tree->depth[path] = tree->depth[parent] + !is_statement(tree, path);
-        tree->root[path] = parent ? tree->root[parent] : path;
-    }
+    return list_cell(names);
+}
+
+static Cell print_depth(const CellSource *source)
+{
+    const TraceRow *row = source->row;
+    return integer_cell(row->tree->positions[row->ranked.item->id].depth);
+}
+
+static Cell print_file(const CellSource *source)
+{
+    const TraceRow *row = source->row;
+    return text_cell(row->place.file);
+}
+
+static Cell print_line(const CellSource *source)
+{
+    const TraceRow *row = source->row;
+    return line_cell(row->place.line);
+}
+
+static Cell print_estimated(const CellSource *source)
+{
+    const TraceRow *row = source->row;
+    return flag_cell(row->estimated);
+}
+
+static Cell print_partial(const CellSource *source)
+{
+    const TraceRow *row = source->row;
+    return flag_cell(row->partial);
+}
+
+static Table *create_table(const Paths *paths)
+{
+    const Ranking *ranking = paths->ranking;
+    const Selection *selection = ranking->view->selection;
+    const bool has_room = !ranking_has_spread(ranking) || selection->long_listing;
+    const Column figures[] = {
+        {"percent", ranking->measure == SLOT_SELF ? "self%" : "%", COLUMN_SHARE, SHOW_ALWAYS, print_percent},
+        {"total", "total", COLUMN_TIME, SHOW_ALWAYS, print_figure, .argument = SLOT_TOTAL},
+        {"self", "self", COLUMN_TIME, SHOW_ALWAYS, print_figure, .argument = SLOT_SELF},
+        {"calls", "calls", COLUMN_COUNT, SHOW_ALWAYS, print_figure, .argument = SLOT_CALLS},
+        {"iterations", "iterations", COLUMN_COUNT, SHOW_LONG, print_figure, .argument = SLOT_ITERATIONS},
+    };
+    /* Places and frames cost too much to make for those who will not see them. */
+    const Column names[] = {
+        {"place", "line", COLUMN_PATH, selection->for_people && has_room ? SHOW_PEOPLE : SHOW_NEVER,
+         print_place},
+        {"path", "path", COLUMN_NAME, SHOW_ALWAYS, print_path},
+        {"frames", "", COLUMN_TEXT, selection->for_people ? SHOW_NEVER : SHOW_DATA, print_frames},
+        {"depth", "", COLUMN_COUNT, SHOW_DATA, print_depth},
+        {"event", "", COLUMN_TEXT, SHOW_DATA, print_event_type},
+        {"file", "", COLUMN_PATH, SHOW_DATA, print_file},
+        {"line", "", COLUMN_ID, SHOW_DATA, print_line},
+        {"estimated", "", COLUMN_TEXT, SHOW_DATA, print_estimated},
+        {"partial", "", COLUMN_TEXT, SHOW_DATA, print_partial},
+    };
+    const char *title = paths->estimated ? "Call traces (estimated)" : "Call traces";
+    Table *table = ranked_table_create(ranking, "call_trace", title);
+    table_add_columns(table, figures, G_N_ELEMENTS(figures));
+    ranked_table_add_spread(table, ranking);
+    table_add_columns(table, names, G_N_ELEMENTS(names));
+    return table;
 }
 
 static int compare_entries(gconstpointer left, gconstpointer right, gpointer context)
 {
-    const Tree *tree = context;
+    const TraceTree *tree = context;
     const RankingEntry *a = left, *b = right;
     int order = COMPARE(a->peer, b->peer);
-    order = order ? order : COMPARE(a->thread, b->thread);
-    return order ? order : COMPARE(tree->order[a->item], tree->order[b->item]);
+    if (order == 0)
+        order = COMPARE(a->thread, b->thread);
+    if (order == 0)
+        order = COMPARE(tree->positions[a->item].order, tree->positions[b->item].order);
+    return order;
 }
 
-static void append_frame(const Tree *tree, Id path, GString *text)
+/* Another thread or root of the same peer. */
+static bool starts_new_trace(const TraceTree *tree, const Ranking *ranking, guint index)
 {
-    if (is_statement(tree, path)) {
-        for (const char *letter = event_type_name(routine_of(tree, path)->type); *letter; letter++)
-            g_string_append_c(text, g_ascii_toupper(*letter));
-        return;
-    }
-    g_string_append(text, routine_of(tree, path)->name);
-    if (path_at(tree, path)->flags & ITEM_RECURSIVE)
-        g_string_append_c(text, '*');
+    if (index == 0)
+        return false;
+    const RankingEntry *entry = ranking_entry(ranking, index);
+    const RankingEntry *above = ranking_entry(ranking, index - 1);
+    if (above->peer != entry->peer)
+        return false;
+    return above->thread != entry->thread ||
+           tree->positions[above->item].root != tree->positions[entry->item].root;
 }
 
-static void append_dropped(GString *text, uint32_t dropped, bool partial)
-{
-    if (dropped > MOST_DOTS)
-        g_string_append_printf(text, "(%u more)", dropped);
-    for (uint32_t i = 0; dropped <= MOST_DOTS && i < dropped; i++)
-        g_string_append_c(text, '.');
-    if (partial && !dropped)
-        g_string_append_c(text, '?');
-}
-
-static bool is_partial(const Tree *tree, Id path)
-{
-    return (path_at(tree, path)->flags | path_at(tree, tree->root[path])->flags) & ITEM_PARTIAL;
-}
-
-static const char *spell(const Tree *tree, Table *table, Id path)
-{
-    const Selection *selection = tree->selection;
-    const char *symbol = selection->trace_symbol ? selection->trace_symbol : selection->forward ? "/" : "\\";
-    const uint32_t shown = MIN(tree->depth[path], selection->depth ? selection->depth : DEFAULT_TRACE_DEPTH);
-    const uint32_t dropped = tree->depth[path] - shown;
-    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Id)); /* innermost first */
-    for (Id at = path; at && tree->depth[at] > dropped; at = path_at(tree, at)->key.parent)
-        g_array_append_val(frames, at);
-
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (selection->forward)
-        append_dropped(text, dropped, is_partial(tree, path));
-    for (guint i = 0; i < frames->len; i++) {
-        const Id frame = g_array_index(frames, Id, selection->forward ? frames->len - 1 - i : i);
-        const char *joint = is_statement(tree, frame) ? "." : symbol;
-        g_string_append(text, selection->forward ? joint : "");
-        append_frame(tree, frame, text);
-        if (!selection->forward && (i + 1 < frames->len || dropped || is_partial(tree, path)))
-            g_string_append(text, joint);
-    }
-    if (!selection->forward)
-        append_dropped(text, dropped, is_partial(tree, path));
-    return g_string_chunk_insert(table->strings, text->str);
-}
-
-static Cell frames_cell(const Tree *tree, Table *table, Id path)
-{
-    size_t count = 0;
-    for (Id at = path; at && count < LIMIT_LISTED_FRAMES; at = path_at(tree, at)->key.parent)
-        count++;
-    const char **names = table_own(table, g_new0(const char *, count + 1));
-    for (Id at = path; count > 0; at = path_at(tree, at)->key.parent)
-        names[--count] = routine_of(tree, at)->name;
-    return list_cell(names);
-}
-
-static bool starts_new_trace(const Tree *tree, const Ranking *ranking, guint index)
-{
-    const RankingEntry *entry = ranking_entry(ranking, index), *above = index ? entry - 1 : NULL;
-    return above && above->peer == entry->peer &&
-           (above->thread != entry->thread || tree->root[above->item] != tree->root[entry->item]);
-}
-
-static void add_row(const Tree *tree, const Paths *paths, Table *table, guint index)
+/* Gives whether any of the paths is partial. */
+static bool add_rows(Table *table, const Paths *paths, const TraceTree *tree)
 {
     const Ranking *ranking = paths->ranking;
-    const RankingEntry *entry = ranking_entry(ranking, index);
-    const bool for_people = tree->selection->for_people;
-    uint32_t line = 0;
-    const char *file = place_of(tree, entry->item, &line);
-    ranking_start_row(ranking, table, index, starts_new_trace(tree, ranking, index) ? ROW_RULE_ABOVE : 0);
-    table_put(table, entry_percent(ranking, entry));
-    table_put(table, entry_cell(entry, SLOT_TOTAL));
-    table_put(table, entry_cell(entry, SLOT_SELF));
-    table_put(table, entry_cell(entry, SLOT_CALLS));
-    table_put(table, entry_cell(entry, SLOT_ITERATIONS));
-    ranking_put_spread(ranking, table, entry);
-    table_put(table, for_people ? table_place_cell(table, file, line) : UNKNOWN_CELL);
-    table_put(table, text_cell(spell(tree, table, entry->item)));
-    table_put(table, for_people ? UNKNOWN_CELL : frames_cell(tree, table, entry->item));
-    table_put(table, integer_cell(tree->depth[entry->item]));
-    table_put(table, text_cell(event_type_name(routine_of(tree, entry->item)->type)));
-    table_put(table, text_cell(file));
-    table_put(table, line_cell(line));
-    table_put(table, flag_cell(paths->estimated));
-    table_put(table, flag_cell(is_partial(tree, entry->item)));
+    bool any_partial = false;
+    for (guint i = 0; i < ranking->entries->len; i++) {
+        const Id path = ranking_entry(ranking, i)->item;
+        const TraceRow row = {.ranked = ranked_row(ranking, i),
+                              .tree = tree,
+                              .place = trace_place(tree, path),
+                              .estimated = paths->estimated,
+                              .partial = trace_is_partial(tree, path)};
+        table_add_row(table, &row, starts_new_trace(tree, ranking, i) ? ROW_RULE_ABOVE : row.ranked.style);
+        any_partial |= row.partial;
+    }
+    return any_partial;
 }
 
-static void add_remarks(const View *view, const Paths *paths, Table *table, bool any_partial)
+/* The ranking knows only of the paths that the estimate found. */
+static void say_paths_not_found(Table *table, const Paths *paths)
 {
-    ranking_finish_table(paths->ranking, table, "path");
-    if (any_partial)
-        table_remark(table, "A ? stands for outer routines that the source did not record.");
-    if (paths->estimated) {
-        table_remark(table, "Estimated: the run records calls, not paths, so a routine's time is shared "
-                            "among its callers by their calls.");
-    }
-    if (!paths->capped)
-        return;
-    const bool at_limit = paths->ranking->left_out || paths->ranking->entries->len >= LIMIT_ESTIMATED_PATHS;
-    const bool whole_run =
-        !selection_filters(view->selection) && !view->selection->focus && paths->ranking->whole_base > 0;
-    g_autoptr(GString) words = g_string_new(NULL);
+    const Ranking *ranking = paths->ranking;
+    const Selection *selection = ranking->view->selection;
+    const bool at_limit = ranking->left_out > 0 || ranking->entries->len >= LIMIT_ESTIMATED_PATHS;
+    GString *words = g_string_new(NULL);
     if (table->left_out)
         g_string_printf(words, "%s ", table->left_out);
-    if (at_limit) {
+    if (at_limit)
         g_string_append_printf(words, "Estimates stop at the heaviest %d paths", LIMIT_ESTIMATED_PATHS);
-    } else {
+    else
         g_string_append(words, "Lighter paths are left out");
+    if (!selection_filters(selection) && !selection->focus && ranking->whole_base > 0) {
+        const double percent = 100 * (double)paths->unplaced / (double)ranking->whole_base;
+        g_string_append_printf(words, "; the rest hold %s of the time as their own",
+                               percent_words(percent, 1).text);
     }
-    if (whole_run) {
-        g_string_append_printf(words, "; the rest hold %.1f%% of the time as their own",
-                               100 * (double)paths->unplaced / (double)paths->ranking->whole_base);
-    }
+    g_string_append(words, at_limit ? "." : ". --item shows more.");
     g_free(table->left_out);
-    table->left_out = g_strconcat(words->str, at_limit ? "." : ". --item shows more.", NULL);
+    table->left_out = g_string_free(words, FALSE);
 }
 
 static bool run(View *view, GError **error)
@@ -216,48 +179,33 @@ static bool run(View *view, GError **error)
     g_auto(Paths) paths = {0};
     if (!paths_rank(view, false, &paths, error))
         return false;
-    const Ranking *ranking = paths.ranking;
-    const Id last = catalog_last_item(view->catalog, KIND_PATH);
-    g_autofree uint32_t *depth = g_new0(uint32_t, (size_t)last + 1),
-                        *order = g_new0(uint32_t, (size_t)last + 1);
-    g_autofree Id *root = g_new0(Id, (size_t)last + 1);
-    Tree tree = {view->catalog, view->selection, depth, root, order};
-    lay_out(&tree, ranking, last);
-    g_array_sort_with_data(ranking->entries, compare_entries, &tree);
+    g_autoptr(TraceTree) tree = trace_tree_create(paths.ranking);
+    g_array_sort_with_data(paths.ranking->entries, compare_entries, tree);
 
-    const Column figures[] = {
-        {"percent", ranking->measure == SLOT_SELF ? "self%" : "%", COLUMN_SHARE, SHOW_ALWAYS},
-        {"total", "total", COLUMN_TIME, SHOW_ALWAYS},
-        {"self", "self", COLUMN_TIME, SHOW_ALWAYS},
-        {"calls", "calls", COLUMN_COUNT, SHOW_ALWAYS},
-        {"iterations", "iterations", COLUMN_COUNT, SHOW_LONG},
-    };
-    const bool room = !ranking_has_spread(ranking) || view->selection->long_listing;
-    const Column names[] = {
-        {"place", "line", COLUMN_PATH, room ? SHOW_PEOPLE : SHOW_NEVER},
-        {"path", "path", COLUMN_NAME, SHOW_ALWAYS},
-        {"frames", "", COLUMN_TEXT, SHOW_DATA},
-        {"depth", "", COLUMN_COUNT, SHOW_DATA},
-        {"event", "", COLUMN_TEXT, SHOW_DATA},
-        {"file", "", COLUMN_PATH, SHOW_DATA},
-        {"line", "", COLUMN_ID, SHOW_DATA},
-        {"estimated", "", COLUMN_TEXT, SHOW_DATA},
-        {"partial", "", COLUMN_TEXT, SHOW_DATA},
-    };
-    Table *table = ranking_start_table(ranking, "call_trace",
-                                       paths.estimated ? "Call traces (estimated)" : "Call traces");
-    table_add_columns(table, figures, G_N_ELEMENTS(figures));
-    ranking_add_spread_columns(ranking, table);
-    table_add_columns(table, names, G_N_ELEMENTS(names));
-    bool any_partial = false;
-    for (guint i = 0; i < ranking->entries->len; i++) {
-        add_row(&tree, &paths, table, i);
-        any_partial |= is_partial(&tree, ranking_entry(ranking, i)->item);
-    }
-    add_remarks(view, &paths, table, any_partial);
+    Table *table = create_table(&paths);
+    const bool any_partial = add_rows(table, &paths, tree);
+    ranked_table_finish(table, paths.ranking, "path");
+    if (any_partial)
+        table_remark(table, "A ? stands for outer routines that the source did not record.");
+    if (paths.estimated)
+        table_remark(table, "Estimated: the run records calls, not paths, so " HOW_ESTIMATED);
+    if (paths.capped)
+        say_paths_not_found(table, &paths);
     return true;
 }
 
+static const char *const directions[] = {"forward", "backward", NULL};
+
+static void apply_direction(const char *direction, Selection *selection)
+{
+    selection->forward = strcmp(direction, "forward") == 0;
+}
+
 const Analysis call_trace_analysis = {
-    "call-trace", "time per call path, written innermost first (backward, the default) or forward", run,
-    true};
+    .option = "call-trace",
+    .summary = "time per call path, written innermost first (backward, the default) or forward",
+    .run = run,
+    .value = {.name = "DIRECTION", .choices = directions, .apply = apply_direction},
+    .follows_focus = true,
+    .needs = RESOLVE_ROUTINES,
+};

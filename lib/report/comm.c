@@ -10,35 +10,26 @@ Ranking *comm_rank(View *view, Kind kind, GError **error)
     return ranking_create(view, &spec, error);
 }
 
-static bool measures_time(const Ranking *ranking)
+/* Of the time in the slot that is the column's argument. */
+static Cell print_time_percent(const CellSource *source)
 {
-    return kind_info(ranking->kind)->is_time[ranking->measure];
+    const RankedRow *row = source->row;
+    if (!ranking_measures_time(row->ranking))
+        return UNKNOWN_CELL;
+    return ratio_cell(row->entry->figures[source->argument], row->entry->base, 100);
 }
 
-void comm_add_columns(Table *table)
+void comm_add_figures(Table *table)
 {
     static const Column columns[] = {
-        {"percent", "%", COLUMN_SHARE, SHOW_ALWAYS},
-        {"total", "total", COLUMN_TIME, SHOW_LONG},
-        {"active", "active", COLUMN_TIME, SHOW_ALWAYS},
-        {"active_percent", "active%", COLUMN_PERCENT, SHOW_LONG},
-        {"idle", "idle", COLUMN_TIME, SHOW_ALWAYS},
-        {"idle_percent", "idle%", COLUMN_PERCENT, SHOW_LONG},
-        {"count", "count", COLUMN_COUNT, SHOW_ALWAYS},
-        {"bytes", "bytes", COLUMN_COUNT, SHOW_ALWAYS},
+        {"percent", "%", COLUMN_SHARE, SHOW_ALWAYS, print_percent},
+        {"total", "total", COLUMN_TIME, SHOW_LONG, print_figure, .argument = SLOT_COMM_TOTAL},
+        {"active", "active", COLUMN_TIME, SHOW_ALWAYS, print_figure, .argument = SLOT_ACTIVE},
+        {"active_percent", "active%", COLUMN_PERCENT, SHOW_LONG, print_time_percent, .argument = SLOT_ACTIVE},
+        {"idle", "idle", COLUMN_TIME, SHOW_ALWAYS, print_figure, .argument = SLOT_IDLE},
+        {"idle_percent", "idle%", COLUMN_PERCENT, SHOW_LONG, print_time_percent, .argument = SLOT_IDLE},
+        {"count", "count", COLUMN_COUNT, SHOW_ALWAYS, print_figure, .argument = SLOT_CALLS},
+        {"bytes", "bytes", COLUMN_COUNT, SHOW_ALWAYS, print_figure, .argument = SLOT_BYTES},
     };
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
-}
-
-void comm_put_figures(const Ranking *ranking, Table *table, const RankingEntry *entry)
-{
-    const Figure base = measures_time(ranking) ? entry->base : FIGURE_UNKNOWN;
-    table_put(table, entry_percent(ranking, entry));
-    table_put(table, entry_cell(entry, SLOT_COMM_TOTAL));
-    table_put(table, entry_cell(entry, SLOT_ACTIVE));
-    table_put(table, ratio_cell(entry->figures[SLOT_ACTIVE], base, 100));
-    table_put(table, entry_cell(entry, SLOT_IDLE));
-    table_put(table, ratio_cell(entry->figures[SLOT_IDLE], base, 100));
-    table_put(table, entry_cell(entry, SLOT_CALLS));
-    table_put(table, entry_cell(entry, SLOT_BYTES));
 }

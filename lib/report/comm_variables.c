@@ -1,35 +1,45 @@
 /* Communication by the variable sent and the variable received into. */
 #include "lib/report/comm.h"
 
-static const Column names[] = {
-    {"type", "type", COLUMN_TEXT, SHOW_ALWAYS},
-    {"send_var", "sent from", COLUMN_NAME, SHOW_ALWAYS},
-    {"recv_var", "received into", COLUMN_NAME, SHOW_ALWAYS},
-};
+static Cell print_sent(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return text_cell(catalog_text(row->ranking->catalog, row->item->key.sent_variable));
+}
+
+static Cell print_received(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return text_cell(catalog_text(row->ranking->catalog, row->item->key.received_variable));
+}
+
+static bool shows_unnamed_buffer(const Ranking *ranking)
+{
+    for (guint i = 0; i < ranking->entries->len; i++) {
+        const ItemKey *key = &entry_item(ranking, ranking_entry(ranking, i))->key;
+        if (!key->sent_variable && !key->received_variable)
+            return true;
+    }
+    return false;
+}
 
 static bool run(View *view, GError **error)
 {
+    static const Column names[] = {
+        {"type", "type", COLUMN_TEXT, SHOW_ALWAYS, print_item_label},
+        {"send_var", "sent from", COLUMN_NAME, SHOW_ALWAYS, print_sent},
+        {"recv_var", "received into", COLUMN_NAME, SHOW_ALWAYS, print_received},
+    };
     g_autoptr(Ranking) ranking = comm_rank(view, KIND_COMM_VARIABLE, error);
     if (!ranking)
         return false;
-    Table *table = ranking_start_table(ranking, "comm_variables", "Communication by variable");
-    comm_add_columns(table);
-    ranking_add_spread_columns(ranking, table);
+    Table *table = ranked_table_create(ranking, "comm_variables", "Communication by variable");
+    comm_add_figures(table);
+    ranked_table_add_spread(table, ranking);
     table_add_columns(table, names, G_N_ELEMENTS(names));
-    bool any_unnamed = false;
-    for (guint i = 0; i < ranking->entries->len; i++) {
-        const RankingEntry *entry = ranking_entry(ranking, i);
-        const ItemKey *key = &entry_item(ranking, entry)->key;
-        ranking_start_row(ranking, table, i, 0);
-        comm_put_figures(ranking, table, entry);
-        ranking_put_spread(ranking, table, entry);
-        table_put(table, text_cell(comm_type(ranking, entry)));
-        table_put(table, text_cell(catalog_text(ranking->catalog, key->file)));
-        table_put(table, text_cell(catalog_text(ranking->catalog, key->parent)));
-        any_unnamed |= !key->file && !key->parent;
-    }
-    ranking_finish_table(ranking, table, "variable");
-    if (any_unnamed) {
+    ranked_table_add_rows(table, ranking);
+    ranked_table_finish(table, ranking, "variable");
+    if (shows_unnamed_buffer(ranking)) {
         table_remark(
             table,
             "Buffers on the heap or the stack have no name until the program calls profkit_name_variable.");
@@ -37,5 +47,8 @@ static bool run(View *view, GError **error)
     return true;
 }
 
-const Analysis comm_variables_analysis = {"comm-variables",
-                                          "communication by the variables sent and received", run, false};
+const Analysis comm_variables_analysis = {
+    .option = "comm-variables",
+    .summary = "communication by the variables sent and received",
+    .run = run,
+};

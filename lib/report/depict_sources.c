@@ -1,6 +1,7 @@
 /* Annotated source for a page: the hot stretches of the files with the most time, or executions. */
 #include "lib/report/annotate.h"
 #include "lib/report/depict.h"
+#include "lib/report/listing_table.h"
 
 enum { MOST_FILES = 20, CONTEXT_LINES = 6 };
 
@@ -12,27 +13,30 @@ typedef struct {
 static int compare_files(gconstpointer left, gconstpointer right)
 {
     const HotFile *a = left, *b = right;
-    return a->weight != b->weight ? COMPARE(b->weight, a->weight) : strcmp(a->path, b->path);
+    const int by_weight = COMPARE(b->weight, a->weight);
+    return by_weight ? by_weight : strcmp(a->path, b->path);
 }
 
 /* HotFile, heaviest first. The filters choose files; a file shows all of its lines. */
-static GArray *rank_files(View *view, Kind kind, GError **error)
+static GArray *rank_files(View *view, GError **error)
 {
+    const Kind kind = dataset_has(view->dataset, KIND_LINE) ? KIND_LINE : KIND_LINE_COUNT;
     const Slot slot = kind == KIND_LINE ? SLOT_SELF : SLOT_CALLS;
     const Summary *lines = view_summary(view, kind, error);
     if (!lines)
         return NULL;
     g_autofree Figure *weights = g_new0(Figure, (size_t)catalog_last_text(view->catalog) + 1);
     for (Id item = 1; item <= summary_last_item(lines); item++) {
-        if (summary_tally(lines, item) && selection_keeps_item(view->selection, view->catalog, kind, item)) {
-            figure_add(&weights[catalog_item(view->catalog, kind, item)->key.file],
-                       summary_tally(lines, item)->sums[slot]);
-        }
+        const Tally *tally = summary_tally(lines, item);
+        const Id file = catalog_item(view->catalog, kind, item)->key.file;
+        if (tally && selection_keeps_item(view->selection, view->catalog, kind, item))
+            figure_add(&weights[file], tally->sums[slot]);
     }
     GArray *files = g_array_new(FALSE, FALSE, sizeof(HotFile));
     for (Id file = 1; file <= catalog_last_text(view->catalog); file++) {
-        if (weights[file])
-            g_array_append_vals(files, &(HotFile){catalog_text(view->catalog, file), weights[file]}, 1);
+        const HotFile hot = {.path = catalog_text(view->catalog, file), .weight = weights[file]};
+        if (hot.weight > 0)
+            g_array_append_val(files, hot);
     }
     g_array_sort(files, compare_files);
     return files;
@@ -41,18 +45,16 @@ static GArray *rank_files(View *view, Kind kind, GError **error)
 /* A warning about one file goes under that file, and not to the top of the page. */
 static Table *annotate_file(View *view, const char *path, const SourcePlaces *places, GError **error)
 {
-    const guint warnings = view->document->warnings->len;
+    GPtrArray *warnings = view->document->warnings;
+    const guint earlier_warnings = warnings->len;
     g_autoptr(Listing) listing = annotate_source(view, path, places, error);
     if (!listing)
         return NULL;
     listing_fold(listing, CONTEXT_LINES);
-    g_autoptr(GPtrArray) listings = g_ptr_array_new();
-    g_ptr_array_add(listings, listing);
-    Table *table = listings_table(listings);
-    g_free(table->title);
-    table->title = g_strdup(path);
-    while (view->document->warnings->len > warnings)
-        g_ptr_array_add(table->remarks, g_ptr_array_steal_index(view->document->warnings, warnings));
+    Table *table = listing_table_create(path);
+    listing_table_add(table, listing);
+    while (warnings->len > earlier_warnings)
+        g_ptr_array_add(table->remarks, g_ptr_array_steal_index(warnings, earlier_warnings));
     return table;
 }
 
@@ -62,9 +64,10 @@ GPtrArray *depict_sources(View *view, const SourcePlaces *places, guint *others,
     *others = 0;
     if (view->selection->focus) /* lines know nothing of paths */
         return g_steal_pointer(&tables);
-    g_autoptr(GArray) files =
-        rank_files(view, dataset_has(view->dataset, KIND_LINE) ? KIND_LINE : KIND_LINE_COUNT, error);
-    if (!files || !selection_check(view->selection, error))
+    g_autoptr(GArray) files = rank_files(view, error);
+    if (!files)
+        return NULL;
+    if (!selection_check(view->selection, error))
         return NULL;
     for (guint i = 0; i < MIN(files->len, MOST_FILES); i++) {
         Table *table = annotate_file(view, g_array_index(files, HotFile, i).path, places, error);

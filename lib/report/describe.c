@@ -1,16 +1,35 @@
-/* What stands above a report's tables: which run it is, how much time it saw, and how far to trust that. */
-#include "lib/report/analysis.h"
+#include "lib/report/describe.h"
+
 #include "lib/util/plural.h"
 
 #include <inttypes.h>
 #include <math.h>
 
+/* The profile is said to miss time if it saw less than this part of the CPU time; and a stated CPU time is
+ * doubted if it is less than this part of what the profile saw. */
+#define NEARLY_ALL_SEEN 0.98
+#define LEAST_BELIEVABLE_CPU_TIME 0.9
+
+/* An average over peers shows finer steps than one peer's figures, but only by a digit. */
+enum { MOST_GAIN_IN_RESOLUTION = 10 };
+
+/* Each is summed over the selected peers, and may be unknown. */
+typedef struct {
+    Figure profiled;
+    Figure elapsed;
+    Figure cpu; /* also unknown if it cannot be set beside the profiled time */
+} RunTimes;
+
 const char *run_time_words(const Run *run)
 {
-    return run->clock == RUN_CLOCK_CPU    ? "CPU time"
-           : run->clock == RUN_CLOCK_WALL ? "wall-clock time"
-                                          : "time";
+    if (run->clock == RUN_CLOCK_CPU)
+        return "CPU time";
+    if (run->clock == RUN_CLOCK_WALL)
+        return "wall-clock time";
+    return "time";
 }
+
+/* ---- JSON ---- */
 
 static json_t *dictionary_to_json(Dictionary *dictionary)
 {
@@ -24,23 +43,53 @@ static json_t *dictionary_to_json(Dictionary *dictionary)
 
 static json_t *time_to_json(const Run *run, Figure sum, uint32_t divisor)
 {
-    return figure_known(sum) ? json_real((double)sum / divisor / (double)unit_data_scale(run_unit(run)))
-                             : json_null();
+    if (!figure_known(sum))
+        return json_null();
+    return json_real((double)sum / divisor / (double)unit_data_scale(run_unit(run)));
 }
 
 json_t *run_to_json(const Run *run)
 {
-    return json_pack(
-        "{so so so so so sI sI so ss so so sb sb so}", "id", run->id ? json_integer(run->id) : json_null(),
-        "name", json_text(run->name), "tags", dictionary_to_json(run->tags), "program",
-        json_text(run->program), "format", json_text(run->format), "peers", (json_int_t)run->peers, "threads",
-        (json_int_t)run->threads, "clock",
-        run->clock == RUN_CLOCK_CPU || run->clock == RUN_CLOCK_WALL ? json_string(run_clock_names[run->clock])
-                                                                    : json_null(),
-        "method", method_names[run->method], "unit", json_text(unit_name(run_unit(run))), "sample_period",
-        time_to_json(run, run->sample_period ? run->sample_period : FIGURE_UNKNOWN, 1), "estimated_totals",
-        (run->flags & RUN_ESTIMATED_TOTALS) != 0, "partial", (run->flags & RUN_PARTIAL) != 0, "notes",
-        dictionary_to_json(run->notes));
+    const bool has_clock = run->clock == RUN_CLOCK_CPU || run->clock == RUN_CLOCK_WALL;
+    const Figure sample_period = run->sample_period ? run->sample_period : FIGURE_UNKNOWN;
+    json_t *object = json_object();
+    json_object_set_new(object, "id", run->id ? json_integer(run->id) : json_null());
+    json_object_set_new(object, "name", json_text(run->name));
+    json_object_set_new(object, "tags", dictionary_to_json(run->tags));
+    json_object_set_new(object, "program", json_text(run->program));
+    json_object_set_new(object, "format", json_text(run->format));
+    json_object_set_new(object, "peers", json_integer(run->peers));
+    json_object_set_new(object, "threads", json_integer(run->threads));
+    json_object_set_new(object, "clock", has_clock ? json_text(run_clock_names[run->clock]) : json_null());
+    json_object_set_new(object, "method", json_text(method_names[run->method]));
+    json_object_set_new(object, "unit", json_text(unit_name(run_unit(run))));
+    json_object_set_new(object, "sample_period", time_to_json(run, sample_period, 1));
+    json_object_set_new(object, "estimated_totals", json_boolean(run->flags & RUN_ESTIMATED_TOTALS));
+    json_object_set_new(object, "partial", json_boolean(run->flags & RUN_PARTIAL));
+    json_object_set_new(object, "notes", dictionary_to_json(run->notes));
+    return object;
+}
+
+static json_t *view_to_json(const View *view, const RunTimes *times)
+{
+    const Run *run = view->run;
+    const uint32_t divisor = view_divisor(view);
+    const Figure unaccounted =
+        figure_known(times->cpu) ? MAX(0, times->cpu - times->profiled) : FIGURE_UNKNOWN;
+    const Figure elapsed = unit_is_time(run_unit(run)) ? times->elapsed : FIGURE_UNKNOWN;
+    json_t *object = run_to_json(run);
+    json_object_set_new(object, "self", time_to_json(run, times->profiled, divisor));
+    json_object_set_new(object, "unaccounted", time_to_json(run, unaccounted, divisor));
+    json_object_set_new(object, "elapsed", time_to_json(run, elapsed, divisor));
+    return object;
+}
+
+/* ---- The header ---- */
+
+/* Of a sum over the selected peers: their average, unless the user asks for sums. */
+static Words time_words(const View *view, Figure sum)
+{
+    return amount_words((double)sum / view_divisor(view), run_unit(view->run));
 }
 
 static void say_title(const View *view)
@@ -55,38 +104,47 @@ static void say_title(const View *view)
         g_string_append_printf(title, ", %u peers", run->peers);
     if (run->threads > 1)
         g_string_append_printf(title, ", %s%u threads", run->peers > 1 ? "up to " : "", run->threads);
-    DICTIONARY_EACH (node, run->tags)
-        g_string_append_printf(title, ", %s=%s", (const char *)g_tree_node_key(node),
-                               (const char *)g_tree_node_value(node));
+    DICTIONARY_EACH (node, run->tags) {
+        const char *key = g_tree_node_key(node);
+        const char *value = g_tree_node_value(node);
+        g_string_append_printf(title, ", %s=%s", key, value);
+    }
     document_say(view->document, "%s", title->str);
 }
 
-static void say_time(const View *view, Figure profiled)
+static void append_sampling_error(GString *line, const Run *run, Figure profiled)
+{
+    const double samples = round((double)profiled / (double)run->sample_period);
+    if (unit_is_time(run_unit(run))) {
+        g_string_append_printf(line, ", from %s sample%s of %s", number_words(samples, 0).text,
+                               plural((int64_t)samples),
+                               amount_words((double)run->sample_period, UNIT_TIME).text);
+    }
+    /* A row's samples are binomial. The error is largest for a row with half of them, whose share has a
+     * standard deviation of 50 / sqrt(samples) points; 95% lie within 1.96 of those. */
+    const double points = 1.96 * 50 / sqrt(fmax(1, samples));
+    const double least_shown = 0.01;
+    const int decimals = samples < 1e6 ? 1 : 2;
+    g_string_append_printf(line, "; shares are within %s points (95%%)",
+                           number_words(fmax(least_shown, points), decimals).text);
+}
+
+static void say_time_seen(const View *view, Figure profiled)
 {
     const Run *run = view->run;
-    const double seen = (double)profiled / view_divisor(view);
-    g_autoptr(GString) line = g_string_new(NULL);
-    g_string_append(line, amount_words(seen, run_unit(run)).text);
+    g_autoptr(GString) line = g_string_new(time_words(view, profiled).text);
     if (unit_is_time(run_unit(run)))
         g_string_append_printf(line, " of %s", run_time_words(run));
     g_string_append(line, " seen");
-    if (view->peers > 1) {
-        g_string_append_printf(line, view_divisor(view) > 1 ? " (average of %u peers)" : " (sum of %u peers)",
+    if (view->peers > 1)
+        g_string_append_printf(line, " (%s of %u peers)", view_divisor(view) > 1 ? "average" : "sum",
                                view->peers);
-    }
     if (run->threads > 1 && view->selection->threads != THREAD_VIEW_SPLIT) {
         g_string_append(line,
                         view->thread_rule == THREADS_MAX ? ", each row's slowest thread" : ", threads added");
     }
     if (run->sample_period && profiled > 0) {
-        const double samples = round((double)profiled / (double)run->sample_period);
-        if (unit_is_time(run_unit(run))) {
-            g_string_append_printf(line, ", from %.0f sample%s of %s", samples, plural((int64_t)samples),
-                                   amount_words((double)run->sample_period, UNIT_TIME).text);
-        }
-        /* A row's samples are binomial; the error is largest for a row with half of them. */
-        g_string_append_printf(line, "; shares are within %.*f points (95%%)", samples < 1e6 ? 1 : 2,
-                               fmax(0.01, 98 / sqrt(fmax(1, samples))));
+        append_sampling_error(line, run, profiled);
     } else if (run->rounding >= MILLISECOND) {
         g_string_append_printf(line, "; the source rounds times to %s",
                                amount_words((double)run->rounding, UNIT_TIME).text);
@@ -94,74 +152,94 @@ static void say_time(const View *view, Figure profiled)
     document_say(view->document, "%s", line->str);
 }
 
-static void say_unseen(const View *view, Figure profiled, Figure cpu)
+static void say_time_unaccounted(const View *view, const RunTimes *times)
 {
-    const double divisor = view_divisor(view);
-    const bool stated = dictionary_get(view->run->facts, FACT_CPU_TIME) != NULL;
-    const double share = 100 * (double)profiled / (double)MAX(cpu, 1);
-    if (cpu > profiled && (stated || (double)profiled < 0.98 * (double)cpu)) {
-        document_say(view->document, "That is %.*f%% of the run's %s of CPU time: %s is unaccounted for",
-                     share < 1 || share > 99 ? 2 : 0, share,
-                     amount_words((double)cpu / divisor, UNIT_TIME).text,
-                     amount_words((double)(cpu - profiled) / divisor, UNIT_TIME).text);
-    } else if ((double)cpu < 0.9 * (double)profiled && stated) {
+    const double percent = 100 * (double)times->profiled / (double)times->cpu;
+    const int decimals = percent < 1 || percent > 99 ? 2 : 0; /* so that it reads as neither none nor all */
+    document_say(view->document, "That is %s of the run's %s of CPU time: %s is unaccounted for",
+                 percent_words(percent, decimals).text, time_words(view, times->cpu).text,
+                 time_words(view, times->cpu - times->profiled).text);
+}
+
+static void compare_with_cpu_time(const View *view, const RunTimes *times)
+{
+    const double profiled = (double)times->profiled;
+    const double cpu = (double)times->cpu;
+    const bool stated_by_user = dictionary_get(view->run->facts, FACT_CPU_TIME) != NULL;
+    if (!stated_by_user) {
+        if (profiled < NEARLY_ALL_SEEN * cpu)
+            say_time_unaccounted(view, times);
+    } else if (times->cpu > times->profiled) {
+        say_time_unaccounted(view, times);
+    } else if (cpu < LEAST_BELIEVABLE_CPU_TIME * profiled) {
         document_warn(
             view->document,
             "--cpu-time (%s) is less than the profile saw (%s); it should be the user and system time "
             "of all processes and threads together",
-            amount_words((double)cpu, UNIT_TIME).text, amount_words((double)profiled, UNIT_TIME).text);
-    } else if (stated) {
+            amount_words(cpu, UNIT_TIME).text, amount_words(profiled, UNIT_TIME).text);
+    } else {
         document_say(view->document, "That is all of the run's %s of CPU time",
-                     amount_words((double)cpu / divisor, UNIT_TIME).text);
+                     time_words(view, times->cpu).text);
     }
 }
 
+/* ---- The figures ---- */
+
 /* What the user stated is of all peers together, and so says nothing of a few. */
-static bool cpu_time_of(View *view, Figure *cpu, GError **error)
+static bool read_cpu_time(View *view, Figure *cpu, GError **error)
 {
     const char *stated = dictionary_get(view->run->facts, FACT_CPU_TIME);
     if (!stated || view->peers != view->run->peers)
         return view_statistic(view, STAT_CPU, cpu, error);
-    *cpu = figure_round(fmax(0, g_ascii_strtod(stated, NULL)) * (double)SECOND);
+    const double seconds = fmax(0, g_ascii_strtod(stated, NULL));
+    *cpu = figure_round(seconds * (double)SECOND);
     return true;
+}
+
+static bool read_times(View *view, RunTimes *times, GError **error)
+{
+    if (!view_statistic(view, STAT_PROFILED, &times->profiled, error))
+        return false;
+    if (!view_statistic(view, STAT_ELAPSED, &times->elapsed, error))
+        return false;
+    const bool profiled_cpu_time = figure_known(times->profiled) && unit_is_time(run_unit(view->run)) &&
+                                   view->run->clock == RUN_CLOCK_CPU && view->thread_rule == THREADS_SUM;
+    if (profiled_cpu_time)
+        return read_cpu_time(view, &times->cpu, error);
+    times->cpu = FIGURE_UNKNOWN;
+    return true;
+}
+
+static double resolution_of(const View *view)
+{
+    const double step = (double)MAX(view->run->sample_period, view->run->rounding);
+    const bool averaged = view_divisor(view) > 1 && view->selection->statistic != STATISTIC_PER_PEER;
+    return averaged ? step / MIN(view->peers, MOST_GAIN_IN_RESOLUTION) : step;
 }
 
 bool describe_run(View *view, GError **error)
 {
-    const Run *run = view->run;
-    Figure profiled = 0, cpu = 0, elapsed = 0;
-    const char *base = NULL;
-    if (!view_statistic(view, STAT_PROFILED, &profiled, error) || !cpu_time_of(view, &cpu, error) ||
-        !view_statistic(view, STAT_ELAPSED, &elapsed, error) || !view_time_base(view, &base, error))
+    RunTimes times = {0};
+    if (!read_times(view, &times, error))
         return false;
-    const bool comparable = run->clock == RUN_CLOCK_CPU && view->thread_rule == THREADS_SUM &&
-                            figure_known(cpu) && figure_known(profiled) && unit_is_time(run_unit(run));
+    const char *time_base = NULL;
+    if (!view_time_base(view, &time_base, error))
+        return false;
 
+    Document *document = view->document;
     say_title(view);
-    if (figure_known(profiled))
-        say_time(view, profiled);
-    if (comparable)
-        say_unseen(view, profiled, cpu);
-    if (strcmp(base, STAT_ELAPSED) == 0) {
-        document_say(view->document, "Percentages are of the elapsed time, %s",
-                     amount_words((double)elapsed / view_divisor(view), UNIT_TIME).text);
-    }
+    if (figure_known(times.profiled))
+        say_time_seen(view, times.profiled);
+    if (figure_known(times.cpu))
+        compare_with_cpu_time(view, &times);
+    if (strcmp(time_base, STAT_ELAPSED) == 0)
+        document_say(document, "Percentages are of the elapsed time, %s",
+                     time_words(view, times.elapsed).text);
 
-    json_t *object = run_to_json(run);
-    json_object_set_new(object, "self", time_to_json(run, profiled, view_divisor(view)));
-    json_object_set_new(
-        object, "unaccounted",
-        time_to_json(run, comparable ? MAX(0, cpu - profiled) : FIGURE_UNKNOWN, view_divisor(view)));
-    json_object_set_new(
-        object, "elapsed",
-        time_to_json(run, unit_is_time(run_unit(run)) ? elapsed : FIGURE_UNKNOWN, view_divisor(view)));
-    json_object_set_new(view->document->properties, "run", object);
-
-    const bool averaged = view_divisor(view) > 1 && view->selection->statistic != STATISTIC_PER_PEER;
-    view->document->unit = run_unit(run);
-    view->document->resolution =
-        (double)MAX(run->sample_period, run->rounding) / (averaged ? MIN(view->peers, 10) : 1);
-    DICTIONARY_EACH (node, run->notes)
-        document_warn(view->document, "%s", (const char *)g_tree_node_value(node));
+    json_object_set_new(document->properties, "run", view_to_json(view, &times));
+    document->unit = run_unit(view->run);
+    document->resolution = resolution_of(view);
+    DICTIONARY_EACH (node, view->run->notes)
+        document_warn(document, "%s", (const char *)g_tree_node_value(node));
     return true;
 }

@@ -1,7 +1,9 @@
 /* Routines ranked by the time lost to imbalance: what the slowest peer spends in one beyond the mean, and so
  * what would be gained if the work were spread evenly and the peers met after it. */
+#include "lib/document/estimate.h"
 #include "lib/report/analysis.h"
 #include "lib/report/slow_peers.h"
+#include "lib/select/ranked_table.h"
 
 #include <math.h>
 
@@ -12,29 +14,28 @@ typedef struct {
     uint32_t counts[BINS]; /* of peers, in equal steps from the minimum to the maximum */
 } Histogram;
 
-static Spread spread_of(const Ranking *ranking, const RankingEntry *entry)
-{
-    return summary_spread(entry->over_peers, entry->item, ranking->slot);
-}
+/* ---- Losses ---- */
 
 /* max - mean, times the number of peers so that it is exact. */
-static WideFigure loss_of(const Ranking *ranking, const RankingEntry *entry)
+static WideFigure summed_loss(const Ranking *ranking, const RankingEntry *entry)
 {
-    const WideFigure even = (WideFigure)figure_or_zero(spread_of(ranking, entry).max) * entry->divisor;
-    return even - MIN(even, (uint64_t)figure_or_zero(entry->figures[ranking->slot]));
+    const Figure max = figure_or_zero(entry_spread(ranking, entry).max);
+    const WideFigure if_all_were_slowest = (WideFigure)max * entry->divisor;
+    const WideFigure spent = (WideFigure)figure_or_zero(entry->figures[ranking->slot]);
+    return if_all_were_slowest > spent ? if_all_were_slowest - spent : 0;
 }
 
-static double lost(const Ranking *ranking, const RankingEntry *entry)
+static double loss(const Ranking *ranking, const RankingEntry *entry)
 {
-    return (double)loss_of(ranking, entry) / entry->divisor;
+    return (double)summed_loss(ranking, entry) / entry->divisor;
 }
 
 static int compare_losses(gconstpointer a, gconstpointer b, gpointer ranking)
 {
-    return COMPARE(loss_of(ranking, b), loss_of(ranking, a));
+    return COMPARE(summed_loss(ranking, b), summed_loss(ranking, a));
 }
 
-/* The sort is stable, so ties keep the ranking's order. */
+/* Orders and cuts anew. The sort is stable, so ties keep the ranking's order. */
 static void rank_by_loss(Ranking *ranking)
 {
     g_array_sort_with_data(ranking->entries, compare_losses, ranking);
@@ -42,131 +43,203 @@ static void rank_by_loss(Ranking *ranking)
     guint known = 0;
     for (guint i = 0; i < ranking->entries->len; i++) {
         RankingEntry entry = *ranking_entry(ranking, i);
-        figure_add(&cumulative, figure_round(lost(ranking, &entry)));
+        figure_add(&cumulative, figure_round(loss(ranking, &entry)));
         entry.cumulative = cumulative;
         if (figure_known(entry.figures[ranking->slot]))
             *ranking_entry(ranking, known++) = entry;
     }
-    const size_t kept = entries_within_limit(ranking->view->selection->items,
-                                             (RankingEntry *)(void *)ranking->entries->data, known);
+    const ItemLimit limit = ranking->view->selection->items;
+    const size_t kept = known ? entries_within_limit(limit, ranking_entry(ranking, 0), known) : 0;
     ranking->left_out = known - kept;
     ranking->left_out_measure = FIGURE_UNKNOWN;
     g_array_set_size(ranking->entries, (guint)kept);
 }
 
+/* ---- Histograms ---- */
+
 static void count_peer(Histogram *histogram, Figure value)
 {
     const Figure range = histogram->spread.max - histogram->spread.min;
-    const WideFigure above = (uint64_t)MAX(0, value - histogram->spread.min);
-    histogram->counts[range > 0 ? MIN(above * BINS / (uint64_t)range, BINS - 1) : 0]++;
+    WideFigure bin = 0;
+    if (range > 0 && value > histogram->spread.min)
+        bin = (WideFigure)(value - histogram->spread.min) * BINS / (WideFigure)range;
+    histogram->counts[MIN(bin, BINS - 1)]++;
 }
 
+/* One pass over the peers' rows fills both the histograms, one for each entry, and `slow`. */
 static bool read_peers(const Ranking *ranking, Histogram *histograms, SlowPeers *slow, GError **error)
 {
-    View *view = ranking->view;
-    const GArray *peers = dataset_peers(view->dataset, error);
-    g_autofree Histogram **of_item =
-        g_new0(Histogram *, (size_t)catalog_last_item(view->catalog, ranking->kind) + 1);
+    const View *view = ranking->view;
+    const GArray *peers = view_peers(view, error);
+    if (!peers)
+        return false;
+    const Id last_item = catalog_last_item(view->catalog, ranking->kind);
+    g_autofree Histogram **histogram_of_item = g_new0(Histogram *, (size_t)last_item + 1);
     for (guint i = 0; i < ranking->entries->len; i++) {
         const RankingEntry *entry = ranking_entry(ranking, i);
-        of_item[entry->item] = &histograms[i];
-        histograms[i].spread = spread_of(ranking, entry);
-        histograms[i].counts[0] = view->peers - summary_tally(entry->over_peers, entry->item)->peers;
+        const uint32_t peers_without_item =
+            view->peers - summary_tally(entry->over_peers, entry->item)->peers;
+        histogram_of_item[entry->item] = &histograms[i];
+        histograms[i].spread = entry_spread(ranking, entry);
+        histograms[i].counts[0] = peers_without_item;
     }
+
     g_auto(Rows) rows = {0};
-    for (guint i = 0; peers && i < peers->len; i++) {
-        const PeerInfo *peer = &g_array_index(peers, PeerInfo, i);
-        if (!view_selects(view, peer->rank))
-            continue;
-        if (!dataset_rows(view->dataset, peer->rank, ranking->kind, &rows, error) ||
-            !slow_peers_add(slow, peer, &rows, error))
+    for (guint place = 0; place < peers->len; place++) {
+        const PeerInfo *peer = &g_array_index(peers, PeerInfo, place);
+        if (!dataset_rows(view->dataset, peer->rank, ranking->kind, &rows, error))
             return false;
-        for (const Row *row = rows.rows; row && row < rows.rows + rows.count; row++) {
-            if (of_item[row->item])
-                count_peer(of_item[row->item], row->figures[ranking->slot]);
+        if (!slow_peers_add(slow, peer, &rows, error)) /* this also folds the rows' threads */
+            return false;
+        for (size_t i = 0; i < rows.count; i++) {
+            const Row *row = &rows.rows[i];
+            if (histogram_of_item[row->item])
+                count_peer(histogram_of_item[row->item], row->figures[ranking->slot]);
         }
     }
-    return peers != NULL;
+    return true;
+}
+
+/* ---- The table ---- */
+
+typedef struct {
+    RankedRow ranked;
+    const Histogram *histogram; /* NULL if the peers' own figures were not kept */
+    const char *label;
+    bool waiting;
+} ImbalanceRow;
+
+static bool ranks_estimates(const Ranking *ranking)
+{
+    return ranking->kind == KIND_ROUTINE && ranking->slot == SLOT_TOTAL &&
+           view_estimates_totals(ranking->view);
+}
+
+static Cell print_lost_percent(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    if (row->ranking->measure != row->ranking->slot || row->entry->base <= 0)
+        return UNKNOWN_CELL;
+    return real_cell(100 * (double)summed_loss(row->ranking, row->entry) / (double)row->entry->base);
+}
+
+static Cell print_lost(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return real_cell(loss(row->ranking, row->entry));
 }
 
 /* Heights go by the square root, so that a few stragglers show beside thousands. */
-static Cell picture_cell(Table *table, const Histogram *histogram)
+static Cell print_bars(const CellSource *source)
 {
-    static const char *const bars[] = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    enum { FULL_HEIGHT = 8 };
+    static const char *const bars[FULL_HEIGHT + 1] = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const ImbalanceRow *row = source->row;
+    if (!row->histogram)
+        return UNKNOWN_CELL;
+    const uint32_t *counts = row->histogram->counts;
     uint32_t tallest = 1;
     for (int bin = 0; bin < BINS; bin++)
-        tallest = MAX(tallest, histogram->counts[bin]);
+        tallest = MAX(tallest, counts[bin]);
     g_autoptr(GString) picture = g_string_new(NULL);
-    for (int bin = 0; bin < BINS; bin++)
-        g_string_append(picture, bars[(int)ceil(8 * sqrt((double)histogram->counts[bin] / tallest))]);
-    return text_cell(table_keep(table, "%s", picture->str));
+    for (int bin = 0; bin < BINS; bin++) {
+        const int height = (int)ceil(FULL_HEIGHT * sqrt((double)counts[bin] / tallest));
+        g_string_append(picture, bars[height]);
+    }
+    return table_copy_cell(source->table, picture->str);
 }
 
-static Cell counts_cell(Table *table, const Histogram *histogram)
+static Cell print_counts(const CellSource *source)
 {
-    const char **counts = table_own(table, g_new0(const char *, BINS + 1));
+    const ImbalanceRow *row = source->row;
+    if (!row->histogram)
+        return UNKNOWN_CELL;
+    const char **counts = table_own(source->table, g_new0(const char *, BINS + 1));
     for (int bin = 0; bin < BINS; bin++)
-        counts[bin] = table_keep(table, "%u", histogram->counts[bin]);
+        counts[bin] = table_keep(source->table, "%u", row->histogram->counts[bin]);
     return list_cell(counts);
 }
 
-static Table *start_table(const Ranking *ranking)
+static Cell print_label(const CellSource *source)
 {
+    const ImbalanceRow *row = source->row;
+    return text_cell(row->waiting ? table_keep(source->table, "%s (waiting)", row->label) : row->label);
+}
+
+static Cell print_waiting(const CellSource *source)
+{
+    const ImbalanceRow *row = source->row;
+    return flag_cell(row->waiting);
+}
+
+static Cell print_estimated(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return flag_cell(ranks_estimates(row->ranking));
+}
+
+static const char *noun_of(const Ranking *ranking)
+{
+    return ranking->kind == KIND_LOOP ? "loop" : "routine";
+}
+
+static Table *create_table(const Ranking *ranking)
+{
+    Table *table = ranked_table_create(ranking, "imbalance", "Imbalance");
     const KindInfo *info = kind_info(ranking->kind);
     const ColumnType type = info->is_time[ranking->slot] ? COLUMN_TIME : COLUMN_COUNT;
-    Table *table = ranking_start_table(ranking, "imbalance", "Imbalance");
+    const char *mean_heading = table_keep(table, "mean %s", info->slot_names[ranking->slot]);
     const Column figures[] = {
-        {"percent", "%", COLUMN_SHARE, SHOW_ALWAYS},
-        {"lost", "lost", type, SHOW_ALWAYS},
-        {"mean", table_keep(table, "mean %s", info->slot_names[ranking->slot]), type, SHOW_ALWAYS},
+        {"percent", "%", COLUMN_SHARE, SHOW_ALWAYS, print_lost_percent},
+        {"lost", "lost", type, SHOW_ALWAYS, print_lost},
+        {"mean", mean_heading, type, SHOW_ALWAYS, print_figure, .argument = (int)ranking->slot},
     };
     const Column names[] = {
-        {"picture", "histogram", COLUMN_TEXT, SHOW_PEOPLE},
-        {"histogram", "", COLUMN_COUNT, SHOW_DATA},
-        {"label", ranking->kind == KIND_LOOP ? "loop" : "routine", COLUMN_NAME, SHOW_PEOPLE},
-        {"name", "", COLUMN_TEXT, SHOW_DATA},
-        {"symbol", "", COLUMN_TEXT, SHOW_DATA},
-        {"file", "", COLUMN_PATH, SHOW_DATA},
-        {"communication", "", COLUMN_TEXT, SHOW_DATA},
+        {"picture", "histogram", COLUMN_TEXT, SHOW_PEOPLE, print_bars},
+        {"histogram", "", COLUMN_COUNT, SHOW_DATA, print_counts},
+        {"label", noun_of(ranking), COLUMN_NAME, SHOW_PEOPLE, print_label},
+        {"name", "", COLUMN_TEXT, SHOW_DATA, print_routine_name},
+        {"symbol", "", COLUMN_TEXT, SHOW_DATA, print_routine_symbol},
+        {"file", "", COLUMN_PATH, SHOW_DATA, print_routine_file},
+        {"communication", "", COLUMN_TEXT, SHOW_DATA, print_waiting},
+        {"estimated", "", COLUMN_TEXT, SHOW_DATA, print_estimated},
     };
     table_add_columns(table, figures, G_N_ELEMENTS(figures));
-    ranking_add_spread_columns(ranking, table);
+    ranked_table_add_spread(table, ranking);
     table_add_columns(table, names, G_N_ELEMENTS(names));
     return table;
+}
+
+/* Gives whether any row is of waiting. */
+static bool add_rows(Table *table, const Ranking *ranking, const Histogram *histograms)
+{
+    g_autoptr(Namesakes) namesakes = ranking_namesakes(ranking);
+    bool any_waiting = false;
+    for (guint i = 0; i < ranking->entries->len; i++) {
+        const RankedRow ranked = ranked_row(ranking, i);
+        const ImbalanceRow row = {.ranked = ranked,
+                                  .histogram = histograms ? &histograms[i] : NULL,
+                                  .label = ranked_row_label(&ranked, namesakes, table),
+                                  .waiting = ranked.routine->flags & ROUTINE_COMMUNICATION};
+        const bool minor = row.waiting || ranked.routine->flags & ROUTINE_OVERHEAD;
+        table_add_row(table, &row, minor ? ROW_MINOR : ROW_PLAIN);
+        any_waiting |= row.waiting;
+    }
+    return any_waiting;
 }
 
 /* `histograms` is NULL if the peers' own figures were not kept. */
 static void add_table(const Ranking *ranking, const Histogram *histograms)
 {
-    Table *table = start_table(ranking);
-    g_autoptr(GHashTable) namesakes = ranking_namesakes(ranking);
-    bool any_waiting = false;
-    for (guint i = 0; i < ranking->entries->len; i++) {
-        const RankingEntry *entry = ranking_entry(ranking, i);
-        const Routine *routine = entry_routine(ranking, entry);
-        const bool waiting = routine->flags & ROUTINE_COMMUNICATION;
-        const char *label = entry_label(ranking, table, entry, namesakes);
-        any_waiting |= waiting;
-        ranking_start_row(ranking, table, i, waiting || routine->flags & ROUTINE_OVERHEAD ? ROW_MINOR : 0);
-        table_put(table, ranking->measure == ranking->slot && entry->base > 0
-                             ? real_cell(100 * (double)loss_of(ranking, entry) / (double)entry->base)
-                             : UNKNOWN_CELL);
-        table_put(table, real_cell(lost(ranking, entry)));
-        table_put(table, entry_cell(entry, ranking->slot));
-        ranking_put_spread(ranking, table, entry);
-        table_put(table, histograms ? picture_cell(table, &histograms[i]) : UNKNOWN_CELL);
-        table_put(table, histograms ? counts_cell(table, &histograms[i]) : UNKNOWN_CELL);
-        table_put(table, text_cell(waiting ? table_keep(table, "%s (waiting)", label) : label));
-        table_put(table, text_cell(routine->name));
-        table_put(table, text_cell(routine->symbol));
-        table_put(table, text_cell(routine->file));
-        table_put(table, flag_cell(waiting));
-    }
-    ranking_finish_table(ranking, table, ranking->kind == KIND_LOOP ? "loop" : "routine");
-    table_remark(
-        table, histograms
-                   ? "Lost is max - mean. The bars count peers, from min on the left to max on the right."
-                   : "Lost is max - mean. Histograms and slow peers need an import without --summary-only.");
+    Table *table = create_table(ranking);
+    const bool any_waiting = add_rows(table, ranking, histograms);
+    ranked_table_finish(table, ranking, noun_of(ranking));
+    if (histograms)
+        table_remark(table,
+                     "Lost is max - mean. The bars count peers, from min on the left to max on the right.");
+    else
+        table_remark(table,
+                     "Lost is max - mean. Histograms and slow peers need an import without --summary-only.");
     if (any_waiting)
         table_remark(table, "In a (waiting) row the peer at max waited longest: it is not the slow one.");
     if (ranking->view->run->sample_period) {
@@ -175,9 +248,11 @@ static void add_table(const Ranking *ranking, const Histogram *histograms)
             "The times are sampled, so chance alone leaves some loss: a few times the square root of a "
             "row's samples.");
     }
+    if (ranks_estimates(ranking))
+        table_remark(table, ESTIMATE_REMARK("Totals are"));
 }
 
-static bool report(View *view, Kind kind, GError **error)
+static bool report_imbalance(View *view, Kind kind, GError **error)
 {
     const RankingSpec spec = {.kind = kind,
                               .slot = kind == KIND_LOOP ? SLOT_TOTAL : SLOT_SELF,
@@ -186,16 +261,33 @@ static bool report(View *view, Kind kind, GError **error)
     g_autoptr(Ranking) ranking = ranking_create(view, &spec, error);
     if (!ranking)
         return false;
-    g_autoptr(SlowPeers) slow = slow_peers_create(ranking);
+    if (view->run->flags & RUN_SUMMARY_ONLY) {
+        rank_by_loss(ranking);
+        add_table(ranking, NULL);
+        return true;
+    }
+    g_autoptr(SlowPeers) slow = slow_peers_create(ranking); /* while the ranking is uncut */
     rank_by_loss(ranking);
-    const bool detailed = !(view->run->flags & RUN_SUMMARY_ONLY);
-    g_autofree Histogram *histograms = detailed ? g_new0(Histogram, ranking->entries->len + 1) : NULL;
-    if (detailed && !read_peers(ranking, histograms, slow, error))
+    g_autofree Histogram *histograms = g_new0(Histogram, ranking->entries->len + 1);
+    if (!read_peers(ranking, histograms, slow, error))
         return false;
     add_table(ranking, histograms);
-    if (detailed)
-        slow_peers_report(slow);
+    slow_peers_report(slow);
     return true;
+}
+
+static void warn_of_ignored_options(const View *view)
+{
+    const Selection *selection = view->selection;
+    if (selection->statistic != STATISTIC_AVERAGE || selection->threads == THREAD_VIEW_SPLIT) {
+        document_warn(view->document, "--imbalance compares whole peers with their average, whatever "
+                                      "--statistics and --threads split say");
+    }
+    if (selection->inlines) {
+        document_warn(
+            view->document,
+            "--imbalance leaves inlined code in the routine that holds it, whatever --inlines says");
+    }
 }
 
 static bool run(View *view, GError **error)
@@ -213,22 +305,20 @@ static bool run(View *view, GError **error)
                     view->run->peers < 2 ? "in this run; import the files of all ranks together"
                                          : "selected; give --peer-ids two or more");
     }
-    Selection selection = *view->selection; /* borrows its lists and patterns */
-    if (selection.statistic != STATISTIC_AVERAGE || selection.threads == THREAD_VIEW_SPLIT) {
-        document_warn(view->document, "--imbalance compares whole peers with their average, whatever "
-                                      "--statistics and --threads split say");
-    }
-    if (selection.inlines) {
-        document_warn(
-            view->document,
-            "--imbalance leaves inlined code in the routine that holds it, whatever --inlines says");
-    }
-    selection.statistic = STATISTIC_AVERAGE;
-    selection.threads = selection.threads == THREAD_VIEW_SPLIT ? 0 : selection.threads;
-    g_autoptr(View) pooled = view_create(view->dataset, &selection, view->document, error);
-    return pooled && report(pooled, kind, error);
+    warn_of_ignored_options(view);
+    Selection averaged = *view->selection; /* borrows its lists and patterns */
+    averaged.statistic = STATISTIC_AVERAGE;
+    if (averaged.threads == THREAD_VIEW_SPLIT)
+        averaged.threads = THREAD_VIEW_DEFAULT;
+    g_autoptr(View) averaged_view = view_create(view->dataset, &averaged, view->document, error);
+    if (!averaged_view)
+        return false;
+    return report_imbalance(averaged_view, kind, error);
 }
 
 const Analysis imbalance_analysis = {
-    "imbalance", "routines by the time lost to uneven peers (max - mean), and the peers that are slow", run,
-    false};
+    .option = "imbalance",
+    .summary = "routines by the time lost to uneven peers (max - mean), and the peers that are slow",
+    .run = run,
+    .on_page = PAGE_USUALLY,
+};

@@ -1,62 +1,94 @@
 /* Timed events by their time. An event has a row for each call path on which it ran. */
 #include "lib/report/analysis.h"
 #include "lib/select/paths.h"
+#include "lib/select/ranked_table.h"
 
-static void add_columns(const Ranking *ranking, Table *table)
+static Cell print_corrected(const CellSource *source)
 {
-    const Visibility if_room = ranking_has_spread(ranking) ? SHOW_LONG : SHOW_ALWAYS;
-    const Column figures[] = {
-        {"percent", ranking->measure == SLOT_SELF ? "self%" : "%", COLUMN_SHARE, SHOW_ALWAYS},
-        {"total", "total", COLUMN_TIME, SHOW_ALWAYS},
-        {"corrected", "corrected", COLUMN_TIME, if_room},
-        {"overhead", "overhead", COLUMN_TIME, SHOW_LONG},
-        {"self", "self", COLUMN_TIME, if_room},
-        {"calls", "calls", COLUMN_COUNT, SHOW_ALWAYS},
-        {"iterations", "iterations", COLUMN_COUNT, if_room},
-    };
-    static const Column names[] = {
-        {"event", "event", COLUMN_TEXT, SHOW_ALWAYS},
-        {"place", "called at", COLUMN_PATH, SHOW_PEOPLE},
-        {"label", "routine", COLUMN_NAME, SHOW_PEOPLE},
-        {"name", "", COLUMN_TEXT, SHOW_DATA},
-        {"routine", "", COLUMN_TEXT, SHOW_DATA},
-        {"file", "", COLUMN_PATH, SHOW_DATA},
-        {"line", "", COLUMN_ID, SHOW_DATA},
-        {"recursive", "", COLUMN_TEXT, SHOW_DATA},
-    };
-    table_add_columns(table, figures, G_N_ELEMENTS(figures));
-    ranking_add_spread_columns(ranking, table);
-    table_add_columns(table, names, G_N_ELEMENTS(names));
+    const RankedRow *row = source->row;
+    const Figure *figures = row->entry->figures;
+    if (!figure_known(figures[SLOT_OVERHEAD]))
+        return UNKNOWN_CELL;
+    return figure_cell(MAX(0, figures[SLOT_TOTAL] - figures[SLOT_OVERHEAD]), row->entry->divisor);
 }
 
-static void add_row(const Ranking *ranking, Table *table, guint index)
+static Cell print_iterations(const CellSource *source)
 {
-    const RankingEntry *entry = ranking_entry(ranking, index);
-    const Item *path = entry_item(ranking, entry);
-    const Routine *event = entry_routine(ranking, entry), *host = path_host(ranking->catalog, entry->item);
-    const char *file = catalog_text(ranking->catalog, path->key.file);
-    const Figure total = entry->figures[SLOT_TOTAL], overhead = entry->figures[SLOT_OVERHEAD];
-    const char *star = path->flags & ITEM_RECURSIVE ? "*" : "";
-    ranking_start_row(ranking, table, index, 0);
-    table_put(table, entry_percent(ranking, entry));
-    table_put(table, entry_cell(entry, SLOT_TOTAL));
-    table_put(table,
-              figure_known(overhead) ? figure_cell(MAX(0, total - overhead), entry->divisor) : UNKNOWN_CELL);
-    table_put(table, entry_cell(entry, SLOT_OVERHEAD));
-    table_put(table, entry_cell(entry, SLOT_SELF));
-    table_put(table, entry_cell(entry, SLOT_CALLS));
-    table_put(table, event->type == EVENT_DO_LOOP ? entry_cell(entry, SLOT_ITERATIONS) : BLANK_CELL);
-    ranking_put_spread(ranking, table, entry);
-    table_put(table, text_cell(event_type_name(event->type)));
-    table_put(table, table_place_cell(table, file, path->key.line));
-    table_put(table,
-              text_cell(host && host != event ? table_keep(table, "%s: %s%s", host->name, event->name, star)
-                                              : table_keep(table, "%s%s", event->name, star)));
-    table_put(table, text_cell(event->name));
-    table_put(table, text_cell(host ? host->name : NULL));
-    table_put(table, text_cell(file));
-    table_put(table, line_cell(path->key.line));
-    table_put(table, flag_cell(*star));
+    const RankedRow *row = source->row;
+    return row->routine->type == EVENT_DO_LOOP ? entry_cell(row->entry, SLOT_ITERATIONS) : BLANK_CELL;
+}
+
+/* The routine that the event ran in, or NULL. */
+static const Routine *host_of(const RankedRow *row)
+{
+    return path_host(row->ranking->catalog, row->item->id);
+}
+
+static Cell print_label(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    const Routine *host = host_of(row);
+    const char *recursion_mark = row->item->flags & ITEM_RECURSIVE ? "*" : "";
+    if (host && host != row->routine)
+        return text_cell(
+            table_keep(source->table, "%s: %s%s", host->name, row->routine->name, recursion_mark));
+    return text_cell(table_keep(source->table, "%s%s", row->routine->name, recursion_mark));
+}
+
+static Cell print_host(const CellSource *source)
+{
+    const Routine *host = host_of(source->row);
+    return host ? text_cell(host->name) : UNKNOWN_CELL;
+}
+
+static Cell print_recursive(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return flag_cell(row->item->flags & ITEM_RECURSIVE);
+}
+
+/* Of `overhead` and `corrected`. */
+static Cell print_estimated(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return flag_cell(figure_known(row->entry->figures[SLOT_OVERHEAD]));
+}
+
+static Table *create_table(const Ranking *ranking)
+{
+    const Visibility if_room = shown_if_room(ranking);
+    const Column figures[] = {
+        {"percent", ranking->measure == SLOT_SELF ? "self%" : "%", COLUMN_SHARE, SHOW_ALWAYS, print_percent},
+        {"total", "total", COLUMN_TIME, SHOW_ALWAYS, print_figure, .argument = SLOT_TOTAL},
+        {"corrected", "corrected", COLUMN_TIME, if_room, print_corrected},
+        {"overhead", "overhead", COLUMN_TIME, SHOW_LONG, print_figure, .argument = SLOT_OVERHEAD},
+        {"self", "self", COLUMN_TIME, if_room, print_figure, .argument = SLOT_SELF},
+        {"calls", "calls", COLUMN_COUNT, SHOW_ALWAYS, print_figure, .argument = SLOT_CALLS},
+        {"iterations", "iterations", COLUMN_COUNT, if_room, print_iterations},
+    };
+    static const Column names[] = {
+        {"event", "event", COLUMN_TEXT, SHOW_ALWAYS, print_event_type},
+        {"place", "called at", COLUMN_PATH, SHOW_PEOPLE, print_item_place},
+        {"label", "routine", COLUMN_NAME, SHOW_PEOPLE, print_label},
+        {"name", "", COLUMN_TEXT, SHOW_DATA, print_routine_name},
+        {"routine", "", COLUMN_TEXT, SHOW_DATA, print_host},
+        {"file", "", COLUMN_PATH, SHOW_DATA, print_item_file},
+        {"line", "", COLUMN_ID, SHOW_DATA, print_item_line},
+        {"recursive", "", COLUMN_TEXT, SHOW_DATA, print_recursive},
+        {"estimated", "", COLUMN_TEXT, SHOW_DATA, print_estimated},
+    };
+    Table *table = ranked_table_create(ranking, "interval_summary", "Events");
+    table_add_columns(table, figures, G_N_ELEMENTS(figures));
+    ranked_table_add_spread(table, ranking);
+    table_add_columns(table, names, G_N_ELEMENTS(names));
+    return table;
+}
+
+static bool shows_corrected(const Ranking *ranking)
+{
+    const View *view = ranking->view;
+    const bool has_room = !ranking_has_spread(ranking) || view->selection->long_listing;
+    return has_room && dataset_knows(view->dataset, KIND_PATH, SLOT_OVERHEAD);
 }
 
 static bool run(View *view, GError **error)
@@ -70,14 +102,17 @@ static bool run(View *view, GError **error)
     g_auto(Paths) paths = {0};
     if (!paths_rank(view, false, &paths, error))
         return false;
-    Table *table = ranking_start_table(paths.ranking, "interval_summary", "Events");
-    add_columns(paths.ranking, table);
-    for (guint i = 0; i < paths.ranking->entries->len; i++)
-        add_row(paths.ranking, table, i);
-    ranking_finish_table(paths.ranking, table, "event");
+    Table *table = create_table(paths.ranking);
+    ranked_table_add_rows(table, paths.ranking);
+    ranked_table_finish(table, paths.ranking, "event");
+    if (shows_corrected(paths.ranking))
+        table_remark(table, "Corrected is total less the recorder's overhead, which is estimated.");
     return true;
 }
 
 const Analysis interval_summary_analysis = {
-    "interval-summary", "routines, loops and messages by their time, with the recorder's cost taken out", run,
-    true};
+    .option = "interval-summary",
+    .summary = "routines, loops and messages by their time, with the recorder's cost taken out",
+    .run = run,
+    .follows_focus = true,
+};

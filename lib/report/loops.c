@@ -1,64 +1,66 @@
 /* Time, calls, chunks and iterations of each loop. */
 #include "lib/report/analysis.h"
-#include "lib/select/ranking.h"
+#include "lib/select/ranked_table.h"
 
-static void add_columns(const Ranking *ranking, Table *table)
+/* The column's argument is the slot of a count. */
+static Cell print_total_per(const CellSource *source)
 {
-    const Visibility if_room = ranking_has_spread(ranking) ? SHOW_LONG : SHOW_ALWAYS;
-    const Column figures[] = {
-        {"percent", "%", COLUMN_SHARE, SHOW_ALWAYS},
-        {"total", "total", COLUMN_TIME, SHOW_ALWAYS},
-        {"calls", "calls", COLUMN_COUNT, SHOW_ALWAYS},
-        {"chunks", "chunks", COLUMN_COUNT, SHOW_ALWAYS},
-        {"iterations", "iterations", COLUMN_COUNT, SHOW_ALWAYS},
-        {"total_per_call", "per call", COLUMN_DURATION, if_room},
-        {"total_per_chunk", "per chunk", COLUMN_DURATION, SHOW_ALWAYS},
-        {"total_per_iteration", "per iteration", COLUMN_DURATION, if_room},
-    };
-    static const Column names[] = {
-        {"place", "source", COLUMN_PATH, SHOW_PEOPLE},
-        {"name", "loop", COLUMN_NAME, SHOW_ALWAYS},
-        {"file", "", COLUMN_PATH, SHOW_DATA},
-        {"line", "", COLUMN_ID, SHOW_DATA},
-    };
-    table_add_columns(table, figures, G_N_ELEMENTS(figures));
-    ranking_add_spread_columns(ranking, table);
-    table_add_columns(table, names, G_N_ELEMENTS(names));
+    const RankedRow *row = source->row;
+    return entry_time_per(row->entry, SLOT_TOTAL, (Slot)source->argument);
 }
 
-static void add_row(const Ranking *ranking, Table *table, guint index)
+static Table *create_table(const Ranking *ranking)
 {
-    static const Slot counts[] = {SLOT_CALLS, SLOT_CHUNKS, SLOT_ITERATIONS};
-    const RankingEntry *entry = ranking_entry(ranking, index);
-    const Routine *loop = entry_routine(ranking, entry);
-    ranking_start_row(ranking, table, index, 0);
-    table_put(table, entry_percent(ranking, entry));
-    table_put(table, entry_cell(entry, SLOT_TOTAL));
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        table_put(table, entry_cell(entry, counts[i]));
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        table_put(table, entry_time_per(entry, SLOT_TOTAL, counts[i]));
-    ranking_put_spread(ranking, table, entry);
-    table_put(table, table_place_cell(table, loop->file, loop->line));
-    table_put(table, text_cell(loop->name));
-    table_put(table, text_cell(loop->file));
-    table_put(table, line_cell(loop->line));
+    const Visibility if_room = shown_if_room(ranking);
+    const Column figures[] = {
+        {"percent", "%", COLUMN_SHARE, SHOW_ALWAYS, print_percent},
+        {"total", "total", COLUMN_TIME, SHOW_ALWAYS, print_figure, .argument = SLOT_TOTAL},
+        {"calls", "calls", COLUMN_COUNT, SHOW_ALWAYS, print_figure, .argument = SLOT_CALLS},
+        {"chunks", "chunks", COLUMN_COUNT, SHOW_ALWAYS, print_figure, .argument = SLOT_CHUNKS},
+        {"iterations", "iterations", COLUMN_COUNT, SHOW_ALWAYS, print_figure, .argument = SLOT_ITERATIONS},
+        {"total_per_call", "per call", COLUMN_DURATION, if_room, print_total_per, .argument = SLOT_CALLS},
+        {"total_per_chunk", "per chunk", COLUMN_DURATION, SHOW_ALWAYS, print_total_per,
+         .argument = SLOT_CHUNKS},
+        {"total_per_iteration", "per iteration", COLUMN_DURATION, if_room, print_total_per,
+         .argument = SLOT_ITERATIONS},
+    };
+    static const Column names[] = {
+        {"place", "source", COLUMN_PATH, SHOW_PEOPLE, print_routine_place},
+        {"name", "loop", COLUMN_NAME, SHOW_ALWAYS, print_routine_name},
+        {"file", "", COLUMN_PATH, SHOW_DATA, print_routine_file},
+        {"line", "", COLUMN_ID, SHOW_DATA, print_routine_line},
+    };
+    Table *table = ranked_table_create(ranking, "loops", "Loops");
+    table_add_columns(table, figures, G_N_ELEMENTS(figures));
+    ranked_table_add_spread(table, ranking);
+    table_add_columns(table, names, G_N_ELEMENTS(names));
+    return table;
 }
 
 static bool run(View *view, GError **error)
 {
     if (!view_require(view, KIND_LOOP, error))
         return false;
-    g_autoptr(Ranking) ranking =
-        ranking_create(view, &(RankingSpec){.kind = KIND_LOOP, .slot = SLOT_TOTAL}, error);
+    const RankingSpec spec = {.kind = KIND_LOOP, .slot = SLOT_TOTAL};
+    g_autoptr(Ranking) ranking = ranking_create(view, &spec, error);
     if (!ranking)
         return false;
-    Table *table = ranking_start_table(ranking, "loops", "Loops");
-    add_columns(ranking, table);
-    for (guint i = 0; i < ranking->entries->len; i++)
-        add_row(ranking, table, i);
-    ranking_finish_table(ranking, table, "loop");
+    Table *table = create_table(ranking);
+    ranked_table_add_rows(table, ranking);
+    ranked_table_finish(table, ranking, "loop");
     return true;
 }
 
-const Analysis loops_analysis = {"loops", "calls, chunks, iterations and time of each loop", run, false};
+static bool is_default(const Dataset *dataset)
+{
+    return best_figures(dataset) == BEST_LOOPS;
+}
+
+const Analysis loops_analysis = {
+    .option = "loops",
+    .summary = "calls, chunks, iterations and time of each loop",
+    .run = run,
+    .is_default = is_default,
+    .on_page = PAGE_USUALLY,
+    .layout_part = LAYOUT_PART_ANY,
+};

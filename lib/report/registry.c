@@ -31,20 +31,20 @@ const Analysis *const *analyses_all(void)
 
 const Analysis *analysis_named(const char *option)
 {
-    const Analysis *const *analysis = analyses_all();
-    while (*analysis && strcmp((*analysis)->option, option) != 0)
-        analysis++;
-    return *analysis;
+    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++) {
+        if (strcmp((*analysis)->option, option) == 0)
+            return *analysis;
+    }
+    return NULL;
 }
 
-const Analysis *const *analyses_default(const Dataset *dataset)
+BestFigures best_figures(const Dataset *dataset)
 {
-    static const Analysis *const routines[] = {&routines_analysis, NULL}, *const loops[] = {&loops_analysis,
-                                                                                            NULL};
-    static const Analysis *const counts[] = {&routines_analysis, &statements_analysis, NULL};
-    const bool timed =
-        dataset_knows(dataset, KIND_ROUTINE, SLOT_SELF) || dataset_knows(dataset, KIND_ROUTINE, SLOT_TOTAL);
-    if (!timed && dataset_has(dataset, KIND_LINE_COUNT))
-        return counts + !dataset_has(dataset, KIND_ROUTINE);
-    return !timed && dataset_has(dataset, KIND_LOOP) ? loops : routines;
+    if (dataset_knows(dataset, KIND_ROUTINE, SLOT_SELF) || dataset_knows(dataset, KIND_ROUTINE, SLOT_TOTAL))
+        return BEST_ROUTINE_TIMES;
+    if (dataset_has(dataset, KIND_LINE_COUNT))
+        return BEST_LINE_COUNTS;
+    if (dataset_has(dataset, KIND_LOOP))
+        return BEST_LOOPS;
+    return BEST_ROUTINE_CALLS;
 }

@@ -2,8 +2,99 @@
 #include "lib/report/analysis.h"
 #include "lib/select/inlines.h"
 #include "lib/select/paths.h"
+#include "lib/select/ranked_table.h"
 
-static Slot default_metric(const View *view)
+typedef struct {
+    RankedRow ranked;
+    const char *label;
+} RoutineRow;
+
+static Cell print_cumulative(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    if (!figure_known(row->entry->figures[SLOT_SELF]))
+        return UNKNOWN_CELL;
+    return figure_cell(row->entry->cumulative, row->entry->divisor);
+}
+
+static Cell print_label(const CellSource *source)
+{
+    const RoutineRow *row = source->row;
+    return text_cell(row->label);
+}
+
+static Cell print_end_line(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return line_cell(row->routine->end_line);
+}
+
+/* The column's argument is one of RoutineFlags. */
+static Cell print_routine_flag(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return flag_cell(row->routine->flags & (uint32_t)source->argument);
+}
+
+static Cell print_approximate(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return flag_cell(row->item->flags & ITEM_APPROXIMATE);
+}
+
+static Table *create_table(const Ranking *ranking)
+{
+    const Selection *selection = ranking->view->selection;
+    const Visibility if_room = shown_if_room(ranking);
+    const Visibility if_by_self = ranking->measure == SLOT_SELF ? if_room : SHOW_DATA;
+    const Visibility if_asked = selection->long_listing || selection->file_path ? SHOW_PEOPLE : SHOW_NEVER;
+    const Column figures[] = {
+        {"percent", ranking->measure == SLOT_TOTAL ? "total%" : "%", COLUMN_SHARE, SHOW_ALWAYS,
+         print_percent},
+        {"cumulative", "cumul", COLUMN_TIME, if_by_self, print_cumulative},
+        {"self", "self", COLUMN_TIME, SHOW_ALWAYS, print_figure, .argument = SLOT_SELF},
+        {"calls", "calls", COLUMN_COUNT, SHOW_ALWAYS, print_figure, .argument = SLOT_CALLS},
+        {"self_per_call", "self/call", COLUMN_DURATION, if_room, print_time_per_call, .argument = SLOT_SELF},
+        {"total_per_call", "total/call", COLUMN_DURATION, if_room, print_time_per_call,
+         .argument = SLOT_TOTAL},
+        {"total", "total", COLUMN_TIME, SHOW_ALWAYS, print_figure, .argument = SLOT_TOTAL},
+        {"self_calls", "recursive", COLUMN_COUNT, SHOW_LONG, print_figure, .argument = SLOT_SELF_CALLS},
+        {"overhead", "overhead", COLUMN_TIME, SHOW_LONG, print_figure, .argument = SLOT_OVERHEAD},
+    };
+    const Column names[] = {
+        {"place", "source", COLUMN_PATH, if_asked, print_routine_place},
+        {"label", "routine", COLUMN_NAME, SHOW_PEOPLE, print_label},
+        {"name", "", COLUMN_TEXT, SHOW_DATA, print_routine_name},
+        {"symbol", "", COLUMN_TEXT, SHOW_DATA, print_routine_symbol},
+        {"file", "", COLUMN_PATH, SHOW_DATA, print_routine_file},
+        {"line", "", COLUMN_ID, SHOW_DATA, print_routine_line},
+        {"end_line", "", COLUMN_ID, SHOW_DATA, print_end_line},
+        {"profiler", "", COLUMN_TEXT, SHOW_DATA, print_routine_flag, .argument = ROUTINE_OVERHEAD},
+        {"approximate", "", COLUMN_TEXT, SHOW_DATA, print_approximate},
+        {"inlined", "", COLUMN_TEXT, SHOW_DATA, print_routine_flag, .argument = ROUTINE_INLINED},
+        {"estimated", "", COLUMN_TEXT, SHOW_DATA, print_totals_estimated},
+    };
+    Table *table = ranked_table_create(ranking, "routines", "Routines");
+    table_add_columns(table, figures, G_N_ELEMENTS(figures));
+    ranked_table_add_spread(table, ranking);
+    table_add_columns(table, names, G_N_ELEMENTS(names));
+    return table;
+}
+
+static void add_rows(Table *table, const Ranking *ranking)
+{
+    g_autoptr(Namesakes) namesakes = ranking_namesakes(ranking);
+    for (guint i = 0; i < ranking->entries->len; i++) {
+        RoutineRow row = {.ranked = ranked_row(ranking, i)};
+        row.label = ranked_row_label(&row.ranked, namesakes, table);
+        unsigned style = row.ranked.style;
+        if (row.ranked.routine->flags & ROUTINE_OVERHEAD)
+            style |= ROW_MINOR;
+        table_add_row(table, &row, style);
+    }
+}
+
+static Slot usual_slot(const View *view)
 {
     const bool has_self = dataset_knows(view->dataset, KIND_ROUTINE, SLOT_SELF);
     const bool has_total = dataset_knows(view->dataset, KIND_ROUTINE, SLOT_TOTAL);
@@ -12,82 +103,23 @@ static Slot default_metric(const View *view)
     return has_self ? SLOT_SELF : SLOT_CALLS;
 }
 
-static void add_columns(const Ranking *ranking, Table *table)
-{
-    const Visibility if_room = ranking_has_spread(ranking) ? SHOW_LONG : SHOW_ALWAYS;
-    const Column figures[] = {
-        {"percent", ranking->measure == SLOT_TOTAL ? "total%" : "%", COLUMN_SHARE, SHOW_ALWAYS},
-        {"cumulative", "cumul", COLUMN_TIME, ranking->measure == SLOT_SELF ? if_room : SHOW_DATA},
-        {"self", "self", COLUMN_TIME, SHOW_ALWAYS},
-        {"calls", "calls", COLUMN_COUNT, SHOW_ALWAYS},
-        {"self_per_call", "self/call", COLUMN_DURATION, if_room},
-        {"total_per_call", "total/call", COLUMN_DURATION, if_room},
-        {"total", "total", COLUMN_TIME, SHOW_ALWAYS},
-        {"self_calls", "recursive", COLUMN_COUNT, SHOW_LONG},
-        {"overhead", "overhead", COLUMN_TIME, SHOW_LONG},
-    };
-    static const Column names[] = {
-        {"place", "source", COLUMN_PATH, SHOW_NEVER}, {"label", "routine", COLUMN_NAME, SHOW_PEOPLE},
-        {"name", "", COLUMN_TEXT, SHOW_DATA},         {"symbol", "", COLUMN_TEXT, SHOW_DATA},
-        {"file", "", COLUMN_PATH, SHOW_DATA},         {"line", "", COLUMN_ID, SHOW_DATA},
-        {"end_line", "", COLUMN_ID, SHOW_DATA},       {"profiler", "", COLUMN_TEXT, SHOW_DATA},
-        {"approximate", "", COLUMN_TEXT, SHOW_DATA},  {"inlined", "", COLUMN_TEXT, SHOW_DATA},
-    };
-    table_add_columns(table, figures, G_N_ELEMENTS(figures));
-    ranking_add_spread_columns(ranking, table);
-    table_add_columns(table, names, G_N_ELEMENTS(names));
-    const Selection *selection = ranking->view->selection;
-    if (selection->long_listing || selection->file_path)
-        table_column(table, table->columns->len - (guint)G_N_ELEMENTS(names))->visibility = SHOW_PEOPLE;
-}
-
-static void add_row(const Ranking *ranking, Table *table, guint index, GHashTable *namesakes)
-{
-    const RankingEntry *entry = ranking_entry(ranking, index);
-    const Routine *routine = entry_routine(ranking, entry);
-    const uint32_t flags = entry_item(ranking, entry)->flags;
-    const Selection *selection = ranking->view->selection;
-    ranking_start_row(ranking, table, index, routine->flags & ROUTINE_OVERHEAD ? ROW_MINOR : 0);
-    table_put(table, entry_percent(ranking, entry));
-    table_put(table, figure_known(entry->figures[SLOT_SELF]) ? figure_cell(entry->cumulative, entry->divisor)
-                                                             : UNKNOWN_CELL);
-    table_put(table, entry_cell(entry, SLOT_SELF));
-    table_put(table, entry_cell(entry, SLOT_CALLS));
-    table_put(table, entry_time_per(entry, SLOT_SELF, SLOT_CALLS));
-    table_put(table, entry_time_per(entry, SLOT_TOTAL, SLOT_CALLS));
-    table_put(table, entry_cell(entry, SLOT_TOTAL));
-    table_put(table, entry_cell(entry, SLOT_SELF_CALLS));
-    table_put(table, entry_cell(entry, SLOT_OVERHEAD));
-    ranking_put_spread(ranking, table, entry);
-    table_put(table, selection->long_listing || selection->file_path
-                         ? table_place_cell(table, routine->file, routine->line)
-                         : UNKNOWN_CELL);
-    table_put(table, text_cell(entry_label(ranking, table, entry, namesakes)));
-    table_put(table, text_cell(routine->name));
-    table_put(table, text_cell(routine->symbol));
-    table_put(table, text_cell(routine->file));
-    table_put(table, line_cell(routine->line));
-    table_put(table, line_cell(routine->end_line));
-    table_put(table, flag_cell(routine->flags & ROUTINE_OVERHEAD));
-    table_put(table, flag_cell(flags & ITEM_APPROXIMATE));
-    table_put(table, flag_cell(routine->flags & ROUTINE_INLINED));
-}
-
 static Ranking *rank_routines(View *view, GError **error)
 {
-    RankingSpec spec = {.kind = KIND_ROUTINE, .slot = default_metric(view)};
-    if (view->selection->inlines && view->selection->focus) {
+    RankingSpec spec = {.kind = KIND_ROUTINE, .slot = usual_slot(view)};
+    if (!view->selection->inlines)
+        return rank_in_focus(view, spec, error);
+    if (view->selection->focus) {
         g_set_error(error, PROFKIT_ERROR, ERROR_USAGE,
                     "--focus follows calls, which inlined routines do not have; leave out --inlines");
         return NULL;
     }
-    if (view->selection->inlines && !dataset_has(view->dataset, KIND_INLINE)) {
+    if (dataset_has(view->dataset, KIND_INLINE)) {
+        spec.reader = rows_with_inlines;
+    } else {
         document_warn(view->document, "--inlines: the run has no time in inlined routines; it comes from %s",
                       kind_info(KIND_INLINE)->provided_by);
-    } else if (view->selection->inlines) {
-        spec.source = rows_with_inlines;
     }
-    return spec.source ? ranking_create(view, &spec, error) : rank_in_focus(view, spec, error);
+    return ranking_create(view, &spec, error);
 }
 
 static bool run(View *view, GError **error)
@@ -97,21 +129,29 @@ static bool run(View *view, GError **error)
     g_autoptr(Ranking) ranking = rank_routines(view, error);
     if (!ranking)
         return false;
-    Table *table = ranking_start_table(ranking, "routines", "Routines");
-    add_columns(ranking, table);
-    g_autoptr(GHashTable) namesakes = ranking_namesakes(ranking);
-    for (guint i = 0; i < ranking->entries->len; i++)
-        add_row(ranking, table, i, namesakes);
-    ranking_finish_table(ranking, table, "routine");
-    if (view->run->flags & RUN_ESTIMATED_TOTALS && dataset_has(view->dataset, KIND_ARC)) {
-        table_remark(
-            table,
-            view->selection->focus
-                ? "Every figure is estimated: a routine's time is shared among its callers by their calls."
-                : "Totals are estimated: a routine's time is shared among its callers by their calls.");
-    }
+    Table *table = create_table(ranking);
+    add_rows(table, ranking);
+    ranked_table_finish(table, ranking, "routine");
+    if (view_estimates_totals(view))
+        table_remark(table, "%s", view_estimate_remark(view));
     return true;
 }
 
-const Analysis routines_analysis = {"routines", "flat profile: time and calls of each routine (the default)",
-                                    run, true};
+static bool is_default(const Dataset *dataset)
+{
+    const BestFigures best = best_figures(dataset);
+    if (best == BEST_LINE_COUNTS)
+        return dataset_has(dataset, KIND_ROUTINE);
+    return best != BEST_LOOPS;
+}
+
+const Analysis routines_analysis = {
+    .option = "routines",
+    .summary = "flat profile: time and calls of each routine (the default)",
+    .run = run,
+    .is_default = is_default,
+    .follows_focus = true,
+    .needs = RESOLVE_NAMES,
+    .on_page = PAGE_USUALLY_UNCUT,
+    .layout_part = LAYOUT_PART_FLAT,
+};

@@ -1,84 +1,157 @@
 #include "lib/report/run_list.h"
 
-#include "lib/report/analysis.h"
+#include "lib/report/describe.h"
 
 Cell date_cell(Table *table, int64_t seconds)
 {
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(seconds);
-    return text_cell(time ? table_own(table, g_date_time_format(time, "%FT%TZ")) : NULL);
+    if (!time)
+        return UNKNOWN_CELL;
+    return text_cell(table_own(table, g_date_time_format(time, "%FT%TZ")));
 }
 
 Cell tags_cell(Table *table, Dictionary *tags)
 {
     const char **list = table_own(table, g_new0(const char *, (size_t)g_tree_nnodes(tags) + 1));
     size_t count = 0;
-    DICTIONARY_EACH (node, tags)
-        list[count++] = table_keep(table, "%s=%s", (const char *)g_tree_node_key(node),
-                                   (const char *)g_tree_node_value(node));
+    DICTIONARY_EACH (node, tags) {
+        const char *key = g_tree_node_key(node);
+        const char *value = g_tree_node_value(node);
+        list[count++] = table_keep(table, "%s=%s", key, value);
+    }
     return list_cell(list);
 }
 
-static bool add_run_row(Table *table, Dataset *dataset, Document *document, GError **error)
+/* ---- The list of runs ---- */
+
+/* The table outlives the run, so its printers copy. */
+typedef struct {
+    const Run *run;
+    Figure profiled; /* summed over the peers */
+} RunRow;
+
+static Cell print_id(const CellSource *source)
 {
-    const Run *run = dataset->run;
+    const RunRow *row = source->row;
+    return integer_cell(row->run->id);
+}
+
+static Cell print_name(const CellSource *source)
+{
+    const RunRow *row = source->row;
+    return table_copy_cell(source->table, row->run->name);
+}
+
+static Cell print_imported(const CellSource *source)
+{
+    const RunRow *row = source->row;
+    return date_cell(source->table, row->run->imported);
+}
+
+static Cell print_program(const CellSource *source)
+{
+    const RunRow *row = source->row;
+    return table_copy_cell(source->table, row->run->program);
+}
+
+static Cell print_format(const CellSource *source)
+{
+    const RunRow *row = source->row;
+    return table_copy_cell(source->table, row->run->format);
+}
+
+static Cell print_peer_count(const CellSource *source)
+{
+    const RunRow *row = source->row;
+    return integer_cell(row->run->peers);
+}
+
+static Cell print_time_seen(const CellSource *source)
+{
+    const RunRow *row = source->row;
+    return unit_is_time(run_unit(row->run)) ? figure_cell(row->profiled, row->run->peers) : UNKNOWN_CELL;
+}
+
+static Cell print_tags(const CellSource *source)
+{
+    const RunRow *row = source->row;
+    return tags_cell(source->table, row->run->tags);
+}
+
+static bool read_profiled_time(Dataset *dataset, Document *document, Figure *profiled, GError **error)
+{
+    *profiled = FIGURE_UNKNOWN;
+    if (dataset->run->peers == 0) /* a shard that got no files */
+        return true;
     const Selection everything = {0};
-    g_autoptr(View) view = run->peers ? view_create(dataset, &everything, document, error) : NULL;
-    Figure profiled = FIGURE_UNKNOWN;
-    if (run->peers && (!view || !view_statistic(view, STAT_PROFILED, &profiled, error)))
+    g_autoptr(View) view = view_create(dataset, &everything, document, error);
+    if (!view)
         return false;
-    table_start_row(table, 0);
-    table_put(table, integer_cell(run->id));
-    table_put(table, text_cell(table_own(table, g_strdup(run->name))));
-    table_put(table, date_cell(table, run->imported));
-    table_put(table, text_cell(table_own(table, g_strdup(run->program))));
-    table_put(table, text_cell(table_own(table, g_strdup(run->format))));
-    table_put(table, integer_cell(run->peers));
-    table_put(table, figure_cell(run->flags & RUN_NOT_TIME ? FIGURE_UNKNOWN : profiled, run->peers));
-    table_put(table, tags_cell(table, run->tags));
-    return true;
+    return view_statistic(view, STAT_PROFILED, profiled, error);
 }
 
 bool list_runs(Store *store, const GArray *ids, Document *document, GError **error)
 {
     static const Column columns[] = {
-        {"id", "id", COLUMN_ID, SHOW_ALWAYS},
-        {"name", "name", COLUMN_NAME, SHOW_ALWAYS},
-        {"imported", "imported", COLUMN_TEXT, SHOW_ALWAYS},
-        {"program", "program", COLUMN_PATH, SHOW_ALWAYS},
-        {"format", "format", COLUMN_TEXT, SHOW_ALWAYS},
-        {"peers", "peers", COLUMN_COUNT, SHOW_ALWAYS},
-        {"self", "time seen", COLUMN_DURATION, SHOW_ALWAYS},
-        {"tags", "tags", COLUMN_NAME, SHOW_ALWAYS},
+        {"id", "id", COLUMN_ID, SHOW_ALWAYS, print_id},
+        {"name", "name", COLUMN_NAME, SHOW_ALWAYS, print_name},
+        {"imported", "imported", COLUMN_TEXT, SHOW_ALWAYS, print_imported},
+        {"program", "program", COLUMN_PATH, SHOW_ALWAYS, print_program},
+        {"format", "format", COLUMN_TEXT, SHOW_ALWAYS, print_format},
+        {"peers", "peers", COLUMN_COUNT, SHOW_ALWAYS, print_peer_count},
+        {"self", "time seen", COLUMN_DURATION, SHOW_ALWAYS, print_time_seen},
+        {"tags", "tags", COLUMN_NAME, SHOW_ALWAYS, print_tags},
     };
-    Table *table = table_create("runs", NULL);
-    g_ptr_array_add(document->tables, table);
+    Table *table = document_add_table(document, "runs", NULL);
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
     for (guint i = ids->len; i-- > 0;) {
         g_autoptr(Dataset) dataset = store_load_run(store, g_array_index(ids, int64_t, i), error);
-        if (!dataset || !add_run_row(table, dataset, document, error))
+        if (!dataset)
             return false;
+        RunRow row = {.run = dataset->run};
+        if (!read_profiled_time(dataset, document, &row.profiled, error))
+            return false;
+        table_add_row(table, &row, ROW_PLAIN);
     }
     if (ids->len == 0)
         table_remark(table, "The store holds no runs; `profkit import FILE` adds one.");
     return true;
 }
 
+/* ---- One run's facts ---- */
+
+typedef struct {
+    const char *name;
+    Cell value;
+} Fact;
+
+static Cell print_fact_name(const CellSource *source)
+{
+    const Fact *fact = source->row;
+    return text_cell(fact->name);
+}
+
+static Cell print_fact_value(const CellSource *source)
+{
+    const Fact *fact = source->row;
+    return fact->value;
+}
+
 static void add_fact(Table *table, const char *name, Cell value)
 {
-    if (value.type == CELL_UNKNOWN)
-        return;
-    table_start_row(table, 0);
-    table_put(table, text_cell(name));
-    table_put(table, value);
+    if (value.type != CELL_UNKNOWN)
+        table_add_row(table, &(Fact){.name = name, .value = value}, ROW_PLAIN);
 }
 
 static void show_facts(const Dataset *dataset, Document *document)
 {
+    static const Column columns[] = {
+        {"name", "fact", COLUMN_TEXT, SHOW_ALWAYS, print_fact_name},
+        {"value", "value", COLUMN_TEXT, SHOW_ALWAYS, print_fact_value},
+    };
     const Run *run = dataset->run;
-    Table *table = table_create("facts", NULL);
-    g_ptr_array_add(document->tables, table);
-    table_add_column(table, "name", "fact", COLUMN_TEXT, SHOW_ALWAYS);
-    table_add_column(table, "value", "value", COLUMN_TEXT, SHOW_ALWAYS);
+    Table *table = document_add_table(document, "facts", NULL);
+    table_add_columns(table, columns, G_N_ELEMENTS(columns));
     add_fact(table, "imported", date_cell(table, run->imported));
     add_fact(table, "method", text_cell(method_names[run->method]));
     add_fact(table, "build id", text_cell(run->build_id));
@@ -91,36 +164,64 @@ static void show_facts(const Dataset *dataset, Document *document)
     }
 }
 
+/* ---- One run's peers ---- */
+
+static Cell print_rank(const CellSource *source)
+{
+    const PeerInfo *peer = source->row;
+    return integer_cell(peer->rank);
+}
+
+static Cell print_threads(const CellSource *source)
+{
+    const PeerInfo *peer = source->row;
+    return integer_cell(peer->threads);
+}
+
+static Cell print_host(const CellSource *source)
+{
+    const PeerInfo *peer = source->row;
+    return text_cell(peer->host);
+}
+
+static Cell print_partial(const CellSource *source)
+{
+    const PeerInfo *peer = source->row;
+    return flag_cell(peer->partial);
+}
+
+static Cell print_label(const CellSource *source)
+{
+    const PeerInfo *peer = source->row;
+    return text_cell(peer->label);
+}
+
 static void show_peers(const GArray *peers, guint limit, Document *document)
 {
     static const Column columns[] = {
-        {"peer", "peer", COLUMN_ID, SHOW_ALWAYS},    {"threads", "threads", COLUMN_COUNT, SHOW_ALWAYS},
-        {"host", "host", COLUMN_NAME, SHOW_ALWAYS},  {"partial", "partial", COLUMN_TEXT, SHOW_LONG},
-        {"label", "from", COLUMN_NAME, SHOW_ALWAYS},
+        {"peer", "peer", COLUMN_ID, SHOW_ALWAYS, print_rank},
+        {"threads", "threads", COLUMN_COUNT, SHOW_ALWAYS, print_threads},
+        {"host", "host", COLUMN_NAME, SHOW_ALWAYS, print_host},
+        {"partial", "partial", COLUMN_TEXT, SHOW_LONG, print_partial},
+        {"label", "from", COLUMN_NAME, SHOW_ALWAYS, print_label},
     };
-    Table *table = table_create("peers", NULL);
-    g_ptr_array_add(document->tables, table);
+    Table *table = document_add_table(document, "peers", NULL);
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
-    for (guint i = 0; i < MIN(peers->len, limit); i++) {
-        const PeerInfo *peer = &g_array_index(peers, PeerInfo, i);
-        table_start_row(table, 0);
-        table_put(table, integer_cell(peer->rank));
-        table_put(table, integer_cell(peer->threads));
-        table_put(table, text_cell(peer->host));
-        table_put(table, flag_cell(peer->partial));
-        table_put(table, text_cell(peer->label));
-    }
-    if (peers->len > limit) {
-        table->left_out =
-            g_strdup_printf("%u more peers are left out; --item all shows every one.", peers->len - limit);
-    }
+    for (guint i = 0; i < MIN(peers->len, limit); i++)
+        table_add_row(table, &g_array_index(peers, PeerInfo, i), ROW_PLAIN);
+    if (peers->len > limit)
+        table->left_out = left_out_remark(peers->len - limit, "peer", "");
 }
 
 bool show_run(Dataset *dataset, guint peer_limit, Document *document, GError **error)
 {
     const Selection everything = {0};
     g_autoptr(View) view = view_create(dataset, &everything, document, error);
-    const GArray *peers = view && describe_run(view, error) ? dataset_peers(dataset, error) : NULL;
+    if (!view)
+        return false;
+    if (!describe_run(view, error))
+        return false;
+    const GArray *peers = dataset_peers(dataset, error);
     if (!peers)
         return false;
     show_facts(dataset, document);

@@ -1,76 +1,82 @@
 #include "lib/report/slow_peers.h"
 
+#include "lib/report/busy_time.h"
+
 #include <math.h>
 
 enum {
-    HEAVY_ROWS = 20,         /* "throughout" looks at this many of the heaviest rows at most, */
-    HEAVY_PERCENT = 1,       /* each with this much of the time */
-    TELLING_ROWS = 5,        /* with fewer, being slow in most of them may be chance */
+    MOST_HEAVY_ITEMS = 20,   /* "throughout" looks at this many of the heaviest items at most, */
+    HEAVY_PERCENT = 1,       /* each with this much of the work */
+    ENOUGH_HEAVY_ITEMS = 5,  /* with fewer, being slow in most of them may be chance */
     MARGIN_PERCENT = 5,      /* less than this is not called slow */
     NEGLIGIBLE_PARTS = 1000, /* nor is less than one such part of the time that the peer waits */
-    ROW_SIGMAS = 2           /* of sampling error, by which a peer is slower in one row */
+    ITEM_SIGMAS = 2          /* of sampling error, by which a peer is slower in one item */
 };
 
-typedef enum { ROLE_FILTERED, ROLE_WAITING, ROLE_WORK, ROLE_HEAVY_WORK } Role;
+/* A routine or loop, over the selected peers. */
+typedef struct {
+    bool is_work;  /* it passes the filters, and is not communication */
+    bool is_heavy; /* of those, one of the heaviest */
+    double mean;
+} ItemWeight;
 
 typedef struct {
     const PeerInfo *info;
-    Figure busy;
-    Figure communication;
-    unsigned slower_in; /* heavy rows */
-    Id worst;           /* the item in which it is furthest above the mean */
+    BusyTime time;
+    unsigned slower_in; /* how many heavy items */
+    Id worst_item;      /* in which it is furthest above the mean, or NO_ID */
     double worst_excess;
-} Standing;
-
-typedef struct {
-    Figure busy, communication;
-} ThreadTime;
+} PeerLoad;
 
 struct SlowPeers {
     const Ranking *ranking;
-    Slot slot;     /* a time that adds up, whatever the ranking is sorted by */
-    guint8 *roles; /* by item */
-    double *means;
-    unsigned heavy;
+    Slot slot;         /* a time that adds up, whatever the ranking is sorted by */
+    ItemWeight *items; /* by id */
+    unsigned heavy_items;
     bool knows_communication;
-    GArray *standings;
+    GArray *loads; /* PeerLoad */
 };
 
-static int compare_weights(gconstpointer a, gconstpointer b, gpointer context)
+static int compare_weights(gconstpointer left, gconstpointer right, gpointer context)
 {
     const SlowPeers *peers = context;
-    const RankingEntry *left = a, *right = b;
-    return compare_by_weight(peers->ranking->catalog, peers->ranking->kind, peers->slot, left->item,
-                             left->figures, right->item, right->figures);
+    const RankingEntry *a = left, *b = right;
+    return compare_by_weight(peers->ranking->catalog, peers->ranking->kind, peers->slot, a->item, a->figures,
+                             b->item, b->figures);
+}
+
+static void weigh_items(SlowPeers *peers)
+{
+    const Ranking *ranking = peers->ranking;
+    g_autoptr(GArray) heaviest_first = g_array_copy(ranking->entries);
+    g_array_sort_with_data(heaviest_first, compare_weights, peers);
+    double all_work = 0;
+    for (guint i = 0; i < heaviest_first->len; i++) {
+        const RankingEntry *entry = &g_array_index(heaviest_first, RankingEntry, i);
+        ItemWeight *item = &peers->items[entry->item];
+        item->is_work = !(entry_routine(ranking, entry)->flags & ROUTINE_COMMUNICATION);
+        item->mean = (double)figure_or_zero(entry->figures[peers->slot]) / ranking->view->peers;
+        if (item->is_work)
+            all_work += item->mean;
+    }
+    for (guint i = 0; i < heaviest_first->len && peers->heavy_items < MOST_HEAVY_ITEMS; i++) {
+        ItemWeight *item = &peers->items[g_array_index(heaviest_first, RankingEntry, i).item];
+        if (item->is_work && item->mean * 100 > all_work * HEAVY_PERCENT) {
+            item->is_heavy = true;
+            peers->heavy_items++;
+        }
+    }
 }
 
 SlowPeers *slow_peers_create(const Ranking *ranking)
 {
-    const size_t items = (size_t)catalog_last_item(ranking->catalog, ranking->kind) + 1;
+    const Id last_item = catalog_last_item(ranking->catalog, ranking->kind);
     SlowPeers *peers = g_new(SlowPeers, 1);
     *peers = (SlowPeers){.ranking = ranking,
                          .slot = ranking->kind == KIND_LOOP ? SLOT_TOTAL : SLOT_SELF,
-                         .roles = g_new0(guint8, items),
-                         .means = g_new0(double, items),
-                         .standings = g_array_new(FALSE, FALSE, sizeof(Standing))};
-    g_autoptr(GArray) entries = g_array_copy(ranking->entries);
-    g_array_sort_with_data(entries, compare_weights, peers);
-    double work = 0;
-    for (guint i = 0; i < entries->len; i++) {
-        const RankingEntry *entry = &g_array_index(entries, RankingEntry, i);
-        const bool waiting = entry_routine(ranking, entry)->flags & ROUTINE_COMMUNICATION;
-        peers->roles[entry->item] = waiting ? ROLE_WAITING : ROLE_WORK;
-        peers->means[entry->item] =
-            (double)figure_or_zero(entry->figures[peers->slot]) / ranking->view->peers;
-        work += waiting ? 0 : peers->means[entry->item];
-    }
-    for (guint i = 0; i < entries->len && peers->heavy < HEAVY_ROWS; i++) {
-        const Id item = g_array_index(entries, RankingEntry, i).item;
-        if (peers->roles[item] == ROLE_WORK && peers->means[item] * 100 > work * HEAVY_PERCENT) {
-            peers->roles[item] = ROLE_HEAVY_WORK;
-            peers->heavy++;
-        }
-    }
+                         .items = g_new0(ItemWeight, (size_t)last_item + 1),
+                         .loads = g_array_new(FALSE, FALSE, sizeof(PeerLoad))};
+    weigh_items(peers);
     return peers;
 }
 
@@ -78,86 +84,55 @@ void slow_peers_destroy(SlowPeers *peers)
 {
     if (!peers)
         return;
-    g_free(peers->roles);
-    g_free(peers->means);
-    g_array_unref(peers->standings);
+    g_free(peers->items);
+    g_array_unref(peers->loads);
     g_free(peers);
 }
 
-/* With filters, only the rows that pass them count: that is how a user names the waiting that we cannot see.
- */
-static void sum_selected_rows(const SlowPeers *peers, const Rows *rows, ThreadTime *times, uint32_t threads)
-{
-    for (uint32_t thread = 0; thread < threads; thread++)
-        times[thread].busy = 0;
-    for (const Row *row = rows->rows; row && row < rows->rows + rows->count; row++) {
-        if (peers->roles[row->item] >= ROLE_WORK && row->thread < threads)
-            figure_add(&times[row->thread].busy, row->figures[peers->slot]);
-    }
-}
+/* ---- One peer's load ---- */
 
-static bool read_thread_times(const SlowPeers *peers, const PeerInfo *peer, ThreadTime *times, GError **error)
+/* With filters, only the rows that pass them count: that is how a user names waiting that the run hides. */
+static void count_only_selected_work(const SlowPeers *peers, const Rows *rows, BusyTime *threads,
+                                     uint32_t count)
 {
-    const View *view = peers->ranking->view;
-    g_auto(Rows) rows = {0};
-    if (!dataset_rows(view->dataset, peer->rank, KIND_PROCESS, &rows, error))
-        return false;
-    for (uint32_t thread = 0; thread < peer->threads; thread++)
-        times[thread] = (ThreadTime){0, FIGURE_UNKNOWN};
-    for (const Row *row = rows.rows; row && row < rows.rows + rows.count && row->thread < peer->threads;
-         row++) {
-        const char *label =
-            catalog_text(view->catalog, catalog_item(view->catalog, KIND_PROCESS, row->item)->key.label);
-        if (g_strcmp0(label, STAT_PROFILED) == 0) {
-            times[row->thread].busy = figure_or_zero(row->figures[SLOT_SELF]);
-        } else if (g_strcmp0(label, STAT_COMMUNICATION) == 0) {
-            times[row->thread].communication = row->figures[SLOT_SELF];
-        }
-    }
-    for (uint32_t thread = 0; thread < peer->threads; thread++)
-        times[thread].busy = MAX(0, times[thread].busy - figure_or_zero(times[thread].communication));
-    return true;
-}
-
-/* By the wall clock, a worker thread's time holds its waiting for the thread that communicates. So where some
- * threads communicate, only they tell how long the peer worked. */
-static void fold_times(const ThreadTime *times, uint32_t threads, ThreadRule rule, Standing *standing)
-{
-    bool communicates = false;
-    for (uint32_t thread = 0; thread < threads; thread++)
-        communicates |= times[thread].communication > 0;
-    for (const ThreadTime *time = times; time < times + threads; time++) {
-        if (rule == THREADS_SUM) {
-            figure_add(&standing->busy, time->busy);
-            figure_add(&standing->communication, time->communication);
-        } else if (!communicates || time->communication > 0) {
-            standing->busy = MAX(standing->busy, time->busy);
-            standing->communication = MAX(standing->communication, time->communication);
-        }
+    for (uint32_t thread = 0; thread < count; thread++)
+        threads[thread].busy = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        const Row *row = &rows->rows[i];
+        if (peers->items[row->item].is_work && row->thread < count)
+            figure_add(&threads[row->thread].busy, row->figures[peers->slot]);
     }
 }
 
 /* Above the reference by more than the margin, and by more than sampling or rounding explains. */
-static bool is_above(const Run *run, double time, double reference, double sigmas)
+static bool is_clearly_above(const Run *run, double time, double reference, double sigmas)
 {
-    const double chance = sigmas * sqrt(time * (double)run->sample_period) + (double)run->rounding;
-    return time - reference > fmax(reference * MARGIN_PERCENT / 100, chance);
+    const double sampling_error = sqrt(time * (double)run->sample_period);
+    const double by_chance = sigmas * sampling_error + (double)run->rounding;
+    return time - reference > fmax(reference * MARGIN_PERCENT / 100, by_chance);
 }
 
-static void compare_rows(const SlowPeers *peers, const Rows *rows, Standing *standing)
+static bool is_worse(const Ranking *ranking, Id item, double excess, const PeerLoad *load)
 {
-    const Ranking *ranking = peers->ranking;
-    for (const Row *row = rows->rows; row && row < rows->rows + rows->count; row++) {
-        const double time = (double)row->figures[peers->slot], excess = time - peers->means[row->item];
-        if (peers->roles[row->item] < ROLE_WORK || excess <= 0)
+    if (excess != load->worst_excess)
+        return excess > load->worst_excess;
+    return catalog_compare_items(ranking->catalog, ranking->kind, item, load->worst_item) < 0;
+}
+
+static void compare_with_means(const SlowPeers *peers, const Rows *rows, PeerLoad *load)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        const Row *row = &rows->rows[i];
+        const ItemWeight *item = &peers->items[row->item];
+        const double time = (double)row->figures[peers->slot];
+        const double excess = time - item->mean;
+        if (!item->is_work || excess <= 0)
             continue;
-        standing->slower_in += peers->roles[row->item] == ROLE_HEAVY_WORK &&
-                               is_above(ranking->view->run, time, peers->means[row->item], ROW_SIGMAS);
-        if (excess > standing->worst_excess ||
-            (excess == standing->worst_excess &&
-             catalog_compare_items(ranking->catalog, ranking->kind, row->item, standing->worst) < 0)) {
-            standing->worst = row->item;
-            standing->worst_excess = excess;
+        if (item->is_heavy && is_clearly_above(peers->ranking->view->run, time, item->mean, ITEM_SIGMAS))
+            load->slower_in++;
+        if (is_worse(peers->ranking, row->item, excess, load)) {
+            load->worst_item = row->item;
+            load->worst_excess = excess;
         }
     }
 }
@@ -165,126 +140,198 @@ static void compare_rows(const SlowPeers *peers, const Rows *rows, Standing *sta
 bool slow_peers_add(SlowPeers *peers, const PeerInfo *peer, Rows *rows, GError **error)
 {
     const View *view = peers->ranking->view;
-    g_autofree ThreadTime *times = g_new(ThreadTime, peer->threads);
-    if (!read_thread_times(peers, peer, times, error))
+    g_autofree BusyTime *threads = busy_times_read(view, peer, error);
+    if (!threads)
         return false;
     if (selection_filters(view->selection))
-        sum_selected_rows(peers, rows, times, peer->threads);
+        count_only_selected_work(peers, rows, threads, peer->threads);
+    PeerLoad load = {.info = peer, .time = busy_times_fold(threads, peer->threads, view->thread_rule)};
+
     if (!rows_fold_threads(rows, peers->ranking->kind, view->thread_rule, error))
         return false;
-    Standing standing = {.info = peer, .communication = FIGURE_UNKNOWN};
-    fold_times(times, peer->threads, view->thread_rule, &standing);
-    compare_rows(peers, rows, &standing);
-    peers->knows_communication |= standing.communication > 0;
-    g_array_append_val(peers->standings, standing);
+    compare_with_means(peers, rows, &load);
+    peers->knows_communication |= load.time.communication > 0;
+    g_array_append_val(peers->loads, load);
     return true;
 }
 
-static int compare_standings(gconstpointer left, gconstpointer right)
+/* ---- Which peers are slow ---- */
+
+/* In two thirds of the heavy items. */
+static bool is_slow_throughout(const SlowPeers *peers, const PeerLoad *load)
 {
-    const Standing *a = left, *b = right;
-    return a->busy != b->busy ? COMPARE(b->busy, a->busy) : COMPARE(a->info->rank, b->info->rank);
+    return peers->heavy_items > 1 && load->slower_in * 3 >= peers->heavy_items * 2;
 }
 
-static bool is_slow_throughout(const SlowPeers *peers, const Standing *standing)
-{
-    return peers->heavy > 1 && standing->slower_in * 3 >= peers->heavy * 2;
-}
-
-/* Where waiting hides in ordinary routines all peers take equally long, and only breadth gives a slow one
- * away. */
-static bool is_slow(const SlowPeers *peers, const Standing *standing, Figure median)
+static bool is_slow(const SlowPeers *peers, const PeerLoad *load, Figure median)
 {
     /* By chance alone, the largest of n is about sqrt(2 ln n) deviations up. */
-    const double sigmas = 1 + sqrt(2 * log(peers->standings->len));
-    const bool matters = standing->busy - median > figure_or_zero(standing->communication) / NEGLIGIBLE_PARTS;
-    return (matters && is_above(peers->ranking->view->run, (double)standing->busy, (double)median, sigmas)) ||
-           (!peers->knows_communication && peers->heavy >= TELLING_ROWS &&
-            is_slow_throughout(peers, standing));
+    const double sigmas = 1 + sqrt(2 * log(peers->loads->len));
+    const Figure negligible = figure_or_zero(load->time.communication) / NEGLIGIBLE_PARTS;
+    if (load->time.busy - median > negligible &&
+        is_clearly_above(peers->ranking->view->run, (double)load->time.busy, (double)median, sigmas))
+        return true;
+    /* Where waiting hides in ordinary routines all peers take equally long, and only breadth gives a slow one
+     * away. */
+    return !peers->knows_communication && peers->heavy_items >= ENOUGH_HEAVY_ITEMS &&
+           is_slow_throughout(peers, load);
 }
 
-static void add_row(const SlowPeers *peers, Table *table, const Standing *standing, Figure median)
+/* ---- The table ---- */
+
+typedef struct {
+    const SlowPeers *peers;
+    const PeerLoad *load;
+    Figure median; /* of all peers' busy times */
+} SlowRow;
+
+static Cell print_peer(const CellSource *source)
 {
-    const Ranking *ranking = peers->ranking;
-    const Item *worst = catalog_item(ranking->catalog, ranking->kind, standing->worst);
-    const bool throughout = is_slow_throughout(peers, standing);
-    table_start_row(table, 0);
-    table_put(table, integer_cell(standing->info->rank));
-    table_put(table, text_cell(standing->info->host));
-    table_put(table, text_cell(standing->info->label));
-    table_put(table, integer_cell(standing->busy));
-    table_put(table, real_cell(100 * (double)(standing->busy - median) / (double)median));
-    table_put(table, figure_cell(standing->communication, 1));
-    table_put(table, text_cell(table_keep(table, "%u of %u%s", standing->slower_in, peers->heavy,
-                                          throughout ? ": throughout" : "")));
-    table_put(table, integer_cell(standing->slower_in));
-    table_put(table, integer_cell(peers->heavy));
-    table_put(table, flag_cell(throughout));
-    table_put(table, worst ? real_cell(standing->worst_excess) : UNKNOWN_CELL);
-    table_put(table, text_cell(worst ? catalog_routine(ranking->catalog, worst->key.routine)->name : NULL));
+    const SlowRow *row = source->row;
+    return integer_cell(row->load->info->rank);
+}
+
+static Cell print_host(const CellSource *source)
+{
+    const SlowRow *row = source->row;
+    return text_cell(row->load->info->host);
+}
+
+static Cell print_label(const CellSource *source)
+{
+    const SlowRow *row = source->row;
+    return text_cell(row->load->info->label);
+}
+
+static Cell print_busy(const CellSource *source)
+{
+    const SlowRow *row = source->row;
+    return integer_cell(row->load->time.busy);
+}
+
+static Cell print_over_median(const CellSource *source)
+{
+    const SlowRow *row = source->row;
+    return real_cell(100 * (double)(row->load->time.busy - row->median) / (double)row->median);
+}
+
+static Cell print_communication(const CellSource *source)
+{
+    const SlowRow *row = source->row;
+    return figure_cell(row->load->time.communication, 1);
+}
+
+static Cell print_breadth(const CellSource *source)
+{
+    const SlowRow *row = source->row;
+    const char *verdict = is_slow_throughout(row->peers, row->load) ? ": throughout" : "";
+    return text_cell(
+        table_keep(source->table, "%u of %u%s", row->load->slower_in, row->peers->heavy_items, verdict));
+}
+
+static Cell print_slower_in(const CellSource *source)
+{
+    const SlowRow *row = source->row;
+    return integer_cell(row->load->slower_in);
+}
+
+static Cell print_compared(const CellSource *source)
+{
+    const SlowRow *row = source->row;
+    return integer_cell(row->peers->heavy_items);
+}
+
+static Cell print_throughout(const CellSource *source)
+{
+    const SlowRow *row = source->row;
+    return flag_cell(is_slow_throughout(row->peers, row->load));
+}
+
+static Cell print_worst_excess(const CellSource *source)
+{
+    const SlowRow *row = source->row;
+    return row->load->worst_item ? real_cell(row->load->worst_excess) : UNKNOWN_CELL;
+}
+
+static Cell print_worst_item(const CellSource *source)
+{
+    const SlowRow *row = source->row;
+    const Ranking *ranking = row->peers->ranking;
+    const Item *item = catalog_item(ranking->catalog, ranking->kind, row->load->worst_item);
+    return item ? text_cell(catalog_routine(ranking->catalog, item->key.routine)->name) : UNKNOWN_CELL;
+}
+
+static const char *busy_words(const SlowPeers *peers)
+{
+    if (selection_filters(peers->ranking->view->selection))
+        return "time in the selected rows";
+    return peers->knows_communication ? "time outside communication" : "profiled time";
 }
 
 static void add_remarks(const SlowPeers *peers, Table *table, Figure median)
 {
     const View *view = peers->ranking->view;
     const char *nouns = kind_info(peers->ranking->kind)->name;
-    const char *busy = selection_filters(view->selection) ? "time in the selected rows"
-                       : peers->knows_communication       ? "time outside communication"
-                                                          : "profiled time";
-    const char *typical = table_keep(table, "%s", amount_words((double)median, run_unit(view->run)).text);
-    if (table_rows(table)) {
-        table_remark(table, "Busy is %s; the median is %s. \"Slower in\" counts the heaviest %s.", busy,
-                     typical, nouns);
+    const Words median_words = amount_words((double)median, run_unit(view->run));
+    if (table_rows(table) > 0) {
+        table_remark(table, "Busy is %s; the median is %s. \"Slower in\" counts the heaviest %s.",
+                     busy_words(peers), median_words.text, nouns);
     } else {
-        table_remark(table, "None: no peer's %s is above the median, %s, by more than %d%%%s.", busy, typical,
-                     MARGIN_PERCENT, view->run->sample_period ? " and its sampling error" : "");
+        table_remark(table, "None: no peer's %s is above the median, %s, by more than %d%%%s.",
+                     busy_words(peers), median_words.text, MARGIN_PERCENT,
+                     view->run->sample_period ? " and its sampling error" : "");
     }
     /* gprof does not see into a shared MPI library, so its times hold no waiting. */
-    if (!peers->knows_communication && !selection_filters(view->selection) &&
-        !(view->run->flags & RUN_ESTIMATED_TOTALS)) {
+    const bool may_hold_waiting = !peers->knows_communication && !(view->run->flags & RUN_ESTIMATED_TOTALS);
+    if (may_hold_waiting && !selection_filters(view->selection)) {
         table_remark(
             table, "The run does not say which time is waiting for other peers: --exclude the %s that wait.",
             nouns);
     }
 }
 
+static int compare_loads(gconstpointer left, gconstpointer right)
+{
+    const PeerLoad *a = left, *b = right;
+    const int by_time = COMPARE(b->time.busy, a->time.busy);
+    return by_time ? by_time : COMPARE(a->info->rank, b->info->rank);
+}
+
 void slow_peers_report(SlowPeers *peers)
 {
     static const Column columns[] = {
-        {"peer", "peer", COLUMN_ID, SHOW_ALWAYS},
-        {"host", "host", COLUMN_TEXT, SHOW_ALWAYS},
-        {"label", "from", COLUMN_TEXT, SHOW_LONG},
-        {"busy", "busy", COLUMN_TIME, SHOW_ALWAYS},
-        {"over_median", "over median", COLUMN_CHANGE, SHOW_ALWAYS},
-        {"communication", "communication", COLUMN_TIME, SHOW_ALWAYS},
-        {"breadth", "slower in", COLUMN_TEXT, SHOW_PEOPLE},
-        {"slower_in", "", COLUMN_COUNT, SHOW_DATA},
-        {"compared", "", COLUMN_COUNT, SHOW_DATA},
-        {"throughout", "", COLUMN_TEXT, SHOW_DATA},
-        {"excess", "most by", COLUMN_TIME, SHOW_ALWAYS},
-        {"excess_in", "in", COLUMN_NAME, SHOW_ALWAYS},
+        {"peer", "peer", COLUMN_ID, SHOW_ALWAYS, print_peer},
+        {"host", "host", COLUMN_TEXT, SHOW_ALWAYS, print_host},
+        {"label", "from", COLUMN_TEXT, SHOW_LONG, print_label},
+        {"busy", "busy", COLUMN_TIME, SHOW_ALWAYS, print_busy},
+        {"over_median", "over median", COLUMN_CHANGE, SHOW_ALWAYS, print_over_median},
+        {"communication", "communication", COLUMN_TIME, SHOW_ALWAYS, print_communication},
+        {"breadth", "slower in", COLUMN_TEXT, SHOW_PEOPLE, print_breadth},
+        {"slower_in", "", COLUMN_COUNT, SHOW_DATA, print_slower_in},
+        {"compared", "", COLUMN_COUNT, SHOW_DATA, print_compared},
+        {"throughout", "", COLUMN_TEXT, SHOW_DATA, print_throughout},
+        {"excess", "most by", COLUMN_TIME, SHOW_ALWAYS, print_worst_excess},
+        {"excess_in", "in", COLUMN_NAME, SHOW_ALWAYS, print_worst_item},
     };
     const View *view = peers->ranking->view;
-    Table *table = table_create("slow_peers", "Slow peers");
-    g_ptr_array_add(view->document->tables, table);
+    Table *table = document_add_table(view->document, "slow_peers", "Slow peers");
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
-    g_array_sort(peers->standings, compare_standings);
-    const Figure median = g_array_index(peers->standings, Standing, peers->standings->len / 2).busy;
+
+    g_array_sort(peers->loads, compare_loads);
+    const Figure median = g_array_index(peers->loads, PeerLoad, peers->loads->len / 2).time.busy;
     const ItemLimit limit = view->selection->items;
     guint left_out = 0;
-    for (guint i = 0; i < peers->standings->len; i++) {
-        const Standing *standing = &g_array_index(peers->standings, Standing, i);
-        if (!is_slow(peers, standing, median))
+    for (guint i = 0; i < peers->loads->len; i++) {
+        const SlowRow row = {
+            .peers = peers, .load = &g_array_index(peers->loads, PeerLoad, i), .median = median};
+        if (!is_slow(peers, row.load, median))
             continue;
-        if (limit.rule == ITEMS_FIRST && table_rows(table) >= limit.amount) {
+        if (limit.rule == ITEMS_FIRST && table_rows(table) >= limit.amount)
             left_out++;
-        } else {
-            add_row(peers, table, standing, median);
-        }
+        else
+            table_add_row(table, &row, ROW_PLAIN);
     }
-    if (left_out) {
-        table->left_out = g_strdup_printf("%u more slow peer%s left out; --item all shows every one.",
-                                          left_out, left_out == 1 ? " is" : "s are");
-    }
+    if (left_out > 0)
+        table->left_out = left_out_remark(left_out, "slow peer", "");
     add_remarks(peers, table, median);
 }

@@ -1,21 +1,23 @@
 /* Hot source lines: sampled time, execution counts, or both joined by file and line.
  * Counts are of the whole run, since gcov adds up all ranks and threads in one file. */
 #include "lib/report/analysis.h"
-#include "lib/select/ranking.h"
+#include "lib/select/ranked_table.h"
+#include "lib/select/sort_order.h"
 #include "lib/source/line_index.h"
-
-#include <string.h>
 
 typedef struct {
     View *view;
-    Selection whole; /* the view's, but summed over every peer and thread */
+    Selection whole_selection; /* the view's, but summed over every peer and thread */
     View *whole_view;
-    LineIndex *times;     /* over the selected peers; all three are NULL unless the run has both kinds */
+
+    /* NULL unless the run has both times and counts. */
+    LineIndex *times;     /* over the selected peers */
     LineIndex *all_times; /* over every peer */
     LineIndex *counts;
+
     Table *table;
-    bool approximate;
-    bool lacks_text;
+    bool any_approximate;
+    bool hottest_lacks_text;
 } Statements;
 
 static void statements_clear(Statements *statements)
@@ -23,15 +25,23 @@ static void statements_clear(Statements *statements)
     line_index_destroy(statements->times);
     line_index_destroy(statements->all_times);
     line_index_destroy(statements->counts);
-    if (statements->whole_view) {
-        /* The table borrows from its excerpts. */
-        GArray *excerpts = statements->whole_view->excerpts;
-        g_array_append_vals(statements->view->excerpts, excerpts->data, excerpts->len);
-        g_array_set_clear_func(excerpts, NULL);
-    }
+    if (statements->whole_view)
+        view_take_borrowed(statements->view, statements->whole_view);
     view_destroy(statements->whole_view);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Statements, statements_clear)
+
+static bool open_whole_view(Statements *statements, GError **error)
+{
+    const View *view = statements->view;
+    Selection *whole = &statements->whole_selection;
+    *whole = *view->selection;
+    whole->peers = NULL;
+    whole->statistic = STATISTIC_SUM;
+    whole->threads = THREAD_VIEW_DEFAULT;
+    statements->whole_view = view_create(view->dataset, whole, view->document, error);
+    return statements->whole_view != NULL;
+}
 
 static LineIndex *index_lines(View *view, Kind kind, GError **error)
 {
@@ -39,141 +49,245 @@ static LineIndex *index_lines(View *view, Kind kind, GError **error)
     return summary ? line_index_create(view->catalog, kind, summary) : NULL;
 }
 
-static bool prepare(Statements *statements, GError **error)
+static bool index_times_and_counts(Statements *statements, GError **error)
 {
-    View *view = statements->view;
-    statements->whole = *view->selection;
-    statements->whole.peers = NULL;
-    statements->whole.statistic = STATISTIC_SUM;
-    statements->whole.threads = 0;
-    statements->whole_view = view_create(view->dataset, &statements->whole, view->document, error);
-    if (!dataset_has(view->dataset, KIND_LINE) || !dataset_has(view->dataset, KIND_LINE_COUNT))
-        return true;
-    statements->times = index_lines(view, KIND_LINE, error);
-    statements->all_times = statements->times ? index_lines(statements->whole_view, KIND_LINE, error) : NULL;
-    statements->counts =
-        statements->all_times ? index_lines(statements->whole_view, KIND_LINE_COUNT, error) : NULL;
+    statements->times = index_lines(statements->view, KIND_LINE, error);
+    if (!statements->times)
+        return false;
+    statements->all_times = index_lines(statements->whole_view, KIND_LINE, error);
+    if (!statements->all_times)
+        return false;
+    statements->counts = index_lines(statements->whole_view, KIND_LINE_COUNT, error);
     return statements->counts != NULL;
 }
 
-static void start_table(Statements *statements, const Ranking *ranking)
+/* ---- Columns ---- */
+
+/* A timed line or a counted one, with what the same line's item of the other kind adds. */
+typedef struct {
+    RankedRow ranked;
+    bool never_sampled; /* a counted line in a table of times */
+    Cell self;
+    Figure count;
+    Figure time_of_all_peers;
+    const char *text;
+    bool approximate;
+} LineRow;
+
+static Cell print_line_percent(const CellSource *source)
 {
+    const LineRow *row = source->row;
+    return row->never_sampled ? real_cell(0) : print_percent(source);
+}
+
+static Cell print_self(const CellSource *source)
+{
+    const LineRow *row = source->row;
+    return row->self;
+}
+
+static Cell print_count(const CellSource *source)
+{
+    const LineRow *row = source->row;
+    return figure_cell(row->count, 1);
+}
+
+static Cell print_self_per_execution(const CellSource *source)
+{
+    const LineRow *row = source->row;
+    return ratio_cell(row->time_of_all_peers, row->count, 1);
+}
+
+static Cell print_marked_place(const CellSource *source)
+{
+    const LineRow *row = source->row;
+    const Cell place = print_item_place(source);
+    if (!row->approximate || place.type == CELL_UNKNOWN)
+        return place;
+    return text_cell(table_keep(source->table, "%s ~", place.text));
+}
+
+static Cell print_statement(const CellSource *source)
+{
+    const LineRow *row = source->row;
+    return unindented_cell(row->text);
+}
+
+static Cell print_text(const CellSource *source)
+{
+    const LineRow *row = source->row;
+    return text_cell(row->text);
+}
+
+static Cell print_approximate(const CellSource *source)
+{
+    const LineRow *row = source->row;
+    return flag_cell(row->approximate);
+}
+
+static Table *create_table(const Statements *statements, const Ranking *ranking)
+{
+    const bool by_time = ranking->kind == KIND_LINE;
     const Column figures[] = {
-        {"percent", ranking->kind == KIND_LINE ? "%" : "count%", COLUMN_SHARE, SHOW_ALWAYS},
-        {"self", "self", COLUMN_TIME, SHOW_ALWAYS},
-        {"count", "count", COLUMN_COUNT, SHOW_ALWAYS},
-        {"self_per_execution", "self/count", COLUMN_DURATION, SHOW_ALWAYS},
+        {"percent", by_time ? "%" : "count%", COLUMN_SHARE, SHOW_ALWAYS, print_line_percent},
+        {"self", "self", COLUMN_TIME, SHOW_ALWAYS, print_self},
+        {"count", "count", COLUMN_COUNT, SHOW_ALWAYS, print_count},
+        {"self_per_execution", "self/count", COLUMN_DURATION, SHOW_ALWAYS, print_self_per_execution},
     };
     /* Beside both counts and the spread over peers, the source needs the routine's room. */
-    const bool crowded = ranking->kind == KIND_LINE && statements->counts && ranking_has_spread(ranking);
+    const bool crowded = by_time && statements->counts && ranking_has_spread(ranking);
     const Column places[] = {
-        {"place", "line", COLUMN_PATH, SHOW_PEOPLE},
-        {"file", "", COLUMN_PATH, SHOW_DATA},
-        {"line", "", COLUMN_ID, SHOW_DATA},
-        {"routine", "routine", COLUMN_NAME, crowded ? SHOW_LONG : SHOW_ALWAYS},
-        {"statement", "source", COLUMN_NAME, SHOW_PEOPLE},
-        {"source", "", COLUMN_TEXT, SHOW_DATA},
-        {"approximate", "", COLUMN_TEXT, SHOW_DATA},
+        {"place", "line", COLUMN_PATH, SHOW_PEOPLE, print_marked_place},
+        {"file", "", COLUMN_PATH, SHOW_DATA, print_item_file},
+        {"line", "", COLUMN_ID, SHOW_DATA, print_item_line},
+        {"routine", "routine", COLUMN_NAME, crowded ? SHOW_LONG : SHOW_ALWAYS, print_routine_name},
+        {"statement", "source", COLUMN_NAME, SHOW_PEOPLE, print_statement},
+        {"source", "", COLUMN_TEXT, SHOW_DATA, print_text},
+        {"approximate", "", COLUMN_TEXT, SHOW_DATA, print_approximate},
     };
-    statements->table = ranking_start_table(ranking, "statements", "Statements");
-    table_add_columns(statements->table, figures, G_N_ELEMENTS(figures));
-    if (ranking->kind == KIND_LINE)
-        ranking_add_spread_columns(ranking, statements->table);
-    table_add_columns(statements->table, places, G_N_ELEMENTS(places));
+    Table *table = ranked_table_create(ranking, "statements", "Statements");
+    table_add_columns(table, figures, G_N_ELEMENTS(figures));
+    if (by_time)
+        ranked_table_add_spread(table, ranking);
+    table_add_columns(table, places, G_N_ELEMENTS(places));
+    return table;
 }
 
-static Cell per_execution(const Statements *statements, const Item *item, Figure count)
+/* ---- Rows ---- */
+
+static const LineFigure *find_line(const LineIndex *index, const Item *item)
 {
-    const LineFigure *time = line_index_find(statements->all_times, item->key.file, item->key.line);
-    return time && count > 0 ? ratio_cell(time->sum, count, 1) : UNKNOWN_CELL;
+    return line_index_find(index, item->key.file, item->key.line);
 }
 
-/* `other` is the same line's item of the other kind, or NULL. */
-static void put_place(Statements *statements, const Catalog *catalog, const Item *item, const Item *other)
+/* A row without its self time and count. */
+static LineRow start_row(const Statements *statements, const Ranking *ranking, guint index)
 {
-    Table *table = statements->table;
-    const char *file = catalog_text(catalog, item->key.file);
-    const char *text = item->text || !other ? item->text : other->text;
-    const Routine *routine =
-        catalog_routine(catalog, item->key.routine || !other ? item->key.routine : other->key.routine);
-    const bool approximate = (item->flags | (other ? other->flags : 0)) & ITEM_APPROXIMATE;
-    const Cell place = table_place_cell(table, file, item->key.line);
-    statements->approximate |= approximate;
-    statements->lacks_text |= !text && item->key.line && table_rows(table) == 1;
-    table_put(table, approximate && file ? text_cell(table_keep(table, "%s ~", place.text)) : place);
-    table_put(table, text_cell(file));
-    table_put(table, line_cell(item->key.line));
-    table_put(table, text_cell(routine ? routine->name : NULL));
-    table_put(table, text_cell(text ? text + strspn(text, " \t") : NULL));
-    table_put(table, text_cell(text));
-    table_put(table, flag_cell(approximate));
+    const RankedRow ranked = ranked_row(ranking, index);
+    const LineFigure *time = find_line(statements->all_times, ranked.item);
+    return (LineRow){.ranked = ranked,
+                     .count = FIGURE_UNKNOWN,
+                     .time_of_all_peers = time ? time->sum : FIGURE_UNKNOWN,
+                     .text = ranked.item->text,
+                     .approximate = ranked.item->flags & ITEM_APPROXIMATE};
 }
 
-static void add_timed_row(Statements *statements, const Ranking *ranking, guint index)
+static void join_item(LineRow *row, const Item *other)
 {
-    const RankingEntry *entry = ranking_entry(ranking, index);
-    const Item *item = entry_item(ranking, entry);
-    const LineFigure *count = line_index_find(statements->counts, item->key.file, item->key.line);
-    Table *table = statements->table;
-    ranking_start_row(ranking, table, index, 0);
-    table_put(table, entry_percent(ranking, entry));
-    table_put(table, entry_cell(entry, SLOT_SELF));
-    table_put(table, figure_cell(count ? count->sum : FIGURE_UNKNOWN, 1));
-    table_put(table, per_execution(statements, item, count ? count->sum : 0));
-    ranking_put_spread(ranking, table, entry);
-    put_place(statements, ranking->catalog, item, count ? count->item : NULL);
+    if (!row->text)
+        row->text = other->text;
+    if (!row->ranked.routine)
+        row->ranked.routine = catalog_routine(row->ranked.ranking->catalog, other->key.routine);
+    if (other->flags & ITEM_APPROXIMATE)
+        row->approximate = true;
 }
 
-/* `timed` is the ranking whose table this is, or NULL if the table is of counts. */
-static void add_counted_row(Statements *statements, const Ranking *counted, const RankingEntry *entry,
-                            const Ranking *timed)
+static LineRow timed_row(const Statements *statements, const Ranking *timed, guint index)
 {
-    const Item *item = entry_item(counted, entry);
-    const LineFigure *time = line_index_find(statements->times, item->key.file, item->key.line);
-    const Figure self = time ? time->sum : statements->times ? 0 : FIGURE_UNKNOWN;
-    Table *table = statements->table;
-    table_start_row(table, 0);
-    table_put(table, timed ? real_cell(0) : entry_percent(counted, entry));
-    table_put(table, figure_cell(self, view_divisor(statements->view)));
-    table_put(table, entry_cell(entry, SLOT_CALLS));
-    table_put(table, per_execution(statements, item, entry->figures[SLOT_CALLS]));
-    if (timed)
-        ranking_put_spread(timed, table, &(RankingEntry){.over_peers = entry->over_peers});
-    put_place(statements, counted->catalog, item, time ? time->item : NULL);
+    LineRow row = start_row(statements, timed, index);
+    row.self = entry_cell(row.ranked.entry, SLOT_SELF);
+    const LineFigure *count = find_line(statements->counts, row.ranked.item);
+    if (count) {
+        row.count = count->sum;
+        join_item(&row, count->item);
+    }
+    return row;
+}
+
+static LineRow counted_row(const Statements *statements, const Ranking *counted, guint index)
+{
+    LineRow row = start_row(statements, counted, index);
+    row.count = row.ranked.entry->figures[SLOT_CALLS];
+    ranked_row_fill_spread(&row.ranked, UNKNOWN_CELL);
+    const LineFigure *time = find_line(statements->times, row.ranked.item);
+    if (time) {
+        row.self = figure_cell(time->sum, view_divisor(statements->view));
+        join_item(&row, time->item);
+    } else {
+        row.self = statements->times ? integer_cell(0) : UNKNOWN_CELL;
+    }
+    return row;
+}
+
+static void add_row(Statements *statements, const LineRow *row)
+{
+    if (table_rows(statements->table) == 0)
+        statements->hottest_lacks_text = !row->text && row->ranked.item->key.line;
+    statements->any_approximate |= row->approximate;
+    table_add_row(statements->table, row, row->ranked.style);
+}
+
+static bool lists_unsampled_lines(const Statements *statements)
+{
+    const Selection *selection = statements->view->selection;
+    const bool cut_by_share = selection->items.rule != ITEMS_ALL && selection->items.rule != ITEMS_FIRST;
+    const bool split = selection->statistic == STATISTIC_PER_PEER || selection->threads == THREAD_VIEW_SPLIT;
+    return statements->counts && !cut_by_share && !split;
 }
 
 /* Lines that were counted but never sampled follow the others, as far as --item leaves room. */
 static bool add_unsampled_rows(Statements *statements, Ranking *timed, GError **error)
 {
-    const Selection *selection = statements->view->selection;
-    const bool cut_by_share = selection->items.rule != ITEMS_ALL && selection->items.rule != ITEMS_FIRST;
-    if (!statements->counts || cut_by_share || selection->statistic == STATISTIC_PER_PEER ||
-        selection->threads == THREAD_VIEW_SPLIT)
-        return true;
     const RankingSpec spec = {.kind = KIND_LINE_COUNT, .slot = SLOT_CALLS, .uncut = true, .supporting = true};
     g_autoptr(Ranking) counted = ranking_create(statements->whole_view, &spec, error);
-    for (guint i = 0; counted && i < counted->entries->len; i++) {
-        const RankingEntry *entry = ranking_entry(counted, i);
-        const ItemKey *key = &entry_item(counted, entry)->key;
-        if (line_index_find(statements->times, key->file, key->line))
+    if (!counted)
+        return false;
+    const ItemLimit limit = statements->view->selection->items;
+    for (guint i = 0; i < counted->entries->len; i++) {
+        if (find_line(statements->times, entry_item(counted, ranking_entry(counted, i))))
             continue;
-        if (selection->items.rule == ITEMS_FIRST &&
-            table_rows(statements->table) >= selection->items.amount) {
+        if (limit.rule == ITEMS_FIRST && table_rows(statements->table) >= limit.amount) {
             timed->left_out++;
-        } else {
-            add_counted_row(statements, counted, entry, timed);
+            continue;
         }
+        LineRow row = counted_row(statements, counted, i);
+        row.never_sampled = true;
+        add_row(statements, &row);
     }
-    return counted != NULL;
+    return true;
+}
+
+static bool list_by_time(Statements *statements, GError **error)
+{
+    const RankingSpec spec = {
+        .kind = KIND_LINE, .slot = SLOT_SELF, .whole_catalog = statements->counts != NULL};
+    g_autoptr(Ranking) timed = ranking_create(statements->view, &spec, error);
+    if (!timed)
+        return false;
+    statements->table = create_table(statements, timed);
+    for (guint i = 0; i < timed->entries->len; i++) {
+        const LineRow row = timed_row(statements, timed, i);
+        add_row(statements, &row);
+    }
+    if (lists_unsampled_lines(statements) && !add_unsampled_rows(statements, timed, error))
+        return false;
+    ranked_table_finish(statements->table, timed, "line");
+    return true;
+}
+
+static bool list_by_count(Statements *statements, GError **error)
+{
+    const RankingSpec spec = {
+        .kind = KIND_LINE_COUNT, .slot = SLOT_CALLS, .whole_catalog = statements->times != NULL};
+    g_autoptr(Ranking) counted = ranking_create(statements->whole_view, &spec, error);
+    if (!counted)
+        return false;
+    statements->table = create_table(statements, counted);
+    for (guint i = 0; i < counted->entries->len; i++) {
+        const LineRow row = counted_row(statements, counted, i);
+        add_row(statements, &row);
+    }
+    ranked_table_finish(statements->table, counted, "line");
+    return true;
 }
 
 static void add_remarks(const Statements *statements)
 {
     if (statements->counts && statements->view->run->peers > 1)
         table_remark(statements->table, "Counts, and times per count, are those of all peers together.");
-    if (statements->approximate)
+    if (statements->any_approximate)
         table_remark(statements->table, "~ The count is approximate.");
-    if (statements->lacks_text) {
+    if (statements->hottest_lacks_text) {
         table_remark(statements->table,
                      "The source was not found at import; `import --source-dir DIR` says where it is.");
     }
@@ -181,31 +295,34 @@ static void add_remarks(const Statements *statements)
 
 static bool run(View *view, GError **error)
 {
-    const bool by_count =
-        dataset_has(view->dataset, KIND_LINE_COUNT) &&
-        (!dataset_has(view->dataset, KIND_LINE) || sort_slot(view, KIND_LINE_COUNT, SLOT_SELF) == SLOT_CALLS);
+    const bool has_times = dataset_has(view->dataset, KIND_LINE);
+    const bool has_counts = dataset_has(view->dataset, KIND_LINE_COUNT);
+    if (!has_counts && !view_require(view, KIND_LINE, error))
+        return false;
     g_auto(Statements) statements = {.view = view};
-    if ((!by_count && !view_require(view, KIND_LINE, error)) || !prepare(&statements, error))
+    if (!open_whole_view(&statements, error))
         return false;
-    const RankingSpec spec = {.kind = by_count ? KIND_LINE_COUNT : KIND_LINE,
-                              .slot = by_count ? SLOT_CALLS : SLOT_SELF,
-                              .whole_catalog = statements.counts != NULL};
-    g_autoptr(Ranking) ranking = ranking_create(by_count ? statements.whole_view : view, &spec, error);
-    if (!ranking)
+    if (has_times && has_counts && !index_times_and_counts(&statements, error))
         return false;
-    start_table(&statements, ranking);
-    for (guint i = 0; i < ranking->entries->len; i++) {
-        if (by_count) {
-            add_counted_row(&statements, ranking, ranking_entry(ranking, i), NULL);
-        } else {
-            add_timed_row(&statements, ranking, i);
-        }
-    }
-    if (!by_count && !add_unsampled_rows(&statements, ranking, error))
+
+    const bool sorts_by_count = sort_slot(view, KIND_LINE_COUNT, SLOT_SELF) == SLOT_CALLS;
+    const bool by_count = has_counts && (!has_times || sorts_by_count);
+    const bool listed = by_count ? list_by_count(&statements, error) : list_by_time(&statements, error);
+    if (!listed)
         return false;
-    ranking_finish_table(ranking, statements.table, "line");
     add_remarks(&statements);
     return true;
 }
 
-const Analysis statements_analysis = {"statements", "hot source lines, by time or else by count", run, false};
+static bool is_default(const Dataset *dataset)
+{
+    return best_figures(dataset) == BEST_LINE_COUNTS;
+}
+
+const Analysis statements_analysis = {
+    .option = "statements",
+    .summary = "hot source lines, by time or else by count",
+    .run = run,
+    .is_default = is_default,
+    .on_page = PAGE_USUALLY,
+};

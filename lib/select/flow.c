@@ -1,9 +1,16 @@
 #include "lib/select/flow.h"
 
+#include <math.h>
+
+/* What the arcs into a routine divide its time by. */
+typedef enum { SHARE_BY_CALLS, SHARE_BY_RECORDED_TIME } ShareRule;
+
 CallGraph *call_graph_create(View *view, GError **error)
 {
     const Summary *arcs = view_summary(view, KIND_ARC, error);
-    if (!arcs || !view_summary(view, KIND_ROUTINE, error))
+    if (!arcs)
+        return NULL;
+    if (!view_summary(view, KIND_ROUTINE, error))
         return NULL;
     CallGraph *calls = g_new(CallGraph, 1);
     calls->catalog = view->catalog;
@@ -13,7 +20,7 @@ CallGraph *call_graph_create(View *view, GError **error)
     for (Id arc = 1; arc <= calls->edge_count; arc++) {
         const ItemKey *key = &catalog_item(view->catalog, KIND_ARC, arc)->key;
         if (summary_tally(arcs, arc))
-            calls->edges[arc - 1] = (Edge){key->parent, key->routine};
+            calls->edges[edge_of_arc(arc)] = (Edge){.from = key->parent, .to = key->routine};
     }
     calls->graph = graph_create(calls->vertices, calls->edges, calls->edge_count);
     return calls;
@@ -28,15 +35,30 @@ void call_graph_destroy(CallGraph *calls)
     g_free(calls);
 }
 
+int call_graph_compare_vertices(const CallGraph *calls, uint32_t a, uint32_t b)
+{
+    return routine_compare(catalog_routine(calls->catalog, a), catalog_routine(calls->catalog, b));
+}
+
+int call_graph_compare_edges(const CallGraph *calls, uint32_t a, uint32_t b)
+{
+    const int by_callee = call_graph_compare_vertices(calls, calls->edges[a].to, calls->edges[b].to);
+    if (by_callee)
+        return by_callee;
+    return call_graph_compare_vertices(calls, calls->edges[a].from, calls->edges[b].from);
+}
+
 static Flow *flow_create(const CallGraph *calls)
 {
+    const size_t edges = (size_t)calls->edge_count + 1;
     Flow *flow = g_new(Flow, 1);
-    *flow = (Flow){.self = g_new0(double, calls->vertices),
+    *flow = (Flow){.ran = g_new0(bool, calls->vertices),
+                   .self = g_new0(double, calls->vertices),
                    .total = g_new0(double, calls->vertices),
                    .inner_calls = g_new0(double, calls->vertices),
-                   .ran = g_new0(bool, calls->vertices),
-                   .calls = g_new0(double, (size_t)calls->edge_count + 1),
-                   .share = g_new0(double, (size_t)calls->edge_count + 1),
+                   .calls = g_new0(double, edges),
+                   .recorded_time = g_new0(double, edges),
+                   .share = g_new0(double, edges),
                    .component_total = g_new0(double, calls->vertices),
                    .entered = g_new0(bool, calls->vertices)};
     return flow;
@@ -46,11 +68,12 @@ void flow_destroy(Flow *flow)
 {
     if (!flow)
         return;
+    g_free(flow->ran);
     g_free(flow->self);
     g_free(flow->total);
     g_free(flow->inner_calls);
-    g_free(flow->ran);
     g_free(flow->calls);
+    g_free(flow->recorded_time);
     g_free(flow->share);
     g_free(flow->component_total);
     g_free(flow->entered);
@@ -64,53 +87,55 @@ static void set_routine(Flow *flow, const CallGraph *calls, Id item, const Figur
     flow->ran[routine] = true;
 }
 
-/* `share` holds the arc's time until finish() has seen all arcs. */
-static void set_arc(Flow *flow, const CallGraph *calls, Id item, const Figure *figures)
+static void set_arc(Flow *flow, const CallGraph *calls, Id arc, const Figure *figures)
 {
-    const Edge edge = calls->edges[item - 1];
-    if (!edge.from)
+    const uint32_t edge = edge_of_arc(arc);
+    const Edge ends = calls->edges[edge];
+    if (ends.from == NO_ID)
         return;
-    flow->calls[item - 1] = (double)figure_or_zero(figures[SLOT_CALLS]);
-    flow->share[item - 1] =
+    flow->calls[edge] = (double)figure_or_zero(figures[SLOT_CALLS]);
+    flow->recorded_time[edge] =
         (double)figure_or_zero(figures[SLOT_SELF]) + (double)figure_or_zero(figures[SLOT_CHILDREN]);
-    flow->ran[edge.from] = flow->ran[edge.to] = true;
+    flow->ran[ends.from] = true;
+    flow->ran[ends.to] = true;
 }
 
-static void share_out(Flow *flow, const CallGraph *calls, bool by_time)
+static void work_out_shares(Flow *flow, const CallGraph *calls, ShareRule rule)
 {
-    const uint32_t *component = calls->graph->component;
-    g_autofree double *all_calls = g_new0(double, calls->vertices),
-                      *all_time = g_new0(double, calls->vertices);
+    g_autofree double *calls_into = g_new0(double, calls->vertices); /* by component */
+    g_autofree double *time_into = g_new0(double, calls->vertices);
     for (uint32_t edge = 0; edge < calls->edge_count; edge++) {
-        const uint32_t callee = calls->edges[edge].to;
         if (call_graph_leaves_cycle(calls, edge)) {
-            all_calls[component[callee]] += flow->calls[edge];
-            all_time[component[callee]] += flow->share[edge];
+            calls_into[callee_component(calls, edge)] += flow->calls[edge];
+            time_into[callee_component(calls, edge)] += flow->recorded_time[edge];
         } else {
-            flow->inner_calls[callee] += flow->calls[edge];
+            flow->inner_calls[calls->edges[edge].to] += flow->calls[edge];
         }
     }
     for (uint32_t edge = 0; edge < calls->edge_count; edge++) {
-        const uint32_t callee = component[calls->edges[edge].to];
-        flow->share[edge] = !call_graph_leaves_cycle(calls, edge) ? 0
-                            : by_time && all_time[callee] > 0     ? flow->share[edge] / all_time[callee]
-                            : all_calls[callee] > 0               ? flow->calls[edge] / all_calls[callee]
-                                                                  : 0;
-        flow->entered[callee] |= flow->share[edge] > 0;
+        if (!call_graph_leaves_cycle(calls, edge))
+            continue;
+        const uint32_t callee = callee_component(calls, edge);
+        if (rule == SHARE_BY_RECORDED_TIME && time_into[callee] > 0)
+            flow->share[edge] = flow->recorded_time[edge] / time_into[callee];
+        else if (calls_into[callee] > 0)
+            flow->share[edge] = flow->calls[edge] / calls_into[callee];
+        if (flow->share[edge] > 0)
+            flow->entered[callee] = true;
     }
 }
 
-static void finish(Flow *flow, const CallGraph *calls, bool by_time)
+static void work_out_totals(Flow *flow, const CallGraph *calls)
 {
     const Graph *graph = calls->graph;
-    share_out(flow, calls, by_time);
     for (uint32_t i = 0; i < graph->vertices; i++) {
         const uint32_t vertex = graph->by_component[i];
         flow->total[vertex] = flow->self[vertex];
-        /* Whole nanoseconds add up exactly, so the order of the edges cannot show. */
-        EDGES_FROM (edge, graph, vertex)
-            flow->total[vertex] += __builtin_rint(
-                flow->share[edge] * flow->component_total[graph->component[calls->edges[edge].to]]);
+        EDGES_FROM (edge, graph, vertex) {
+            /* Whole nanoseconds add up exactly, so the order of the edges cannot show. */
+            const double callee_total = flow->component_total[callee_component(calls, edge)];
+            flow->total[vertex] += rint(flow->share[edge] * callee_total);
+        }
         flow->component_total[graph->component[vertex]] += flow->total[vertex];
     }
 }
@@ -118,36 +143,43 @@ static void finish(Flow *flow, const CallGraph *calls, bool by_time)
 Flow *flow_of_selected_peers(View *view, const CallGraph *calls, GError **error)
 {
     const Summary *routines = view_summary(view, KIND_ROUTINE, error);
-    const Summary *arcs = routines ? view_summary(view, KIND_ARC, error) : NULL;
+    if (!routines)
+        return NULL;
+    const Summary *arcs = view_summary(view, KIND_ARC, error);
     if (!arcs)
         return NULL;
     Flow *flow = flow_create(calls);
     for (Id item = 1; item <= summary_last_item(routines); item++) {
-        if (summary_tally(routines, item))
-            set_routine(flow, calls, item, summary_tally(routines, item)->sums);
+        const Tally *tally = summary_tally(routines, item);
+        if (tally)
+            set_routine(flow, calls, item, tally->sums);
     }
     for (Id item = 1; item <= summary_last_item(arcs); item++) {
-        if (summary_tally(arcs, item))
-            set_arc(flow, calls, item, summary_tally(arcs, item)->sums);
+        const Tally *tally = summary_tally(arcs, item);
+        if (tally)
+            set_arc(flow, calls, item, tally->sums);
     }
     /* Pooled calls would mix peers on which a call costs differently; each arc's time was worked out per
      * peer. */
-    finish(flow, calls, view->peers > 1);
+    work_out_shares(flow, calls, view->peers > 1 ? SHARE_BY_RECORDED_TIME : SHARE_BY_CALLS);
+    work_out_totals(flow, calls);
     return flow;
 }
 
 Flow *flow_of_peer(View *view, const CallGraph *calls, int32_t rank, GError **error)
 {
     g_auto(Rows) routines = {0};
+    if (!view_rows(view, rank, KIND_ROUTINE, &routines, error))
+        return NULL;
     g_auto(Rows) arcs = {0};
-    if (!view_rows(view, rank, KIND_ROUTINE, &routines, error) ||
-        !view_rows(view, rank, KIND_ARC, &arcs, error))
+    if (!view_rows(view, rank, KIND_ARC, &arcs, error))
         return NULL;
     Flow *flow = flow_create(calls);
     for (size_t i = 0; i < routines.count; i++)
         set_routine(flow, calls, routines.rows[i].item, routines.rows[i].figures);
     for (size_t i = 0; i < arcs.count; i++)
         set_arc(flow, calls, arcs.rows[i].item, arcs.rows[i].figures);
-    finish(flow, calls, false);
+    work_out_shares(flow, calls, SHARE_BY_CALLS);
+    work_out_totals(flow, calls);
     return flow;
 }

@@ -3,6 +3,6 @@
 
 #include "lib/select/view.h"
 
-/* A RowSource of KIND_ROUTINE without a context. The new rows' routines are marked ROUTINE_INLINED and have
+/* A RowReader of KIND_ROUTINE without a context. The new rows' routines are marked ROUTINE_INLINED and have
  * only a self time. They are apart from the routine's out-of-line copy, whose calls are not theirs. */
 bool rows_with_inlines(View *view, int32_t rank, Rows *rows, void *context, GError **error);

@@ -1,400 +1,322 @@
 /* A path carries a weight: the product of its arcs' shares, which is the fraction of its last routine's time
  * that flows along it. The weights of all paths into a component add up to 1, so time is conserved. A path
- * that enters a cycle goes on along a spanning tree of the heaviest arcs from the member entered, and every
- * member keeps the weight.
+ * that enters a cycle goes on along the cycle's tree (cycle_tree.h), and every member keeps the weight.
  *
- * The search is A*. A vertex's `promise` is the best score that a path of weight 1 can reach from it; paths
- * wait in a queue by weight x promise, first to be expanded, and again by their own score to be chosen. A
- * routine's callees are sorted by promise once, and only the next of them waits in the queue. */
+ * The search is A*. Paths wait in a queue by weight x bound (path_bounds.h) to be expanded, and again by
+ * their own score to be chosen. A routine's callees are sorted by bound once, and only the next of them waits
+ * in the queue. */
 #include "lib/select/path_search.h"
+
+#include "lib/select/cycle_tree.h"
+#include "lib/select/path_bounds.h"
 
 #include <math.h>
 
-#define NONE UINT32_MAX
-#define HOPELESS (-1.0)
+/* Priorities that differ by less than this fraction differ only by rounding. */
 #define ROUNDING 1e-9
 
-/* A cycle as a tree. Members come after their parents. */
+/* A cycle that some path enters at one of its members. */
 typedef struct {
-    uint32_t vertex, parent, first_child, next_sibling;
-} Member;
+    CycleTree *tree;
+    double *totals; /* cycle_tree_totals of the search's flow */
+    guint index;    /* in PathSearch.cycles */
+} EnteredCycle;
+
+typedef enum { PATH_IS_ROOT, PATH_FOLLOWS_EDGE, PATH_STAYS_IN_CYCLE } LastStep;
 
 typedef struct {
-    uint32_t parent; /* a step, or NONE */
-    uint32_t vertex;
-    uint32_t edge; /* by which it leaves the parent's cycle; NONE at a root and within a cycle */
-    uint32_t tree; /* NONE outside cycles */
-    uint32_t member;
+    LastStep step;
+    guint parent;              /* its index among the paths; not of a root */
+    uint32_t edge;             /* of PATH_FOLLOWS_EDGE */
+    uint32_t vertex;           /* its last routine */
+    const EnteredCycle *cycle; /* that the routine is in, or NULL */
+    TreeNode member;           /* the routine's node in that cycle's tree */
     double weight;
-    bool focused; /* it has passed through a match of --focus, or there is none */
+    bool focused; /* see path_bounds.h */
     bool chosen;
-    Id item;
-} Step;
+    bool needed; /* it is chosen, or leads to a path that is */
+    Id item;     /* in the catalog, if it is needed */
+} Path;
 
-typedef enum { CHOOSE, EXPAND, NEXT_CALLEE } Action;
+typedef enum { TASK_CHOOSE, TASK_EXPAND, TASK_FOLLOW_EDGE } TaskType;
 
 typedef struct {
+    TaskType type;
+    guint path;
+    guint edge_place; /* of TASK_FOLLOW_EDGE: in the path's edges_by_bound */
     double priority;
     uint64_t sequence;
-    Action action;
-    uint32_t step;
-    uint32_t callee; /* for NEXT_CALLEE: its place among the step's sorted callees */
 } Task;
 
 struct PathSearch {
     View *view;
     const CallGraph *calls;
-    const Graph *graph;
     const Flow *flow;
     Slot slot;
-    bool *kept, *in_focus; /* by vertex */
-    double *promise[2];    /* by component, for a path that is not yet or is already focused */
-    GArray **callees[2];   /* by vertex: its edges by falling promise, made on first use */
-    GPtrArray *trees;      /* GArray of Member */
-    GPtrArray *subtotals;  /* for each tree, doubles: its members' totals under `flow` */
-    uint32_t *tree_of;     /* by the vertex entered: a tree + 1 */
-    GArray *steps;
-    GSequence *queue;
-    uint64_t sequence;
+    PathBounds *bounds;
+    GPtrArray *cycles;         /* EnteredCycle */
+    EnteredCycle **cycle_from; /* by the vertex entered; made on first use */
+    GArray *paths;             /* Path; each comes after its parent */
+    GSequence *queue;          /* Task */
+    uint64_t tasks_made;
+    double current_priority; /* of the task in hand; nothing that follows from it can have more */
     bool stopped_early;
 };
 
-static Step *step_at(const PathSearch *search, uint32_t index)
+static Path *path_at(const PathSearch *search, guint index)
 {
-    return &g_array_index(search->steps, Step, index);
-}
-
-static const Member *members_of(const PathSearch *search, uint32_t tree)
-{
-    return &g_array_index((GArray *)search->trees->pdata[tree], Member, 0);
-}
-
-static int compare_vertices(const PathSearch *search, uint32_t a, uint32_t b)
-{
-    return routine_compare(catalog_routine(search->view->catalog, a),
-                           catalog_routine(search->view->catalog, b));
-}
-
-static int compare_edge_names(const PathSearch *search, uint32_t a, uint32_t b)
-{
-    const Edge *edges = search->calls->edges;
-    const int order = compare_vertices(search, edges[a].to, edges[b].to);
-    return order ? order : compare_vertices(search, edges[a].from, edges[b].from);
+    return &g_array_index(search->paths, Path, index);
 }
 
 /* ---- Cycles ---- */
 
-static int compare_inner_edges(gconstpointer left, gconstpointer right, gpointer context)
+static void entered_cycle_destroy(gpointer pointer)
 {
-    const PathSearch *search = context;
-    const uint32_t a = GPOINTER_TO_UINT(left), b = GPOINTER_TO_UINT(right);
-    const int order = COMPARE(search->flow->calls[b], search->flow->calls[a]);
-    return order ? order : compare_edge_names(search, a, b);
+    EnteredCycle *cycle = pointer;
+    cycle_tree_destroy(cycle->tree);
+    g_free(cycle->totals);
+    g_free(cycle);
 }
 
-static GArray *span_cycle(PathSearch *search, uint32_t entry)
+/* NULL if the vertex is in no cycle. */
+static const EnteredCycle *enter_cycle(PathSearch *search, uint32_t vertex)
 {
-    GArray *members = g_array_new(FALSE, FALSE, sizeof(Member));
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL); /* vertex to member */
-    g_autoptr(GSequence) frontier = g_sequence_new(NULL);
-    for (Member next = {entry, NONE, NONE, NONE}; next.vertex != NONE;) {
-        if (next.parent != NONE) {
-            next.next_sibling = g_array_index(members, Member, next.parent).first_child;
-            g_array_index(members, Member, next.parent).first_child = members->len;
-        }
-        g_hash_table_insert(places, GUINT_TO_POINTER(next.vertex), GUINT_TO_POINTER(members->len));
-        g_array_append_val(members, next);
-        EDGES_FROM (edge, search->graph, next.vertex)
-            if (!call_graph_leaves_cycle(search->calls, edge) &&
-                !g_hash_table_contains(places, GUINT_TO_POINTER(search->calls->edges[edge].to)))
-                g_sequence_insert_sorted(frontier, GUINT_TO_POINTER(edge), compare_inner_edges, search);
-        for (next.vertex = NONE; next.vertex == NONE && !g_sequence_is_empty(frontier);) {
-            const Edge edge =
-                search->calls->edges[GPOINTER_TO_UINT(g_sequence_get(g_sequence_get_begin_iter(frontier)))];
-            g_sequence_remove(g_sequence_get_begin_iter(frontier));
-            if (!g_hash_table_contains(places, GUINT_TO_POINTER(edge.to))) {
-                next = (Member){edge.to,
-                                GPOINTER_TO_UINT(g_hash_table_lookup(places, GUINT_TO_POINTER(edge.from))),
-                                NONE, NONE};
-            }
-        }
+    if (!call_graph_in_cycle(search->calls, vertex))
+        return NULL;
+    if (!search->cycle_from[vertex]) {
+        EnteredCycle *cycle = g_new(EnteredCycle, 1);
+        cycle->tree = cycle_tree_create(search->calls, search->flow, vertex);
+        cycle->totals = cycle_tree_totals(cycle->tree, search->flow);
+        cycle->index = search->cycles->len;
+        g_ptr_array_add(search->cycles, cycle);
+        search->cycle_from[vertex] = cycle;
     }
-    return members;
+    return search->cycle_from[vertex];
 }
 
-static double *add_up_tree(const GArray *members, const Flow *flow)
-{
-    double *totals = g_new0(double, members->len);
-    for (guint i = members->len; i-- > 0;) {
-        const Member *member = &g_array_index(members, Member, i);
-        totals[i] += flow->total[member->vertex];
-        if (member->parent != NONE)
-            totals[member->parent] += totals[i];
-    }
-    return totals;
-}
+/* ---- The queue ---- */
 
-static uint32_t tree_from(PathSearch *search, uint32_t entry)
-{
-    if (search->graph->component_size[search->graph->component[entry]] == 1)
-        return NONE;
-    if (!search->tree_of[entry]) {
-        GArray *members = span_cycle(search, entry);
-        g_ptr_array_add(search->trees, members);
-        g_ptr_array_add(search->subtotals, add_up_tree(members, search->flow));
-        search->tree_of[entry] = search->trees->len;
-    }
-    return search->tree_of[entry] - 1;
-}
-
-static double unit_total(const Step *step, const Flow *flow, const GPtrArray *subtotals)
-{
-    return step->tree == NONE ? flow->total[step->vertex]
-                              : ((const double *)subtotals->pdata[step->tree])[step->member];
-}
-
-/* ---- Promises ---- */
-
-static double edge_promise(const PathSearch *search, uint32_t edge, bool focused)
-{
-    const double promise = search->promise[focused][search->graph->component[search->calls->edges[edge].to]];
-    const bool taken = search->flow->share[edge] > 0 ||
-                       (search->flow->calls[edge] > 0 && call_graph_leaves_cycle(search->calls, edge));
-    return taken && promise != HOPELESS ? search->flow->share[edge] * promise : HOPELESS;
-}
-
-static void work_out_promises(PathSearch *search)
-{
-    const Graph *graph = search->graph;
-    for (uint32_t first = 0, size; first < graph->vertices; first += size) {
-        const uint32_t component = graph->component[graph->by_component[first]];
-        size = graph->component_size[component];
-        double best[2] = {HOPELESS, HOPELESS};
-        bool has_match = false;
-        for (uint32_t i = first; i < first + size; i++) {
-            const uint32_t vertex = graph->by_component[i];
-            has_match |= search->in_focus[vertex];
-            if (search->kept[vertex]) {
-                best[true] =
-                    fmax(best[true], search->slot == SLOT_SELF ? search->flow->self[vertex]
-                                                               : search->flow->component_total[component]);
-            }
-            EDGES_FROM (edge, graph, vertex) {
-                best[true] = fmax(best[true], edge_promise(search, edge, true));
-                best[false] = fmax(best[false], edge_promise(search, edge, false));
-            }
-        }
-        search->promise[true][component] = best[true];
-        search->promise[false][component] = has_match ? best[true] : best[false];
-    }
-}
-
-typedef struct {
-    const PathSearch *search;
-    bool focused;
-} CalleeOrder;
-
-static int compare_callees(gconstpointer left, gconstpointer right, gpointer context)
-{
-    const CalleeOrder *by = context;
-    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    int order = COMPARE(edge_promise(by->search, b, by->focused), edge_promise(by->search, a, by->focused));
-    order = order ? order : COMPARE(by->search->flow->calls[b], by->search->flow->calls[a]);
-    return order ? order : compare_edge_names(by->search, a, b);
-}
-
-static const GArray *callees_of(PathSearch *search, const Step *step)
-{
-    GArray **callees = &search->callees[step->focused][step->vertex];
-    if (!*callees) {
-        *callees = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-        EDGES_FROM (edge, search->graph, step->vertex)
-            if (edge_promise(search, edge, step->focused) != HOPELESS)
-                g_array_append_val(*callees, edge);
-        g_array_sort_with_data(*callees, compare_callees, &(CalleeOrder){search, step->focused});
-    }
-    return *callees;
-}
-
-/* ---- The search ---- */
-
-/* Among equals the newest goes first: going deep keeps a lattice of tied paths from being listed breadthwise.
- */
+/* Among equals the newest goes first, so that a lattice of tied paths is listed in depth, not in breadth. */
 static int compare_tasks(gconstpointer left, gconstpointer right, gpointer unused)
 {
     (void)unused;
     const Task *a = left, *b = right;
-    return a->priority != b->priority ? COMPARE(b->priority, a->priority) : COMPARE(b->sequence, a->sequence);
+    const int by_priority = COMPARE(b->priority, a->priority);
+    return by_priority ? by_priority : COMPARE(b->sequence, a->sequence);
 }
 
-static void enqueue(PathSearch *search, Task task, double ceiling)
+static void enqueue(PathSearch *search, Task task)
 {
-    task.sequence = search->sequence++;
-    if (task.priority >= ceiling * (1 - ROUNDING))
-        task.priority = ceiling;
+    task.sequence = search->tasks_made++;
+    if (task.priority >= search->current_priority * (1 - ROUNDING))
+        task.priority = search->current_priority;
     g_sequence_insert_sorted(search->queue, g_memdup2(&task, sizeof task), compare_tasks, NULL);
 }
 
-static void add_step(PathSearch *search, Step step, double ceiling)
+static Task dequeue(PathSearch *search)
 {
-    step.focused |= search->in_focus[step.vertex];
-    double promise = search->promise[step.focused][search->graph->component[step.vertex]];
-    if (promise == HOPELESS)
-        return;
-    if (step.tree != NONE)
-        promise = fmin(promise, unit_total(&step, search->flow, search->subtotals));
-    g_array_append_val(search->steps, step);
-    enqueue(search,
-            (Task){.priority = step.weight * promise, .action = EXPAND, .step = search->steps->len - 1},
-            ceiling);
+    GSequenceIter *first = g_sequence_get_begin_iter(search->queue);
+    const Task task = *(const Task *)g_sequence_get(first);
+    g_sequence_remove(first);
+    search->current_priority = task.priority;
+    return task;
 }
 
-static void offer_callee(PathSearch *search, uint32_t index, uint32_t place, double ceiling)
+/* ---- The search ---- */
+
+/* Drops a path from which no score can be reached. */
+static void add_path(PathSearch *search, Path path)
 {
-    const Step *step = step_at(search, index);
-    const GArray *callees = callees_of(search, step);
-    if (place >= callees->len)
+    if (path_bounds_focuses(search->bounds, path.vertex))
+        path.focused = true;
+    double bound = bound_at_vertex(search->bounds, path.vertex, path.focused);
+    if (bound == NO_SCORE)
         return;
-    const double promise = edge_promise(search, g_array_index(callees, uint32_t, place), step->focused);
-    enqueue(search,
-            (Task){.priority = step->weight * promise, .action = NEXT_CALLEE, .step = index, .callee = place},
-            ceiling);
+    if (path.cycle)
+        bound = fmin(bound, path.cycle->totals[path.member]);
+    enqueue(search, (Task){.type = TASK_EXPAND, .path = search->paths->len, .priority = path.weight * bound});
+    g_array_append_val(search->paths, path);
 }
 
-static void take_callee(PathSearch *search, const Task *task)
+/* Does nothing if the path has no edge at that place. */
+static void enqueue_edge(PathSearch *search, guint index, guint place)
 {
-    offer_callee(search, task->step, task->callee + 1, task->priority);
-    const Step caller = *step_at(search, task->step);
-    const uint32_t edge = g_array_index(callees_of(search, &caller), uint32_t, task->callee);
+    const Path *path = path_at(search, index);
+    const GArray *edges = edges_by_bound(search->bounds, path->vertex, path->focused);
+    if (place >= edges->len)
+        return;
+    const double bound =
+        bound_along_edge(search->bounds, g_array_index(edges, uint32_t, place), path->focused);
+    enqueue(search, (Task){.type = TASK_FOLLOW_EDGE,
+                           .path = index,
+                           .edge_place = place,
+                           .priority = path->weight * bound});
+}
+
+static void follow_edge(PathSearch *search, guint index, guint place)
+{
+    enqueue_edge(search, index, place + 1);
+    const Path caller = *path_at(search, index);
+    const GArray *edges = edges_by_bound(search->bounds, caller.vertex, caller.focused);
+    const uint32_t edge = g_array_index(edges, uint32_t, place);
     const uint32_t callee = search->calls->edges[edge].to;
-    add_step(search,
-             (Step){task->step, callee, edge, tree_from(search, callee), 0,
-                    caller.weight * search->flow->share[edge], .focused = caller.focused},
-             task->priority);
+    add_path(search, (Path){.step = PATH_FOLLOWS_EDGE,
+                            .parent = index,
+                            .edge = edge,
+                            .vertex = callee,
+                            .cycle = enter_cycle(search, callee),
+                            .member = TREE_ROOT,
+                            .weight = caller.weight * search->flow->share[edge],
+                            .focused = caller.focused});
 }
 
-static void expand(PathSearch *search, const Task *task)
+static void go_on_within_cycle(PathSearch *search, guint index)
 {
-    const Step step = *step_at(search, task->step);
-    offer_callee(search, task->step, 0, task->priority);
-    if (step.tree != NONE) {
-        const Member *members = members_of(search, step.tree);
-        for (uint32_t child = members[step.member].first_child; child != NONE;
-             child = members[child].next_sibling) {
-            add_step(search,
-                     (Step){task->step, members[child].vertex, NONE, step.tree, child, step.weight,
-                            .focused = step.focused},
-                     task->priority);
-        }
-    }
-    const double score = search->slot == SLOT_SELF ? search->flow->self[step.vertex]
-                                                   : unit_total(&step, search->flow, search->subtotals);
-    if (step.focused && search->kept[step.vertex]) {
-        enqueue(search, (Task){.priority = step.weight * score, .action = CHOOSE, .step = task->step},
-                task->priority);
+    const Path caller = *path_at(search, index);
+    const CycleTree *tree = caller.cycle->tree;
+    TreeNode child = tree_links(tree->shape, caller.member)->first_child;
+    while (child != NO_NODE) {
+        add_path(search, (Path){.step = PATH_STAYS_IN_CYCLE,
+                                .parent = index,
+                                .vertex = cycle_tree_vertex(tree, child),
+                                .cycle = caller.cycle,
+                                .member = child,
+                                .weight = caller.weight,
+                                .focused = caller.focused});
+        child = tree_links(tree->shape, child)->next_sibling;
     }
 }
 
-static int compare_roots(gconstpointer left, gconstpointer right, gpointer search)
+static double score_of(const PathSearch *search, const Path *path)
 {
-    return compare_vertices(search, *(const uint32_t *)right, *(const uint32_t *)left);
+    if (search->slot == SLOT_SELF)
+        return path->weight * search->flow->self[path->vertex];
+    if (path->cycle)
+        return path->weight * path->cycle->totals[path->member];
+    return path->weight * search->flow->total[path->vertex];
 }
 
-/* A cycle that nothing calls was entered from uncounted code; its least-called member is the likeliest door.
- */
+static void expand(PathSearch *search, guint index)
+{
+    const Path path = *path_at(search, index); /* a copy, since the array grows */
+    enqueue_edge(search, index, 0);
+    if (path.cycle)
+        go_on_within_cycle(search, index);
+    if (path.focused && path_bounds_keeps(search->bounds, path.vertex))
+        enqueue(search, (Task){.type = TASK_CHOOSE, .path = index, .priority = score_of(search, &path)});
+}
+
+/* A cycle that nothing calls was entered from uncounted code, most likely at its least-called member. */
+static uint32_t likeliest_entry(const PathSearch *search, const uint32_t *members, uint32_t count)
+{
+    const double *inner_calls = search->flow->inner_calls;
+    uint32_t best = members[0];
+    for (uint32_t i = 1; i < count; i++) {
+        int order = COMPARE(inner_calls[members[i]], inner_calls[best]);
+        if (order == 0)
+            order = call_graph_compare_vertices(search->calls, members[i], best);
+        if (order < 0)
+            best = members[i];
+    }
+    return best;
+}
+
+static int compare_names_falling(gconstpointer left, gconstpointer right, gpointer calls)
+{
+    return call_graph_compare_vertices(calls, *(const uint32_t *)right, *(const uint32_t *)left);
+}
+
 static void add_roots(PathSearch *search)
 {
-    const Graph *graph = search->graph;
-    const Flow *flow = search->flow;
+    const Graph *graph = search->calls->graph;
     g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t first = 0, size; first < graph->vertices; first += size) {
-        uint32_t root = graph->by_component[first];
-        size = graph->component_size[graph->component[root]];
-        for (uint32_t i = first + 1; i < first + size; i++) {
-            const uint32_t other = graph->by_component[i];
-            const int order = COMPARE(flow->inner_calls[other], flow->inner_calls[root]);
-            root = (order ? order : compare_vertices(search, other, root)) < 0 ? other : root;
-        }
-        if (flow->ran[root] && !flow->entered[graph->component[root]])
+    const uint32_t *members = graph->by_component;
+    for (uint32_t component = 0; component < graph->components; component++) {
+        const uint32_t root = likeliest_entry(search, members, graph->component_size[component]);
+        if (search->flow->ran[root] && !search->flow->entered[component])
             g_array_append_val(roots, root);
+        members += graph->component_size[component];
     }
-    g_array_sort_with_data(roots, compare_roots, search);
+    /* The queue turns ties round, so that they come out by rising name. */
+    g_array_sort_with_data(roots, compare_names_falling, (gpointer)search->calls);
     for (guint i = 0; i < roots->len; i++) {
         const uint32_t root = g_array_index(roots, uint32_t, i);
-        add_step(search,
-                 (Step){NONE, root, NONE, tree_from(search, root), 0, 1,
-                        .focused = !search->view->selection->focus},
-                 INFINITY);
+        add_path(search, (Path){.step = PATH_IS_ROOT,
+                                .vertex = root,
+                                .cycle = enter_cycle(search, root),
+                                .member = TREE_ROOT,
+                                .weight = 1,
+                                .focused = !search->view->selection->focus});
     }
 }
 
-static void run_search(PathSearch *search, size_t wanted)
+static void choose_paths(PathSearch *search, size_t wanted)
 {
-    add_roots(search);
-    for (size_t chosen = 0; !g_sequence_is_empty(search->queue);) {
-        const Task task = *(const Task *)g_sequence_get(g_sequence_get_begin_iter(search->queue));
-        g_sequence_remove(g_sequence_get_begin_iter(search->queue));
-        if (task.action == EXPAND) {
-            expand(search, &task);
-        } else if (task.action == NEXT_CALLEE) {
-            take_callee(search, &task);
-        } else if (chosen++ < wanted) {
-            step_at(search, task.step)->chosen = true;
-        } else {
-            search->stopped_early = true;
-            return;
+    size_t chosen = 0;
+    while (!g_sequence_is_empty(search->queue)) {
+        const Task task = dequeue(search);
+        switch (task.type) {
+        case TASK_EXPAND:
+            expand(search, task.path);
+            break;
+        case TASK_FOLLOW_EDGE:
+            follow_edge(search, task.path, task.edge_place);
+            break;
+        case TASK_CHOOSE:
+            if (chosen == wanted) {
+                search->stopped_early = true;
+                return;
+            }
+            path_at(search, task.path)->chosen = true;
+            chosen++;
+            break;
         }
     }
 }
 
-/* Steps come after their parents. Those that neither were chosen nor lead to one keep no item. */
-static void add_items(PathSearch *search)
+static void mark_needed_paths(const PathSearch *search)
 {
-    for (guint i = search->steps->len; i-- > 0;) {
-        Step *step = step_at(search, i);
-        step->item |= step->chosen;
-        if (step->item && step->parent != NONE)
-            step_at(search, step->parent)->item = 1;
+    for (guint i = search->paths->len; i-- > 0;) {
+        Path *path = path_at(search, i);
+        if (path->chosen)
+            path->needed = true;
+        if (path->needed && path->step != PATH_IS_ROOT)
+            path_at(search, path->parent)->needed = true;
     }
+}
+
+static void add_to_catalog(const PathSearch *search)
+{
     Catalog *catalog = search->view->catalog;
-    for (guint i = 0; i < search->steps->len; i++) {
-        Step *step = step_at(search, i);
-        if (!step->item)
+    for (guint i = 0; i < search->paths->len; i++) {
+        Path *path = path_at(search, i);
+        if (!path->needed)
             continue;
-        const Id parent = step->parent == NONE ? NO_ID : step_at(search, step->parent)->item;
-        step->item =
-            catalog_add_item(catalog, KIND_PATH, (ItemKey){.parent = parent, .routine = step->vertex});
-        if (search->flow->inner_calls[step->vertex] > 0)
-            catalog_item(catalog, KIND_PATH, step->item)->flags |= ITEM_RECURSIVE;
+        const Id parent = path->step == PATH_IS_ROOT ? NO_ID : path_at(search, path->parent)->item;
+        path->item =
+            catalog_add_item(catalog, KIND_PATH, (ItemKey){.parent = parent, .routine = path->vertex});
+        if (search->flow->inner_calls[path->vertex] > 0)
+            catalog_item(catalog, KIND_PATH, path->item)->flags |= ITEM_RECURSIVE;
     }
 }
 
 PathSearch *path_search_create(View *view, const CallGraph *calls, const Flow *flow, Slot slot, size_t wanted)
 {
-    const uint32_t vertices = calls->vertices;
     PathSearch *search = g_new(PathSearch, 1);
     *search = (PathSearch){.view = view,
                            .calls = calls,
-                           .graph = calls->graph,
                            .flow = flow,
                            .slot = slot,
-                           .kept = g_new0(bool, vertices),
-                           .in_focus = g_new0(bool, vertices),
-                           .promise = {g_new0(double, vertices), g_new0(double, vertices)},
-                           .callees = {g_new0(GArray *, vertices), g_new0(GArray *, vertices)},
-                           .trees = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-                           .subtotals = g_ptr_array_new_with_free_func(g_free),
-                           .tree_of = g_new0(uint32_t, vertices),
-                           .steps = g_array_new(FALSE, FALSE, sizeof(Step)),
-                           .queue = g_sequence_new(g_free)};
-    for (Id vertex = 1; vertex < vertices; vertex++) {
-        const Routine *routine = catalog_routine(view->catalog, vertex);
-        search->kept[vertex] = flow->ran[vertex] && selection_keeps(view->selection, routine, NULL);
-        search->in_focus[vertex] = view->selection->focus && routine_matches(routine, view->selection->focus);
-    }
-    work_out_promises(search);
-    run_search(search, wanted);
-    add_items(search);
+                           .bounds = path_bounds_create(view->selection, calls, flow, slot),
+                           .cycles = g_ptr_array_new_with_free_func(entered_cycle_destroy),
+                           .cycle_from = g_new0(EnteredCycle *, calls->vertices),
+                           .paths = g_array_new(FALSE, FALSE, sizeof(Path)),
+                           .queue = g_sequence_new(g_free),
+                           .current_priority = INFINITY};
+    add_roots(search);
+    choose_paths(search, wanted);
+    mark_needed_paths(search);
+    add_to_catalog(search);
     return search;
 }
 
@@ -402,18 +324,10 @@ void path_search_destroy(PathSearch *search)
 {
     if (!search)
         return;
-    for (int focused = 0; focused < 2; focused++) {
-        for (uint32_t vertex = 0; vertex < search->calls->vertices; vertex++)
-            g_clear_pointer(&search->callees[focused][vertex], g_array_unref);
-        g_free(search->callees[focused]);
-        g_free(search->promise[focused]);
-    }
-    g_free(search->kept);
-    g_free(search->in_focus);
-    g_ptr_array_unref(search->trees);
-    g_ptr_array_unref(search->subtotals);
-    g_free(search->tree_of);
-    g_array_unref(search->steps);
+    path_bounds_destroy(search->bounds);
+    g_ptr_array_unref(search->cycles);
+    g_free(search->cycle_from);
+    g_array_unref(search->paths);
     g_sequence_free(search->queue);
     g_free(search);
 }
@@ -423,27 +337,48 @@ bool path_search_stopped_early(const PathSearch *search)
     return search->stopped_early;
 }
 
-void path_search_rows(const PathSearch *search, const Flow *flow, bool ancestors, Rows *rows)
+/* ---- The paths' figures ---- */
+
+/* For each of the search's cycles, its cycle_tree_totals. */
+static GPtrArray *totals_of_cycles(const PathSearch *search, const Flow *flow)
 {
-    g_autoptr(GPtrArray) subtotals = g_ptr_array_new_with_free_func(g_free);
-    for (guint tree = 0; tree < search->trees->len; tree++)
-        g_ptr_array_add(subtotals, add_up_tree(search->trees->pdata[tree], flow));
-    g_autofree double *weights = g_new0(double, search->steps->len + 1);
+    GPtrArray *totals = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < search->cycles->len; i++) {
+        const EnteredCycle *cycle = search->cycles->pdata[i];
+        g_ptr_array_add(totals, cycle_tree_totals(cycle->tree, flow));
+    }
+    return totals;
+}
+
+void path_search_rows(const PathSearch *search, const Flow *flow, Rows *rows)
+{
+    g_autoptr(GPtrArray) cycle_totals = totals_of_cycles(search, flow);
+    g_autofree double *weights = g_new0(double, search->paths->len + 1); /* under this flow */
     rows->count = 0;
-    for (guint i = 0; i < search->steps->len; i++) {
-        const Step *step = step_at(search, i);
-        if (!step->item)
+    for (guint i = 0; i < search->paths->len; i++) {
+        const Path *path = path_at(search, i);
+        if (!path->needed)
             continue;
-        const double above = step->parent == NONE ? 1 : weights[step->parent];
-        weights[i] = step->edge == NONE ? above : above * flow->share[step->edge];
-        const double calls = weights[i] * flow->inner_calls[step->vertex] +
-                             (step->edge == NONE ? 0 : above * flow->calls[step->edge]);
-        if (!(step->chosen || ancestors) || !flow->ran[step->vertex] || (weights[i] == 0 && calls == 0))
+        double weight = path->step == PATH_IS_ROOT ? 1 : weights[path->parent];
+        double calls = 0;
+        if (path->step == PATH_FOLLOWS_EDGE) {
+            calls = weight * flow->calls[path->edge];
+            weight *= flow->share[path->edge];
+        }
+        calls += weight * flow->inner_calls[path->vertex];
+        weights[i] = weight;
+        if (!path->chosen || !flow->ran[path->vertex] || (weight == 0 && calls == 0))
             continue;
-        Figure *figures = rows_add(rows, step->item, 0);
-        figures[SLOT_SELF] = figure_round(weights[i] * flow->self[step->vertex]);
-        figures[SLOT_TOTAL] = figure_round(weights[i] * unit_total(step, flow, subtotals));
-        if (step->parent != NONE)
+
+        double total = flow->total[path->vertex];
+        if (path->cycle) {
+            const double *member_totals = cycle_totals->pdata[path->cycle->index];
+            total = member_totals[path->member];
+        }
+        Figure *figures = rows_add(rows, path->item, 0);
+        figures[SLOT_SELF] = figure_round(weight * flow->self[path->vertex]);
+        figures[SLOT_TOTAL] = figure_round(weight * total);
+        if (path->step != PATH_IS_ROOT)
             figures[SLOT_CALLS] = figure_round(calls);
     }
 }

@@ -15,6 +15,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PathSearch, path_search_destroy)
 /* Whether more paths exist than were wanted. */
 bool path_search_stopped_early(const PathSearch *search);
 
-/* Replaces the contents of `rows` with the figures that a flow gives the paths found. With `ancestors`, the
- * paths that only lead to them get rows too. */
-void path_search_rows(const PathSearch *search, const Flow *flow, bool ancestors, Rows *rows);
+/* Replaces the contents of `rows` with the figures that a flow gives the paths found. */
+void path_search_rows(const PathSearch *search, const Flow *flow, Rows *rows);

@@ -2,6 +2,7 @@
 
 #include "lib/select/focus.h"
 #include "lib/select/path_search.h"
+#include "lib/select/sort_order.h"
 #include "lib/util/limits.h"
 
 #include <math.h>
@@ -9,6 +10,7 @@
 void paths_clear(Paths *paths)
 {
     g_clear_pointer(&paths->ranking, ranking_destroy);
+    g_clear_pointer(&paths->pooled, summary_destroy);
 }
 
 bool paths_available(const Dataset *dataset)
@@ -21,57 +23,69 @@ typedef struct {
     const PathSearch *search;
 } Estimate;
 
+/* A RowReader: one peer's figures on the paths that were chosen for all. */
 static bool estimate_for_peer(View *view, int32_t rank, Rows *rows, void *context, GError **error)
 {
     const Estimate *estimate = context;
     g_autoptr(Flow) flow = flow_of_peer(view, estimate->calls, rank, error);
-    if (flow)
-        path_search_rows(estimate->search, flow, false, rows);
-    return flow != NULL;
+    if (!flow)
+        return false;
+    path_search_rows(estimate->search, flow, rows);
+    return true;
 }
 
-static size_t paths_wanted(const View *view, bool uncut)
+static size_t paths_wanted(const Selection *selection, bool uncut)
 {
-    const Selection *selection = view->selection;
-    const bool by_time =
-        !selection->sort || strcmp(selection->sort, "self") == 0 || strcmp(selection->sort, "total") == 0;
-    const bool first_few = !uncut && by_time && selection->items.rule == ITEMS_FIRST;
-    return first_few ? (size_t)fmin(selection->items.amount, LIMIT_ESTIMATED_PATHS) : LIMIT_ESTIMATED_PATHS;
+    const char *sort = selection->sort;
+    const bool by_time = !sort || strcmp(sort, "self") == 0 || strcmp(sort, "total") == 0;
+    if (uncut || !by_time || selection->items.rule != ITEMS_FIRST)
+        return LIMIT_ESTIMATED_PATHS;
+    return (size_t)fmin(selection->items.amount, LIMIT_ESTIMATED_PATHS);
+}
+
+static Figure time_on_other_paths(const CallGraph *calls, const Flow *flow, const Rows *found)
+{
+    double time = 0;
+    for (uint32_t vertex = 0; vertex < calls->vertices; vertex++)
+        time += flow->self[vertex];
+    for (size_t i = 0; i < found->count; i++)
+        time -= (double)found->rows[i].figures[SLOT_SELF];
+    return figure_round(fmax(0, time));
 }
 
 static bool rank_estimates(View *view, RankingSpec spec, Paths *paths, GError **error)
 {
     g_autoptr(CallGraph) calls = call_graph_create(view, error);
-    g_autoptr(Flow) flow = calls ? flow_of_selected_peers(view, calls, error) : NULL;
-    if (!flow || !dataset_summary(view->dataset, KIND_PATH, error))
+    if (!calls)
+        return false;
+    g_autoptr(Flow) flow = flow_of_selected_peers(view, calls, error);
+    if (!flow)
+        return false;
+    /* The search adds paths to the catalog, which a later load of the kind would undo. */
+    if (!dataset_summary(view->dataset, KIND_PATH, error))
         return false;
     const Slot slot = sort_slot(view, KIND_PATH, SLOT_TOTAL) == SLOT_SELF ? SLOT_SELF : SLOT_TOTAL;
-    g_autoptr(PathSearch) search =
-        path_search_create(view, calls, flow, slot, paths_wanted(view, spec.uncut));
+    const size_t wanted = paths_wanted(view->selection, spec.uncut);
+    g_autoptr(PathSearch) search = path_search_create(view, calls, flow, slot, wanted);
 
-    g_auto(Rows) rows = {0};
-    g_autoptr(Summary) pooled = summary_create(KIND_PATH);
-    path_search_rows(search, flow, false, &rows);
-    if (!summary_add_peer(pooled, 0, &rows, error))
-        return false;
-    Estimate estimate = {calls, search};
-    spec.source = estimate_for_peer;
-    spec.context = &estimate;
-    spec.pooled = view->run->flags & RUN_SUMMARY_ONLY ? pooled : NULL;
-    spec.unfiltered = true;
-    paths->ranking = ranking_create(view, &spec, error);
-    if (!paths->ranking)
-        return false;
-    g_ptr_array_add(paths->ranking->summaries, g_steal_pointer(&pooled));
-
-    double unplaced = 0;
-    for (uint32_t vertex = 0; vertex < calls->vertices; vertex++)
-        unplaced += flow->self[vertex];
-    for (size_t i = 0; i < rows.count; i++)
-        unplaced -= (double)rows.rows[i].figures[SLOT_SELF];
+    g_auto(Rows) found = {0};
+    path_search_rows(search, flow, &found);
     paths->capped = path_search_stopped_early(search);
-    paths->unplaced = paths->capped ? figure_round(fmax(0, unplaced)) : 0;
-    return true;
+    if (paths->capped)
+        paths->unplaced = time_on_other_paths(calls, flow, &found);
+    if (view->run->flags & RUN_SUMMARY_ONLY) {
+        paths->pooled = summary_create(KIND_PATH);
+        if (!summary_add_peer(paths->pooled, 0, &found, error))
+            return false;
+    }
+
+    Estimate estimate = {.calls = calls, .search = search};
+    spec.reader = estimate_for_peer;
+    spec.context = &estimate;
+    spec.pooled = paths->pooled;
+    spec.unfiltered = true; /* the search has applied the filters */
+    paths->ranking = ranking_create(view, &spec, error);
+    return paths->ranking != NULL;
 }
 
 bool paths_rank(View *view, bool uncut, Paths *paths, GError **error)
@@ -93,7 +107,9 @@ Ranking *rank_in_focus(View *view, RankingSpec spec, GError **error)
     if (!view->selection->focus)
         return ranking_create(view, &spec, error);
     g_autoptr(Focus) focus = focus_create(view, spec.kind, error);
-    spec.source = focus_rows;
+    if (!focus)
+        return NULL;
+    spec.reader = focus_rows;
     spec.context = focus;
-    return focus ? ranking_create(view, &spec, error) : NULL;
+    return ranking_create(view, &spec, error);
 }

@@ -19,9 +19,9 @@ Pattern *pattern_create(const char *expression, GError **error)
 {
     /* Names need not be valid UTF-8; an expression that is not is matched byte by byte. */
     const bool unicode = g_utf8_validate(expression, -1, NULL);
+    uint32_t options = unicode ? PCRE2_UTF | PCRE2_MATCH_INVALID_UTF : PCRE2_NEVER_UTF;
     /* \C could stop inside a character, after which PCRE2's behaviour is undefined. */
-    const uint32_t options =
-        PCRE2_NEVER_BACKSLASH_C | (unicode ? PCRE2_UTF | PCRE2_MATCH_INVALID_UTF : PCRE2_NEVER_UTF);
+    options |= PCRE2_NEVER_BACKSLASH_C;
     int problem = 0;
     PCRE2_SIZE offset = 0;
     pcre2_code *code =
@@ -29,14 +29,16 @@ Pattern *pattern_create(const char *expression, GError **error)
     if (!code) {
         PCRE2_UCHAR cause[MESSAGE_BYTES];
         pcre2_get_error_message(problem, cause, sizeof cause);
+        const size_t character = unicode ? (size_t)g_utf8_strlen(expression, (gssize)offset) : offset;
         g_set_error(error, PROFKIT_ERROR, ERROR_USAGE, "the pattern '%s' is wrong at character %zu: %s",
-                    expression, unicode ? (size_t)g_utf8_strlen(expression, (gssize)offset) : offset,
-                    (const char *)cause);
+                    expression, character, (const char *)cause);
         return NULL;
     }
     Pattern *pattern = g_new(Pattern, 1);
-    *pattern = (Pattern){g_strdup(expression), code, pcre2_match_data_create(1, NULL),
-                         pcre2_match_context_create(NULL), 0};
+    *pattern = (Pattern){.expression = g_strdup(expression),
+                         .code = code,
+                         .match = pcre2_match_data_create(1, NULL),
+                         .limits = pcre2_match_context_create(NULL)};
     pcre2_set_match_limit(pattern->limits, LIMIT_PATTERN_STEPS);
     pcre2_set_heap_limit(pattern->limits, HEAP_KIBIBYTES);
     return pattern;
@@ -59,7 +61,8 @@ bool pattern_matches(Pattern *pattern, const char *text)
         return false;
     const int result = pcre2_match(pattern->code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0,
                                    pattern->match, pattern->limits);
-    pattern->failure = result < 0 && result != PCRE2_ERROR_NOMATCH ? result : 0;
+    if (result < 0 && result != PCRE2_ERROR_NOMATCH)
+        pattern->failure = result;
     return result >= 0; /* 0 only says that the groups were not recorded */
 }
 

@@ -1,15 +1,4 @@
-/* The columns that every ranking's table shares: its peer and thread, and its spread over peers. */
-#include "lib/select/ranking.h"
-
-static bool is_per_peer(const Ranking *ranking)
-{
-    return ranking->per_peer;
-}
-
-static bool is_split(const Ranking *ranking)
-{
-    return ranking->view->selection->threads == THREAD_VIEW_SPLIT;
-}
+#include "lib/select/ranked_table.h"
 
 /* One selected peer of many keeps the columns in CSV and JSON, so that their shape follows the run. */
 static bool has_spread_columns(const Ranking *ranking)
@@ -19,149 +8,297 @@ static bool has_spread_columns(const Ranking *ranking)
 
 bool ranking_has_spread(const Ranking *ranking)
 {
-    return is_per_peer(ranking) ? has_spread_columns(ranking) : ranking->view->peers > 1;
+    return ranking->per_peer ? has_spread_columns(ranking) : ranking->view->peers > 1;
 }
 
-Table *ranking_start_table(const Ranking *ranking, const char *key, const char *title)
+Visibility shown_if_room(const Ranking *ranking)
 {
-    Table *table = table_create(key, title);
-    g_ptr_array_add(ranking->view->document->tables, table);
-    if (is_per_peer(ranking))
-        table_add_column(table, "peer", "peer", COLUMN_ID, SHOW_ALWAYS);
-    if (is_split(ranking))
-        table_add_column(table, "thread", "thread", COLUMN_ID, SHOW_ALWAYS);
+    return ranking_has_spread(ranking) ? SHOW_LONG : SHOW_ALWAYS;
+}
+
+/* ---- Rows ---- */
+
+/* 100 x (value - mean) / mean, where the mean is sum / peers. */
+static Cell skew_cell(Figure value, Figure sum, uint32_t peers)
+{
+    const WideFigure scaled = (WideFigure)value * peers;
+    const WideFigure whole = (WideFigure)figure_or_zero(sum);
+    if (scaled == whole)
+        return real_cell(0);
+    const double difference = scaled > whole ? (double)(scaled - whole) : -(double)(whole - scaled);
+    return real_cell(100 * difference / (double)whole);
+}
+
+void ranked_row_fill_spread(RankedRow *row, Cell cell)
+{
+    for (SpreadColumn column = 0; column < SPREAD_COLUMN_COUNT; column++)
+        row->spread[column] = cell;
+}
+
+void ranked_row_set_spread(RankedRow *row, Slot slot)
+{
+    const RankingEntry *entry = row->entry;
+    Cell *cells = row->spread;
+    ranked_row_fill_spread(row, UNKNOWN_CELL);
+    const Tally *tally = summary_tally(entry->over_peers, entry->item);
+    if (!tally)
+        return;
+    cells[SPREAD_CALLS_SUM] = figure_cell(tally->sums[SLOT_CALLS], 1);
+
+    /* An estimate from pooled figures knows nothing of single peers. */
+    const uint32_t peers = summary_peers(entry->over_peers);
+    if (peers <= 1 && ranking_has_spread(row->ranking))
+        return;
+    cells[SPREAD_PEERS] = integer_cell(tally->peers);
+    const Figure sum = tally->sums[slot];
+    if (!figure_known(sum))
+        return;
+
+    /* A skew is from the row's own figure: one peer's, or the mean. */
+    const Figure own_sum = row->ranking->per_peer ? entry->figures[slot] : sum;
+    const uint32_t own_peers = row->ranking->per_peer ? 1 : peers;
+    const Spread spread = summary_spread(entry->over_peers, entry->item, slot);
+    cells[SPREAD_MIN] = integer_cell(spread.min);
+    cells[SPREAD_MIN_SKEW] = skew_cell(spread.min, own_sum, own_peers);
+    cells[SPREAD_MIN_PEER] = integer_cell(spread.min_peer);
+    cells[SPREAD_MAX] = integer_cell(spread.max);
+    cells[SPREAD_MAX_SKEW] = skew_cell(spread.max, own_sum, own_peers);
+    cells[SPREAD_MAX_PEER] = integer_cell(spread.max_peer);
+    cells[SPREAD_DEVIATION] = real_cell(spread_deviation(&spread, sum, peers));
+    cells[SPREAD_MAX_OVER_MEAN] = ratio_cell(spread.max, sum, peers);
+}
+
+static bool starts_next_peer(const Ranking *ranking, guint index)
+{
+    if (index == 0 || ranking->view->selection->statistic != STATISTIC_PER_PEER)
+        return false;
+    return ranking_entry(ranking, index)->peer != ranking_entry(ranking, index - 1)->peer;
+}
+
+RankedRow ranked_row(const Ranking *ranking, guint index)
+{
+    const RankingEntry *entry = ranking_entry(ranking, index);
+    const Item *item = entry_item(ranking, entry);
+    RankedRow row = {.ranking = ranking,
+                     .entry = entry,
+                     .item = item,
+                     .routine = catalog_routine(ranking->catalog, item->key.routine),
+                     .style = starts_next_peer(ranking, index) ? ROW_GAP_ABOVE : ROW_PLAIN};
+    if (has_spread_columns(ranking))
+        ranked_row_set_spread(&row, ranking->slot);
+    return row;
+}
+
+/* ---- The table ---- */
+
+static Cell print_peer(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return integer_cell(row->entry->peer);
+}
+
+static Cell print_thread(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return integer_cell(row->entry->thread);
+}
+
+static Cell print_spread(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return row->spread[source->argument];
+}
+
+Table *ranked_table_create(const Ranking *ranking, const char *key, const char *title)
+{
+    const bool threads_apart = ranking->view->selection->threads == THREAD_VIEW_SPLIT;
+    const Column columns[] = {
+        {"peer", "peer", COLUMN_ID, ranking->per_peer ? SHOW_ALWAYS : SHOW_NEVER, print_peer},
+        {"thread", "thread", COLUMN_ID, threads_apart ? SHOW_ALWAYS : SHOW_NEVER, print_thread},
+    };
+    Table *table = document_add_table(ranking->view->document, key, title);
+    table_add_columns(table, columns, G_N_ELEMENTS(columns));
     return table;
 }
 
-void ranking_start_row(const Ranking *ranking, Table *table, guint index, unsigned style)
-{
-    const RankingEntry *entry = ranking_entry(ranking, index);
-    if (index > 0 && ranking->view->selection->statistic == STATISTIC_PER_PEER &&
-        entry->peer != ranking_entry(ranking, index - 1)->peer)
-        style |= ROW_GAP_ABOVE;
-    table_start_row(table, style);
-    if (is_per_peer(ranking))
-        table_put(table, integer_cell(entry->peer));
-    if (is_split(ranking))
-        table_put(table, integer_cell(entry->thread));
-}
-
-void ranking_add_spread_columns(const Ranking *ranking, Table *table)
+void ranked_table_add_spread_of(Table *table, const Ranking *ranking, Slot slot)
 {
     if (!has_spread_columns(ranking))
         return;
     const KindInfo *info = kind_info(ranking->kind);
-    const ColumnType type = info->is_time[ranking->slot] ? COLUMN_TIME : COLUMN_COUNT;
+    const char *calls_name = info->slot_names[SLOT_CALLS];
+    if (calls_name) {
+        const char *key = table_keep(table, "%s_sum", calls_name);
+        const Column sum = {key, "", COLUMN_COUNT, SHOW_DATA, print_spread, .argument = SPREAD_CALLS_SUM};
+        table_add_columns(table, &sum, 1);
+    }
+
+    const ColumnType type = info->is_time[slot] ? COLUMN_TIME : COLUMN_COUNT;
     const Visibility usual = ranking_has_spread(ranking) ? SHOW_ALWAYS : SHOW_DATA;
-    const Visibility more = ranking_has_spread(ranking) ? SHOW_LONG : SHOW_DATA;
-    const char *counted = info->slot_names[SLOT_CALLS], *figure = info->slot_names[ranking->slot];
+    const Visibility extra = ranking_has_spread(ranking) ? SHOW_LONG : SHOW_DATA;
+    const char *min_heading = table_keep(table, "min %s", info->slot_names[slot]);
+    const char *max_heading = table_keep(table, "max %s", info->slot_names[slot]);
     const Column columns[] = {
-        {table_keep(table, "%s_sum", counted ? counted : "calls"), "", COLUMN_COUNT,
-         counted ? SHOW_DATA : SHOW_NEVER},
-        {"min", table_keep(table, "min %s", figure), type, usual},
-        {"min_skew", "skew", COLUMN_CHANGE, usual},
-        {"min_peer", "at", COLUMN_ID, usual},
-        {"max", table_keep(table, "max %s", figure), type, usual},
-        {"max_skew", "skew", COLUMN_CHANGE, usual},
-        {"max_peer", "at", COLUMN_ID, usual},
-        {"stddev", "stddev", type, more},
-        {"max_over_mean", "max/mean", COLUMN_NUMBER, more},
-        {"peers", "peers", COLUMN_COUNT, more},
+        {"min", min_heading, type, usual, print_spread, .argument = SPREAD_MIN},
+        {"min_skew", "skew", COLUMN_CHANGE, usual, print_spread, .argument = SPREAD_MIN_SKEW},
+        {"min_peer", "at", COLUMN_ID, usual, print_spread, .argument = SPREAD_MIN_PEER},
+        {"max", max_heading, type, usual, print_spread, .argument = SPREAD_MAX},
+        {"max_skew", "skew", COLUMN_CHANGE, usual, print_spread, .argument = SPREAD_MAX_SKEW},
+        {"max_peer", "at", COLUMN_ID, usual, print_spread, .argument = SPREAD_MAX_PEER},
+        {"stddev", "stddev", type, extra, print_spread, .argument = SPREAD_DEVIATION},
+        {"max_over_mean", "max/mean", COLUMN_NUMBER, extra, print_spread, .argument = SPREAD_MAX_OVER_MEAN},
+        {"peers", "peers", COLUMN_COUNT, extra, print_spread, .argument = SPREAD_PEERS},
     };
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
 }
 
-/* 100 x (value - reference) / reference, where the reference is sum / peers. */
-static Cell skew_cell(Figure value, Figure sum, uint32_t peers)
+void ranked_table_add_spread(Table *table, const Ranking *ranking)
 {
-    const WideFigure scaled = (WideFigure)value * peers, whole = (WideFigure)figure_or_zero(sum);
-    if (scaled == whole)
-        return real_cell(0);
-    return real_cell(100 * (scaled > whole ? (double)(scaled - whole) : -(double)(whole - scaled)) /
-                     (double)whole);
+    ranked_table_add_spread_of(table, ranking, ranking->slot);
 }
 
-void ranking_put_spread(const Ranking *ranking, Table *table, const RankingEntry *entry)
+void ranked_table_add_rows(Table *table, const Ranking *ranking)
 {
-    if (!has_spread_columns(ranking))
-        return;
-    const Tally *tally = summary_tally(entry->over_peers, entry->item);
-    const uint32_t peers = summary_peers(entry->over_peers);
-    const Figure sum = tally ? tally->sums[ranking->slot] : FIGURE_UNKNOWN;
-    const Spread spread = summary_spread(entry->over_peers, entry->item, ranking->slot);
-    const Figure reference = is_per_peer(ranking) ? entry->figures[ranking->slot] : sum;
-    const uint32_t reference_peers = is_per_peer(ranking) ? 1 : peers;
-    const Cell cells[] = {
-        integer_cell(spread.min),
-        skew_cell(spread.min, reference, reference_peers),
-        integer_cell(spread.min_peer),
-        integer_cell(spread.max),
-        skew_cell(spread.max, reference, reference_peers),
-        integer_cell(spread.max_peer),
-        real_cell(spread_deviation(&spread, sum, peers)),
-        ratio_cell(spread.max, sum, peers),
-    };
-    /* An estimate from pooled figures knows nothing of single peers. */
-    const bool known = figure_known(sum) && (peers > 1 || !ranking_has_spread(ranking));
-    table_put(table, tally ? figure_cell(tally->sums[SLOT_CALLS], 1) : UNKNOWN_CELL);
-    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
-        table_put(table, known ? cells[i] : UNKNOWN_CELL);
-    table_put(table, tally && (peers > 1 || !ranking_has_spread(ranking)) ? integer_cell(tally->peers)
-                                                                          : UNKNOWN_CELL);
+    for (guint i = 0; i < ranking->entries->len; i++) {
+        const RankedRow row = ranked_row(ranking, i);
+        table_add_row(table, &row, row.style);
+    }
 }
 
-void ranking_finish_table(const Ranking *ranking, Table *table, const char *noun)
+void ranked_table_finish(Table *table, const Ranking *ranking, const char *noun)
 {
-    if (ranking->entries->len == 0 && !ranking->left_out)
-        table_remark(table, "No %s is selected.", noun);
-    if (!ranking->left_out)
+    if (ranking->left_out == 0) {
+        if (ranking->entries->len == 0)
+            table_remark(table, "No %s is selected.", noun);
         return;
-    g_autoptr(GString) words = g_string_new(NULL);
-    g_string_printf(words, "%zu more %s%s left out", ranking->left_out, noun,
-                    ranking->left_out == 1 ? " is" : "s are");
+    }
+    const char *share = "";
     if (figure_known(ranking->left_out_measure) && ranking->whole_base > 0) {
-        g_string_append_printf(words, ", with %.1f%% of the %s",
-                               100 * (double)ranking->left_out_measure / (double)ranking->whole_base,
-                               kind_info(ranking->kind)->is_time[ranking->measure]
-                                   ? "time"
-                                   : kind_info(ranking->kind)->slot_names[ranking->measure]);
+        const double percent = 100 * (double)ranking->left_out_measure / (double)ranking->whole_base;
+        const char *measure = kind_info(ranking->kind)->slot_names[ranking->measure];
+        share = table_keep(table, ", with %s of the %s", percent_words(percent, 1).text,
+                           ranking_measures_time(ranking) ? "time" : measure);
     }
-    table->left_out = g_strconcat(words->str, "; --item all shows every one.", NULL);
+    table->left_out = left_out_remark(ranking->left_out, noun, share);
 }
 
-GHashTable *ranking_namesakes(const Ranking *ranking)
+/* ---- Labels ---- */
+
+Namesakes *ranking_namesakes(const Ranking *ranking)
 {
-    g_autoptr(GHashTable) first_seen = g_hash_table_new(g_str_hash, g_str_equal);
-    GHashTable *shared = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < ranking->entries->len && ranking->view->selection->for_people; i++) {
+    Namesakes *namesakes = namesakes_create();
+    if (!ranking->view->selection->for_people)
+        return namesakes;
+    for (guint i = 0; i < ranking->entries->len; i++) {
         const Routine *routine = entry_routine(ranking, ranking_entry(ranking, i));
-        const Routine *other = g_hash_table_lookup(first_seen, routine->name);
-        if (!other) {
-            g_hash_table_insert(first_seen, (gpointer)routine->name, (gpointer)routine);
-        } else if (other != routine) {
-            g_hash_table_add(shared, (gpointer)routine->name);
-        }
+        namesakes_add(namesakes, routine->name, routine);
     }
-    return shared;
+    return namesakes;
 }
 
-const char *entry_label(const Ranking *ranking, Table *table, const RankingEntry *entry,
-                        GHashTable *namesakes)
+const char *ranked_row_label(const RankedRow *row, const Namesakes *namesakes, Table *table)
 {
-    const Routine *routine = entry_routine(ranking, entry);
+    const Routine *routine = row->routine;
     const char *label = routine->name;
-    if (routine->flags & ROUTINE_INLINED) {
-        return table_keep(table, "%s (%s)", label,
-                          g_hash_table_contains(namesakes, label) ? routine->scope : "inlined");
+    if (namesakes_share(namesakes, routine->name)) {
+        /* The scope of an inlined routine says that it is one. */
+        label = table_own(table, namesake_label(routine->name, routine));
+    } else if (routine->flags & ROUTINE_INLINED) {
+        label = table_keep(table, "%s (inlined)", label);
     }
-    if (g_hash_table_contains(namesakes, label)) {
-        label = table_keep(table, "%s (%s)", label,
-                           routine->scope  ? routine->scope
-                           : routine->file ? routine->file
-                                           : routine->symbol);
-    }
+    if (routine->flags & ROUTINE_INLINED)
+        return label;
     if (routine->flags & ROUTINE_OVERHEAD)
         label = table_keep(table, "%s (profiler overhead)", label);
-    return entry_item(ranking, entry)->flags & ITEM_APPROXIMATE ? table_keep(table, "%s (approximate)", label)
-                                                                : label;
+    if (row->item->flags & ITEM_APPROXIMATE)
+        label = table_keep(table, "%s (approximate)", label);
+    return label;
+}
+
+/* ---- Printers ---- */
+
+Cell print_percent(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return ratio_cell(row->entry->figures[row->ranking->measure], row->entry->base, 100);
+}
+
+Cell print_figure(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return entry_cell(row->entry, (Slot)source->argument);
+}
+
+Cell print_time_per_call(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return entry_time_per(row->entry, (Slot)source->argument, SLOT_CALLS);
+}
+
+Cell print_totals_estimated(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return flag_cell(view_estimates_totals(row->ranking->view));
+}
+
+Cell print_routine_name(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return row->routine ? text_cell(row->routine->name) : UNKNOWN_CELL;
+}
+
+Cell print_routine_symbol(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return row->routine ? text_cell(row->routine->symbol) : UNKNOWN_CELL;
+}
+
+Cell print_routine_file(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return row->routine ? text_cell(row->routine->file) : UNKNOWN_CELL;
+}
+
+Cell print_routine_line(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return row->routine ? line_cell(row->routine->line) : UNKNOWN_CELL;
+}
+
+Cell print_routine_place(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return row->routine ? table_place_cell(source->table, row->routine->file, row->routine->line)
+                        : UNKNOWN_CELL;
+}
+
+Cell print_event_type(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return row->routine ? text_cell(event_type_name(row->routine->type)) : UNKNOWN_CELL;
+}
+
+Cell print_item_file(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return text_cell(catalog_text(row->ranking->catalog, row->item->key.file));
+}
+
+Cell print_item_line(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return line_cell(row->item->key.line);
+}
+
+Cell print_item_place(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    const char *file = catalog_text(row->ranking->catalog, row->item->key.file);
+    return table_place_cell(source->table, file, row->item->key.line);
+}
+
+Cell print_item_label(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return text_cell(catalog_text(row->ranking->catalog, row->item->key.label));
 }

@@ -9,12 +9,17 @@ typedef enum { ITEMS_ALL, ITEMS_FIRST, ITEMS_PERCENT_OF_ROWS, ITEMS_PERCENT_OF_T
 
 typedef struct {
     ItemRule rule;
-    double amount;
+    double amount; /* a number of rows, or a percentage */
 } ItemLimit;
 
+#define ALL_ITEMS ((ItemLimit){.rule = ITEMS_ALL})
+
 typedef enum { STATISTIC_AVERAGE, STATISTIC_SUM, STATISTIC_PER_PEER } Statistic;
-typedef enum { THREAD_VIEW_SUM = 1, THREAD_VIEW_MAX, THREAD_VIEW_SPLIT } ThreadView; /* 0: the run's rule */
-typedef enum { TIME_BASE_ELAPSED = 1, TIME_BASE_PROFILED } TimeBase;                 /* 0: elapsed if known */
+
+/* By default threads fold by the run's own rule, and percentages are of the elapsed time where it was timed.
+ */
+typedef enum { THREAD_VIEW_DEFAULT, THREAD_VIEW_SUM, THREAD_VIEW_MAX, THREAD_VIEW_SPLIT } ThreadView;
+typedef enum { TIME_BASE_DEFAULT, TIME_BASE_ELAPSED, TIME_BASE_PROFILED } TimeBase;
 
 enum { DEFAULT_TRACE_DEPTH = 5 };
 
@@ -25,7 +30,7 @@ typedef struct {
     ThreadView threads;
     TimeBase time_base;
     const char *sort;   /* NULL for each analysis's default */
-    char *routine_list; /* ",a,b,", since a name may itself hold commas */
+    char *routine_list; /* see name_list.h */
     char **file_list;
     uint32_t hidden_events; /* a bit for each EventType */
     Pattern *match;
@@ -36,10 +41,11 @@ typedef struct {
     bool shows_blocks; /* that terminal has block characters */
     bool long_listing; /* people see the SHOW_LONG columns */
     bool file_path;
-    bool inlines;             /* inlined routines have rows of their own */
-    bool forward;             /* traces start with the outermost routine */
-    unsigned depth;           /* 0: DEFAULT_TRACE_DEPTH */
-    const char *trace_symbol; /* between the routines of a trace; NULL for the direction's own */
+    bool inlines;               /* inlined routines have rows of their own */
+    bool forward;               /* traces start with the outermost routine */
+    unsigned depth;             /* 0: DEFAULT_TRACE_DEPTH */
+    const char *forward_symbol; /* between the routines of a trace; NULL for the usual one */
+    const char *backward_symbol;
 } Selection;
 
 void selection_clear(Selection *selection);
@@ -64,7 +70,3 @@ bool routine_matches(const Routine *routine, Pattern *pattern);
 
 /* Fails if a pattern gave up; call it after filtering. */
 bool selection_check(const Selection *selection, GError **error);
-
-/* Sets hidden_events from a comma-separated list of event types and groups. */
-bool selection_set_events(Selection *selection, const char *list, GError **error);
-GPtrArray *selection_event_names(void); /* all that such a list may hold */

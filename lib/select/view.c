@@ -1,33 +1,52 @@
 #include "lib/select/view.h"
 
+#include "lib/document/estimate.h"
+#include "lib/select/row_source.h"
 #include "lib/util/plural.h"
 #include "lib/util/ranges.h"
 
-static bool count_selected(View *view, GError **error)
+static int64_t ranks_in(const GArray *ranges)
+{
+    int64_t count = 0;
+    for (guint i = 0; i < ranges->len; i++) {
+        const Range *range = &g_array_index(ranges, Range, i);
+        count += (int64_t)range->last - range->first + 1;
+    }
+    return count;
+}
+
+static bool select_peers(View *view, GError **error)
 {
     const GArray *peers = dataset_peers(view->dataset, error);
     if (!peers)
         return false;
     RangeList present = {0};
-    view->peers = 0;
+    view->selected_peers = g_array_new(FALSE, FALSE, sizeof(PeerInfo));
     for (guint i = 0; i < peers->len; i++) {
-        const int32_t rank = g_array_index(peers, PeerInfo, i).rank;
-        view->peers += view_selects(view, rank);
-        range_list_add(&present, rank, rank);
+        const PeerInfo *peer = &g_array_index(peers, PeerInfo, i);
+        range_list_add(&present, peer->rank, peer->rank);
+        if (view_selects(view, peer->rank))
+            g_array_append_vals(view->selected_peers, peer, 1);
     }
-    int64_t asked = 0;
-    for (guint i = 0; i < view->selection->peers->len; i++) {
-        const Range *range = &g_array_index(view->selection->peers, Range, i);
-        asked += (int64_t)range->last - range->first + 1;
-    }
+    view->peers = view->selected_peers->len;
+
     g_autofree char *listed = range_list_words(&present);
     if (view->peers == 0)
         return fail(error, ERROR_USAGE, "--peer-ids names no peer of this run, whose peers are %s", listed);
-    if (view->peers < asked) {
+    if (view->peers < ranks_in(view->selection->peers)) {
         document_warn(view->document, "--peer-ids selects %u peer%s; the run's peers are %s", view->peers,
                       plural(view->peers), listed);
     }
     return true;
+}
+
+static ThreadRule choose_thread_rule(const Run *run, ThreadView asked)
+{
+    if (asked == THREAD_VIEW_SUM)
+        return THREADS_SUM;
+    if (asked == THREAD_VIEW_MAX)
+        return THREADS_MAX;
+    return run_thread_rule(run);
 }
 
 View *view_create(Dataset *dataset, const Selection *selection, Document *document, GError **error)
@@ -44,34 +63,50 @@ View *view_create(Dataset *dataset, const Selection *selection, Document *docume
                    .run = dataset->run,
                    .catalog = dataset->catalog,
                    .peers = dataset->run->peers,
-                   .thread_rule = selection->threads == THREAD_VIEW_SUM   ? THREADS_SUM
-                                  : selection->threads == THREAD_VIEW_MAX ? THREADS_MAX
-                                                                          : run_thread_rule(dataset->run),
+                   .thread_rule = choose_thread_rule(dataset->run, selection->threads),
                    .excerpts = g_array_new(FALSE, FALSE, sizeof(Excerpt))};
-    g_array_set_clear_func(view->excerpts, (GDestroyNotify)excerpt_clear);
-    return !selection->peers || count_selected(view, error) ? g_steal_pointer(&view) : NULL;
+    if (selection->peers && !select_peers(view, error))
+        return NULL;
+    return g_steal_pointer(&view);
 }
 
 void view_destroy(View *view)
 {
     if (!view)
         return;
+    g_clear_pointer(&view->selected_peers, g_array_unref);
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         summary_destroy(view->summaries[kind]);
+    for (guint i = 0; i < view->excerpts->len; i++)
+        excerpt_clear(&g_array_index(view->excerpts, Excerpt, i));
     g_array_unref(view->excerpts);
     g_free(view);
 }
 
+void view_take_borrowed(View *view, View *other)
+{
+    g_array_append_vals(view->excerpts, other->excerpts->data, other->excerpts->len);
+    g_array_set_size(other->excerpts, 0);
+}
+
 bool view_require(const View *view, Kind kind, GError **error)
 {
-    return dataset_has(view->dataset, kind) ||
-           fail(error, ERROR_NO_DATA, "this run (%s) has no %s; they come from %s", view->run->format,
+    if (dataset_has(view->dataset, kind))
+        return true;
+    return fail(error, ERROR_NO_DATA, "this run (%s) has no %s; they come from %s", view->run->format,
                 kind_info(kind)->name, kind_info(kind)->provided_by);
 }
+
+/* ---- Peers ---- */
 
 bool view_selects(const View *view, int32_t rank)
 {
     return !view->selection->peers || ranges_contain(view->selection->peers, rank);
+}
+
+const GArray *view_peers(const View *view, GError **error)
+{
+    return view->selected_peers ? view->selected_peers : dataset_peers(view->dataset, error);
 }
 
 uint32_t view_divisor(const View *view)
@@ -79,59 +114,65 @@ uint32_t view_divisor(const View *view)
     return view->selection->statistic == STATISTIC_SUM ? 1 : view->peers;
 }
 
-static bool folds_as_stored(const View *view)
-{
-    return view->run->threads <= 1 || view->thread_rule == run_thread_rule(view->run);
-}
-
 bool view_is_plain(const View *view)
 {
-    return view->peers == view->run->peers && folds_as_stored(view);
+    const bool folds_as_stored = view->run->threads <= 1 || view->thread_rule == run_thread_rule(view->run);
+    return view->peers == view->run->peers && folds_as_stored;
 }
 
-bool view_rows(View *view, int32_t rank, Kind kind, Rows *rows, GError **error)
+/* ---- Estimates ---- */
+
+bool view_estimates_focus(const View *view)
 {
-    return dataset_rows(view->dataset, rank, kind, rows, error) &&
-           rows_fold_threads(rows, kind, view->thread_rule, error);
+    return view->selection->focus && !dataset_has(view->dataset, KIND_PATH);
 }
 
-Summary *view_summarise(View *view, Kind kind, RowSource source, void *context, bool all_peers,
-                        GError **error)
+bool view_estimates_totals(const View *view)
 {
-    const GArray *peers = dataset_peers(view->dataset, error);
-    if (!peers || !dataset_summary(view->dataset, kind, error))
-        return NULL;
-    g_autoptr(Summary) summary = summary_create(kind);
-    g_auto(Rows) rows = {0};
-    for (guint i = 0; i < peers->len; i++) {
-        const int32_t rank = g_array_index(peers, PeerInfo, i).rank;
-        if (!all_peers && !view_selects(view, rank))
-            continue;
-        const bool read = source ? source(view, rank, &rows, context, error)
-                                 : dataset_rows(view->dataset, rank, kind, &rows, error);
-        if (!read || !rows_fold_threads(&rows, kind, view->thread_rule, error) ||
-            !summary_add_peer(summary, rank, &rows, error))
-            return NULL;
-    }
-    summary_settle(summary);
-    return g_steal_pointer(&summary);
+    const bool has_totals =
+        dataset_knows(view->dataset, KIND_ROUTINE, SLOT_TOTAL) || dataset_has(view->dataset, KIND_ARC);
+    return (has_totals && view->run->flags & RUN_ESTIMATED_TOTALS) || view_estimates_focus(view);
 }
+
+const char *view_estimate_remark(const View *view)
+{
+    return view_estimates_focus(view) ? ESTIMATE_REMARK("Every figure is") : ESTIMATE_REMARK("Totals are");
+}
+
+const char *view_arc_estimate_remark(const View *view)
+{
+    if (view_estimates_focus(view))
+        return ESTIMATE_REMARK("Every figure is") CYCLE_REMARK;
+    return ESTIMATE_REMARK("Totals and the times of calls are") CYCLE_REMARK;
+}
+
+/* ---- Figures ---- */
 
 const Summary *view_summary(View *view, Kind kind, GError **error)
 {
     if (view_is_plain(view))
         return dataset_summary(view->dataset, kind, error);
-    if (!view->summaries[kind])
-        view->summaries[kind] = view_summarise(view, kind, NULL, NULL, false, error);
+    if (!view->summaries[kind]) {
+        const GArray *peers = view_peers(view, error);
+        if (!peers)
+            return NULL;
+        view->summaries[kind] = row_source_summarise(&(RowSource){.view = view, .kind = kind}, peers, error);
+    }
     return view->summaries[kind];
 }
 
-static Id statistic_item(const View *view, const char *statistic)
+bool view_rows(View *view, int32_t rank, Kind kind, Rows *rows, GError **error)
+{
+    return row_source_read_folded(&(RowSource){.view = view, .kind = kind}, rank, rows, error);
+}
+
+Id view_statistic_item(const View *view, const char *statistic)
 {
     const Id label = catalog_find_text(view->catalog, statistic);
     return label ? catalog_find_item(view->catalog, KIND_PROCESS, (ItemKey){.label = label}) : NO_ID;
 }
 
+/* A statistic is either a time or a count. */
 static Figure statistic_value(const Figure *figures)
 {
     return figure_known(figures[SLOT_SELF]) ? figures[SLOT_SELF] : figures[SLOT_CALLS];
@@ -139,24 +180,41 @@ static Figure statistic_value(const Figure *figures)
 
 bool view_statistic(View *view, const char *statistic, Figure *sum, GError **error)
 {
+    *sum = FIGURE_UNKNOWN;
     const Summary *summary = view_summary(view, KIND_PROCESS, error);
-    const Tally *tally = summary ? summary_tally(summary, statistic_item(view, statistic)) : NULL;
-    *sum = tally ? statistic_value(tally->sums) : FIGURE_UNKNOWN;
-    return summary != NULL;
+    if (!summary)
+        return false;
+    const Tally *tally = summary_tally(summary, view_statistic_item(view, statistic));
+    if (tally)
+        *sum = statistic_value(tally->sums);
+    return true;
+}
+
+Figure view_statistic_in_rows(const View *view, const Rows *rows, const char *statistic)
+{
+    const Id item = view_statistic_item(view, statistic);
+    for (size_t i = 0; i < rows->count; i++) {
+        if (rows->rows[i].item == item)
+            return statistic_value(rows->rows[i].figures);
+    }
+    return FIGURE_UNKNOWN;
 }
 
 bool view_peer_statistic(View *view, int32_t rank, const char *statistic, Figure *value, GError **error)
 {
     g_auto(Rows) rows = {0};
-    *value = FIGURE_UNKNOWN;
     if (!view_rows(view, rank, KIND_PROCESS, &rows, error))
         return false;
-    const Id item = statistic_item(view, statistic);
-    for (size_t i = 0; i < rows.count; i++) {
-        if (rows.rows[i].item == item)
-            *value = statistic_value(rows.rows[i].figures);
-    }
+    *value = view_statistic_in_rows(view, &rows, statistic);
     return true;
+}
+
+static bool wants_elapsed_time(const View *view)
+{
+    if (view->selection->time_base != TIME_BASE_DEFAULT)
+        return view->selection->time_base == TIME_BASE_ELAPSED;
+    /* Samples are CPU time, whose share of the elapsed time follows the machine's load and the threads. */
+    return view->run->method != METHOD_SAMPLING;
 }
 
 bool view_time_base(View *view, const char **statistic, GError **error)
@@ -164,7 +222,7 @@ bool view_time_base(View *view, const char **statistic, GError **error)
     const Summary *summary = view_summary(view, KIND_PROCESS, error);
     if (!summary)
         return false;
-    const Tally *elapsed = summary_tally(summary, statistic_item(view, STAT_ELAPSED));
+    const Tally *elapsed = summary_tally(summary, view_statistic_item(view, STAT_ELAPSED));
     const bool recorded = elapsed && elapsed->peers == view->peers && !(view->run->flags & RUN_NOT_TIME);
     if (!recorded && view->selection->time_base == TIME_BASE_ELAPSED) {
         return fail(
@@ -172,9 +230,6 @@ bool view_time_base(View *view, const char **statistic, GError **error)
             "this run (%s) does not record elapsed time; `profkit record` does. Use --time-base profiled",
             view->run->format);
     }
-    /* Samples are CPU time, whose share of the elapsed time follows the machine's load and the threads. */
-    const bool wanted = view->selection->time_base ? view->selection->time_base == TIME_BASE_ELAPSED
-                                                   : view->run->method != METHOD_SAMPLING;
-    *statistic = recorded && wanted ? STAT_ELAPSED : STAT_PROFILED;
+    *statistic = recorded && wants_elapsed_time(view) ? STAT_ELAPSED : STAT_PROFILED;
     return true;
 }

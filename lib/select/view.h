@@ -14,8 +14,11 @@ struct View {
     Catalog *catalog;
     uint32_t peers; /* how many are selected */
     ThreadRule thread_rule;
-    Summary *summaries[KIND_COUNT]; /* private: those worked out from the peers' rows */
-    GArray *excerpts;               /* private */
+
+    /* Private to lib/select. */
+    GArray *selected_peers;         /* PeerInfo; NULL if the selection names none */
+    Summary *summaries[KIND_COUNT]; /* those worked out from the peers' rows */
+    GArray *excerpts;               /* Excerpt: what its rankings have loaded */
 };
 
 /* Fails if the selection names no peer of the run. */
@@ -23,10 +26,18 @@ View *view_create(Dataset *dataset, const Selection *selection, Document *docume
 void view_destroy(View *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_destroy)
 
+/* Makes what tables have borrowed from `other` last as long as `view`. */
+void view_take_borrowed(View *view, View *other);
+
 /* Fails with ERROR_NO_DATA, saying what input would provide the kind, unless the run has it. */
 bool view_require(const View *view, Kind kind, GError **error);
 
+/* ---- Peers ---- */
+
 bool view_selects(const View *view, int32_t rank);
+
+/* The selected peers: PeerInfo by rising rank. */
+const GArray *view_peers(const View *view, GError **error);
 
 /* What a sum over the selected peers is divided by: their number, or 1 under --statistics sum. */
 uint32_t view_divisor(const View *view);
@@ -34,25 +45,36 @@ uint32_t view_divisor(const View *view);
 /* Whether the stored summaries are the view's own: all peers, and the run's thread rule. */
 bool view_is_plain(const View *view);
 
+/* ---- Estimates ---- */
+
+/* Whether --focus goes by shares of calls, for want of recorded paths. Every figure is then an estimate. */
+bool view_estimates_focus(const View *view);
+
+/* Whether routines' totals and the times of arcs come from shares of calls: the source's, or those of
+ * --focus. */
+bool view_estimates_totals(const View *view);
+
+/* If so, what to say of routines' figures; and of those together with arcs'. */
+const char *view_estimate_remark(const View *view);
+const char *view_arc_estimate_remark(const View *view);
+
+/* ---- Figures ---- */
+
 /* Over the selected peers, threads folded, unfiltered and unfocused. Owned by the view. */
 const Summary *view_summary(View *view, Kind kind, GError **error);
 
 /* One peer's rows with its threads folded. */
 bool view_rows(View *view, int32_t rank, Kind kind, Rows *rows, GError **error);
 
+/* The KIND_PROCESS item of a STAT_ label, or NO_ID. The view's summary of that kind must be loaded. */
+Id view_statistic_item(const View *view, const char *statistic);
+
 /* A STAT_ time or count summed over the selected peers; unknown if none has it. */
 bool view_statistic(View *view, const char *statistic, Figure *sum, GError **error);
 
-/* The same for one peer. */
+/* The same for one peer; and from its view_rows of KIND_PROCESS, where those are at hand. */
 bool view_peer_statistic(View *view, int32_t rank, const char *statistic, Figure *value, GError **error);
+Figure view_statistic_in_rows(const View *view, const Rows *rows, const char *statistic);
 
 /* Sets *statistic to STAT_ELAPSED or STAT_PROFILED: the base of percentages. */
 bool view_time_base(View *view, const char **statistic, GError **error);
-
-/* Gives an analysis one peer's rows in place of the stored ones, combined and by thread, for figures that are
- * worked out at report time. `rows` may hold earlier ones. */
-typedef bool (*RowSource)(View *view, int32_t rank, Rows *rows, void *context, GError **error);
-
-/* A new summary of a source's rows (NULL: the stored ones) over the selected peers, or over all. */
-Summary *view_summarise(View *view, Kind kind, RowSource source, void *context, bool all_peers,
-                        GError **error);

@@ -158,19 +158,6 @@ static bool prepare(Query *query, const char *sql, Statement *statement, GError 
     return true;
 }
 
-/* JSON keys must differ, so a repeated name gets a number. */
-static void add_columns(Table *table, sqlite3_stmt *handle)
-{
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
-    for (int i = 0; i < sqlite3_column_count(handle); i++) {
-        g_autofree char *name = g_utf8_make_valid(sqlite3_column_name(handle, i), -1);
-        const char *key = table_keep(table, "%s", name);
-        for (unsigned number = 2; !g_hash_table_add(taken, (gpointer)key); number++)
-            key = table_keep(table, "%s_%u", name, number);
-        table_add_column(table, key, key, COLUMN_ID, SHOW_ALWAYS);
-    }
-}
-
 /* Names repeat from row to row, so each is kept once. */
 typedef struct {
     GHashTable *texts;
@@ -189,8 +176,18 @@ static const char *keep_text(Table *table, KeptTexts *kept, const char *text)
     return copy;
 }
 
-static Cell cell_of(Table *table, KeptTexts *kept, sqlite3_stmt *handle, int column)
+/* The row that a statement has stepped to. */
+typedef struct {
+    sqlite3_stmt *handle;
+    KeptTexts *kept;
+} ResultRow;
+
+/* The column's argument is its place in the result. */
+static Cell print_result(const CellSource *source)
 {
+    const ResultRow *row = source->row;
+    sqlite3_stmt *handle = row->handle;
+    const int column = source->argument;
     const int type = sqlite3_column_type(handle, column);
     if (type == SQLITE_INTEGER)
         return integer_cell(sqlite3_column_int64(handle, column));
@@ -198,11 +195,25 @@ static Cell cell_of(Table *table, KeptTexts *kept, sqlite3_stmt *handle, int col
         return real_cell(sqlite3_column_double(handle, column));
     if (type == SQLITE_NULL)
         return UNKNOWN_CELL;
-    table_column(table, (guint)column)->type = COLUMN_TEXT;
+    table_column(source->table, (guint)column)->type = COLUMN_TEXT;
     g_autofree char *blob =
         type == SQLITE_BLOB ? g_strdup_printf("<%d bytes>", sqlite3_column_bytes(handle, column)) : NULL;
     const char *text = blob ? blob : (const char *)sqlite3_column_text(handle, column);
-    return text_cell(text ? keep_text(table, kept, text) : NULL);
+    return text_cell(text ? keep_text(source->table, row->kept, text) : NULL);
+}
+
+/* JSON keys must differ, so a repeated name gets a number. */
+static void add_columns(Table *table, sqlite3_stmt *handle)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int i = 0; i < sqlite3_column_count(handle); i++) {
+        g_autofree char *name = g_utf8_make_valid(sqlite3_column_name(handle, i), -1);
+        const char *key = table_keep(table, "%s", name);
+        for (unsigned number = 2; !g_hash_table_add(taken, (gpointer)key); number++)
+            key = table_keep(table, "%s_%u", name, number);
+        const Column column = {key, key, COLUMN_ID, SHOW_ALWAYS, print_result, .argument = i};
+        table_add_columns(table, &column, 1);
+    }
 }
 
 static bool collect_rows(Query *query, sqlite3_stmt *handle, Table *table, GError **error)
@@ -217,9 +228,7 @@ static bool collect_rows(Query *query, sqlite3_stmt *handle, Table *table, GErro
                 "the result has over %d cells or %ld MiB of text; narrow it with WHERE, GROUP BY or LIMIT",
                 LIMIT_QUERY_CELLS, LIMIT_QUERY_BYTES / MEBIBYTE);
         }
-        table_start_row(table, 0);
-        for (int i = 0; i < (int)table->columns->len; i++)
-            table_put(table, cell_of(table, &kept, handle, i));
+        table_add_row(table, &(ResultRow){.handle = handle, .kept = &kept}, ROW_PLAIN);
     }
     if (code != SQLITE_DONE)
         return fail_query(query, error);

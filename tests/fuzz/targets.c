@@ -6,6 +6,7 @@
 #include "lib/model/pack.h"
 #include "lib/render/render.h"
 #include "lib/report/analysis.h"
+#include "lib/report/describe.h"
 #include "lib/util/limits.h"
 
 #include <inttypes.h>

@@ -1,0 +1,76 @@
+#include "lib/report/listing_table.h"
+
+typedef struct {
+    const Listing *listing;
+    const ListingLine *line;
+} ListingRow;
+
+static Cell print_percent(const CellSource *source)
+{
+    const ListingRow *row = source->row;
+    const Figure weight = row->listing->timed ? row->line->self : row->line->count;
+    return figure_known(weight) ? ratio_cell(weight, row->listing->base, 100) : BLANK_CELL;
+}
+
+static Cell print_self(const CellSource *source)
+{
+    const ListingRow *row = source->row;
+    return figure_known(row->line->self) ? figure_cell(row->line->self, row->listing->divisor) : BLANK_CELL;
+}
+
+static Cell print_count(const CellSource *source)
+{
+    const ListingRow *row = source->row;
+    return figure_known(row->line->count) ? integer_cell(row->line->count) : BLANK_CELL;
+}
+
+static Cell print_file(const CellSource *source)
+{
+    const ListingRow *row = source->row;
+    return text_cell(row->listing->file);
+}
+
+static Cell print_line(const CellSource *source)
+{
+    const ListingRow *row = source->row;
+    return line_cell(row->line->number);
+}
+
+static Cell print_text(const CellSource *source)
+{
+    const ListingRow *row = source->row;
+    return table_copy_cell(source->table, row->line->text);
+}
+
+static Cell print_approximate(const CellSource *source)
+{
+    const ListingRow *row = source->row;
+    return flag_cell(row->line->approximate);
+}
+
+Table *listing_table_create(const char *title)
+{
+    static const Column columns[] = {
+        {"percent", "%", COLUMN_SHARE, SHOW_ALWAYS, print_percent},
+        {"self", "self", COLUMN_TIME, SHOW_ALWAYS, print_self},
+        {"count", "count", COLUMN_COUNT, SHOW_ALWAYS, print_count},
+        {"file", "file", COLUMN_PATH, SHOW_LONG, print_file},
+        {"line", "line", COLUMN_ID, SHOW_ALWAYS, print_line},
+        {"source", "source", COLUMN_TEXT, SHOW_ALWAYS, print_text},
+        {"approximate", "", COLUMN_TEXT, SHOW_DATA, print_approximate},
+    };
+    Table *table = table_create("annotation", title);
+    table_add_columns(table, columns, G_N_ELEMENTS(columns));
+    return table;
+}
+
+void listing_table_add(Table *table, const Listing *listing)
+{
+    bool after_gap = table_rows(table) > 0; /* another listing's lines, or folded ones, come before */
+    for (guint i = 0; i < listing->lines->len; i++) {
+        const ListingRow row = {.listing = listing, .line = listing_line(listing, i)};
+        if (!row.line->folded)
+            table_add_row(table, &row, after_gap ? ROW_GAP_ABOVE : ROW_PLAIN);
+        after_gap = row.line->folded;
+    }
+}

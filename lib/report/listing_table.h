@@ -1,0 +1,10 @@
+/* Listings as the table `annotation`, for every form but the terminal's. */
+#pragma once
+
+#include "lib/document/listing.h"
+#include "lib/document/table.h"
+
+Table *listing_table_create(const char *title);
+
+/* Adds the lines that are not folded. The table keeps its own copy of their text. */
+void listing_table_add(Table *table, const Listing *listing);

@@ -1,0 +1,51 @@
+/* Which lines of which file the user means by the name of a source file or a routine. */
+#pragma once
+
+#include "lib/select/view.h"
+#include "lib/source/text.h"
+
+/* The lines for which a run has figures: times over the selected peers, and counts over all. */
+typedef struct {
+    View *view;
+    GArray *lines; /* MeasuredLine: first those with times, then those with counts */
+} MeasuredLines;
+
+typedef struct {
+    const Item *item; /* its key has a file and a line */
+    const Figure *sums;
+    bool is_count;
+} MeasuredLine;
+
+/* ERROR_NO_DATA if the run has neither. */
+bool measured_lines_init(MeasuredLines *measured, View *view, GError **error);
+void measured_lines_clear(MeasuredLines *measured);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MeasuredLines, measured_lines_clear)
+
+static inline const MeasuredLine *measured_line(const MeasuredLines *measured, guint index)
+{
+    return &g_array_index(measured->lines, MeasuredLine, index);
+}
+
+/* A stretch of lines. */
+typedef struct {
+    const char *file;     /* as the run spells it */
+    const char *location; /* on this machine; NULL if it must be looked for */
+    const char *routine;  /* NULL for a whole file */
+    uint32_t first;
+    uint32_t last;
+} Extent;
+
+static inline Extent whole_file_extent(const char *file)
+{
+    return (Extent){.file = file, .first = 1, .last = UINT32_MAX};
+}
+
+typedef struct {
+    const char *name;       /* as typed: any tail of a file's path, or else a routine's name */
+    const char *local_file; /* the name as a whole path, if there is such a file; else NULL */
+    const SourcePlaces *places;
+} ExtentQuery;
+
+/* One Extent for a file, and one or more for the routines of a name. They borrow from the run and the query.
+ */
+GArray *find_extents(const MeasuredLines *measured, const ExtentQuery *query, GError **error);
