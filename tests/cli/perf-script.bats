@@ -167,6 +167,11 @@ END
     says "short:3: the file ends in the middle of a frame"
 }
 
+@test "a log's text above samples that have no header changes nothing" {
+    { echo 'Exported on Monday' && in_solve '' && in_solve '' && in_solve ''; } | sed 2d >out
+    holds 'row("solve").self == 3' report out
+}
+
 @test "text without symbols says how to get them" {
     printf 'sim   500    10.00000%s:          1 cycles: \n' 1 2 3 >out
     refused "found no sample with a symbol" out

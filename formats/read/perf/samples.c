@@ -164,18 +164,6 @@ static void begin_sample(Parser *parser, const PerfHeader *header)
         add_frame(parser, header->frame);
 }
 
-/* With no field to print, a header is a blank line. */
-static bool headers_may_be_blank(const Parser *parser)
-{
-    const GArray *samples = parser->samples->samples;
-    if (parser->survey.has_time || parser->survey.has_event || parser->open != OPEN_NOTHING)
-        return false;
-    if (samples->len == 0)
-        return true;
-    const PerfSample *first = &g_array_index(samples, PerfSample, 0);
-    return first->command[0] == '\0' && first->tid == 0 && !first->event->has_periods;
-}
-
 static bool read_chain_frame(Parser *parser, const char *line, GError **error)
 {
     Reading *reading = parser->reading;
@@ -184,7 +172,7 @@ static bool read_chain_frame(Parser *parser, const char *line, GError **error)
                             "expected a frame: an address, then a symbol; unless the file is cut "
                             "short, " PERF_SCRIPT_ADVICE);
     }
-    if (headers_may_be_blank(parser)) {
+    if (parser->survey.blank_headers && parser->open == OPEN_NOTHING) {
         const PerfHeader blank = perf_parse_header("");
         begin_sample(parser, &blank);
     }

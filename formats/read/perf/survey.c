@@ -13,6 +13,7 @@ typedef struct {
     unsigned with_time;
     unsigned with_event;
     unsigned with_both;
+    unsigned with_blank_header;
     unsigned without_frame; /* headers with both that no frame follows */
     bool has_recording_header;
 } Counts;
@@ -43,6 +44,7 @@ static Counts count_lines(const Input *input)
 {
     Counts counts = {0};
     PerfHeader above = {0}; /* of it, only the fields' presence outlasts its line */
+    bool blank_above = true;
     bool awaits_chain = true;
     g_auto(Lines) lines = lines_start(input);
     for (char *line; counts.lines < SURVEYED_LINES && (line = lines_next(&lines));) {
@@ -61,6 +63,8 @@ static Counts count_lines(const Input *input)
             counts.chain_lines++;
             if (awaits_chain)
                 count_sample(&counts, &above);
+            if (awaits_chain && blank_above)
+                counts.with_blank_header++;
             awaits_chain = false;
             continue;
         }
@@ -69,6 +73,7 @@ static Counts count_lines(const Input *input)
         if (has_telling_frame(&header))
             count_sample(&counts, &header);
         above = header;
+        blank_above = *line == '\0';
         awaits_chain = !header.frame && !loose_frame;
     }
     return counts;
@@ -92,5 +97,6 @@ PerfSurvey perf_survey(const Input *input)
     const Counts counts = count_lines(input);
     return (PerfSurvey){.confidence = judge(&counts),
                         .has_time = counts.with_time * 2 > counts.samples,
-                        .has_event = counts.with_event * 2 > counts.samples};
+                        .has_event = counts.with_event * 2 > counts.samples,
+                        .blank_headers = counts.with_blank_header * 2 > counts.samples};
 }
