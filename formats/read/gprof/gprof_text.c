@@ -64,9 +64,10 @@ static bool read_period(Parser *parser, const char *at, GError **error)
     Figure period = 0;
     if (!scan_scaled(&at, SECOND, &period))
         return true;
-    if (!scan_word(&at, "seconds"))
+    if (!scan_word(&at, "seconds")) {
         return reading_fail(parser->reading, error,
                             "the samples are not of time, so the report has no seconds");
+    }
     if (!parser->seen[SECTION_FLAT])
         parser->reading->run->sample_period = period;
     return true;

@@ -62,9 +62,10 @@ static bool read_table(Reading *reading, const json_t *table, uint32_t thread, G
                 "AllLoops[%u].Loops[%zu] needs a Name, and numbers for TotalTime, NbLoop and NbChunk", thread,
                 i);
         }
-        if (oddity != ODD_NONE)
+        if (oddity != ODD_NONE) {
             reading_warn(reading, "AllLoops[%u].Loops[%zu], %s: %s", thread, i, loop.name,
                          oddity_words(oddity));
+        }
         arcane_add_loop(reading_peer(reading, NO_RANK), &loop, thread);
     }
     return true;

@@ -370,9 +370,10 @@ bool tau_read_events(Reading *reading, const TauProfile *profile, GError **error
         if (!g_str_has_prefix(skip_blanks(line), "\"Message size"))
             continue;
         MessageEvent event;
-        if (!parse_message_event(line, &event))
+        if (!parse_message_event(line, &event)) {
             return reading_fail(reading, error,
                                 "this row is damaged: expected a quoted name and five numbers");
+        }
         add_messages(reading, profile, &event, has_matrix);
     }
     return true;
