@@ -28,13 +28,22 @@ typedef struct {
 typedef struct {
     int32_t rank; /* NO_RANK if they do not say */
     char *job;    /* NULL, or words for the user; files that differ in it are from different runs */
-    /* If not 0: of several jobs that wrote to the same file names, only the newest is read. */
-    int64_t started;
     /* Files are from different runs too if they name different programs, or their times do not overlap. */
     char *program; /* or NULL */
     Lifetime lifetime;
     /* If not 0: what its figures must be multiplied by to be whole. All files of a run get the largest. */
     Figure scale;
+
+    /* For Format.choose_run; 0 where they do not say. Dates are in nanoseconds since 1970. */
+    int32_t ranks;
+    int64_t pid;
+    int64_t started;  /* the process */
+    int64_t launched; /* the command that it came from, which its children share */
+    bool job_recurs;  /* other runs have the same job */
+
+    /* What Format.choose_run finds. */
+    bool stale;        /* it was left by an earlier run */
+    bool repeats_rank; /* it is one more process of the run, but its rank is another's */
 } Identity;
 
 static inline void identity_clear(Identity *identity)
@@ -84,6 +93,9 @@ typedef struct {
 
     /* Making a run of them. */
 
+    /* For files that pile up in a folder, run after run. It is given those that share a name pattern, if all
+     * say when they started, and may change their jobs. May be NULL. */
+    void (*choose_run)(Identity *const *files, size_t count);
     FileRole role;
     bool unranked; /* its files carry pids or nothing, so that numbering one needs the list of all */
     /* NULL, or what formats whose files may be mixed in one run hold, such as "line counts". */

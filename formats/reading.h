@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     const char *path;
     const char *build_id; /* hexadecimal, or NULL; a file with another one is not used */
+    double modified;      /* the date that its file had in the run, in seconds since 1970; 0 if not known */
 } CodeModule;
 
 /* The import's knowledge of executables, lent to readers so that they need not depend on lib/binary. */

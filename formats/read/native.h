@@ -2,33 +2,7 @@
  * structures below, and native_rows.c turns them into rows. */
 #pragma once
 
-#include "formats/format.h"
-
-#define NATIVE_MAGIC "profkit-raw"
-#define NATIVE_TRUNCATED "the file is truncated: it has no `end` line. Copy or record it again"
-
-/* What the file leaves out is NULL or unknown. */
-typedef struct {
-    char *program, *method, *timer, *clock, *job, *host, *system, *partial;
-    Figure start, launched, rank, ranks, pid, period;
-    bool sampled, cpu_time;
-} NativeHeader;
-
-/* Leaves `lines` before the first record. Clear the header even after a failure, whose message names no file.
- */
-bool native_read_header(Lines *lines, NativeHeader *header, GError **error);
-void native_header_clear(NativeHeader *header);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NativeHeader, native_header_clear)
-
-Confidence native_probe(const Input *opening);
-void native_identify(const Input *input, Identity *identity);
-
-/* The next line that is neither blank nor a comment, trimmed. */
-char *native_next_line(Lines *lines);
-/* Terminates the word at *cursor, and moves to the next. */
-char *native_cut_word(char **cursor);
-/* Undoes %XX in place; false if an escape is malformed. */
-bool native_unescape(char *text);
+#include "formats/read/native_header.h"
 
 typedef struct {
     const char *name;
@@ -44,6 +18,7 @@ typedef struct {
     uint64_t address;
     Id site_file;
     uint32_t site_line;
+    bool unplaced; /* it holds system time that no sample has a place for */
     Figure calls, samples, self, total, overhead, external, iterations, chunks, recursive;
 } NativePath;
 
@@ -62,6 +37,7 @@ typedef struct {
 } NativeComm;
 
 typedef struct {
+    const NativeHeader *header; /* of its file */
     uint32_t number;
     GArray *paths, *reentries, *comms; /* paths[0] is unused */
 } NativeThread;
@@ -72,6 +48,6 @@ static inline NativePath *native_path(const NativeThread *thread, uint32_t place
 }
 
 /* Adds a thread's rows. May change its paths. */
-bool native_add_thread(Peer *peer, const NativeThread *thread, bool sampled, GError **error);
+bool native_add_thread(Peer *peer, const NativeThread *thread, GError **error);
 /* Adds the statistics that span threads. `recorded`: the recorder wrote the file, and left no count out. */
 bool native_add_totals(Peer *peer, bool recorded, GError **error);

@@ -1,38 +1,12 @@
-/* The lines of a raw file, and its header. */
-#include "formats/read/native.h"
+#include "formats/read/native_header.h"
 
+#include "formats/read/native_fields.h"
 #include "formats/scan.h"
 #include "lib/util/limits.h"
 
 #include <string.h>
 
 enum { VERSION = 1 };
-
-char *native_next_line(Lines *lines)
-{
-    char *line;
-    while ((line = lines_next_filled(lines)) && *skip_blanks(line) == '#') {
-    }
-    return line ? line + strspn(line, " \t") : NULL;
-}
-
-char *native_cut_word(char **cursor)
-{
-    char *word = *cursor, *end = word + strcspn(word, " \t");
-    *cursor = end + strspn(end, " \t");
-    *end = '\0';
-    return word;
-}
-
-bool native_unescape(char *text)
-{
-    if (!strchr(text, '%'))
-        return true;
-    g_autofree char *plain = g_uri_unescape_string(text, NULL);
-    if (plain)
-        g_strlcpy(text, plain, strlen(text) + 1);
-    return plain != NULL;
-}
 
 /* Moves past the first line of the format, whatever a log has put above it. */
 static bool find_version(Lines *lines, Figure *version)
@@ -56,43 +30,56 @@ void native_header_clear(NativeHeader *header)
     g_free(header->partial);
 }
 
-/* One of the two is NULL; both, for a key that is not of the header. */
+/* It has a text or a number. */
 typedef struct {
     const char *key;
     char **text;
     Figure *number;
 } HeaderField;
 
-static HeaderField slot_for(NativeHeader *header, const char *key)
+/* False for a key that is not of the header. */
+static bool find_field(NativeHeader *header, const char *key, HeaderField *found)
 {
-    const HeaderField header_fields[] = {
-        {"program", &header->program, NULL}, {"method", &header->method, NULL},
-        {"timer", &header->timer, NULL},     {"job", &header->job, NULL},
-        {"host", &header->host, NULL},       {"system", &header->system, NULL},
-        {"partial", &header->partial, NULL}, {"start", NULL, &header->start},
-        {"rank", NULL, &header->rank},       {"ranks", NULL, &header->ranks},
-        {"clock", &header->clock, NULL},     {"launched", NULL, &header->launched},
-        {"pid", NULL, &header->pid},         {"period", NULL, &header->period},
+    const HeaderField fields[] = {
+        {"program", .text = &header->program},
+        {"method", .text = &header->method},
+        {"timer", .text = &header->timer},
+        {"clock", .text = &header->clock},
+        {"job", .text = &header->job},
+        {"host", .text = &header->host},
+        {"system", .text = &header->system},
+        {"partial", .text = &header->partial},
+        {"start", .number = &header->start},
+        {"launched", .number = &header->launched},
+        {"job_recurs", .number = &header->job_recurs},
+        {"rank", .number = &header->rank},
+        {"ranks", .number = &header->ranks},
+        {"pid", .number = &header->pid},
+        {"period", .number = &header->period},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(header_fields); i++) {
-        if (strcmp(header_fields[i].key, key) == 0)
-            return header_fields[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        if (strcmp(fields[i].key, key) == 0) {
+            *found = fields[i];
+            return true;
+        }
     }
-    return (HeaderField){0};
+    return false;
 }
 
-static bool fill_slot(HeaderField field, char *value, GError **error)
+static bool fill_field(HeaderField field, char *value, GError **error)
 {
-    if (field.text ? *field.text != NULL : figure_known(*field.number))
+    const bool filled = field.text ? *field.text != NULL : figure_known(*field.number);
+    if (filled)
         return fail(error, ERROR_INPUT, "%s comes twice", field.key);
     if (!native_unescape(value))
         return fail(error, ERROR_INPUT, "%s has a bad %% escape; write a percent sign as %%25", field.key);
-    const char *rest = value;
     if (field.text) {
         *field.text = g_strdup(value);
-    } else if (!scan_count(&rest, field.number) || *rest) {
-        return fail(error, ERROR_INPUT, "%s is '%.60s', not a whole number", field.key, value);
+        return true;
     }
+    const char *rest = value;
+    if (!scan_count(&rest, field.number) || *rest)
+        return fail(error, ERROR_INPUT, "%s is '%.60s', not a whole number", field.key, value);
     return true;
 }
 
@@ -100,12 +87,15 @@ static bool check_header(NativeHeader *header, GError **error)
 {
     header->sampled = g_strcmp0(header->method, "sampling") == 0;
     header->cpu_time = header->timer ? strcmp(header->timer, "virtual") == 0 : header->sampled;
+    header->task_clock = g_strcmp0(header->clock, "task") == 0;
     if (!header->sampled && g_strcmp0(header->method, "interval") != 0) {
         return fail(error, ERROR_INPUT,
                     "the header, which ends here, needs `method interval` or `method sampling`");
     }
     if (header->timer && !header->cpu_time && strcmp(header->timer, "real") != 0)
         return fail(error, ERROR_INPUT, "the header's timer is '%.60s', not real or virtual", header->timer);
+    if (header->clock && !header->task_clock && strcmp(header->clock, "tick") != 0)
+        return fail(error, ERROR_INPUT, "the header's clock is '%.60s', not task or tick", header->clock);
     if (header->rank >= LIMIT_PEERS || header->ranks > LIMIT_PEERS) {
         return fail(error, ERROR_INPUT, "the header's rank or ranks is past the limit of %d peers",
                     LIMIT_PEERS);
@@ -119,6 +109,7 @@ bool native_read_header(Lines *lines, NativeHeader *header, GError **error)
 {
     *header = (NativeHeader){.start = FIGURE_UNKNOWN,
                              .launched = FIGURE_UNKNOWN,
+                             .job_recurs = FIGURE_UNKNOWN,
                              .rank = FIGURE_UNKNOWN,
                              .ranks = FIGURE_UNKNOWN,
                              .pid = FIGURE_UNKNOWN,
@@ -132,20 +123,23 @@ bool native_read_header(Lines *lines, NativeHeader *header, GError **error)
                     ", and this profkit reads version %d; use a newer profkit",
                     version, VERSION);
     }
+    Lines after_header = *lines;
     for (;;) {
-        const Lines before = *lines;
         char *line = native_next_line(lines);
-        const HeaderField field = line ? slot_for(header, native_cut_word(&line)) : (HeaderField){0};
-        if (field.key && !fill_slot(field, line, error))
+        if (!line)
+            return fail(error, ERROR_INPUT, NATIVE_TRUNCATED);
+        HeaderField field;
+        if (!find_field(header, native_cut_word(&line), &field))
+            break;
+        if (!fill_field(field, line, error))
             return false;
-        if (field.key)
-            continue;
-        if (!line || !check_header(header, error))
-            return line ? false : fail(error, ERROR_INPUT, NATIVE_TRUNCATED);
-        lines->offset = before.offset;
-        lines->number = before.number;
-        return true;
+        after_header = *lines;
     }
+    if (!check_header(header, error))
+        return false;
+    lines->offset = after_header.offset;
+    lines->number = after_header.number;
+    return true;
 }
 
 Confidence native_probe(const Input *opening)
@@ -155,19 +149,4 @@ Confidence native_probe(const Input *opening)
     g_auto(Lines) lines = lines_start(&start);
     Figure version = 0;
     return confidence_if(find_version(&lines, &version), CONFIDENCE_CERTAIN);
-}
-
-void native_identify(const Input *input, Identity *identity)
-{
-    g_auto(Lines) lines = lines_start(input);
-    g_auto(NativeHeader) header = {0};
-    if (!native_read_header(&lines, &header, NULL))
-        return;
-    identity->rank = (int32_t)header.rank;
-    identity->started = MAX(header.start, 1);
-    identity->job = g_strdup_printf("%s job %s", header.method, header.job ? header.job : "without a name");
-    if (figure_known(header.ranks)) {
-        g_autofree char *job = identity->job;
-        identity->job = g_strdup_printf("%s of %" G_GINT64_FORMAT " ranks", job, header.ranks);
-    }
 }

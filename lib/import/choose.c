@@ -93,46 +93,61 @@ static bool choose_profiles(const FoundFiles *found, const ImportOptions *option
 static bool all_state_their_start(const GPtrArray *files)
 {
     for (guint i = 0; i < files->len; i++) {
-        if (!file_at(files, i)->identity.started)
+        const InputFile *file = file_at(files, i);
+        if (!file->identity.started || !file->format->choose_run || file->format != file_at(files, 0)->format)
             return false;
     }
     return true;
 }
 
-/* From each name pattern to the InputFile of that pattern that started last. */
-static GHashTable *newest_by_pattern(const GPtrArray *files)
+static void choose_run_of_each_pattern(const GPtrArray *files)
 {
-    GHashTable *newest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) identities_of_pattern =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < files->len; i++) {
-        InputFile *file = file_at(files, i);
-        g_autofree char *pattern = input_file_name_pattern(file);
-        const InputFile *so_far = g_hash_table_lookup(newest, pattern);
-        if (!so_far || file->identity.started > so_far->identity.started)
-            g_hash_table_insert(newest, g_steal_pointer(&pattern), file);
+        g_autofree char *pattern = input_file_name_pattern(file_at(files, i));
+        GPtrArray *identities = g_hash_table_lookup(identities_of_pattern, pattern);
+        if (!identities) {
+            identities = g_ptr_array_new();
+            g_hash_table_insert(identities_of_pattern, g_steal_pointer(&pattern), identities);
+        }
+        g_ptr_array_add(identities, &file_at(files, i)->identity);
     }
-    return newest;
+    g_autoptr(GList) groups = g_hash_table_get_values(identities_of_pattern);
+    for (const GList *group = groups; group; group = group->next) {
+        const GPtrArray *identities = group->data;
+        file_at(files, 0)->format->choose_run((Identity *const *)identities->pdata, identities->len);
+    }
 }
 
-/* A rerun on fewer ranks leaves the higher ranks' files of the run before. */
-static void drop_stale_files(ChosenFiles *chosen, const ImportOptions *options)
+/* A rerun on fewer ranks, for one, leaves the higher ranks' files of the run before. */
+static void keep_newest_run(ChosenFiles *chosen, const ImportOptions *options)
 {
     if (!all_state_their_start(chosen->files))
         return;
+    choose_run_of_each_pattern(chosen->files);
     g_autoptr(GPtrArray) all = chosen->files;
-    g_autoptr(GHashTable) newest = newest_by_pattern(all);
     g_autoptr(GPtrArray) stale = g_ptr_array_new();
+    g_autoptr(GPtrArray) renumbered = g_ptr_array_new();
     chosen->files = g_ptr_array_new();
     for (guint i = 0; i < all->len; i++) {
         InputFile *file = file_at(all, i);
-        g_autofree char *pattern = input_file_name_pattern(file);
-        const InputFile *latest = g_hash_table_lookup(newest, pattern);
-        const bool of_latest_job = g_strcmp0(latest->identity.job, file->identity.job) == 0;
-        g_ptr_array_add(of_latest_job ? chosen->files : stale, file);
+        g_ptr_array_add(file->identity.stale ? stale : chosen->files, file);
+        if (file->identity.repeats_rank) {
+            file->identity.rank = NO_RANK;
+            g_ptr_array_add(renumbered, file);
+        }
     }
     if (stale->len > 0) {
         g_autofree char *paths = input_files_words(stale);
         g_ptr_array_add(options->remarks, g_strdup_printf("skipped %u file%s left by an earlier run: %s",
                                                           stale->len, plural(stale->len), paths));
+    }
+    if (renumbered->len > 0) {
+        g_autofree char *paths = input_files_words(renumbered);
+        g_ptr_array_add(options->remarks, g_strdup_printf("numbered %u file%s after the ranks, since an "
+                                                          "earlier process of the job had the same rank: %s",
+                                                          renumbered->len, plural(renumbered->len), paths));
     }
 }
 
@@ -211,7 +226,7 @@ bool choose_files(const FoundFiles *found, const ImportOptions *options, ChosenF
     };
     if (!choose_profiles(found, options, chosen, error))
         return false;
-    drop_stale_files(chosen, options);
+    keep_newest_run(chosen, options);
     mark_disagreements(chosen->files);
     if (chosen->files->len > 0 || found->own_part_only)
         return check_one_run(chosen->files, error);

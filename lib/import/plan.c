@@ -14,11 +14,15 @@ static bool are_of_one_unit(FileRole role, const InputFile *a, const InputFile *
     return role == FILES_ARE_PARTS;
 }
 
+/* Past the ranks that are missing, too. */
 static int32_t first_free_rank(const GPtrArray *files)
 {
     int32_t rank = 0;
-    for (guint i = 0; i < files->len; i++)
-        rank = MAX(rank, file_at(files, i)->identity.rank + 1);
+    for (guint i = 0; i < files->len; i++) {
+        const Identity *identity = &file_at(files, i)->identity;
+        if (identity->rank != NO_RANK)
+            rank = MAX(rank, MAX(identity->rank + 1, identity->ranks));
+    }
     return rank;
 }
 

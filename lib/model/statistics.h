@@ -9,6 +9,11 @@
 #define STAT_OVERHEAD "overhead time"
 #define STAT_USER "user time"
 #define STAT_SYSTEM "system time"
+#define STAT_VOLUNTARY_SWITCHES "voluntary switches"
+#define STAT_INVOLUNTARY_SWITCHES "involuntary switches"
+#define STAT_SAMPLES "samples"
+#define STAT_TASK_CLOCK_SAMPLES "samples with the task clock" /* the others had only the scheduler's tick */
+#define STAT_UNPLACED "unplaced system time"                  /* seen, but in no routine */
 
 #define SECTION_MESSAGES "messages"
 #define SECTION_EVENTS "events"

@@ -253,8 +253,9 @@ static void put_header(Writer *writer, const char *cause)
     pk_put_line(output, "method", recorder->sampling ? "sampling" : "interval");
     pk_put_line(output, "job", recorder->job);
     pk_put_number_line(output, "start", recorder->start_date);
+    pk_put_number_line(output, "launched", recorder->launched);
     if (!recorder->job_is_unique)
-        pk_put_number_line(output, "launched", recorder->launched);
+        pk_put_number_line(output, "job_recurs", 1);
     if (recorder->rank != NO_PEER)
         pk_put_number_line(output, "rank", (uint64_t)recorder->rank);
     if (recorder->ranks > 0)

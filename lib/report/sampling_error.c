@@ -1,0 +1,71 @@
+#include "lib/report/sampling_error.h"
+
+#include "lib/model/statistics.h"
+
+#include <math.h>
+
+typedef struct {
+    Figure samples, task_clock_samples, voluntary_switches, involuntary_switches, unplaced;
+} Evidence;
+
+static bool gather_evidence(View *view, Evidence *evidence, GError **error)
+{
+    const struct {
+        const char *statistic;
+        Figure *sum;
+    } wanted[] = {
+        {STAT_SAMPLES, &evidence->samples},
+        {STAT_TASK_CLOCK_SAMPLES, &evidence->task_clock_samples},
+        {STAT_VOLUNTARY_SWITCHES, &evidence->voluntary_switches},
+        {STAT_INVOLUNTARY_SWITCHES, &evidence->involuntary_switches},
+        {STAT_UNPLACED, &evidence->unplaced},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(wanted); i++) {
+        if (!view_statistic(view, wanted[i].statistic, wanted[i].sum, error))
+            return false;
+        *wanted[i].sum = figure_or_zero(*wanted[i].sum);
+    }
+    return true;
+}
+
+/* A thread that takes turns on a core runs in step with the tick, so each switch can misplace a sample. */
+static bool ticks_may_be_biased(const Evidence *evidence, double switches)
+{
+    const double samples = (double)evidence->samples;
+    const double by_ticks = samples - (double)evidence->task_clock_samples;
+    return samples > 0 && fmin(switches, by_ticks) > fmax(2 * sqrt(samples), samples / 10);
+}
+
+bool sampling_error_find(View *view, Figure profiled, SamplingError *result, GError **error)
+{
+    const double negligible_points = 2;
+    *result = (SamplingError){0};
+    if (!view->run->sample_period || profiled <= 0)
+        return true;
+    Evidence evidence;
+    if (!gather_evidence(view, &evidence, error))
+        return false;
+    result->samples = evidence.samples > 0 ? (double)evidence.samples
+                                           : round((double)profiled / (double)view->run->sample_period);
+    /* A row's samples are binomial; the error is largest for a row with half of them. */
+    result->points = fmax(0.01, 98 / sqrt(fmax(1, result->samples)));
+
+    const double switches = (double)evidence.voluntary_switches + (double)evidence.involuntary_switches;
+    const double unplaced_points = 100 * (double)evidence.unplaced / (double)profiled;
+    if (ticks_may_be_biased(&evidence, switches)) {
+        g_snprintf(
+            result->warning, sizeof result->warning,
+            "Shares may be far off: the samples were taken on the scheduler's tick, and with %.0f context "
+            "switches, short work can fall between them. Give each thread a core of its own, allow "
+            "perf_event_open, or use --method interval.",
+            switches);
+    } else if (unplaced_points > fmax(result->points, negligible_points)) {
+        g_snprintf(
+            result->warning, sizeof result->warning,
+            "Routines that make system calls may have up to %.0f points more than they show: that much time "
+            "fell between the scheduler's ticks, and is listed as (system time). Give each thread a core of "
+            "its own, or use --method interval.",
+            unplaced_points);
+    }
+    return true;
+}
