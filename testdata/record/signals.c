@@ -127,6 +127,42 @@ static int block_all(void)
     return pending > 0;
 }
 
+/* Its own SIGURG stays pending while it is blocked, and arrives once when it is let in. */
+static int block_urgent(void)
+{
+    sigset_t urgent, pending;
+    sigemptyset(&urgent);
+    sigaddset(&urgent, SIGURG);
+    sigprocmask(SIG_BLOCK, &urgent, NULL);
+    spin();
+    signal(SIGURG, count);
+    raise(SIGURG);
+    sigpending(&pending);
+    if (caught != 0 || !sigismember(&pending, SIGURG))
+        return 1;
+    sigprocmask(SIG_UNBLOCK, &urgent, NULL);
+    return caught != 1;
+}
+
+static void *spin_until_cancelled(void *unused)
+{
+    pthread_cancel(pthread_self());
+    spin();
+    caught++;
+    pthread_testcancel();
+    return unused;
+}
+
+/* A cancellation must wait for the program's own cancellation point. */
+static int cancel_pending(void)
+{
+    pthread_t thread;
+    void *result = NULL;
+    pthread_create(&thread, NULL, spin_until_cancelled, NULL);
+    pthread_join(thread, &result);
+    return result != PTHREAD_CANCELED || caught != 1;
+}
+
 static int term_in_suspend(void)
 {
     sigset_t term, before;
@@ -254,6 +290,8 @@ int main(int argc, char **argv)
         {"handle-all", handle_all},
         {"reset-all", reset_all},
         {"block-all", block_all},
+        {"block-urgent", block_urgent},
+        {"cancel-pending", cancel_pending},
         {"term-in-suspend", term_in_suspend},
         {"exit-while-dying", exit_while_dying},
         {"c11-thread", c11_thread},

@@ -26,8 +26,22 @@ samples() {
 }
 
 @test "a program that handles, resets or blocks every signal is sampled, and sees no sample" {
-    for way in handle-all reset-all block-all; do
+    for way in handle-all reset-all block-all block-urgent cancel-pending; do
         samples $way spin
+    done
+}
+
+@test "the program, its threads and its children see the actions, mask and limits that they would without us" {
+    cc -pthread "$TESTDATA/record/inherit.c" -o inherit
+    for start in "" "--ignore-signal=URG,SEGV,TERM --block-signal=URG,INT" --block-signal; do
+        # shellcheck disable=SC2086 # several options
+        env $start ./inherit >bare
+        [[ $(wc -l <bare) -gt 25 ]]
+        for method in sampling interval; do
+            # shellcheck disable=SC2086
+            env $start "$PROFKIT" record --method $method ./inherit >recorded 2>warnings
+            diff bare recorded
+        done
     done
 }
 
@@ -55,8 +69,10 @@ samples() {
     instrumented cc jumps -pthread "$TESTDATA/record/signals.c"
     for way in timeouts timeouts-on-high-stack; do
         interval jumps $way
-        shows 'all(.routines[]; .self <= .total + 1e-4) and row("leaf").total > 0'
-        shows 'all(.call_trace[]; .path | test("time_out.*(leaf|time_out)") | not)' --call-trace forward
+        shows 'row("leaf").total > 0 and all(.routines[]; .self <= .total + 1e-4)'
+        shows 'any(.call_trace[]; .path | endswith("/work_until_timeouts/leaf")) and
+               any(.call_trace[]; .path | endswith("/time_out")) and
+               all(.call_trace[]; .path | test("time_out.*(leaf|time_out)") | not)' --call-trace forward --item all
         rm jumps_i_*
     done
 }

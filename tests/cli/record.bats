@@ -125,7 +125,7 @@ check_events() {
 }
 
 @test "regions, loops, outside durations and levels from Fortran" {
-    [[ -f $LIBRARIES/include/profkit.mod ]] || skip "built without Fortran"
+    [[ -f $LIBRARIES/include/profkit.mod ]] || not_installed gfortran
     instrumented gfortran fortran "$TESTDATA/record/events.f90"
     interval fortran
     check_events
@@ -141,7 +141,7 @@ check_events() {
 }
 
 @test "a wholly static program records intervals" {
-    echo 'int main(void) { return 0; }' | cc -x c -static - -o empty || skip "there is no static C library"
+    echo 'int main(void) { return 0; }' | cc -x c -static - -o empty || not_installed "the static C library"
     cc -static -g -finstrument-functions -I"$LIBRARIES/include" "$TESTDATA/record/events.c" "$LIBRARIES/libprofkit.a" -o alone
     ./alone
     shows 'row("step").calls == 7'
