@@ -155,6 +155,13 @@ static const Option output_options[] = {
     {0},
 };
 
+static const Example examples[] = {
+    {"profkit annotate solve", "a routine of the latest run"},
+    {"profkit annotate gmon.out solver.f90 --context 1", "the hot lines of a file, without a store"},
+    {"profkit annotate solver.f90 --layout tcov", "the classic listing of counts"},
+    {0},
+};
+
 const Command annotate_command = {
     .name = "annotate",
     .operands = "[RUN | PATH...] FILE|ROUTINE",
@@ -165,11 +172,7 @@ const Command annotate_command = {
     .groups =
         (const OptionGroup[]){
             {"Lines", listing_options}, {"Output", output_options}, {"Reading files", reading_options}, {0}},
-    .examples = (const char *const[]){"profkit annotate solve", "a routine of the latest run",
-                                      "profkit annotate gmon.out solver.f90 --context 1",
-                                      "the hot lines of a file, without a store",
-                                      "profkit annotate solver.f90 --layout tcov",
-                                      "the classic listing of counts", NULL},
-    .names = NAMES_ROUTINE,
+    .examples = examples,
+    .names = NAMES_CODE_OF_RUN,
     .run = run,
 };

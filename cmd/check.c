@@ -118,6 +118,13 @@ static const Option output_options[] = {
     {0},
 };
 
+static const Example examples[] = {
+    {"profkit check --baseline main pr", "fail if a routine of pr is slower than in main"},
+    {"profkit check --baseline main pr --metric calls --max-regression 0", "fail on one extra call"},
+    {"profkit check --baseline main --baseline-store main.db", "in CI, with the baseline from an artefact"},
+    {0},
+};
+
 const Command check_command = {
     .name = "check",
     .operands = "--baseline RUNS [RUNS]",
@@ -135,12 +142,7 @@ const Command check_command = {
                                     {"Output", output_options},
                                     {"Reading files", reading_options},
                                     {0}},
-    .examples = (const char *const[]){"profkit check --baseline main pr",
-                                      "fail if a routine of pr is slower than in main",
-                                      "profkit check --baseline main pr --metric calls --max-regression 0",
-                                      "fail on one extra call",
-                                      "profkit check --baseline main --baseline-store main.db",
-                                      "in CI, with the baseline from an artefact", NULL},
+    .examples = examples,
     .names = NAMES_RUN_OR_FILE,
     .run = run,
 };

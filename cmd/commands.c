@@ -3,7 +3,7 @@
 #include <string.h>
 
 // clang-format off
-#define COMMANDS(X) \
+#define LISTED_COMMANDS(X) \
     X(import) \
     X(report) \
     X(annotate) \
@@ -15,6 +15,10 @@
     X(merge) \
     X(record) \
     X(sql) \
+    /* end of the list */
+
+/* For the shells' scripts and the build. */
+#define HIDDEN_COMMANDS(X) \
     X(complete) \
     X(manual) \
     /* end of the list */
@@ -23,18 +27,21 @@
 #define DECLARE(name) extern const Command name##_command;
 #define LIST(name) &name##_command,
 
-COMMANDS(DECLARE)
+LISTED_COMMANDS(DECLARE)
+HIDDEN_COMMANDS(DECLARE)
 
-const Command *const *commands_all(void)
+const Command *const *commands_listed(void)
 {
-    static const Command *const commands[] = {COMMANDS(LIST) NULL};
+    static const Command *const commands[] = {LISTED_COMMANDS(LIST) NULL};
     return commands;
 }
 
 const Command *command_named(const char *name)
 {
-    const Command *const *command = commands_all();
-    while (*command && strcmp((*command)->name, name) != 0)
-        command++;
-    return *command;
+    static const Command *const commands[] = {LISTED_COMMANDS(LIST) HIDDEN_COMMANDS(LIST)};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(commands[i]->name, name) == 0)
+            return commands[i];
+    }
+    return NULL;
 }

@@ -3,5 +3,8 @@
 
 #include "cmd/common/options.h"
 
-const Command *const *commands_all(void); /* NULL-terminated */
+/* Those that the help, the manual and the completions show. NULL-terminated. */
+const Command *const *commands_listed(void);
+
+/* Listed or not; NULL if there is none. */
 const Command *command_named(const char *name);

@@ -5,10 +5,12 @@
  * and perhaps a tab and a description. */
 #include "cmd/commands.h"
 #include "cmd/common/open_run.h"
+#include "cmd/common/typed_line.h"
 #include "lib/compare/measure.h"
 #include "lib/select/event_list.h"
-#include "lib/select/selection.h"
+#include "lib/source/path.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,244 +18,307 @@
 enum { RUNS_OFFERED = 200, PATIENCE_SECONDS = 2 };
 
 typedef struct {
-    const Command *command;
-    GArray *options;       /* Option */
-    GPtrArray *operands;   /* those before the cursor */
-    const Option *pending; /* the option whose value is at the cursor */
-    bool options_ended;
-    const char *store;
-    const char *word;
-    size_t kept; /* how much of the word is not the candidate: "--name=", or a list so far */
+    const TypedLine *line;   /* NULL while the command itself is being typed */
+    const char *usual_store; /* unless the line names one */
+    const char *word;        /* at the cursor */
+    const char *stem;        /* the end of it that candidates complete: after "--name=", or a list so far */
     GHashTable *offered;
-} Line;
+} Completion;
 
-/* The last word is the one at the cursor, and may be empty or inside an open quote. */
-static GStrv split_line(const char *line)
+/* ---- The answer ---- */
+
+static const char *shell_mode(Names names)
 {
-    static const char *const endings[] = {"x", "x'", "x\""};
-    GStrv words = NULL;
-    for (size_t i = 0; !words && i < G_N_ELEMENTS(endings); i++) {
-        g_autofree char *ended = g_strconcat(line, endings[i], NULL);
-        g_shell_parse_argv(ended, NULL, &words, NULL);
+    switch (names) {
+    case NAMES_FILE:
+    case NAMES_RUN_OR_FILE:
+        return "files";
+    case NAMES_FOLDER:
+        return "folders";
+    case NAMES_PROGRAM:
+        return "programs";
+    default:
+        return "words";
     }
-    if (words) {
-        char *last = words[g_strv_length(words) - 1];
-        last[MAX(strlen(last), 1) - 1] = '\0';
-    }
-    return words;
+}
+
+static void begin_answer(const Completion *completion, Names names)
+{
+    printf("%s\t%s\n", shell_mode(names), completion->word);
 }
 
 static bool is_printable(const char *text)
 {
     if (!g_utf8_validate(text, -1, NULL))
         return false;
-    while (*text && !g_unichar_iscntrl(g_utf8_get_char(text)))
-        text = g_utf8_next_char(text);
-    return !*text;
-}
-
-static void offer(Line *line, const char *candidate, const char *description)
-{
-    if (!g_str_has_prefix(candidate, line->word + line->kept) || !is_printable(candidate) ||
-        !g_hash_table_add(line->offered, g_strdup(candidate)))
-        return;
-    printf("%.*s%s%s%s\n", (int)line->kept, line->word, candidate, description ? "\t" : "",
-           description ? description : "");
-}
-
-static const Option *find_option(const Line *line, const char *word)
-{
-    const size_t length = strcspn(word, "=");
-    for (guint i = 0; word[0] == '-' && i < line->options->len; i++) {
-        const Option *option = &g_array_index(line->options, Option, i);
-        if (word[1] == '-' ? length == 2 + strlen(option->name) && g_str_has_prefix(word + 2, option->name)
-                           : length == 2 && word[1] == option->letter)
-            return option;
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        if (g_unichar_iscntrl(g_utf8_get_char(at)))
+            return false;
     }
-    return NULL;
+    return true;
 }
 
-static void take_value(Line *line, const Option *option, const char *value)
+/* Prints the candidate, once, if it fits what is typed. `description` may be NULL. */
+static void offer(const Completion *completion, const char *candidate, const char *description)
 {
-    if (strcmp(option->name, "store") == 0)
-        line->store = value;
+    if (!g_str_has_prefix(candidate, completion->stem) || !is_printable(candidate))
+        return;
+    if (g_hash_table_contains(completion->offered, candidate))
+        return;
+    g_hash_table_add(completion->offered, g_strdup(candidate));
+    const int before_stem = (int)(completion->stem - completion->word);
+    printf("%.*s%s", before_stem, completion->word, candidate);
+    if (description)
+        printf("\t%s", description);
+    putchar('\n');
 }
 
-static void take_word(Line *line, const char *word)
+static void offer_all(const Completion *completion, const GPtrArray *candidates)
 {
-    const Option *pending = g_steal_pointer(&line->pending);
-    if (pending && (!pending->value_optional || g_strv_contains(pending->choices, word))) {
-        take_value(line, pending, word);
-    } else if (line->options_ended || word[0] != '-' || !word[1]) {
-        g_ptr_array_add(line->operands, (gpointer)word);
-        line->options_ended |= line->command->stops_at_operand;
-    } else if (strcmp(word, "--") == 0) {
-        line->options_ended = true;
-    } else {
-        const Option *option = find_option(line, word);
-        if (option && strchr(word, '=')) {
-            take_value(line, option, strchr(word, '=') + 1);
-        } else if (option && option->value) {
-            line->pending = option;
+    for (guint i = 0; i < candidates->len; i++)
+        offer(completion, candidates->pdata[i], NULL);
+}
+
+/* ---- What the store holds. If it cannot be read, there is nothing to offer. ---- */
+
+static Store *open_store(const Completion *completion)
+{
+    const char *path = completion->line->store ? completion->line->store : completion->usual_store;
+    if (!g_str_has_prefix(path, "~/"))
+        return store_open(path, STORE_READ, NULL);
+    g_autofree char *expanded = g_build_filename(g_get_home_dir(), path + strlen("~/"), NULL);
+    return store_open(expanded, STORE_READ, NULL);
+}
+
+/* Ids, tags and steps back would drown the names, so they wait until their start is typed. */
+static void offer_run(const Completion *completion, const Run *run, guint steps_back)
+{
+    offer(completion, run->name, NULL);
+    const char *description = is_printable(run->name) ? run->name : NULL;
+    if (g_ascii_isdigit(completion->stem[0])) {
+        g_autofree char *id = g_strdup_printf("%" PRId64, run->id);
+        offer(completion, id, description);
+    }
+    if (steps_back > 0 && g_str_has_prefix(completion->stem, "latest~")) {
+        g_autofree char *earlier = g_strdup_printf("latest~%u", steps_back);
+        offer(completion, earlier, description);
+    }
+    if (g_str_has_prefix(completion->stem, "tag")) {
+        DICTIONARY_EACH (node, run->tags) {
+            g_autofree char *tag =
+                g_strconcat("tag:", g_tree_node_key(node), "=", g_tree_node_value(node), NULL);
+            offer(completion, tag, NULL);
         }
     }
 }
 
-static Store *open_store(const Line *line)
+static void offer_runs(const Completion *completion)
 {
-    g_autofree char *path = g_str_has_prefix(line->store, "~/")
-                                ? g_build_filename(g_get_home_dir(), line->store + 2, NULL)
-                                : g_strdup(line->store);
-    return store_open(path, STORE_READ, NULL);
-}
-
-/* Ids, tags and steps back would drown the names, so they wait until their start is typed. */
-static void offer_run(Line *line, const Run *run, guint steps_back)
-{
-    const char *typed = line->word + line->kept;
-    offer(line, run->name, NULL);
-    g_autofree char *other = g_ascii_isdigit(typed[0]) ? g_strdup_printf("%" G_GINT64_FORMAT, run->id)
-                                                       : g_strdup_printf("latest~%u", steps_back);
-    if (g_ascii_isdigit(typed[0]) || (steps_back && g_str_has_prefix(typed, "latest~")))
-        offer(line, other, is_printable(run->name) ? run->name : NULL);
-    DICTIONARY_EACH (node, run->tags) {
-        g_autofree char *tag = g_strconcat("tag:", g_tree_node_key(node), "=", g_tree_node_value(node), NULL);
-        if (g_str_has_prefix(typed, "tag"))
-            offer(line, tag, NULL);
-    }
-}
-
-static void offer_runs(Line *line)
-{
-    g_autoptr(Store) store = open_store(line);
-    g_autoptr(GArray) ids = store ? store_find_runs(store, NULL, RUNS_OFFERED, NULL) : NULL;
-    for (guint i = 0; ids && i < ids->len; i++) {
+    g_autoptr(Store) store = open_store(completion);
+    if (!store)
+        return;
+    g_autoptr(GArray) ids = store_find_runs(store, NULL, RUNS_OFFERED, NULL);
+    if (!ids || ids->len == 0)
+        return;
+    offer(completion, "latest", NULL);
+    for (guint i = 0; i < ids->len; i++) {
         g_autoptr(Dataset) dataset = store_load_run(store, g_array_index(ids, int64_t, i), NULL);
-        offer(line, "latest", NULL);
         if (dataset)
-            offer_run(line, dataset->run, i);
+            offer_run(completion, dataset->run, i);
     }
 }
 
-/* The routines or source files of the run that the line names, or else of the latest. */
-static void offer_contents(Line *line, bool files, bool as_pattern)
+/* The first run that an operand names, or else the latest. */
+static Dataset *load_run_meant(const Completion *completion, Store *store)
 {
-    g_autoptr(Store) store = open_store(line);
-    g_autoptr(Dataset) dataset = NULL;
-    for (guint i = 0; store && !dataset && i <= line->operands->len; i++)
-        dataset = load_newest(store, i < line->operands->len ? line->operands->pdata[i] : "latest", NULL);
+    const GPtrArray *operands = completion->line->operands;
+    for (guint i = 0; i < operands->len; i++) {
+        Dataset *dataset = load_newest(store, operands->pdata[i], NULL);
+        if (dataset)
+            return dataset;
+    }
+    return load_newest(store, "latest", NULL);
+}
+
+static void offer_name(const Completion *completion, const Routine *routine)
+{
+    offer(completion, routine->name, NULL);
+}
+
+static void offer_pattern(const Completion *completion, const Routine *routine)
+{
+    if (!is_printable(routine->name)) /* escaping needs valid UTF-8 */
+        return;
+    g_autofree char *pattern = g_regex_escape_string(routine->name, -1);
+    offer(completion, pattern, NULL);
+}
+
+static void offer_source(const Completion *completion, const Routine *routine)
+{
+    if (routine->file)
+        offer(completion, source_name(routine->file), NULL);
+}
+
+static void offer_for_each_routine(const Completion *completion,
+                                   void (*offer_one)(const Completion *completion, const Routine *routine))
+{
+    g_autoptr(Store) store = open_store(completion);
+    if (!store)
+        return;
+    g_autoptr(Dataset) dataset = load_run_meant(completion, store);
+    /* Fetching the summary fills the catalog. */
     if (!dataset || !dataset_summary(dataset, KIND_ROUTINE, NULL))
         return;
-    for (Id id = 1; id <= catalog_last_routine(dataset->catalog); id++) {
-        const Routine *routine = catalog_routine(dataset->catalog, id);
-        if (files ? !routine->file : !is_printable(routine->name))
-            continue;
-        g_autofree char *name = files        ? g_path_get_basename(routine->file)
-                                : as_pattern ? g_regex_escape_string(routine->name, -1)
-                                             : g_strdup(routine->name);
-        offer(line, name, NULL);
+    for (Id id = 1; id <= catalog_last_routine(dataset->catalog); id++)
+        offer_one(completion, catalog_routine(dataset->catalog, id));
+}
+
+/* ---- What may stand at the cursor ---- */
+
+static void offer_events(const Completion *completion)
+{
+    g_autoptr(GPtrArray) events = event_list_names();
+    offer_all(completion, events);
+}
+
+static void offer_measures(const Completion *completion)
+{
+    for (unsigned measure = 0; measure < NAMED_MEASURES; measure++)
+        offer(completion, measure_name(measure), NULL);
+}
+
+static void offer_names(const Completion *completion, Names names)
+{
+    begin_answer(completion, names);
+    switch (names) {
+    case NAMES_RUN:
+    case NAMES_RUN_OR_FILE:
+        offer_runs(completion);
+        break;
+    case NAMES_ROUTINE:
+        offer_for_each_routine(completion, offer_name);
+        break;
+    case NAMES_ROUTINE_PATTERN:
+        offer_for_each_routine(completion, offer_pattern);
+        break;
+    case NAMES_SOURCE:
+        offer_for_each_routine(completion, offer_source);
+        break;
+    case NAMES_CODE_OF_RUN:
+        offer_for_each_routine(completion, offer_name);
+        offer_for_each_routine(completion, offer_source);
+        if (completion->line->operands->len == 0)
+            offer_runs(completion);
+        break;
+    case NAMES_EVENT:
+        offer_events(completion);
+        break;
+    case NAMES_MEASURE:
+        offer_measures(completion);
+        break;
+    case NAMES_NOTHING:
+    case NAMES_FILE:
+    case NAMES_FOLDER:
+    case NAMES_PROGRAM:
+        break;
     }
 }
 
-static void offer_all(Line *line, const GPtrArray *choices)
+static void offer_values(Completion *completion, const Option *option)
 {
-    for (guint i = 0; i < choices->len; i++)
-        offer(line, choices->pdata[i], NULL);
-}
-
-static void begin_answer(const Line *line, Names names)
-{
-    const char *mode = names == NAMES_FILE || names == NAMES_RUN_OR_FILE ? "files"
-                       : names == NAMES_FOLDER                           ? "folders"
-                       : names == NAMES_PROGRAM                          ? "programs"
-                                                                         : "words";
-    printf("%s\t%s\n", mode, line->word);
-}
-
-static void offer_names(Line *line, Names names, bool as_pattern)
-{
-    begin_answer(line, names);
-    if (names == NAMES_RUN || names == NAMES_RUN_OR_FILE)
-        offer_runs(line);
-    if (names == NAMES_ROUTINE || names == NAMES_SOURCE)
-        offer_contents(line, names == NAMES_SOURCE, as_pattern);
-    for (unsigned measure = 0; names == NAMES_MEASURE && measure < NAMED_MEASURES; measure++)
-        offer(line, measure_name(measure), NULL);
-    if (names == NAMES_EVENT) {
-        g_autoptr(GPtrArray) events = event_list_names();
-        offer_all(line, events);
-    }
-}
-
-static void offer_values(Line *line, const Option *option)
-{
-    const char *comma = strrchr(line->word + line->kept, ',');
-    if (comma && strchr(option->value, ','))
-        line->kept = (size_t)(comma + 1 - line->word);
-    offer_names(line, option->names, g_str_has_prefix(option->value, "RE"));
+    const bool takes_list = strchr(option->value, ',') != NULL; /* the help calls its value "A,B" */
+    const char *comma = strrchr(completion->stem, ',');
+    if (takes_list && comma)
+        completion->stem = comma + 1;
+    offer_names(completion, option->names);
     g_autoptr(GPtrArray) choices = option_choices(option);
-    offer_all(line, choices);
+    offer_all(completion, choices);
 }
 
-static void offer_options(Line *line)
+static void offer_options(const Completion *completion)
 {
-    begin_answer(line, NAMES_NOTHING);
-    for (guint i = 0; i < line->options->len; i++) {
-        const Option *option = &g_array_index(line->options, Option, i);
-        g_autofree char *spelt = g_strconcat("--", option->name, NULL);
-        offer(line, spelt, option->help);
+    begin_answer(completion, NAMES_NOTHING);
+    const GArray *options = completion->line->options;
+    for (guint i = 0; i < options->len; i++) {
+        const Option *option = &g_array_index(options, Option, i);
+        g_autofree char *spelling = g_strconcat("--", option->name, NULL);
+        offer(completion, spelling, option->help);
     }
 }
 
-static void offer_operands(Line *line)
+static void offer_operands(const Completion *completion)
 {
-    const Command *command = line->command;
-    if (command->verbs && line->operands->len == 0) {
-        begin_answer(line, NAMES_NOTHING);
-        for (const char *const *verb = command->verbs; *verb; verb++)
-            offer(line, *verb, NULL);
+    const Command *command = completion->line->command;
+    const bool is_first = completion->line->operands->len == 0;
+    if (is_first && command->list_verbs) {
+        g_autoptr(GPtrArray) verbs = g_ptr_array_new();
+        command->list_verbs(verbs);
+        begin_answer(completion, NAMES_NOTHING);
+        offer_all(completion, verbs);
+    } else if (!is_first && command->names == NAMES_PROGRAM) {
+        offer_names(completion, NAMES_FILE); /* the program's own arguments */
+    } else {
+        offer_names(completion, command->names);
+    }
+}
+
+static void offer_arguments(Completion *completion)
+{
+    const TypedLine *line = completion->line;
+    const bool like_option = completion->word[0] == '-' && !line->options_ended;
+    if (line->awaiting && !(line->awaiting->value_optional && like_option)) {
+        offer_values(completion, line->awaiting);
         return;
     }
-    offer_names(line, command->names == NAMES_PROGRAM && line->operands->len ? NAMES_FILE : command->names,
-                false);
-    if (command->names == NAMES_ROUTINE && strstr(command->operands, "FILE"))
-        offer_contents(line, true, false);
-    if (command->names == NAMES_ROUTINE && strstr(command->operands, "RUN") && line->operands->len == 0)
-        offer_runs(line);
-}
-
-static void offer_arguments(Line *line, char **words)
-{
-    g_autoptr(GArray) options = line->options = command_options(line->command);
-    g_autoptr(GPtrArray) operands = line->operands = g_ptr_array_new();
-    (void)options, (void)operands;
-    for (; words[1]; words++)
-        take_word(line, *words);
-    const bool dashed = line->word[0] == '-' && !line->options_ended;
-    const Option *joined = dashed && strchr(line->word, '=') ? find_option(line, line->word) : NULL;
-    if (line->pending && !(line->pending->value_optional && dashed)) {
-        offer_values(line, line->pending);
-    } else if (joined && joined->value) {
-        line->kept = strcspn(line->word, "=") + 1;
-        offer_values(line, joined);
-    } else if (dashed) {
-        offer_options(line);
+    if (!like_option) {
+        offer_operands(completion);
+        return;
+    }
+    const Option *option = options_find(line->options, completion->word);
+    const char *equals = strchr(completion->word, '=');
+    if (option && option->value && equals) {
+        completion->stem = equals + 1;
+        offer_values(completion, option);
     } else {
-        offer_operands(line);
+        offer_options(completion);
     }
 }
 
-static void offer_commands(Line *line)
+static void offer_commands(const Completion *completion)
 {
-    begin_answer(line, NAMES_NOTHING);
-    for (const Command *const *command = commands_all(); *command; command++) {
-        if ((*command)->summary)
-            offer(line, (*command)->name, (*command)->summary);
+    begin_answer(completion, NAMES_NOTHING);
+    for (const Command *const *command = commands_listed(); *command; command++)
+        offer(completion, (*command)->name, (*command)->summary);
+    if (completion->word[0] == '-') {
+        offer(completion, "--help", "list the commands");
+        offer(completion, "--version", "print the version");
     }
-    if (line->word[0] == '-') {
-        offer(line, "--help", "list the commands");
-        offer(line, "--version", "print the version");
+}
+
+/* `words` are those after "profkit": one at least. */
+static void complete_words(char **words, const char *usual_store)
+{
+    const guint cursor = g_strv_length(words) - 1;
+    g_autoptr(GHashTable) offered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Completion completion = {
+        .usual_store = usual_store,
+        .word = words[cursor],
+        .stem = words[cursor],
+        .offered = offered,
+    };
+    if (cursor == 0 || (cursor == 1 && strcmp(words[0], "help") == 0)) {
+        offer_commands(&completion);
+        return;
     }
+    const Command *command = command_named(words[0]);
+    if (!command)
+        return;
+    g_auto(TypedLine) line;
+    typed_line_init(&line, command);
+    for (guint i = 1; i < cursor; i++)
+        typed_line_add_word(&line, words[i]);
+    completion.line = &line;
+    offer_arguments(&completion);
 }
 
 static void give_up(int signal)
@@ -265,30 +330,25 @@ static void give_up(int signal)
 static ExitStatus run(const Arguments *arguments, GError **error)
 {
     (void)error;
+    if (arguments->operand_count == 0)
+        return STATUS_OK;
     signal(SIGALRM, give_up); /* an import may hold the store for longer than anyone waits for a key */
     alarm(PATIENCE_SECONDS);
-    g_auto(GStrv) words = arguments->operand_count ? split_line(arguments->operands[0]) : NULL;
-    const guint count = words ? g_strv_length(words) : 0;
-    if (count < 2)
-        return STATUS_OK;
-    g_autoptr(GHashTable) offered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Line line = {.command = command_named(words[1]),
-                 .store = store_path_from(arguments),
-                 .word = words[count - 1],
-                 .offered = offered};
-    if (count == 2 || (count == 3 && strcmp(words[1], "help") == 0)) {
-        offer_commands(&line);
-    } else if (line.command) {
-        offer_arguments(&line, words + 2);
-    }
+    g_auto(GStrv) words = typed_line_split(arguments->operands[0]);
+    if (words && words[1])
+        complete_words(words + 1, store_path_from(arguments));
     return STATUS_OK;
 }
+
+static const Example examples[] = {
+    {"profkit complete -- 'profkit report --f'", "the options that start so"},
+    {0},
+};
 
 const Command complete_command = {
     .name = "complete",
     .operands = "-- LINE",
     .description = "Lists what may complete a command line, for the shells' completion scripts.",
-    .examples =
-        (const char *const[]){"profkit complete -- 'profkit report --f'", "the options that start so", NULL},
+    .examples = examples,
     .run = run,
 };

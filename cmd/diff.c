@@ -71,6 +71,13 @@ static const Option row_options[] = {
 
 static const Option output_options[] = {FORMAT_OPTION(), OUTPUT_OPTION, {0}};
 
+static const Example examples[] = {
+    {"profkit diff latest~1", "the latest run against the one before it"},
+    {"profkit diff main pr --by line", "the source lines whose time changed"},
+    {"profkit diff old/gmon.out new/gmon.out --metric calls", "call counts of two profiles, without a store"},
+    {0},
+};
+
 const Command diff_command = {
     .name = "diff",
     .operands = "BASE [NEW]",
@@ -89,10 +96,7 @@ const Command diff_command = {
                                     {"Output", output_options},
                                     {"Reading files", reading_options},
                                     {0}},
-    .examples = (const char *const[]){"profkit diff latest~1", "the latest run against the one before it",
-                                      "profkit diff main pr --by line", "the source lines whose time changed",
-                                      "profkit diff old/gmon.out new/gmon.out --metric calls",
-                                      "call counts of two profiles, without a store", NULL},
+    .examples = examples,
     .names = NAMES_RUN_OR_FILE,
     .run = run,
 };

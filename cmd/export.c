@@ -153,6 +153,14 @@ static const Option export_options[] = {
     {0},
 };
 
+static const Example examples[] = {
+    {"profkit export --to flamegraph -o flame.svg", "a flame graph of the latest run"},
+    {"profkit export --to dot --focus solve | dot -Tsvg -o calls.svg",
+     "the calls that lead to solve and from it"},
+    {"profkit export --to pprof --peer-ids 3 -o rank3.pb.gz", "one rank, for pprof"},
+    {0},
+};
+
 const Command export_command = {
     .name = "export",
     .operands = "[RUN | PATH...] --to FORMAT",
@@ -163,12 +171,7 @@ const Command export_command = {
     .groups =
         (const OptionGroup[]){
             {"Output", export_options}, {"Filters", filter_options}, {"Reading files", reading_options}, {0}},
-    .examples = (const char *const[]){"profkit export --to flamegraph -o flame.svg",
-                                      "a flame graph of the latest run",
-                                      "profkit export --to dot --focus solve | dot -Tsvg -o calls.svg",
-                                      "the calls that lead to solve and from it",
-                                      "profkit export --to pprof --peer-ids 3 -o rank3.pb.gz",
-                                      "one rank, for pprof", NULL},
+    .examples = examples,
     .names = NAMES_RUN_OR_FILE,
     .run = run,
 };

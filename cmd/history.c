@@ -117,6 +117,13 @@ static const Option history_options[] = {
 
 static const Option output_options[] = {FORMAT_OPTION(), OUTPUT_OPTION, STORE_OPTION, {0}};
 
+static const Example examples[] = {
+    {"profkit history", "the whole run's time over the newest 20 runs"},
+    {"profkit history solve --runs main --last 100", "the commit on main at which solve got slower"},
+    {"profkit history solve --metric calls", "its calls instead"},
+    {0},
+};
+
 const Command history_command = {
     .name = "history",
     .operands = "[ROUTINE]",
@@ -128,10 +135,7 @@ const Command history_command = {
                                     {"Tables", style_options},
                                     {"Output", output_options},
                                     {0}},
-    .examples = (const char *const[]){"profkit history", "the whole run's time over the newest 20 runs",
-                                      "profkit history solve --runs main --last 100",
-                                      "the commit on main at which solve got slower",
-                                      "profkit history solve --metric calls", "its calls instead", NULL},
+    .examples = examples,
     .names = NAMES_ROUTINE,
     .run = run,
 };

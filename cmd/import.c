@@ -222,6 +222,14 @@ static const Option scale_options[] = {
     {0},
 };
 
+static const Example examples[] = {
+    {"profkit import gmon.out", "the profile of a program built with -pg -g"},
+    {"profkit import app gmon.out.*", "one file for each process, with the executable named"},
+    {"profkit import timers/ --name main --tag commit=4f2a91c", "a folder with a file for each rank"},
+    {"profkit import --into latest solver.c.gcov", "gcov's counts, beside the times of a sampled run"},
+    {0},
+};
+
 const Command import_command = {
     .name = "import",
     .operands = "PATH...",
@@ -233,13 +241,7 @@ const Command import_command = {
     .groups =
         (const OptionGroup[]){
             {"The run", options}, {"Reading", reading_options}, {"Large runs", scale_options}, {0}},
-    .examples = (const char *const[]){"profkit import gmon.out", "the profile of a program built with -pg -g",
-                                      "profkit import app gmon.out.*",
-                                      "one file for each process, with the executable named",
-                                      "profkit import timers/ --name main --tag commit=4f2a91c",
-                                      "a folder with a file for each rank",
-                                      "profkit import --into latest solver.c.gcov",
-                                      "gcov's counts, beside the times of a sampled run", NULL},
+    .examples = examples,
     .names = NAMES_FILE,
     .print_more_help = print_formats,
     .run = run,

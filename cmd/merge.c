@@ -33,6 +33,12 @@ static const Option options[] = {
     {0},
 };
 
+static const Example examples[] = {
+    {"profkit merge job-*/profkit.db", "gather the runs of several CI jobs"},
+    {"profkit merge profkit-shard-*.db", "join what `mpirun profkit import --shard auto` wrote"},
+    {0},
+};
+
 const Command merge_command = {
     .name = "merge",
     .operands = "STORE...",
@@ -43,9 +49,7 @@ const Command merge_command = {
                    "imported into it. "
                    "The other stores are only read, and a failed merge changes nothing.",
     .groups = (const OptionGroup[]){{"Options", options}, {0}},
-    .examples = (const char *const[]){"profkit merge job-*/profkit.db", "gather the runs of several CI jobs",
-                                      "profkit merge profkit-shard-*.db",
-                                      "join what `mpirun profkit import --shard auto` wrote", NULL},
+    .examples = examples,
     .names = NAMES_FILE,
     .run = run,
 };

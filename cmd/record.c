@@ -182,6 +182,12 @@ static const Option options[] = {
     {0},
 };
 
+static const Example examples[] = {
+    {"profkit record -- ./app input.dat", "sample a program; then `profkit import app`"},
+    {"mpirun -n 4 profkit record --method interval -- ./lu", "time every call and message on four ranks"},
+    {0},
+};
+
 const Command record_command = {
     .name = "record",
     .operands = "[--] PROGRAM [ARGUMENT...]",
@@ -193,10 +199,7 @@ const Command record_command = {
         "The interval method needs -finstrument-functions or the calls of profkit.h. The exit status is the "
         "program's.",
     .groups = (const OptionGroup[]){{"Options", options}, {0}},
-    .examples = (const char *const[]){"profkit record -- ./app input.dat",
-                                      "sample a program; then `profkit import app`",
-                                      "mpirun -n 4 profkit record --method interval -- ./lu",
-                                      "time every call and message on four ranks", NULL},
+    .examples = examples,
     .names = NAMES_PROGRAM,
     .stops_at_operand = true,
     .becomes_program = true,

@@ -236,6 +236,15 @@ static const Option output_options[] = {
     {0},
 };
 
+static const Example examples[] = {
+    {"profkit report", "the flat profile of the latest run"},
+    {"profkit report gmon.out --statements", "the hot lines of a profile, without a store"},
+    {"profkit report --call-trace forward --depth 5", "the heaviest call paths"},
+    {"profkit report --peer-ids 0-3 --statistics per-peer --format csv", "four ranks, each on its own"},
+    {"profkit report --format html -o profile.html", "one page with a flame graph, callers and source"},
+    {0},
+};
+
 const Command report_command = {
     .name = "report",
     .operands = "[RUN | PATH...]",
@@ -251,13 +260,7 @@ const Command report_command = {
                                     {"Output", output_options},
                                     {"Reading files", reading_options},
                                     {0}},
-    .examples =
-        (const char *const[]){
-            "profkit report", "the flat profile of the latest run", "profkit report gmon.out --statements",
-            "the hot lines of a profile, without a store", "profkit report --call-trace forward --depth 5",
-            "the heaviest call paths", "profkit report --peer-ids 0-3 --statistics per-peer --format csv",
-            "four ranks, each on its own", "profkit report --format html -o profile.html",
-            "one page with a flame graph, callers and source", NULL},
+    .examples = examples,
     .names = NAMES_RUN_OR_FILE,
     .run = run,
 };

@@ -7,53 +7,88 @@
 
 #include <inttypes.h>
 
-static bool row_limit(const Arguments *arguments, guint *limit, GError **error)
+enum { ALL_RUNS = G_MAXINT };
+
+static Store *open_store(const Arguments *arguments, StoreMode mode, GError **error)
+{
+    return store_open(store_path_from(arguments), mode, error);
+}
+
+/* ---- list and show ---- */
+
+static bool row_limit_from(const Arguments *arguments, guint *limit, GError **error)
 {
     g_auto(Selection) selection = {0};
     if (!selection_from(arguments, &selection, error))
         return false;
-    *limit = selection.items.rule == ITEMS_FIRST ? (guint)MIN(selection.items.amount, G_MAXINT) : G_MAXINT;
-    return selection.items.rule <= ITEMS_FIRST ||
-           fail(error, ERROR_USAGE, "here --item takes a number of rows, or all");
+    if (selection.items.rule == ITEMS_ALL)
+        *limit = G_MAXINT;
+    else if (selection.items.rule == ITEMS_FIRST)
+        *limit = (guint)MIN(selection.items.amount, G_MAXINT);
+    else
+        return fail(error, ERROR_USAGE, "here --item takes a number of rows, or all");
+    return true;
 }
 
-static bool list(const Arguments *arguments, const char *const *operands, GError **error)
+static bool verb_list(const Arguments *arguments, const char *const *operands, GError **error)
 {
     guint limit = 0;
-    g_autoptr(Store) store = row_limit(arguments, &limit, error)
-                                 ? store_open(store_path_from(arguments), STORE_READ, error)
-                                 : NULL;
-    g_autoptr(GArray) ids = store ? store_find_runs(store, operands[0], limit + 1, error) : NULL;
+    if (!row_limit_from(arguments, &limit, error))
+        return false;
+    g_autoptr(Store) store = open_store(arguments, STORE_READ, error);
+    if (!store)
+        return false;
+    /* One more than is shown tells whether any is left out. */
+    g_autoptr(GArray) ids = store_find_runs(store, operands[0], limit + 1, error);
     if (!ids)
         return false;
     const bool cut = ids->len > limit;
+    if (cut)
+        g_array_set_size(ids, limit);
+
     g_autoptr(Document) document = document_create();
-    if (!list_runs(store, g_array_set_size(ids, MIN(ids->len, limit)), document, error))
+    if (!list_runs(store, ids, document, error))
         return false;
     if (cut) {
-        ((Table *)document->tables->pdata[0])->left_out =
-            g_strdup("Older runs are left out; --item all shows every one.");
+        Table *table = document->tables->pdata[0];
+        table->left_out = g_strdup("Older runs are left out; --item all shows every one.");
     }
-    g_clear_pointer(&store, store_close);
+    g_clear_pointer(&store, store_close); /* a pager must not keep it locked */
     return print_document(arguments, document, error);
 }
 
-static bool show(const Arguments *arguments, const char *const *operands, GError **error)
+static bool verb_show(const Arguments *arguments, const char *const *operands, GError **error)
 {
     guint limit = 0;
-    g_auto(OpenRun) run = {0};
-    run.store = row_limit(arguments, &limit, error)
-                    ? store_open(store_path_from(arguments), STORE_READ, error)
-                    : NULL;
-    run.dataset = run.store ? load_newest(run.store, operands[0] ? operands[0] : "latest", error) : NULL;
+    if (!row_limit_from(arguments, &limit, error))
+        return false;
+    g_auto(OpenRun) run = {.store = open_store(arguments, STORE_READ, error)};
+    if (!run.store)
+        return false;
+    run.dataset = load_newest(run.store, operands[0] ? operands[0] : "latest", error);
+    if (!run.dataset)
+        return false;
     g_autoptr(Document) document = document_create();
-    if (!run.dataset || !show_run(run.dataset, limit, document, error))
+    if (!show_run(run.dataset, limit, document, error))
         return false;
     release_store(&run);
     return print_document(arguments, document, error);
 }
 
-static bool tag(const Arguments *arguments, const char *const *operands, GError **error)
+/* ---- tag ---- */
+
+/* A tag with an empty value is removed. */
+static bool set_tags(Store *store, int64_t id, Dictionary *tags, GError **error)
+{
+    DICTIONARY_EACH (node, tags) {
+        const char *value = g_tree_node_value(node);
+        if (!store_set_tag(store, id, g_tree_node_key(node), *value ? value : NULL, error))
+            return false;
+    }
+    return true;
+}
+
+static bool verb_tag(const Arguments *arguments, const char *const *operands, GError **error)
 {
     const char *name = value_of(arguments, "name");
     if (!operands[0] || (!operands[1] && !name)) {
@@ -65,81 +100,137 @@ static bool tag(const Arguments *arguments, const char *const *operands, GError 
         if (!add_tag(tags, *assignment, error))
             return false;
     }
-    g_autoptr(Store) store = !name || check_run_name(name, error)
-                                 ? store_open(store_path_from(arguments), STORE_CHANGE, error)
-                                 : NULL;
-    g_autoptr(GArray) ids = store ? store_find_runs(store, operands[0], 1, error) : NULL;
-    if (!ids)
+    if (name && !check_run_name(name, error))
         return false;
-    const int64_t id = g_array_index(ids, int64_t, 0);
-    DICTIONARY_EACH (node, tags) {
-        const char *value = g_tree_node_value(node);
-        if (!store_set_tag(store, id, g_tree_node_key(node), *value ? value : NULL, error))
-            return false;
-    }
-    return (!name || store_rename_run(store, id, name, error)) && store_commit(store, error);
+
+    g_autoptr(Store) store = open_store(arguments, STORE_CHANGE, error);
+    if (!store)
+        return false;
+    g_autoptr(GArray) newest = store_find_runs(store, operands[0], 1, error);
+    if (!newest)
+        return false;
+    const int64_t id = g_array_index(newest, int64_t, 0);
+    if (!set_tags(store, id, tags, error))
+        return false;
+    if (name && !store_rename_run(store, id, name, error))
+        return false;
+    return store_commit(store, error);
 }
 
-/* All are chosen before any is deleted, since `latest~1` would move. */
-static bool choose_doomed(Store *store, const char *spec, gint64 keep, GHashTable *doomed, GError **error)
+/* ---- delete ---- */
+
+typedef struct {
+    Store *store;
+    bool keep_given; /* without --keep, a name or tag must be of one run */
+    gint64 keep;
+    GHashTable *chosen; /* ids, int64_t */
+} Deletion;
+
+/* `spec` is NULL for all runs. */
+static bool choose_runs(const Deletion *deletion, const char *spec, GError **error)
 {
-    g_autoptr(GArray) ids = store_find_runs(store, spec, G_MAXINT, error);
+    g_autoptr(GArray) ids = store_find_runs(deletion->store, spec, ALL_RUNS, error);
     if (!ids)
         return false;
-    if (keep < 0 && ids->len > 1) {
+    if (ids->len > 1 && !deletion->keep_given) {
         return fail(error, ERROR_USAGE,
                     "'%s' names %u runs; give an id, or --keep N to delete all but the newest N (0 for all)",
                     spec, ids->len);
     }
-    for (gint64 i = MAX(keep, 0); i < ids->len; i++)
-        g_hash_table_add(doomed, g_memdup2(&g_array_index(ids, int64_t, i), sizeof(int64_t)));
+    for (gint64 i = deletion->keep; i < ids->len; i++) {
+        const int64_t id = g_array_index(ids, int64_t, i);
+        g_hash_table_add(deletion->chosen, g_memdup2(&id, sizeof id));
+    }
     return true;
 }
 
-static bool delete_runs(const Arguments *arguments, const char *const *operands, GError **error)
+static bool delete_chosen(const Deletion *deletion, GError **error)
 {
-    gint64 keep = -1;
+    g_autoptr(GList) ids = g_hash_table_get_keys(deletion->chosen);
+    for (const GList *id = ids; id; id = id->next) {
+        if (!store_delete_run(deletion->store, *(const int64_t *)id->data, error))
+            return false;
+    }
+    return store_commit(deletion->store, error);
+}
+
+static bool verb_delete(const Arguments *arguments, const char *const *operands, GError **error)
+{
+    gint64 keep = 0;
     if (!number_of(arguments, "keep", 0, G_MAXINT, &keep, error))
         return false;
-    if (!operands[0] && keep < 0)
+    if (!operands[0] && !given(arguments, "keep"))
         return fail(error, ERROR_USAGE, "runs delete needs the runs to delete, or --keep N");
-    g_autoptr(Store) store = store_open(store_path_from(arguments), STORE_CHANGE, error);
-    g_autoptr(GHashTable) doomed = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    if (!store || (!operands[0] && !choose_doomed(store, NULL, keep, doomed, error)))
+    g_autoptr(Store) store = open_store(arguments, STORE_CHANGE, error);
+    if (!store)
         return false;
-    for (; *operands; operands++) {
-        if (!choose_doomed(store, *operands, keep, doomed, error))
+
+    /* All are chosen before any is deleted, since `latest~1` would move. */
+    g_autoptr(GHashTable) chosen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    const Deletion deletion = {
+        .store = store, .keep_given = given(arguments, "keep"), .keep = keep, .chosen = chosen};
+    if (!operands[0] && !choose_runs(&deletion, NULL, error))
+        return false;
+    for (const char *const *spec = operands; *spec; spec++) {
+        if (!choose_runs(&deletion, *spec, error))
             return false;
     }
-    g_autoptr(GList) ids = g_hash_table_get_keys(doomed);
-    for (const GList *id = ids; id; id = id->next) {
-        if (!store_delete_run(store, *(const int64_t *)id->data, error))
-            return false;
-    }
-    if (!store_commit(store, error))
+    if (!delete_chosen(&deletion, error))
         return false;
-    printf("Deleted %u run%s\n", g_hash_table_size(doomed), plural(g_hash_table_size(doomed)));
+    const guint count = g_hash_table_size(chosen);
+    printf("Deleted %u run%s\n", count, plural(count));
     return true;
 }
 
-static const char *const verbs[] = {"list", "show", "tag", "delete", NULL};
+/* ---- The command ---- */
+
+typedef struct {
+    const char *name;
+    /* `operands` are those after the verb, NULL-terminated. */
+    bool (*run)(const Arguments *arguments, const char *const *operands, GError **error);
+    bool one_operand_at_most;
+} Verb;
+
+static const Verb verbs[] = {
+    {.name = "list", .run = verb_list, .one_operand_at_most = true},
+    {.name = "show", .run = verb_show, .one_operand_at_most = true},
+    {.name = "tag", .run = verb_tag},
+    {.name = "delete", .run = verb_delete},
+};
+
+static void list_verbs(GPtrArray *names)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++)
+        g_ptr_array_add(names, (gpointer)verbs[i].name);
+}
+
+static const Verb *find_verb(const char *name, GError **error)
+{
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++) {
+        if (strcmp(name, verbs[i].name) == 0)
+            return &verbs[i];
+        suggestion_offer(&suggestion, verbs[i].name);
+    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    list_verbs(names);
+    g_autofree char *listed = alternatives_words(names);
+    g_autofree char *advice = suggestion_words(&suggestion, "", "");
+    g_set_error(error, PROFKIT_ERROR, ERROR_USAGE, "runs takes %s, not '%s'%s", listed, name, advice);
+    return NULL;
+}
 
 static bool runs(const Arguments *arguments, GError **error)
 {
-    static bool (*const actions[])(const Arguments *, const char *const *, GError **) = {list, show, tag,
-                                                                                         delete_runs};
-    const char *verb = arguments->operand_count ? arguments->operands[0] : "list";
-    Suggestion suggestion = {.typed = verb};
-    for (size_t i = 0; verbs[i]; i++) {
-        suggestion_offer(&suggestion, verbs[i]);
-        if (strcmp(verb, verbs[i]) != 0)
-            continue;
-        if ((actions[i] == list || actions[i] == show) && arguments->operand_count > 2)
-            return fail(error, ERROR_USAGE, "runs %s takes one run at most", verb);
-        return actions[i](arguments, arguments->operands + MIN(1, arguments->operand_count), error);
-    }
-    g_autofree char *advice = suggestion_words(&suggestion, "", "");
-    return fail(error, ERROR_USAGE, "runs takes list, show, tag or delete, not '%s'%s", verb, advice);
+    if (arguments->operand_count == 0)
+        return verb_list(arguments, arguments->operands, error);
+    const Verb *verb = find_verb(arguments->operands[0], error);
+    if (!verb)
+        return false;
+    const char *const *operands = arguments->operands + 1;
+    if (verb->one_operand_at_most && operands[0] && operands[1])
+        return fail(error, ERROR_USAGE, "runs %s takes one run at most", verb->name);
+    return verb->run(arguments, operands, error);
 }
 
 static ExitStatus run(const Arguments *arguments, GError **error)
@@ -157,21 +248,25 @@ static const Option options[] = {
     {0},
 };
 
+static const Example examples[] = {
+    {"profkit runs", "the newest runs"},
+    {"profkit runs show latest~1", "the run before the last, with its peers"},
+    {"profkit runs tag latest machine=cluster-a", "add or change a tag"},
+    {"profkit runs delete main --keep 50", "all but the newest 50 runs named main"},
+    {0},
+};
+
 const Command runs_command = {
     .name = "runs",
     .operands = "[list [RUN] | show [RUN] | tag RUN KEY=VALUE... | delete RUN...]",
     .summary = "list, show, tag or delete the runs in the store",
-    .description = "Looks after the runs in the store. RUN is an id, a name, latest, latest~N or "
-                   "tag:KEY=VALUE. Where several runs "
-                   "share a name or tag, show and tag take the newest, and delete asks for --keep. A tag "
-                   "with no value is removed.",
+    .description =
+        "Looks after the runs in the store. RUN is an id, a name, latest, latest~N or tag:KEY=VALUE. "
+        "Where several runs share a name or tag, show and tag take the newest, and delete asks for --keep. "
+        "A tag with no value is removed.",
     .groups = (const OptionGroup[]){{"Options", options}, {0}},
-    .examples = (const char *const[]){"profkit runs", "the newest runs", "profkit runs show latest~1",
-                                      "the run before the last, with its peers",
-                                      "profkit runs tag latest machine=cluster-a", "add or change a tag",
-                                      "profkit runs delete main --keep 50",
-                                      "all but the newest 50 runs named main", NULL},
+    .examples = examples,
     .names = NAMES_RUN,
-    .verbs = verbs,
+    .list_verbs = list_verbs,
     .run = run,
 };

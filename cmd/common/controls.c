@@ -9,9 +9,10 @@
 enum { ROWS_FOR_PEOPLE = 20, ROWS_FOR_A_PAGE = 1000 };
 
 const Option filter_options[] = {
-    {"match", "REGEX", "only routines whose name or symbol matches (PCRE2)", .names = NAMES_ROUTINE},
-    {"exclude", "REGEX", "leave out routines that match", .names = NAMES_ROUTINE},
-    {"focus", "REGEX", "only the time on call paths through a routine that matches", .names = NAMES_ROUTINE},
+    {"match", "REGEX", "only routines whose name or symbol matches (PCRE2)", .names = NAMES_ROUTINE_PATTERN},
+    {"exclude", "REGEX", "leave out routines that match", .names = NAMES_ROUTINE_PATTERN},
+    {"focus", "REGEX", "only the time on call paths through a routine that matches",
+     .names = NAMES_ROUTINE_PATTERN},
     {"routine-list", "A,B", "only these routines", .names = NAMES_ROUTINE},
     {"file-list", "A,B", "only these source files", .names = NAMES_SOURCE},
     {"event-list", "A,B",

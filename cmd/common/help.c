@@ -1,30 +1,12 @@
-/* A command's --help, from its option tables. */
-#include "cmd/common/options.h"
+#include "cmd/common/help.h"
 
 #include <string.h>
 
-enum { PAGE_WIDTH = 100, HELP_COLUMN = 30 };
+enum { PAGE_WIDTH = 100, MEANING_COLUMN = 30, LEAST_GAP = 2 };
 
-/* Continues a line that is `column` wide, breaking at blanks. */
-static void print_wrapped(FILE *out, const char *text, int column, int indent)
+char *command_usage(const Command *command)
 {
-    if (column + 2 > indent && column > 0) {
-        fputc('\n', out);
-        column = 0;
-    }
-    while (*text) {
-        const int length = (int)strcspn(text, " \n");
-        if (column > indent && column + 1 + length > PAGE_WIDTH) {
-            fputc('\n', out);
-            column = 0;
-        }
-        column +=
-            fprintf(out, "%*s%.*s", column < indent ? indent - column : column > indent, "", length, text);
-        for (text += length; *text == '\n'; text++, column = 0)
-            fputc('\n', out);
-        text += *text == ' ';
-    }
-    fputc('\n', out);
+    return g_strdup_printf("profkit %s [OPTION...] %s", command->name, command->operands);
 }
 
 char *option_form(const Option *option)
@@ -40,34 +22,65 @@ char *option_form(const Option *option)
 
 char *option_meaning(const Option *option)
 {
-    g_autoptr(GPtrArray) choices = option_choices(option);
-    GString *help = g_string_new(option->help);
-    for (guint i = 0; i < choices->len; i++) {
-        g_string_append_printf(help, "%s%s%s", i ? ", " : " [", (const char *)choices->pdata[i],
-                               i + 1 == choices->len ? "]" : "");
-    }
-    return g_string_free(help, FALSE);
+    g_autofree char *choices = option_choices_words(option);
+    if (*choices == '\0')
+        return g_strdup(option->help);
+    return g_strdup_printf("%s [%s]", option->help, choices);
 }
 
-static void print_option(const Option *option, FILE *out)
+/* Breaks it at blanks. The output is at column `indent`, where further lines start too. */
+static void print_wrapped_line(FILE *out, const char *line, int indent)
 {
-    g_autofree char *form = option_form(option), *meaning = option_meaning(option);
-    print_wrapped(out, meaning, fprintf(out, "  %s", form), HELP_COLUMN);
+    g_auto(GStrv) words = g_strsplit(line, " ", -1);
+    int column = indent;
+    for (size_t i = 0; words[i]; i++) {
+        const int length = (int)strlen(words[i]);
+        if (i > 0 && column + 1 + length > PAGE_WIDTH) {
+            fprintf(out, "\n%*s", indent, "");
+            column = indent;
+        } else if (i > 0) {
+            fputc(' ', out);
+            column++;
+        }
+        fputs(words[i], out);
+        column += length;
+    }
+    fputc('\n', out);
+}
+
+static void print_description(FILE *out, const char *description)
+{
+    g_auto(GStrv) lines = g_strsplit(description, "\n", -1);
+    for (char **line = lines; *line; line++)
+        print_wrapped_line(out, *line, 0);
+}
+
+static void print_option(FILE *out, const Option *option)
+{
+    g_autofree char *form = option_form(option);
+    g_autofree char *meaning = option_meaning(option);
+    const int column = fprintf(out, "  %s", form);
+    if (column + LEAST_GAP > MEANING_COLUMN)
+        fprintf(out, "\n%*s", MEANING_COLUMN, "");
+    else
+        fprintf(out, "%*s", MEANING_COLUMN - column, "");
+    print_wrapped_line(out, meaning, MEANING_COLUMN);
 }
 
 void print_help(const Command *command, FILE *out)
 {
-    fprintf(out, "usage: profkit %s [OPTION...] %s\n\n", command->name, command->operands);
-    print_wrapped(out, command->description, 0, 0);
+    g_autofree char *usage = command_usage(command);
+    fprintf(out, "usage: %s\n\n", usage);
+    print_description(out, command->description);
     for (const OptionGroup *group = command->groups; group && group->title; group++) {
-        g_autoptr(GArray) options = group_options(group);
         fprintf(out, "\n%s:\n", group->title);
+        g_autoptr(GArray) options = group_options(group);
         for (guint i = 0; i < options->len; i++)
-            print_option(&g_array_index(options, Option, i), out);
+            print_option(out, &g_array_index(options, Option, i));
     }
     if (command->print_more_help)
         command->print_more_help(out);
     fputs("\nExamples:\n", out);
-    for (const char *const *example = command->examples; *example; example += 2)
-        fprintf(out, "  %s\n      %s\n", example[0], example[1]);
+    for (const Example *example = command->examples; example->line; example++)
+        fprintf(out, "  %s\n      %s\n", example->line, example->purpose);
 }

@@ -4,9 +4,6 @@
 
 #include "lib/document/divider.h"
 #include "lib/select/paths.h"
-#include "lib/util/visible.h"
-
-#define KIND_BIT(kind) (1U << (kind))
 
 typedef struct {
     Ranking *of_kind[KIND_COUNT]; /* NULL for a kind that the layout does not need */
@@ -143,7 +140,6 @@ bool lay_out_view(View *view, const Layout *layout, LayoutPage page, GString *ou
     if (!page.kinds)
         return view_require(view, KIND_ROUTINE, error);
     page.run = view->run;
-    page.append_name = append_visible;
     if (!count_ranks_of_job(view, &page.ranks, error))
         return false;
 
