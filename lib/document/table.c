@@ -168,7 +168,8 @@ Document *document_create(void)
     *document = (Document){.properties = json_object(),
                            .header = g_ptr_array_new_with_free_func(g_free),
                            .tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_destroy),
-                           .warnings = g_ptr_array_new_with_free_func(g_free)};
+                           .warnings = g_ptr_array_new_with_free_func(g_free),
+                           .warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return document;
 }
 
@@ -180,6 +181,7 @@ void document_destroy(Document *document)
     g_ptr_array_unref(document->header);
     g_ptr_array_unref(document->tables);
     g_ptr_array_unref(document->warnings);
+    g_hash_table_unref(document->warned);
     g_free(document);
 }
 
@@ -198,7 +200,8 @@ void document_say(Document *document, const char *format, ...)
 void document_warn(Document *document, const char *format, ...)
 {
     g_autofree char *text = FORMATTED(format);
-    if (!g_ptr_array_find_with_equal_func(document->warnings, text, g_str_equal, NULL))
+    const bool is_new = g_hash_table_add(document->warned, g_strdup(text));
+    if (is_new)
         g_ptr_array_add(document->warnings, g_steal_pointer(&text));
 }
 

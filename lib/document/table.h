@@ -142,6 +142,7 @@ typedef struct {
     GPtrArray *header;   /* lines for people; the first is the title */
     GPtrArray *tables;   /* Table */
     GPtrArray *warnings; /* for standard error, and for a page that stands alone */
+    GHashTable *warned;  /* private: every text that document_warn was given */
     double resolution;   /* the nanoseconds below which digits would be false precision; 0 if exact */
     Unit unit;           /* of every COLUMN_TIME and COLUMN_DURATION */
 } Document;

@@ -1,7 +1,6 @@
 #include "lib/report/annotate.h"
 
 #include "lib/model/bare_name.h"
-#include "lib/report/source_extent.h"
 #include "lib/source/bounds.h"
 #include "lib/source/path.h"
 
@@ -40,11 +39,13 @@ static void add_source_lines(Listing *listing, const Extent *extent)
 static void add_measured_lines(Listing *listing, const MeasuredLines *measured, const Extent *extent)
 {
     const Catalog *catalog = measured->view->catalog;
-    const Id file = catalog_find_text(catalog, extent->file);
-    for (guint i = 0; i < measured->lines->len; i++) {
-        const MeasuredLine *figures = measured_line(measured, i);
+    const GPtrArray *lines = measured_lines_of_file(measured, extent->file);
+    if (!lines)
+        return;
+    for (guint i = 0; i < lines->len; i++) {
+        const MeasuredLine *figures = lines->pdata[i];
         const Item *item = figures->item;
-        if (item->key.file != file || item->key.line < extent->first || item->key.line > extent->last)
+        if (item->key.line < extent->first || item->key.line > extent->last)
             continue;
         if (is_of_other_routine(catalog, extent, item))
             continue;
@@ -239,12 +240,10 @@ static Listing *list_extent(const MeasuredLines *measured, Extent extent, const 
     return g_steal_pointer(&listing);
 }
 
-Listing *annotate_source(View *view, const char *file, const SourcePlaces *places, GError **error)
+Listing *annotate_source(const MeasuredLines *measured, const char *file, const SourcePlaces *places,
+                         GError **error)
 {
-    g_auto(MeasuredLines) measured = {0};
-    if (!measured_lines_init(&measured, view, error))
-        return NULL;
-    return list_extent(&measured, whole_file_extent(file), places, error);
+    return list_extent(measured, whole_file_extent(file), places, error);
 }
 
 GPtrArray *annotate_named(View *view, const char *name, const SourcePlaces *places, GError **error)

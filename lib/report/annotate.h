@@ -2,11 +2,12 @@
 #pragma once
 
 #include "lib/document/listing.h"
-#include "lib/select/view.h"
+#include "lib/report/source_extent.h"
 
 /* The listings (Listing) of what the user names: a file by any tail of its path, or else the routines of that
  * name. A source that is missing or has changed gets a warning in the view's document. */
 GPtrArray *annotate_named(View *view, const char *name, const SourcePlaces *places, GError **error);
 
 /* The same for a file as the run spells it. */
-Listing *annotate_source(View *view, const char *file, const SourcePlaces *places, GError **error);
+Listing *annotate_source(const MeasuredLines *measured, const char *file, const SourcePlaces *places,
+                         GError **error);

@@ -43,11 +43,12 @@ static GArray *rank_files(View *view, GError **error)
 }
 
 /* A warning about one file goes under that file, and not to the top of the page. */
-static Table *annotate_file(View *view, const char *path, const SourcePlaces *places, GError **error)
+static Table *annotate_file(const MeasuredLines *measured, const char *path, const SourcePlaces *places,
+                            GError **error)
 {
-    GPtrArray *warnings = view->document->warnings;
+    GPtrArray *warnings = measured->view->document->warnings;
     const guint earlier_warnings = warnings->len;
-    g_autoptr(Listing) listing = annotate_source(view, path, places, error);
+    g_autoptr(Listing) listing = annotate_source(measured, path, places, error);
     if (!listing)
         return NULL;
     listing_fold(listing, CONTEXT_LINES);
@@ -69,8 +70,11 @@ GPtrArray *depict_sources(View *view, const SourcePlaces *places, guint *others,
         return NULL;
     if (!selection_check(view->selection, error))
         return NULL;
+    g_auto(MeasuredLines) measured = {0};
+    if (files->len > 0 && !measured_lines_init(&measured, view, error))
+        return NULL;
     for (guint i = 0; i < MIN(files->len, MOST_FILES); i++) {
-        Table *table = annotate_file(view, g_array_index(files, HotFile, i).path, places, error);
+        Table *table = annotate_file(&measured, g_array_index(files, HotFile, i).path, places, error);
         if (!table)
             return NULL;
         g_ptr_array_add(tables, table);

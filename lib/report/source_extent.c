@@ -20,6 +20,22 @@ static void add_measured_lines(MeasuredLines *measured, Kind kind, const Summary
     }
 }
 
+static GHashTable *group_by_file(const MeasuredLines *measured)
+{
+    GHashTable *by_file = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < measured->lines->len; i++) {
+        const MeasuredLine *line = measured_line(measured, i);
+        gpointer file = GUINT_TO_POINTER(line->item->key.file);
+        GPtrArray *lines = g_hash_table_lookup(by_file, file);
+        if (!lines) {
+            lines = g_ptr_array_new();
+            g_hash_table_insert(by_file, file, lines);
+        }
+        g_ptr_array_add(lines, (gpointer)line);
+    }
+    return by_file;
+}
+
 bool measured_lines_init(MeasuredLines *measured, View *view, GError **error)
 {
     if (!dataset_has(view->dataset, KIND_LINE_COUNT) && !view_require(view, KIND_LINE, error))
@@ -33,12 +49,20 @@ bool measured_lines_init(MeasuredLines *measured, View *view, GError **error)
     *measured = (MeasuredLines){.view = view, .lines = g_array_new(FALSE, FALSE, sizeof(MeasuredLine))};
     add_measured_lines(measured, KIND_LINE, times);
     add_measured_lines(measured, KIND_LINE_COUNT, counts);
+    measured->by_file = group_by_file(measured);
     return true;
 }
 
 void measured_lines_clear(MeasuredLines *measured)
 {
     g_clear_pointer(&measured->lines, g_array_unref);
+    g_clear_pointer(&measured->by_file, g_hash_table_unref);
+}
+
+const GPtrArray *measured_lines_of_file(const MeasuredLines *measured, const char *file)
+{
+    const Id id = catalog_find_text(measured->view->catalog, file);
+    return g_hash_table_lookup(measured->by_file, GUINT_TO_POINTER(id));
 }
 
 /* ---- Files ---- */
@@ -54,13 +78,10 @@ static GPtrArray *files_of_run(const MeasuredLines *measured)
     const Catalog *catalog = measured->view->catalog;
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     GPtrArray *files = g_ptr_array_new();
-    Id previous = NO_ID; /* a file's lines mostly come together, which saves hashing */
-    for (guint i = 0; i < measured->lines->len; i++) {
-        const Id id = measured_line(measured, i)->item->key.file;
+    for (Id id = 1; id <= catalog_last_text(catalog); id++) {
         gpointer file = (gpointer)catalog_text(catalog, id);
-        if (id != previous && g_hash_table_add(seen, file))
+        if (g_hash_table_contains(measured->by_file, GUINT_TO_POINTER(id)) && g_hash_table_add(seen, file))
             g_ptr_array_add(files, file);
-        previous = id;
     }
     for (Id id = 1; id <= catalog_last_routine(catalog); id++) {
         gpointer file = (gpointer)catalog_routine(catalog, id)->file;

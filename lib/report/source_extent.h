@@ -7,7 +7,8 @@
 /* The lines for which a run has figures: times over the selected peers, and counts over all. */
 typedef struct {
     View *view;
-    GArray *lines; /* MeasuredLine: first those with times, then those with counts */
+    GArray *lines;       /* MeasuredLine: first those with times, then those with counts */
+    GHashTable *by_file; /* private */
 } MeasuredLines;
 
 typedef struct {
@@ -25,6 +26,9 @@ static inline const MeasuredLine *measured_line(const MeasuredLines *measured, g
 {
     return &g_array_index(measured->lines, MeasuredLine, index);
 }
+
+/* Those (MeasuredLine pointers) of one file, in the same order; NULL if it has none. */
+const GPtrArray *measured_lines_of_file(const MeasuredLines *measured, const char *file);
 
 /* A stretch of lines. */
 typedef struct {

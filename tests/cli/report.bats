@@ -171,3 +171,13 @@ three_ranks() {
     diff <(awk '{ print $NF }' rows) <(seq -f 'f%.0f' 25000 -1 1)
     [[ $(awk '{ print index($0, " f") }' rows | sort -u | wc -l) == 1 ]]
 }
+
+@test "each peer's call graph has one gap between routines, and none within one" {
+    for rank in 0 1; do
+        peer run/app_i_$rank.out $rank "path id=1 name=main calls=1 self=1" \
+            "path id=2 parent=1 name=a calls=1 self=20" "path id=3 parent=1 name=b calls=1 self=10"
+    done
+    run -0 profkit report run --call-graph --statistics per-peer
+    # Three routines on each of two peers.
+    [[ $(sed -n '/^Call graph/,$p' <<<"$output" | grep -c '^$') == 5 ]]
+}
