@@ -79,7 +79,7 @@ ANALYSES=(--routines --call-graph --call-trace "--imbalance --sort total")
 }
 
 @test "the recorder's overhead is called an estimate" {
-    peer t.out 0 "path id=1 name=main calls=1 self=100 overhead=10"
+    peer t.out 0 "path id=1 name=main calls=1 self=100 total=110 overhead=10"
     holds 'all(.interval_summary[]; .estimated)' report t.out --interval-summary
     run -0 profkit report t.out --interval-summary
     says "overhead, which is estimated"
