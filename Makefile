@@ -30,7 +30,7 @@ $(OTHER_GOALS): setup
 	@:
 else
 
-LIBRARIES := glib-2.0 sqlite3 libpcre2-8 jansson zlib libprotobuf-c
+LIBRARIES := libdw glib-2.0 sqlite3 libpcre2-8 jansson zlib libprotobuf-c
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 # libopcodes changed its interface in binutils 2.39, and has no version macro.
 OPCODES_FLAGS := $(shell echo | $(CC) $(CPPFLAGS) -DPACKAGE -include dis-asm.h -E - 2>/dev/null | grep -q fprintf_styled_ftype || echo -DUNSTYLED_DISASSEMBLER)

@@ -10,6 +10,7 @@ typedef struct {
     Id inlined; /* the innermost routine inlined there */
     Id file;
     uint32_t line;
+    Id inlined_line; /* in inlined code, the KIND_INLINED_LINE item of that line */
 } CodePlace;
 
 typedef struct {

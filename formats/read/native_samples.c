@@ -75,6 +75,9 @@ static void add_line(const ThreadRows *rows, const NativePath *path, const Stack
                          .file = user->code.file,
                          .line = user->code.line};
     add_row(rows, KIND_LINE, key)[SLOT_SELF] = path->self;
+    const Item *chain = catalog_item(rows->peer->catalog, KIND_INLINED_LINE, user->code.inlined_line);
+    if (chain)
+        add_row(rows, KIND_INLINED_LINE, chain->key)[SLOT_SELF] = path->self;
 }
 
 static void add_sample(ThreadRows *rows, const NativePath *path, const StackFrame *frame)

@@ -1,74 +1,68 @@
-/* Opening a binary and finding its code. */
-#include "lib/binary/binary_private.h"
-#include "lib/util/bytes.h"
+#include "lib/binary/binary.h"
+
+#include "lib/binary/object_file.h"
+#include "lib/util/byte_cursor.h"
 
 #include <elf.h>
-#include <errno.h>
 #include <glib/gstdio.h>
 
-/* libbfd would print its doubts about debug information; a missing line says as much. */
-static void ignore_complaint(const char *format G_GNUC_UNUSED, va_list arguments G_GNUC_UNUSED)
+enum { MAGIC_BYTES = 4, PE_OFFSET_FIELD = 0x3c };
+
+/* A DOS header, which gives the offset of the PE one. */
+static bool opens_like_pe(const void *bytes, size_t size)
 {
+    ByteCursor cursor = byte_cursor_start(bytes, size, false);
+    byte_cursor_take_bytes(&cursor, PE_OFFSET_FIELD);
+    const uint64_t offset = byte_cursor_take_integer(&cursor, sizeof(uint32_t));
+    cursor = byte_cursor_start(bytes, size, false);
+    byte_cursor_take_bytes(&cursor, offset);
+    const uint8_t *magic = byte_cursor_take_bytes(&cursor, MAGIC_BYTES);
+    return magic && memcmp(magic, "PE\0\0", MAGIC_BYTES) == 0;
 }
 
-bfd *open_object(const char *path)
+static bool opens_like_mach_o(const char *bytes, bool big_endian)
 {
-    bfd *file = bfd_openr(path, NULL);
-    if (!file)
-        return NULL;
-    file->flags |= BFD_DECOMPRESS;
-    if (bfd_check_format(file, bfd_object))
-        return file;
-    bfd_close(file);
-    return NULL;
+    const uint64_t magic_32 = 0xfeedface;
+    const uint64_t magic_64 = 0xfeedfacf;
+    const uint64_t magic = bytes_to_integer(bytes, MAGIC_BYTES, big_endian);
+    return magic == magic_32 || magic == magic_64;
 }
 
-/* libbfd reads any ELF file, but names the machine only if it was built for it. */
-static void identify_machine(Binary *binary)
+bool opens_like_binary(const void *bytes, size_t size)
 {
-    BinaryInfo *info = &binary->info;
-    info->big_endian = bfd_big_endian(binary->file);
-    info->word_bytes = bfd_get_arch_size(binary->file) == 64 ? 8 : 4;
-    if (bfd_get_flavour(binary->file) != bfd_target_elf_flavour) {
-        info->machine = bfd_get_arch(binary->file) == bfd_arch_i386 ? MACHINE_X86 : MACHINE_OTHER;
-        info->relocatable = true;
-        return;
-    }
-    const char *header = g_mapped_file_get_contents(binary->mapping);
-    const uint64_t machine = bytes_to_integer(header + offsetof(Elf32_Ehdr, e_machine), 2, info->big_endian);
-    info->relocatable = binary->file->flags & DYNAMIC;
-    binary->thumb = machine == EM_ARM;
-    if (machine == EM_386 || machine == EM_X86_64) {
-        info->machine = MACHINE_X86;
-    } else if (machine == EM_AARCH64) {
-        info->machine = MACHINE_AARCH64;
-    } else if (machine == EM_PPC || machine == EM_PPC64) {
-        info->machine = MACHINE_POWERPC;
-    } else if (machine == EM_S390) {
-        info->machine = MACHINE_S390;
+    if (size < PE_OFFSET_FIELD + sizeof(uint32_t))
+        return false;
+    if (memcmp(bytes, "MZ", 2) == 0)
+        return opens_like_pe(bytes, size);
+    return memcmp(bytes, ELFMAG, SELFMAG) == 0 || opens_like_mach_o(bytes, true) ||
+           opens_like_mach_o(bytes, false);
+}
+
+static Machine machine_of(const ObjectFile *file)
+{
+    switch (object_file_elf_machine(file)) {
+    case EM_386:
+    case EM_X86_64:
+        return MACHINE_X86;
+    case EM_AARCH64:
+        return MACHINE_AARCH64;
+    case EM_PPC:
+    case EM_PPC64:
+        return MACHINE_POWERPC;
+    case EM_S390:
+        return MACHINE_S390;
+    default:
+        return bfd_get_arch(file->handle) == bfd_arch_i386 ? MACHINE_X86 : MACHINE_OTHER;
     }
 }
 
-static void find_code(Binary *binary)
+static bool holds_code(const ObjectFile *file)
 {
-    const uint64_t file_size = g_mapped_file_get_length(binary->mapping);
-    const uint8_t *contents = (const uint8_t *)g_mapped_file_get_contents(binary->mapping);
-    for (asection *section = binary->file->sections; section; section = section->next) {
-        if (!(section->flags & SEC_CODE) || !(section->flags & SEC_ALLOC) || section->size == 0)
-            continue;
-        CodeSection code = {section->vma, section->vma + section->size, NULL};
-        const uint64_t offset = (uint64_t)section->filepos;
-        if ((section->flags & SEC_HAS_CONTENTS) && offset <= file_size && section->size <= file_size - offset)
-            code.bytes = contents + offset;
-        binary->info.has_code |= code.bytes != NULL;
-        binary->info.code_end = MAX(binary->info.code_end, code.end);
-        /* The largest goes first, where most searches end. */
-        const CodeSection *first =
-            binary->sections->len ? &g_array_index(binary->sections, CodeSection, 0) : NULL;
-        g_array_insert_val(binary->sections,
-                           first && first->end - first->address < section->size ? 0 : binary->sections->len,
-                           code);
+    for (guint i = 0; i < file->code->len; i++) {
+        if (g_array_index(file->code, CodeSection, i).bytes)
+            return true;
     }
+    return false;
 }
 
 static char *build_id_text(const struct bfd_build_id *id)
@@ -81,90 +75,72 @@ static char *build_id_text(const struct bfd_build_id *id)
     return g_string_free(text, FALSE);
 }
 
+double file_modified(const char *path)
+{
+    GStatBuf status;
+    if (g_stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return 0;
+    return (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
+}
+
 Binary *binary_open(const char *path, GError **error)
 {
-    g_autoptr(Binary) binary = g_new0(Binary, 1);
-    binary->info.path = g_strdup(path);
-    binary->sections = g_array_new(FALSE, FALSE, sizeof(CodeSection));
-    binary->texts = g_string_chunk_new(4096);
-
-    GStatBuf status;
-    if (g_stat(path, &status) != 0 || g_access(path, R_OK) != 0) {
-        g_set_error(error, PROFKIT_ERROR, ERROR_INPUT, "%s: %s", path, g_strerror(errno));
+    ObjectFile *file = object_file_open(path, error);
+    if (!file)
         return NULL;
-    }
-    binary->info.modified = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
-    if (bfd_init() != BFD_INIT_MAGIC) {
-        g_set_error(error, PROFKIT_ERROR, ERROR_INPUT,
-                    "%s: the installed libbfd is not the one that profkit was built for; rebuild profkit",
-                    path);
-        return NULL;
-    }
-    bfd_set_error_handler(ignore_complaint);
-    if (S_ISREG(status.st_mode) && (binary->mapping = g_mapped_file_new(path, FALSE, NULL)))
-        binary->file = open_object(path);
-    if (!binary->file || !(binary->file->flags & (EXEC_P | DYNAMIC))) {
-        g_set_error(
-            error, PROFKIT_ERROR, ERROR_INPUT,
-            "%s: this is not a linked program, or it is damaged; if a script starts the program, name "
-            "the program itself",
-            path);
-        return NULL;
-    }
-    binary->info.build_id = build_id_text(binary->file->build_id);
-    identify_machine(binary);
-    find_code(binary);
-    return g_steal_pointer(&binary);
+    Binary *binary = g_new(Binary, 1);
+    *binary = (Binary){.path = file->path,
+                       .build_id = build_id_text(file->handle->build_id),
+                       .modified = file_modified(path),
+                       .machine = machine_of(file),
+                       .word_bytes = bfd_get_arch_size(file->handle) == 64 ? 8 : 4,
+                       .big_endian = bfd_big_endian(file->handle),
+                       .relocatable = !object_file_is_elf(file) || (file->handle->flags & DYNAMIC),
+                       .has_code = holds_code(file),
+                       .file = file};
+    return binary;
 }
 
 void binary_destroy(Binary *binary)
 {
     if (!binary)
         return;
-    if (binary->debug_file)
-        bfd_close(binary->debug_file);
-    if (binary->file)
-        bfd_close(binary->file);
-    g_clear_pointer(&binary->mapping, g_mapped_file_unref);
-    g_clear_pointer(&binary->symbols, g_array_unref);
-    g_clear_pointer(&binary->table, g_ptr_array_unref);
-    g_array_unref(binary->sections);
-    places_destroy(binary->places);
-    g_free(binary->signposts);
-    g_string_chunk_free(binary->texts);
-    free(binary->stubs);
-    g_free(binary->info.path);
-    g_free(binary->info.build_id);
+    symbol_table_destroy(binary->symbols);
+    object_file_destroy(binary->debug_file);
+    object_file_destroy(binary->file);
+    g_free(binary->build_id);
     g_free(binary);
 }
 
-const BinaryInfo *binary_info(const Binary *binary)
+const ObjectFile *binary_debug_file(Binary *binary)
 {
-    return &binary->info;
+    if (!binary->debug_file_sought)
+        binary->debug_file = object_file_open_debug(binary->file);
+    binary->debug_file_sought = true;
+    return binary->debug_file;
+}
+
+void binary_load_symbols(Binary *binary)
+{
+    if (binary->symbols)
+        return;
+    /* The room that libbfd asks for includes a closing NULL. */
+    const bool has_table = bfd_get_symtab_upper_bound(binary->file->handle) > (long)sizeof(asymbol *);
+    binary->symbols = symbol_table_read(binary->file, has_table ? NULL : binary_debug_file(binary));
 }
 
 bool binary_same_program(const Binary *a, const Binary *b)
 {
-    if (a->info.build_id || b->info.build_id)
-        return g_strcmp0(a->info.build_id, b->info.build_id) == 0;
-    const size_t size = g_mapped_file_get_length(a->mapping);
-    return size == g_mapped_file_get_length(b->mapping) &&
-           memcmp(g_mapped_file_get_contents(a->mapping), g_mapped_file_get_contents(b->mapping), size) == 0;
-}
-
-const CodeSection *code_section_at(const Binary *binary, uint64_t address)
-{
-    for (guint i = 0; i < binary->sections->len; i++) {
-        const CodeSection *section = &g_array_index(binary->sections, CodeSection, i);
-        if (address >= section->address && address < section->end)
-            return section;
-    }
-    return NULL;
+    if (a->build_id || b->build_id)
+        return g_strcmp0(a->build_id, b->build_id) == 0;
+    g_autoptr(GBytes) bytes_a = g_mapped_file_get_bytes(a->file->mapping);
+    g_autoptr(GBytes) bytes_b = g_mapped_file_get_bytes(b->file->mapping);
+    return g_bytes_equal(bytes_a, bytes_b);
 }
 
 const uint8_t *binary_code(const Binary *binary, uint64_t address, uint64_t size)
 {
-    const CodeSection *section = code_section_at(binary, address);
+    const CodeSection *section = object_file_code_at(binary->file, address);
     if (!section || !section->bytes || size > section->end - address)
         return NULL;
     return section->bytes + (address - section->address);

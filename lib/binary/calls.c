@@ -2,67 +2,119 @@
 
 #include "lib/util/bytes.h"
 
-enum { X86_CALL = 0xe8, X86_JUMP = 0xe9, X86_SHORT_BRANCH = 0x70, X86_INDIRECT = 0xff, X86_LONGEST_CALL = 7 };
-enum { POWERPC_LOCAL_ENTRY = 16 };
+#include <string.h>
+
+enum {
+    X86_CALL = 0xe8, /* this and the jump are followed by a 32-bit distance */
+    X86_JUMP = 0xe9,
+    X86_DIRECT_BYTES = 5,
+    X86_INDIRECT = 0xff,
+    X86_LONGEST_CALL = 7,
+    X86_FIRST_SHORT_BRANCH = 0x70, /* conditional, and followed by an 8-bit distance */
+    X86_LAST_SHORT_BRANCH = 0x7f,
+    X86_SHORT_BRANCH_BYTES = 2,
+    RISC_INSTRUCTION_BYTES = 4,
+    POWERPC_LOCAL_ENTRY = 16, /* how far into a routine a call from the same module may enter */
+};
+
+/* An instruction is of this form if its bits under the mask are these. */
+typedef struct {
+    uint64_t mask;
+    uint64_t bits;
+} Encoding;
+
+static const Encoding aarch64_bl = {.mask = 0xfc000000, .bits = 0x94000000};
+static const Encoding aarch64_blr = {.mask = 0xfefff000, .bits = 0xd63f0000}; /* with authentication too */
+static const Encoding powerpc_bl = {.mask = 0xfc000003, .bits = 0x48000001};
+static const Encoding powerpc_bctrl_or_blrl = {.mask = 0xfc0003ff, .bits = 0x4c000021};
+static const Encoding s390_brasl = {.mask = 0xff0f00000000, .bits = 0xc00500000000};
+static const Encoding s390_basr = {.mask = 0xff00, .bits = 0x0d00};
+
+static const Call no_call = {.found = false};
+static const Call call_to_unknown = {.found = true};
+
+static bool is_encoded(uint64_t instruction, Encoding encoding)
+{
+    return (instruction & encoding.mask) == encoding.bits;
+}
 
 static uint64_t sign_extend(uint64_t value, unsigned bits)
 {
     const uint64_t sign = (uint64_t)1 << (bits - 1);
-    return ((value & (2 * sign - 1)) ^ sign) - sign;
+    const uint64_t field = value & (2 * sign - 1);
+    return (field ^ sign) - sign;
 }
 
-/* A target that is not the start of a routine shows that the bytes were no call. */
 static Call direct_call(const Binary *binary, uint64_t target)
 {
-    const BinaryInfo *info = binary_info(binary);
-    if (info->word_bytes == 4)
+    if (binary->word_bytes == 4)
         target &= UINT32_MAX;
-    const Symbol *symbol = binary_symbol_at(binary, target);
-    const uint64_t slack = info->machine == MACHINE_POWERPC ? POWERPC_LOCAL_ENTRY : 0;
-    if (symbol && (symbol->stub || target - symbol->address <= slack))
-        return (Call){true, symbol};
-    /* With instructions of one length there is no such doubt: it is a stub without a name. */
-    return (Call){info->machine != MACHINE_X86, NULL};
+    const Symbol *symbol = symbol_table_at(binary->symbols, target);
+    const uint64_t latest_entry = binary->machine == MACHINE_POWERPC ? POWERPC_LOCAL_ENTRY : 0;
+    if (symbol && (symbol->stub || target - symbol->address <= latest_entry))
+        return (Call){.found = true, .target = symbol};
+    /* On x86, a target that is not the start of a routine shows that the bytes were no call. With
+     * instructions of one length there is no such doubt: it is a stub without a name. */
+    return binary->machine == MACHINE_X86 ? no_call : call_to_unknown;
 }
 
-static Call x86_relative(const Binary *binary, uint64_t address, uint8_t opcode)
+/* Of the call or jump that ends at `address`, and whose bytes are `code`. */
+static Call x86_direct_call(const Binary *binary, uint64_t address, const uint8_t *code)
 {
-    const uint8_t *code = binary_code(binary, address - 5, 5);
-    if (!code || code[0] != opcode)
-        return (Call){0};
-    return direct_call(binary, address + sign_extend(bytes_to_integer(code + 1, 4, false), 32));
+    const uint64_t distance = sign_extend(bytes_to_integer(code + 1, sizeof(uint32_t), false), 32);
+    return direct_call(binary, address + distance);
 }
 
-/* Of opcode FF /2, given the bytes from its ModRM on. */
-static unsigned x86_indirect_length(const uint8_t *operand, unsigned available)
+/* True if exactly these bytes are a call through a register or memory: the opcode, a ModRM byte, perhaps a
+ * SIB byte, and perhaps a displacement. */
+static bool x86_is_indirect_call(const uint8_t *code, unsigned length)
 {
-    const unsigned mode = operand[0] >> 6, base = operand[0] & 7;
-    const bool indexed = mode != 3 && base == 4;
-    if ((operand[0] >> 3 & 7) != 2 || (indexed && available < 2))
-        return 0;
-    const bool absolute = mode == 0 && (indexed ? (operand[1] & 7) == 5 : base == 5);
-    return 2U + indexed + (mode == 2 || absolute ? 4U : mode == 1);
+    enum { OPERATION_CALL = 2, BASE_IN_SIB = 4, NO_BASE = 5 };
+    enum { MODE_MEMORY, MODE_DISPLACEMENT_8, MODE_DISPLACEMENT_32, MODE_REGISTER };
+    const unsigned mode = code[1] >> 6;
+    const unsigned operation = (code[1] >> 3) & 7;
+    if (code[0] != X86_INDIRECT || operation != OPERATION_CALL)
+        return false;
+    unsigned base = code[1] & 7;
+    unsigned needed = 2;
+    if (mode != MODE_REGISTER && base == BASE_IN_SIB) {
+        needed++;
+        if (length < needed)
+            return false;
+        base = code[2] & 7;
+    }
+    if (mode == MODE_DISPLACEMENT_8)
+        needed += 1;
+    if (mode == MODE_DISPLACEMENT_32 || (mode == MODE_MEMORY && base == NO_BASE))
+        needed += 4;
+    return length == needed;
 }
 
 static Call x86_call(const Binary *binary, uint64_t address)
 {
     unsigned available = X86_LONGEST_CALL;
-    const uint8_t *code = NULL;
-    while (available > 0 && !(code = binary_code(binary, address - available, available)))
+    const uint8_t *code = binary_code(binary, address - available, available);
+    while (!code && available > 1) {
         available--;
-    if (!code)
-        return (Call){0};
-    const uint8_t *end = code + available;
-    const Call call =
-        available >= 5 && end[-5] == X86_CALL ? x86_relative(binary, address, X86_CALL) : (Call){0};
-    for (unsigned length = 2; !call.found && length <= available; length++) {
-        if (*(end - length) == X86_INDIRECT && x86_indirect_length(end - length + 1, length - 1) == length)
-            return (Call){true, NULL};
+        code = binary_code(binary, address - available, available);
     }
-    return call;
+    if (!code)
+        return no_call;
+    const uint8_t *end = code + available;
+    if (available >= X86_DIRECT_BYTES && *(end - X86_DIRECT_BYTES) == X86_CALL) {
+        const Call call = x86_direct_call(binary, address, end - X86_DIRECT_BYTES);
+        if (call.found)
+            return call;
+    }
+    for (unsigned length = 2; length <= available; length++) {
+        if (x86_is_indirect_call(end - length, length))
+            return call_to_unknown;
+    }
+    return no_call;
 }
 
-static uint64_t instruction_before(const Binary *binary, uint64_t address, unsigned length, bool big_endian)
+/* 0, which is no call on any machine, if there is no code there. */
+static uint64_t bytes_before(const Binary *binary, uint64_t address, unsigned length, bool big_endian)
 {
     const uint8_t *code = binary_code(binary, address - length, length);
     return code ? bytes_to_integer(code, length, big_endian) : 0;
@@ -70,39 +122,50 @@ static uint64_t instruction_before(const Binary *binary, uint64_t address, unsig
 
 static Call aarch64_call(const Binary *binary, uint64_t address)
 {
-    const uint64_t word = address % 4 ? 0 : instruction_before(binary, address, 4, false);
-    if ((word & 0xfc000000) == 0x94000000) /* bl */
-        return direct_call(binary, address - 4 + sign_extend(word << 2, 28));
-    return (Call){(word & 0xfefff000) == 0xd63f0000, NULL}; /* blr, with or without authentication */
+    enum { DISTANCE_BITS = 26 }; /* in instructions */
+    if (address % RISC_INSTRUCTION_BYTES != 0)
+        return no_call;
+    const uint64_t instruction = bytes_before(binary, address, RISC_INSTRUCTION_BYTES, false);
+    if (is_encoded(instruction, aarch64_bl)) {
+        const uint64_t distance = RISC_INSTRUCTION_BYTES * sign_extend(instruction, DISTANCE_BITS);
+        return direct_call(binary, address - RISC_INSTRUCTION_BYTES + distance);
+    }
+    return is_encoded(instruction, aarch64_blr) ? call_to_unknown : no_call;
 }
 
 static Call powerpc_call(const Binary *binary, uint64_t address)
 {
-    const uint64_t word =
-        address % 4 ? 0 : instruction_before(binary, address, 4, binary_info(binary)->big_endian);
-    if ((word & 0xfc000003) == 0x48000001) /* bl */
-        return direct_call(binary, address - 4 + sign_extend(word & ~(uint64_t)3, 26));
-    return (Call){(word & 0xfc0003ff) == 0x4c000021, NULL}; /* bctrl, blrl */
+    enum { DISTANCE_BITS = 26 }; /* in bytes */
+    if (address % RISC_INSTRUCTION_BYTES != 0)
+        return no_call;
+    const uint64_t instruction = bytes_before(binary, address, RISC_INSTRUCTION_BYTES, binary->big_endian);
+    if (is_encoded(instruction, powerpc_bl)) {
+        const uint64_t distance = sign_extend(instruction & ~powerpc_bl.mask, DISTANCE_BITS);
+        return direct_call(binary, address - RISC_INSTRUCTION_BYTES + distance);
+    }
+    return is_encoded(instruction, powerpc_bctrl_or_blrl) ? call_to_unknown : no_call;
 }
 
 static Call s390_call(const Binary *binary, uint64_t address)
 {
-    if (address % 2)
-        return (Call){0};
-    const uint64_t bits = instruction_before(binary, address, 6, true);
-    if ((bits >> 32 & 0xff0f) == 0xc005) /* brasl */
-        return direct_call(binary, address - 6 + 2 * sign_extend(bits, 32));
-    return (Call){(bits & 0xff00) == 0x0d00, NULL}; /* basr */
+    enum { HALFWORD_BYTES = 2, BRASL_BYTES = 6, DISTANCE_BITS = 32 }; /* in halfwords */
+    if (address % HALFWORD_BYTES != 0)
+        return no_call;
+    const uint64_t bytes = bytes_before(binary, address, BRASL_BYTES, true);
+    if (is_encoded(bytes, s390_brasl))
+        return direct_call(binary,
+                           address - BRASL_BYTES + HALFWORD_BYTES * sign_extend(bytes, DISTANCE_BITS));
+    return is_encoded(bytes, s390_basr) ? call_to_unknown : no_call;
 }
 
 bool binary_knows_calls(const Binary *binary)
 {
-    return binary_info(binary)->machine != MACHINE_OTHER && binary_info(binary)->has_code;
+    return binary->machine != MACHINE_OTHER && binary->has_code;
 }
 
 Call binary_call_before(const Binary *binary, uint64_t address)
 {
-    switch (binary_info(binary)->machine) {
+    switch (binary->machine) {
     case MACHINE_X86:
         return x86_call(binary, address);
     case MACHINE_AARCH64:
@@ -112,43 +175,64 @@ Call binary_call_before(const Binary *binary, uint64_t address)
     case MACHINE_S390:
         return s390_call(binary, address);
     default:
-        return (Call){0};
+        return no_call;
     }
 }
 
 bool binary_calls_within(const Binary *binary, uint64_t start, uint64_t end, const Symbol *callee)
 {
-    const uint8_t *code =
-        binary_info(binary)->machine == MACHINE_X86 ? binary_code(binary, start - 5, end - start) : NULL;
+    /* On x86, one look at the opcode rules out most addresses. */
+    const uint8_t *opcodes =
+        binary->machine == MACHINE_X86 ? binary_code(binary, start - X86_DIRECT_BYTES, end - start) : NULL;
     for (uint64_t address = start; address != end; address++) {
-        if ((!code || code[address - start] == X86_CALL) &&
-            binary_call_before(binary, address).target == callee)
+        if (opcodes && opcodes[address - start] != X86_CALL)
+            continue;
+        if (binary_call_before(binary, address).target == callee)
             return true;
     }
     return false;
 }
 
-uint64_t binary_loop_branch(const Binary *binary, const Symbol *symbol, uint64_t start, uint64_t end)
+bool binary_find_loop_branch(const Binary *binary, const Symbol *symbol, uint64_t start, uint64_t end,
+                             uint64_t *branch)
 {
-    const uint8_t *code =
-        binary_info(binary)->machine == MACHINE_X86 ? binary_code(binary, start, end - start) : NULL;
-    for (uint64_t at = start; code && at + 2 < end; at++, code++) {
-        if ((code[0] & 0xf0) == X86_SHORT_BRANCH && code[1] >= 0x80 &&
-            0x100U - code[1] <= at + 2 - symbol->address)
-            return at;
+    const uint8_t *code = binary->machine == MACHINE_X86 ? binary_code(binary, start, end - start) : NULL;
+    if (!code)
+        return false;
+    for (uint64_t address = start; address + X86_SHORT_BRANCH_BYTES < end; address++) {
+        const uint8_t *instruction = &code[address - start];
+        if (instruction[0] < X86_FIRST_SHORT_BRANCH || instruction[0] > X86_LAST_SHORT_BRANCH)
+            continue;
+        const uint64_t next = address + X86_SHORT_BRANCH_BYTES;
+        const uint64_t target = next + sign_extend(instruction[1], 8);
+        if (target < next && target >= symbol->address) {
+            *branch = address;
+            return true;
+        }
     }
-    return end;
+    return false;
+}
+
+static void add_if_stub(GPtrArray *stubs, Call call)
+{
+    if (call.target && call.target->stub && !g_ptr_array_find(stubs, call.target, NULL))
+        g_ptr_array_add(stubs, (void *)call.target);
 }
 
 void binary_stubs_called(const Binary *binary, const Symbol *symbol, GPtrArray *stubs)
 {
-    const bool x86 = binary_info(binary)->machine == MACHINE_X86;
-    const uint8_t *code = binary_code(binary, symbol->address, symbol->end - symbol->address);
-    for (uint64_t at = symbol->address; code && at < symbol->end; at++, code++) {
-        if (x86 && *code != X86_CALL && *code != X86_JUMP)
-            continue;
-        const Call call = x86 ? x86_relative(binary, at + 5, *code) : binary_call_before(binary, at + 1);
-        if (call.target && call.target->stub && !g_ptr_array_find(stubs, call.target, NULL))
-            g_ptr_array_add(stubs, (void *)call.target);
+    const uint64_t size = symbol->end - symbol->address;
+    const uint8_t *code = binary_code(binary, symbol->address, size);
+    if (!code)
+        return;
+    if (binary->machine != MACHINE_X86) {
+        for (uint64_t offset = 1; offset <= size; offset++)
+            add_if_stub(stubs, binary_call_before(binary, symbol->address + offset));
+        return;
+    }
+    for (uint64_t offset = 0; offset + X86_DIRECT_BYTES <= size; offset++) {
+        if (code[offset] == X86_CALL || code[offset] == X86_JUMP)
+            add_if_stub(stubs,
+                        x86_direct_call(binary, symbol->address + offset + X86_DIRECT_BYTES, &code[offset]));
     }
 }

@@ -17,9 +17,10 @@ Call binary_call_before(const Binary *binary, uint64_t address);
 /* True if a call that names the callee returns to an address in [start, end). */
 bool binary_calls_within(const Binary *binary, uint64_t start, uint64_t end, const Symbol *callee);
 
-/* Where in [start, end) of the symbol an x86 branch back to a loop's head seems to start, if another
- * instruction starts after it there; else `end`. */
-uint64_t binary_loop_branch(const Binary *binary, const Symbol *symbol, uint64_t start, uint64_t end);
+/* Looks in [start, end) of the symbol for what seems to be an x86 branch back to a loop's head, with room for
+ * another instruction to start after it. */
+bool binary_find_loop_branch(const Binary *binary, const Symbol *symbol, uint64_t start, uint64_t end,
+                             uint64_t *branch);
 
 /* Adds to `stubs` each stub that the symbol's code calls or jumps to, once. */
 void binary_stubs_called(const Binary *binary, const Symbol *symbol, GPtrArray *stubs);

@@ -1,6 +1,6 @@
 #include "lib/binary/names.h"
 
-#include "lib/binary/binary_private.h"
+#include "lib/binary/object_file.h"
 
 #include <string.h>
 
@@ -17,27 +17,36 @@ static const struct {
     {"__uniq", CLONE_NONE},
 };
 
-/* Where the last ".word" of the first `length` characters starts; 0 if there is none. */
-static size_t last_dot(const char *symbol, size_t length)
+/* The dot before the last word of the first `length` characters; NULL if they are one word. */
+static const char *last_dot(const char *symbol, size_t length)
 {
     const char *dot = memrchr(symbol, '.', length);
-    return dot ? (size_t)(dot - symbol) : 0;
+    return dot == symbol ? NULL : dot;
 }
 
-static size_t without_number(const char *symbol, size_t length)
+/* How many of the first `length` characters are left without a closing ".123". */
+static size_t length_without_number(const char *symbol, size_t length)
 {
-    const size_t dot = last_dot(symbol, length);
-    return dot && dot + 1 < length && dot + 1 + strspn(symbol + dot + 1, "0123456789") == length ? dot
-                                                                                                 : length;
+    const char *dot = last_dot(symbol, length);
+    if (!dot)
+        return length;
+    const size_t digits = strspn(dot + 1, "0123456789");
+    const bool ends_in_number = digits > 0 && dot + 1 + digits == symbol + length;
+    return ends_in_number ? (size_t)(dot - symbol) : length;
 }
 
 static bool strip_clone_suffix(const char *symbol, SymbolParts *parts)
 {
-    const size_t end = without_number(symbol, parts->length), dot = last_dot(symbol, end);
-    for (size_t i = 0; dot && i < G_N_ELEMENTS(clone_suffixes); i++) {
-        const char *word = clone_suffixes[i].word;
-        if (strlen(word) == end - dot - 1 && memcmp(symbol + dot + 1, word, end - dot - 1) == 0) {
-            parts->length = dot;
+    const size_t length = length_without_number(symbol, parts->length);
+    const char *dot = last_dot(symbol, length);
+    if (!dot)
+        return false;
+    const char *word = dot + 1;
+    const size_t word_length = (size_t)(symbol + length - word);
+    for (size_t i = 0; i < G_N_ELEMENTS(clone_suffixes); i++) {
+        const char *suffix = clone_suffixes[i].word;
+        if (strlen(suffix) == word_length && memcmp(word, suffix, word_length) == 0) {
+            parts->length = (size_t)(dot - symbol);
             parts->clone = MAX(parts->clone, clone_suffixes[i].clone);
             return true;
         }
@@ -47,13 +56,13 @@ static bool strip_clone_suffix(const char *symbol, SymbolParts *parts)
 
 SymbolParts symbol_parts(const char *symbol)
 {
-    SymbolParts parts = {strlen(symbol), CLONE_NONE, -1};
+    SymbolParts parts = {.length = strlen(symbol), .clone = CLONE_NONE, .nested = NOT_NESTED};
     while (strip_clone_suffix(symbol, &parts))
         continue;
-    const size_t stem = without_number(symbol, parts.length);
-    if (stem < parts.length && !memchr(symbol, '.', stem)) {
-        parts.nested = strtol(symbol + stem + 1, NULL, 10);
-        parts.length = stem;
+    const size_t stem_length = length_without_number(symbol, parts.length);
+    if (stem_length < parts.length && !memchr(symbol, '.', stem_length)) {
+        parts.nested = strtol(symbol + stem_length + 1, NULL, 10);
+        parts.length = stem_length;
     }
     return parts;
 }
@@ -61,7 +70,7 @@ SymbolParts symbol_parts(const char *symbol)
 /* An L before a name's length marks it static. The letter may also end another name, which errs safely. */
 static bool has_internal_linkage(const char *symbol)
 {
-    for (const char *letter = symbol; (letter = strchr(letter, 'L')); letter++) {
+    for (const char *letter = strchr(symbol, 'L'); letter; letter = strchr(letter + 1, 'L')) {
         if (g_ascii_isdigit(letter[1]))
             return true;
     }
@@ -86,19 +95,30 @@ static char *demangle_itanium(const char *symbol)
 /* __module_MOD_procedure, or __module.submodule_MOD_procedure */
 static char *demangle_gfortran(const char *symbol)
 {
-    const char *mark = strstr(symbol, "_MOD_");
-    if (!g_str_has_prefix(symbol, "__") || !mark || mark <= symbol + 2 || !mark[5])
+    if (!g_str_has_prefix(symbol, "__"))
         return NULL;
-    return g_strdup_printf("%.*s::%s", (int)(mark - symbol - 2), symbol + 2, mark + 5);
+    const char *module = symbol + strlen("__");
+    const char *mark = strstr(symbol, "_MOD_");
+    if (!mark || mark <= module)
+        return NULL;
+    const char *procedure = mark + strlen("_MOD_");
+    return *procedure ? g_strdup_printf("%.*s::%s", (int)(mark - module), module, procedure) : NULL;
+}
+
+static const char *find_intel_mark(const char *symbol)
+{
+    const char *mark = strstr(symbol, "_mp_");
+    return mark ? mark : strstr(symbol, "_IP_");
 }
 
 /* module_mp_procedure_, host_IP_procedure_ */
 static char *demangle_intel(const char *symbol)
 {
-    const char *mark = strstr(symbol, "_mp_");
-    if (!mark)
-        mark = strstr(symbol, "_IP_");
-    if (!mark || !g_ascii_isalpha(*symbol) || !g_ascii_isalpha(mark[4]) || !g_str_has_suffix(mark + 4, "_"))
+    const char *mark = find_intel_mark(symbol);
+    if (!mark || !g_ascii_isalpha(*symbol))
+        return NULL;
+    const char *procedure = mark + strlen("_mp_");
+    if (!g_ascii_isalpha(*procedure) || !g_str_has_suffix(procedure, "_"))
         return NULL;
     GString *name = g_string_new_len(symbol, (gssize)strlen(symbol) - 1);
     g_string_replace(name, "_mp_", "::", 1);
@@ -109,31 +129,42 @@ static char *demangle_intel(const char *symbol)
 /* _Q, then lower-case names, each after a capital: Module, Submodule, the host's F, Procedure. */
 static char *demangle_flang(const char *symbol)
 {
-    if (!g_str_has_prefix(symbol, "_Q") || !strchr(symbol, 'P'))
+    if (!strchr(symbol, 'P'))
         return NULL;
     g_autoptr(GString) name = g_string_new(NULL);
-    for (const char *at = symbol + 2; *at;) {
-        const size_t length = strspn(at + 1, "abcdefghijklmnopqrstuvwxyz0123456789_");
-        if (!strchr("MSFP", *at) || (length == 0 && *at != 'F'))
+    const char *capital = symbol + strlen("_Q");
+    while (*capital) {
+        const char *word = capital + 1;
+        const size_t length = strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789_");
+        /* The main program is a host without a name. */
+        if (!strchr("MSFP", *capital) || (length == 0 && *capital != 'F'))
             return NULL;
-        if (length > 0)
-            g_string_append_printf(name, "%s%.*s", name->len ? "::" : "", (int)length, at + 1);
-        at += length + 1;
+        if (length > 0 && name->len > 0)
+            g_string_append(name, "::");
+        g_string_append_len(name, word, (gssize)length);
+        capital = word + length;
     }
     return g_strdup(name->str);
 }
 
-char *symbol_demangle(const char *symbol)
+/* `demangle` sees the symbol without a suffix such as ._omp_fn.0 or @plt. */
+static char *demangle_before_suffix(const char *symbol, char *(*demangle)(const char *stem))
 {
-    char *name = demangle_gfortran(symbol);
-    if (name || !(*symbol == '_' || strstr(symbol, "_mp_") || strstr(symbol, "_IP_")))
-        return name;
     const size_t length = strcspn(symbol, ".@");
     g_autofree char *stem = g_strndup(symbol, length);
-    g_autofree char *plain = g_str_has_prefix(stem, "_Z") ? demangle_itanium(stem)
-                             : *stem == '_'               ? demangle_flang(stem)
-                                                          : demangle_intel(stem);
-    return plain ? g_strconcat(plain, symbol + length, NULL) : NULL;
+    g_autofree char *name = demangle(stem);
+    return name ? g_strconcat(name, symbol + length, NULL) : NULL;
+}
+
+char *symbol_demangle(const char *symbol)
+{
+    if (g_str_has_prefix(symbol, "_Z"))
+        return demangle_before_suffix(symbol, demangle_itanium);
+    if (g_str_has_prefix(symbol, "_Q"))
+        return demangle_before_suffix(symbol, demangle_flang);
+    if (*symbol == '_')
+        return demangle_gfortran(symbol);
+    return find_intel_mark(symbol) ? demangle_before_suffix(symbol, demangle_intel) : NULL;
 }
 
 uint32_t symbol_flags(const char *symbol)
@@ -141,17 +172,22 @@ uint32_t symbol_flags(const char *symbol)
     static const char *const counting[] = {
         "mcount",   "mcount_internal", "mcount@plt",    "gprof_mcount", "mcleanup",
         "fentry__", "fentry__@plt",    "gnu_mcount_nc", "moncount",     NULL};
-    return (g_strv_contains(counting, symbol + strspn(symbol, "_")) ? ROUTINE_OVERHEAD : 0) |
-           (g_str_has_suffix(symbol, "@plt") ? ROUTINE_LIBRARY : 0);
+    uint32_t flags = 0;
+    if (g_strv_contains(counting, symbol + strspn(symbol, "_")))
+        flags |= ROUTINE_OVERHEAD;
+    if (g_str_has_suffix(symbol, "@plt"))
+        flags |= ROUTINE_LIBRARY;
+    return flags;
 }
 
 Id catalog_add_symbol(Catalog *catalog, const char *symbol, bool keep_clones)
 {
-    /* With no file or host to tell contained procedures apart, their numbers must. */
     const SymbolParts parts = symbol_parts(symbol);
-    g_autofree char *stem = g_strndup(symbol, keep_clones ? strlen(symbol) : parts.length);
-    g_autofree char *scope = parts.nested >= 0 && !keep_clones ? g_strdup_printf("#%ld", parts.nested) : NULL;
+    g_autofree char *stem = keep_clones ? g_strdup(symbol) : g_strndup(symbol, parts.length);
     g_autofree char *name = symbol_demangle(stem);
-    return catalog_add_routine(
-        catalog, &(Routine){.symbol = stem, .scope = scope, .name = name, .flags = symbol_flags(stem)});
+    /* With no file or host to tell contained procedures apart, their numbers must. */
+    const bool numbered = parts.nested != NOT_NESTED && !keep_clones;
+    g_autofree char *scope = numbered ? g_strdup_printf("#%ld", parts.nested) : NULL;
+    const Routine routine = {.symbol = stem, .scope = scope, .name = name, .flags = symbol_flags(stem)};
+    return catalog_add_routine(catalog, &routine);
 }

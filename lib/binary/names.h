@@ -12,10 +12,12 @@ typedef enum {
     CLONE_COLD,  /* .cold: rarely run blocks, reached by jumps */
 } CloneKind;
 
+enum { NOT_NESTED = -1 };
+
 typedef struct {
     size_t length; /* of the source routine's symbol, with which the name starts */
     CloneKind clone;
-    long nested; /* N of a contained procedure's `name.N`, else -1 */
+    long nested; /* N of a contained procedure's `name.N`, else NOT_NESTED */
 } SymbolParts;
 
 SymbolParts symbol_parts(const char *symbol);

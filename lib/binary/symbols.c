@@ -1,262 +1,270 @@
-/* A binary's symbol table, as ranges of addresses that do not overlap. */
-#include "lib/binary/binary_private.h"
+#include "lib/binary/symbols.h"
+
+#include "lib/binary/address_map.h"
+#include "lib/binary/symbol_entries.h"
 #include "lib/model/catalog.h"
 
+#include <elf.h>
 #include <string.h>
 
-#define DEBUG_FOLDER "/usr/lib/debug"
+/* The code is cut into as many equal blocks as there are symbols, so a search has only a few to look at. */
+struct SymbolIndex {
+    SymbolEntries *entries;
+    GArray *symbols;
+    unsigned block_bits;     /* a block is 1 << block_bits bytes, and the first starts at the first symbol */
+    uint32_t *first_symbols; /* by block: the first that ends after the block's start */
+};
 
-/* How libbfd's ELF symbols begin. The full type is in a header that is not installed, and no public call
- * gives a symbol's size. */
+/* Of the names for one address, the one with the lowest sum of these is kept. */
+enum {
+    PENALTY_WEAK = 1,
+    PENALTY_UNDERSCORE = 2, /* for each of the first two */
+    PENALTY_OLD_VERSION = 8,
+    PENALTY_LOCAL = 16,
+    PENALTY_NOT_FUNCTION = 32,
+    PENALTY_SYNTHETIC = 64,
+    PENALTY_NAMELESS = 128,
+};
+
 typedef struct {
-    asymbol symbol;
-    bfd_vma value;
-    bfd_vma size;
-} ElfSymbol;
-
-typedef struct {
-    Symbol symbol;     /* `end` equals `address` while the size is unknown */
-    unsigned demerits; /* among names for one address, the fewest win */
-
-    bool label; /* not declared to be a function */
+    Symbol symbol; /* `end` equals `address` while the size is unknown */
+    unsigned penalty;
+    bool label;
 } Candidate;
-
-static uint64_t symbol_size(const asymbol *symbol)
-{
-    if (bfd_get_flavour(bfd_asymbol_bfd(symbol)) != bfd_target_elf_flavour || (symbol->flags & BSF_SYNTHETIC))
-        return 0;
-    const ElfSymbol *elf = (const ElfSymbol *)symbol;
-    return (elf->value | 1) == (bfd_asymbol_value(symbol) | 1) ? elf->size : 0;
-}
-
-static long append_table(GPtrArray *table, bfd *file, bool dynamic)
-{
-    const long bytes = dynamic ? bfd_get_dynamic_symtab_upper_bound(file) : bfd_get_symtab_upper_bound(file);
-    if (bytes <= 0 || bytes > G_MAXINT)
-        return 0;
-    const guint start = table->len;
-    g_ptr_array_set_size(table, (int)(start + (size_t)bytes / sizeof(asymbol *)));
-    asymbol **symbols = (asymbol **)table->pdata + start;
-    long count =
-        dynamic ? bfd_canonicalize_dynamic_symtab(file, symbols) : bfd_canonicalize_symtab(file, symbols);
-    count = MAX(count, 0);
-    g_ptr_array_set_size(table, (int)(start + count));
-    return count;
-}
-
-char *find_debug_file(bfd *file)
-{
-    char *path = bfd_follow_build_id_debuglink(file, DEBUG_FOLDER);
-    return path ? path : bfd_follow_gnu_debuglink(file, DEBUG_FOLDER);
-}
 
 static bool is_code_end(const char *name)
 {
-    return strcmp(name + strspn(name, "_"), "etext") == 0;
+    while (*name == '_')
+        name++;
+    return strcmp(name, "etext") == 0;
 }
 
-/* Assemblers mark the kind of code with $x, $t or $d. */
-static bool is_marker(const char *name)
+static bool names_a_routine(const SymbolEntry *entry)
 {
-    return !*name || *name == '$' || g_str_has_prefix(name, ".L") || is_code_end(name);
+    if (entry->name[0] == '\0')
+        return false;
+    if (entry->type != ENTRY_LABEL)
+        return entry->type == ENTRY_FUNCTION || entry->type == ENTRY_INDIRECT_FUNCTION;
+    /* Assemblers mark the kind of code with $x, $t or $d. */
+    return entry->name[0] != '$' && !g_str_has_prefix(entry->name, ".L") && !is_code_end(entry->name);
 }
 
-/* Function before label, global before local, current version before old, then the plainest name. */
-static unsigned demerits_of(const asymbol *symbol)
+/* `version` is the name's "@OLD" or "@@CURRENT", or NULL. */
+static unsigned penalty_of(const SymbolEntry *entry, const char *version)
 {
-    const char *version = strchr(symbol->name, '@');
-    return (symbol->flags & BSF_FUNCTION ? 0U : 32U) + (symbol->flags & BSF_LOCAL ? 16U : 0U) +
-           (version && version[1] != '@' ? 8U : 0U) + 2 * (unsigned)MIN(strspn(symbol->name, "_"), 2) +
-           (symbol->flags & BSF_WEAK ? 1U : 0U);
+    unsigned penalty = PENALTY_UNDERSCORE * (unsigned)MIN(strspn(entry->name, "_"), 2);
+    if (entry->weak)
+        penalty += PENALTY_WEAK;
+    if (version && version[1] != '@')
+        penalty += PENALTY_OLD_VERSION;
+    if (entry->local)
+        penalty += PENALTY_LOCAL;
+    if (entry->type != ENTRY_FUNCTION)
+        penalty += PENALTY_NOT_FUNCTION;
+    return penalty;
 }
 
-static void add_candidate(GArray *candidates, Symbol symbol, unsigned demerits, bool label)
+static void add_functions(SymbolTable *table, const ObjectFile *file, GArray *candidates)
 {
-    const Candidate candidate = {symbol, demerits, label};
+    const SymbolEntries *entries = table->index->entries;
+    const GArray *listed = table->stripped ? entries->dynamic : entries->full;
+    const uint64_t thumb_bit = object_file_elf_machine(file) == EM_ARM ? 1 : 0;
+    const char *unit = NULL;
+    for (guint i = 0; i < listed->len; i++) {
+        const SymbolEntry *entry = &g_array_index(listed, SymbolEntry, i);
+        if (entry->type == ENTRY_SOURCE_FILE) {
+            /* A copy, since objects of one name share their entries' text. */
+            unit = entry->name[0] ? g_string_chunk_insert(entries->names, entry->name) : NULL;
+            continue;
+        }
+        if (entry->type != ENTRY_IMPORT && is_code_end(entry->name))
+            table->code_end = entry->address;
+        if (!names_a_routine(entry))
+            continue;
+        if (strcmp(entry->name, "main") == 0)
+            table->has_main = true;
+
+        const char *version = strchr(entry->name + 1, '@');
+        const uint64_t address = entry->address & ~thumb_bit;
+        Candidate candidate = {.symbol = {.address = address,
+                                          .end = address + entry->size,
+                                          .name = entry->name,
+                                          .unit = entry->local ? unit : NULL,
+                                          .local = entry->local},
+                               .penalty = penalty_of(entry, version),
+                               .label = entry->type == ENTRY_LABEL};
+        if (version)
+            candidate.symbol.name =
+                g_string_chunk_insert_len(entries->names, entry->name, version - entry->name);
+        g_array_append_val(candidates, candidate);
+    }
+}
+
+static void add_unsized(GArray *candidates, uint64_t address, const char *name, bool stub, unsigned penalty)
+{
+    const Candidate candidate = {.symbol = {.address = address, .end = address, .name = name, .stub = stub},
+                                 .penalty = penalty};
     g_array_append_val(candidates, candidate);
 }
 
-/* A library's own symbol table spells some routines `name@GLIBC_2.34`. */
-static const char *without_version(Binary *binary, const char *name)
+static void add_stubs(const SymbolEntries *entries, const ObjectFile *file, GArray *candidates)
 {
-    const char *at = *name ? strchr(name + 1, '@') : NULL;
-    return at ? g_string_chunk_insert_len(binary->texts, name, at - name) : name;
-}
-
-static void add_functions(Binary *binary, GArray *candidates, guint count)
-{
-    const char *unit = NULL;
-    for (guint i = 0; i < count; i++) {
-        const asymbol *symbol = binary->table->pdata[i];
-        const uint64_t address = bfd_asymbol_value(symbol) & ~(uint64_t)binary->thumb;
-        if (symbol->flags & BSF_FILE) {
-            unit = *symbol->name ? g_string_chunk_insert(binary->texts, symbol->name) : NULL;
-        } else if (is_code_end(symbol->name) && !bfd_is_und_section(symbol->section)) {
-            binary->info.code_end = bfd_asymbol_value(symbol);
-        }
-        if ((symbol->flags & (BSF_FILE | BSF_SECTION_SYM | BSF_OBJECT | BSF_DEBUGGING)) ||
-            !(symbol->section->flags & SEC_CODE))
-            continue;
-        binary->info.has_main |= strcmp(symbol->name, "main") == 0;
-        const bool local = symbol->flags & BSF_LOCAL;
-        const bool label = !(symbol->flags & (BSF_FUNCTION | BSF_GNU_INDIRECT_FUNCTION));
-        if (label ? !is_marker(symbol->name) : *symbol->name != '\0') {
-            add_candidate(candidates,
-                          (Symbol){address, address + symbol_size(symbol),
-                                   without_version(binary, symbol->name), local ? unit : NULL, local, false},
-                          demerits_of(symbol), label);
-        }
-    }
-}
-
-static void add_stubs(Binary *binary, GArray *candidates, long static_count, long dynamic_count)
-{
-    asymbol **table = (asymbol **)binary->table->pdata;
-    const long count = bfd_get_synthetic_symtab(binary->file, binary->debug_file ? 0 : static_count, table,
-                                                dynamic_count, table + static_count, &binary->stubs);
-    for (long i = 0; i < count; i++) {
-        const asymbol *stub = &binary->stubs[i];
-        const uint64_t address = bfd_asymbol_value(stub);
-        add_candidate(candidates,
-                      (Symbol){address, address, stub->name, .stub = g_str_has_suffix(stub->name, "@plt")},
-                      64, false);
+    if (entries->full->len + entries->dynamic->len == 0)
+        return;
+    for (guint i = 0; i < entries->synthetic->len; i++) {
+        const SymbolEntry *entry = &g_array_index(entries->synthetic, SymbolEntry, i);
+        const bool stub = g_str_has_suffix(entry->name, "@plt");
+        add_unsized(candidates, entry->address, entry->name, stub, PENALTY_SYNTHETIC);
     }
     /* The table's common part has no name, nor have the stubs of a machine that this libbfd does not know. */
-    for (const asection *section = binary->file->sections; section; section = section->next) {
-        if ((section->flags & SEC_CODE) && strstr(section->name, "plt")) {
-            add_candidate(candidates, (Symbol){section->vma, section->vma, "<plt>", .stub = true}, 128,
-                          false);
-        }
+    for (const asection *section = file->handle->sections; section; section = section->next) {
+        if ((section->flags & SEC_CODE) && strstr(section->name, "plt"))
+            add_unsized(candidates, section->vma, "<plt>", true, PENALTY_NAMELESS);
     }
 }
 
 static int compare_candidates(const void *left, const void *right)
 {
-    const Candidate *a = left, *b = right;
+    const Candidate *a = left;
+    const Candidate *b = right;
     if (a->symbol.address != b->symbol.address)
         return COMPARE(a->symbol.address, b->symbol.address);
-    if (a->demerits != b->demerits)
-        return COMPARE(a->demerits, b->demerits);
-    const size_t length_a = strlen(a->symbol.name), length_b = strlen(b->symbol.name);
+    if (a->penalty != b->penalty)
+        return COMPARE(a->penalty, b->penalty);
+    const size_t length_a = strlen(a->symbol.name);
+    const size_t length_b = strlen(b->symbol.name);
     return length_a != length_b ? COMPARE(length_a, length_b) : strcmp(a->symbol.name, b->symbol.name);
 }
 
 /* A symbol of unknown size reaches to the next one. So does one that starts inside another. */
-static void keep_disjoint(Binary *binary, GArray *candidates)
+static GArray *choose_disjoint(GArray *candidates, const ObjectFile *file)
 {
     g_array_sort(candidates, compare_candidates);
-    uint64_t covered = 0;
+    GArray *symbols = g_array_sized_new(FALSE, FALSE, sizeof(Symbol), candidates->len + 1);
+    uint64_t sized_end = 0; /* how far the symbols of known size reach */
     for (guint i = 0; i < candidates->len; i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
         Symbol symbol = candidate->symbol;
-        const CodeSection *section = code_section_at(binary, symbol.address);
-        const guint kept = binary->symbols->len;
-        Symbol *previous = kept ? &g_array_index(binary->symbols, Symbol, kept - 1) : NULL;
-        if (!section || (previous && previous->address == symbol.address) ||
-            (candidate->label && symbol.address < covered))
+        const CodeSection *section = object_file_code_at(file, symbol.address);
+        const bool inside_another = symbol.address < sized_end;
+        if (!section || (candidate->label && inside_another))
             continue;
-        if (previous)
+        if (symbols->len > 0) {
+            Symbol *previous = &g_array_index(symbols, Symbol, symbols->len - 1);
+            if (previous->address == symbol.address)
+                continue;
             previous->end = MIN(previous->end, symbol.address);
+        }
         if (symbol.end > symbol.address) {
-            symbol.end = covered = MIN(MAX(covered, symbol.end), section->end);
+            sized_end = MIN(MAX(sized_end, symbol.end), section->end);
+            symbol.end = sized_end;
         } else {
-            symbol.end = symbol.address < covered ? covered : section->end;
+            symbol.end = inside_another ? sized_end : section->end;
         }
-        g_array_append_val(binary->symbols, symbol);
+        g_array_append_val(symbols, symbol);
+    }
+    return symbols;
+}
+
+static uint64_t block_of(const SymbolTable *table, uint64_t address)
+{
+    return (address - table->symbols[0].address) >> table->index->block_bits;
+}
+
+static void index_blocks(SymbolTable *table)
+{
+    enum { MOST_BLOCK_BITS = 63 };
+    SymbolIndex *index = table->index;
+    const uint64_t end = table->symbols[table->count - 1].end;
+    while (index->block_bits < MOST_BLOCK_BITS && block_of(table, end) >= table->count)
+        index->block_bits++;
+    index->first_symbols = g_new(uint32_t, (size_t)table->count + 1);
+    uint32_t first = 0;
+    for (uint32_t block = 0; block <= table->count; block++) {
+        while (first < table->count && block_of(table, table->symbols[first].end - 1) < block)
+            first++;
+        index->first_symbols[block] = first;
     }
 }
 
-/* With as many stretches as symbols, a search takes a step or two. */
-static void plant_signposts(Binary *binary)
+SymbolTable *symbol_table_read(const ObjectFile *file, const ObjectFile *debug_file)
 {
-    const Symbol *symbols = binary->info.symbols;
-    const uint32_t count = binary->info.symbol_count;
-    if (count == 0)
+    SymbolEntries *entries = symbol_entries_read(file, debug_file);
+    SymbolTable *table = g_new0(SymbolTable, 1);
+    table->index = g_new0(SymbolIndex, 1);
+    table->index->entries = entries;
+    table->stripped = entries->full->len == 0;
+    for (guint i = 0; i < file->code->len; i++)
+        table->code_end = MAX(table->code_end, g_array_index(file->code, CodeSection, i).end);
+
+    g_autoptr(GArray) candidates = g_array_sized_new(FALSE, FALSE, sizeof(Candidate), entries->full->len);
+    add_functions(table, file, candidates);
+    add_stubs(entries, file, candidates);
+    table->index->symbols = choose_disjoint(candidates, file);
+    table->symbols = &g_array_index(table->index->symbols, Symbol, 0);
+    table->count = table->index->symbols->len;
+    if (table->count > 0)
+        index_blocks(table);
+    return table;
+}
+
+void symbol_table_destroy(SymbolTable *table)
+{
+    if (!table)
         return;
-    const uint64_t base = symbols[0].address;
-    while (binary->stretch_bits < 63 && (symbols[count - 1].end - base) >> binary->stretch_bits >= count)
-        binary->stretch_bits++;
-    binary->signposts = g_new(uint32_t, (size_t)count + 1);
-    for (uint32_t stretch = 0, index = 0; stretch <= count; stretch++) {
-        while (index < count && (symbols[index].end - 1 - base) >> binary->stretch_bits < stretch)
-            index++;
-        binary->signposts[stretch] = index;
-    }
+    symbol_entries_destroy(table->index->entries);
+    g_array_unref(table->index->symbols);
+    g_free(table->index->first_symbols);
+    g_free(table->index);
+    g_free(table);
 }
 
-void binary_load_symbols(Binary *binary)
+uint32_t symbol_table_first_from(const SymbolTable *table, uint64_t address)
 {
-    if (binary->symbols)
-        return;
-    binary->table = g_ptr_array_new();
-    long static_count = append_table(binary->table, binary->file, false);
-    if (static_count == 0) {
-        char *path = find_debug_file(binary->file);
-        binary->debug_file = path ? open_object(path) : NULL;
-        free(path);
-        static_count = binary->debug_file ? append_table(binary->table, binary->debug_file, false) : 0;
-    }
-    const long dynamic_count = append_table(binary->table, binary->file, true);
-    binary->info.stripped = static_count == 0;
-
-    g_autoptr(GArray) candidates = g_array_sized_new(FALSE, FALSE, sizeof(Candidate), binary->table->len);
-    add_functions(binary, candidates, (guint)(static_count ? static_count : dynamic_count));
-    if (binary->table->len > 0)
-        add_stubs(binary, candidates, static_count, dynamic_count);
-    binary->symbols = g_array_sized_new(FALSE, FALSE, sizeof(Symbol), candidates->len + 1);
-    keep_disjoint(binary, candidates);
-    binary->info.symbols = &g_array_index(binary->symbols, Symbol, 0);
-    binary->info.symbol_count = binary->symbols->len;
-    plant_signposts(binary);
-}
-
-uint32_t binary_symbol_from(const Binary *binary, uint64_t address)
-{
-    const Symbol *symbols = binary->info.symbols;
-    const uint32_t count = binary->info.symbol_count;
-    if (count == 0 || address < symbols[0].address)
+    if (table->count == 0 || address < table->symbols[0].address)
         return 0;
-    const uint64_t stretch = (address - symbols[0].address) >> binary->stretch_bits;
-    if (stretch >= count)
-        return count;
-    uint32_t first = binary->signposts[stretch], last = binary->signposts[stretch + 1];
-    while (first < last) {
-        const uint32_t middle = first + (last - first) / 2;
-        if (symbols[middle].end > address) {
-            last = middle;
-        } else {
-            first = middle + 1;
-        }
-    }
-    return first;
+    const uint64_t block = block_of(table, address);
+    if (block >= table->count)
+        return table->count;
+    const uint32_t first = table->index->first_symbols[block];
+    const uint32_t count = table->index->first_symbols[block + 1] - first;
+    const Symbol *before = last_starting_by(address, &table->symbols[first], count, sizeof(Symbol));
+    if (!before)
+        return first;
+    const uint32_t position = symbol_table_position(table, before);
+    return before->end > address ? position : position + 1;
 }
 
-const Symbol *binary_symbol_at(const Binary *binary, uint64_t address)
+const Symbol *symbol_table_at(const SymbolTable *table, uint64_t address)
 {
-    const uint32_t index = binary_symbol_from(binary, address);
-    const Symbol *symbol = &binary->info.symbols[index];
-    return index < binary->info.symbol_count && symbol->address <= address ? symbol : NULL;
+    const uint32_t position = symbol_table_first_from(table, address);
+    if (position == table->count || table->symbols[position].address > address)
+        return NULL;
+    return &table->symbols[position];
 }
 
-static bool has_symbol(const Binary *binary, const char *const *prefixes, bool only_imports)
+/* A weak import need not be there when the program runs, so it shows nothing. */
+static bool lists_prefix(const GArray *entries, const char *const *prefixes, bool only_imports)
 {
-    for (guint i = 0; i < binary->table->len; i++) {
-        const asymbol *symbol = binary->table->pdata[i];
-        for (const char *const *prefix = prefixes; *prefix; prefix++) {
-            if (*symbol->name == **prefix && g_str_has_prefix(symbol->name, *prefix) &&
-                (bfd_is_und_section(symbol->section) ? !(symbol->flags & BSF_WEAK) : !only_imports))
+    for (guint i = 0; i < entries->len; i++) {
+        const SymbolEntry *entry = &g_array_index(entries, SymbolEntry, i);
+        const bool counts = entry->type == ENTRY_IMPORT ? !entry->weak : !only_imports;
+        for (const char *const *prefix = prefixes; counts && *prefix; prefix++) {
+            if (entry->name[0] == **prefix && g_str_has_prefix(entry->name, *prefix))
                 return true;
         }
     }
     return false;
 }
 
-bool binary_mentions(const Binary *binary, const char *const *prefixes)
+bool symbol_table_mentions(const SymbolTable *table, const char *const *prefixes)
 {
-    return has_symbol(binary, prefixes, false);
+    const SymbolEntries *entries = table->index->entries;
+    return lists_prefix(entries->full, prefixes, false) || lists_prefix(entries->dynamic, prefixes, false);
 }
 
-bool binary_imports(const Binary *binary, const char *const *prefixes)
+bool symbol_table_imports(const SymbolTable *table, const char *const *prefixes)
 {
-    return has_symbol(binary, prefixes, true);
+    const SymbolEntries *entries = table->index->entries;
+    return lists_prefix(entries->full, prefixes, true) || lists_prefix(entries->dynamic, prefixes, true);
 }

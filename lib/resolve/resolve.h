@@ -3,20 +3,7 @@
 
 #include "formats/format.h"
 #include "lib/model/summary.h"
-
-/* Reading the debug information is most of a gmon import, so a report that stores nothing asks for less. */
-typedef enum {
-    RESOLVE_ALL,
-    RESOLVE_ROUTINES, /* no lines, inlines or addresses */
-    RESOLVE_NAMES,    /* nor a routine's own place, unless that tells it from another */
-} ResolveDepth;
-
-typedef struct {
-    ResolveDepth depth;
-    const char *executable; /* NULL: look for it */
-    bool allow_mismatch;
-    bool keep_clones;
-} ResolveOptions;
+#include "lib/resolve/options.h"
 
 /* The executables of one import, shared by its workers. Does nothing until a reader needs it. */
 typedef struct Executables Executables;

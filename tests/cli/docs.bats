@@ -109,7 +109,7 @@ NOISE_REMARKS='^Most routines take.*\n| +adjusted|; \S+ beside the other routine
         run -1 grep -vE "#include \"($allowed)/" "$BATS_TEST_TMPDIR/includes"
     done
     run -1 grep -rP '#include "(?!lib/record/).*/' lib/record
-    run -1 grep -rlE '#include <(bfd|dis-asm|demangle)\.h>' cmd formats lib --exclude-dir=binary
+    run -1 grep -rlE '#include <(bfd|dis-asm|demangle|dwarf|gelf|elfutils/.*)\.h>' cmd formats lib --exclude-dir=binary
     run -1 grep -rl '#include <sqlite3' cmd formats lib --exclude-dir=store
     run -1 grep -rlE '#include <(glib|jansson|pcre2)' lib/record
 }

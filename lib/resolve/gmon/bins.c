@@ -1,250 +1,256 @@
-/* A histogram's bins as the time of routines, lines and addresses. */
-#include "lib/binary/calls.h"
-#include "lib/resolve/gmon/gmon.h"
+#include "lib/resolve/gmon/bins.h"
 
-static BinTable *bin_table(GmonJob *job, const RawHistogram *histogram)
-{
-    BinTable wanted = {histogram->layout, NULL};
-    wanted.layout.low -= job->bias;
-    wanted.layout.high -= job->bias;
-    BinTable *table = g_hash_table_lookup(job->cache->bin_tables, &wanted);
-    if (!table) {
-        wanted.first_piece = g_new0(uint32_t, wanted.layout.bins);
-        g_hash_table_add(job->cache->bin_tables, table = g_memdup2(&wanted, sizeof wanted));
-    }
-    return table;
-}
+#include "lib/binary/calls.h"
+#include "lib/resolve/gmon/self_times.h"
+
+/* The part of a bin that lies in one symbol. A bin outside every symbol is one piece too. Its items are found
+ * when it first gets time, and those that do not apply stay NO_ID. */
+typedef struct {
+    Id routine_item;
+    Id line_item;
+    Id address_item;
+    Id inline_item;
+    Id inlined_line_item;
+    SymbolNumber symbol;
+    uint32_t pieces_in_bin; /* which lie side by side */
+} Piece;
+
+enum { NOT_CUT = 0 };
+
+typedef struct {
+    BinLayout layout;      /* at link-time addresses; first, as the key of the set */
+    uint32_t *first_piece; /* by bin: an index into the pieces, or NOT_CUT */
+} BinTable;
+
+struct KnownBins {
+    GHashTable *tables; /* a set of BinTable */
+    GArray *pieces;     /* the one at NOT_CUT is unused */
+    SelfTimes times[KIND_COUNT];
+};
+
+/* A bin with samples in the current file. */
+typedef struct {
+    BinTable *table;
+    uint32_t index;
+    Figure time;
+} Bin;
 
 typedef struct {
     uint64_t start;
     uint64_t end;
 } Span;
 
-static Span span_of(const BinTable *table, uint32_t bin, const Symbol *symbol)
+static guint hash_layout(const void *layout)
 {
-    const uint64_t start = bin_start(&table->layout, bin),
-                   next = bin_start(&table->layout, (uint64_t)bin + 1);
-    const Span span = {start, MAX(next, start + 1)};
-    return symbol ? (Span){MAX(span.start, symbol->address), MIN(span.end, symbol->end)} : span;
+    return g_int64_hash(&((const BinLayout *)layout)->low);
 }
 
-/* A sample is the address of an instruction that starts in the bin. The bin's first byte may still belong to
- * the instruction before; its last byte cannot. But the branch that closes a loop runs far more often than
- * what follows. */
-static uint64_t probe_of(const GmonJob *job, const Symbol *symbol, Span span)
+static gboolean equal_layouts(const void *a, const void *b)
 {
-    enum { NARROW_BIN = 8 };
-    Binary *binary = job->cache->program->binary;
-    const uint64_t branch = symbol && span.end - span.start <= NARROW_BIN
-                                ? binary_loop_branch(binary, symbol, span.start, span.end)
-                                : span.end;
-    if (branch == span.end)
-        return span.end - 1;
-    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&job->resolver->executables->lock);
-    return binary_starts_instruction(binary, branch) ? branch : span.end - 1;
+    return bin_layout_equal(a, b);
 }
 
-static bool wants_lines(const GmonJob *job)
+static void bin_table_destroy(void *pointer)
 {
-    return job->resolver->executables->options.depth == RESOLVE_ALL;
+    BinTable *table = pointer;
+    g_free(table->first_piece);
+    g_free(table);
 }
 
-static void cut_bin(GmonJob *job, BinTable *table, uint32_t bin)
+KnownBins *known_bins_create(void)
 {
-    const Span span = span_of(table, bin, NULL);
-    const uint32_t first = binary_symbol_from(job->cache->program->binary, span.start);
-    uint32_t count = 0;
-    while (first + count < job->info->symbol_count && job->info->symbols[first + count].address < span.end)
-        count++;
-    table->first_piece[bin] = job->cache->pieces->len + 1;
-    for (uint32_t i = 0; i < MAX(count, 1); i++) {
-        const Symbol *symbol = count ? symbol_of(job, first + i) : NULL;
-        const Piece piece = {.symbol = index_of(job, symbol),
-                             .following = MAX(count, 1) - 1 - i,
-                             .probe =
-                                 wants_lines(job) ? probe_of(job, symbol, span_of(table, bin, symbol)) : 0};
-        g_array_append_val(job->cache->pieces, piece);
-    }
+    KnownBins *known = g_new0(KnownBins, 1);
+    known->tables = g_hash_table_new_full(hash_layout, equal_layouts, bin_table_destroy, NULL);
+    known->pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
+    g_array_set_size(known->pieces, NOT_CUT + 1);
+    return known;
 }
 
-static inline Piece *pieces_of(GmonJob *job, BinTable *table, uint32_t bin)
+void known_bins_destroy(KnownBins *known)
 {
-    if (!table->first_piece[bin])
-        cut_bin(job, table, bin);
-    return &g_array_index(job->cache->pieces, Piece, table->first_piece[bin] - 1);
-}
-
-static void name_piece(GmonJob *job, const BinTable *table, uint32_t bin, Piece *piece)
-{
-    Catalog *catalog = job->resolver->catalog;
-    const Symbol *symbol = symbol_of(job, piece->symbol);
-    if (!wants_lines(job)) {
-        const Id routine = resolver_routine(job->resolver, job->cache->program, symbol);
-        piece->routine_item = catalog_add_item(catalog, KIND_ROUTINE, (ItemKey){.routine = routine});
+    if (!known)
         return;
+    g_hash_table_unref(known->tables);
+    g_array_unref(known->pieces);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        self_times_clear(&known->times[kind]);
+    g_free(known);
+}
+
+static BinTable *table_for(KnownBins *known, BinLayout layout)
+{
+    BinTable *table = g_hash_table_lookup(known->tables, &layout);
+    if (!table) {
+        table = g_new(BinTable, 1);
+        *table = (BinTable){.layout = layout, .first_piece = g_new0(uint32_t, layout.bins)};
+        g_hash_table_add(known->tables, table);
     }
-    const Span span = span_of(table, bin, symbol);
-    const CodePlace place = resolver_place(job->resolver, job->cache->program, symbol, piece->probe);
+    return table;
+}
+
+/* The bin's addresses that lie in the symbol; all of them for NULL. */
+static Span span_of(const Bin *bin, const Symbol *symbol)
+{
+    const uint64_t start = bin_start(&bin->table->layout, bin->index);
+    const uint64_t next = bin_start(&bin->table->layout, (uint64_t)bin->index + 1);
+    const uint64_t end = MAX(next, start + 1);
+    if (!symbol)
+        return (Span){.start = start, .end = end};
+    return (Span){.start = MAX(start, symbol->address), .end = MIN(end, symbol->end)};
+}
+
+static void cut_into_pieces(KnownBins *known, const GmonFile *file, const Bin *bin)
+{
+    const SymbolTable *table = file->symbols;
+    const Span span = span_of(bin, NULL);
+    const uint32_t first = symbol_table_first_from(table, span.start);
+    uint32_t end = first;
+    while (end < table->count && table->symbols[end].address < span.end)
+        end++;
+
+    bin->table->first_piece[bin->index] = known->pieces->len;
+    if (first == end) {
+        const Piece whole = {.symbol = NO_SYMBOL, .pieces_in_bin = 1};
+        g_array_append_val(known->pieces, whole);
+    }
+    for (uint32_t position = first; position < end; position++) {
+        const Piece piece = {.symbol = gmon_symbol_number(file, &table->symbols[position]),
+                             .pieces_in_bin = end - first};
+        g_array_append_val(known->pieces, piece);
+    }
+}
+
+/* The pointer lasts until another bin is cut. */
+static inline Piece *pieces_of(KnownBins *known, const GmonFile *file, const Bin *bin)
+{
+    if (bin->table->first_piece[bin->index] == NOT_CUT)
+        cut_into_pieces(known, file, bin);
+    return &g_array_index(known->pieces, Piece, bin->table->first_piece[bin->index]);
+}
+
+/* The address whose line stands for a piece. A sample is the address of an instruction that starts in the
+ * bin. The bin's first byte may still belong to the instruction before; its last byte cannot. But the branch
+ * that closes a loop runs far more often than what follows it. */
+static uint64_t likeliest_address(const GmonFile *file, const Symbol *symbol, Span span)
+{
+    enum { NARROW_BIN_BYTES = 8 };
+    const uint64_t last = span.end - 1;
+    uint64_t branch = 0;
+    if (!symbol || span.end - span.start > NARROW_BIN_BYTES)
+        return last;
+    if (!binary_find_loop_branch(file->program->binary, symbol, span.start, span.end, &branch))
+        return last;
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&file->locator->modules->lock);
+    return disassembler_starts_instruction(file->program->disassembler, branch) ? branch : last;
+}
+
+static void find_items(const GmonFile *file, const Bin *bin, Piece *piece)
+{
+    Locator *locator = file->locator;
+    Catalog *catalog = locator->catalog;
+    const Symbol *symbol = gmon_symbol(file, piece->symbol);
+    const Id routine = locator_routine(locator, file->program, symbol);
+    piece->routine_item = catalog_add_item(catalog, KIND_ROUTINE, (ItemKey){.routine = routine});
+    if (locator->modules->options.depth != RESOLVE_ALL)
+        return;
+
+    const Span span = span_of(bin, symbol);
+    const CodePlace place =
+        locator_place(locator, file->program, symbol, likeliest_address(file, symbol, span));
     const ItemKey line = {
-        .routine = place.inlined ? place.inlined : place.routine, .file = place.file, .line = place.line};
+        .routine = place.inlined ? place.inlined : routine, .file = place.file, .line = place.line};
     const ItemKey address = {
-        .routine = place.routine, .file = place.file, .line = place.line, .number = (int64_t)span.start};
-    piece->routine_item = catalog_add_item(catalog, KIND_ROUTINE, (ItemKey){.routine = place.routine});
+        .routine = routine, .file = place.file, .line = place.line, .number = (int64_t)span.start};
     piece->line_item = catalog_add_item(catalog, KIND_LINE, line);
     piece->address_item = catalog_add_item(catalog, KIND_ADDRESS, address);
+    piece->inlined_line_item = place.inlined_line;
     if (place.inlined) {
-        piece->inline_item = catalog_add_item(catalog, KIND_INLINE,
-                                              (ItemKey){.parent = place.routine, .routine = place.inlined});
+        const ItemKey inlined = {.parent = routine, .routine = place.inlined};
+        piece->inline_item = catalog_add_item(catalog, KIND_INLINE, inlined);
     }
 }
 
-static void make_room(ItemTimes *all, Id item)
+static inline void add_time(KnownBins *known, const GmonFile *file, const Bin *bin, Piece *piece, Figure time)
 {
-    const size_t words = 2 * ((size_t)item / 64 + 1);
-    all->times = g_renew(Figure, all->times, 64 * words);
-    all->touched = g_renew(uint64_t, all->touched, words);
-    memset(all->times + 64 * all->words, 0, 64 * (words - all->words) * sizeof *all->times);
-    memset(all->touched + all->words, 0, (words - all->words) * sizeof *all->touched);
-    all->words = words;
-}
-
-static inline void add_self(ItemTimes *all, Id item, Figure time)
-{
-    if (item / 64 >= all->words)
-        make_room(all, item);
-    all->times[item] += time;
-    all->touched[item / 64] |= (uint64_t)1 << item % 64;
-}
-
-static void move_to_rows(ItemTimes *all, Rows *rows)
-{
-    size_t count = rows->count;
-    for (size_t word = 0; word < all->words; word++)
-        count += (size_t)__builtin_popcountll(all->touched[word]);
-    rows_reserve(rows, count);
-    for (size_t word = 0; word < all->words; all->touched[word++] = 0) {
-        for (uint64_t bits = all->touched[word]; bits; bits &= bits - 1) {
-            const Id item = (Id)(64 * word + (size_t)__builtin_ctzll(bits));
-            rows_add(rows, item, 0)[SLOT_SELF] = all->times[item];
-            all->times[item] = 0;
-        }
-    }
-}
-
-static inline void credit(GmonJob *job, const BinTable *table, uint32_t bin, Piece *piece, Figure time)
-{
-    if (!piece->routine_item)
-        name_piece(job, table, bin, piece);
-    ItemTimes *times = job->cache->times;
-    add_self(&times[KIND_ROUTINE], piece->routine_item, time);
-    if (!piece->address_item)
+    if (piece->routine_item == NO_ID)
+        find_items(file, bin, piece);
+    self_times_add(&known->times[KIND_ROUTINE], piece->routine_item, time);
+    if (piece->address_item == NO_ID)
         return;
-    add_self(&times[KIND_LINE], piece->line_item, time);
-    add_self(&times[KIND_ADDRESS], piece->address_item, time);
-    if (piece->inline_item)
-        add_self(&times[KIND_INLINE], piece->inline_item, time);
+    self_times_add(&known->times[KIND_LINE], piece->line_item, time);
+    self_times_add(&known->times[KIND_ADDRESS], piece->address_item, time);
+    if (piece->inline_item != NO_ID)
+        self_times_add(&known->times[KIND_INLINE], piece->inline_item, time);
+    if (piece->inlined_line_item != NO_ID)
+        self_times_add(&known->times[KIND_INLINED_LINE], piece->inlined_line_item, time);
 }
 
-/* Only the start of a stub runs more than once. */
-static unsigned likelihood(const GmonJob *job, const Piece *piece)
+/* That one piece of a bin of several was running when a sample was taken. */
+typedef enum { UNLIKELY, POSSIBLE, LIKELY } Likelihood;
+
+static Likelihood likelihood_of(const GmonFile *file, const Piece *pieces, uint32_t position)
 {
-    const Symbol *symbol = symbol_of(job, piece->symbol);
-    if (symbol->stub)
-        return piece->following ? 0 : 2;
-    return job->cache->ran[piece->symbol] == job->cache->number ? 2 : 1;
+    const Piece *piece = &pieces[position];
+    /* Only the start of a stub runs more than once, and that can only be a bin's last piece. */
+    if (gmon_symbol(file, piece->symbol)->stub)
+        return position + 1 == piece->pieces_in_bin ? LIKELY : UNLIKELY;
+    return file->ran[piece->symbol] ? LIKELY : POSSIBLE;
 }
 
-static uint64_t piece_weight(const GmonJob *job, const BinTable *table, uint32_t bin, const Piece *piece,
-                             unsigned best)
+static uint64_t bytes_of(const GmonFile *file, const Bin *bin, const Piece *piece)
 {
-    const Span span = span_of(table, bin, symbol_of(job, piece->symbol));
-    return likelihood(job, piece) == best ? span.end - span.start : 0;
+    const Span span = span_of(bin, gmon_symbol(file, piece->symbol));
+    return span.end - span.start;
 }
 
-/* A bin that reaches into several routines is shared by bytes among those known to have run, else among all.
- */
-static void share_bin(GmonJob *job, BinTable *table, uint32_t bin, Figure time)
+/* A bin that reaches into several routines is shared by bytes among the likeliest. */
+static void share_bin(KnownBins *known, const GmonFile *file, const Bin *bin)
 {
-    Piece *pieces = pieces_of(job, table, bin);
-    unsigned best = 0;
-    for (uint32_t i = 0; i <= pieces->following; i++)
-        best = MAX(best, likelihood(job, &pieces[i]));
-    uint64_t weights = 0;
-    for (uint32_t i = 0; i <= pieces->following; i++)
-        weights += piece_weight(job, table, bin, &pieces[i], best);
-    for (uint32_t i = 0; i <= pieces->following && weights > 0; i++) {
-        const uint64_t weight = piece_weight(job, table, bin, &pieces[i], best);
-        const Figure share = (Figure)((WideFigure)time * weight / weights);
+    Piece *pieces = pieces_of(known, file, bin);
+    const uint32_t count = pieces->pieces_in_bin;
+    Likelihood best = UNLIKELY;
+    for (uint32_t i = 0; i < count; i++)
+        best = MAX(best, likelihood_of(file, pieces, i));
+    uint64_t bytes_left = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (likelihood_of(file, pieces, i) == best)
+            bytes_left += bytes_of(file, bin, &pieces[i]);
+    }
+    /* Each takes its share of what is left, so that rounding loses nothing. */
+    Figure time_left = bin->time;
+    for (uint32_t i = 0; i < count && bytes_left > 0; i++) {
+        if (likelihood_of(file, pieces, i) != best)
+            continue;
+        const uint64_t bytes = bytes_of(file, bin, &pieces[i]);
+        const Figure share = (Figure)((WideFigure)time_left * bytes / bytes_left);
         if (share > 0)
-            credit(job, table, bin, &pieces[i], share);
-        time -= share;
-        weights -= weight;
+            add_time(known, file, bin, &pieces[i], share);
+        time_left -= share;
+        bytes_left -= bytes;
     }
 }
 
 /* Bins within one routine go first, being evidence for the others. */
-void gmon_add_samples(GmonJob *job)
+void known_bins_add_rows(KnownBins *known, const GmonFile *file)
 {
-    typedef struct {
-        BinTable *table;
-        uint32_t bin;
-        Figure time;
-    } Straddler;
-    g_autoptr(GArray) straddlers = g_array_new(FALSE, FALSE, sizeof(Straddler));
-    for (guint i = 0; i < job->raw->histograms->len; i++) {
-        const RawHistogram *histogram = &g_array_index(job->raw->histograms, RawHistogram, i);
-        BinTable *table = bin_table(job, histogram);
+    g_autoptr(GArray) shared = g_array_new(FALSE, FALSE, sizeof(Bin));
+    for (guint i = 0; i < file->raw->histograms->len; i++) {
+        const RawHistogram *histogram = &g_array_index(file->raw->histograms, RawHistogram, i);
+        BinTable *table = table_for(known, gmon_layout(file, histogram));
         for (size_t j = 0; j < histogram->count; j++) {
-            const uint32_t bin = histogram->bins[j].index;
-            const Figure time = histogram->bins[j].samples * histogram->period;
-            Piece *piece = pieces_of(job, table, bin);
-            if (piece->following) {
-                g_array_append_vals(straddlers, &(Straddler){table, bin, time}, 1);
-                continue;
+            const RawBin *raw = &histogram->bins[j];
+            const Bin bin = {.table = table, .index = raw->index, .time = raw->samples * histogram->period};
+            Piece *piece = pieces_of(known, file, &bin);
+            if (piece->pieces_in_bin > 1) {
+                g_array_append_val(shared, bin);
+            } else {
+                file->ran[piece->symbol] = true;
+                add_time(known, file, &bin, piece, bin.time);
             }
-            job->cache->ran[piece->symbol] = job->cache->number;
-            credit(job, table, bin, piece, time);
         }
     }
-    for (guint i = 0; i < straddlers->len; i++) {
-        const Straddler *straddler = &g_array_index(straddlers, Straddler, i);
-        share_bin(job, straddler->table, straddler->bin, straddler->time);
-    }
+    for (guint i = 0; i < shared->len; i++)
+        share_bin(known, file, &g_array_index(shared, Bin, i));
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        move_to_rows(&job->cache->times[kind], &job->peer->rows[kind]);
-}
-
-static void want_address(GArray *addresses, uint64_t address)
-{
-    if (addresses->len == 0 || g_array_index(addresses, uint64_t, addresses->len - 1) < address)
-        g_array_append_val(addresses, address);
-}
-
-/* For a profile that touches much of a large program: the start of every symbol, and the probe of every
- * piece.
- */
-void gmon_look_ahead(GmonJob *job)
-{
-    enum { MANY_BINS = 1 << 15 };
-    const RawHistogram *histogram =
-        job->raw->histograms->len ? &g_array_index(job->raw->histograms, RawHistogram, 0) : NULL;
-    if (!wants_lines(job) || !histogram ||
-        histogram->count + job->raw->arcs->len < MAX(MANY_BINS, job->info->symbol_count))
-        return;
-    BinTable *table = bin_table(job, histogram);
-    g_autoptr(GArray) addresses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    uint32_t next = 0;
-    for (size_t i = 0; i < histogram->count; i++) {
-        const uint32_t bin = histogram->bins[i].index;
-        const Piece *pieces = pieces_of(job, table, bin);
-        for (uint32_t j = 0; j <= pieces->following && symbol_of(job, pieces[j].symbol); j++) {
-            while (next <= pieces[j].symbol)
-                want_address(addresses, job->info->symbols[next++].address);
-            want_address(addresses, pieces[j].probe);
-        }
-    }
-    while (next < job->info->symbol_count)
-        want_address(addresses, job->info->symbols[next++].address);
-    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&job->resolver->executables->lock);
-    binary_look_ahead(job->cache->program->binary, addresses);
+        self_times_move_to_rows(&known->times[kind], &file->peer->rows[kind]);
 }

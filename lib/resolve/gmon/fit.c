@@ -1,9 +1,7 @@
-/* A gmon file has no build id. What it does say of its program is where the code ends, and where the calls
- * are.
- */
+#include "lib/resolve/gmon/fit.h"
+
 #include "lib/binary/calls.h"
-#include "lib/binary/names.h"
-#include "lib/resolve/resolve_private.h"
+#include "lib/resolve/gmon/arc_ends.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -11,7 +9,7 @@
 enum { PAGE_BYTES = 4096, RANGE_ROUNDING = 4, BSD_RANGE_ROUNDING = 16 };
 
 /* The span of all histograms. */
-static BinLayout profile_range(const RawProfile *raw)
+static BinLayout profiled_range(const RawProfile *raw)
 {
     BinLayout range = {.low = UINT64_MAX};
     for (guint i = 0; i < raw->histograms->len; i++) {
@@ -22,200 +20,170 @@ static BinLayout profile_range(const RawProfile *raw)
     return range;
 }
 
-static uint64_t rounding_of(const RawProfile *raw)
+/* The writer rounds the end of the code up to a multiple of this. */
+static uint64_t range_rounding(const RawProfile *raw)
 {
     return raw->bsd ? BSD_RANGE_ROUNDING : RANGE_ROUNDING;
+}
+
+static uint64_t page_start(uint64_t address)
+{
+    return address - address % PAGE_BYTES;
 }
 
 /* Before glibc 2.27 a position-independent program wrote run-time addresses. */
 uint64_t profile_bias(const RawProfile *raw, const Binary *binary)
 {
-    const BinaryInfo *info = binary_info(binary);
-    const BinLayout range = profile_range(raw);
-    if (!info->relocatable || raw->histograms->len == 0 || range.high < info->code_end)
+    const uint64_t code_end = binary->symbols->code_end;
+    const BinLayout range = profiled_range(raw);
+    if (!binary->relocatable || raw->histograms->len == 0 || range.low < code_end || range.high < code_end)
         return 0;
-    const uint64_t excess = range.high - info->code_end, bias = excess - excess % PAGE_BYTES;
-    if (excess % PAGE_BYTES < rounding_of(raw) && bias <= range.low && range.low >= info->code_end)
+    const uint64_t excess = range.high - code_end;
+    const uint64_t bias = page_start(excess);
+    if (excess - bias < range_rounding(raw) && bias <= range.low)
         return bias;
     /* The file does not fit. If it is to be read anyway, its range most likely starts with the program. */
-    return range.low >= info->code_end ? range.low - range.low % PAGE_BYTES : 0;
+    return page_start(range.low);
 }
 
-char *machine_misfit(const RawProfile *raw, const Binary *binary)
+static const char *byte_order_name(bool big_endian)
 {
-    const BinaryInfo *info = binary_info(binary);
-    if (info->word_bytes == raw->word_bytes && info->big_endian == raw->big_endian)
+    return big_endian ? "big-endian" : "little-endian";
+}
+
+char *machine_mismatch(const RawProfile *raw, const Binary *binary)
+{
+    if (binary->word_bytes == raw->word_bytes && binary->big_endian == raw->big_endian)
         return NULL;
-    return g_strdup_printf(
-        "the profile is from a %u-bit %s-endian program, and this is a %u-bit %s-endian one",
-        8 * raw->word_bytes, raw->big_endian ? "big" : "little", 8 * info->word_bytes,
-        info->big_endian ? "big" : "little");
+    return g_strdup_printf("the profile is from a %u-bit %s program, and this is a %u-bit %s one",
+                           CHAR_BIT * raw->word_bytes, byte_order_name(raw->big_endian),
+                           CHAR_BIT * binary->word_bytes, byte_order_name(binary->big_endian));
 }
 
-char *range_misfit(const RawProfile *raw, const Binary *binary)
+char *range_mismatch(const RawProfile *raw, const Binary *binary)
 {
-    const uint64_t high = profile_range(raw).high - profile_bias(raw, binary),
-                   end = binary_info(binary)->code_end;
-    if (raw->histograms->len == 0 || high - end < rounding_of(raw))
+    if (raw->histograms->len == 0)
         return NULL;
-    return g_strdup_printf("the profiled code ends at 0x%" PRIx64 ", and this program's at 0x%" PRIx64, high,
-                           end);
-}
-
-/* `from` is a return address rounded down to a multiple of this. */
-static unsigned bucket_bytes(const RawProfile *raw)
-{
-    return 2 * raw->word_bytes;
-}
-
-/* A bucket can reach into several routines. The caller is the one that calls the callee there; else one that
- * calls through a pointer; else one that calls anything but the counting routine, which may have jumped on.
- */
-static unsigned call_likelihood(Call call, const Symbol *callee)
-{
-    if (!call.found)
-        return 0;
-    if (!call.target)
-        return 3;
-    if (call.target == callee)
-        return 4;
-    return symbol_flags(call.target->name) & ROUTINE_OVERHEAD ? 1 : 2;
-}
-
-/* Code that starts a routine by counting it, through a pointer. */
-static bool is_counting_call(const Binary *binary, const Symbol *holder, uint64_t address)
-{
-    for (uint64_t before = holder->address + 1; before < address; before++) {
-        if (binary_call_before(binary, before).found)
-            return false;
-    }
-    return true;
-}
-
-/* The stub through which a bucket calls a library, unless it calls several. */
-static const Symbol *only_stub(const Binary *binary, uint64_t from, uint64_t end)
-{
-    const Symbol *stub = NULL;
-    for (uint64_t address = from; address != end; address++) {
-        const Symbol *target = binary_call_before(binary, address).target;
-        if (!target || !target->stub || symbol_flags(target->name) & ROUTINE_OVERHEAD)
-            continue;
-        if (stub && stub != target)
-            return NULL;
-        stub = target;
-    }
-    return stub;
-}
-
-ArcEnds arc_ends(const RawProfile *raw, const Binary *binary, uint64_t from, uint64_t self)
-{
-    ArcEnds ends = {binary_symbol_at(binary, from), binary_symbol_at(binary, self), false};
-    const uint64_t end = from + bucket_bytes(raw);
-    if (self == IN_LIBRARY)
-        ends.callee = only_stub(binary, from, end);
-    /* In gmon.sum both ends are where routines or lines start, so the call before is another routine's. */
-    if (ends.caller && ends.callee && ends.callee->address == self)
-        return ends;
-    const bool one_routine = ends.caller && ends.caller->address < from && end - 1 <= ends.caller->end;
-    if (one_routine && !(ends.callee && strstr(ends.callee->name, ".part")))
-        return ends;
-    unsigned best = 1;
-    for (uint64_t address = from; address != end; address++) {
-        unsigned likelihood = call_likelihood(binary_call_before(binary, address), ends.callee);
-        const Symbol *holder = likelihood || !ends.caller ? binary_symbol_at(binary, address - 1) : NULL;
-        if (holder && likelihood == 3 && holder->address >= from && is_counting_call(binary, holder, address))
-            likelihood = 1;
-        if (holder && (likelihood > best || !ends.caller)) {
-            best = MAX(best, likelihood);
-            ends.caller = holder;
-            ends.direct = likelihood == 4;
-        }
-    }
-    return ends;
-}
-
-/* The kernel and makecontext plant return addresses that follow no call. */
-static bool is_trampoline(const Symbol *symbol)
-{
-    return symbol && (g_str_has_prefix(symbol->name, "__restore") || strstr(symbol->name, "start_context") ||
-                      strstr(symbol->name, "startcontext"));
+    const uint64_t profiled_end = profiled_range(raw).high - profile_bias(raw, binary);
+    const uint64_t code_end = binary->symbols->code_end;
+    if (profiled_end - code_end < range_rounding(raw))
+        return NULL;
+    return g_strdup_printf("the profiled code ends at 0x%" PRIx64 ", and this program's at 0x%" PRIx64,
+                           profiled_end, code_end);
 }
 
 typedef struct {
     const RawProfile *raw;
     const Binary *binary;
     uint64_t bias;
-    bool *counted; /* by symbol: it is the callee of some arc */
+    bool *is_callee;      /* of some arc, by a symbol's position */
+    guint at_entry;       /* arcs that end at the first byte of a routine */
+    guint not_at_counter; /* arcs that end where no counting routine returns to */
 } ArcCheck;
 
+static ArcAddresses arc_at(const ArcCheck *check, guint position)
+{
+    return arc_addresses(&g_array_index(check->raw->arcs, RawArc, position), check->bias,
+                         check->binary->symbols);
+}
+
+static void check_callees(ArcCheck *check)
+{
+    const Binary *binary = check->binary;
+    const bool knows_calls = binary_knows_calls(binary);
+    for (guint i = 0; i < check->raw->arcs->len; i++) {
+        const uint64_t address = arc_at(check, i).callee;
+        if (address == CALLEE_IN_LIBRARY)
+            continue;
+        const Symbol *callee = symbol_table_at(binary->symbols, address);
+        if (callee)
+            check->is_callee[symbol_table_position(binary->symbols, callee)] = true;
+        if (callee && callee->address == address)
+            check->at_entry++;
+        const bool plausible = knows_calls ? binary_call_before(binary, address).found : callee != NULL;
+        if (!plausible)
+            check->not_at_counter++;
+    }
+}
+
 /* Arcs of one call site are neighbours in the file. */
-static bool site_has_arc_to(const ArcCheck *check, guint index, const Symbol *target)
+static bool site_has_arc_to(const ArcCheck *check, guint position, const Symbol *target)
 {
     enum { NEIGHBOURS = 64 };
-    const GArray *arcs = check->raw->arcs;
-    for (guint i = index - MIN(index, NEIGHBOURS); i < MIN(index + NEIGHBOURS, arcs->len); i++) {
-        const RawArc *arc = &g_array_index(arcs, RawArc, i);
-        if (arc->from == g_array_index(arcs, RawArc, index).from &&
-            arc->self - check->bias >= target->address && arc->self - check->bias < target->end)
+    const uint64_t site = arc_at(check, position).site;
+    const guint first = position - MIN(position, NEIGHBOURS);
+    const guint end = MIN(position + NEIGHBOURS, check->raw->arcs->len);
+    for (guint i = first; i < end; i++) {
+        const ArcAddresses arc = arc_at(check, i);
+        if (arc.site == site && arc.callee >= target->address && arc.callee < target->end)
             return true;
     }
     return false;
 }
 
-/* A call to another routine explains an arc if that routine can have jumped on to the callee. */
-static bool site_explains(const ArcCheck *check, guint index)
+/* A call to another routine explains an arc if that routine can have jumped on to the callee: it counts no
+ * calls itself, or it counted them from this site too. */
+static bool call_can_lead_on(const ArcCheck *check, guint position, Call call)
 {
-    const RawArc *arc = &g_array_index(check->raw->arcs, RawArc, index);
-    const uint64_t from = arc->from - check->bias, self = arc->self - check->bias;
-    const Symbol *callee = binary_symbol_at(check->binary, self);
-    /* A program linked with -x has no symbols for its static routines, so calls to them cannot be told. */
-    if (!callee && self <= binary_info(check->binary)->code_end)
+    if (!call.target)
+        return call.found;
+    if (!check->is_callee[symbol_table_position(check->binary->symbols, call.target)])
         return true;
-    if (callee && binary_calls_within(check->binary, from, from + bucket_bytes(check->raw), callee))
-        return true;
-    for (unsigned offset = 0; offset < bucket_bytes(check->raw); offset++) {
-        const Call call = binary_call_before(check->binary, from + offset);
-        if (call.found &&
-            (!call.target || !check->counted[call.target - binary_info(check->binary)->symbols] ||
-             site_has_arc_to(check, index, call.target)))
-            return true;
-    }
-    return is_trampoline(binary_symbol_at(check->binary, from)) ||
-           is_trampoline(binary_symbol_at(check->binary, from + bucket_bytes(check->raw) - 1));
+    return site_has_arc_to(check, position, call.target);
 }
 
-char *arcs_misfit(const RawProfile *raw, const Binary *binary)
+/* The kernel and makecontext plant return addresses that follow no call. */
+static bool is_in_trampoline(const SymbolTable *symbols, uint64_t address)
 {
-    enum { TOLERATED_ODD_SITES = 10 /* percent */ };
-    const BinaryInfo *info = binary_info(binary);
-    g_autofree bool *counted = g_new0(bool, info->symbol_count + 1);
-    const ArcCheck check = {raw, binary, profile_bias(raw, binary), counted};
+    const Symbol *symbol = symbol_table_at(symbols, address);
+    return symbol && (g_str_has_prefix(symbol->name, "__restore") || strstr(symbol->name, "start_context") ||
+                      strstr(symbol->name, "startcontext"));
+}
+
+static bool site_explains_arc(const ArcCheck *check, guint position)
+{
+    const Binary *binary = check->binary;
+    const ArcAddresses arc = arc_at(check, position);
+    const uint64_t site_end = arc.site + call_site_bytes(check->raw);
+    if (arc.callee != CALLEE_IN_LIBRARY) {
+        const Symbol *callee = symbol_table_at(binary->symbols, arc.callee);
+        /* A program linked with -x has no symbols for its static routines, so calls to them cannot be told.
+         */
+        if (!callee || binary_calls_within(binary, arc.site, site_end, callee))
+            return true;
+    }
+    for (uint64_t address = arc.site; address != site_end; address++) {
+        if (call_can_lead_on(check, position, binary_call_before(binary, address)))
+            return true;
+    }
+    return is_in_trampoline(binary->symbols, arc.site) || is_in_trampoline(binary->symbols, site_end - 1);
+}
+
+char *arcs_mismatch(const RawProfile *raw, const Binary *binary)
+{
+    enum { ALLOWED_PERCENT_UNEXPLAINED = 10 };
     const guint count = raw->arcs->len;
-    guint homeless = 0, at_entry = 0, uncounted = 0, odd_sites = 0;
-    for (guint i = 0; i < count; i++) {
-        const uint64_t self = arc_self(&g_array_index(raw->arcs, RawArc, i), check.bias, info);
-        if (self == IN_LIBRARY)
-            continue;
-        const Symbol *callee = binary_symbol_at(binary, self);
-        homeless += !callee;
-        at_entry += callee && callee->address == self;
-        uncounted += !binary_call_before(binary, self).found;
-        if (callee)
-            counted[callee - info->symbols] = true;
-    }
+    g_autofree bool *is_callee = g_new0(bool, (size_t)binary->symbols->count + 1);
+    ArcCheck check = {
+        .raw = raw, .binary = binary, .bias = profile_bias(raw, binary), .is_callee = is_callee};
+    check_callees(&check);
     /* In gmon.sum, gprof has moved both ends of each arc to the start of a routine or line. */
-    if (at_entry > count / 2)
+    if (check.at_entry > count / 2)
         return NULL;
-    if (!binary_knows_calls(binary))
-        uncounted = homeless;
-    if (uncounted > 0) {
+    if (check.not_at_counter > 0) {
         return g_strdup_printf("%u of the profile's %u call arcs end where this program counts no calls",
-                               uncounted, count);
+                               check.not_at_counter, count);
     }
-    for (guint i = 0; binary_knows_calls(binary) && i < count; i++)
-        odd_sites += !site_explains(&check, i);
-    if ((uint64_t)odd_sites * 100 <= (uint64_t)count * TOLERATED_ODD_SITES)
+    if (!binary_knows_calls(binary))
+        return NULL;
+
+    guint unexplained = 0;
+    for (guint i = 0; i < count; i++) {
+        if (!site_explains_arc(&check, i))
+            unexplained++;
+    }
+    if ((uint64_t)unexplained * 100 <= (uint64_t)count * ALLOWED_PERCENT_UNEXPLAINED)
         return NULL;
     return g_strdup_printf("%u of the profile's %u call arcs start where this program makes no such call",
-                           odd_sites, count);
+                           unexplained, count);
 }

@@ -1,0 +1,9 @@
+/* What a user should know before trusting a gmon profile. Each note needs a reason in the data. */
+#pragma once
+
+#include "lib/model/summary.h"
+#include "lib/resolve/gmon/program.h"
+
+/* Called after the workers have ended, with the run's merged catalog and summaries. */
+void add_gmon_notes(const GmonProgram *program, Run *run, Catalog *catalog,
+                    Summary *const summaries[KIND_COUNT]);
