@@ -117,7 +117,7 @@ static bool open_side(const Search *search, const char *spec, GPtrArray *runs, G
     g_autoptr(GError) cause = NULL;
     if (load_runs(search, spec, runs, &cause))
         return true;
-    if (cause->code == ERROR_NO_RUN && g_file_test(spec, G_FILE_TEST_EXISTS))
+    if (g_error_matches(cause, PROFKIT_ERROR, ERROR_NO_RUN) && g_file_test(spec, G_FILE_TEST_EXISTS))
         return read_files(search->arguments, spec, runs, error);
     g_propagate_error(error, g_steal_pointer(&cause));
     return false;
@@ -128,7 +128,7 @@ static bool open_base(const Search *search, const char *spec, Sides *sides, GErr
     g_autoptr(GError) cause = NULL;
     if (open_side(search, spec, sides->base, &cause))
         return true;
-    if (cause->code == ERROR_NO_RUN) {
+    if (g_error_matches(cause, PROFKIT_ERROR, ERROR_NO_RUN)) {
         sides->missing_base = g_steal_pointer(&cause);
         return true;
     }

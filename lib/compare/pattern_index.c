@@ -9,6 +9,10 @@ enum { LONGEST_INDEXED_TEXT = 256 };
 
 #define SPECIAL_CHARACTERS "\\^$.[]|()?*+{}"
 
+/* Stands for `$` in a pattern's text, and is imagined after every name: `$` matches at the end, or before a
+ * last newline. */
+#define END_OF_NAME '\n'
+
 /* A node of a trie: the start of one or more patterns' plain texts. */
 typedef struct {
     guint number;
@@ -44,7 +48,7 @@ void pattern_index_destroy(PatternIndex *index)
     g_free(index);
 }
 
-static gpointer edge_key(const Prefix *parent, char next)
+static gpointer edge_key(const Prefix *parent, int next)
 {
     return GSIZE_TO_POINTER((gsize)parent->number << CHAR_BIT | (unsigned char)next);
 }
@@ -70,11 +74,12 @@ static GString *required_text(const char *expression)
         g_string_append_c(text, *at);
         at++;
     }
+    if (text->len == 0 || *at == '\0')
+        return text;
+    if (strcmp(at, "$") == 0)
+        return g_string_append_c(text, END_OF_NAME);
     /* Whatever else follows may be a quantifier that makes the last character optional. */
-    const bool ends_here = *at == '\0' || *at == '$';
-    if (!ends_here && text->len > 0)
-        g_string_truncate(text, text->len - 1);
-    return text;
+    return g_string_truncate(text, text->len - 1);
 }
 
 static Prefix *extend_prefix(PatternIndex *index, const Prefix *parent, char next)
@@ -102,11 +107,12 @@ void pattern_index_add(PatternIndex *index, const char *expression)
 
 /* Adds the prefixes that `text` starts with, and that are some pattern's whole text, unless `found` has them.
  */
-static void find_prefixes(const PatternIndex *index, const char *text, GPtrArray *found)
+static void find_prefixes(const PatternIndex *index, const char *text, size_t length, GPtrArray *found)
 {
     const Prefix *prefix = &index->empty;
-    for (const char *at = text; *at; at++) {
-        prefix = g_hash_table_lookup(index->prefixes, edge_key(prefix, *at));
+    for (size_t i = 0; i <= length; i++) {
+        const int next = i < length ? text[i] : END_OF_NAME;
+        prefix = g_hash_table_lookup(index->prefixes, edge_key(prefix, next));
         if (!prefix)
             return;
         if (prefix->patterns && !g_ptr_array_find(found, prefix, NULL))
@@ -125,8 +131,9 @@ GArray *pattern_index_candidates(const PatternIndex *index, const char *const *n
     if (index->empty.patterns)
         g_ptr_array_add(found, (gpointer)&index->empty);
     for (size_t i = 0; i < count; i++) {
-        for (const char *start = names[i]; start && *start; start++)
-            find_prefixes(index, start, found);
+        const size_t length = names[i] ? strlen(names[i]) : 0;
+        for (size_t start = 0; start < length; start++)
+            find_prefixes(index, names[i] + start, length - start, found);
     }
 
     GArray *candidates = g_array_new(FALSE, FALSE, sizeof(guint));

@@ -100,3 +100,35 @@ load gate
     holds '[.history[].value] == [0.1, null, 0.1]' history b
     holds '[.history[].run] == [1, 3]' history a --runs main
 }
+
+@test "diff, check and history label the figures that are estimated, and only those" {
+    cat >app.c <<'END'
+volatile int sink;
+void leaf(void) { for (int i = 0; i < 1000; i++) sink++; }
+int main(void) { for (int i = 0; i < 100; i++) leaf(); return 0; }
+END
+    gcc -O0 -pg app.c -o app && ./app
+    for name in old new; do profkit import gmon.out --name "$name"; done
+    for options in '--metric total' '--by path --metric calls' '--focus leaf'; do
+        read -ra words <<<"$options"
+        finds 0 'all(.findings[]; .estimated)' diff old new "${words[@]}"
+    done
+    finds 0 'all(.findings[]; .estimated == false)' diff old new
+    holds 'all(.history[]; .estimated)' history leaf --metric total
+    holds 'all(.history[]; .estimated == false)' history leaf
+    run -0 profkit history leaf --metric total
+    says "Totals are estimated"
+
+    timed old a=100
+    timed new a=200
+    finds 0 'all(.findings[]; .estimated == false)' diff old new --metric total --last 1
+}
+
+@test "files of one name are told apart by their folders in a moved checkout" {
+    counted() { printf 'SF:%s\nDA:1,%s\nend_of_record\n' "$@"; }
+    counted /one/lib/util.c 1 /one/src/util.c 2 /one/a/twin.c 3 >old.info
+    counted /two/src/util.c 20 /two/lib/util.c 10 /two/b/twin.c 30 /two/c/twin.c 40 >new.info
+    finds 0 '([.findings[] | [.file, .base, .new]] | sort) ==
+        [["/one/a/twin.c", 3, 0], ["/two/b/twin.c", 0, 30], ["/two/c/twin.c", 0, 40],
+         ["/two/lib/util.c", 1, 10], ["/two/src/util.c", 2, 20]]' diff old.info new.info --by line
+}

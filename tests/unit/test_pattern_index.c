@@ -26,7 +26,7 @@ static void test_no_match_is_missed(void)
     static const char *const syntax[] = {"a",   "a",   "b",   "ab",   "^",     "$", ".",    "\\.",
                                          "?",   "*",   "+",   "{0}",  "|",     "(", ")",    "[ab]",
                                          "\\b", "\\Q", "\\E", "(?i)", "(?#x)", " ", "(?x)", "é"};
-    static const char *const letters[] = {"a", "b", "A", ".", " ", "é"};
+    static const char *const letters[] = {"a", "b", "A", ".", " ", "é", "\n"};
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
     int matches = 0;
     for (int i = 0; i < EXPRESSIONS; i++) {
@@ -55,7 +55,7 @@ static void test_candidates_are_few_and_in_order(void)
     for (size_t i = 0; i < G_N_ELEMENTS(expressions); i++)
         pattern_index_add(index, expressions[i]);
 
-    const char *const names[] = {"presolve_solve", NULL, "src/mesh.c"};
+    const char *const names[] = {"presolve_solve_steps", NULL, "src/mesh.c"};
     g_autoptr(GArray) candidates = pattern_index_candidates(index, names, G_N_ELEMENTS(names));
     const guint expected[] = {1, 3, 4, 5};
     g_assert_cmpuint(candidates->len, ==, G_N_ELEMENTS(expected));
