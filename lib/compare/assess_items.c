@@ -143,17 +143,19 @@ static Evidence decide_item(const Pass *pass, double level, Finding *finding)
     finding->relative_floor = criteria.relative_floor;
 
     Evidence evidence = {0};
-    if (pass->measure == MEASURE_IMBALANCE)
+    if (pass->measure == MEASURE_IMBALANCE) {
         decide_imbalance(pass, criteria, finding);
-    else if (measure_is_count(pass->measure))
+    } else if (measure_is_count(pass->measure)) {
         decide_count(pass, criteria, &settings, finding);
-    else
+    } else {
         evidence = decide_time(pass, criteria, finding);
+    }
 
-    if (is_merely_new(assessment, finding))
+    if (is_merely_new(assessment, finding)) {
         finding->verdict = VERDICT_NEW;
-    else if (!alignment_has(pass->alignment, finding->item, pass->sides[SIDE_NEW]))
+    } else if (!alignment_has(pass->alignment, finding->item, pass->sides[SIDE_NEW])) {
         finding->verdict = VERDICT_GONE;
+    }
     return evidence;
 }
 

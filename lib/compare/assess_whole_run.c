@@ -36,10 +36,11 @@ static void reconsider_longer_run(const Assessment *assessment, const Criteria *
     }
     if (!plainly_longer || finding->verdict == VERDICT_INCONCLUSIVE)
         return;
-    if (speed->assumed)
+    if (speed->assumed) {
         finding_set_inconclusive(finding, DOUBT_UNKNOWN_SPEED, 0);
-    else if (slower_machine)
+    } else if (slower_machine) {
         finding_set_inconclusive(finding, DOUBT_ALL_SLOWER, 0);
+    }
 }
 
 void assess_whole_run(Assessment *assessment, double chance)

@@ -153,10 +153,11 @@ static void heed_unadjusted_times(const Criteria *criteria, const double *times,
     if (finding->verdict == criteria_unadjusted_verdict(criteria, times, SINGLE_TEST_LEVEL))
         return;
     const bool rest_faster = criteria->speed.ratio < 1 - criteria->relative_floor;
-    if (finding->verdict == VERDICT_REGRESSION && rest_faster)
+    if (finding->verdict == VERDICT_REGRESSION && rest_faster) {
         finding_set_inconclusive(finding, DOUBT_REST_FASTER, 0);
-    else if (finding->verdict == VERDICT_IMPROVEMENT)
+    } else if (finding->verdict == VERDICT_IMPROVEMENT) {
         finding->verdict = VERDICT_UNCHANGED;
+    }
 }
 
 Evidence assessment_decide_time(const Assessment *assessment, Criteria *criteria, ReferenceId own,
@@ -215,8 +216,9 @@ void assessment_describe(const Assessment *assessment)
         return;
     const char *advice =
         "With timers and one run a side, only the floors applied: repeat the runs to measure their noise.";
-    if (assessment->set->selection->for_people)
+    if (assessment->set->selection->for_people) {
         document_say(document, "%s", advice);
-    else
+    } else {
         document_warn(document, "%s", advice);
+    }
 }

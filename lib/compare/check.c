@@ -101,9 +101,10 @@ static bool assess_changes(Assessment *assessment, GError **error)
 static bool check_lists_match(const RunSet *set, GError **error)
 {
     g_autofree char *unmatched = selection_unmatched(set->selection, set->catalog);
-    if (unmatched)
+    if (unmatched) {
         return fail(error, ERROR_USAGE, "%s matches nothing in these runs; correct it, or take it out",
                     unmatched);
+    }
     return true;
 }
 

@@ -66,10 +66,11 @@ static void say_scope(const Assessment *assessment)
     guint budgets = 0;
     for (guint i = 0; i < assessment->findings->len; i++) {
         const Finding *finding = findings_at(assessment->findings, i);
-        if (finding->is_budget)
+        if (finding->is_budget) {
             budgets++;
-        else if (finding->measure != MEASURE_RUN || assessment->whole_times)
+        } else if (finding->measure != MEASURE_RUN || assessment->whole_times) {
             counts[finding->measure]++;
+        }
     }
 
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);

@@ -110,10 +110,11 @@ static void describe_side(const Comparison *comparison, Side side)
 void comparison_describe(const Comparison *comparison)
 {
     json_t *properties = comparison->set->document->properties;
-    if (comparison_has_base(comparison))
+    if (comparison_has_base(comparison)) {
         describe_side(comparison, SIDE_BASE);
-    else
+    } else {
         json_object_set_new(properties, side_names[SIDE_BASE].json_key, json_null());
+    }
     describe_side(comparison, SIDE_NEW);
     run_set_warn_of_differences(comparison->set);
 }

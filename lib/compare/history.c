@@ -289,12 +289,13 @@ static char *draw_sparkline(const Series *series)
     GString *line = g_string_new(NULL);
     for (guint run = 0; run < runs; run++) {
         const double value = series->values[run];
-        if (!isfinite(value))
+        if (!isfinite(value)) {
             g_string_append_c(line, ' ');
-        else if (range > 0)
+        } else if (range > 0) {
             g_string_append(line, bars[lround(tallest * (value - least) / range)]);
-        else
+        } else {
             g_string_append(line, bars[0]);
+        }
     }
     return g_string_free(line, FALSE);
 }

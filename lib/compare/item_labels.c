@@ -53,10 +53,11 @@ static char *path_label(const RunSet *set, Id path)
 static char *line_label(const RunSet *set, const ItemKey *key)
 {
     const char *file = catalog_text(set->catalog, key->file);
-    if (!file)
+    if (!file) {
         file = "?";
-    else if (set->selection->for_people && !set->selection->file_path)
+    } else if (set->selection->for_people && !set->selection->file_path) {
         file = source_name(file);
+    }
     if (!key->line)
         return g_strdup(file);
     return g_strdup_printf("%s:%u%s", file, key->line, key->number == LINE_REMOVED ? " (in the base)" : "");

@@ -47,10 +47,11 @@ static GHashTable *index_texts(const Catalog *catalog, Kind kind, FileMatching *
             line.file = file_matching_find(files, catalog_text(catalog, item->key.file));
 
         LineText *known = g_hash_table_lookup(texts, &line);
-        if (!known)
+        if (!known) {
             g_hash_table_add(texts, g_memdup2(&line, sizeof line));
-        else if (known->line != line.line)
+        } else if (known->line != line.line) {
             known->repeated = true;
+        }
     }
     return texts;
 }
@@ -86,9 +87,10 @@ static void anchor_unique_texts(LineMatching *matching, const Catalog *own, File
     while (g_hash_table_iter_next(&each, &key, NULL)) {
         const LineText *text = key;
         const LineText *shared = g_hash_table_lookup(shared_texts, text);
-        if (marks_one_line(text) && marks_one_line(shared))
+        if (marks_one_line(text) && marks_one_line(shared)) {
             add_anchor(matching,
                        (Anchor){.file = text->file, .own_line = text->line, .shared_line = shared->line});
+        }
     }
 }
 

@@ -105,10 +105,11 @@ static void match_identical_routines(Matching *matching, UnmatchedRoutines *unma
         const Routine *routine = catalog_routine(matching->own, id);
         const Id match = catalog_find_routine(matching->shared, routine);
         matching->routines[id] = match;
-        if (match)
+        if (match) {
             matched[match] = true;
-        else
+        } else {
             add_unmatched_own(unmatched, routine);
+        }
     }
     for (Id id = 1; id <= last_shared; id++) {
         if (!matched[id])

@@ -156,9 +156,10 @@ double percent_change(long double base, long double new)
 Words percent_change_words(double percent)
 {
     Words words;
-    if (fabs(percent) < 1)
+    if (fabs(percent) < 1) {
         g_snprintf(words.text, sizeof words.text, "%+.2g%%", percent);
-    else
+    } else {
         g_snprintf(words.text, sizeof words.text, "%+.0f%%", percent);
+    }
     return words;
 }

@@ -67,10 +67,11 @@ static GString *required_text(const char *expression)
     const char *at = expression[0] == '^' ? expression + 1 : expression;
     while (text->len < LONGEST_INDEXED_TEXT) {
         const bool is_escaped_sign = at[0] == '\\' && g_ascii_ispunct(at[1]);
-        if (is_escaped_sign)
+        if (is_escaped_sign) {
             at++;
-        else if (!is_plain(*at))
+        } else if (!is_plain(*at)) {
             break;
+        }
         g_string_append_c(text, *at);
         at++;
     }

@@ -186,8 +186,7 @@ Rules *rules_parse(const char *path, const char *text, size_t size, GError **err
 {
     if (size > LIMIT_RULES_BYTES || memchr(text, '\0', size)) {
         g_set_error(error, PROFKIT_ERROR, ERROR_USAGE,
-                    "%s is no rules file: those are text, of at most %ld MiB", path,
-                    LIMIT_RULES_BYTES / MEBIBYTE);
+                    "%s is no rules file: those are text, of at most %ld MiB", path, LIMIT_RULES_BYTES >> 20);
         return NULL;
     }
     g_autoptr(Rules) rules = rules_create();

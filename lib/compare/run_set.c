@@ -192,10 +192,11 @@ bool run_set_read(RunSet *set, guint run, Kind kind, Observations *observations,
                                    .last = last,
                                    .estimated = paths.estimated,
                                    .capped = paths.capped};
-    if (paths.ranking)
+    if (paths.ranking) {
         observe_ranking(paths.ranking, shared_ids, observations->items);
-    else
+    } else {
         observe_summary(summary, shared_ids, observations->items);
+    }
     return true;
 }
 
@@ -271,12 +272,13 @@ bool run_set_whole_times(RunSet *set, double *times, const char **statistic, GEr
     }
     const Run *newest = run_set_newest(set)->run;
     const char *process_time = newest->clock == RUN_CLOCK_WALL ? STAT_ELAPSED : STAT_CPU;
-    if (unit_is_time(run_unit(newest)) && fill_whole_times(set, process_time, times))
+    if (unit_is_time(run_unit(newest)) && fill_whole_times(set, process_time, times)) {
         *statistic = process_time;
-    else if (fill_whole_times(set, STAT_PROFILED, times))
+    } else if (fill_whole_times(set, STAT_PROFILED, times)) {
         *statistic = STAT_PROFILED;
-    else
+    } else {
         *statistic = NULL;
+    }
     return true;
 }
 

@@ -70,12 +70,13 @@ static bool read_value(RunSet *set, guint run, Followed *followed, Series *serie
     consider_new_items(set, followed);
     const Slot slot = measure_slot(series->measure, followed->kind);
     const FollowedSum sum = add_up(run_set_at(set, run), &observations, followed, slot);
-    if (!sum.known)
+    if (!sum.known) {
         series->values[run] = NAN;
-    else if (series->measure == MEASURE_IMBALANCE)
+    } else if (series->measure == MEASURE_IMBALANCE) {
         series->values[run] = (double)sum.slowest_peer / sum.average_peer;
-    else
+    } else {
         series->values[run] = sum.value;
+    }
     return true;
 }
 

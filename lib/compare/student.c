@@ -65,10 +65,11 @@ double student_score(double tail, double freedom)
     double high = LARGEST_SCORE;
     for (int i = 0; i < BISECTIONS; i++) {
         const double middle = (low + high) / 2;
-        if (student_tail(middle, freedom) > tail)
+        if (student_tail(middle, freedom) > tail) {
             low = middle;
-        else
+        } else {
             high = middle;
+        }
     }
     return high;
 }

@@ -21,10 +21,11 @@ static void append_escaped(GString *out, const char *text, const char *special)
     g_autoptr(GString) visible = g_string_new(NULL);
     append_visible(visible, text);
     for (const char *at = visible->str; *at; at++) {
-        if (strchr(special, *at))
+        if (strchr(special, *at)) {
             g_string_append_printf(out, "%%%02X", *at);
-        else
+        } else {
             g_string_append_c(out, *at);
+        }
     }
 }
 

@@ -73,12 +73,13 @@ static void add_finding(Suite *suite, const Document *document, const CiFinding 
     if (is_in_seconds(document, finding))
         g_string_append_printf(suite->cases, " time=\"%.6f\"", finding->new);
 
-    if (finding->is_regression)
+    if (finding->is_regression) {
         fail_case(suite, finding->message);
-    else if (finding->is_inconclusive)
+    } else if (finding->is_inconclusive) {
         skip_case(suite, finding->message);
-    else
+    } else {
         pass_case(suite);
+    }
 }
 
 void render_junit(const Document *document, const Style *style, FILE *out)
