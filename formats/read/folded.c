@@ -83,15 +83,25 @@ static Survey survey_lines(const Input *input, unsigned most_lines)
     return survey;
 }
 
+static bool is_named_as_folded(const Input *input)
+{
+    return strstr(input_name(input), ".folded") || strstr(input_name(input), ".collapsed");
+}
+
 /* Many a log has lines that end in a number, so the file's name or its semicolons must speak too. */
 static Confidence probe_folded(const Input *input)
 {
     const bool binary = memchr(input->data, '\0', MIN(input->size, INPUT_OPENING_BYTES));
     const Survey survey = survey_lines(input, PROBED_LINES);
-    const bool named = strstr(input_name(input), ".folded") || strstr(input_name(input), ".collapsed");
+    const bool named = is_named_as_folded(input);
     const bool mostly_stacks = survey.stacks * 2 > survey.lines;
     const bool often_nested = survey.nested * 4 >= survey.stacks;
     return confidence_if(!binary && mostly_stacks && (named || often_nested), CONFIDENCE_POSSIBLE);
+}
+
+static Confidence probe_folded_opening(const Input *opening)
+{
+    return is_named_as_folded(opening) ? probe_folded(opening) : CONFIDENCE_NONE;
 }
 
 static void identify_folded(const Input *input, Identity *identity)
@@ -184,6 +194,7 @@ const Format folded_format = {
     .description = "folded stacks",
     .role = FILES_ARE_PEERS,
     .unranked = true,
+    .probe_opening = probe_folded_opening,
     .probe_whole = probe_folded,
     .identify = identify_folded,
     .identify_needs_whole = true,

@@ -51,10 +51,13 @@ static char *without_modifiers(const char *name)
 
 PerfEvent *perf_samples_add_event(PerfSamples *samples, const char *printed)
 {
+    PerfEvent *event = g_hash_table_lookup(samples->events_by_name, printed);
+    if (event)
+        return event;
     g_autofree char *name = name_for_all_cores(printed);
     if (!name)
         name = g_strdup(printed);
-    PerfEvent *event = g_hash_table_lookup(samples->events_by_name, name);
+    event = g_hash_table_lookup(samples->events_by_name, name);
     if (event)
         return event;
     event = g_new0(PerfEvent, 1);

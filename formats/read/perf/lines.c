@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#define HEX_DIGITS DIGITS "abcdefABCDEF"
 #define SIDE_BAND_PREFIX "PERF_RECORD_"
 #define INLINED_MARK " (inlined)"
 #define UNKNOWN "[unknown]"
@@ -20,8 +19,13 @@ enum {
 /* The next run of characters other than blanks; empty at the end of the line. */
 static PerfWord word_at(const char *cursor)
 {
-    const char *start = skip_blanks(cursor);
-    return (PerfWord){.start = start, .length = strcspn(start, BLANKS)};
+    const char *start = cursor;
+    while (is_blank(*start))
+        start++;
+    const char *end = start;
+    while (*end != '\0' && !is_blank(*end))
+        end++;
+    return (PerfWord){.start = start, .length = (size_t)(end - start)};
 }
 
 static const char *word_end(PerfWord word)
@@ -39,6 +43,15 @@ static bool consists_of(PerfWord word, const char *characters)
     return word.length > 0 && strspn(word.start, characters) == word.length;
 }
 
+static bool is_address(PerfWord word)
+{
+    for (size_t i = 0; i < word.length; i++) {
+        if (!g_ascii_isxdigit(word.start[i]))
+            return false;
+    }
+    return word.length > 0 && word.length <= ADDRESS_WIDTH;
+}
+
 static size_t column_of(const char *line, const char *at)
 {
     size_t column = 0;
@@ -53,19 +66,22 @@ static size_t field_width(const char *line, PerfWord word)
     const char *padding = word.start;
     while (padding > line && is_blank(padding[-1]))
         padding--;
-    const size_t width = column_of(line, word_end(word)) - column_of(line, padding);
+    size_t width = (size_t)(word_end(word) - padding);
+    if (memchr(padding, '\t', width))
+        width = column_of(line, word_end(word)) - column_of(line, padding);
     return padding == line ? width : width - 1;
 }
 
 static bool is_time(PerfWord word)
 {
+    if (word.length == 0 || word_end(word)[-1] != ':')
+        return false;
     const size_t seconds = strspn(word.start, DIGITS);
     const char point = word.start[seconds];
     if (seconds == 0 || (point != '.' && point != ','))
         return false;
     const char *fraction = word.start + seconds + 1;
-    const char *colon = fraction + strspn(fraction, DIGITS);
-    return *colon == ':' && colon + 1 == word_end(word);
+    return fraction + strspn(fraction, DIGITS) + 1 == word_end(word);
 }
 
 static bool is_event(PerfWord word)
@@ -91,13 +107,12 @@ static bool is_date(PerfWord word)
 /* The letters of -F +misc: the processor's mode, then those of side-band records. */
 static bool is_misc(PerfWord word)
 {
-    return consists_of(word, "KUHGgMESp");
+    return g_ascii_isalpha(*word.start) && consists_of(word, "KUHGgMESp");
 }
 
 static bool is_frame_at(PerfWord address)
 {
-    return consists_of(address, HEX_DIGITS) && address.length <= ADDRESS_WIDTH &&
-           word_after(address).length > 0;
+    return is_address(address) && *skip_blanks(word_end(address)) != '\0';
 }
 
 /* On a header's line, one more blank stands before the address. */
@@ -191,6 +206,7 @@ static PerfHeader parse_fields(const char *line, PerfWord word)
         word = word_after(word_after(word));
     if (is_time(word)) {
         header.has_time = true;
+        header.time_end = word_end(word);
         past_command = true;
         word = word_after(word);
     }
@@ -225,6 +241,12 @@ bool perf_is_side_band(const PerfHeader *header)
     return g_str_has_prefix(header->rest, SIDE_BAND_PREFIX);
 }
 
+/* No command reaches that far, so no later start of the fields need be tried. */
+static bool has_time_past_command(const PerfHeader *header, const char *command)
+{
+    return header->has_time && header->time_end - command > LONGEST_COMMAND;
+}
+
 /* The command may end before any of the first words, and may itself look like fields. But the true fields lie
  * to its right, so the reading that reaches furthest is the true one. */
 PerfHeader perf_parse_header(const char *line)
@@ -234,9 +256,9 @@ PerfHeader perf_parse_header(const char *line)
     PerfWord word = word_at(line);
     PerfHeader best = parse_fields(line, word);
     for (int i = 0; i < MOST_COMMAND_WORDS && word.length > 0; i++) {
-        /* Longer commands than Linux keeps are allowed only until a time shows where the fields are. */
+        /* A longer command than Linux keeps is believed only if a time follows it. */
         const bool too_long = word_end(word) - command > LONGEST_COMMAND;
-        if (too_long && best.has_time && best.rest - command > LONGEST_COMMAND)
+        if (has_time_past_command(&best, command))
             break;
         if (is_aligned_frame(line, word))
             break;
@@ -255,8 +277,7 @@ bool perf_is_chain_line(const char *line)
     if (!is_blank(*line))
         return false;
     const PerfWord address = word_at(line);
-    return consists_of(address, HEX_DIGITS) &&
-           column_of(line, word_end(address)) >= TAB_WIDTH + ADDRESS_WIDTH;
+    return is_address(address) && column_of(line, word_end(address)) >= TAB_WIDTH + ADDRESS_WIDTH;
 }
 
 bool perf_is_frame(const char *text)

@@ -28,6 +28,7 @@ typedef struct {
     Figure pid; /* unknown unless both it and the tid are printed */
     Figure tid; /* 0 if it is not printed */
     bool has_time;
+    const char *time_end;
     bool has_period;
     Figure period;
     Oddity oddity;     /* of the period */

@@ -33,6 +33,13 @@ static void process_destroy(gpointer pointer)
     g_free(process);
 }
 
+/* perf's usual fields are telling enough to spare a large file the other formats' searches. */
+static Confidence probe_perf_script_opening(const Input *opening)
+{
+    const PerfSurvey survey = perf_survey(opening);
+    return survey.has_time && survey.has_event ? survey.confidence : CONFIDENCE_NONE;
+}
+
 static Confidence probe_perf_script(const Input *input)
 {
     return perf_survey(input).confidence;
@@ -295,6 +302,7 @@ const Format perf_script_format = {
     .description = "the text of perf script",
     .role = FILES_ARE_PEERS,
     .unranked = true,
+    .probe_opening = probe_perf_script_opening,
     .probe_whole = probe_perf_script,
     .read = read_perf_script,
 };
