@@ -1,5 +1,6 @@
 #include "formats/input.h"
 
+#include "lib/util/file_name.h"
 #include "lib/util/limits.h"
 
 #include <errno.h>
@@ -9,7 +10,12 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { MAP_FROM_BYTES = 8 * MEBIBYTE, CHUNK_BYTES = 64 * 1024 };
+#define GZIP_MAGIC "\x1f\x8b"
+#define UTF8_MARK "\xef\xbb\xbf"
+#define UTF16_LITTLE_ENDIAN_MARK "\xff\xfe"
+#define UTF16_BIG_ENDIAN_MARK "\xfe\xff"
+
+enum { SMALLEST_MAPPED_BYTES = 8 * MEBIBYTE, GUESSED_PIPE_BYTES = 64 * 1024 };
 
 Input *input_from_bytes(const char *path, GBytes *bytes)
 {
@@ -39,6 +45,29 @@ void input_destroy(Input *input)
     g_free(input);
 }
 
+const char *input_name(const Input *input)
+{
+    return source_name(input->path);
+}
+
+bool input_starts_with(const Input *input, const char *text)
+{
+    const size_t length = strlen(text);
+    return input->size >= length && memcmp(input->data, text, length) == 0;
+}
+
+bool input_contains(const Input *input, const char *text)
+{
+    return memmem(input->data, input->size, text, strlen(text)) != NULL;
+}
+
+size_t input_skip_space(const Input *input, size_t offset)
+{
+    while (offset < input->size && g_ascii_isspace(input->data[offset]))
+        offset++;
+    return offset;
+}
+
 static bool check_stream(gzFile stream, const char *path, size_t size, GError **error)
 {
     int code = Z_OK;
@@ -59,14 +88,19 @@ static bool check_stream(gzFile stream, const char *path, size_t size, GError **
 }
 
 /* zlib passes plain data through. Closes the descriptor. */
-static GBytes *read_stream(int descriptor, const char *path, size_t expected, size_t wanted, GError **error)
+static GBytes *read_stream(int descriptor, const char *path, size_t expected_bytes, size_t most_bytes,
+                           GError **error)
 {
     gzFile stream = gzdopen(descriptor, "rb");
+    /* zlib reads twice this at a time, and a survey wants no more than the opening. */
     gzbuffer(stream, INPUT_OPENING_BYTES / 2);
     g_autofree char *data = NULL;
-    size_t size = 0, capacity = 0;
-    while (size == capacity && size < wanted) {
-        capacity = MIN(wanted, MAX(capacity * 2, expected + 1));
+    size_t size = 0;
+    size_t capacity = 0;
+    /* A read that leaves room has met the end, so the first asks for a byte more than is expected. */
+    while (size == capacity && size < most_bytes) {
+        capacity = MAX(capacity * 2, expected_bytes + 1);
+        capacity = MIN(capacity, most_bytes);
         data = g_realloc(data, capacity);
         size += gzfread(data + size, 1, capacity - size, stream);
     }
@@ -75,59 +109,73 @@ static GBytes *read_stream(int descriptor, const char *path, size_t expected, si
     return sound ? g_bytes_new_take(g_steal_pointer(&data), size) : NULL;
 }
 
+/* Closes the descriptor. */
 static GBytes *map_file(int descriptor, const char *path, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, FALSE, &cause);
     close(descriptor);
-    if (file)
-        return g_mapped_file_get_bytes(file);
-    g_set_error(error, PROFKIT_ERROR, ERROR_INPUT, "%s: %s", path, cause->message);
-    return NULL;
+    if (!file) {
+        g_set_error(error, PROFKIT_ERROR, ERROR_INPUT, "%s: %s", path, cause->message);
+        return NULL;
+    }
+    return g_mapped_file_get_bytes(file);
 }
 
 static bool is_gzipped(int descriptor)
 {
-    char magic[2];
-    return pread(descriptor, magic, sizeof magic, 0) == sizeof magic && memcmp(magic, "\x1f\x8b", 2) == 0;
+    char magic[sizeof GZIP_MAGIC - 1];
+    if (pread(descriptor, magic, sizeof magic, 0) != sizeof magic)
+        return false;
+    return memcmp(magic, GZIP_MAGIC, sizeof magic) == 0;
 }
 
-bool input_starts_with(const Input *input, const char *text)
+static bool convert_from_utf16(Input *input, GError **error)
 {
-    return input->size >= strlen(text) && memcmp(input->data, text, strlen(text)) == 0;
+    size_t converted = 0; /* asking for it lets an opening end inside a character */
+    size_t size = 0;
+    char *text = g_convert(input->data, (gssize)input->size, "UTF-8", "UTF-16", &converted, &size, NULL);
+    if (!text)
+        return fail(error, ERROR_INPUT, "%s: it starts as UTF-16 text but is not valid UTF-16", input->path);
+    g_bytes_unref(input->bytes);
+    input->bytes = g_bytes_new_take(text, size);
+    input->data = text;
+    input->size = size;
+    return true;
 }
 
-/* One LF may end such a file, as editors add it. JSON has no lines, and binary files have NULs. */
-static bool has_bare_returns(const Input *input)
+static bool lines_end_in_bare_returns(const Input *input)
 {
-    const size_t size = input->size < 2 ? 0 : input->size - 2; /* without the last line's end */
-    return input->whole && !memchr(input->data, '\n', size) && !memchr(input->data, 0, size) &&
-           memchr(input->data, '\r', size) && input->data[0] != '{';
+    enum { LAST_LINE_END_BYTES = 2 }; /* not looked at, since editors add an LF or a CRLF there */
+    if (!input->whole || input->size <= LAST_LINE_END_BYTES)
+        return false;
+    const size_t size = input->size - LAST_LINE_END_BYTES;
+    if (memchr(input->data, '\n', size) || !memchr(input->data, '\r', size))
+        return false;
+    const bool is_json = input->data[0] == '{';
+    const bool is_binary = memchr(input->data, '\0', size) != NULL;
+    return !is_json && !is_binary;
 }
 
 static bool decode(Input *input, GError **error)
 {
-    if (input_starts_with(input, "\xef\xbb\xbf")) {
-        input->data += 3;
-        input->size -= 3;
-    } else if (input_starts_with(input, "\xff\xfe") || input_starts_with(input, "\xfe\xff")) {
-        size_t used = 0;
-        char *text =
-            g_convert(input->data, (gssize)input->size, "UTF-8", "UTF-16", &used, &input->size, NULL);
-        if (!text) {
-            return fail(error, ERROR_INPUT, "%s: it starts as UTF-16 text but is not valid UTF-16",
-                        input->path);
-        }
-        g_bytes_unref(input->bytes);
-        input->bytes = g_bytes_new_take(text, input->size);
-        input->data = text;
+    if (input_starts_with(input, UTF8_MARK)) {
+        input->data += strlen(UTF8_MARK);
+        input->size -= strlen(UTF8_MARK);
+    } else if (input_starts_with(input, UTF16_LITTLE_ENDIAN_MARK) ||
+               input_starts_with(input, UTF16_BIG_ENDIAN_MARK)) {
+        if (!convert_from_utf16(input, error))
+            return false;
     }
-    return !has_bare_returns(input) ||
-           fail(error, ERROR_INPUT, "%s: its lines end in a bare CR; convert them: tr '\\r' '\\n' <FILE >NEW",
-                input->path);
+    if (lines_end_in_bare_returns(input)) {
+        return fail(error, ERROR_INPUT,
+                    "%s: its lines end in a bare CR; convert them: tr '\\r' '\\n' <FILE >NEW", input->path);
+    }
+    return true;
 }
 
-static Input *open_up_to(const char *path, size_t wanted, GError **error)
+/* A large plain file is mapped, and so comes whole whatever `most_bytes` is. */
+static GBytes *load_bytes(const char *path, size_t most_bytes, GError **error)
 {
     const int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
@@ -135,80 +183,32 @@ static Input *open_up_to(const char *path, size_t wanted, GError **error)
         g_set_error(error, PROFKIT_ERROR, ERROR_INPUT, "%s: %s", path, g_strerror(errno));
         return NULL;
     }
-    const size_t expected = S_ISREG(status.st_mode) ? (size_t)status.st_size : CHUNK_BYTES;
-    const bool mapped = expected >= MAP_FROM_BYTES && !is_gzipped(descriptor);
-    GBytes *bytes =
-        mapped ? map_file(descriptor, path, error) : read_stream(descriptor, path, expected, wanted, error);
-    if (!bytes)
-        return NULL;
-    g_autoptr(Input) input = input_from_bytes(path, bytes);
-    input->whole = input->size < wanted || (mapped && wanted > INPUT_OPENING_BYTES);
-    if (!input->whole)
-        input->size = wanted;
-    return decode(input, error) ? g_steal_pointer(&input) : NULL;
+    const size_t expected_bytes = S_ISREG(status.st_mode) ? (size_t)status.st_size : GUESSED_PIPE_BYTES;
+    if (expected_bytes >= SMALLEST_MAPPED_BYTES && !is_gzipped(descriptor))
+        return map_file(descriptor, path, error);
+    return read_stream(descriptor, path, expected_bytes, most_bytes, error);
 }
 
 Input *input_open(const char *path, GError **error)
 {
-    return open_up_to(path, LIMIT_INFLATED_BYTES + 1, error);
+    GBytes *bytes = load_bytes(path, LIMIT_INFLATED_BYTES + 1, error);
+    if (!bytes)
+        return NULL;
+    g_autoptr(Input) input = input_from_bytes(path, bytes);
+    if (!decode(input, error))
+        return NULL;
+    return g_steal_pointer(&input);
 }
 
 Input *input_open_opening(const char *path, GError **error)
 {
-    return open_up_to(path, INPUT_OPENING_BYTES, error);
-}
-
-bool input_contains(const Input *input, const char *text)
-{
-    return memmem(input->data, input->size, text, strlen(text)) != NULL;
-}
-
-const char *input_name(const Input *input)
-{
-    const char *slash = strrchr(input->path, '/');
-    return slash ? slash + 1 : input->path;
-}
-
-Lines lines_start(const Input *input)
-{
-    return (Lines){.input = input, .buffer = g_string_sized_new(256)};
-}
-
-void lines_clear(Lines *lines)
-{
-    if (lines->buffer)
-        g_string_free(g_steal_pointer(&lines->buffer), TRUE);
-}
-
-char *lines_next(Lines *lines)
-{
-    if (lines->offset >= lines->input->size || lines->too_long)
+    GBytes *bytes = load_bytes(path, INPUT_OPENING_BYTES, error);
+    if (!bytes)
         return NULL;
-    const char *start = lines->input->data + lines->offset;
-    const size_t left = lines->input->size - lines->offset;
-    const char *end = memchr(start, '\n', MIN(left, (size_t)LIMIT_LINE_BYTES + 1));
-    size_t length = end ? (size_t)(end - start) : left;
-    lines->number++;
-    lines->too_long = length > LIMIT_LINE_BYTES;
-    if (lines->too_long)
+    g_autoptr(Input) input = input_from_bytes(path, bytes);
+    input->whole = input->size < INPUT_OPENING_BYTES;
+    input->size = MIN(input->size, INPUT_OPENING_BYTES);
+    if (!decode(input, error))
         return NULL;
-    lines->ended = end != NULL;
-    lines->offset += length + lines->ended;
-    lines->length = length - (length > 0 && start[length - 1] == '\r');
-    if (lines->length >= lines->buffer->allocated_len)
-        g_string_set_size(lines->buffer, lines->length);
-    memcpy(lines->buffer->str, start, lines->length);
-    lines->buffer->str[lines->length] = '\0';
-    return lines->buffer->str;
-}
-
-char *lines_next_filled(Lines *lines)
-{
-    for (char *line; (line = lines_next(lines));) {
-        while (lines->length && g_ascii_isspace(line[lines->length - 1]))
-            line[--lines->length] = '\0';
-        if (lines->length)
-            return line;
-    }
-    return NULL;
+    return g_steal_pointer(&input);
 }

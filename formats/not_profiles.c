@@ -1,5 +1,7 @@
 #include "formats/not_profiles.h"
 
+#include "formats/lines.h"
+
 #include <string.h>
 
 #define PERF_DATA_ADVICE \

@@ -1,7 +1,7 @@
 /* What a reader is given. Readers run on several threads at once, each with its own Reading and catalog. */
 #pragma once
 
-#include "formats/input.h"
+#include "formats/lines.h"
 #include "lib/model/run.h"
 
 /* Where an address is in the source. All ids are of the reading's catalog, and NO_ID where unknown. */

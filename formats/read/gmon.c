@@ -4,26 +4,25 @@
  *            0  low W, high W, u32 bins, u32 rate, 15 bytes of unit, 1 of abbreviation, u16 x bins
  *            1  from W, self W, u32 calls
  *            2  u32 or W count, then (address W, executions W) x count
- * 4.4BSD   low W, high W, u32 offset of the arcs, u32 0x51879, u32 rate, u32 bits in a bin, 2 x u32 spare;
- *          the bins; then (from W, self W, calls W) to the end
- * old BSD  the same without the fields from 0x51879 to the spare ones
+ *               In version 0: the count, a string, then (executions W, address W, 2 strings, u32 line) x
+ * count 4.4BSD   low W, high W, u32 offset of the arcs, u32 0x51879, u32 rate, u32 bits in a bin, 2 x u32
+ * spare; the bins; then (from W, self W, calls W) to the end old BSD  the same without the fields from
+ * 0x51879 to the spare ones
  *
- * No layout states W, and the BSD ones do not state the byte order, so each is tried in turn. */
+ * No layout states W, and the BSD ones do not state the byte order, so each dialect is tried in turn. */
 #include "formats/format.h"
 #include "lib/model/raw.h"
-#include "lib/util/bytes.h"
+#include "lib/util/byte_cursor.h"
 
 #include <inttypes.h>
 
-enum {
-    GNU_HEADER_BYTES = 20,
-    UNIT_BYTES = 15,
-    BSD_VERSION = 0x51879,
-    OLD_BSD_RATE = 100,
-    TAG_HISTOGRAM = 0,
-    TAG_ARC = 1,
-    TAG_BLOCKS = 2,
-};
+#define GNU_MAGIC "gmon"
+#define UNIT_OF_TIME "seconds"
+
+enum { U16 = 2, U32 = 4, U64 = 8 }; /* widths in bytes */
+enum { GNU_SPARE_BYTES = 12, GNU_UNIT_BYTES = 15, GNU_ABBREVIATION_BYTES = 1, GNU_LAST_VERSION = 1 };
+enum { TAG_BYTES = 1, TAG_HISTOGRAM = 0, TAG_ARC = 1, TAG_BLOCKS = 2 };
+enum { BSD_VERSION = 0x51879, BSD_SPARE_BYTES = 8, OLD_BSD_RATE = 100 };
 
 typedef struct {
     unsigned word_bytes;
@@ -31,380 +30,492 @@ typedef struct {
     bool wide_block_count; /* glibc writes the count of a block record in W bytes, gprof in 4 */
 } Dialect;
 
-static const Dialect dialects[] = {{8, false, false}, {4, false, false}, {8, true, false},
-                                   {4, true, false},  {8, false, true},  {8, true, true}};
+static const Dialect dialects[] = {
+    {.word_bytes = 8},
+    {.word_bytes = 4},
+    {.word_bytes = 8, .big_endian = true},
+    {.word_bytes = 4, .big_endian = true},
+    {.word_bytes = 8, .wide_block_count = true},
+    {.word_bytes = 8, .big_endian = true, .wide_block_count = true},
+};
 
-/* One attempt to read a file. After the first fault every read gives 0. */
+/* An attempt to read the file in one dialect. */
 typedef struct {
-    const Input *input;
     Dialect dialect;
-    size_t offset;
-    size_t record; /* where the current record began */
-    char *fault;
-    unsigned sense; /* how much of the file made sense, to choose the fault that is reported */
+    ByteCursor cursor;
+    size_t record_offset; /* where the current record began */
+    GError *fault;        /* why the attempt failed, without the file's name; NULL if it did not */
+    unsigned evidence;    /* for the dialect: a point for the version, and for each histogram of seconds */
     RawProfile *raw;
-    char *unit; /* of the histograms; NULL before the first */
-} Cursor;
+    const char *unit; /* of the histograms; NULL before the first */
+} Attempt;
 
-static Cursor cursor_start(const Input *input, Dialect dialect)
+static Attempt attempt_start(const Input *input, Dialect dialect)
 {
-    return (Cursor){input, dialect, .raw = raw_profile_create(dialect.word_bytes, dialect.big_endian)};
+    return (Attempt){
+        .dialect = dialect,
+        .cursor = byte_cursor_start(input->data, input->size, dialect.big_endian),
+        .raw = raw_profile_create(dialect.word_bytes, dialect.big_endian),
+    };
 }
 
-static void cursor_clear(Cursor *cursor)
+static void attempt_clear(Attempt *attempt)
 {
-    g_free(cursor->fault);
-    g_free(cursor->unit);
-    raw_profile_destroy(cursor->raw);
+    g_clear_error(&attempt->fault);
+    raw_profile_destroy(attempt->raw);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cursor, cursor_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
 
-G_GNUC_PRINTF(2, 3) static void cursor_fail(Cursor *cursor, const char *format, ...)
-{
-    if (cursor->fault)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    cursor->fault = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-}
+#define attempt_fail(attempt, ...) fail(&(attempt)->fault, ERROR_INPUT, __VA_ARGS__)
 
-static bool cursor_has_more(const Cursor *cursor)
+/* Call after taking the fields of `what`. */
+static bool check_not_cut(Attempt *attempt, const char *what)
 {
-    return !cursor->fault && cursor->offset < cursor->input->size;
+    if (!attempt->cursor.failed)
+        return true;
+    return attempt_fail(
+        attempt,
+        "the file is cut short: it ends after %zu bytes, inside %s. Was the disk full, or the "
+        "copy interrupted? Copy it or run the program again",
+        attempt->cursor.size, what);
 }
 
-static const char *take_bytes(Cursor *cursor, uint64_t count, const char *what)
+static uint32_t take_u32(Attempt *attempt)
 {
-    if (count > cursor->input->size - cursor->offset) {
-        cursor_fail(cursor,
-                    "the file is cut short: it ends after %zu bytes, inside %s. Was the disk full, or the "
-                    "copy interrupted? Copy it or run the program again",
-                    cursor->input->size, what);
-    }
-    if (cursor->fault)
-        return NULL;
-    cursor->offset += count;
-    return cursor->input->data + cursor->offset - count;
+    return (uint32_t)byte_cursor_take_integer(&attempt->cursor, U32);
 }
 
-static inline uint64_t take(Cursor *cursor, unsigned width, const char *what)
+static uint64_t take_word(Attempt *attempt)
 {
-    const char *bytes = take_bytes(cursor, width, what);
-    return bytes ? bytes_to_integer(bytes, width, cursor->dialect.big_endian) : 0;
+    return byte_cursor_take_integer(&attempt->cursor, attempt->dialect.word_bytes);
 }
 
-static inline uint64_t take_word(Cursor *cursor, const char *what)
+static bool take_count(Attempt *attempt, const char *what, Figure *count)
 {
-    return cursor->dialect.word_bytes == 8 ? take(cursor, 8, what) : take(cursor, 4, what);
+    const uint64_t word = take_word(attempt);
+    if (word > INT64_MAX)
+        return attempt_fail(attempt, "%s has a count past 2^63; the file is damaged", what);
+    *count = (Figure)word;
+    return true;
 }
 
-static Figure take_count(Cursor *cursor, const char *what)
+/* Keeps the bins that have samples. Most have none, so they are passed over eight bytes at a time. False if a
+ * bin has more than 32 bits of samples. */
+static inline bool collect_bins(RawHistogram *histogram, const uint8_t *bytes, unsigned width,
+                                bool big_endian)
 {
-    const uint64_t count = take_word(cursor, what);
-    if (count > INT64_MAX)
-        cursor_fail(cursor, "%s has a count past 2^63; the file is damaged", what);
-    return (Figure)(count & INT64_MAX);
-}
-
-static void skip_string(Cursor *cursor, const char *what)
-{
-    while (take(cursor, 1, what) != 0)
-        continue;
-}
-
-/* Most bins are empty, so they are passed over eight bytes at a time. */
-static inline void collect_bins(Cursor *cursor, RawHistogram *histogram, const char *bytes, unsigned width)
-{
-    const size_t bins = histogram->layout.bins, group = sizeof(uint64_t) / width;
-    size_t count = 0, capacity = 0;
-    for (size_t first = 0; first < bins; first += group) {
-        if (first + group <= bins && bytes_to_integer(bytes + first * width, 8, false) == 0)
+    enum { FIRST_CAPACITY = 1024, GROWTH = 4 };
+    const size_t bins = histogram->layout.bins;
+    const size_t bins_at_once = U64 / width;
+    size_t count = 0;
+    size_t capacity = 0;
+    for (size_t first = 0; first < bins; first += bins_at_once) {
+        if (first + bins_at_once <= bins && bytes_to_integer(bytes + first * width, U64, false) == 0)
             continue;
-        if (count + group > capacity) {
-            capacity = capacity * 4 + 1024;
+        if (count + bins_at_once > capacity) {
+            capacity = capacity * GROWTH + FIRST_CAPACITY;
             histogram->bins = g_renew(RawBin, histogram->bins, capacity);
         }
-        for (size_t i = first; i < MIN(first + group, bins); i++) {
-            const uint64_t samples = bytes_to_integer(bytes + i * width, width, cursor->dialect.big_endian);
+        for (size_t i = first; i < MIN(first + bins_at_once, bins); i++) {
+            const uint64_t samples = bytes_to_integer(bytes + i * width, width, big_endian);
             if (samples > UINT32_MAX)
-                cursor_fail(cursor, "a histogram bin has more than 2^32 samples; the file is damaged");
-            histogram->bins[count] = (RawBin){(uint32_t)i, (uint32_t)samples};
+                return false;
+            /* The next bin overwrites an empty one, which saves a branch that cannot be predicted. */
+            histogram->bins[count] = (RawBin){.index = (uint32_t)i, .samples = (uint32_t)samples};
             count += samples != 0;
         }
     }
     histogram->count = count;
+    return true;
 }
 
-static void take_histogram(Cursor *cursor, BinLayout layout, unsigned width, uint64_t rate, const char *unit)
+typedef struct {
+    BinLayout layout;
+    unsigned bin_bytes;
+    uint32_t rate; /* samples for each unit; 0 if the writer did not know */
+    bool in_seconds;
+} HistogramHeader;
+
+/* Sets what one sample stands for, and the attempt's unit. */
+static bool settle_unit(Attempt *attempt, const HistogramHeader *header, Figure *period)
 {
-    if (layout.low > layout.high || (layout.low == layout.high && layout.bins > 0)) {
-        cursor_fail(cursor, "the histogram runs from 0x%" PRIx64 " to 0x%" PRIx64 "; the file is damaged",
-                    layout.low, layout.high);
+    if (header->in_seconds && header->rate > SECOND) {
+        return attempt_fail(attempt, "the histogram claims %" PRIu32 " samples a second; the file is damaged",
+                            header->rate);
     }
-    const bool timed = strcmp(unit, "seconds") == 0;
-    if (timed && rate > SECOND)
-        cursor_fail(cursor, "the histogram claims %" PRIu64 " samples a second; the file is damaged", rate);
-    if (!timed || rate == 0)
-        unit = "samples";
-    if (cursor->unit && strcmp(cursor->unit, unit) != 0) {
-        cursor_fail(cursor, "one histogram counts %s and another %s, which cannot be added", cursor->unit,
-                    unit);
+    const bool timed = header->in_seconds && header->rate > 0;
+    const char *unit = timed ? UNIT_OF_TIME : "samples";
+    if (attempt->unit && strcmp(attempt->unit, unit) != 0) {
+        return attempt_fail(attempt, "one histogram counts %s and another %s, which cannot be added",
+                            attempt->unit, unit);
     }
-    const char *bytes = take_bytes(cursor, (uint64_t)layout.bins * width, "the histogram");
-    if (!bytes)
-        return;
-    if (!cursor->unit)
-        cursor->unit = g_strdup(unit);
-    RawHistogram histogram = {layout, timed && rate ? figure_round(1e9 / (double)rate) : 1, NULL, 0};
-    if (width == 2) { /* the usual case, compiled on its own */
-        collect_bins(cursor, &histogram, bytes, 2);
-    } else {
-        collect_bins(cursor, &histogram, bytes, width);
-    }
-    g_array_append_val(cursor->raw->histograms, histogram);
+    attempt->unit = unit;
+    *period = timed ? figure_round((double)SECOND / header->rate) : 1;
+    return true;
 }
 
-static void take_gnu_histogram(Cursor *cursor)
+static bool take_bins(Attempt *attempt, const HistogramHeader *header)
 {
-    const char *what = "the histogram's header";
-    const uint64_t low = take_word(cursor, what), high = take_word(cursor, what);
-    const uint64_t bins = take(cursor, 4, what), rate = take(cursor, 4, what);
-    const char *bytes = take_bytes(cursor, UNIT_BYTES + 1, what);
-    if (!bytes)
-        return;
-    g_autofree char *unit = g_strndup(bytes, UNIT_BYTES);
-    if (strcmp(unit, "seconds") == 0)
-        cursor->sense += 1000;
-    take_histogram(cursor, bin_layout(low, high, (uint32_t)bins, cursor->dialect.word_bytes), 2, rate, unit);
+    const BinLayout *layout = &header->layout;
+    if (layout->low > layout->high || (layout->low == layout->high && layout->bins > 0)) {
+        return attempt_fail(attempt,
+                            "the histogram runs from 0x%" PRIx64 " to 0x%" PRIx64 "; the file is damaged",
+                            layout->low, layout->high);
+    }
+    RawHistogram histogram = {.layout = *layout};
+    if (!settle_unit(attempt, header, &histogram.period))
+        return false;
+    const uint8_t *bytes =
+        byte_cursor_take_bytes(&attempt->cursor, (uint64_t)layout->bins * header->bin_bytes);
+    if (!check_not_cut(attempt, "the histogram"))
+        return false;
+
+    /* The usual width is given as a constant, so that it is compiled on its own. */
+    const bool big_endian = attempt->dialect.big_endian;
+    const bool fits = header->bin_bytes == U16
+                          ? collect_bins(&histogram, bytes, U16, big_endian)
+                          : collect_bins(&histogram, bytes, header->bin_bytes, big_endian);
+    g_array_append_val(attempt->raw->histograms, histogram);
+    if (!fits)
+        return attempt_fail(attempt, "a histogram bin has more than 2^32 samples; the file is damaged");
+    return true;
 }
 
-/* Arcs come by the hundred thousand, so a whole run of them is taken at once. */
-static void take_gnu_arcs(Cursor *cursor)
+static bool take_gnu_histogram(Attempt *attempt)
 {
-    const Input *input = cursor->input;
-    const size_t size = 2 * (size_t)cursor->dialect.word_bytes + 5;
+    const uint64_t low = take_word(attempt);
+    const uint64_t high = take_word(attempt);
+    const uint32_t bins = take_u32(attempt);
+    const uint32_t rate = take_u32(attempt);
+    const uint8_t *unit = byte_cursor_take_bytes(&attempt->cursor, GNU_UNIT_BYTES + GNU_ABBREVIATION_BYTES);
+    if (!check_not_cut(attempt, "the histogram's header"))
+        return false;
+    const HistogramHeader header = {
+        .layout = bin_layout(low, high, bins, attempt->dialect.word_bytes),
+        .bin_bytes = U16,
+        .rate = rate,
+        .in_seconds = strncmp((const char *)unit, UNIT_OF_TIME, GNU_UNIT_BYTES) == 0,
+    };
+    if (header.in_seconds)
+        attempt->evidence++;
+    return take_bins(attempt, &header);
+}
+
+/* Arcs come by the hundred thousand, so all that follow one another are taken at once. */
+static bool take_gnu_arcs(Attempt *attempt)
+{
+    ByteCursor *cursor = &attempt->cursor;
+    const unsigned word_bytes = attempt->dialect.word_bytes;
+    const size_t record_bytes = TAG_BYTES + 2 * (size_t)word_bytes + U32;
     guint count = 1;
-    for (size_t at = cursor->record + size; at < input->size && input->data[at] == TAG_ARC; at += size)
+    for (size_t next = attempt->record_offset + record_bytes; next < cursor->size; next += record_bytes) {
+        if (cursor->bytes[next] != TAG_ARC)
+            break;
         count++;
-    GArray *arcs = cursor->raw->arcs;
-    g_array_set_size(arcs, arcs->len + count);
-    const char *at = input->data + cursor->record;
-    cursor->offset = cursor->record += (count - 1) * size; /* only the last can be cut short */
-    if (!take_bytes(cursor, size, "a call arc"))
-        return;
-    const unsigned word = cursor->dialect.word_bytes;
-    const bool big_endian = cursor->dialect.big_endian;
-    for (guint i = arcs->len - count; i < arcs->len; i++, at += size) {
-        RawArc *arc = &g_array_index(arcs, RawArc, i);
-        arc->from = bytes_to_integer(at + 1, word, big_endian);
-        arc->self = bytes_to_integer(at + 1 + word, word, big_endian);
-        arc->calls = (Figure)bytes_to_integer(at + size - 4, 4, big_endian);
     }
+    attempt->record_offset += (count - 1) * record_bytes; /* only the last can be cut short */
+    const uint8_t *after_first_tag = byte_cursor_take_bytes(cursor, count * record_bytes - TAG_BYTES);
+    if (!check_not_cut(attempt, "a call arc"))
+        return false;
+
+    GArray *all_arcs = attempt->raw->arcs;
+    g_array_set_size(all_arcs, all_arcs->len + count);
+    RawArc *arcs = &g_array_index(all_arcs, RawArc, all_arcs->len - count);
+    const bool big_endian = cursor->big_endian;
+    for (guint i = 0; i < count; i++) {
+        const uint8_t *from = after_first_tag + i * record_bytes;
+        const uint8_t *self = from + word_bytes;
+        const uint8_t *calls = self + word_bytes;
+        arcs[i].from = bytes_to_integer(from, word_bytes, big_endian);
+        arcs[i].self = bytes_to_integer(self, word_bytes, big_endian);
+        arcs[i].calls = (Figure)bytes_to_integer(calls, U32, big_endian);
+    }
+    return true;
 }
 
-static void take_gnu_blocks(Cursor *cursor, uint64_t version)
+#define BLOCK_RECORD "a basic-block record"
+
+static bool take_gnu_block(Attempt *attempt, uint32_t version)
 {
-    const char *what = "a basic-block record";
-    uint64_t count = cursor->dialect.wide_block_count ? take_word(cursor, what) : take(cursor, 4, what);
+    RawBlock block = {0};
+    if (version == 0) {
+        if (!take_count(attempt, BLOCK_RECORD, &block.count))
+            return false;
+        block.address = take_word(attempt);
+        /* Its file, routine and line are known better from the executable. */
+        byte_cursor_take_string(&attempt->cursor);
+        byte_cursor_take_string(&attempt->cursor);
+        take_u32(attempt);
+    } else {
+        block.address = take_word(attempt);
+        if (!take_count(attempt, BLOCK_RECORD, &block.count))
+            return false;
+    }
+    g_array_append_val(attempt->raw->blocks, block);
+    return true;
+}
+
+static bool take_gnu_blocks(Attempt *attempt, uint32_t version)
+{
+    const uint64_t count = attempt->dialect.wide_block_count ? take_word(attempt) : take_u32(attempt);
     if (version == 0)
-        skip_string(cursor, what);
-    for (; count > 0 && !cursor->fault; count--) {
-        RawBlock block;
-        if (version == 0) {
-            block.count = take_count(cursor, what);
-            block.address = take_word(cursor, what);
-            skip_string(cursor, what);
-            skip_string(cursor, what);
-            take(cursor, 4, what);
-        } else {
-            block.address = take_word(cursor, what);
-            block.count = take_count(cursor, what);
-        }
-        g_array_append_val(cursor->raw->blocks, block);
+        byte_cursor_take_string(&attempt->cursor);
+    for (uint64_t i = 0; i < count && !attempt->cursor.failed; i++) {
+        if (!take_gnu_block(attempt, version))
+            return false;
+    }
+    return check_not_cut(attempt, BLOCK_RECORD);
+}
+
+static bool take_gnu_record(Attempt *attempt, uint32_t version)
+{
+    const uint64_t tag = byte_cursor_take_integer(&attempt->cursor, TAG_BYTES);
+    attempt->record_offset = attempt->cursor.value_offset;
+    switch (tag) {
+    case TAG_HISTOGRAM:
+        return take_gnu_histogram(attempt);
+    case TAG_ARC:
+        return take_gnu_arcs(attempt);
+    case TAG_BLOCKS:
+        return take_gnu_blocks(attempt, version);
+    default:
+        return attempt_fail(attempt,
+                            "unknown record type %" PRIu64
+                            "; the file is damaged. If several processes wrote "
+                            "it at once, set GMON_OUT_PREFIX to give each its own",
+                            tag);
     }
 }
 
-static void parse_gnu(Cursor *cursor)
+static bool parse_gnu(Attempt *attempt)
 {
-    take(cursor, 4, "the header");
-    const uint64_t version = take(cursor, 4, "the header");
-    if (version > 1) {
-        cursor_fail(cursor, "this is version %" PRIu64 " of the gmon format; only 0 and 1 are known",
-                    version);
+    ByteCursor *cursor = &attempt->cursor;
+    byte_cursor_take_bytes(cursor, strlen(GNU_MAGIC));
+    const uint32_t version = take_u32(attempt);
+    if (version > GNU_LAST_VERSION) {
+        return attempt_fail(attempt, "this is version %" PRIu32 " of the gmon format; only 0 and 1 are known",
+                            version);
     }
-    cursor->sense += !cursor->fault;
-    take_bytes(cursor, GNU_HEADER_BYTES - 8, "the header");
-    if (!cursor_has_more(cursor))
-        cursor_fail(cursor, "the file is cut short: nothing follows its header. Run the program again");
-    while (cursor_has_more(cursor)) {
-        cursor->record = cursor->offset;
-        const uint64_t tag = take(cursor, 1, "a record");
-        if (tag == TAG_HISTOGRAM) {
-            take_gnu_histogram(cursor);
-        } else if (tag == TAG_ARC) {
-            take_gnu_arcs(cursor);
-        } else if (tag == TAG_BLOCKS) {
-            take_gnu_blocks(cursor, version);
-        } else {
-            cursor_fail(cursor,
-                        "unknown record type %" PRIu64 "; the file is damaged. If several processes wrote it "
-                        "at once, set GMON_OUT_PREFIX to give each its own",
-                        tag);
-        }
+    attempt->evidence++;
+    byte_cursor_take_bytes(cursor, GNU_SPARE_BYTES);
+    if (!check_not_cut(attempt, "the header"))
+        return false;
+    if (!byte_cursor_has_more(cursor))
+        return attempt_fail(attempt,
+                            "the file is cut short: nothing follows its header. Run the program again");
+    while (byte_cursor_has_more(cursor)) {
+        if (!take_gnu_record(attempt, version))
+            return false;
     }
+    return true;
 }
 
-static void take_bsd_arcs(Cursor *cursor)
+static bool take_bsd_arcs(Attempt *attempt)
 {
-    while (cursor_has_more(cursor)) {
-        RawArc arc;
-        cursor->record = cursor->offset;
-        arc.from = take_word(cursor, "a call arc");
-        arc.self = take_word(cursor, "a call arc");
-        arc.calls = take_count(cursor, "a call arc");
-        g_array_append_val(cursor->raw->arcs, arc);
+    while (byte_cursor_has_more(&attempt->cursor)) {
+        attempt->record_offset = attempt->cursor.offset;
+        RawArc arc = {0};
+        arc.from = take_word(attempt);
+        arc.self = take_word(attempt);
+        if (!take_count(attempt, "a call arc", &arc.calls))
+            return false;
+        g_array_append_val(attempt->raw->arcs, arc);
     }
+    return check_not_cut(attempt, "a call arc");
 }
 
-static void parse_bsd(Cursor *cursor, bool old)
+typedef struct {
+    uint64_t low;
+    uint64_t high;
+    size_t arcs_offset;
+    uint32_t rate;
+    unsigned bin_bytes;
+} BsdHeader;
+
+static BsdHeader take_old_bsd_header(Attempt *attempt)
 {
-    const char *what = "the header";
-    const uint64_t low = take_word(cursor, what), high = take_word(cursor, what);
-    const uint64_t arcs_offset = take(cursor, 4, what);
-    uint64_t rate = OLD_BSD_RATE;
-    int64_t bits = 0;
-    if (!old) {
-        if (take(cursor, 4, what) != BSD_VERSION)
-            cursor_fail(cursor, "this is not a 4.4BSD profile");
-        cursor->sense += !cursor->fault;
-        rate = take(cursor, 4, what);
-        bits = ABS((int64_t)(int32_t)take(cursor, 4, what)); /* FreeBSD; others leave anything here */
-        take_bytes(cursor, 8, what);
+    BsdHeader header = {.rate = OLD_BSD_RATE, .bin_bytes = U16};
+    header.low = take_word(attempt);
+    header.high = take_word(attempt);
+    header.arcs_offset = take_u32(attempt);
+    return header;
+}
+
+static bool take_bsd_body(Attempt *attempt, const BsdHeader *header)
+{
+    if (!check_not_cut(attempt, "the header"))
+        return false;
+    const size_t bins_offset = attempt->cursor.offset;
+    if (header->arcs_offset < bins_offset || (header->arcs_offset - bins_offset) % header->bin_bytes != 0)
+        return attempt_fail(attempt,
+                            "the header gives an impossible size for the histogram; the file is damaged");
+    attempt->raw->bsd = true;
+    attempt->record_offset = bins_offset;
+    const uint32_t bins = (uint32_t)((header->arcs_offset - bins_offset) / header->bin_bytes);
+    const HistogramHeader histogram = {
+        .layout = bin_layout(header->low, header->high, bins, 1),
+        .bin_bytes = header->bin_bytes,
+        .rate = header->rate,
+        .in_seconds = true,
+    };
+    if (!take_bins(attempt, &histogram))
+        return false;
+    return take_bsd_arcs(attempt);
+}
+
+static bool parse_new_bsd(Attempt *attempt)
+{
+    BsdHeader header = take_old_bsd_header(attempt);
+    if (take_u32(attempt) != BSD_VERSION)
+        return attempt_fail(attempt, "this is not a 4.4BSD profile");
+    attempt->evidence++;
+    header.rate = take_u32(attempt);
+    /* FreeBSD gives the bits in a bin, negated if bins are signed. Other systems leave anything here. */
+    const int64_t signed_bits = (int32_t)take_u32(attempt);
+    const int64_t bits = ABS(signed_bits);
+    if (bits == 32 || bits == 64)
+        header.bin_bytes = (unsigned)bits / CHAR_BIT;
+    byte_cursor_take_bytes(&attempt->cursor, BSD_SPARE_BYTES);
+    return take_bsd_body(attempt, &header);
+}
+
+static bool is_as_a_c_library_writes(const RawProfile *raw)
+{
+    enum { FEWEST_BINS = 8, MOST_BYTES_IN_A_BIN = 64 };
+    const BinLayout *layout = &g_array_index(raw->histograms, RawHistogram, 0).layout;
+    if (layout->bins < FEWEST_BINS)
+        return false;
+    const uint64_t bytes_in_a_bin = (layout->high - layout->low) / layout->bins;
+    if (bytes_in_a_bin < 1 || bytes_in_a_bin > MOST_BYTES_IN_A_BIN)
+        return false;
+    for (guint i = 0; i < raw->arcs->len; i++) {
+        const RawArc *arc = &g_array_index(raw->arcs, RawArc, i);
+        if (MIN(arc->from, arc->self) < layout->low || MAX(arc->from, arc->self) > layout->high)
+            return false;
     }
-    const unsigned width = bits == 32 || bits == 64 ? (unsigned)bits / 8 : 2;
-    if (arcs_offset < cursor->offset || (arcs_offset - cursor->offset) % width != 0)
-        cursor_fail(cursor, "the header gives an impossible size for the histogram; the file is damaged");
-    if (cursor->fault)
-        return;
-    cursor->raw->bsd = true;
-    cursor->record = cursor->offset;
-    const uint32_t bins = (uint32_t)((arcs_offset - cursor->offset) / width);
-    take_histogram(cursor, bin_layout(low, high, bins, 1), width, rate, "seconds");
-    take_bsd_arcs(cursor);
+    return true;
 }
 
-static void parse_new_bsd(Cursor *cursor)
+/* There is no magic number to go by. */
+static bool parse_old_bsd(Attempt *attempt)
 {
-    parse_bsd(cursor, false);
+    const BsdHeader header = take_old_bsd_header(attempt);
+    if (!take_bsd_body(attempt, &header))
+        return false;
+    if (!is_as_a_c_library_writes(attempt->raw))
+        return attempt_fail(attempt, "its addresses are not those of a program");
+    return true;
 }
 
-/* With no magic number to go by, everything must be as a C library would have written it. */
-static void parse_old_bsd(Cursor *cursor)
+static bool is_better(const Attempt *attempt, const Attempt *failed)
 {
-    parse_bsd(cursor, true);
-    if (cursor->fault)
-        return;
-    const BinLayout *layout = &g_array_index(cursor->raw->histograms, RawHistogram, 0).layout;
-    const uint64_t text = layout->high - layout->low;
-    bool sound = layout->bins >= 8 && text >= layout->bins && text / layout->bins <= 64;
-    for (guint i = 0; i < cursor->raw->arcs->len; i++) {
-        const RawArc *arc = &g_array_index(cursor->raw->arcs, RawArc, i);
-        sound = sound && arc->from - layout->low <= text && arc->self - layout->low <= text;
-    }
-    if (!sound)
-        cursor_fail(cursor, "this is not a gmon file of any known layout");
+    if (attempt->evidence != failed->evidence)
+        return attempt->evidence > failed->evidence;
+    return !attempt->fault || attempt->record_offset > failed->record_offset;
 }
 
-/* The first attempt that reads the whole file, else the one that made most sense of it. */
-static Cursor parse(const Input *input, void (*layout)(Cursor *))
+/* The first attempt that reads the whole file, unless an earlier one has more evidence. Else the one that
+ * made most sense of it, for its fault. */
+static Attempt try_dialects(const Input *input, bool (*parse)(Attempt *attempt))
 {
-    Cursor best = {0};
-    for (size_t i = 0; i < G_N_ELEMENTS(dialects) && (i == 0 || best.fault); i++) {
-        Cursor attempt = cursor_start(input, dialects[i]);
-        layout(&attempt);
-        const bool better = i == 0 || (!attempt.fault && attempt.sense >= best.sense) ||
-                            attempt.sense > best.sense ||
-                            (attempt.sense == best.sense && attempt.record > best.record);
-        cursor_clear(better ? &best : &attempt);
-        if (better)
+    Attempt best = attempt_start(input, dialects[0]);
+    parse(&best);
+    for (size_t i = 1; i < G_N_ELEMENTS(dialects) && best.fault; i++) {
+        Attempt attempt = attempt_start(input, dialects[i]);
+        parse(&attempt);
+        if (is_better(&attempt, &best)) {
+            attempt_clear(&best);
             best = attempt;
+        } else {
+            attempt_clear(&attempt);
+        }
     }
     return best;
 }
 
 static bool is_gnu(const Input *input)
 {
-    /* The version's zero bytes tell it from a text that starts with the same word. */
-    return input->size >= 4 && memcmp(input->data, "gmon", 4) == 0 &&
-           (input->size == 4 || (unsigned char)input->data[4] < '\t');
+    if (!input_starts_with(input, GNU_MAGIC))
+        return false;
+    /* The version's first byte tells it from a text that starts with the same word. */
+    const size_t version_offset = strlen(GNU_MAGIC);
+    return input->size == version_offset || (unsigned char)input->data[version_offset] < '\t';
 }
 
 static bool is_new_bsd(const Input *input)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(dialects); i++) {
-        const size_t offset = 2 * (size_t)dialects[i].word_bytes + 4;
-        if (input->size >= offset + 4 &&
-            bytes_to_integer(input->data + offset, 4, dialects[i].big_endian) == BSD_VERSION)
+        ByteCursor cursor = byte_cursor_start(input->data, input->size, dialects[i].big_endian);
+        byte_cursor_take_bytes(&cursor, 2 * (size_t)dialects[i].word_bytes + U32);
+        if (byte_cursor_take_integer(&cursor, U32) == BSD_VERSION)
             return true;
     }
     return false;
 }
 
-static Confidence probe_opening(const Input *opening)
+static Confidence probe_magic(const Input *opening)
 {
     return confidence_if(is_gnu(opening) || is_new_bsd(opening), CONFIDENCE_CERTAIN);
 }
 
 static Confidence probe_old_bsd(const Input *input)
 {
-    g_auto(Cursor) cursor = parse(input, parse_old_bsd);
-    return confidence_if(!cursor.fault, CONFIDENCE_POSSIBLE);
+    g_auto(Attempt) attempt = try_dialects(input, parse_old_bsd);
+    return confidence_if(!attempt.fault, CONFIDENCE_POSSIBLE);
 }
 
-static void describe_run(const Cursor *cursor, Run *run)
+static void add_profile(Reading *reading, Attempt *attempt)
 {
-    const bool unitless = cursor->unit && strcmp(cursor->unit, "seconds") != 0;
+    Run *run = reading->run;
     run->method = METHOD_SAMPLING;
-    run->clock = unitless ? RUN_CLOCK_UNKNOWN : RUN_CLOCK_CPU;
-    run->flags |= RUN_ESTIMATED_TOTALS | (unitless ? RUN_NOT_TIME : 0);
-    if (unitless)
-        dictionary_set(run->facts, FACT_UNIT, cursor->unit);
-    for (guint i = 0; i < cursor->raw->histograms->len; i++) {
-        run->sample_period =
-            MAX(run->sample_period, g_array_index(cursor->raw->histograms, RawHistogram, i).period);
+    run->clock = RUN_CLOCK_CPU;
+    run->flags |= RUN_ESTIMATED_TOTALS;
+    if (attempt->unit && strcmp(attempt->unit, UNIT_OF_TIME) != 0) {
+        run->clock = RUN_CLOCK_UNKNOWN;
+        run->flags |= RUN_NOT_TIME;
+        dictionary_set(run->facts, FACT_UNIT, attempt->unit);
     }
+    const GArray *histograms = attempt->raw->histograms;
+    for (guint i = 0; i < histograms->len; i++)
+        run->sample_period = MAX(run->sample_period, g_array_index(histograms, RawHistogram, i).period);
+
+    Peer *peer = reading_peer(reading, NO_RANK);
+    peer->raw = g_steal_pointer(&attempt->raw);
+    peer->derive = DERIVE_TIMES_FROM_ARCS;
+}
+
+static bool read_old_bsd(Reading *reading, GError **error)
+{
+    g_auto(Attempt) attempt = try_dialects(reading->input, parse_old_bsd);
+    if (attempt.fault)
+        return reading_fail(reading, error, "this is not a gmon file of any known layout");
+    run_note(reading->run, "sampling rate",
+             "The old BSD layout does not record the sampling rate; %d a second is assumed.", OLD_BSD_RATE);
+    add_profile(reading, &attempt);
+    return true;
 }
 
 static bool read_gmon(Reading *reading, GError **error)
 {
     const Input *input = reading->input;
-    const bool old = !probe_opening(input);
-    g_auto(Cursor) cursor = parse(input, old ? parse_old_bsd : is_gnu(input) ? parse_gnu : parse_new_bsd);
-    if (cursor.fault && old)
-        return reading_fail(reading, error, "this is not a gmon file of any known layout");
-    if (cursor.fault)
-        return reading_fail(reading, error, "at offset %zu: %s", cursor.record, cursor.fault);
-    if (old) {
-        run_note(reading->run, "sampling rate",
-                 "The old BSD layout does not record the sampling rate; %d a second is assumed.",
-                 OLD_BSD_RATE);
-    }
-    describe_run(&cursor, reading->run);
-    Peer *peer = reading_peer(reading, NO_RANK);
-    peer->raw = g_steal_pointer(&cursor.raw);
-    peer->derive = DERIVE_TIMES_FROM_ARCS;
+    if (!is_gnu(input) && !is_new_bsd(input))
+        return read_old_bsd(reading, error);
+    g_auto(Attempt) attempt = try_dialects(input, is_gnu(input) ? parse_gnu : parse_new_bsd);
+    if (attempt.fault)
+        return reading_fail(reading, error, "at offset %zu: %s", attempt.record_offset,
+                            attempt.fault->message);
+    add_profile(reading, &attempt);
     return true;
 }
 
 const Format gmon_format = {
     .name = "gmon",
     .description = "gmon.out and gmon.sum, from programs built with -pg",
-    .role = FILES_ARE_PEERS,
-    .unranked = true,
-    .probe_opening = probe_opening,
+    .probe_opening = probe_magic,
     .probe_whole = probe_old_bsd,
     .default_file_name = "gmon.out",
+    .role = FILES_ARE_PEERS,
+    .unranked = true,
     .one_executable = true,
     .sampled_note = NOTE_SHARED_LIBRARIES,
     .derived_slots = &propagated_arc_times,

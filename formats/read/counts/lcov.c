@@ -1,61 +1,78 @@
-/* lcov's tracefiles, which gcovr, fastcov and llvm-cov export write too. */
-#include "formats/read/counts/counts.h"
+/* lcov's tracefiles, which gcovr, fastcov and llvm-cov export write too. A record is
+ *
+ *     SF:PATH                        or KF:PATH
+ *     FN:LINE,[END_LINE,]NAME        a routine's place
+ *     FNDA:CALLS,NAME                its calls
+ *     FNL:INDEX,LINE[,END_LINE]      since lcov 2.2: a place
+ *     FNA:INDEX,CALLS,NAME           and a routine that lies there, before or after it
+ *     DA:LINE,COUNT[,CHECKSUM]
+ *     end_of_record
+ *
+ * Other tags are passed over. */
+#include "formats/read/counts/counts_file.h"
 #include "formats/scan.h"
 #include "lib/util/digits.h"
 
 #include <string.h>
 
+#define RECORD_END "end_of_record"
+
+static bool scan_source_tag(const char **cursor)
+{
+    return scan_word(cursor, "SF:") || scan_word(cursor, "KF:");
+}
+
 static Confidence probe_opening(const Input *opening)
 {
     g_auto(Lines) lines = lines_start(opening);
-    const char *line = lines_next_filled(&lines);
-    while (line && *line == '#')
-        line = lines_next_filled(&lines);
-    return confidence_if(line &&
-                             (scan_word(&line, "TN:") || scan_word(&line, "SF:") || scan_word(&line, "KF:")),
-                         CONFIDENCE_CERTAIN);
+    for (const char *line; (line = lines_next_filled(&lines));) {
+        if (*line != '#')
+            return confidence_if(scan_word(&line, "TN:") || scan_source_tag(&line), CONFIDENCE_CERTAIN);
+    }
+    return CONFIDENCE_NONE;
 }
 
 static Confidence probe_whole(const Input *input)
 {
-    return confidence_if(input_contains(input, "\nSF:") && input_contains(input, "\nend_of_record"),
-                         CONFIDENCE_LIKELY);
+    const bool has_record = input_contains(input, "\nSF:") && input_contains(input, "\n" RECORD_END);
+    return confidence_if(has_record, CONFIDENCE_LIKELY);
 }
 
-/* Since lcov 2.2, FNL gives an index its lines, and FNA gives it names and calls, in either order. */
+/* From FNL. */
 typedef struct {
     int64_t index;
     int64_t line;
     int64_t end_line;
-} Extent;
+} IndexedPlace;
 
+/* From FNA. */
 typedef struct {
     int64_t index;
-    guint routine; /* in the section */
-} Alias;
+    guint routine; /* among the section's */
+} IndexedRoutine;
 
 typedef struct {
-    Section section;
-    GHashTable *extents; /* a set of Extent, by index */
-    GArray *aliases;
-} Tracefile;
+    CountsFile counts;
+    GHashTable *places; /* of the open record: index to IndexedPlace */
+    GArray *routines;   /* of the open record: IndexedRoutine */
+} Parser;
 
-static void tracefile_clear(Tracefile *file)
+static void parser_clear(Parser *parser)
 {
-    section_clear(&file->section);
-    g_hash_table_unref(file->extents);
-    g_array_unref(file->aliases);
+    counts_file_clear(&parser->counts);
+    g_hash_table_unref(parser->places);
+    g_array_unref(parser->routines);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tracefile, tracefile_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parser, parser_clear)
 
-static bool expected(const Tracefile *file, const char *form, GError **error)
+static bool fail_expected(const Parser *parser, const char *form, GError **error)
 {
-    const Reading *reading = file->section.reading;
+    const Reading *reading = parser->counts.reading;
     return reading_fail(reading, error, "expected %s; the file is %s, so make or copy it again", form,
                         reading->lines.ended ? "damaged" : "cut short");
 }
 
-/* A number and the comma after it. */
+/* A number and the comma after it. Changes nothing if there is none. */
 static bool scan_field(const char **cursor, int64_t *value)
 {
     const char *at = *cursor;
@@ -67,133 +84,171 @@ static bool scan_field(const char **cursor, int64_t *value)
     return true;
 }
 
-static bool read_count(Tracefile *file, const char *at, GError **error)
+/* A quicker way for nearly every DA record: two numbers and nothing else. */
+static bool parse_plain_count(const char *at, int64_t *line, Figure *count)
+{
+    const char *comma = take_digits(at, line);
+    if (!comma || *comma != ',')
+        return false;
+    const char *end = take_digits(comma + 1, count);
+    return end && !*end;
+}
+
+static bool read_count(Parser *parser, const char *at, GError **error)
 {
     int64_t line = 0;
-    Count count = {0, false};
-    const char *plain = take_digits(at, &line); /* nearly every record is just two numbers */
-    plain = plain && *plain == ',' ? take_digits(plain + 1, &count.value) : NULL;
-    if (plain && !*plain)
-        return section_add_line(&file->section, line, count, NULL, error);
-    if (!scan_field(&at, &line) || !scan_executions(file->section.reading, &at, &count) ||
-        (*at && *at != ','))
-        return expected(file, "DA:LINE,COUNT", error);
-    return section_add_line(&file->section, line, count, NULL, error);
+    Count count = {0};
+    if (!parse_plain_count(at, &line, &count.value)) {
+        const bool has_fields =
+            scan_field(&at, &line) && scan_executions(parser->counts.reading, &at, &count);
+        if (!has_fields || (*at && *at != ','))
+            return fail_expected(parser, "DA:LINE,COUNT", error);
+    }
+    return counts_add_line(&parser->counts, line, count, NULL, error);
 }
 
-static bool read_place(Tracefile *file, const char *at, GError **error)
+static bool read_place(Parser *parser, const char *at, GError **error)
 {
-    int64_t line = 0, end_line = 0;
+    int64_t line = 0;
     if (!scan_field(&at, &line))
-        return expected(file, "FN:LINE,NAME", error);
+        return fail_expected(parser, "FN:LINE,NAME", error);
+    int64_t end_line = 0;
     scan_field(&at, &end_line);
-    section_add_routine(&file->section, at, line, end_line, (Count){FIGURE_UNKNOWN, false});
+    counts_add_routine(&parser->counts, at, line, end_line, COUNT_UNKNOWN);
     return true;
 }
 
-static bool read_calls(Tracefile *file, const char *at, const char *form, GError **error)
+/* Takes CALLS,NAME. */
+static bool read_calls(Parser *parser, const char *at, const char *form, GError **error)
 {
     Count calls;
-    if (!scan_executions(file->section.reading, &at, &calls) || *at != ',' || !at[1])
-        return expected(file, form, error);
-    section_add_routine(&file->section, at + 1, 0, 0, calls);
+    if (!scan_executions(parser->counts.reading, &at, &calls) || *at != ',')
+        return fail_expected(parser, form, error);
+    const char *name = at + 1;
+    if (!*name)
+        return fail_expected(parser, form, error);
+    counts_add_routine(&parser->counts, name, 0, 0, calls);
     return true;
 }
 
-static bool read_extent(Tracefile *file, const char *at, GError **error)
+static bool read_indexed_place(Parser *parser, const char *at, GError **error)
 {
-    Extent extent = {0};
-    if (!scan_field(&at, &extent.index) || !scan_signed(&at, &extent.line) ||
-        (scan_word(&at, ",") && !scan_signed(&at, &extent.end_line)))
-        return expected(file, "FNL:INDEX,LINE", error);
-    g_hash_table_add(file->extents, g_memdup2(&extent, sizeof extent));
+    const char *form = "FNL:INDEX,LINE";
+    IndexedPlace place = {0};
+    if (!scan_field(&at, &place.index) || !scan_signed(&at, &place.line))
+        return fail_expected(parser, form, error);
+    if (scan_word(&at, ",") && !scan_signed(&at, &place.end_line))
+        return fail_expected(parser, form, error);
+    IndexedPlace *kept = g_memdup2(&place, sizeof place);
+    g_hash_table_replace(parser->places, &kept->index, kept);
     return true;
 }
 
-static bool read_alias(Tracefile *file, const char *at, GError **error)
+static bool read_indexed_routine(Parser *parser, const char *at, GError **error)
 {
-    Alias alias = {.routine = file->section.routines->len};
-    if (!scan_field(&at, &alias.index))
-        return expected(file, "FNA:INDEX,COUNT,NAME", error);
-    g_array_append_val(file->aliases, alias);
-    return read_calls(file, at, "FNA:INDEX,COUNT,NAME", error);
+    const char *form = "FNA:INDEX,COUNT,NAME";
+    IndexedRoutine routine = {.routine = parser->counts.section.routines->len};
+    if (!scan_field(&at, &routine.index))
+        return fail_expected(parser, form, error);
+    g_array_append_val(parser->routines, routine);
+    return read_calls(parser, at, form, error);
 }
 
-static void end_record(Tracefile *file)
+static void end_record(Parser *parser)
 {
-    for (guint i = 0; i < file->aliases->len; i++) {
-        const Alias *alias = &g_array_index(file->aliases, Alias, i);
-        const Extent *extent = g_hash_table_lookup(file->extents, &alias->index);
-        const char *name = g_array_index(file->section.routines, CountedRoutine, alias->routine).name;
-        if (extent) {
-            section_add_routine(&file->section, name, extent->line, extent->end_line,
-                                (Count){FIGURE_UNKNOWN, false});
-        }
+    CountsFile *counts = &parser->counts;
+    for (guint i = 0; i < parser->routines->len; i++) {
+        const IndexedRoutine *routine = &g_array_index(parser->routines, IndexedRoutine, i);
+        const IndexedPlace *place = g_hash_table_lookup(parser->places, &routine->index);
+        const char *name = g_array_index(counts->section.routines, CountedRoutine, routine->routine).name;
+        if (place)
+            counts_add_routine(counts, name, place->line, place->end_line, COUNT_UNKNOWN);
     }
-    g_array_set_size(file->aliases, 0);
-    g_hash_table_remove_all(file->extents);
-    section_end(&file->section);
+    g_array_set_size(parser->routines, 0);
+    g_hash_table_remove_all(parser->places);
+    counts_end_section(counts);
 }
 
-static bool read_in_record(Tracefile *file, const char *line, GError **error)
+static bool has_tag(const char *line)
 {
-    if (line[0] == 'D' && line[1] == 'A' && line[2] == ':')
-        return read_count(file, line + 3, error);
+    const char *end = line;
+    while (g_ascii_isalnum(*end) || *end == '_')
+        end++;
+    return end > line && *end == ':';
+}
+
+static bool read_in_record(Parser *parser, const char *line, GError **error)
+{
+    /* Most lines are these, and this test is compiled inline. */
+    if (strncmp(line, "DA:", strlen("DA:")) == 0)
+        return read_count(parser, line + strlen("DA:"), error);
     if (scan_word(&line, "FN:"))
-        return read_place(file, line, error);
+        return read_place(parser, line, error);
     if (scan_word(&line, "FNDA:"))
-        return read_calls(file, line, "FNDA:COUNT,NAME", error);
+        return read_calls(parser, line, "FNDA:COUNT,NAME", error);
     if (scan_word(&line, "FNL:"))
-        return read_extent(file, line, error);
+        return read_indexed_place(parser, line, error);
     if (scan_word(&line, "FNA:"))
-        return read_alias(file, line, error);
-    if (scan_word(&line, "SF:") || scan_word(&line, "KF:"))
-        return expected(file, "end_of_record before the next source", error);
-    if (strcmp(line, "end_of_record") == 0) {
-        end_record(file);
+        return read_indexed_routine(parser, line, error);
+    if (scan_source_tag(&line))
+        return fail_expected(parser, RECORD_END " before the next source", error);
+    if (strcmp(line, RECORD_END) == 0) {
+        end_record(parser);
         return true;
     }
-    const char *tag_end = line;
-    while (g_ascii_isalnum(*tag_end) || *tag_end == '_')
-        tag_end++;
-    return *line == '#' || (tag_end > line && *tag_end == ':') || expected(file, "TAG:FIELDS", error);
+    if (*line != '#' && !has_tag(line))
+        return fail_expected(parser, "TAG:FIELDS", error);
+    return true;
 }
 
-static bool read_between_records(Tracefile *file, const char *line, GError **error)
+static bool read_between_records(Parser *parser, const char *line, GError **error)
 {
-    if (scan_word(&line, "SF:") || scan_word(&line, "KF:")) {
-        section_begin(&file->section, line, NULL);
-    } else if (g_str_has_prefix(line, "DA:") || g_str_has_prefix(line, "FNDA:") ||
-               (!file->section.reading->lines.ended && *line != '#' && strcmp(line, "end_of_record") != 0)) {
-        return expected(file, "SF:PATH", error);
+    if (scan_source_tag(&line)) {
+        counts_begin_section(&parser->counts, line, NULL);
+        return true;
     }
+    if (*line == '#' || strcmp(line, RECORD_END) == 0)
+        return true;
+    const bool has_count = g_str_has_prefix(line, "DA:") || g_str_has_prefix(line, "FNDA:");
+    const bool cut_short = !parser->counts.reading->lines.ended;
+    if (has_count || cut_short)
+        return fail_expected(parser, "SF:PATH", error);
     return true;
+}
+
+static bool read_line(Parser *parser, const char *line, GError **error)
+{
+    if (counts_in_section(&parser->counts))
+        return read_in_record(parser, line, error);
+    return read_between_records(parser, line, error);
 }
 
 static bool read_tracefile(Reading *reading, GError **error)
 {
-    g_auto(Tracefile) file = {section_make(reading, "lcov", REPEATS_ADD),
-                              g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-                              g_array_new(FALSE, FALSE, sizeof(Alias))};
+    g_auto(Parser) parser = {
+        .counts = counts_file_start(reading, "lcov", REPEATS_ADD),
+        .places = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free),
+        .routines = g_array_new(FALSE, FALSE, sizeof(IndexedRoutine)),
+    };
     for (const char *line; (line = lines_next_filled(&reading->lines));) {
-        if (!(file.section.path ? read_in_record : read_between_records)(&file, skip_blanks(line), error))
+        if (!read_line(&parser, skip_blanks(line), error))
             return false;
     }
-    if (file.section.path) {
-        return reading_fail(
-            reading, error,
-            "the file is cut short: the counts of %s have no end_of_record. Make or copy it again",
-            file.section.path);
+    if (counts_in_section(&parser.counts)) {
+        return reading_fail(reading, error,
+                            "the file is cut short: the counts of %s have no " RECORD_END
+                            ". Make or copy it again",
+                            parser.counts.section.path);
     }
-    section_end_file(&file.section);
+    counts_end_file(&parser.counts);
     return true;
 }
 
 const Format lcov_format = {
     .name = "lcov",
     .description = "lcov tracefiles (x.info)",
-    LINE_COUNT_FORMAT_FIELDS,
     .probe_opening = probe_opening,
     .probe_whole = probe_whole,
+    LINE_COUNT_FORMAT_FIELDS,
     .read = read_tracefile,
 };

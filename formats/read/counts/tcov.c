@@ -1,223 +1,249 @@
-/* The listings of Sun's tcov, after their documented layout: the whole source with a margin of block counts,
- * then a table of the top blocks and a summary. Line N of a body is line N of the source. */
-#include "formats/read/counts/counts.h"
+/* The listings of Sun's tcov, after their documented layout. The body is the whole source, with a margin that
+ * holds a count for each block of a line; line N of the body is line N of the source. The footer is a table
+ * of the top blocks, and a summary. A file may hold several listings.
+ *
+ *                do i = 1, n
+ *       12,5 ->    if (a(i) > 0) k = k + 1
+ *      ##### ->    stop
+ */
+#include "formats/read/counts/counts_file.h"
 #include "formats/scan.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { MARGIN = 11, COUNT_COLUMNS = 7 };
+#define ARROW "->"
+#define BLOCKS_IN_FILE "Basic blocks in this file"
+#define NOTE_FOOTER "tcov footer"
 
-static bool scan_block(const char **cursor, Figure *count)
+enum { MARGIN_COLUMNS = 11, COUNT_COLUMNS = 7 };
+
+static bool scan_block_count(const char **cursor, Figure *count)
 {
-    *count = 0;
-    return scan_word(cursor, "#####") || scan_word(cursor, "####") || scan_count(cursor, count);
+    if (scan_word(cursor, "#####") || scan_word(cursor, "####")) {
+        *count = 0;
+        return true;
+    }
+    return scan_count(cursor, count);
 }
 
-/* The source text of a line that has counts, else NULL. The margin of blanks is tested first: it is all that
- * tells a Fortran label or continuation digit from a count. */
-static const char *counted_text(const char *line)
+static bool has_blank_margin(const char *line)
 {
-    if (line[strspn(line, " ")] == '\t' || strspn(line, " ") >= MARGIN)
+    return strspn(line, " ") >= MARGIN_COLUMNS;
+}
+
+static bool is_indented_by_tab(const char *line)
+{
+    return line[strspn(line, " ")] == '\t';
+}
+
+/* The source text of a line that has counts, else NULL. */
+static const char *text_after_counts(const char *line)
+{
+    /* Only its column tells a Fortran label or continuation digit from a count. */
+    if (has_blank_margin(line) || is_indented_by_tab(line))
         return NULL;
-    Figure count = 0;
-    do {
-        if (!scan_block(&line, &count))
+    const char *at = line;
+    while (true) {
+        Figure count = 0;
+        if (!scan_block_count(&at, &count))
             return NULL;
-    } while (*line == ',' && line++);
-    line += *line == ' ';
-    if (!g_str_has_prefix(line, "->"))
+        if (*at != ',')
+            break;
+        at++;
+    }
+    if (*at == ' ')
+        at++;
+    if (!g_str_has_prefix(at, ARROW))
         return NULL;
-    return line + 2 + (line[2] == ' ' || line[2] == '\t');
+    at += strlen(ARROW);
+    return is_blank(*at) ? at + 1 : at;
 }
 
-static bool is_heading(const char *line, const char *what)
+/* "Top N Blocks". */
+static bool is_footer_title(const char *at)
 {
     Figure count = 0;
-    return scan_word(&line, "Top") && scan_count(&line, &count) && scan_word(&line, what) &&
-           !*skip_blanks(line);
+    return scan_word(&at, "Top") && scan_count(&at, &count) && scan_word(&at, "Blocks") && !*skip_blanks(at);
 }
 
-/* True at "Top N Blocks" if "Line Count" follows, and then moves past that. */
+static bool is_footer_heading(const char *at)
+{
+    return scan_word(&at, "Line") && scan_word(&at, "Count") && !*at;
+}
+
+/* True if the line just read is the footer's title and its heading follows; it then moves past that. */
 static bool enter_footer(Lines *lines, const char *line)
 {
-    if (!is_heading(line, "Blocks"))
+    if (!is_footer_title(line))
         return false;
     g_auto(Lines) ahead = lines_start(lines->input);
     ahead.offset = lines->offset;
     ahead.number = lines->number;
     const char *next = lines_next_filled(&ahead);
-    if (!next || !scan_word(&next, "Line") || !scan_word(&next, "Count") || *next)
+    if (!next || !is_footer_heading(next))
         return false;
     lines->offset = ahead.offset;
     lines->number = ahead.number;
     return true;
 }
 
-static Confidence probe_gprof(const Input *opening)
-{
-    g_auto(Lines) lines = lines_start(opening);
-    const char *line = lines_next_filled(&lines);
-    return confidence_if(line && g_str_has_prefix(line, "*** File ") && g_str_has_suffix(line, ":"),
-                         CONFIDENCE_CERTAIN);
-}
-
 /* A listing that has lost its footer is still known by its margin, so that the user is told so. */
 static Confidence probe(const Input *input)
 {
-    if (!input_contains(input, "->") && !input_contains(input, "Basic blocks in this file"))
+    if (!input_contains(input, ARROW) && !input_contains(input, BLOCKS_IN_FILE))
         return CONFIDENCE_NONE;
     g_auto(Lines) lines = lines_start(input);
-    bool margins = true;
+    bool all_have_margins = true;
     for (const char *line; (line = lines_next_filled(&lines));) {
-        if (enter_footer(&lines, line) || (margins && counted_text(line)))
+        if (enter_footer(&lines, line))
             return CONFIDENCE_LIKELY;
-        margins = margins && strspn(line, " ") >= MARGIN;
+        if (all_have_margins && text_after_counts(line))
+            return CONFIDENCE_LIKELY;
+        all_have_margins = all_have_margins && has_blank_margin(line);
     }
     return CONFIDENCE_NONE;
 }
 
-static bool read_body_line(Section *section, const char *line, unsigned number, GError **error)
+static bool has_arrow_in_margin(const char *line)
 {
-    const char *text = counted_text(line);
+    const char *arrow = strstr(line, " " ARROW " ");
+    return arrow && arrow - line <= COUNT_COLUMNS && !is_indented_by_tab(line);
+}
+
+static bool read_body_line(CountsFile *file, const char *line, unsigned number, GError **error)
+{
+    const char *text = text_after_counts(line);
     if (!text) {
-        const char *arrow = strstr(line, " -> ");
-        if (arrow && arrow - line <= COUNT_COLUMNS && line[strspn(line, " ")] != '\t')
-            return reading_fail(section->reading, error, "the margin holds no count; run tcov again");
+        if (has_arrow_in_margin(line))
+            return reading_fail(file->reading, error, "the margin holds no count; run tcov again");
         return true;
     }
-    Figure count = 0;
-    for (const char *at = line; scan_block(&at, &count); at++) {
-        if (!section_add_line(section, number, (Count){count, false}, text, error))
+    const char *at = line;
+    do {
+        Count count = {0};
+        scan_block_count(&at, &count.value);
+        if (!counts_add_line(file, number, count, text, error))
             return false;
-        if (*at != ',')
-            break;
-    }
+    } while (scan_word(&at, ","));
     return true;
 }
 
-static int compare_line(const void *wanted, const void *line)
+static int compare_with_block(const void *line, const void *block)
 {
-    return COMPARE(*(const Figure *)wanted, ((const CountedLine *)line)->line);
+    return COMPARE(*(const int64_t *)line, ((const CountedLine *)block)->line);
 }
 
-static bool has_block(const GArray *blocks, Figure line, Figure count)
+/* `blocks` are in order of their lines. */
+static bool has_block(const GArray *blocks, int64_t line, Figure count)
 {
-    const CountedLine *first = (const CountedLine *)blocks->data;
-    const CountedLine *found =
-        blocks->len ? bsearch(&line, first, blocks->len, sizeof *first, compare_line) : NULL;
-    if (!found)
+    if (blocks->len == 0)
         return false;
-    while (found > first && found[-1].line == line)
-        found--;
-    for (; found < first + blocks->len && found->line == line; found++) {
-        if (found->count.value == count)
+    const CountedLine *first = (const CountedLine *)blocks->data;
+    const CountedLine *end = first + blocks->len;
+    const CountedLine *block = bsearch(&line, first, blocks->len, sizeof *first, compare_with_block);
+    if (!block)
+        return false;
+    while (block > first && block[-1].line == line)
+        block--;
+    for (; block < end && block->line == line; block++) {
+        if (block->count.value == count)
             return true;
     }
     return false;
 }
 
-static void check_total(const Section *section, int64_t stated)
+static void check_top_block(const CountsFile *file, int64_t line, Figure count)
 {
+    if (has_block(file->section.lines, line, count))
+        return;
+    reading_note_once(file->reading, NOTE_FOOTER,
+                      "the table gives line %" PRId64 " a count that the margin does not. If lines were "
+                      "added to the listing or taken from it, line numbers are wrong",
+                      line);
+}
+
+static void check_number_of_blocks(const CountsFile *file, int64_t stated)
+{
+    if (stated >= file->section.lines->len)
+        return;
+    reading_note_once(file->reading, NOTE_FOOTER,
+                      "the margin has more counts than the file has blocks, as with tcov -a: comments and "
+                      "blank lines carry the count of the block above. Run tcov without -a");
+}
+
+static void check_total(const CountsFile *file, int64_t stated)
+{
+    const GArray *blocks = file->section.lines;
     Figure total = 0;
-    for (guint i = 0; i < section->lines->len; i++)
-        figure_add(&total, g_array_index(section->lines, CountedLine, i).count.value);
-    if (total != stated) {
-        reading_note_once(section->reading, "tcov footer",
-                          "the summary has %" G_GINT64_FORMAT
-                          " block executions but the margin %" G_GINT64_FORMAT
-                          ": the listing was edited, shows one block a line, or a 32-bit counter wrapped",
-                          stated, total);
-    }
+    for (guint i = 0; i < blocks->len; i++)
+        figure_add(&total, g_array_index(blocks, CountedLine, i).count.value);
+    if (total == stated)
+        return;
+    reading_note_once(file->reading, NOTE_FOOTER,
+                      "the summary has %" PRId64 " block executions but the margin %" PRId64
+                      ": the listing was edited, shows one block a line, or a 32-bit counter wrapped",
+                      stated, total);
 }
 
 /* The footer repeats the body, and so serves only as a check. */
-static void check_footer_line(const Section *section, const char *at)
+static void check_footer_line(const CountsFile *file, const char *at)
 {
-    int64_t first = 0;
-    Figure second = 0;
-    if (!scan_signed(&at, &first))
+    int64_t number = 0;
+    if (!scan_signed(&at, &number))
         return;
-    if (scan_count(&at, &second) && !*at && !has_block(section->lines, first, second)) {
-        reading_note_once(section->reading, "tcov footer",
-                          "the table gives line %" G_GINT64_FORMAT
-                          " a count that the margin does not. If lines were "
-                          "added to the listing or taken from it, line numbers are wrong",
-                          first);
-    } else if (scan_word(&at, "Basic blocks in this file") && first < section->lines->len) {
-        reading_note_once(
-            section->reading, "tcov footer",
-            "the margin has more counts than the file has blocks, as with tcov -a: comments and blank "
-            "lines carry the count of the block above. Run tcov without -a");
+    Figure count = 0;
+    if (scan_count(&at, &count) && !*at) {
+        check_top_block(file, number, count);
+    } else if (scan_word(&at, BLOCKS_IN_FILE)) {
+        check_number_of_blocks(file, number);
     } else if (scan_word(&at, "Total basic block executions")) {
-        check_total(section, first);
+        check_total(file, number);
     }
 }
 
-static bool read_footer(Section *section, GError **error)
+static bool read_footer(CountsFile *file, GError **error)
 {
-    for (const char *line; (line = lines_next_filled(&section->reading->lines));) {
+    for (const char *line; (line = lines_next_filled(&file->reading->lines));) {
         if (strstr(line, "Average executions per basic block"))
             return true;
-        check_footer_line(section, line);
+        check_footer_line(file, line);
     }
-    return reading_fail(section->reading, error, "the listing is cut short in its summary; run tcov again");
+    return reading_fail(file->reading, error, "the listing is cut short in its summary; run tcov again");
 }
 
-static bool only_space_left(const Lines *lines)
+static bool read_listing(CountsFile *file, GError **error)
 {
-    size_t offset = lines->offset;
-    while (offset < lines->input->size && g_ascii_isspace(lines->input->data[offset]))
-        offset++;
-    return offset == lines->input->size;
-}
-
-static bool read_part(Section *section, GError **error)
-{
-    Lines *lines = &section->reading->lines;
-    const unsigned above = lines->number;
+    Lines *lines = &file->reading->lines;
+    const unsigned lines_above = lines->number;
     for (const char *line; (line = lines_next(lines));) {
         if (enter_footer(lines, line))
-            return read_footer(section, error);
-        if (!read_body_line(section, line, lines->number - above, error))
+            return read_footer(file, error);
+        if (!read_body_line(file, line, lines->number - lines_above, error))
             return false;
     }
-    return reading_fail(section->reading, error,
+    return reading_fail(file->reading, error,
                         "the listing is cut short: it ends without its `Top N Blocks` table. Run tcov again");
 }
 
 static bool read_listings(Reading *reading, GError **error)
 {
-    g_auto(Section) section = section_make(reading, "tcov", REPEATS_ARE_BLOCKS);
-    for (unsigned part = 1; !only_space_left(&reading->lines); part++) {
-        section_begin_unnamed(&section, ".tcov", part);
-        if (!read_part(&section, error))
+    const Input *input = reading->input;
+    g_auto(CountsFile) file = counts_file_start(reading, "tcov", REPEATS_ARE_BLOCKS);
+    for (unsigned part = 1; input_skip_space(input, reading->lines.offset) < input->size; part++) {
+        counts_begin_unnamed_section(&file, ".tcov", part);
+        if (!read_listing(&file, error))
             return false;
     }
-    section_end_file(&section);
+    counts_end_file(&file);
     return true;
-}
-
-static bool decline_gprof(Reading *reading, GError **error)
-{
-    return reading_fail(
-        reading, error,
-        "this is the annotated source of gprof -A, which looks like tcov's but counts calls of "
-        "routines. Import the gmon.out itself, or gcov's files for line counts");
 }
 
 const Format tcov_format = {
     .name = "tcov",
     .description = "Sun tcov listings (x.tcov)",
-    LINE_COUNT_FORMAT_FIELDS,
     .probe_whole = probe,
-    .read = read_listings,
-};
-
-const Format gprof_annotated_format = {
-    .name = "gprof-annotated",
-    .description = "the annotated source of gprof -A",
     LINE_COUNT_FORMAT_FIELDS,
-    .probe_opening = probe_gprof,
-    .read = decline_gprof,
-    .declined = true,
+    .read = read_listings,
 };

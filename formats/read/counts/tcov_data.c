@@ -1,112 +1,125 @@
 /* The counts from which Sun's tcov makes its listings: x.d in the old style, and prog.profile/tcovd.
- * Both hold a row of LINE COUNT for each basic block. */
-#include "formats/read/counts/counts.h"
+ * Both hold a row of LINE COUNT for each basic block. tcovd also has KEY: VALUE lines, which name the
+ * sources. */
+#include "formats/read/counts/counts_file.h"
 #include "formats/scan.h"
 
 #include <string.h>
 
-#define TCOVD_MARK "TCOV-DATA-FILE-VERSION:"
+#define OLD_STYLE_SUFFIX ".d"
+#define TCOVD_VERSION_KEY "TCOV-DATA-FILE-VERSION:"
 
-static bool parse_row(const char *row, Figure *line, int64_t *count)
+static bool parse_row(const char *at, Figure *line, int64_t *count)
 {
-    return scan_count(&row, line) && row != skip_blanks(row) && scan_signed(&row, count) && !*row;
+    if (!scan_count(&at, line) || !is_blank(*at))
+        return false;
+    return scan_signed(&at, count) && !*at;
 }
 
 /* Under its usual name, a file is known by its first row, so that damage further on gets its line named. */
 static Confidence probe_old_style(const Input *input)
 {
     g_auto(Lines) lines = lines_start(input);
-    Figure line = 0;
-    int64_t count = 0;
-    bool any = false;
-    for (const char *row; (row = lines_next_filled(&lines)); any = true) {
+    bool has_rows = false;
+    for (const char *row; (row = lines_next_filled(&lines));) {
+        Figure line = 0;
+        int64_t count = 0;
         if (!parse_row(row, &line, &count))
-            return confidence_if(any && g_str_has_suffix(input->path, ".d"), CONFIDENCE_POSSIBLE);
+            return confidence_if(has_rows && g_str_has_suffix(input->path, OLD_STYLE_SUFFIX),
+                                 CONFIDENCE_POSSIBLE);
+        has_rows = true;
     }
-    return confidence_if(any, CONFIDENCE_POSSIBLE);
+    return confidence_if(has_rows, CONFIDENCE_POSSIBLE);
 }
 
 static Confidence probe_tcovd(const Input *opening)
 {
     g_auto(Lines) lines = lines_start(opening);
     const char *line = lines_next_filled(&lines);
-    return confidence_if(line && g_str_has_prefix(line, TCOVD_MARK), CONFIDENCE_CERTAIN);
+    return confidence_if(line && g_str_has_prefix(line, TCOVD_VERSION_KEY), CONFIDENCE_CERTAIN);
 }
 
-static bool read_row(Section *section, const char *row, GError **error)
+static bool read_row(CountsFile *file, const char *row, GError **error)
 {
     Figure line = 0;
     int64_t count = 0;
     if (!parse_row(row, &line, &count) || count < INT32_MIN) {
-        return reading_fail(section->reading, error,
+        return reading_fail(file->reading, error,
                             "expected a block's line and count; the file is damaged or cut short. If tcov "
                             "can read it, import tcov's listing");
     }
-    if (!section->path)
-        return reading_fail(section->reading, error, "a count comes before its SRCFILE: line");
+    if (!counts_in_section(file))
+        return reading_fail(file->reading, error, "a count comes before its SRCFILE: line");
     if (count < 0) {
         count += INT64_C(1) << 32;
         reading_note_once(
-            section->reading, "wrapped counts",
+            file->reading, "wrapped counts",
             "a 32-bit counter wrapped, and 2^32 was added to it; if it wrapped again, it is too low");
     }
-    if (!section->reading->lines.ended) {
-        reading_note_once(section->reading, "unended listing",
-                          "the last line has no line feed; the file may be cut short");
-    }
-    return section_add_line(section, line, (Count){count, false}, NULL, error);
+    counts_warn_if_unended(file);
+    return counts_add_line(file, line, (Count){.value = count}, NULL, error);
 }
 
 static bool read_old_style(Reading *reading, GError **error)
 {
-    g_auto(Section) section = section_make(reading, "tcov-d", REPEATS_ARE_BLOCKS);
-    section_begin_unnamed(&section, ".d", 1);
+    g_auto(CountsFile) file = counts_file_start(reading, "tcov-d", REPEATS_ARE_BLOCKS);
+    counts_begin_unnamed_section(&file, OLD_STYLE_SUFFIX, 1);
     for (const char *row; (row = lines_next_filled(&reading->lines));) {
-        if (!read_row(&section, row, error))
+        if (!read_row(&file, row, error))
             return false;
     }
-    section_end_file(&section);
+    counts_end_file(&file);
+    return true;
+}
+
+static bool read_tcovd_line(CountsFile *file, const char *line, GError **error)
+{
+    if (scan_word(&line, "SRCFILE:")) {
+        counts_begin_section(file, skip_blanks(line), NULL);
+        return true;
+    }
+    if (scan_word(&line, "OBJFILE:")) {
+        counts_end_section(file);
+        return true;
+    }
+    if (scan_word(&line, TCOVD_VERSION_KEY)) {
+        if (strcmp(skip_blanks(line), "2.0") == 0)
+            return true;
+        return reading_fail(file->reading, error,
+                            "only version 2.0 of tcovd is known; run tcov -x and import its listings");
+    }
+    const bool has_key = g_ascii_isalpha(*line) && strchr(line, ':');
+    if (!has_key)
+        return read_row(file, line, error);
+    if (!g_str_has_prefix(line, "TIMESTAMP:"))
+        reading_note_once(file->reading, "unknown lines", "unknown keys, such as this one, were skipped");
     return true;
 }
 
 static bool read_tcovd(Reading *reading, GError **error)
 {
-    g_auto(Section) section = section_make(reading, "tcovd", REPEATS_ARE_BLOCKS);
+    g_auto(CountsFile) file = counts_file_start(reading, "tcovd", REPEATS_ARE_BLOCKS);
     for (const char *line; (line = lines_next_filled(&reading->lines));) {
-        if (scan_word(&line, "SRCFILE:")) {
-            section_begin(&section, skip_blanks(line), NULL);
-        } else if (scan_word(&line, "OBJFILE:")) {
-            section_end(&section);
-        } else if (scan_word(&line, TCOVD_MARK)) {
-            if (strcmp(skip_blanks(line), "2.0") != 0) {
-                return reading_fail(
-                    reading, error,
-                    "only version 2.0 of tcovd is known; run tcov -x and import its listings");
-            }
-        } else if (g_ascii_isalpha(*line) && strchr(line, ':')) {
-            if (!scan_word(&line, "TIMESTAMP:"))
-                reading_note_once(reading, "unknown lines", "unknown keys, such as this one, were skipped");
-        } else if (!read_row(&section, line, error)) {
+        if (!read_tcovd_line(&file, line, error))
             return false;
-        }
     }
-    section_end_file(&section);
+    counts_end_file(&file);
     return true;
 }
 
 const Format tcov_d_format = {
     .name = "tcov-d",
     .description = "Sun's old-style block counts (x.d)",
-    LINE_COUNT_FORMAT_FIELDS,
     .probe_whole = probe_old_style,
-    .suffix_in_folders = ".d", /* any table of two integers looks like one */
+    .suffix_in_folders = OLD_STYLE_SUFFIX, /* any table of two integers looks like one */
+    LINE_COUNT_FORMAT_FIELDS,
     .read = read_old_style,
 };
 
 const Format tcovd_format = {
     .name = "tcovd",
     .description = "Sun's block counts from -xprofile=tcov (prog.profile/tcovd)",
-    LINE_COUNT_FORMAT_FIELDS,
     .probe_opening = probe_tcovd,
+    LINE_COUNT_FORMAT_FIELDS,
     .read = read_tcovd,
 };

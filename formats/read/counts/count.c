@@ -1,0 +1,97 @@
+#include "formats/read/counts/count.h"
+
+#include "formats/scan.h"
+
+#include <math.h>
+#include <string.h>
+
+static Count negative_count(Reading *reading)
+{
+    reading_note_once(reading, "negative counts",
+                      "a negative count was taken as 0. Threads damage counters unless the program is "
+                      "compiled with -fprofile-update=atomic");
+    return (Count){.value = 0, .approximate = true};
+}
+
+static Count huge_count(Reading *reading)
+{
+    reading_note_once(reading, "huge counts",
+                      "a count passes 2^63 and is shown as that; it is probably damaged");
+    return (Count){.value = INT64_MAX, .approximate = true};
+}
+
+Count count_of_signed(Reading *reading, int64_t value)
+{
+    if (value < 0)
+        return negative_count(reading);
+    return (Count){.value = value};
+}
+
+Count count_of_real(Reading *reading, double value)
+{
+    if (value < 0)
+        return negative_count(reading);
+    if (value >= (double)INT64_MAX)
+        return huge_count(reading);
+    reading_note_once(reading, "rounded counts",
+                      "large counts are rounded in this file, and so are approximate");
+    return (Count){.value = figure_round(value), .approximate = true};
+}
+
+void count_add(Reading *reading, Count *sum, Count term)
+{
+    sum->approximate |= term.approximate;
+    if (!figure_add(&sum->value, term.value))
+        *sum = huge_count(reading);
+}
+
+bool scan_signed(const char **cursor, int64_t *value)
+{
+    const char *at = skip_blanks(*cursor);
+    const bool negative = *at == '-';
+    if (negative)
+        at++;
+    Figure magnitude = 0;
+    if (!g_ascii_isdigit(*at) || !scan_count(&at, &magnitude))
+        return false;
+    *value = negative ? -magnitude : magnitude;
+    *cursor = at;
+    return true;
+}
+
+/* 2.7e+06, or 1.2M from gcov --human-readable. */
+static bool scan_real(const char **cursor, double *value)
+{
+    static const char prefixes[] = "kMGTPEZY";
+    const char *start = skip_blanks(*cursor);
+    const char *digits = *start == '-' ? start + 1 : start;
+    if (!g_ascii_isdigit(digits[0]))
+        return false;
+    if (g_ascii_tolower(digits[1]) == 'x')
+        return false; /* strtod would take it as hexadecimal */
+    char *end = NULL;
+    *value = g_ascii_strtod(start, &end);
+    const char *prefix = *end ? strchr(prefixes, *end) : NULL;
+    if (prefix) {
+        *value *= pow(1000, (double)(prefix - prefixes + 1));
+        end++;
+    }
+    *cursor = end;
+    return true;
+}
+
+bool scan_executions(Reading *reading, const char **cursor, Count *count)
+{
+    const char *at = *cursor;
+    int64_t integer = 0;
+    if (scan_signed(&at, &integer) && *at != '.' && !g_ascii_isalpha(*at)) {
+        *count = count_of_signed(reading, integer);
+        *cursor = at;
+        return true;
+    }
+    double real = 0;
+    if (!scan_real(cursor, &real))
+        return false;
+    *count = count_of_real(reading, real);
+    return true;
+}

@@ -1,0 +1,22 @@
+/* Counts as the tools spell them. An odd one is mended, marked as approximate, and noted on the run. */
+#pragma once
+
+#include "formats/reading.h"
+
+typedef struct {
+    Figure value;
+    bool approximate;
+} Count;
+
+#define COUNT_UNKNOWN ((Count){.value = FIGURE_UNKNOWN})
+
+/* A negative value is taken as 0, and one past 2^63 as the largest figure. */
+Count count_of_signed(Reading *reading, int64_t value);
+Count count_of_real(Reading *reading, double value);
+
+/* Stops at the largest figure. */
+void count_add(Reading *reading, Count *sum, Count term);
+
+/* These scan as formats/scan.h does. The second takes 12, 1.2M, 2.7e+06 or -7. */
+bool scan_signed(const char **cursor, int64_t *value);
+bool scan_executions(Reading *reading, const char **cursor, Count *count);
