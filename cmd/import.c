@@ -1,9 +1,9 @@
 #include "cmd/common/open_run.h"
 #include "cmd/common/output.h"
-#include "lib/import/join.h"
-#include "lib/import/sources.h"
-#include "lib/report/analysis.h"
+#include "lib/import/hot_sources.h"
+#include "lib/import/join_counts.h"
 #include "lib/util/plural.h"
+#include "lib/util/visible.h"
 
 #include <inttypes.h>
 
@@ -17,96 +17,156 @@ static bool tags_from(const Arguments *arguments, Dictionary *tags, GError **err
     return true;
 }
 
-static bool save(const char *path, Dataset *dataset, GError **error)
+static bool add_listed_paths(GStrvBuilder *paths, const char *list_path, GError **error)
 {
-    g_autoptr(Store) store = store_open(path, STORE_CREATE, error);
-    return store && store_add_run(store, dataset, error) && store_commit(store, error);
+    g_autoptr(Input) list = input_open(list_path, error);
+    if (!list)
+        return false;
+    g_auto(Lines) lines = lines_start(list);
+    for (const char *line; (line = lines_next_filled(&lines));)
+        g_strv_builder_add(paths, line);
+    return true;
 }
 
-static void announce(const char *path, Dataset *dataset)
+/* The operands, and the lines of --files-from. Fails if there are none. */
+static GStrv paths_from(const Arguments *arguments, GError **error)
 {
-    static const struct {
-        Kind kind;
-        const char *noun;
-    } counted[] = {{KIND_ROUTINE, "routine"}, {KIND_LOOP, "loop"}, {KIND_LINE_COUNT, "counted line"}};
-    const Run *run = dataset->run;
-    g_autoptr(GString) words = g_string_new(NULL);
-    g_string_printf(words, "Imported run %" PRId64 " \"%s\" into %s: %s", run->id, run->name, path,
-                    run->format);
-    if (run->peers > 1)
-        g_string_append_printf(words, ", %u peers", run->peers);
-    for (size_t i = 0; i < G_N_ELEMENTS(counted); i++) {
-        const uint32_t items = dataset->totals[counted[i].kind].items;
-        if (items)
-            g_string_append_printf(words, ", %u %s%s", items, counted[i].noun, plural(items));
+    const char *list_path = value_of(arguments, "files-from");
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (guint i = 0; i < arguments->operand_count; i++)
+        g_strv_builder_add(builder, arguments->operands[i]);
+    if (list_path && !add_listed_paths(builder, list_path, error))
+        return NULL;
+    g_auto(GStrv) paths = g_strv_builder_end(builder);
+    if (paths[0])
+        return g_steal_pointer(&paths);
+    if (list_path) {
+        g_set_error(error, PROFKIT_ERROR, ERROR_INPUT, "%s: the list names no files", list_path);
+    } else {
+        g_set_error(error, PROFKIT_ERROR, ERROR_USAGE,
+                    "import needs a file or folder, as in `profkit import gmon.out`");
     }
-    g_autoptr(GString) line = g_string_new(NULL);
-    append_visible(line, words->str);
-    puts(line->str);
-    const char *shard = dictionary_get(run->facts, FACT_SHARD);
-    DICTIONARY_EACH (node, run->notes)
-        if (!shard || g_str_has_prefix(shard, "0/"))
-            say("%s", (const char *)g_tree_node_value(node));
+    return NULL;
 }
+
+/* A new run. */
 
 static bool shard_from(const Arguments *arguments, Shard *shard, GError **error)
 {
     const char *text = value_of(arguments, "shard");
-    if (g_strcmp0(text, "auto") == 0)
+    if (!text)
+        return true;
+    if (strcmp(text, "auto") == 0)
         return shard_from_launcher(shard, error);
-    return !text || shard_parse(text, shard) ||
-           fail(error, ERROR_USAGE,
-                "--shard takes auto, or I/N with I from 0 to N - 1, such as 0/4; not '%s'", text);
+    if (!shard_parse(text, shard)) {
+        return fail(error, ERROR_USAGE,
+                    "--shard takes auto, or I/N with I from 0 to N - 1, such as 0/4; not '%s'", text);
+    }
+    return true;
 }
 
-/* Shards that a launcher starts together get a store each, so that nothing depends on locks across machines.
- */
-static char *store_for_shard(const Arguments *arguments, Shard shard)
+static char *store_path_for(const Arguments *arguments, Shard shard)
 {
-    const bool apart = g_strcmp0(value_of(arguments, "shard"), "auto") == 0 && !given(arguments, "store") &&
-                       !g_getenv("PROFKIT_STORE");
-    GString *path = g_string_new(apart ? "profkit-shard-{shard}.db" : store_path_from(arguments));
+    if (shard.count == 0)
+        return g_strdup(store_path_from(arguments));
+    /* Shards that start together get a store each, so that nothing depends on locks across machines. */
+    const bool launched = strcmp(value_of(arguments, "shard"), "auto") == 0;
+    const bool store_is_named = given(arguments, "store") || g_getenv("PROFKIT_STORE");
+    GString *path =
+        g_string_new(launched && !store_is_named ? "profkit-shard-{shard}.db" : store_path_from(arguments));
     g_autofree char *index = g_strdup_printf("%u", shard.index);
-    if (shard.count)
-        g_string_replace(path, "{shard}", index, 0);
+    g_string_replace(path, "{shard}", index, 0);
     return g_string_free(path, FALSE);
 }
 
-/* The operands, and the lines of --files-from. */
-static GStrv paths_from(const Arguments *arguments, GError **error)
+static bool save(const char *store_path, Dataset *dataset, GError **error)
 {
-    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
-    g_strv_builder_addv(paths, arguments->operands);
-    if (given(arguments, "files-from")) {
-        g_autoptr(Input) list = input_open(value_of(arguments, "files-from"), error);
-        if (!list)
-            return NULL;
-        g_auto(Lines) lines = lines_start(list);
-        for (const char *line; (line = lines_next_filled(&lines));)
-            g_strv_builder_add(paths, line);
-    }
-    g_auto(GStrv) all = g_strv_builder_end(paths);
-    if (!all[0] && given(arguments, "files-from")) {
-        g_set_error(error, PROFKIT_ERROR, ERROR_INPUT, "%s: the list names no files",
-                    value_of(arguments, "files-from"));
-    } else if (!all[0]) {
-        g_set_error(error, PROFKIT_ERROR, ERROR_USAGE,
-                    "import needs a file or folder, as in `profkit import gmon.out`");
-    }
-    return all[0] ? g_steal_pointer(&all) : NULL;
+    g_autoptr(Store) store = store_open(store_path, STORE_CREATE, error);
+    if (!store)
+        return false;
+    if (!store_add_run(store, dataset, error))
+        return false;
+    return store_commit(store, error);
 }
 
-static void announce_join(const Run *run, const Joined *joined)
+static void print_item_count(const Dataset *dataset, Kind kind, const char *noun)
 {
-    g_autoptr(GString) name = g_string_new(NULL);
-    append_visible(name, run->name);
-    if (joined->files) {
+    const uint32_t items = dataset->totals[kind].items;
+    if (items > 0)
+        printf(", %u %s%s", items, noun, plural(items));
+}
+
+static void announce_new_run(const char *store_path, const Dataset *dataset)
+{
+    const Run *run = dataset->run;
+    g_autofree char *name = visible_text(run->name);
+    g_autofree char *store = visible_text(store_path);
+    printf("Imported run %" PRId64 " \"%s\" into %s: %s", run->id, name, store, run->format);
+    if (run->peers > 1)
+        printf(", %u peers", run->peers);
+    print_item_count(dataset, KIND_ROUTINE, "routine");
+    print_item_count(dataset, KIND_LOOP, "loop");
+    print_item_count(dataset, KIND_LINE_COUNT, "counted line");
+    putchar('\n');
+}
+
+static void say_notes(const Run *run)
+{
+    DICTIONARY_EACH (note, run->notes)
+        say("%s", (const char *)g_tree_node_value(note));
+}
+
+static bool import_new_run(const Arguments *arguments, GError **error)
+{
+    ImportOptions options = {
+        .name = value_of(arguments, "name"),
+        .summary_only = given(arguments, "summary-only"),
+        .paths_are_files = arguments->operand_count == 0,
+    };
+    /* All that can be checked is, before the long work of reading. */
+    if (!shard_from(arguments, &options.shard, error))
+        return false;
+    g_auto(GStrv) paths = paths_from(arguments, error);
+    if (!paths)
+        return false;
+    g_autoptr(GTree) tags = dictionary_create();
+    if (!tags_from(arguments, tags, error))
+        return false;
+    if (options.name && !check_run_name(options.name, error))
+        return false;
+    g_autofree char *store_path = store_path_for(arguments, options.shard);
+    if (!store_check_writable(store_path, error))
+        return false;
+
+    g_autofree char *store_folder = g_path_get_dirname(store_path);
+    options.scratch_folder = store_folder;
+    g_autoptr(Dataset) dataset = import_paths(arguments, (const char *const *)paths, options, error);
+    if (!dataset)
+        return false;
+    if (!apply_cpu_time(arguments, dataset, error))
+        return false;
+    DICTIONARY_EACH (tag, tags)
+        dictionary_set(dataset->run->tags, g_tree_node_key(tag), g_tree_node_value(tag));
+    if (!save(store_path, dataset, error))
+        return false;
+    announce_new_run(store_path, dataset);
+    if (options.shard.index == 0)
+        say_notes(dataset->run); /* of many shards, only the first repeats them */
+    return true;
+}
+
+/* --into. */
+
+static void announce_update(const Run *run, const JoinedCounts *joined)
+{
+    g_autofree char *name = visible_text(run->name);
+    if (joined->files > 0) {
         printf("Joined %u counted line%s of %u source%s to run %" PRId64 " \"%s\"\n", joined->lines,
-               plural(joined->lines), joined->files, plural(joined->files), run->id, name->str);
+               plural(joined->lines), joined->files, plural(joined->files), run->id, name);
     } else {
-        printf("Updated run %" PRId64 " \"%s\"\n", run->id, name->str);
+        printf("Updated run %" PRId64 " \"%s\"\n", run->id, name);
     }
-    if (joined->replaced_files) {
+    if (joined->replaced_files > 0) {
         say("the run already had counts for %u of these sources; they were replaced, not added to",
             joined->replaced_files);
     }
@@ -115,82 +175,81 @@ static void announce_join(const Run *run, const Joined *joined)
             "--path-map OLD=NEW",
             joined->files - joined->matched_files);
     }
-    DICTIONARY_EACH (node, run->notes)
-        if (strstr(g_tree_node_key(node), "count") || strstr(g_tree_node_key(node), "source"))
-            say("%s", (const char *)g_tree_node_value(node));
+    /* The run's other notes were said when it was imported. */
+    DICTIONARY_EACH (note, run->notes) {
+        const char *topic = g_tree_node_key(note);
+        if (strstr(topic, "count") || strstr(topic, "source"))
+            say("%s", (const char *)g_tree_node_value(note));
+    }
+}
+
+static bool update_dataset(const Arguments *arguments, Dataset *dataset, Dataset *counts,
+                           JoinedCounts *joined, GError **error)
+{
+    g_auto(SourcePlaces) places = {0};
+    if (!places_from(arguments, &places, error))
+        return false;
+    if (!apply_cpu_time(arguments, dataset, error))
+        return false;
+    if (!tags_from(arguments, dataset->run->tags, error))
+        return false;
+    if (!dataset_summary(dataset, KIND_LINE, error) || !dataset_summary(dataset, KIND_LINE_COUNT, error))
+        return false;
+    if (counts && !join_counts(dataset, counts, &places, joined, error))
+        return false;
+    keep_hot_sources(dataset, &places);
+    return true;
 }
 
 /* `counts` is NULL if only the CPU time or the places of sources are given. */
-static bool update_run(const Arguments *arguments, Dataset *counts, GError **error)
+static bool update_stored_run(const Arguments *arguments, Dataset *counts, GError **error)
 {
-    g_auto(SourcePlaces) places = {0};
-    g_auto(Joined) joined = {0};
     g_autoptr(Store) store = store_open(store_path_from(arguments), STORE_CHANGE, error);
-    g_autoptr(Dataset) dataset = store ? load_newest(store, value_of(arguments, "into"), error) : NULL;
-    if (!dataset || !places_from(arguments, &places, error) || !apply_cpu_time(arguments, dataset, error) ||
-        !tags_from(arguments, dataset->run->tags, error) || !dataset_summary(dataset, KIND_LINE, error) ||
-        !dataset_summary(dataset, KIND_LINE_COUNT, error) ||
-        (counts && !join_counts(dataset, counts, &places, &joined, error)))
+    if (!store)
         return false;
-    keep_hot_sources(dataset, &places);
-    if (!store_update_lines(store, dataset, counts ? &joined.rows : NULL, error) ||
-        !store_commit(store, error))
+    g_autoptr(Dataset) dataset = load_newest(store, value_of(arguments, "into"), error);
+    if (!dataset)
         return false;
-    announce_join(dataset->run, &joined);
+    g_auto(JoinedCounts) joined = {0};
+    if (!update_dataset(arguments, dataset, counts, &joined, error))
+        return false;
+    if (!store_update_lines(store, dataset, counts ? &joined.rows : NULL, error))
+        return false;
+    if (!store_commit(store, error))
+        return false;
+    announce_update(dataset->run, &joined);
     return true;
 }
 
-static bool import_into(const Arguments *arguments, GError **error)
+static bool import_into_run(const Arguments *arguments, GError **error)
 {
-    static const char *const of_new_runs[] = {"name", "shard", "summary-only"};
-    for (size_t i = 0; i < G_N_ELEMENTS(of_new_runs); i++) {
-        if (given(arguments, of_new_runs[i])) {
+    static const char *const for_new_runs[] = {"name", "shard", "summary-only"};
+    for (size_t i = 0; i < G_N_ELEMENTS(for_new_runs); i++) {
+        if (given(arguments, for_new_runs[i]))
             return fail(error, ERROR_USAGE, "--%s is for a new run, and does not go with --into",
-                        of_new_runs[i]);
-        }
+                        for_new_runs[i]);
     }
-    if (arguments->operand_count == 0 && !given(arguments, "files-from") &&
-        (given(arguments, "cpu-time") || given(arguments, "source-dir") || given(arguments, "path-map")))
-        return update_run(arguments, NULL, error);
-    g_auto(GStrv) paths = paths_from(arguments, error);
-    g_autoptr(Dataset) counts = paths ? import_paths(arguments, (const char *const *)paths,
-                                                     (ImportOptions){.joins_stored_run = true}, error)
-                                      : NULL;
-    return counts && update_run(arguments, counts, error);
-}
+    const bool has_files = arguments->operand_count > 0 || given(arguments, "files-from");
+    const bool has_other_change =
+        given(arguments, "cpu-time") || given(arguments, "source-dir") || given(arguments, "path-map");
+    if (!has_files && has_other_change)
+        return update_stored_run(arguments, NULL, error);
 
-static bool import(const Arguments *arguments, GError **error)
-{
-    ImportOptions options = {.name = value_of(arguments, "name"),
-                             .summary_only = given(arguments, "summary-only"),
-                             .paths_are_files = arguments->operand_count == 0};
-    g_auto(GStrv) paths = shard_from(arguments, &options.shard, error) ? paths_from(arguments, error) : NULL;
+    g_auto(GStrv) paths = paths_from(arguments, error);
     if (!paths)
         return false;
-    g_autofree char *path = store_for_shard(arguments, options.shard);
-    g_autoptr(GTree) tags = dictionary_create();
-
-    if (!tags_from(arguments, tags, error) ||
-        (given(arguments, "name") && !check_run_name(value_of(arguments, "name"), error)) ||
-        !store_check_writable(path, error))
+    const ImportOptions options = {.joins_stored_run = true};
+    g_autoptr(Dataset) counts = import_paths(arguments, (const char *const *)paths, options, error);
+    if (!counts)
         return false;
-
-    g_autofree char *folder = g_path_get_dirname(path);
-    options.scratch_folder = folder;
-    g_autoptr(Dataset) dataset = import_paths(arguments, (const char *const *)paths, options, error);
-    if (!dataset || !apply_cpu_time(arguments, dataset, error))
-        return false;
-    DICTIONARY_EACH (node, tags)
-        dictionary_set(dataset->run->tags, g_tree_node_key(node), g_tree_node_value(node));
-    if (!save(path, dataset, error))
-        return false;
-    announce(path, dataset);
-    return true;
+    return update_stored_run(arguments, counts, error);
 }
 
 static ExitStatus run(const Arguments *arguments, GError **error)
 {
-    return (given(arguments, "into") ? import_into : import)(arguments, error) ? STATUS_OK : STATUS_INPUT;
+    const bool done =
+        given(arguments, "into") ? import_into_run(arguments, error) : import_new_run(arguments, error);
+    return done ? STATUS_OK : STATUS_INPUT;
 }
 
 static void print_formats(FILE *out)
@@ -235,9 +294,8 @@ const Command import_command = {
     .operands = "PATH...",
     .summary = "read profile files into the store, as one run",
     .description = "Reads profile files into the store as one run. A PATH is a file (gzipped or not), a "
-                   "folder, - for standard "
-                   "input, or the executable. Several files of one kind are the run's peers. A failed import "
-                   "changes nothing.",
+                   "folder, - for standard input, or the executable. Several files of one kind are the run's "
+                   "peers. A failed import changes nothing.",
     .groups =
         (const OptionGroup[]){
             {"The run", options}, {"Reading", reading_options}, {"Large runs", scale_options}, {0}},

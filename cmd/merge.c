@@ -1,28 +1,44 @@
 #include "lib/import/merge.h"
 #include "cmd/common/open_run.h"
-#include "lib/document/table.h"
 #include "lib/util/plural.h"
+
+static void announce(const MergeOutcome *outcome)
+{
+    const guint added = outcome->copied + outcome->joined;
+    printf("Added %u run%s", added, plural(added));
+    if (outcome->joined > 0)
+        printf(", %u joined from %u shard%s", outcome->joined, outcome->shards, plural(outcome->shards));
+    if (outcome->known > 0)
+        printf("; %u %s in the store already", outcome->known, outcome->known == 1 ? "was" : "were");
+    putchar('\n');
+}
+
+static bool merge(const Arguments *arguments, GError **error)
+{
+    if (arguments->operand_count == 0) {
+        return fail(error, ERROR_USAGE,
+                    "merge needs the stores to take in, as in `profkit merge job-1.db job-2.db`");
+    }
+    const MergeOptions options = {
+        .sources = arguments->operands,
+        .summary_only = given(arguments, "summary-only"),
+        .allow_missing = given(arguments, "allow-missing-shards"),
+    };
+    g_autoptr(Store) target = store_open(store_path_from(arguments), STORE_CREATE, error);
+    if (!target)
+        return false;
+    MergeOutcome outcome;
+    if (!merge_stores(target, &options, &outcome, error))
+        return false;
+    if (!store_commit(target, error))
+        return false;
+    announce(&outcome);
+    return true;
+}
 
 static ExitStatus run(const Arguments *arguments, GError **error)
 {
-    const MergeOptions options = {arguments->operands, given(arguments, "summary-only"),
-                                  given(arguments, "allow-missing-shards")};
-    if (arguments->operand_count == 0) {
-        g_set_error(error, PROFKIT_ERROR, ERROR_USAGE,
-                    "merge needs the stores to take in, as in `profkit merge job-1.db job-2.db`");
-        return STATUS_USAGE;
-    }
-    MergeOutcome outcome;
-    g_autoptr(Store) target = store_open(store_path_from(arguments), STORE_CREATE, error);
-    if (!target || !merge_stores(target, &options, &outcome, error) || !store_commit(target, error))
-        return STATUS_INPUT;
-    printf("Added %u run%s", outcome.copied + outcome.joined, plural(outcome.copied + outcome.joined));
-    if (outcome.joined)
-        printf(", %u joined from %u shard%s", outcome.joined, outcome.shards, plural(outcome.shards));
-    if (outcome.known)
-        printf("; %u %s in the store already", outcome.known, outcome.known == 1 ? "was" : "were");
-    putchar('\n');
-    return STATUS_OK;
+    return merge(arguments, error) ? STATUS_OK : STATUS_INPUT;
 }
 
 static const Option options[] = {
@@ -44,10 +60,9 @@ const Command merge_command = {
     .operands = "STORE...",
     .summary = "add other stores' runs to the store, joining the shards of a run",
     .description = "Adds the runs of other stores to the store, leaving out those that it has already. The "
-                   "shards of one run "
-                   "(see `import --shard`) become that run; name the store itself to join shards that were "
-                   "imported into it. "
-                   "The other stores are only read, and a failed merge changes nothing.",
+                   "shards of one run (see `import --shard`) become that run; name the store itself to join "
+                   "shards that were imported into it. The other stores are only read, and a failed merge "
+                   "changes nothing.",
     .groups = (const OptionGroup[]){{"Options", options}, {0}},
     .examples = examples,
     .names = NAMES_FILE,

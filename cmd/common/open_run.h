@@ -1,8 +1,7 @@
 /* Getting at a run: from the store, or straight from profile files. */
 #pragma once
 
-#include "cmd/common/options.h"
-#include "lib/import/import.h"
+#include "cmd/common/read_profiles.h"
 #include "lib/store/store.h"
 
 #define STORE_OPTION                                                                              \
@@ -10,19 +9,7 @@
         "store", "FILE", "the store; else $PROFKIT_STORE, else ./profkit.db", .names = NAMES_FILE \
     }
 
-extern const Option reading_options[]; /* how profile files are read */
-
 const char *store_path_from(const Arguments *arguments);
-
-/* --source-dir and --path-map. */
-bool places_from(const Arguments *arguments, SourcePlaces *places, GError **error);
-
-/* --cpu-time, if it is given. */
-bool apply_cpu_time(const Arguments *arguments, Dataset *dataset, GError **error);
-
-/* Reads the files as the reading options ask, and says what was skipped. `options` brings anything more. */
-Dataset *import_paths(const Arguments *arguments, const char *const *paths, ImportOptions options,
-                      GError **error);
 
 /* A run is named after its program or folder by default, so those do not prove that files are meant. */
 bool is_surely_a_file(const char *operand);

@@ -1,7 +1,7 @@
 #include "lib/import/import.h"
 
+#include "lib/import/hot_sources.h"
 #include "lib/import/run_notes.h"
-#include "lib/import/sources.h"
 #include "lib/import/spool.h"
 #include "lib/import/worker.h"
 #include "lib/store/store.h"

@@ -6,183 +6,259 @@
 #include "lib/util/ranges.h"
 #include "lib/util/same_file.h"
 
+#include <string.h>
+
+/* A run in some store that is a shard. */
 typedef struct {
-    const char *path; /* NULL: in the target */
-    int64_t id;
+    const char *store_path; /* NULL: the target */
+    int64_t run_id;
     int64_t imported;
     uint32_t index;
     char *uuid;
-} Part;
+} StoredShard;
 
 /* The shards of one import. */
 typedef struct {
-    char *name;
-    uint32_t count;
+    char *run_name;
+    uint32_t expected; /* how many the import was cut into */
     bool summary_only;
-    GArray *parts;
-} Family;
+    GArray *shards; /* StoredShard; one may have been imported twice */
+} ShardSet;
 
 typedef struct {
     Store *target;
     const MergeOptions *options;
     MergeOutcome *outcome;
-    GHashTable *family_of; /* by shard_set_key */
-    GPtrArray *families;
+    GPtrArray *sets;        /* ShardSet, in the order found */
+    GHashTable *set_by_key; /* the same, by shard_set_key */
 } Merge;
 
-static void part_clear(Part *part)
+static void stored_shard_clear(void *shard)
 {
-    g_free(part->uuid);
+    g_free(((StoredShard *)shard)->uuid);
 }
 
-static void family_destroy(Family *family)
+static ShardSet *shard_set_create(const char *run_name, uint32_t expected)
 {
-    g_free(family->name);
-    g_array_unref(family->parts);
-    g_free(family);
+    ShardSet *set = g_new(ShardSet, 1);
+    *set = (ShardSet){
+        .run_name = g_strdup(run_name),
+        .expected = expected,
+        .shards = g_array_new(FALSE, FALSE, sizeof(StoredShard)),
+    };
+    g_array_set_clear_func(set->shards, stored_shard_clear);
+    return set;
 }
 
-/* False if the run is no shard. */
-static bool add_part(const Merge *merge, const char *path, const Run *run)
+static void shard_set_destroy(ShardSet *set)
+{
+    g_free(set->run_name);
+    g_array_unref(set->shards);
+    g_free(set);
+}
+
+/* Adds the run to its set, for later. False if it is no shard. */
+static bool collect_shard(Merge *merge, const char *store_path, const Run *run)
 {
     Shard shard = {0};
     g_autofree char *key = shard_set_key(run, &shard);
     if (!key)
         return false;
-    Family *family = g_hash_table_lookup(merge->family_of, key);
-    if (!family) {
-        family = g_new(Family, 1);
-        *family = (Family){g_strdup(run->name), shard.count, merge->options->summary_only,
-                           g_array_new(FALSE, FALSE, sizeof(Part))};
-        g_array_set_clear_func(family->parts, (GDestroyNotify)part_clear);
-        g_ptr_array_add(merge->families, family);
-        g_hash_table_insert(merge->family_of, g_steal_pointer(&key), family);
+    ShardSet *set = g_hash_table_lookup(merge->set_by_key, key);
+    if (!set) {
+        set = shard_set_create(run->name, shard.count);
+        g_ptr_array_add(merge->sets, set);
+        g_hash_table_insert(merge->set_by_key, g_steal_pointer(&key), set);
     }
-    const Part part = {path, run->id, run->imported, shard.index, g_strdup(run->uuid)};
-    g_array_append_val(family->parts, part);
-    family->summary_only |= (run->flags & RUN_SUMMARY_ONLY) != 0;
+    const StoredShard stored = {
+        .store_path = store_path,
+        .run_id = run->id,
+        .imported = run->imported,
+        .index = shard.index,
+        .uuid = g_strdup(run->uuid),
+    };
+    g_array_append_val(set->shards, stored);
+    if (merge->options->summary_only || run->flags & RUN_SUMMARY_ONLY)
+        set->summary_only = true;
     return true;
 }
 
-static bool add_unless_known(const Merge *merge, Dataset *dataset, guint *added, GError **error)
+/* Counts the run in *added, or else as known. */
+static bool add_unless_known(Merge *merge, Dataset *dataset, guint *added, GError **error)
 {
-    int64_t known = 0;
-    if (!store_find_uuid(merge->target, dataset->run->uuid, &known, error))
+    int64_t known_id = 0;
+    if (!store_find_uuid(merge->target, dataset->run->uuid, &known_id, error))
         return false;
-    ++*(known ? &merge->outcome->known : added);
+    if (known_id) {
+        merge->outcome->known++;
+        return true;
+    }
+    *added += 1;
     dataset->run->id = 0;
-    dataset->run->flags |= merge->options->summary_only ? RUN_SUMMARY_ONLY : 0;
-    return known || store_add_run(merge->target, dataset, error);
+    if (merge->options->summary_only)
+        dataset->run->flags |= RUN_SUMMARY_ONLY;
+    return store_add_run(merge->target, dataset, error);
 }
 
-/* Copies the store's whole runs, oldest first, and takes note of its shards. */
-static bool take_in(const Merge *merge, Store *store, const char *path, GError **error)
+/* Stores list the newest run first. */
+static int64_t oldest_first(const GArray *ids, guint index)
 {
-    g_autoptr(GArray) ids = path ? store_find_runs(store, NULL, G_MAXINT, error)
-                                 : store_find_runs_with_fact(store, FACT_SHARD, error);
-    for (guint i = ids ? ids->len : 0; i-- > 0;) {
-        g_autoptr(Dataset) dataset = store_load_run(store, g_array_index(ids, int64_t, i), error);
-        if (!dataset || (!add_part(merge, path, dataset->run) && path &&
-                         !add_unless_known(merge, dataset, &merge->outcome->copied, error)))
+    return g_array_index(ids, int64_t, ids->len - 1 - index);
+}
+
+static bool collect_shards_of_target(Merge *merge, GError **error)
+{
+    g_autoptr(GArray) ids = store_find_runs_with_fact(merge->target, FACT_SHARD, error);
+    if (!ids)
+        return false;
+    for (guint i = 0; i < ids->len; i++) {
+        g_autoptr(Dataset) dataset = store_load_run(merge->target, oldest_first(ids, i), error);
+        if (!dataset)
+            return false;
+        collect_shard(merge, NULL, dataset->run);
+    }
+    return true;
+}
+
+/* Copies the store's whole runs, and collects its shards. */
+static bool merge_source(Merge *merge, const char *path, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return fail(error, ERROR_INPUT, "%s: there is no such store", path);
+    g_autoptr(Store) source = store_open(path, STORE_READ, error);
+    if (!source)
+        return false;
+    g_autoptr(GArray) ids = store_find_runs(source, NULL, G_MAXINT, error);
+    if (!ids)
+        return false;
+    for (guint i = 0; i < ids->len; i++) {
+        g_autoptr(Dataset) dataset = store_load_run(source, oldest_first(ids, i), error);
+        if (!dataset)
+            return false;
+        if (collect_shard(merge, path, dataset->run))
+            continue;
+        if (!add_unless_known(merge, dataset, &merge->outcome->copied, error))
             return false;
     }
-    return ids != NULL;
+    return true;
 }
 
 /* By index; of two imports of one shard, the newer first. */
-static int compare_parts(gconstpointer left, gconstpointer right)
+static int compare_shards(gconstpointer left, gconstpointer right)
 {
-    const Part *a = left, *b = right;
-    int order = COMPARE(a->index, b->index);
-    order = order ? order : COMPARE(b->imported, a->imported);
-    order = order ? order : COMPARE(b->id, a->id); /* within one second, the later in its store */
-    return order ? order : strcmp(a->uuid, b->uuid);
+    const StoredShard *a = left;
+    const StoredShard *b = right;
+    if (a->index != b->index)
+        return COMPARE(a->index, b->index);
+    if (a->imported != b->imported)
+        return COMPARE(b->imported, a->imported);
+    if (a->run_id != b->run_id)
+        return COMPARE(b->run_id, a->run_id); /* within one second, the later in its store */
+    return strcmp(a->uuid, b->uuid);
 }
 
-static bool repeats_earlier(const Family *family, guint place)
-{
-    return place > 0 && g_array_index(family->parts, Part, place).index ==
-                            g_array_index(family->parts, Part, place - 1).index;
-}
-
-static bool check_complete(const Merge *merge, const Family *family, Run *run, GError **error)
+/* Expects sorted shards. NULL if none is missing. */
+static char *describe_missing_shards(const ShardSet *set)
 {
     RangeList missing = {0};
-    int32_t next = 0;
-    for (guint i = 0; i < family->parts->len; i++) {
-        const int32_t index = (int32_t)g_array_index(family->parts, Part, i).index;
-        range_list_add(&missing, next, index - 1);
-        next = index + 1;
+    int32_t next_index = 0;
+    for (guint i = 0; i < set->shards->len; i++) {
+        const int32_t index = (int32_t)g_array_index(set->shards, StoredShard, i).index;
+        range_list_add(&missing, next_index, index - 1);
+        next_index = index + 1;
     }
-    range_list_add(&missing, next, (int32_t)family->count - 1);
+    range_list_add(&missing, next_index, (int32_t)set->expected - 1);
     if (missing.count == 0)
-        return true;
-    g_autofree char *listed = range_list_words(&missing);
-    g_autofree char *words =
-        g_strdup_printf(missing.count == 1 ? "shard %s of %u is missing" : "shards %s of %u are missing",
-                        listed, family->count);
-    run_note(run, "missing shards", "%s from this run", words);
-    return merge->options->allow_missing ||
-           fail(error, ERROR_INPUT,
-                "%s (they count from 0); name every shard's store, or give --allow-missing-shards", words);
+        return NULL;
+    g_autofree char *indexes = range_list_words(&missing);
+    if (missing.count == 1)
+        return g_strdup_printf("shard %s of %u is missing", indexes, set->expected);
+    return g_strdup_printf("shards %s of %u are missing", indexes, set->expected);
 }
 
-static bool join_part(const Merge *merge, Dataset *whole, const Part *part, GError **error)
+static bool check_complete(const Merge *merge, const ShardSet *set, Run *whole, GError **error)
 {
-    g_autoptr(Store) source = part->path ? store_open(part->path, STORE_READ, error) : NULL;
-    if (part->path && !source)
-        return false;
-    g_autoptr(Dataset) dataset = store_load_run(source ? source : merge->target, part->id, error);
-    return dataset && join_shard(whole, dataset, error);
+    g_autofree char *missing = describe_missing_shards(set);
+    if (!missing)
+        return true;
+    if (!merge->options->allow_missing) {
+        return fail(error, ERROR_INPUT,
+                    "%s (they count from 0); name every shard's store, or give --allow-missing-shards",
+                    missing);
+    }
+    run_note(whole, "missing shards", "%s from this run", missing);
+    return true;
 }
 
-static bool join_family(const Merge *merge, const Family *family, GError **error)
+static bool join_stored_shard(const Merge *merge, Dataset *whole, const StoredShard *shard, GError **error)
+{
+    g_autoptr(Store) source = NULL;
+    if (shard->store_path) {
+        source = store_open(shard->store_path, STORE_READ, error);
+        if (!source)
+            return false;
+    }
+    g_autoptr(Dataset) dataset = store_load_run(source ? source : merge->target, shard->run_id, error);
+    if (!dataset)
+        return false;
+    return join_shard(whole, dataset, error);
+}
+
+static bool join_set(Merge *merge, ShardSet *set, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(store_path(merge->target));
     g_autoptr(Dataset) whole = spooled_dataset_create(run_create(), folder);
-    whole->run->flags = family->summary_only ? RUN_SUMMARY_ONLY : 0;
-    g_array_sort(family->parts, compare_parts);
-    if (!check_complete(merge, family, whole->run, error))
+    if (set->summary_only)
+        whole->run->flags |= RUN_SUMMARY_ONLY;
+    g_array_sort(set->shards, compare_shards);
+    if (!check_complete(merge, set, whole->run, error))
         return false;
 
     /* The same shards always give the same uuid, so merging twice adds nothing. */
-    g_autoptr(GChecksum) identity = g_checksum_new(G_CHECKSUM_MD5);
-    for (guint i = 0; i < family->parts->len; i++) {
-        const Part *part = &g_array_index(family->parts, Part, i);
-        if (!repeats_earlier(family, i)) {
-            g_checksum_update(identity, (const guchar *)part->uuid, -1);
-            merge->outcome->shards++;
-            if (!join_part(merge, whole, part, error))
+    g_autoptr(GChecksum) uuid = g_checksum_new(G_CHECKSUM_MD5);
+    const StoredShard *shards = (const StoredShard *)set->shards->data;
+    for (guint i = 0; i < set->shards->len; i++) {
+        const bool superseded = i > 0 && shards[i].index == shards[i - 1].index;
+        if (!superseded) {
+            if (!join_stored_shard(merge, whole, &shards[i], error))
                 return false;
+            g_checksum_update(uuid, (const guchar *)shards[i].uuid, (gssize)strlen(shards[i].uuid));
+            merge->outcome->shards++;
         }
-        if (!part->path && !store_delete_run(merge->target, part->id, error))
+        const bool in_target = shards[i].store_path == NULL;
+        if (in_target && !store_delete_run(merge->target, shards[i].run_id, error))
             return false;
     }
-    whole->run->uuid = g_strdup(g_checksum_get_string(identity));
-    return finish_joining_shards(whole, error) &&
-           add_unless_known(merge, whole, &merge->outcome->joined, error);
+    whole->run->uuid = g_strdup(g_checksum_get_string(uuid));
+    if (!finish_joining_shards(whole, error))
+        return false;
+    return add_unless_known(merge, whole, &merge->outcome->joined, error);
 }
 
 bool merge_stores(Store *target, const MergeOptions *options, MergeOutcome *outcome, GError **error)
 {
-    g_autoptr(GHashTable) family_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func((GDestroyNotify)family_destroy);
-    const Merge merge = {target, options, outcome, family_of, families};
+    g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func((GDestroyNotify)shard_set_destroy);
+    g_autoptr(GHashTable) set_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Merge merge = {
+        .target = target,
+        .options = options,
+        .outcome = outcome,
+        .sets = sets,
+        .set_by_key = set_by_key,
+    };
     *outcome = (MergeOutcome){0};
-    if (!take_in(&merge, target, NULL, error))
+    if (!collect_shards_of_target(&merge, error))
         return false;
     for (const char *const *path = options->sources; *path; path++) {
         if (is_same_file(*path, store_path(target)))
             continue;
-        if (!g_file_test(*path, G_FILE_TEST_EXISTS))
-            return fail(error, ERROR_INPUT, "%s: there is no such store", *path);
-        g_autoptr(Store) source = store_open(*path, STORE_READ, error);
-        if (!source || !take_in(&merge, source, *path, error))
+        if (!merge_source(&merge, *path, error))
             return false;
     }
-    for (guint i = 0; i < families->len; i++) {
-        if (!join_family(&merge, families->pdata[i], error)) {
-            g_prefix_error(error, "run \"%s\": ", ((const Family *)families->pdata[i])->name);
+    for (guint i = 0; i < sets->len; i++) {
+        ShardSet *set = sets->pdata[i];
+        if (!join_set(&merge, set, error)) {
+            g_prefix_error(error, "run \"%s\": ", set->run_name);
             return false;
         }
     }

@@ -10,10 +10,10 @@ typedef struct {
 } MergeOptions;
 
 typedef struct {
-    guint copied;
-    guint known; /* were in the target already */
-    guint joined;
-    guint shards;
+    guint copied; /* whole runs added */
+    guint joined; /* runs added by joining shards */
+    guint known;  /* runs of either sort that the target had already */
+    guint shards; /* that were joined */
 } MergeOutcome;
 
 /* Works inside the target's open transaction. The sources are only read. */

@@ -10,7 +10,7 @@ Dataset *spooled_dataset_create(Run *run, const char *folder);
 /* One peer's packed rows, kind after kind. */
 typedef struct {
     GByteArray *bytes;
-    uint32_t ends[KIND_COUNT];
+    uint32_t ends[KIND_COUNT]; /* the offset after each kind's rows */
 } PackedPeer;
 
 /* Adds the peer to the dataset's list, copying its texts. Fails if its rank is taken. */

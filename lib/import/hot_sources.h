@@ -7,6 +7,3 @@
 /* Gives the hottest timed and counted lines their text, and records each file read in run->sources. A file
  * that has changed since it was recorded is left alone. Both kinds of line must be loaded. */
 void keep_hot_sources(Dataset *dataset, const SourcePlaces *places);
-
-/* The distinct files (const char *, the catalog's) of the dataset's lines and routines, by source_stem. */
-GHashTable *sources_by_stem(const Dataset *dataset, bool counted_too);

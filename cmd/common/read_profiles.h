@@ -1,0 +1,17 @@
+/* The options for reading profile files, and an import under them. */
+#pragma once
+
+#include "cmd/common/options.h"
+#include "lib/import/import.h"
+
+extern const Option reading_options[]; /* how profile files are read */
+
+/* --source-dir and --path-map. */
+bool places_from(const Arguments *arguments, SourcePlaces *places, GError **error);
+
+/* --cpu-time, if it is given. */
+bool apply_cpu_time(const Arguments *arguments, Dataset *dataset, GError **error);
+
+/* Reads the files as the reading options ask, and says what was skipped. `options` brings anything more. */
+Dataset *import_paths(const Arguments *arguments, const char *const *paths, ImportOptions options,
+                      GError **error);

@@ -1,0 +1,143 @@
+#include "lib/import/hot_sources.h"
+
+#include "lib/import/source_index.h"
+#include "lib/source/path.h"
+#include "lib/util/limits.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+#define NOTE_NEWER_SOURCE "newer source"
+
+typedef struct {
+    Dataset *dataset;
+    const SourcePlaces *places;
+    SourceIndex *index; /* made when first needed */
+} SourceSearch;
+
+/* Another file of the run that a search of the folders would take to the same location with as much right. */
+static const char *find_rival(SourceSearch *search, const char *path, const char *location)
+{
+    if (!search->places->folders || strcmp(path, location) == 0)
+        return NULL;
+    if (!search->index)
+        search->index = source_index_create(search->dataset->catalog, true);
+    const unsigned own_agreement = source_paths_agree(path, location);
+    const GPtrArray *namesakes = source_index_namesakes(search->index, path);
+    for (guint i = 0; i < namesakes->len; i++) {
+        const char *other = namesakes->pdata[i];
+        if (source_path_ends(other, path) || source_paths_agree(other, location) < own_agreement)
+            continue;
+        g_autofree char *other_location = source_locate(search->places, search->dataset->run, other);
+        if (g_strcmp0(other_location, location) == 0)
+            return other;
+    }
+    return NULL;
+}
+
+static void note_if_newer_than_program(Run *run, const char *location)
+{
+    const char *executable = dictionary_get(run->facts, FACT_EXECUTABLE);
+    if (!executable || dictionary_get(run->notes, NOTE_NEWER_SOURCE))
+        return;
+    GStatBuf source;
+    GStatBuf program;
+    if (g_stat(location, &source) != 0 || g_stat(executable, &program) != 0)
+        return;
+    if (source.st_mtime > program.st_mtime) {
+        run_note(run, NOTE_NEWER_SOURCE,
+                 "%s is newer than the program; if it was edited, the text shown is not what ran.", location);
+    }
+}
+
+/* NULL if the source is not found, may be another's, or has changed since the run recorded it. */
+static SourceText *read_source(SourceSearch *search, const char *path)
+{
+    Run *run = search->dataset->run;
+    g_autofree char *location = source_locate(search->places, run, path);
+    if (!location)
+        return NULL;
+    const char *rival = find_rival(search, path, location);
+    if (rival) {
+        if (source_paths_agree(rival, location) == source_paths_agree(path, location)) {
+            run_note(run, "ambiguous source",
+                     "%s is ambiguous: it could be %s or %s. Say which with --path-map OLD=NEW.", location,
+                     path, rival);
+        }
+        return NULL;
+    }
+    g_autoptr(SourceText) text = source_text_read(location);
+    if (!text || run_source_changed(run, path, text))
+        return NULL;
+    /* The time of a copy says nothing. */
+    const bool is_where_compiled = strcmp(text->location, path) == 0;
+    if (is_where_compiled && !dictionary_get(run->sources, path))
+        note_if_newer_than_program(run, path);
+    return g_steal_pointer(&text);
+}
+
+/* The items are all of one file. */
+static void keep_lines(SourceSearch *search, Item *const *items, guint count)
+{
+    Dataset *dataset = search->dataset;
+    const char *path = catalog_text(dataset->catalog, items[0]->key.file);
+    g_autoptr(SourceText) text = read_source(search, path);
+    if (!text)
+        return;
+    for (guint i = 0; i < count; i++) {
+        if (source_lines_differ(items[i]->text, source_text_line(text, items[i]->key.line)))
+            return; /* a listing brought the text that ran, and the file differs from that */
+    }
+    run_record_source(dataset->run, path, text);
+    for (guint i = 0; i < count; i++) {
+        Item *item = items[i];
+        const char *line = source_text_line(text, item->key.line);
+        if (!item->text)
+            item->text = catalog_keep(dataset->catalog, line);
+        if (!line && item->key.line) {
+            run_note(dataset->run, "short source",
+                     "%s has no line %u, so it is not the source that was compiled.", text->location,
+                     item->key.line);
+        }
+    }
+}
+
+static int compare_files(gconstpointer left, gconstpointer right, gpointer catalog)
+{
+    const Item *a = *(Item *const *)left;
+    const Item *b = *(Item *const *)right;
+    return strcmp(catalog_text(catalog, a->key.file), catalog_text(catalog, b->key.file));
+}
+
+static void add_hottest(const Dataset *dataset, Kind kind, Slot slot, GPtrArray *items)
+{
+    g_autoptr(GArray) hottest =
+        summary_heaviest(dataset->summaries[kind], dataset->catalog, kind, slot, LIMIT_KEPT_LINES);
+    for (guint i = 0; i < hottest->len; i++) {
+        Item *item = catalog_item(dataset->catalog, kind, g_array_index(hottest, Id, i));
+        if (item->key.file)
+            g_ptr_array_add(items, item);
+    }
+}
+
+void keep_hot_sources(Dataset *dataset, const SourcePlaces *places)
+{
+    g_autoptr(GPtrArray) hottest = g_ptr_array_new();
+    add_hottest(dataset, KIND_LINE, SLOT_SELF, hottest);
+    add_hottest(dataset, KIND_LINE_COUNT, SLOT_CALLS, hottest);
+    if (dataset->summaries[KIND_COMM_SITE])
+        add_hottest(dataset, KIND_COMM_SITE, SLOT_COMM_TOTAL, hottest);
+    g_ptr_array_sort_with_data(hottest, compare_files, dataset->catalog);
+
+    SourceSearch search = {.dataset = dataset, .places = places};
+    Item *const *items = (Item *const *)hottest->pdata;
+    guint first = 0;
+    while (first < hottest->len) {
+        guint end = first + 1;
+        while (end < hottest->len && items[end]->key.file == items[first]->key.file)
+            end++;
+        keep_lines(&search, items + first, end - first);
+        first = end;
+    }
+    source_index_destroy(search.index);
+}
