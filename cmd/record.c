@@ -81,6 +81,18 @@ static void preload(const char *folder, const char *library)
     append_to_variable("LD_PRELOAD", strchr(folder, ' ') ? library : path);
 }
 
+/* A rank may load its MPI later, or through a script. The dispatcher does nothing until MPI is called. */
+static void load_mpi_dispatcher(const Arguments *arguments, Program program, const char *folder)
+{
+    const bool may_use_mpi = program.uses_mpi || program.starts_ranks || launcher_find();
+    if (!has_file(folder, "libprofkit-mpi.so")) {
+        if (switch_of(arguments, "mpi", program.uses_mpi))
+            say("warning: communication is not recorded, because profkit was built without mpicc");
+    } else if (switch_of(arguments, "mpi", may_use_mpi)) {
+        preload(folder, "libprofkit-mpi.so");
+    }
+}
+
 static bool load_libraries(const Arguments *arguments, Program program, GError **error)
 {
     g_autofree char *folder = find_libraries(error);
@@ -95,11 +107,7 @@ static bool load_libraries(const Arguments *arguments, Program program, GError *
     preload(folder, "libprofkit.so");
     if (given(arguments, "sockets"))
         preload(folder, "libprofkit-sockets.so");
-    const bool has_mpi = has_file(folder, "libprofkit-mpi.so");
-    if (has_mpi && switch_of(arguments, "mpi", program.uses_mpi || program.starts_ranks || launcher_find()))
-        preload(folder, "libprofkit-mpi.so");
-    if (!has_mpi && switch_of(arguments, "mpi", program.uses_mpi))
-        say("warning: communication is not recorded, because profkit was built without mpicc");
+    load_mpi_dispatcher(arguments, program, folder);
     /* AddressSanitizer otherwise refuses to start behind a preloaded library. */
     append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
     return true;

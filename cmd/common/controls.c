@@ -18,7 +18,8 @@ const Option filter_options[] = {
     {"event-list", "A,B",
      "only these events: routine, region, do_loop, forall, array_assignment, send, receive, broadcast, "
      "collective, "
-     "wait, socket_send, socket_receive, or the groups hpf, message_comm, socket_comm, comm_type, all",
+     "one_sided, file, wait, socket_send, socket_receive, or the groups hpf, message_comm, socket_comm, "
+     "comm_type, all",
      .names = NAMES_EVENT},
     {"peer-ids", "1-3,5", "only these peers (ranks)"},
     {"threads", "RULE",

@@ -39,14 +39,26 @@ static void add_comm_statistics(ThreadRows *rows, const NativeComm *comm, Figure
     add_time(rows, STAT_ACTIVE, comm->active);
     add_time(rows, STAT_IDLE, comm->idle);
     add_count(rows, "communication calls", comm->calls);
-    if (type == EVENT_WAIT)
+    if (type == EVENT_WAIT || strcmp(comm->event->name, "file") == 0)
         return;
+    if (type == EVENT_FILE) {
+        /* What is read and written is no message. */
+        g_snprintf(label, sizeof label, "%s bytes", comm->event->name);
+        add_count(rows, label, comm->bytes);
+        return;
+    }
     g_snprintf(label, sizeof label, "%s messages", event_type_name(type));
     add_count(rows, label, comm->count);
     g_snprintf(label, sizeof label, "%s bytes", event_type_name(type));
     add_count(rows, label, comm->bytes);
     add_count(rows, "messages", comm->count);
     add_count(rows, "message bytes", comm->bytes);
+}
+
+static bool has_buffer(const NativeEvent *event)
+{
+    return event->type != EVENT_WAIT && strcmp(event->name, "barrier") != 0 &&
+           strcmp(event->name, "file") != 0;
 }
 
 static Figure add_comm(ThreadRows *rows, const NativeComm *comm)
@@ -59,7 +71,7 @@ static Figure add_comm(ThreadRows *rows, const NativeComm *comm)
                           .line = comm->site.line};
     add_comm_row(rows, KIND_COMM_PEER, (ItemKey){.label = type, .number = comm->remote}, comm);
     add_comm_row(rows, KIND_COMM_SITE, site, comm);
-    if (comm->event->type != EVENT_WAIT && strcmp(comm->event->name, "barrier") != 0) {
+    if (has_buffer(comm->event)) {
         add_comm_row(rows, KIND_COMM_VARIABLE,
                      (ItemKey){.label = type, .file = comm->sent, .parent = comm->received}, comm);
     }

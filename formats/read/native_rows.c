@@ -92,6 +92,7 @@ bool native_add_totals(Peer *peer, bool recorded, GError **error)
     Figure time = sum_statistic(peer, STAT_ACTIVE, SLOT_SELF);
     figure_add(&time, sum_statistic(peer, STAT_IDLE, SLOT_SELF));
     time -= figure_or_zero(sum_statistic(peer, "wait time", SLOT_SELF));
+    time -= figure_or_zero(sum_statistic(peer, "file time", SLOT_SELF));
     if (figure_known(bytes) && time > 0)
         peer_add_count(peer, "bandwidth (bytes/s)", 0, figure_round((double)bytes / figure_seconds(time)));
     count_distinct_events(peer);

@@ -8,8 +8,9 @@
 const char *event_type_name(EventType type)
 {
     static const char *const names[EVENT_TYPE_COUNT] = {
-        "routine", "region",    "do_loop",    "forall",      "array_assignment", "send",
-        "receive", "broadcast", "collective", "socket_send", "socket_receive",   "wait",
+        "routine",        "region",  "do_loop",   "forall",     "array_assignment",
+        "send",           "receive", "broadcast", "collective", "socket_send",
+        "socket_receive", "wait",    "one_sided", "file",
     };
     return names[type];
 }
@@ -21,7 +22,7 @@ bool event_is_statement(EventType type)
 
 EventType event_of_comm_type(const char *type)
 {
-    for (EventType event = EVENT_SEND; type && event <= EVENT_WAIT; event++) {
+    for (EventType event = EVENT_SEND; type && event_is_communication(event); event++) {
         if (g_str_has_prefix(type, event_type_name(event)))
             return event;
     }
@@ -39,14 +40,14 @@ static bool is_mpi_call(const char *symbol)
 bool routine_is_communication(const Routine *routine)
 {
     return is_mpi_call(routine->symbol) ||
-           (routine->type >= EVENT_SEND && routine->type <= EVENT_SOCKET_RECEIVE);
+           (event_is_communication(routine->type) && routine->type != EVENT_WAIT);
 }
 
 static bool is_mpi_library(const char *file_name)
 {
-    static const char *const prefixes[] = {"libmpi.",  "libmpi_",  "libmpich", "libmpifort", "libopen-pal.",
-                                           "libucp.",  "libuct",   "libucs.",  "libfabric.", "libpsm2.",
-                                           "mca_btl_", "mca_pml_", "mca_coll_"};
+    static const char *const prefixes[] = {
+        "libmpi.", "libmpi_",    "libmpich", "libmpifort", "libopen-pal.", "libucp.",   "libuct",
+        "libucs.", "libfabric.", "libpsm2.", "mca_btl_",   "mca_pml_",     "mca_coll_", "libprofkit-mpi"};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
         if (file_name[0] == prefixes[i][0] && g_str_has_prefix(file_name, prefixes[i]))
             return true;

@@ -24,6 +24,8 @@ typedef enum {
     EVENT_SOCKET_SEND,
     EVENT_SOCKET_RECEIVE,
     EVENT_WAIT,
+    EVENT_ONE_SIDED,
+    EVENT_FILE, /* MPI's input and output */
     EVENT_TYPE_COUNT
 } EventType;
 
@@ -35,7 +37,7 @@ bool event_is_statement(EventType type);
 
 static inline bool event_is_communication(EventType type)
 {
-    return type >= EVENT_SEND && type <= EVENT_WAIT;
+    return type >= EVENT_SEND && type <= EVENT_FILE;
 }
 
 /* The event that a type of communication, such as "broadcast_receive" or "gather", belongs to. */

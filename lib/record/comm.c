@@ -1,5 +1,8 @@
 /* Sums of communication, per call site, remote peer and variable. */
+#include <stdarg.h>
+
 #include "lib/record/recorder.h"
+#include "lib/record/system.h"
 #include "lib/record/unwind.h"
 
 static uintptr_t variable_number(const Variable *variable)
@@ -118,6 +121,18 @@ void profkit_comm_end(void)
     if (thread->intervals)
         pk_event_end(thread, thread->open_call_identity);
     thread_release(thread);
+}
+
+void profkit_comm_warn(const char *format, ...)
+{
+    if (pk_start()->rank > 0)
+        return;
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    pk_format_list(text, sizeof text, format, arguments);
+    va_end(arguments);
+    pk_warn("%s", text);
 }
 
 /* A rank that is stopped inside a call has been waiting there, not computing. */

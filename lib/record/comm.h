@@ -45,7 +45,7 @@ typedef enum {
     KIND_FRAME, /* of a sampled stack */
     KIND_OVERFLOW,
     KIND_UNPLACED, /* system time that no sample has a place for */
-    KIND_SEND,
+    KIND_SEND,     /* the first of MPI's */
     KIND_RECEIVE,
     KIND_BROADCAST,
     KIND_SCATTER,
@@ -56,7 +56,14 @@ typedef enum {
     KIND_ALLTOALL,
     KIND_SCAN,
     KIND_BARRIER,
-    KIND_WAIT,
+    KIND_NEIGHBOR,
+    KIND_PUT,
+    KIND_GET,
+    KIND_ACCUMULATE,
+    KIND_FILE, /* opening, closing and the like */
+    KIND_FILE_READ,
+    KIND_FILE_WRITE,
+    KIND_WAIT, /* the last of MPI's */
     KIND_SOCKET_SEND,
     KIND_SOCKET_RECEIVE,
 } Kind;
@@ -89,6 +96,9 @@ EXPORT void profkit_comm_end(void);
 /* The program's own call: `site`, or if that is in a language binding, the first call further out that is
  * not. Wrappers must use no other unwinder: see unwind.c. */
 EXPORT uintptr_t profkit_comm_caller(uintptr_t site, bool (*in_binding)(uintptr_t address));
+
+/* For what is true of every rank, so only rank 0 says it. */
+EXPORT __attribute__((format(printf, 1, 2))) void profkit_comm_warn(const char *format, ...);
 
 /* NULL if the buffer has no name. */
 EXPORT const Variable *profkit_comm_variable(const void *buffer);

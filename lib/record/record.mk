@@ -1,10 +1,8 @@
 # The recorder's libraries. They are loaded into users' programs, so they take neither GLib nor $(SANITIZE).
-MPICC ?= mpicc
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 ifeq ($(origin FC),default)
 FC := gfortran
 endif
-HAVE_MPI := $(shell command -v $(firstword $(MPICC)) 2>/dev/null)
 HAVE_FORTRAN := $(shell command -v $(firstword $(FC)) 2>/dev/null)
 
 RECORD_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC -fvisibility=hidden \
@@ -20,24 +18,17 @@ RECORD_SHARED := $(RECORD_STATIC) $(call record_objects,exec interpose new_threa
 RECORD_UNWIND := $(call record_objects,unwind)
 RECORD_UNWINDER := $(call record_objects,private_unwinder)
 RECORD_SOCKETS := $(call record_objects,sockets)
-RECORD_MPI := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/record/mpi/*.c))
 
-RECORD_LIBRARIES := libprofkit.so libprofkit.a libprofkit-sockets.so $(if $(HAVE_MPI),libprofkit-mpi.so)
+include lib/record/mpi/mpi.mk
+
+RECORD_LIBRARIES := libprofkit.so libprofkit.a libprofkit-sockets.so $(MPI_LIBRARIES)
 RECORD_MODULE := $(if $(HAVE_FORTRAN),$(BUILD)/include/profkit.mod)
-
-ifneq ($(HAVE_MPI),)
-LINT_FLAGS += $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show 2>/dev/null)))
-endif
 
 recorder: $(addprefix $(BUILD)/,$(RECORD_LIBRARIES)) $(BUILD)/include/profkit.h $(RECORD_MODULE)
 
 $(RECORD_SHARED) $(RECORD_UNWIND) $(RECORD_SOCKETS): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(call step,CC) $(CC) $(RECORD_FLAGS) -c $< -o $@
-
-$(RECORD_MPI): $(BUILD)/%.o: %.c
-	@mkdir -p $(@D)
-	$(call step,MPICC) $(MPICC) $(RECORD_FLAGS) -c $< -o $@
 
 # unwind.c says why the recorder has an unwinder of its own.
 $(RECORD_UNWIND): RECORD_FLAGS += -fno-lto
@@ -53,9 +44,6 @@ $(BUILD)/libprofkit.so: $(RECORD_SHARED) $(RECORD_UNWINDER)
 
 $(BUILD)/libprofkit-sockets.so: $(RECORD_SOCKETS) $(BUILD)/libprofkit.so
 	$(call step,LINK) $(CC) $(RECORD_LINK) $(RECORD_SOCKETS) $(RECORD_ADDON) -o $@
-
-$(BUILD)/libprofkit-mpi.so: $(RECORD_MPI) $(BUILD)/libprofkit.so
-	$(call step,LINK) $(MPICC) $(RECORD_LINK) $(RECORD_MPI) $(RECORD_ADDON) -o $@
 
 $(BUILD)/include/profkit.h: lib/record/profkit.h
 	$(call step,COPY) install -D -m 644 $< $@
@@ -80,6 +68,7 @@ uninstall-recorder:
 	    lib/pkgconfig/profkit.pc include/profkit.h include/profkit/profkit.f90 include/profkit/profkit.mod; do \
 	    rm -f "$(RECORD_ROOT)/$$file"; \
 	done
+	rm -f "$(RECORD_ROOT)"/lib/libprofkit-mpi-*.so
 	[ ! -d "$(RECORD_ROOT)/include/profkit" ] || rmdir --ignore-fail-on-non-empty "$(RECORD_ROOT)/include/profkit"
 
--include $(patsubst %.o,%.d,$(RECORD_SHARED) $(RECORD_UNWIND) $(RECORD_SOCKETS) $(RECORD_MPI))
+-include $(patsubst %.o,%.d,$(RECORD_SHARED) $(RECORD_UNWIND) $(RECORD_SOCKETS))

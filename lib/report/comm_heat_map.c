@@ -37,9 +37,10 @@ static void add_messages(HeatMap *map, const View *view, int32_t rank, const Row
         return;
     if (!selection_keeps_item(view->selection, view->catalog, KIND_COMM_PEER, row->item))
         return;
-    if (g_str_has_suffix(type, "send"))
+    if (g_str_has_suffix(type, "send") || g_str_has_suffix(type, "_put") ||
+        g_str_has_suffix(type, "_accumulate"))
         add_bytes(map, rank, remote, bytes);
-    else if (g_str_has_suffix(type, "_receive"))
+    else if (g_str_has_suffix(type, "_receive") || g_str_has_suffix(type, "_get"))
         add_bytes(map, remote, rank, bytes);
 }
 

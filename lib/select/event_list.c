@@ -12,9 +12,9 @@ static const struct {
 } groups[] = {
     {"all", ALL_EVENTS},
     {"hpf", EVENT_RANGE(EVENT_ROUTINE, EVENT_ARRAY_ASSIGNMENT)},
-    {"message_comm", EVENT_RANGE(EVENT_SEND, EVENT_COLLECTIVE) | EVENT_BIT(EVENT_WAIT)},
+    {"message_comm", EVENT_RANGE(EVENT_SEND, EVENT_COLLECTIVE) | EVENT_RANGE(EVENT_WAIT, EVENT_FILE)},
     {"socket_comm", EVENT_RANGE(EVENT_SOCKET_SEND, EVENT_SOCKET_RECEIVE)},
-    {"comm_type", EVENT_RANGE(EVENT_SEND, EVENT_WAIT)},
+    {"comm_type", EVENT_RANGE(EVENT_SEND, EVENT_FILE)},
 };
 
 GPtrArray *event_list_names(void)

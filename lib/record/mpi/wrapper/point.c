@@ -1,6 +1,6 @@
 /* Point-to-point calls. To tell waiting from moving data, a blocking send is made as a post and a wait, and a
  * blocking receive as a probe and a receive. MPI gives both the same meaning as the single call. */
-#include "lib/record/mpi/wrap.h"
+#include "lib/record/mpi/wrapper/wrap.h"
 
 static void describe_send(Transfer *call, const void *buffer, MPI_Count count, MPI_Datatype type, int to,
                           MPI_Comm comm)
@@ -22,21 +22,20 @@ static void describe_receive(Transfer *call, const void *buffer, int remote)
     call->remote = remote;
 }
 
+void mpi_count_received(Transfer *call, const MPI_Status *status)
+{
+    int cancelled = 0;
+    REAL(Test_cancelled)(status, &cancelled);
+    if (cancelled || status->MPI_SOURCE == MPI_PROC_NULL)
+        return;
+    call->count = 1;
+    call->bytes = mpi_bytes_of_status(status);
+}
+
 static void describe_received(Transfer *call, const void *buffer, MPI_Comm comm, const MPI_Status *status)
 {
     describe_receive(call, buffer, mpi_world_rank(comm, status->MPI_SOURCE));
     mpi_count_received(call, status);
-}
-
-/* The post is added to the profile on completion, when its source is known. */
-static int end_posted_receive(Transfer *call, Pending pending, const MPI_Request *request)
-{
-    call->active = profkit_comm_lap();
-    pending.transfer = *call;
-    pending.receive = true;
-    mpi_remember(*request, &pending);
-    profkit_comm_end();
-    return MPI_SUCCESS;
 }
 
 static int post_receive(Transfer *call, int result, const void *buffer, int from, MPI_Comm comm,
@@ -45,17 +44,12 @@ static int post_receive(Transfer *call, int result, const void *buffer, int from
     if (result != MPI_SUCCESS || from == MPI_PROC_NULL)
         return mpi_end_active(call, result);
     describe_receive(call, buffer, mpi_world_rank(comm, from));
-    Pending pending = {.persistent = persistent, .any_source = from == MPI_ANY_SOURCE};
-    if (pending.any_source)
+    Pending pending = {.counted = COUNTED_AS_MESSAGE, .persistent = persistent};
+    if (from == MPI_ANY_SOURCE) {
+        pending.any_source = true;
         pending.partners = mpi_partners(comm);
-    return end_posted_receive(call, pending, request);
-}
-
-static int prepare_send(Transfer *call, const MPI_Request *request)
-{
-    mpi_remember(*request, &(Pending){.transfer = *call, .persistent = true});
-    profkit_comm_end();
-    return MPI_SUCCESS;
+    }
+    return mpi_end_pending(call, pending, request);
 }
 
 static int end_exchange(Transfer *call, Transfer *send, const void *buffer, MPI_Comm comm,
@@ -68,31 +62,24 @@ static int end_exchange(Transfer *call, Transfer *send, const void *buffer, MPI_
     return mpi_end_idle(call, MPI_SUCCESS);
 }
 
-/* A matched message carries no communicator, so its source is noted when the thread probes for it. */
-static _Thread_local struct {
-    MPI_Message message;
-    int remote;
-} matched = {.remote = NO_PEER};
-
+/* A matched message carries no communicator, so its source is noted when it is probed for. */
 static int end_match(Transfer *call, int result, bool found, MPI_Comm comm, const MPI_Message *message,
                      const MPI_Status *status)
 {
-    if (result == MPI_SUCCESS && found) {
-        matched.message = *message;
-        matched.remote = mpi_world_rank(comm, status->MPI_SOURCE);
+    if (result == MPI_SUCCESS && found && *message != MPI_MESSAGE_NO_PROC) {
+        const Pending match = {.transfer.remote = mpi_world_rank(comm, status->MPI_SOURCE)};
+        pending_add(HANDLE_MESSAGE, (uintptr_t)*message, match);
     }
     return mpi_end_idle(call, result);
 }
 
-static int source_of_match(const MPI_Message *message)
+static int take_source_of_match(const MPI_Message *message)
 {
-    return message && *message == matched.message ? matched.remote : NO_PEER;
+    Pending *match = message ? pending_take(HANDLE_MESSAGE, (uintptr_t)*message) : NULL;
+    const int remote = match ? match->transfer.remote : NO_PEER;
+    pending_destroy(match);
+    return remote;
 }
-
-#define NEED_STATUS(status)            \
-    MPI_Status own_status;             \
-    if ((status) == MPI_STATUS_IGNORE) \
-    (status) = &own_status
 
 WRAPPER(Mprobe, int from, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status)
 {
@@ -118,34 +105,34 @@ WRAPPER(Improbe, int from, int tag, MPI_Comm comm, int *found, MPI_Message *mess
     void *buffer, Count count, MPI_Datatype type, int from, int tag, MPI_Comm comm
 #define RECEIVE_ARGUMENTS buffer, count, type, from, tag, comm
 
-#define SENDS(blocking, posting, preparing, Count)                           \
-    WRAPPER(blocking, SEND_PARAMETERS(Count))                                \
-    {                                                                        \
-        BEGIN(blocking, KIND_SEND, SEND_ARGUMENTS);                          \
-        MPI_Request request;                                                 \
-        const int result = REAL(posting)(SEND_ARGUMENTS, &request);          \
-        if (result != MPI_SUCCESS)                                           \
-            return mpi_end_active(&call, result);                            \
-        describe_send(&call, buffer, count, type, to, comm);                 \
-        call.active = profkit_comm_lap();                                    \
-        return mpi_end_idle(&call, REAL(Wait)(&request, MPI_STATUS_IGNORE)); \
-    }                                                                        \
-    WRAPPER(posting, SEND_PARAMETERS(Count), MPI_Request *request)           \
-    {                                                                        \
-        BEGIN(posting, KIND_SEND, SEND_ARGUMENTS, request);                  \
-        const int result = REAL(posting)(SEND_ARGUMENTS, request);           \
-        if (result == MPI_SUCCESS)                                           \
-            describe_send(&call, buffer, count, type, to, comm);             \
-        return mpi_end_posted(&call, result, request);                       \
-    }                                                                        \
-    WRAPPER(preparing, SEND_PARAMETERS(Count), MPI_Request *request)         \
-    {                                                                        \
-        BEGIN(preparing, KIND_SEND, SEND_ARGUMENTS, request);                \
-        const int result = REAL(preparing)(SEND_ARGUMENTS, request);         \
-        if (result != MPI_SUCCESS)                                           \
-            return mpi_end_active(&call, result);                            \
-        describe_send(&call, buffer, count, type, to, comm);                 \
-        return prepare_send(&call, request);                                 \
+#define SENDS(blocking, posting, preparing, Count)                             \
+    WRAPPER(blocking, SEND_PARAMETERS(Count))                                  \
+    {                                                                          \
+        BEGIN(blocking, KIND_SEND, SEND_ARGUMENTS);                            \
+        MPI_Request request;                                                   \
+        const int result = REAL(posting)(SEND_ARGUMENTS, &request);            \
+        if (result != MPI_SUCCESS)                                             \
+            return mpi_end_active(&call, result);                              \
+        describe_send(&call, buffer, count, type, to, comm);                   \
+        call.active = profkit_comm_lap();                                      \
+        return mpi_end_idle(&call, REAL(Wait)(&request, MPI_STATUS_IGNORE));   \
+    }                                                                          \
+    WRAPPER(posting, SEND_PARAMETERS(Count), MPI_Request *request)             \
+    {                                                                          \
+        BEGIN(posting, KIND_SEND, SEND_ARGUMENTS, request);                    \
+        const int result = REAL(posting)(SEND_ARGUMENTS, request);             \
+        if (result == MPI_SUCCESS)                                             \
+            describe_send(&call, buffer, count, type, to, comm);               \
+        return mpi_end_posted(&call, result, request);                         \
+    }                                                                          \
+    WRAPPER(preparing, SEND_PARAMETERS(Count), MPI_Request *request)           \
+    {                                                                          \
+        BEGIN(preparing, KIND_SEND, SEND_ARGUMENTS, request);                  \
+        const int result = REAL(preparing)(SEND_ARGUMENTS, request);           \
+        if (result != MPI_SUCCESS)                                             \
+            return mpi_end_active(&call, result);                              \
+        describe_send(&call, buffer, count, type, to, comm);                   \
+        return mpi_end_pending(&call, (Pending){.persistent = true}, request); \
     }
 
 #define RECEIVES(blocking, posting, preparing, Count)                                                        \
@@ -181,7 +168,7 @@ WRAPPER(Improbe, int from, int tag, MPI_Comm comm, int *found, MPI_Message *mess
     {                                                                                     \
         BEGIN(blocking, KIND_RECEIVE, buffer, count, type, message, status);              \
         NEED_STATUS(status);                                                              \
-        describe_receive(&call, buffer, source_of_match(message));                        \
+        describe_receive(&call, buffer, take_source_of_match(message));                   \
         const int result = REAL(blocking)(buffer, count, type, message, status);          \
         if (result == MPI_SUCCESS)                                                        \
             mpi_count_received(&call, status);                                            \
@@ -191,10 +178,11 @@ WRAPPER(Improbe, int from, int tag, MPI_Comm comm, int *found, MPI_Message *mess
             MPI_Request *request)                                                         \
     {                                                                                     \
         BEGIN(posting, KIND_RECEIVE, buffer, count, type, message, request);              \
-        describe_receive(&call, buffer, source_of_match(message));                        \
+        describe_receive(&call, buffer, take_source_of_match(message));                   \
         const int result = REAL(posting)(buffer, count, type, message, request);          \
-        return result == MPI_SUCCESS ? end_posted_receive(&call, (Pending){0}, request)   \
-                                     : mpi_end_active(&call, result);                     \
+        if (result != MPI_SUCCESS)                                                        \
+            return mpi_end_active(&call, result);                                         \
+        return mpi_end_pending(&call, (Pending){.counted = COUNTED_AS_MESSAGE}, request); \
     }
 
 #define EXCHANGE(name, parameters, arguments, into)                     \
@@ -230,6 +218,4 @@ WRAPPER(Improbe, int from, int tag, MPI_Comm comm, int *found, MPI_Message *mess
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 POINT_TO_POINT(, int)
-#if MPI_VERSION >= 4
-POINT_TO_POINT(_c, MPI_Count)
-#endif
+SINCE_MPI_4(POINT_TO_POINT(_c, MPI_Count))
