@@ -76,6 +76,18 @@ COUNTED="2=1540 4=1540 7=0 9=0 12=1 14=1 15=1501 16=1500 17=41 18=40 19=1 20=0 2
             ["/b/b.c", 2, 0, null, "g();"]]' report p.tcov --statements
 }
 
+@test "a count that wrapped costs a warning that names its line, and the rest of the file is read" {
+    for wrapped in 18446744073709551615 9223372036854775807 1e30; do
+        printf 'SF:a.c\nDA:1,3\nDA:2,%s\nDA:3,900\nend_of_record\n' "$wrapped" >a.info
+        printf '        -:    0:Source:a.c\n        3:    1:a\n%s:    2:b\n      900:    3:c\n' "$wrapped" >a.gcov
+        for file in a.info a.gcov; do
+            counts_are "1=3 2=0 3=900" "$file"
+            run -0 profkit import "$file"
+            says "$file:3: a count of 2^62 or more"
+        done
+    done
+}
+
 @test "gcov: starred, huge, negative and rounded counts" {
     counts_are "1=4" "$CASES/starred.gcov"
     counts_are "1=6000000000" "$CASES/huge.gcov"

@@ -1,29 +1,33 @@
 #include "formats/read/counts/count.h"
 
-#include "formats/scan.h"
+#include "formats/odd_figure.h"
 
 #include <math.h>
 #include <string.h>
 
+#define THREADS_ADVICE "Threads damage counters unless the program is compiled with -fprofile-update=atomic"
+
 static Count negative_count(Reading *reading)
 {
-    reading_note_once(reading, "negative counts",
-                      "a negative count was taken as 0. Threads damage counters unless the program is "
-                      "compiled with -fprofile-update=atomic");
+    reading_note_once(reading, "negative counts", "a negative count was taken as 0. " THREADS_ADVICE);
     return (Count){.value = 0, .approximate = true};
 }
 
-static Count huge_count(Reading *reading)
+/* As -1 is 18446744073709551615 to a tool that prints counts without a sign. */
+static Count wrapped_count(Reading *reading)
 {
-    reading_note_once(reading, "huge counts",
-                      "a count passes 2^63 and is shown as that; it is probably damaged");
-    return (Count){.value = INT64_MAX, .approximate = true};
+    reading_note_once(
+        reading, "huge counts",
+        "a count of 2^62 or more is a negative one that wrapped, and was taken as 0. " THREADS_ADVICE);
+    return (Count){.value = 0, .approximate = true};
 }
 
 Count count_of_signed(Reading *reading, int64_t value)
 {
     if (value < 0)
         return negative_count(reading);
+    if (value >= ODD_FROM)
+        return wrapped_count(reading);
     return (Count){.value = value};
 }
 
@@ -31,8 +35,8 @@ Count count_of_real(Reading *reading, double value)
 {
     if (value < 0)
         return negative_count(reading);
-    if (value >= (double)INT64_MAX)
-        return huge_count(reading);
+    if (value >= (double)ODD_FROM)
+        return wrapped_count(reading);
     reading_note_once(reading, "rounded counts",
                       "large counts are rounded in this file, and so are approximate");
     return (Count){.value = figure_round(value), .approximate = true};
@@ -41,8 +45,11 @@ Count count_of_real(Reading *reading, double value)
 void count_add(Reading *reading, Count *sum, Count term)
 {
     sum->approximate |= term.approximate;
-    if (!figure_add(&sum->value, term.value))
-        *sum = huge_count(reading);
+    if (figure_add(&sum->value, term.value))
+        return;
+    sum->approximate = true;
+    reading_note_once(reading, "huge sums",
+                      "a count passes 2^63 and is shown as that; it is probably damaged");
 }
 
 bool scan_signed(const char **cursor, int64_t *value)

@@ -10,7 +10,7 @@ typedef struct {
 
 #define COUNT_UNKNOWN ((Count){.value = FIGURE_UNKNOWN})
 
-/* A negative value is taken as 0, and one past 2^63 as the largest figure. */
+/* A value that is negative, or so large that it must have wrapped, is taken as 0. */
 Count count_of_signed(Reading *reading, int64_t value);
 Count count_of_real(Reading *reading, double value);
 

@@ -9,8 +9,8 @@
  *     end_of_record
  *
  * Other tags are passed over. */
+#include "formats/odd_figure.h"
 #include "formats/read/counts/counts_file.h"
-#include "formats/scan.h"
 #include "lib/util/digits.h"
 
 #include <string.h>
@@ -84,14 +84,14 @@ static bool scan_field(const char **cursor, int64_t *value)
     return true;
 }
 
-/* A quicker way for nearly every DA record: two numbers and nothing else. */
+/* A quicker way for nearly every DA record: two ordinary numbers and nothing else. */
 static bool parse_plain_count(const char *at, int64_t *line, Figure *count)
 {
     const char *comma = take_digits(at, line);
     if (!comma || *comma != ',')
         return false;
     const char *end = take_digits(comma + 1, count);
-    return end && !*end;
+    return end && !*end && *count < ODD_FROM;
 }
 
 static bool read_count(Parser *parser, const char *at, GError **error)

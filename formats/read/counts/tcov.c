@@ -122,9 +122,9 @@ static bool read_body_line(CountsFile *file, const char *line, unsigned number, 
     }
     const char *at = line;
     do {
-        Count count = {0};
-        scan_block_count(&at, &count.value);
-        if (!counts_add_line(file, number, count, text, error))
+        Figure count = 0;
+        scan_block_count(&at, &count);
+        if (!counts_add_line(file, number, count_of_signed(file->reading, count), text, error))
             return false;
     } while (scan_word(&at, ","));
     return true;

@@ -57,7 +57,7 @@ static bool read_row(CountsFile *file, const char *row, GError **error)
             "a 32-bit counter wrapped, and 2^32 was added to it; if it wrapped again, it is too low");
     }
     counts_warn_if_unended(file);
-    return counts_add_line(file, line, (Count){.value = count}, NULL, error);
+    return counts_add_line(file, line, count_of_signed(file->reading, count), NULL, error);
 }
 
 static bool read_old_style(Reading *reading, GError **error)
