@@ -15,6 +15,7 @@ parser.add_argument("--again", type=int, help="repeat the histogram at this rate
 parser.add_argument("--block", action="append", default=[], help="SYMBOL=COUNT")
 parser.add_argument("--block-width", default="I", choices=["I", "Q"])
 parser.add_argument("--bin-bytes", type=int, default=4, help="in the BSD layouts")
+parser.add_argument("--wide-bins", action="store_true", help="32-bit signed counts, as FreeBSD declares them")
 parser.add_argument("--version", type=int, default=1, choices=[0, 1])
 options = parser.parse_intermixed_args()
 
@@ -38,7 +39,7 @@ if options.layout != "gnu":
 counts = [0] * size
 for address, count in map(placed, options.samples):
     counts[(address - low) // 2 * int(ratio * 65536) // 65536] += count
-bins = struct.pack(f"<{size}H", *counts)
+bins = struct.pack(f"<{size}{'i' if options.wide_bins else 'H'}", *counts)
 span = struct.pack("<QQ", low + options.bias, high + options.bias)
 
 if options.layout == "gnu":
@@ -53,7 +54,8 @@ if options.layout == "gnu":
             new, old = struct.pack("<QQ", address, count), struct.pack("<QQ2s4sI", count, address, b"f", b"a.c", 1)
             out += new if options.version else old
 else:
-    rest = struct.pack("<II12x", 0x51879, options.rate) if options.layout == "bsd" else b""
+    bits = -32 if options.wide_bins else 0
+    rest = struct.pack("<IIi8x", 0x51879, options.rate, bits) if options.layout == "bsd" else b""
     out = span + struct.pack("<I", 20 + len(rest) + len(bins)) + rest + bins
     out += b"".join(struct.pack("<QQQ", *arc) for arc in arcs)
 with open(options.output, "wb") as target:

@@ -12,6 +12,14 @@ load gmon
     done
 }
 
+@test "a 4.4BSD histogram is read from its first bin, in the width that its header declares" {
+    quick_profile
+    edit_gmon first.gmon __executable_start=50 work+24=150 --layout bsd
+    holds 'row("work").self == 1.5 and .run.self == 2' report first.gmon
+    edit_gmon wide.gmon work+24=100000 --layout bsd --wide-bins
+    holds 'row("work").self == 1000 and .run.self == 1000' report wide.gmon
+}
+
 @test "32-bit, AArch64 and big-endian profiles" {
     for target in i686 aarch64 powerpc s390x; do
         holds 'row("heavy").percent > 90 and (row("heavy").file | endswith("small.c"))' report "$CASES/cross/$target/gmon.out"
