@@ -192,10 +192,11 @@ static ExitStatus run(const Arguments *arguments, GError **error)
 {
     if (arguments->operand_count > 0)
         return print_man_page(arguments->operands[0], error) ? STATUS_OK : STATUS_USAGE;
-    if (given(arguments, "list"))
+    if (given(arguments, "list")) {
         list_man_pages();
-    else
+    } else {
         print_reference();
+    }
     return STATUS_OK;
 }
 

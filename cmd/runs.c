@@ -21,12 +21,13 @@ static bool row_limit_from(const Arguments *arguments, guint *limit, GError **er
     g_auto(Selection) selection = {0};
     if (!selection_from(arguments, &selection, error))
         return false;
-    if (selection.items.rule == ITEMS_ALL)
+    if (selection.items.rule == ITEMS_ALL) {
         *limit = G_MAXINT;
-    else if (selection.items.rule == ITEMS_FIRST)
+    } else if (selection.items.rule == ITEMS_FIRST) {
         *limit = (guint)MIN(selection.items.amount, G_MAXINT);
-    else
+    } else {
         return fail(error, ERROR_USAGE, "here --item takes a number of rows, or all");
+    }
     return true;
 }
 

@@ -125,10 +125,11 @@ static bool take_words(Arguments *arguments, int argc, char **argv, GError **err
         if (code == CODE_END)
             break;
         const bool is_sql_comment = code == CODE_UNKNOWN && g_str_has_prefix(word, "-- ");
-        if (code == CODE_OPERAND || is_sql_comment)
+        if (code == CODE_OPERAND || is_sql_comment) {
             take_operand(arguments, word);
-        else if (!take_option(arguments, code, word, argv, error))
+        } else if (!take_option(arguments, code, word, argv, error)) {
             return false;
+        }
     }
     for (int i = optind; i < argc; i++)
         take_operand(arguments, argv[i]);
@@ -210,10 +211,11 @@ bool switch_of(const Arguments *arguments, const char *name, bool otherwise)
     bool on = otherwise;
     for (guint i = 0; i < arguments->uses->len; i++) {
         const char *used = use_at(arguments, i)->option->name;
-        if (strcmp(used, name) == 0)
+        if (strcmp(used, name) == 0) {
             on = true;
-        else if (strcmp(used, negated) == 0)
+        } else if (strcmp(used, negated) == 0) {
             on = false;
+        }
     }
     return on;
 }

@@ -60,10 +60,11 @@ static void print_option(FILE *out, const Option *option)
     g_autofree char *form = option_form(option);
     g_autofree char *meaning = option_meaning(option);
     const int column = fprintf(out, "  %s", form);
-    if (column + LEAST_GAP > MEANING_COLUMN)
+    if (column + LEAST_GAP > MEANING_COLUMN) {
         fprintf(out, "\n%*s", MEANING_COLUMN, "");
-    else
+    } else {
         fprintf(out, "%*s", MEANING_COLUMN - column, "");
+    }
     print_wrapped_line(out, meaning, MEANING_COLUMN);
 }
 

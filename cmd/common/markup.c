@@ -11,10 +11,11 @@ static void put_escaped(const char *text, const Escape *escapes)
         const Escape *escape = escapes;
         while (escape->character && escape->character != *at)
             escape++;
-        if (escape->character)
+        if (escape->character) {
             fputs(escape->written, stdout);
-        else
+        } else {
             putchar(*at);
+        }
     }
 }
 

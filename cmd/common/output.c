@@ -73,10 +73,11 @@ static bool write_document(FILE *out, void *context, GError **error)
     (void)error;
     const Rendering *rendering = context;
     const Renderer *renderer = rendering->renderer;
-    if (renderer->render_illustrated)
+    if (renderer->render_illustrated) {
         renderer->render_illustrated(rendering->document, rendering->illustrations, &rendering->style, out);
-    else
+    } else {
         renderer->render(rendering->document, &rendering->style, out);
+    }
     return true;
 }
 

@@ -44,10 +44,11 @@ static void add_option(TypedLine *line, const char *word)
     if (!option)
         return;
     const char *equals = strchr(word, '=');
-    if (equals)
+    if (equals) {
         add_value(line, option, equals + 1);
-    else if (option->value)
+    } else if (option->value) {
         line->awaiting = option;
+    }
 }
 
 static void add_operand(TypedLine *line, const char *word)
@@ -67,12 +68,13 @@ void typed_line_add_word(TypedLine *line, const char *word)
     const Option *awaiting = line->awaiting;
     line->awaiting = NULL;
     const bool like_option = word[0] == '-' && word[1] != '\0';
-    if (awaiting && is_value_of(awaiting, word))
+    if (awaiting && is_value_of(awaiting, word)) {
         add_value(line, awaiting, word);
-    else if (line->options_ended || !like_option)
+    } else if (line->options_ended || !like_option) {
         add_operand(line, word);
-    else if (strcmp(word, "--") == 0)
+    } else if (strcmp(word, "--") == 0) {
         line->options_ended = true;
-    else
+    } else {
         add_option(line, word);
+    }
 }

@@ -18,10 +18,11 @@ static void write_blanks(GString *out, int count)
 /* An index in parentheses is of an entry that the filters leave out. */
 static void end_line_with_name(GString *out, const GprofNode *node)
 {
-    if (gprof_is_cycle(node))
+    if (gprof_is_cycle(node)) {
         g_string_append_printf(out, "<cycle %u as a whole>", node->cycle_number);
-    else
+    } else {
         append_visible(out, node->routine->name);
+    }
     if (node->cycle)
         g_string_append_printf(out, " <cycle %u>", node->cycle->cycle_number);
     g_string_append_printf(out, node->shown ? " [%u]\n" : " (%u)\n", node->index);
@@ -36,12 +37,13 @@ static void write_times(GString *out, const GprofProfile *profile, Figure self, 
 static void write_figures(GString *out, const GprofProfile *profile, const GprofNode *node)
 {
     write_times(out, profile, node->self, node->children);
-    if (node->inner_calls > 0)
+    if (node->inner_calls > 0) {
         g_string_append_printf(out, " %7" PRId64 "+%-7" PRId64, node->calls, node->inner_calls);
-    else if (node->calls > 0)
+    } else if (node->calls > 0) {
         g_string_append_printf(out, " %7" PRId64 "%8s", node->calls, "");
-    else
+    } else {
         write_blanks(out, 16);
+    }
 }
 
 /* In the order in which callers are listed. Only the last kind carries time. */
@@ -169,15 +171,17 @@ static void write_index_item(GString *out, const GprofNode *node, bool ends_row)
     g_autofree char *index = g_strdup_printf("[%u]", node->index);
     g_string_append_printf(out, "%6s ", index);
     const size_t start = out->len;
-    if (gprof_is_cycle(node))
+    if (gprof_is_cycle(node)) {
         g_string_append_printf(out, "<cycle %u>", node->cycle_number);
-    else
+    } else {
         append_visible(out, node->routine->name);
+    }
     const int name_length = (int)(out->len - start);
-    if (ends_row)
+    if (ends_row) {
         g_string_append_c(out, '\n');
-    else
+    } else {
         write_blanks(out, MAX(1, INDEX_NAME_WIDTH - name_length));
+    }
 }
 
 /* It reads down the columns. */

@@ -166,8 +166,10 @@ void gprof_profile_destroy(GprofProfile *profile)
 {
     if (!profile)
         return;
-    for (uint32_t i = 0; i < profile->callees->components; i++)
-        g_clear_pointer(&profile->cycles[i].members, g_ptr_array_unref);
+    for (uint32_t i = 0; i < profile->callees->components; i++) {
+        if (profile->cycles[i].members)
+            g_ptr_array_unref(profile->cycles[i].members);
+    }
     g_ptr_array_unref(profile->entries);
     g_free(profile->routines);
     g_free(profile->cycles);

@@ -36,10 +36,11 @@ static void append_rounded(GString *out, double amount, double divisor, int deci
     const double steps = round_to_steps(amount, divisor, decimals);
     if (amount < 0 && steps > 0)
         g_string_append_c(out, '-');
-    if (steps < LARGEST_FOR_PUT_DECIMAL)
+    if (steps < LARGEST_FOR_PUT_DECIMAL) {
         append_steps(out, (uint64_t)steps, decimals);
-    else
+    } else {
         g_string_append_printf(out, "%.*f", decimals, fabs(amount) / divisor);
+    }
 }
 
 void append_number(GString *out, double number, int decimals)
@@ -146,10 +147,11 @@ static void append_amount(GString *out, double amount, Unit unit)
         append_in_multiples(out, amount, &byte_multiples);
         break;
     case QUANTITY_COUNT:
-        if (amount == floor(amount))
+        if (amount == floor(amount)) {
             append_number(out, amount, 0);
-        else
+        } else {
             append_fractional_count(out, amount);
+        }
         if (unit.counted)
             g_string_append_printf(out, " %s", unit.counted);
         break;
@@ -230,10 +232,11 @@ Words scaled_words(double amount, Scale scale)
 
 void append_per_call(GString *out, double amount, Unit unit)
 {
-    if (unit.quantity == QUANTITY_COUNT)
+    if (unit.quantity == QUANTITY_COUNT) {
         append_number(out, amount, 2);
-    else
+    } else {
         append_amount(out, amount, unit);
+    }
 }
 
 void append_whole_count(GString *out, int64_t count, bool fractional)
@@ -248,8 +251,9 @@ void append_whole_count(GString *out, int64_t count, bool fractional)
 void append_average_count(GString *out, double count, bool fractional)
 {
     /* A few calls on one of many peers are not none. */
-    if (count > 0 && round_to_steps(count, 1, 1) == 0)
+    if (count > 0 && round_to_steps(count, 1, 1) == 0) {
         g_string_append(out, "<0.1");
-    else
+    } else {
         append_number(out, count, fractional ? 1 : 0);
+    }
 }

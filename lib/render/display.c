@@ -121,10 +121,11 @@ char *display_title(const Display *display)
 
 static void append_count(GString *out, Cell cell, bool fractional)
 {
-    if (cell.type == CELL_INTEGER)
+    if (cell.type == CELL_INTEGER) {
         append_whole_count(out, cell.integer, fractional);
-    else
+    } else {
         append_average_count(out, cell.real, fractional);
+    }
 }
 
 static void append_number_cell(GString *out, const DisplayColumn *column, Cell cell)
@@ -152,10 +153,11 @@ static void append_number_cell(GString *out, const DisplayColumn *column, Cell c
         break;
     default:
         /* An id, or a query's result: a number that is not ours to round. */
-        if (cell.type == CELL_INTEGER)
+        if (cell.type == CELL_INTEGER) {
             append_whole_count(out, cell.integer, false);
-        else
+        } else {
             g_string_append_printf(out, "%.15g", cell.real);
+        }
     }
 }
 

@@ -119,10 +119,11 @@ static char *data_text(const Document *document, const Illustrations *illustrati
     g_autofree char *json = json_dumps(data, JSON_COMPACT);
     GString *text = g_string_new(NULL);
     for (const char *at = json; *at; at++) {
-        if (*at == '<')
+        if (*at == '<') {
             g_string_append(text, ESCAPED_LESS_THAN);
-        else
+        } else {
             g_string_append_c(text, *at);
+        }
     }
     return g_string_free(text, FALSE);
 }

@@ -8,10 +8,11 @@ static json_t *list_to_json(const char *const *texts, ColumnType type)
 {
     json_t *list = json_array();
     for (const char *const *text = texts; *text; text++) {
-        if (type == COLUMN_COUNT)
+        if (type == COLUMN_COUNT) {
             json_array_append_new(list, json_integer(g_ascii_strtoll(*text, NULL, 10)));
-        else
+        } else {
             json_array_append_new(list, json_text(*text));
+        }
     }
     return list;
 }

@@ -37,10 +37,11 @@ static void append_line(GString *out, const ListingLine *line, GArray *blocks)
     add_blocks_of_line(blocks, line);
     for (guint i = first; i < blocks->len; i++) {
         const Figure count = g_array_index(blocks, BasicBlock, i).count;
-        if (count == 0)
+        if (count == 0) {
             g_string_append_printf(out, "%7s", NEVER_RAN);
-        else
+        } else {
             g_string_append_printf(out, "%7" PRId64, count);
+        }
         g_string_append(out, i + 1 < blocks->len ? ", " : " -> ");
     }
     if (!figure_known(line->count))

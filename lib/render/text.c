@@ -200,10 +200,11 @@ static void append_aligned(GString *out, const TextTable *table, guint shown, co
         return;
     }
     append_repeated(out, ' ', gap);
-    if (width > room && may_be_cut(column) && display->style->width != WIDTH_UNLIMITED)
+    if (width > room && may_be_cut(column) && display->style->width != WIDTH_UNLIMITED) {
         width = append_cut(out, text, room);
-    else
+    } else {
         string_put(out, text, strlen(text));
+    }
     if (width < room && !display_is_last(display, column))
         append_repeated(out, ' ', room - width);
 }
