@@ -79,8 +79,9 @@ Assessment *assessment_create(Comparison *comparison, const Rules *rules, bool s
                                .findings = g_array_new(FALSE, FALSE, sizeof(Finding))};
     if (!run_set_whole_times(set, assessment->whole_times, &assessment->whole_statistic, error))
         return NULL;
-    if (!assessment->whole_statistic)
+    if (!assessment->whole_statistic) {
         g_clear_pointer(&assessment->whole_times, g_free);
+    }
 
     const bool compares_times = assessment->whole_times && comparison_has_base(comparison);
     if (compares_times && !estimate_speed(assessment, error))

@@ -147,10 +147,8 @@ static bool add_tables(Assessment *assessment, ItemLabels *labels, GError **erro
 
     Table *table = tabulate_findings(assessment, labels, shown, explanations);
     const guint left_out = findings->len - shown;
-    if (table && left_out > 0) {
-        table->left_out = g_strdup_printf("%u more %s left out; --item all shows every one.", left_out,
-                                          left_out == 1 ? "finding is" : "findings are");
-    }
+    if (table && left_out > 0)
+        table->left_out = left_out_remark(left_out, "finding", "");
     return true;
 }
 
