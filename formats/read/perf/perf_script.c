@@ -36,6 +36,8 @@ static void process_destroy(gpointer pointer)
 /* perf's usual fields are telling enough to spare a large file the other formats' searches. */
 static Confidence probe_perf_script_opening(const Input *opening)
 {
+    if (!input_contains(opening, "+0x"))
+        return CONFIDENCE_NONE;
     const PerfSurvey survey = perf_survey(opening);
     return survey.has_time && survey.has_event ? survey.confidence : CONFIDENCE_NONE;
 }
