@@ -180,14 +180,26 @@ uint32_t symbol_flags(const char *symbol)
     return flags;
 }
 
+/* With no file or host to tell namesakes apart, their numbers must: a contained procedure's, or the one that
+ * link-time optimisation gives each static routine of a name after the first. */
+static char *scope_by_number(const char *symbol, const SymbolParts *parts)
+{
+    static const char private_mark[] = ".lto_priv.";
+    if (parts->nested != NOT_NESTED)
+        return g_strdup_printf("#%ld", parts->nested);
+    const char *suffix = symbol + parts->length;
+    if (!g_str_has_prefix(suffix, private_mark))
+        return NULL;
+    const long number = strtol(suffix + strlen(private_mark), NULL, 10);
+    return number > 0 ? g_strdup_printf("#%ld", number) : NULL;
+}
+
 Id catalog_add_symbol(Catalog *catalog, const char *symbol, bool keep_clones)
 {
     const SymbolParts parts = symbol_parts(symbol);
     g_autofree char *stem = keep_clones ? g_strdup(symbol) : g_strndup(symbol, parts.length);
     g_autofree char *name = symbol_demangle(stem);
-    /* With no file or host to tell contained procedures apart, their numbers must. */
-    const bool numbered = parts.nested != NOT_NESTED && !keep_clones;
-    g_autofree char *scope = numbered ? g_strdup_printf("#%ld", parts.nested) : NULL;
+    g_autofree char *scope = keep_clones ? NULL : scope_by_number(symbol, &parts);
     const Routine routine = {.symbol = stem, .scope = scope, .name = name, .flags = symbol_flags(stem)};
     return catalog_add_routine(catalog, &routine);
 }

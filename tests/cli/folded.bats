@@ -55,3 +55,8 @@ load timers
     profkit merge 0.db 1.db
     holds "$equal" report
 }
+
+@test "static routines that link-time optimisation numbered stay apart, each with its clones" {
+    printf '%s\n' 'main;step.lto_priv.0 2' 'main;step.constprop.0 4' 'main;step.lto_priv.1 1' 'main;step.lto_priv.1.cold 1' >out
+    holds '[.routines[] | select(.name == "step") | .percent] == [75, 25]' report out
+}
