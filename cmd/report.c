@@ -66,10 +66,11 @@ static bool run_chosen_analyses(const Arguments *arguments, View *view, Selectio
         if (is_uncut(arguments, analysis, selection))
             selection->items = ALL_ITEMS;
         bool succeeded = true;
-        if (given(arguments, analysis->option))
+        if (given(arguments, analysis->option)) {
             succeeded = run_analysis(analysis, view, error);
-        else if (is_implied(arguments, analysis))
+        } else if (is_implied(arguments, analysis)) {
             succeeded = run_analysis_if_possible(analysis, view, error);
+        }
         selection->items = items;
         if (!succeeded)
             return false;

@@ -66,14 +66,15 @@ static bool parse_item_limit(const char *text, ItemLimit *limit)
     const bool is_plain_number = suffix == text + strspn(text, "0123456789.");
     if (!is_plain_number || amount <= 0)
         return false;
-    if (*suffix == '\0' && !strchr(text, '.'))
+    if (*suffix == '\0' && !strchr(text, '.')) {
         *limit = (ItemLimit){.rule = ITEMS_FIRST, .amount = amount};
-    else if (strcmp(suffix, "%") == 0 && amount <= 100)
+    } else if (strcmp(suffix, "%") == 0 && amount <= 100) {
         *limit = (ItemLimit){.rule = ITEMS_PERCENT_OF_ROWS, .amount = amount};
-    else if (strcmp(suffix, "cum%") == 0 && amount <= 100)
+    } else if (strcmp(suffix, "cum%") == 0 && amount <= 100) {
         *limit = (ItemLimit){.rule = ITEMS_PERCENT_OF_TIME, .amount = amount};
-    else
+    } else {
         return false;
+    }
     return true;
 }
 
@@ -108,9 +109,10 @@ static bool read_lists(const Arguments *arguments, Selection *selection, GError 
     g_autofree char *peers = joined_values(arguments, "peer-ids", ",");
     if (peers) {
         selection->peers = ranges_parse(peers);
-        if (!selection->peers)
+        if (!selection->peers) {
             return fail(error, ERROR_USAGE, "--peer-ids takes ranks and ranges such as 1-3,5, not '%s'",
                         peers);
+        }
     }
     g_autofree char *events = joined_values(arguments, "event-list", ",");
     if (events)
@@ -224,8 +226,9 @@ void say_options(const Arguments *arguments, Document *document)
 {
     g_autofree char *filters = options_in_force(arguments, filter_options);
     g_autofree char *order = options_in_force(arguments, order_options);
-    if (filters && order)
+    if (filters && order) {
         document_say(document, "Options: %s %s", filters, order);
-    else if (filters || order)
+    } else if (filters || order) {
         document_say(document, "Options: %s", filters ? filters : order);
+    }
 }

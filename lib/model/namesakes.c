@@ -25,10 +25,11 @@ void namesakes_destroy(Namesakes *namesakes)
 void namesakes_add(Namesakes *namesakes, const char *name, const Routine *routine)
 {
     const Routine *first = g_hash_table_lookup(namesakes->first_routines, name);
-    if (!first)
+    if (!first) {
         g_hash_table_insert(namesakes->first_routines, (gpointer)name, (gpointer)routine);
-    else if (first != routine)
+    } else if (first != routine) {
         g_hash_table_add(namesakes->shared_names, (gpointer)name);
+    }
 }
 
 bool namesakes_share(const Namesakes *namesakes, const char *name)

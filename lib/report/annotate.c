@@ -130,10 +130,11 @@ static bool *routines_within(const Catalog *catalog, const Extent *extent)
     bool *within = g_new0(bool, (size_t)catalog_last_routine(catalog) + 1);
     for (Id id = 1; id <= catalog_last_routine(catalog); id++) {
         const Routine *routine = catalog_routine(catalog, id);
-        if (routine->file)
+        if (routine->file) {
             within[id] = extent_holds(extent, routine->file, routine->line);
-        else
+        } else {
             within[id] = strcmp(routine->name, extent->routine) == 0;
+        }
     }
     for (Id id = 1; id <= catalog_last_item(catalog, KIND_LINE); id++) {
         const Item *line = catalog_item(catalog, KIND_LINE, id);
@@ -160,9 +161,10 @@ static bool add_time_elsewhere(Listing *listing, View *view, const Extent *exten
     for (Id id = 1; id <= summary_last_item(inlined); id++) {
         const ItemKey *key = &catalog_item(catalog, KIND_INLINE, id)->key;
         const Tally *tally = summary_tally(inlined, id);
-        if (tally && within[key->parent] && !within[key->routine])
+        if (tally && within[key->parent] && !within[key->routine]) {
             add_part(listing->elsewhere, catalog_routine(catalog, key->routine)->name,
                      tally->sums[SLOT_SELF]);
+        }
     }
     for (Id id = 1; id <= summary_last_item(lines); id++) {
         const ItemKey *key = &catalog_item(catalog, KIND_LINE, id)->key;

@@ -15,10 +15,11 @@ BusyTime *busy_times_read(const View *view, const PeerInfo *peer, GError **error
         const Row *row = &rows.rows[i];
         if (row->thread >= peer->threads)
             break;
-        if (row->item == profiled)
+        if (row->item == profiled) {
             threads[row->thread].busy = figure_or_zero(row->figures[SLOT_SELF]);
-        else if (row->item == communication)
+        } else if (row->item == communication) {
             threads[row->thread].communication = row->figures[SLOT_SELF];
+        }
     }
     for (uint32_t thread = 0; thread < peer->threads; thread++) {
         BusyTime *time = &threads[thread];

@@ -160,10 +160,11 @@ static void say_paths_not_found(Table *table, const Paths *paths)
     GString *words = g_string_new(NULL);
     if (table->left_out)
         g_string_printf(words, "%s ", table->left_out);
-    if (at_limit)
+    if (at_limit) {
         g_string_append_printf(words, "Estimates stop at the heaviest %d paths", LIMIT_ESTIMATED_PATHS);
-    else
+    } else {
         g_string_append(words, "Lighter paths are left out");
+    }
     if (!selection_filters(selection) && !selection->focus && ranking->whole_base > 0) {
         const double percent = 100 * (double)paths->unplaced / (double)ranking->whole_base;
         g_string_append_printf(words, "; the rest hold %s of the time as their own",

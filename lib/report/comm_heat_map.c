@@ -38,10 +38,11 @@ static void add_messages(HeatMap *map, const View *view, int32_t rank, const Row
     if (!selection_keeps_item(view->selection, view->catalog, KIND_COMM_PEER, row->item))
         return;
     if (g_str_has_suffix(type, "send") || g_str_has_suffix(type, "_put") ||
-        g_str_has_suffix(type, "_accumulate"))
+        g_str_has_suffix(type, "_accumulate")) {
         add_bytes(map, rank, remote, bytes);
-    else if (g_str_has_suffix(type, "_receive") || g_str_has_suffix(type, "_get"))
+    } else if (g_str_has_suffix(type, "_receive") || g_str_has_suffix(type, "_get")) {
         add_bytes(map, remote, rank, bytes);
+    }
 }
 
 static bool choose_bins(HeatMap *map, const View *view, GError **error)

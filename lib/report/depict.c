@@ -111,10 +111,11 @@ static void merge_lines(GArray *lines)
     for (guint i = 0; i < lines->len; i++) {
         const PictureLine line = g_array_index(lines, PictureLine, i);
         PictureLine *previous = kept > 0 ? &g_array_index(lines, PictureLine, kept - 1) : NULL;
-        if (previous && compare_lines(previous, &line) == 0)
+        if (previous && compare_lines(previous, &line) == 0) {
             previous->self += line.self;
-        else
+        } else {
             g_array_index(lines, PictureLine, kept++) = line;
+        }
     }
     g_array_set_size(lines, kept);
 }

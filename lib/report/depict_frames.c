@@ -202,9 +202,10 @@ static void add_remarks(const PictureBuilder *builder, const Paths *paths, Figur
             picture,
             "Each routine has the time of its slowest thread, so together they can pass the run's length.");
     }
-    if (shrunk)
+    if (shrunk) {
         add_remark(picture,
                    "Some paths are estimated: they were scaled down to add up to their routine's time.");
+    }
 }
 
 bool depict_frames(const PictureBuilder *builder, GError **error)

@@ -46,10 +46,11 @@ static GPtrArray *label_bins(const Bins *bins)
     GPtrArray *labels = g_ptr_array_new_with_free_func(g_free);
     for (guint first = 0; first < bins->peers->len; first += bins->size) {
         const guint last = MIN(first + bins->size, bins->peers->len) - 1;
-        if (first == last)
+        if (first == last) {
             g_ptr_array_add(labels, g_strdup_printf("%d", rank_at(bins, first)));
-        else
+        } else {
             g_ptr_array_add(labels, g_strdup_printf("%d-%d", rank_at(bins, first), rank_at(bins, last)));
+        }
     }
     return labels;
 }
@@ -102,7 +103,7 @@ static bool fill_heat_map(Grid *grid, const Ranking *ranking, const Bins *bins, 
         source.reader = focus_rows;
         source.context = focus;
     }
-    Figure times[HEAT_ROWS];
+    g_autofree Figure *times = g_new(Figure, grid->row_labels->len);
     const Id last_item = catalog_last_item(view->catalog, KIND_ROUTINE);
     g_autofree Figure **time_of_item = g_new0(Figure *, (size_t)last_item + 1); /* NULL unless it is shown */
     for (guint row = 0; row < grid->row_labels->len; row++)
@@ -112,7 +113,7 @@ static bool fill_heat_map(Grid *grid, const Ranking *ranking, const Bins *bins, 
     for (guint place = 0; place < bins->peers->len; place++) {
         if (!row_source_read_folded(&source, rank_at(bins, place), &rows, error))
             return false;
-        memset(times, 0, sizeof times);
+        memset(times, 0, grid->row_labels->len * sizeof *times);
         for (size_t i = 0; i < rows.count; i++) {
             Figure *time = time_of_item[rows.rows[i].item];
             if (time)
@@ -255,9 +256,10 @@ static void add_matrix_remarks(const Matrix *matrix)
 {
     GPtrArray *remarks = matrix->grid->remarks;
     g_ptr_array_add(remarks, g_strdup("Point-to-point messages of all routines; collectives are not drawn."));
-    if (matrix->bins.size > 1)
+    if (matrix->bins.size > 1) {
         g_ptr_array_add(remarks,
                         g_strdup_printf("Each row and column is the sum of %u peers.", matrix->bins.size));
+    }
     if (matrix->messages_elsewhere > 0) {
         g_ptr_array_add(remarks,
                         g_strdup_printf("Messages to peers that are unknown or not shown: %" PRId64 ".",

@@ -136,9 +136,10 @@ static void say_time_seen(const View *view, Figure profiled)
     if (unit_is_time(run_unit(run)))
         g_string_append_printf(line, " of %s", run_time_words(run));
     g_string_append(line, " seen");
-    if (view->peers > 1)
+    if (view->peers > 1) {
         g_string_append_printf(line, " (%s of %u peers)", view_divisor(view) > 1 ? "average" : "sum",
                                view->peers);
+    }
     if (run->threads > 1 && view->selection->threads != THREAD_VIEW_SPLIT) {
         g_string_append(line,
                         view->thread_rule == THREADS_MAX ? ", each row's slowest thread" : ", threads added");
@@ -232,9 +233,10 @@ bool describe_run(View *view, GError **error)
         say_time_seen(view, times.profiled);
     if (figure_known(times.cpu))
         compare_with_cpu_time(view, &times);
-    if (strcmp(time_base, STAT_ELAPSED) == 0)
+    if (strcmp(time_base, STAT_ELAPSED) == 0) {
         document_say(document, "Percentages are of the elapsed time, %s",
                      time_words(view, times.elapsed).text);
+    }
 
     json_object_set_new(document->properties, "run", view_to_json(view, &times));
     document->unit = run_unit(view->run);

@@ -234,12 +234,13 @@ static void add_table(const Ranking *ranking, const Histogram *histograms)
     Table *table = create_table(ranking);
     const bool any_waiting = add_rows(table, ranking, histograms);
     ranked_table_finish(table, ranking, noun_of(ranking));
-    if (histograms)
+    if (histograms) {
         table_remark(table,
                      "Lost is max - mean. The bars count peers, from min on the left to max on the right.");
-    else
+    } else {
         table_remark(table,
                      "Lost is max - mean. Histograms and slow peers need an import without --summary-only.");
+    }
     if (any_waiting)
         table_remark(table, "In a (waiting) row the peer at max waited longest: it is not the slow one.");
     if (ranking->view->run->sample_period) {

@@ -326,10 +326,11 @@ void slow_peers_report(SlowPeers *peers)
             .peers = peers, .load = &g_array_index(peers->loads, PeerLoad, i), .median = median};
         if (!is_slow(peers, row.load, median))
             continue;
-        if (limit.rule == ITEMS_FIRST && table_rows(table) >= limit.amount)
+        if (limit.rule == ITEMS_FIRST && table_rows(table) >= limit.amount) {
             left_out++;
-        else
+        } else {
             table_add_row(table, &row, ROW_PLAIN);
+        }
     }
     if (left_out > 0)
         table->left_out = left_out_remark(left_out, "slow peer", "");

@@ -248,10 +248,11 @@ static void merge_overlapping(GArray *extents)
     for (guint i = 0; i < extents->len; i++) {
         const Extent extent = g_array_index(extents, Extent, i);
         Extent *before = kept > 0 ? &g_array_index(extents, Extent, kept - 1) : NULL;
-        if (before && strcmp(extent.file, before->file) == 0 && extent.first <= before->last)
+        if (before && strcmp(extent.file, before->file) == 0 && extent.first <= before->last) {
             before->last = MAX(before->last, extent.last);
-        else
+        } else {
             g_array_index(extents, Extent, kept++) = extent;
+        }
     }
     g_array_set_size(extents, kept);
 }

@@ -200,9 +200,10 @@ char *trace_spell(const TraceTree *tree, Id path)
         g_array_append_val(frames, frame);
 
     GString *text = g_string_new(NULL);
-    if (tree->selection->forward)
+    if (tree->selection->forward) {
         spell_forward(text, tree, &shown);
-    else
+    } else {
         spell_backward(text, tree, &shown);
+    }
     return g_string_free(text, FALSE);
 }

@@ -116,10 +116,11 @@ static void work_out_shares(Flow *flow, const CallGraph *calls, ShareRule rule)
         if (!call_graph_leaves_cycle(calls, edge))
             continue;
         const uint32_t callee = callee_component(calls, edge);
-        if (rule == SHARE_BY_RECORDED_TIME && time_into[callee] > 0)
+        if (rule == SHARE_BY_RECORDED_TIME && time_into[callee] > 0) {
             flow->share[edge] = flow->recorded_time[edge] / time_into[callee];
-        else if (calls_into[callee] > 0)
+        } else if (calls_into[callee] > 0) {
             flow->share[edge] = flow->calls[edge] / calls_into[callee];
+        }
         if (flow->share[edge] > 0)
             flow->entered[callee] = true;
     }

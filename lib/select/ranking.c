@@ -54,10 +54,11 @@ static int compare_entries(gconstpointer left, gconstpointer right, gpointer con
     const Builder *builder = context;
     const Ranking *ranking = builder->ranking;
     int order = 0;
-    if (builder->sort_rule == SORT_BY_NAME)
+    if (builder->sort_rule == SORT_BY_NAME) {
         order = catalog_compare_items(ranking->catalog, ranking->kind, a->item, b->item);
-    else if (builder->sort_rule == SORT_BY_FIGURE_PER_CALL)
+    } else if (builder->sort_rule == SORT_BY_FIGURE_PER_CALL) {
         order = COMPARE(figure_per_call(b, ranking->slot), figure_per_call(a, ranking->slot));
+    }
     if (order == 0) {
         order = compare_by_weight(ranking->catalog, ranking->kind, ranking->slot, a->item, a->figures,
                                   b->item, b->figures);
@@ -376,10 +377,11 @@ static bool rank_per_peer(const Builder *builder, GError **error)
         const guint first = builder->ranking->entries->len;
         if (!add_peer_entries(builder, &g_array_index(peers, PeerInfo, i), folded, &rows, error))
             return false;
-        if (group_per_peer)
+        if (group_per_peer) {
             order_and_cut(builder, first);
-        else if (is_worth_cutting_early(builder))
+        } else if (is_worth_cutting_early(builder)) {
             order_and_cut(builder, 0);
+        }
     }
     if (!group_per_peer)
         order_and_cut(builder, 0);
