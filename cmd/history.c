@@ -10,7 +10,7 @@ enum { RUNS_SHOWN = 20, SEARCHED_PER_SHOWN = 10 };
 
 static bool is_same_program(const Dataset *a, const Dataset *b)
 {
-    return strcmp(a->run->format, b->run->format) == 0 && unit_equal(run_unit(a->run), run_unit(b->run)) &&
+    return strcmp(a->run->format, b->run->format) == 0 && unit_equal(a->counter.unit, b->counter.unit) &&
            g_strcmp0(a->run->program, b->run->program) == 0;
 }
 

@@ -37,7 +37,10 @@ struct Reading {
     Lines lines;        /* at its start; the import reports a line that is too long */
     Catalog *catalog;
     CodeResolver *resolver;
-    Run *run;            /* fresh for each unit: the reader sets clock, method, program, flags, notes, ... */
+    Run *run;         /* fresh for each unit: the reader sets program, flags, facts, notes, ... */
+    Counter *counter; /* the first of `counters`; it starts as time, and the reader sets clock, method, ... */
+    GPtrArray *counters; /* Counter; more than one only through reading_declare_counter */
+    bool declared_counters;
     int32_t rank;        /* from `identify`, else the unit's place in natural order of names */
     bool alone;          /* the import has no other unit, so the reader may number several peers from 0 */
     Figure scale;        /* the largest that `identify` gave for the run's files, else 1 */
@@ -59,11 +62,33 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
 /* Finds or adds this unit's peer of that rank, which is below LIMIT_PEERS. NO_RANK means reading->rank. */
 Peer *reading_peer(Reading *reading, int32_t rank);
 
+/* For a format with several counters: finds or adds the one of that name, and sets *number for
+ * peer_in_counter and reading_counter. The first takes the place of the default. Every peer of the unit
+ * counts as having recorded every counter, so declare them all before the first reading_flush. Fails past
+ * LIMIT_COUNTERS. */
+bool reading_declare_counter(Reading *reading, Counter counter, guint *number, GError **error);
+
+static inline Counter *reading_counter(const Reading *reading, guint number)
+{
+    return reading->counters->pdata[number];
+}
+
 /* Says that the peers so far are complete, so that a file of many ranks need not be held whole. */
 bool reading_flush(Reading *reading, GError **error);
 
 /* Destroys the peers that are not yet handed over. */
 void reading_drop_peers(Reading *reading);
+
+/* How far a unit had been read before its latest file. A unit of several files has one peer. */
+typedef struct {
+    guint counters;
+    size_t (*rows)[KIND_COUNT]; /* by counter; NULL if there was no peer yet. The caller frees it */
+} ReadingMark;
+
+ReadingMark reading_mark(const Reading *reading);
+
+/* Takes back the rows and counters that were added since. */
+void reading_return_to(Reading *reading, const ReadingMark *mark);
 
 /* Sets "FILE:LINE: message" for the line last read, and gives false. */
 bool reading_fail(const Reading *reading, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);

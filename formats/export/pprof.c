@@ -40,9 +40,9 @@ static const char *measure_name(const Picture *picture)
 {
     if (!unit_is_time(picture->document->unit))
         return unit_name(picture->document->unit);
-    if (picture->run->clock == RUN_CLOCK_CPU)
+    if (picture->counter->clock == RUN_CLOCK_CPU)
         return "cpu";
-    return picture->run->clock == RUN_CLOCK_WALL ? "wall" : "time";
+    return picture->counter->clock == RUN_CLOCK_WALL ? "wall" : "time";
 }
 
 static void write_measure(PprofWriter *writer, const Picture *picture)

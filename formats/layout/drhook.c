@@ -47,7 +47,7 @@ static void order_threads(DrhookTable *table)
 /* DrHook's wall time is the sum of each routine's slowest thread; its CPU time is the sum of all. */
 static double counted_seconds(const DrhookTable *table, size_t index)
 {
-    if (table->page->run->clock != RUN_CLOCK_CPU && table->orders[index] == FASTER_THREAD)
+    if (table->page->counter->clock != RUN_CLOCK_CPU && table->orders[index] == FASTER_THREAD)
         return 0;
     return figure_seconds(table->rows->rows[index].self);
 }
@@ -60,8 +60,8 @@ static void write_summary(GString *out, const DrhookTable *table)
     g_string_append_printf(out, "Profiling information for program='%s', proc#%d:\n", program, process);
     g_string_append_printf(out, "\tNo. of instrumented routines called : %u\n", table->routines);
     g_string_append_printf(out, "\t%s is %.2f sec on proc#%d (%d procs, %u threads)\n",
-                           run->clock == RUN_CLOCK_CPU ? "Total CPU-time" : "Wall-time", table->whole,
-                           process, table->page->ranks, table->rows->threads);
+                           table->page->counter->clock == RUN_CLOCK_CPU ? "Total CPU-time" : "Wall-time",
+                           table->whole, process, table->page->ranks, table->rows->threads);
 }
 
 static void write_threads(GString *out, const DrhookTable *table)

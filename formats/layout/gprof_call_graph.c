@@ -219,7 +219,7 @@ static void write_granularity(GString *out, const GprofProfile *profile)
         return;
     }
     g_string_append_printf(out, "for %.2f%% of %.2f seconds\n\n",
-                           gprof_percent(profile, (double)profile->run->sample_period),
+                           gprof_percent(profile, (double)profile->counter->sample_period),
                            gprof_seconds(profile, (double)profile->time));
 }
 

@@ -35,7 +35,7 @@ static Prefix choose_prefix(const GprofProfile *profile)
 static void write_headings(GString *out, const GprofProfile *profile, Prefix prefix)
 {
     const char *unit = unit_is_time(profile->unit) ? "seconds" : "samples";
-    const double period = gprof_seconds(profile, (double)MAX(profile->run->sample_period, 1));
+    const double period = gprof_seconds(profile, (double)MAX(profile->counter->sample_period, 1));
     g_string_append_printf(out, "Flat profile:\n\nEach sample counts as %g %s.\n", period, unit);
     if (profile->time == 0)
         g_string_append(out, " no time accumulated\n\n");

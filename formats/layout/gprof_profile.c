@@ -151,7 +151,8 @@ GprofProfile *gprof_profile_create(const LayoutPage *page)
     GprofProfile *profile = g_new(GprofProfile, 1);
     *profile = (GprofProfile){
         .run = page->run,
-        .unit = run_unit(page->run),
+        .counter = page->counter,
+        .unit = page->counter->unit,
         .entries = g_ptr_array_new(),
         .routines = g_new0(GprofNode, catalog_last_routine(page->whole->catalog) + 1),
     };

@@ -31,6 +31,7 @@ typedef struct {
 
 typedef struct {
     const Run *run;
+    const Counter *counter;
     Unit unit;
     Figure time;         /* of all routines */
     GPtrArray *entries;  /* every GprofNode, by falling total */

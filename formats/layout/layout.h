@@ -11,6 +11,7 @@
 /* One peer, or all of them pooled. */
 typedef struct {
     const Run *run;
+    const Counter *counter;
     const Peer *peer;  /* its routine and loop rows are those that pass the filters */
     const Peer *whole; /* the same before filters and --item, in the same order */
     unsigned kinds;    /* a KIND_BIT for each kind that the layout needs and the run has */

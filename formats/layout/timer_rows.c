@@ -90,7 +90,7 @@ TimerRows *timer_rows_create(const LayoutPage *page, Kind preferred, GError **er
 {
     const Kind kind = choose_kind(page, preferred);
     const Rows *all = &page->whole->rows[kind];
-    const Unit unit = run_unit(page->run);
+    const Unit unit = page->counter->unit;
     g_autoptr(Namesakes) namesakes = find_namesakes(page->whole, kind);
     g_autoptr(TimerRows) rows = g_new(TimerRows, 1);
     *rows = (TimerRows){

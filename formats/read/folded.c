@@ -179,10 +179,9 @@ static bool read_folded(Reading *reading, GError **error)
     }
     const bool scaled = reading->scale == FRACTION_SCALE;
     Run *run = reading->run;
-    run->clock = RUN_CLOCK_UNKNOWN;
-    run->method = METHOD_SAMPLING;
-    run->flags |= RUN_NOT_TIME;
-    dictionary_set(run->facts, FACT_UNIT, scaled ? "thousandths" : "samples");
+    *reading->counter = counter_of_events(scaled ? "thousandths" : "samples");
+    reading->counter->clock = RUN_CLOCK_UNKNOWN;
+    reading->counter->method = METHOD_SAMPLING;
     if (scaled)
         run_note(run, "fractions", "the weights have fractions, so they are shown times %d", FRACTION_SCALE);
     reading_peer(reading, NO_RANK)->derive = DERIVE_ALL_FROM_PATHS;

@@ -464,21 +464,22 @@ static Confidence probe_old_bsd(const Input *input)
     return confidence_if(!attempt.fault, CONFIDENCE_POSSIBLE);
 }
 
-static void add_profile(Reading *reading, Attempt *attempt)
+static Counter counter_of(const Attempt *attempt)
 {
-    Run *run = reading->run;
-    run->method = METHOD_SAMPLING;
-    run->clock = RUN_CLOCK_CPU;
-    run->flags |= RUN_ESTIMATED_TOTALS;
-    if (attempt->unit && strcmp(attempt->unit, UNIT_OF_TIME) != 0) {
-        run->clock = RUN_CLOCK_UNKNOWN;
-        run->flags |= RUN_NOT_TIME;
-        dictionary_set(run->facts, FACT_UNIT, attempt->unit);
-    }
+    const bool is_time = !attempt->unit || strcmp(attempt->unit, UNIT_OF_TIME) == 0;
+    Counter counter = is_time ? counter_of_time(NULL) : counter_of_events(attempt->unit);
+    counter.clock = is_time ? RUN_CLOCK_CPU : RUN_CLOCK_UNKNOWN;
+    counter.method = METHOD_SAMPLING;
     const GArray *histograms = attempt->raw->histograms;
     for (guint i = 0; i < histograms->len; i++)
-        run->sample_period = MAX(run->sample_period, g_array_index(histograms, RawHistogram, i).period);
+        counter.sample_period = MAX(counter.sample_period, g_array_index(histograms, RawHistogram, i).period);
+    return counter;
+}
 
+static void add_profile(Reading *reading, Attempt *attempt)
+{
+    *reading->counter = counter_of(attempt);
+    reading->run->flags |= RUN_ESTIMATED_TOTALS;
     Peer *peer = reading_peer(reading, NO_RANK);
     peer->raw = g_steal_pointer(&attempt->raw);
     peer->derive = DERIVE_TIMES_FROM_ARCS;

@@ -429,9 +429,9 @@ static void describe_run(Parser *parser)
     Run *run = parser->reading->run;
     Peer *peer = parser->peer;
     run->program = g_strdup(header->program);
-    run->method = header->sampled ? METHOD_SAMPLING : METHOD_INTERVAL;
-    run->clock = header->cpu_time ? RUN_CLOCK_CPU : RUN_CLOCK_WALL;
-    run->sample_period = header->sampled ? figure_or_zero(header->period) : 0;
+    parser->reading->counter->method = header->sampled ? METHOD_SAMPLING : METHOD_INTERVAL;
+    parser->reading->counter->clock = header->cpu_time ? RUN_CLOCK_CPU : RUN_CLOCK_WALL;
+    parser->reading->counter->sample_period = header->sampled ? figure_or_zero(header->period) : 0;
     if (!header->sampled)
         run->flags |= RUN_SORT_BY_TOTAL;
     if (header->ranks > 0 && figure_known(header->rank)) {

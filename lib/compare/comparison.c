@@ -102,7 +102,7 @@ static void describe_side(const Comparison *comparison, Side side)
         g_string_append_printf(line, ", commit %s", commit);
     document_say(set->document, "%s", line->str);
 
-    json_t *object = run_to_json(run);
+    json_t *object = run_to_json(run, &newest->counter);
     json_object_set_new(object, "runs", ids);
     json_object_set_new(set->document->properties, side_names[side].json_key, object);
 }

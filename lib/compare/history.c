@@ -305,8 +305,8 @@ static void describe_series(const Series *series, const char *routine, bool of_w
     const RunSet *set = series->set;
     Document *document = set->document;
     const LabelledRun *newest = run_set_newest(set);
-    const Figure one_sample = newest->run->sample_period / newest->peers;
-    document->resolution = (double)MAX(newest->run->rounding, one_sample);
+    const Figure one_sample = newest->counter.sample_period / newest->peers;
+    document->resolution = (double)MAX(newest->counter.rounding, one_sample);
 
     const char *subject = routine;
     if (!subject)
@@ -317,7 +317,7 @@ static void describe_series(const Series *series, const char *routine, bool of_w
     document_say(document, "%s", sparkline);
     run_set_warn_of_differences(set);
 
-    json_object_set_new(document->properties, "run", run_to_json(newest->run));
+    json_object_set_new(document->properties, "run", run_to_json(newest->run, &newest->counter));
     json_object_set_new(document->properties, "routine", json_text(routine));
     json_object_set_new(document->properties, "metric", json_string(measure_name(series->measure)));
     json_object_set_new(document->properties, "sparkline", json_string(sparkline));

@@ -74,18 +74,19 @@ bool run_set_add(RunSet *set, Dataset *dataset, const char *label, GError **erro
     LabelledRun *added = g_new(LabelledRun, 1);
     *added = (LabelledRun){.label = g_strdup(label),
                            .run = dataset->run,
+                           .counter = dataset->counter,
                            .peers = view->peers,
                            .divisor = view_divisor(view),
                            .view = view};
     g_ptr_array_add(set->runs, added);
 
-    const Run *first = run_set_at(set, 0)->run;
-    if (!unit_equal(run_unit(first), run_unit(added->run))) {
+    const LabelledRun *first = run_set_at(set, 0);
+    if (!unit_equal(first->counter.unit, added->counter.unit)) {
         return fail(error, ERROR_NO_DATA, "'%s' is in %s and '%s' in %s, which cannot be compared",
-                    first->name, unit_name(run_unit(first)), added->run->name,
-                    unit_name(run_unit(added->run)));
+                    first->run->name, unit_name(first->counter.unit), added->run->name,
+                    unit_name(added->counter.unit));
     }
-    set->document->unit = run_unit(added->run);
+    set->document->unit = added->counter.unit;
     return true;
 }
 
@@ -270,9 +271,9 @@ bool run_set_whole_times(RunSet *set, double *times, const char **statistic, GEr
         if (!read_lengths(run_set_at(set, run), error))
             return false;
     }
-    const Run *newest = run_set_newest(set)->run;
+    const Counter *newest = &run_set_newest(set)->counter;
     const char *process_time = newest->clock == RUN_CLOCK_WALL ? STAT_ELAPSED : STAT_CPU;
-    if (unit_is_time(run_unit(newest)) && fill_whole_times(set, process_time, times)) {
+    if (unit_is_time(newest->unit) && fill_whole_times(set, process_time, times)) {
         *statistic = process_time;
     } else if (fill_whole_times(set, STAT_PROFILED, times)) {
         *statistic = STAT_PROFILED;
@@ -283,9 +284,9 @@ bool run_set_whole_times(RunSet *set, double *times, const char **statistic, GEr
 }
 
 /* In the run's unit; 0 if it is not sampled. */
-static Figure sample_size(const Run *run)
+static Figure sample_size(const Counter *counter)
 {
-    return unit_equal(run_unit(run), unit_counting("samples")) ? 1 : run->sample_period;
+    return unit_equal(counter->unit, unit_counting("samples")) ? 1 : counter->sample_period;
 }
 
 double run_set_sample_weight(const RunSet *set, RunGroup group, bool one_peer)
@@ -294,7 +295,7 @@ double run_set_sample_weight(const RunSet *set, RunGroup group, bool one_peer)
     for (guint run = group.first; run < run_group_end(group); run++) {
         const LabelledRun *labelled = run_set_at(set, run);
         const double divisor = (double)group.count * (one_peer ? 1 : labelled->divisor);
-        weight = fmax(weight, (double)sample_size(labelled->run) / divisor);
+        weight = fmax(weight, (double)sample_size(&labelled->counter) / divisor);
     }
     return weight;
 }
@@ -303,15 +304,17 @@ double run_set_rounding(const RunSet *set)
 {
     double rounding = 0;
     for (guint i = 0; i < run_set_count(set); i++) {
-        const Run *run = run_set_at(set, i)->run;
-        if (sample_size(run) == 0)
-            rounding = fmax(rounding, (double)run->rounding);
+        const Counter *counter = &run_set_at(set, i)->counter;
+        if (sample_size(counter) == 0)
+            rounding = fmax(rounding, (double)counter->rounding);
     }
     return rounding;
 }
 
-static void warn_of_run(Document *document, const Run *run, const Run *newest)
+static void warn_of_run(Document *document, const LabelledRun *labelled, const LabelledRun *labelled_newest)
 {
+    const Run *run = labelled->run;
+    const Run *newest = labelled_newest->run;
     if (run->peers != newest->peers) {
         document_warn(document, "the runs differ in peers: %u in '%s', %u in '%s'", run->peers, run->name,
                       newest->peers, newest->name);
@@ -320,14 +323,16 @@ static void warn_of_run(Document *document, const Run *run, const Run *newest)
         document_warn(document, "the runs differ in threads: %u in '%s', %u in '%s'", run->threads, run->name,
                       newest->threads, newest->name);
     }
-    if (run->method != newest->method || strcmp(run->format, newest->format) != 0) {
+    if (labelled->counter.method != labelled_newest->counter.method ||
+        strcmp(run->format, newest->format) != 0) {
         document_warn(document, "the runs differ in method: %s (%s) in '%s', %s (%s) in '%s'",
-                      method_names[run->method], run->format, run->name, method_names[newest->method],
-                      newest->format, newest->name);
+                      method_names[labelled->counter.method], run->format, run->name,
+                      method_names[labelled_newest->counter.method], newest->format, newest->name);
     }
-    if (run->clock != newest->clock) {
+    if (labelled->counter.clock != labelled_newest->counter.clock) {
         document_warn(document, "the runs differ in clock: %s in '%s', %s in '%s'",
-                      run_clock_names[run->clock], run->name, run_clock_names[newest->clock], newest->name);
+                      run_clock_names[labelled->counter.clock], run->name,
+                      run_clock_names[labelled_newest->counter.clock], newest->name);
     }
     if (run->flags & RUN_PARTIAL)
         document_warn(document, "'%s' was ended early, so its figures are short", run->name);
@@ -337,7 +342,7 @@ void run_set_warn_of_differences(const RunSet *set)
 {
     Document *document = set->document;
     for (guint run = 0; run < run_set_count(set); run++)
-        warn_of_run(document, run_set_at(set, run)->run, run_set_newest(set)->run);
+        warn_of_run(document, run_set_at(set, run), run_set_newest(set));
 
     json_t *warnings = json_array();
     for (guint i = 0; i < document->warnings->len; i++)

@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     char *label; /* may be NULL */
     Run *run;
+    Counter counter;
     uint32_t peers;   /* how many are selected */
     uint32_t divisor; /* of a sum over those, under the selection's statistic */
     View *view;       /* NULL once the run is released */

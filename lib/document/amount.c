@@ -147,6 +147,7 @@ static void append_amount(GString *out, double amount, Unit unit)
         append_in_multiples(out, amount, &byte_multiples);
         break;
     case QUANTITY_COUNT:
+        amount /= (double)unit_data_scale(unit);
         if (amount == floor(amount)) {
             append_number(out, amount, 0);
         } else {
@@ -170,7 +171,7 @@ Words amount_words(double amount, Unit unit)
 static Scale scale_without_decimals(Unit unit, TimeUnit time_unit)
 {
     if (!unit_is_time(unit))
-        return (Scale){.name = unit_name(unit), .divisor = 1};
+        return (Scale){.name = unit_name(unit), .divisor = (double)unit_data_scale(unit)};
     if (time_unit == TIME_UNIT_MICROSECOND)
         return (Scale){.name = "us", .divisor = MICROSECOND};
     if (time_unit == TIME_UNIT_MILLISECOND)
@@ -199,7 +200,7 @@ static int decimals_for_step(double step)
 Scale scale_for_range(Unit unit, TimeUnit time_unit, AmountRange range)
 {
     Scale scale = scale_without_decimals(unit, time_unit);
-    if (!unit_is_time(unit)) {
+    if (unit_data_scale(unit) == 1) {
         scale.decimals = range.fractional ? 1 : 0;
         return scale;
     }
@@ -233,7 +234,7 @@ Words scaled_words(double amount, Scale scale)
 void append_per_call(GString *out, double amount, Unit unit)
 {
     if (unit.quantity == QUANTITY_COUNT) {
-        append_number(out, amount, 2);
+        append_rounded(out, amount, (double)unit_data_scale(unit), 2);
     } else {
         append_amount(out, amount, unit);
     }

@@ -3,11 +3,12 @@
 #include "lib/model/namesakes.h"
 #include "lib/util/visible.h"
 
-Picture *picture_create(const Run *run, const Document *document)
+Picture *picture_create(const Run *run, const Counter *counter, const Document *document)
 {
     Picture *picture = g_new(Picture, 1);
     *picture = (Picture){
         .run = run,
+        .counter = counter,
         .document = document,
         .catalog = catalog_create(),
         .routines = g_array_new(FALSE, TRUE, sizeof(PictureRoutine)),

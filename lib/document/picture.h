@@ -53,7 +53,8 @@ typedef struct {
 } Frame;
 
 typedef struct {
-    const Run *run; /* these two are borrowed */
+    const Run *run; /* these three are borrowed */
+    const Counter *counter;
     const Document *document;
     Catalog *catalog; /* its own: its ids of routines and of paths index `routines` and `frames` */
     GArray *routines; /* PictureRoutine; that of NO_ID is void */
@@ -69,7 +70,7 @@ typedef struct {
     const char *arc_remark;    /* the same for arcs and routines' totals, or NULL */
 } Picture;
 
-Picture *picture_create(const Run *run, const Document *document);
+Picture *picture_create(const Run *run, const Counter *counter, const Document *document);
 void picture_destroy(Picture *picture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Picture, picture_destroy)
 

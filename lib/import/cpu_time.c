@@ -164,7 +164,7 @@ bool parse_cpu_time(const char *text, Figure *time, GError **error)
 bool dataset_set_cpu_time(Dataset *dataset, Figure time, GError **error)
 {
     Run *run = dataset->run;
-    if (run->clock != RUN_CLOCK_CPU || run->flags & RUN_NOT_TIME) {
+    if (dataset->counter.clock != RUN_CLOCK_CPU || !unit_is_time(dataset->counter.unit)) {
         return fail(
             error, ERROR_USAGE,
             "--cpu-time is compared with the CPU time that a profile saw, and this run (%s) measures none",

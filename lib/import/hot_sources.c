@@ -123,7 +123,11 @@ static void add_hottest(const Dataset *dataset, Kind kind, Slot slot, GPtrArray 
 void keep_hot_sources(Dataset *dataset, const SourcePlaces *places)
 {
     g_autoptr(GPtrArray) hottest = g_ptr_array_new();
-    add_hottest(dataset, KIND_LINE, SLOT_SELF, hottest);
+    for (guint number = 0; number < dataset_counter_count(dataset); number++) {
+        const Dataset *counter = dataset_at(dataset, number);
+        if (counter->summaries[KIND_LINE])
+            add_hottest(counter, KIND_LINE, SLOT_SELF, hottest);
+    }
     add_hottest(dataset, KIND_LINE_COUNT, SLOT_CALLS, hottest);
     if (dataset->summaries[KIND_COMM_SITE])
         add_hottest(dataset, KIND_COMM_SITE, SLOT_COMM_TOTAL, hottest);

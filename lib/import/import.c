@@ -93,10 +93,11 @@ Dataset *import_files(const ImportOptions *options, GError **error)
         return NULL;
     if (!dataset_add_up(dataset, error))
         return NULL;
+    dataset = dataset_primary(dataset);
     if (!check_has_figures(plan, dataset, error))
         return NULL;
 
-    executables_describe_run(executables, run, dataset->catalog, dataset->summaries);
+    executables_describe_run(executables, run, &dataset->counter, dataset->catalog, dataset->summaries);
     keep_hot_sources(dataset, &options->places);
     run->format = g_strdup(plan->format ? plan->format->name : "none");
     run->name = name_for_run(run, options);

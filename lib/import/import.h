@@ -28,4 +28,5 @@ typedef struct {
     void (*progress)(size_t done, size_t total); /* may be NULL; called by one thread at a time */
 } ImportOptions;
 
+/* Gives the run's primary counter. */
 Dataset *import_files(const ImportOptions *options, GError **error);

@@ -14,13 +14,13 @@ void joined_counts_clear(JoinedCounts *joined)
 
 static bool check_can_join(const Dataset *timed, const Dataset *counts, GError **error)
 {
-    if (!dataset_has(counts, KIND_LINE_COUNT) || counts->run->clock != RUN_CLOCK_NONE) {
+    if (!dataset_has(counts, KIND_LINE_COUNT) || counter_is_measured(&counts->counter)) {
         return fail(error, ERROR_INPUT,
                     "--into adds line counts (gcov, lcov or tcov) to a run, and these files are %s; import "
                     "them as a run of their own",
                     counts->run->format);
     }
-    if (timed->run->clock == RUN_CLOCK_NONE) {
+    if (!counter_is_measured(&timed->counter)) {
         return fail(
             error, ERROR_INPUT,
             "--into joins counts to a run with times, and this one (%s) has only counts; to add counts "

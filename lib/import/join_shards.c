@@ -51,7 +51,8 @@ static bool join_run(Dataset *whole, Dataset *shard, GError **error)
         return false;
     if (format && format->sampled_note && !keep_heavier_note(whole, shard, format->sampled_note, error))
         return false;
-    return run_absorb(run, shard->run, error);
+    run_absorb(run, shard->run);
+    return true;
 }
 
 /* Packs a peer of the shard again, under the whole run's item ids. */
@@ -89,12 +90,23 @@ static bool join_peers(Dataset *whole, Dataset *shard, const CatalogMap *map, GE
     return true;
 }
 
-bool join_shard(Dataset *whole, Dataset *shard, GError **error)
+static bool join_counter(Dataset *whole_run, Dataset *shard, const CatalogMap *map, GError **error)
 {
+    Dataset *whole = spooled_dataset_for_counter(whole_run, &shard->counter, shard->number, error);
+    if (!whole)
+        return false;
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!dataset_summary(shard, kind, error))
+        const Id *item_map = catalog_map_items(map, kind);
+        if (!summary_merge(whole->summaries[kind], shard->summaries[kind], item_map, error))
             return false;
     }
+    return join_peers(whole, shard, map, error);
+}
+
+bool join_shard(Dataset *whole, Dataset *shard, GError **error)
+{
+    if (!dataset_load_all(shard, error))
+        return false;
     if (shard->run->peers == 0)
         return true;
     if (!join_run(whole, shard, error))
@@ -102,12 +114,11 @@ bool join_shard(Dataset *whole, Dataset *shard, GError **error)
 
     g_autoptr(CatalogMap) map = catalog_map_create(shard->catalog, whole->catalog);
     catalog_map_finish(map);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        const Id *item_map = catalog_map_items(map, kind);
-        if (!summary_merge(whole->summaries[kind], shard->summaries[kind], item_map, error))
+    for (guint number = 0; number < dataset_counter_count(shard); number++) {
+        if (!join_counter(whole, dataset_at(shard, number), map, error))
             return false;
     }
-    return join_peers(whole, shard, map, error);
+    return true;
 }
 
 bool finish_joining_shards(Dataset *whole, GError **error)
@@ -117,6 +128,6 @@ bool finish_joining_shards(Dataset *whole, GError **error)
     shard_unmark(whole->run);
     if (!dataset_add_up(whole, error))
         return false;
-    note_whole_run(whole);
+    note_whole_run(dataset_primary(whole));
     return true;
 }

@@ -62,10 +62,11 @@ static void note_partial_peers(Dataset *dataset)
 static void note_few_samples(Dataset *dataset)
 {
     Run *run = dataset->run;
+    const Counter *counter = &dataset->counter;
     const Figure time = dataset->totals[KIND_ROUTINE].sums[SLOT_SELF];
-    if (!run->sample_period || time <= 0)
+    if (!counter->sample_period || time <= 0)
         return;
-    const Figure samples = MAX(1, figure_round((double)time / (double)run->sample_period));
+    const Figure samples = MAX(1, figure_round((double)time / (double)counter->sample_period));
     if (samples >= FEW_SAMPLES) {
         g_tree_remove(run->notes, NOTE_SAMPLES);
         return;
@@ -100,10 +101,24 @@ static void note_cut_files(Dataset *dataset)
     }
 }
 
+static void note_absent_peers(const Dataset *counter)
+{
+    Run *run = counter->run;
+    g_autofree char *topic = g_strconcat("peers without ", counter->counter.name, NULL);
+    if (counter->counter.peers == run->peers) {
+        g_tree_remove(run->notes, topic);
+        return;
+    }
+    run_note(run, topic, "only %u of %u ranks recorded %s; its statistics cover those",
+             counter->counter.peers, run->peers, counter->counter.name);
+}
+
 void note_whole_run(Dataset *dataset)
 {
     note_missing_peers(dataset);
     note_partial_peers(dataset);
     note_few_samples(dataset);
     note_cut_files(dataset);
+    for (guint number = 0; number < dataset_counter_count(dataset); number++)
+        note_absent_peers(dataset_at(dataset, number));
 }

@@ -5,76 +5,68 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
-#include <string.h>
 #include <unistd.h>
 
-enum { MEMORY_BYTES = 2 * MEBIBYTE, NO_FILE = -1 };
+enum { MEMORY_BYTES = 2 * MEBIBYTE };
 
-/* Where a peer's packed rows are. */
+/* Where one peer's packed rows are. */
 typedef struct {
-    const char *label; /* the peer's, for messages; may be NULL */
-    bool in_memory;    /* else in the file */
-    off_t start;
-    uint32_t ends[KIND_COUNT]; /* as in PackedPeer */
-} SpooledPeer;
+    bool in_memory;
+    off_t start; /* there, or else in the file */
+    const char *label;
+    uint32_t ends[KIND_COUNT]; /* from the start */
+} Place;
 
+/* Each counter has its own. */
 typedef struct {
-    GHashTable *peers; /* rank to SpooledPeer */
-    GByteArray *memory;
     char *folder;
-    int file; /* NO_FILE until the memory is full */
+    bool has_counter; /* the dataset's counter is one that a file gave */
+    GByteArray *memory;
+    int file; /* -1 until it is needed */
     off_t file_size;
+    GHashTable *places; /* rank to Place */
 } Spool;
 
 static Spool *spool_create(const char *folder)
 {
     Spool *spool = g_new(Spool, 1);
-    *spool = (Spool){
-        .peers = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        .memory = g_byte_array_new(),
-        .folder = g_strdup(folder ? folder : g_get_tmp_dir()),
-        .file = NO_FILE,
-    };
+    *spool = (Spool){.folder = g_strdup(folder),
+                     .memory = g_byte_array_new(),
+                     .file = -1,
+                     .places = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     return spool;
 }
 
 static void spool_destroy(void *state)
 {
     Spool *spool = state;
-    if (spool->file != NO_FILE)
+    if (spool->file >= 0)
         close(spool->file);
-    g_hash_table_unref(spool->peers);
+    g_hash_table_unref(spool->places);
     g_byte_array_unref(spool->memory);
     g_free(spool->folder);
     g_free(spool);
 }
 
-static bool fail_scratch_file(const Spool *spool, int error_number, GError **error)
+static bool fail_scratch(const Spool *spool, int cause, GError **error)
 {
     return fail(error, ERROR_STORE, "%s: cannot keep the peers' figures in a scratch file there: %s",
-                spool->folder, g_strerror(error_number));
-}
-
-static bool create_file(Spool *spool, GError **error)
-{
-    g_autofree char *path = g_build_filename(spool->folder, ".profkit-XXXXXX", NULL);
-    const int file = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (file < 0)
-        return fail_scratch_file(spool, errno, error);
-    g_unlink(path); /* so that nothing is left, however the import ends */
-    spool->file = file;
-    return true;
+                spool->folder, g_strerror(cause));
 }
 
 static bool append_to_file(Spool *spool, const GByteArray *bytes, GError **error)
 {
-    if (spool->file == NO_FILE && !create_file(spool, error))
-        return false;
-    size_t done = 0;
-    while (done < bytes->len) {
+    if (spool->file < 0) {
+        g_autofree char *name = g_build_filename(spool->folder, ".profkit-XXXXXX", NULL);
+        spool->file = g_mkstemp_full(name, O_RDWR | O_CLOEXEC, 0600);
+        if (spool->file < 0)
+            return fail_scratch(spool, errno, error);
+        g_unlink(name);
+    }
+    for (size_t done = 0; done < bytes->len;) {
         const ssize_t written = pwrite(spool->file, bytes->data + done, bytes->len - done, spool->file_size);
         if (written <= 0)
-            return fail_scratch_file(spool, errno, error);
+            return fail_scratch(spool, errno, error);
         done += (size_t)written;
         spool->file_size += written;
     }
@@ -84,79 +76,101 @@ static bool append_to_file(Spool *spool, const GByteArray *bytes, GError **error
 static bool read_packed(Dataset *dataset, int32_t rank, Kind kind, GByteArray *packed, GError **error)
 {
     const Spool *spool = dataset->state;
-    const SpooledPeer *peer = g_hash_table_lookup(spool->peers, GINT_TO_POINTER(rank));
-    if (!peer) {
-        g_byte_array_set_size(packed, 0);
+    const Place *place = g_hash_table_lookup(spool->places, GINT_TO_POINTER(rank));
+    g_byte_array_set_size(packed, 0);
+    if (!place)
+        return true;
+    const uint32_t from = kind > 0 ? place->ends[kind - 1] : 0;
+    const uint32_t size = place->ends[kind] - from;
+    if (size == 0)
+        return true;
+    if (place->in_memory) {
+        g_byte_array_append(packed, spool->memory->data + place->start + from, size);
         return true;
     }
-    const uint32_t kind_start = kind > 0 ? peer->ends[kind - 1] : 0;
-    g_byte_array_set_size(packed, peer->ends[kind] - kind_start);
-    if (packed->len == 0)
-        return true;
-    const off_t offset = peer->start + kind_start;
-    if (peer->in_memory) {
-        memcpy(packed->data, spool->memory->data + offset, packed->len);
-        return true;
-    }
-    const ssize_t bytes_read = pread(spool->file, packed->data, packed->len, offset);
-    if (bytes_read != (ssize_t)packed->len)
-        return fail_scratch_file(spool, bytes_read < 0 ? errno : EIO, error);
+    g_byte_array_set_size(packed, size);
+    const ssize_t got = pread(spool->file, packed->data, size, place->start + from);
+    if (got != (ssize_t)size)
+        return fail_scratch(spool, got < 0 ? errno : EIO, error);
     return true;
 }
 
-Dataset *spooled_dataset_create(Run *run, const char *folder)
+static Dataset *start_empty(Dataset *dataset)
 {
-    static const DatasetSource source = {.read_packed = read_packed, .destroy = spool_destroy};
-    Dataset *dataset = dataset_create(run, &source, spool_create(folder));
     dataset->peers = g_array_new(FALSE, FALSE, sizeof(PeerInfo));
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         dataset->summaries[kind] = summary_create(kind);
     return dataset;
 }
 
-/* Names the two by order of name, since workers add peers in any order. */
-static bool fail_rank_taken(const PeerInfo *peer, const SpooledPeer *holder, GError **error)
+Dataset *spooled_dataset_create(Run *run, const char *folder)
 {
-    const char *a = holder->label ? holder->label : "?";
-    const char *b = peer->label ? peer->label : "?";
-    const bool in_order = strcmp(a, b) <= 0;
-    return fail(error, ERROR_INPUT,
-                "%s and %s both hold rank %d; if they are from different runs, import them one run at a time",
-                in_order ? a : b, in_order ? b : a, peer->rank);
+    static const DatasetSource source = {.read_packed = read_packed, .destroy = spool_destroy};
+    return start_empty(dataset_create(run, &source, spool_create(folder ? folder : g_get_tmp_dir())));
 }
 
-static bool spool_add(Spool *spool, const PeerInfo *peer, const PackedPeer *packed, GError **error)
+static Dataset *add_counter(Dataset *dataset, const Counter *counter, guint place)
 {
-    const GByteArray *bytes = packed->bytes;
-    /* The first peer was in memory whole anyway, and so a run of one peer never needs the file. */
-    const bool is_first = g_hash_table_size(spool->peers) == 0;
-    const bool fits = (size_t)spool->memory->len + bytes->len <= MEMORY_BYTES;
-    SpooledPeer spooled = {.label = peer->label, .in_memory = is_first || fits};
-    memcpy(spooled.ends, packed->ends, sizeof spooled.ends);
-    if (spooled.in_memory) {
-        spooled.start = spool->memory->len;
-        g_byte_array_append(spool->memory, bytes->data, bytes->len);
-    } else {
-        spooled.start = spool->file_size;
-        if (!append_to_file(spool, bytes, error))
-            return false;
+    Dataset *added = dataset_at(dataset, 0);
+    const Spool *first_spool = added->state;
+    if (first_spool->has_counter)
+        added = start_empty(dataset_add_counter(dataset, *counter, spool_create(first_spool->folder)));
+    Spool *spool = added->state;
+    spool->has_counter = true;
+    added->counter = *counter;
+    added->number = place;
+    return added;
+}
+
+Dataset *spooled_dataset_for_counter(Dataset *dataset, const Counter *counter, guint place, GError **error)
+{
+    for (guint number = 0; number < dataset_counter_count(dataset); number++) {
+        Dataset *known = dataset_at(dataset, number);
+        const Spool *spool = known->state;
+        if (spool->has_counter && g_str_equal(known->counter.name, counter->name)) {
+            known->number = MIN(known->number, place);
+            return counter_absorb(&known->counter, counter, error) ? known : NULL;
+        }
     }
-    g_hash_table_insert(spool->peers, GINT_TO_POINTER(peer->rank), g_memdup2(&spooled, sizeof spooled));
-    return true;
+    if (dataset_counter_count(dataset) == LIMIT_COUNTERS) {
+        g_set_error(error, PROFKIT_ERROR, ERROR_INPUT, "a run may have %d counters at most", LIMIT_COUNTERS);
+        return NULL;
+    }
+    return add_counter(dataset, counter, place);
+}
+
+static bool fail_rank_taken(const PeerInfo *peer, const Place *taken, GError **error)
+{
+    const char *first = taken->label ? taken->label : "?";
+    const char *second = peer->label ? peer->label : "?";
+    const bool in_order = strcmp(first, second) <= 0;
+    return fail(error, ERROR_INPUT,
+                "%s and %s both hold rank %d; if they are from different runs, import them one run at a time",
+                in_order ? first : second, in_order ? second : first, peer->rank);
 }
 
 bool spooled_dataset_add(Dataset *dataset, const PeerInfo *peer, const PackedPeer *packed, GError **error)
 {
     Spool *spool = dataset->state;
-    const SpooledPeer *holder = g_hash_table_lookup(spool->peers, GINT_TO_POINTER(peer->rank));
-    if (holder)
-        return fail_rank_taken(peer, holder, error);
+    const Place *taken = g_hash_table_lookup(spool->places, GINT_TO_POINTER(peer->rank));
+    if (taken)
+        return fail_rank_taken(peer, taken, error);
+
+    Place place = {.start = spool->file_size, .label = catalog_keep(dataset->catalog, peer->label)};
+    memcpy(place.ends, packed->ends, sizeof place.ends);
+    if (dataset->peers->len == 0 || spool->memory->len + (size_t)packed->bytes->len <= MEMORY_BYTES) {
+        place.in_memory = true;
+        place.start = spool->memory->len;
+        g_byte_array_append(spool->memory, packed->bytes->data, packed->bytes->len);
+    } else if (!append_to_file(spool, packed->bytes, error)) {
+        return false;
+    }
+    g_hash_table_insert(spool->places, GINT_TO_POINTER(peer->rank), g_memdup2(&place, sizeof place));
+
     PeerInfo kept = *peer;
-    kept.label = catalog_keep(dataset->catalog, peer->label);
+    kept.label = place.label;
     kept.host = catalog_keep(dataset->catalog, peer->host);
     kept.details = catalog_keep(dataset->catalog, peer->details);
-    if (!spool_add(spool, &kept, packed, error))
-        return false;
     g_array_append_val(dataset->peers, kept);
     return true;
 }

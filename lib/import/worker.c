@@ -23,12 +23,18 @@ typedef struct {
     guint failed_unit;
 } Job;
 
+/* A worker's part of one counter. */
+typedef struct {
+    Dataset *dataset;
+    Summary *summaries[KIND_COUNT];
+} CounterPart;
+
+/* A lone worker uses the run's catalog and summaries; each of several has its own. */
 typedef struct {
     Job *job;
     Catalog *catalog;
-    CatalogMap
-        *map; /* to the run's catalog; NULL for a lone worker, which uses the run's catalog and summaries */
-    Summary *summaries[KIND_COUNT];
+    CatalogMap *map;  /* to the run's catalog; NULL for a lone worker */
+    GPtrArray *parts; /* CounterPart, for each counter that it has met */
     Resolver *resolver;
     PackedPeer packed; /* the latest peer */
 } Worker;
@@ -40,12 +46,11 @@ static void worker_init(Worker *worker, Job *job)
     *worker = (Worker){
         .job = job,
         .catalog = alone ? dataset->catalog : catalog_create(),
+        .parts = g_ptr_array_new_with_free_func(g_free),
         .packed.bytes = g_byte_array_new(),
     };
     if (!alone)
         worker->map = catalog_map_create(worker->catalog, dataset->catalog);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        worker->summaries[kind] = alone ? dataset->summaries[kind] : summary_create(kind);
     worker->resolver = resolver_create(job->executables, worker->catalog);
 }
 
@@ -53,22 +58,43 @@ static void worker_clear(Worker *worker)
 {
     resolver_destroy(worker->resolver);
     g_byte_array_unref(worker->packed.bytes);
+    g_autoptr(GPtrArray) parts = worker->parts;
     if (!worker->map)
         return;
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        summary_destroy(worker->summaries[kind]);
+    for (guint i = 0; i < parts->len; i++) {
+        CounterPart *part = parts->pdata[i];
+        for (Kind kind = 0; kind < KIND_COUNT; kind++)
+            summary_destroy(part->summaries[kind]);
+    }
     catalog_map_destroy(worker->map);
     catalog_destroy(worker->catalog);
 }
 
+static CounterPart *part_of_counter(Worker *worker, Dataset *dataset)
+{
+    for (guint i = 0; i < worker->parts->len; i++) {
+        CounterPart *part = worker->parts->pdata[i];
+        if (part->dataset == dataset)
+            return part;
+    }
+    CounterPart *part = g_new(CounterPart, 1);
+    part->dataset = dataset;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        part->summaries[kind] = worker->map ? summary_create(kind) : dataset->summaries[kind];
+    g_ptr_array_add(worker->parts, part);
+    return part;
+}
+
 /* Expects combined rows. Stops counting just past the limit. */
-static uint32_t count_threads(const Peer *peer)
+static uint32_t count_threads(Peer *peer, guint counters)
 {
     uint32_t last_thread = 0;
-    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        const Rows *rows = &peer->rows[kind];
-        if (rows->count > 0)
-            last_thread = MAX(last_thread, rows->rows[rows->count - 1].thread);
+    for (guint counter = 0; counter < counters; counter++) {
+        for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+            const Rows *rows = &peer_in_counter(peer, counter)->rows[kind];
+            if (rows->count > 0)
+                last_thread = MAX(last_thread, rows->rows[rows->count - 1].thread);
+        }
     }
     return MIN(last_thread, LIMIT_THREADS) + 1;
 }
@@ -80,11 +106,12 @@ static bool complete_peers(Worker *worker, Reading *reading, GError **error)
         Peer *peer = reading->peers->pdata[i];
         if (peer->raw && !resolver_resolve(worker->resolver, reading, peer, error))
             return false;
-        if (!peer_complete(peer, error)) {
+        if (!peer_complete_counters(peer, reading->counters->len, error)) {
             g_prefix_error(error, "%s: ", reading->input->path);
             return false;
         }
-        if (peer->rank < 0 || peer->rank >= LIMIT_PEERS || count_threads(peer) > LIMIT_THREADS) {
+        if (peer->rank < 0 || peer->rank >= LIMIT_PEERS ||
+            count_threads(peer, reading->counters->len) > LIMIT_THREADS) {
             return fail(error, ERROR_INPUT, "%s: ranks must be below %d, and threads below %d",
                         reading->input->path, LIMIT_PEERS, LIMIT_THREADS);
         }
@@ -114,57 +141,80 @@ static void pack_peer(Worker *worker, const Peer *peer, const Run *run)
 }
 
 /* Folds the peer's threads together, so pack it first. */
-static bool summarise_peer(Worker *worker, Peer *peer, const Run *run, GError **error)
+static bool summarise_peer(CounterPart *part, Peer *peer, ThreadRule thread_rule, GError **error)
 {
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!rows_fold_threads(&peer->rows[kind], kind, run_thread_rule(run), error))
+        if (!rows_fold_threads(&peer->rows[kind], kind, thread_rule, error))
             return false;
-        if (!summary_add_peer(worker->summaries[kind], peer->rank, &peer->rows[kind], error))
+        if (!summary_add_peer(part->summaries[kind], peer->rank, &peer->rows[kind], error))
             return false;
     }
     return true;
 }
 
-static bool add_peer(Worker *worker, Peer *peer, const Run *run, GError **error)
+static bool spool_peer(Worker *worker, Dataset *dataset, const PeerInfo *info, GError **error)
+{
+    g_mutex_lock(&worker->job->lock);
+    const bool added = spooled_dataset_add(dataset, info, &worker->packed, error);
+    g_mutex_unlock(&worker->job->lock);
+    return added;
+}
+
+/* `parts` are in the order of the reading's counters. */
+static bool add_peer(Worker *worker, const Reading *reading, Peer *peer, CounterPart *const *parts,
+                     GError **error)
 {
     const PeerInfo info = {
         .rank = peer->rank,
-        .threads = count_threads(peer),
+        .threads = count_threads(peer, reading->counters->len),
         .partial = peer->partial,
         .label = peer->label,
         .host = peer->host,
         .details = peer->details,
     };
-    pack_peer(worker, peer, run);
-    if (!summarise_peer(worker, peer, run, error))
-        return false;
-    Job *job = worker->job;
-    g_mutex_lock(&job->lock);
-    const bool added = spooled_dataset_add(job->dataset, &info, &worker->packed, error);
-    g_mutex_unlock(&job->lock);
-    return added;
+    for (guint number = 0; number < reading->counters->len; number++) {
+        Peer *figures = peer_in_counter(peer, number);
+        pack_peer(worker, figures, reading->run);
+        const ThreadRule thread_rule = counter_thread_rule(reading_counter(reading, number));
+        if (!summarise_peer(parts[number], figures, thread_rule, error))
+            return false;
+        if (!spool_peer(worker, parts[number]->dataset, &info, error))
+            return false;
+    }
+    return true;
 }
 
-/* Gives the run the worker's new items, and the reader's facts and notes. */
-static bool update_run(Worker *worker, const Reading *reading, GError **error)
+/* Gives the run the worker's new items, and the reader's facts, notes and counters. Call with the lock held.
+ */
+static bool update_run(Worker *worker, const Reading *reading, CounterPart **parts, GError **error)
 {
-    Job *job = worker->job;
-    g_mutex_lock(&job->lock);
+    Dataset *whole = worker->job->dataset;
     if (worker->map)
         catalog_map_update(worker->map);
-    const bool absorbed = run_absorb(job->dataset->run, reading->run, error);
-    g_mutex_unlock(&job->lock);
-    if (!absorbed)
-        g_prefix_error(error, "%s: ", reading->input->path);
-    return absorbed;
+    run_absorb(whole->run, reading->run);
+    for (guint number = 0; number < reading->counters->len; number++) {
+        Counter *counter = reading_counter(reading, number);
+        Dataset *dataset = spooled_dataset_for_counter(whole, counter, number, error);
+        if (!dataset)
+            return false;
+        counter->samples = 0; /* the run has them, and more peers may follow */
+        parts[number] = part_of_counter(worker, dataset);
+    }
+    return true;
 }
 
 static bool add_peers(Worker *worker, Reading *reading, GError **error)
 {
-    if (!update_run(worker, reading, error))
+    CounterPart *parts[LIMIT_COUNTERS];
+    g_mutex_lock(&worker->job->lock);
+    const bool updated = update_run(worker, reading, parts, error);
+    g_mutex_unlock(&worker->job->lock);
+    if (!updated) {
+        g_prefix_error(error, "%s: ", reading->input->path);
         return false;
+    }
     for (guint i = 0; i < reading->peers->len; i++) {
-        if (!add_peer(worker, reading->peers->pdata[i], reading->run, error))
+        if (!add_peer(worker, reading, reading->peers->pdata[i], parts, error))
             return false;
     }
     reading_drop_peers(reading);
@@ -188,25 +238,15 @@ static void skip_bad_file(Job *job, GError **error)
     g_clear_error(error);
 }
 
-/* Reads one more file of a unit. If it is bad, the rows that it added are taken back. */
+/* Reads one more file of a unit. If it is bad, the rows and counters that it added are taken back. */
 static bool read_or_undo(const Format *format, Reading *reading, const Input *input, GError **error)
 {
-    /* A unit of several files has one peer. */
-    Peer *peer = reading->peers->len > 0 ? reading->peers->pdata[0] : NULL;
-    size_t rows_before[KIND_COUNT] = {0};
-    if (peer) {
-        for (Kind kind = 0; kind < KIND_COUNT; kind++)
-            rows_before[kind] = peer->rows[kind].count;
-    }
-    if (format_read(format, reading, input, error))
-        return true;
-    if (peer) {
-        for (Kind kind = 0; kind < KIND_COUNT; kind++)
-            peer->rows[kind].count = MIN(peer->rows[kind].count, rows_before[kind]);
-    } else {
-        reading_drop_peers(reading);
-    }
-    return false;
+    const ReadingMark mark = reading_mark(reading);
+    const bool read = format_read(format, reading, input, error);
+    if (!read)
+        reading_return_to(reading, &mark);
+    g_free(mark.rows);
+    return read;
 }
 
 /* Replaces *current, which the reading goes on naming in messages, once the file is open. */
@@ -281,18 +321,24 @@ static void count_unit_done(Job *job)
 static bool merge_summaries(Worker *worker, GError **error)
 {
     catalog_map_finish(worker->map);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        Summary *whole = worker->job->dataset->summaries[kind];
-        if (!summary_merge(whole, worker->summaries[kind], catalog_map_items(worker->map, kind), error))
-            return false;
+    for (guint i = 0; i < worker->parts->len; i++) {
+        const CounterPart *part = worker->parts->pdata[i];
+        for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+            const Id *item_map = catalog_map_items(worker->map, kind);
+            if (!summary_merge(part->dataset->summaries[kind], part->summaries[kind], item_map, error))
+                return false;
+        }
     }
     return true;
 }
 
 static bool finish_summaries(Worker *worker, GError **error)
 {
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        summary_settle(worker->summaries[kind]);
+    for (guint i = 0; i < worker->parts->len; i++) {
+        const CounterPart *part = worker->parts->pdata[i];
+        for (Kind kind = 0; kind < KIND_COUNT; kind++)
+            summary_settle(part->summaries[kind]);
+    }
     if (!worker->map)
         return true;
     g_mutex_lock(&worker->job->lock);

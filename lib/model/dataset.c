@@ -11,22 +11,43 @@ void excerpt_clear(Excerpt *excerpt)
 
 Dataset *dataset_create(Run *run, const DatasetSource *source, void *state)
 {
-    Dataset *dataset = g_new(Dataset, 1);
-    *dataset = (Dataset){.run = run, .catalog = catalog_create(), .source = source, .state = state};
-    return dataset;
+    Dataset shared = {
+        .run = run, .catalog = catalog_create(), .counters = g_ptr_array_new(), .source = source};
+    return dataset_add_counter(&shared, counter_of_time(NULL), state);
+}
+
+Dataset *dataset_add_counter(Dataset *dataset, Counter counter, void *state)
+{
+    Dataset *added = g_new(Dataset, 1);
+    *added = (Dataset){.run = dataset->run,
+                       .catalog = dataset->catalog,
+                       .counter = counter,
+                       .number = dataset->counters->len,
+                       .counters = dataset->counters,
+                       .source = dataset->source,
+                       .state = state};
+    g_ptr_array_add(dataset->counters, added);
+    return added;
+}
+
+static void destroy_one_counter(Dataset *dataset)
+{
+    dataset->source->destroy(dataset->state);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        summary_destroy(dataset->summaries[kind]);
+    g_clear_pointer(&dataset->peers, g_array_unref);
+    g_free(dataset);
 }
 
 void dataset_destroy(Dataset *dataset)
 {
     if (!dataset)
         return;
-    dataset->source->destroy(dataset->state);
     run_destroy(dataset->run);
     catalog_destroy(dataset->catalog);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        summary_destroy(dataset->summaries[kind]);
-    g_clear_pointer(&dataset->peers, g_array_unref);
-    g_free(dataset);
+    g_autoptr(GPtrArray) counters = dataset->counters;
+    for (guint number = 0; number < counters->len; number++)
+        destroy_one_counter(counters->pdata[number]);
 }
 
 const Summary *dataset_summary(Dataset *dataset, Kind kind, GError **error)
@@ -34,6 +55,17 @@ const Summary *dataset_summary(Dataset *dataset, Kind kind, GError **error)
     if (!dataset->summaries[kind] && !dataset->source->load_kind(dataset, kind, error))
         return NULL;
     return dataset->summaries[kind];
+}
+
+bool dataset_load_all(Dataset *dataset, GError **error)
+{
+    for (guint number = 0; number < dataset_counter_count(dataset); number++) {
+        for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+            if (!dataset_summary(dataset_at(dataset, number), kind, error))
+                return false;
+        }
+    }
+    return true;
 }
 
 const GArray *dataset_peers(Dataset *dataset, GError **error)
@@ -93,8 +125,13 @@ bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError 
     rows->count = 0;
     if (!dataset_has(dataset, kind))
         return true;
-    if (dataset->run->peers == 1 && summary_stands_for_only_peer(kind))
+    if (dataset->counter.peers == 1 && summary_stands_for_only_peer(kind))
         return rows_from_summary(dataset, kind, rows, error);
+    if (dataset->run->flags & RUN_STATISTICS_ONLY) {
+        return fail(
+            error, ERROR_NO_DATA,
+            "this needs the figures of each peer, and the run's files give only statistics over them");
+    }
     if (dataset->run->flags & RUN_SUMMARY_ONLY) {
         return fail(error, ERROR_NO_DATA,
                     "this needs the figures of each peer, and the run was stored with --summary-only");
@@ -109,74 +146,18 @@ bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError 
 
 bool summary_total(const Summary *summary, KindTotal *total, GError **error)
 {
-    total->items = 0;
-    for (Slot slot = 0; slot < MAX_SLOTS; slot++)
-        total->sums[slot] = FIGURE_UNKNOWN;
-    bool fits = true;
+    *total = (KindTotal){.sums = UNKNOWN_FIGURES};
     for (Id item = 1; item <= summary_last_item(summary); item++) {
         const Tally *tally = summary_tally(summary, item);
-        total->items += tally != NULL;
-        /* Inclusive times overlap: their sum only says that they are known, so it may saturate. */
-        for (Slot slot = 0; tally && slot < MAX_SLOTS; slot++)
-            fits &= figure_add(&total->sums[slot], tally->sums[slot]) || slot == SLOT_TOTAL;
-    }
-    return fits || fail_overflow(error);
-}
-
-static int compare_ranks(gconstpointer a, gconstpointer b)
-{
-    return COMPARE(((const PeerInfo *)a)->rank, ((const PeerInfo *)b)->rank);
-}
-
-bool dataset_add_up(Dataset *dataset, GError **error)
-{
-    g_array_sort(dataset->peers, compare_ranks);
-    dataset->run->peers = dataset->peers->len;
-    for (guint i = 0; i < dataset->peers->len; i++) {
-        const PeerInfo *peer = &g_array_index(dataset->peers, PeerInfo, i);
-        dataset->run->threads = MAX(dataset->run->threads, peer->threads);
-        dataset->run->flags |= peer->partial ? RUN_PARTIAL : 0;
-    }
-    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!summary_total(dataset->summaries[kind], &dataset->totals[kind], error))
-            return false;
+        if (!tally)
+            continue;
+        total->items++;
+        for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+            const bool fits = figure_add(&total->sums[slot], tally->sums[slot]);
+            /* Inclusive times overlap: their sum only says that they are known, so it may saturate. */
+            if (!fits && slot != SLOT_TOTAL)
+                return fail_overflow(error);
+        }
     }
     return true;
-}
-
-int compare_by_weight(const Catalog *catalog, Kind kind, Slot slot, Id a, const Figure *a_figures, Id b,
-                      const Figure *b_figures)
-{
-    int order = COMPARE(b_figures[slot], a_figures[slot]);
-    order = order ? order : COMPARE(b_figures[SLOT_CALLS], a_figures[SLOT_CALLS]);
-    return order ? order : catalog_compare_items(catalog, kind, a, b);
-}
-
-GArray *summary_heaviest(const Summary *summary, const Catalog *catalog, Kind kind, Slot slot, guint count)
-{
-    GArray *heaviest = g_array_new(FALSE, FALSE, sizeof(Id));
-    Figure lightest = FIGURE_UNKNOWN; /* of a full list */
-    for (Id item = 1; item <= summary_last_item(summary) && count; item++) {
-        const Tally *tally = summary_tally(summary, item);
-        if (!tally || tally->sums[slot] < lightest)
-            continue;
-        /* The first probe is the lightest so far, which turns most ties away at once. */
-        guint low = 0, high = heaviest->len;
-        for (guint probe = high - 1; low < high; probe = low + (high - low) / 2) {
-            const Id other = g_array_index(heaviest, Id, probe);
-            if (compare_by_weight(catalog, kind, slot, item, tally->sums, other,
-                                  summary_tally(summary, other)->sums) < 0) {
-                high = probe;
-            } else {
-                low = probe + 1;
-            }
-        }
-        if (low < count) {
-            g_array_insert_val(heaviest, low, item);
-            g_array_set_size(heaviest, MIN(heaviest->len, count));
-            if (heaviest->len == count)
-                lightest = summary_tally(summary, g_array_index(heaviest, Id, count - 1))->sums[slot];
-        }
-    }
-    return heaviest;
 }

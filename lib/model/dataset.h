@@ -1,9 +1,9 @@
-/* Everything about one run, whether fresh from an import or in a store. Parts are fetched when first needed.
- */
+/* A run's figures in one counter, whether fresh from an import or in a store. Parts are fetched when first
+ * needed. The datasets of a run's counters share its Run and its Catalog, and live and die together. */
 #pragma once
 
+#include "lib/model/heaviest.h"
 #include "lib/model/run.h"
-#include "lib/model/summary.h"
 
 typedef struct {
     int32_t rank;
@@ -46,16 +46,50 @@ typedef struct {
 struct Dataset {
     Run *run;
     Catalog *catalog; /* holds a kind's items, and all routines, once dataset_summary has given that kind */
+    Counter counter;
+    /* Among the run's counters, the primary one being 0. Until dataset_add_up, its place in the files. */
+    guint number;
+    GPtrArray *counters; /* the datasets of all of them; read it through dataset_at */
     KindTotal totals[KIND_COUNT];
-    Summary *summaries[KIND_COUNT]; /* under the run's own thread rule; read them through dataset_summary */
-    GArray *peers;                  /* read it through dataset_peers */
+    Summary *summaries[KIND_COUNT]; /* under the counter's thread rule; read them through dataset_summary */
+    GArray *peers;                  /* those that recorded the counter; read it through dataset_peers */
     const DatasetSource *source;
     void *state; /* the source's */
 };
 
-Dataset *dataset_create(Run *run, const DatasetSource *source, void *state); /* takes run and state */
+/* The dataset of a run's first counter, which starts as time without a clock. Takes run and state. */
+Dataset *dataset_create(Run *run, const DatasetSource *source, void *state);
+
+/* That of one more counter of the same run, from the same source. Takes the state. */
+Dataset *dataset_add_counter(Dataset *dataset, Counter counter, void *state);
+
+/* Destroys the run with the datasets of all its counters, whichever of them is given. */
 void dataset_destroy(Dataset *dataset);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_destroy)
+
+static inline guint dataset_counter_count(const Dataset *dataset)
+{
+    return dataset->counters->len;
+}
+
+static inline Dataset *dataset_at(const Dataset *dataset, guint number)
+{
+    return dataset->counters->pdata[number];
+}
+
+static inline Dataset *dataset_primary(const Dataset *dataset)
+{
+    return dataset_at(dataset, 0);
+}
+
+/* The dataset of the counter that a user means by the name; NULL if the run has none. */
+Dataset *dataset_find_counter(const Dataset *dataset, const char *name);
+
+/* The same, but NULL names the primary counter, and ERROR_NO_DATA lists those that there are. */
+Dataset *dataset_choose_counter(const Dataset *dataset, const char *name, GError **error);
+
+/* "Ir, Dr, Dw"; "" for a run of counts alone. The caller frees it. */
+char *dataset_counter_names(const Dataset *dataset);
 
 static inline bool dataset_has(const Dataset *dataset, Kind kind)
 {
@@ -70,8 +104,12 @@ static inline bool dataset_knows(const Dataset *dataset, Kind kind, Slot slot)
 /* Over all peers. Empty, not NULL, for a kind that the run lacks. */
 const Summary *dataset_summary(Dataset *dataset, Kind kind, GError **error);
 
-/* PeerInfo by rising rank. */
+/* Loads every kind of every counter. */
+bool dataset_load_all(Dataset *dataset, GError **error);
+
+/* PeerInfo by rising rank; none under RUN_STATISTICS_ONLY. */
 const GArray *dataset_peers(Dataset *dataset, GError **error);
+bool peers_have_rank(const GArray *peers, int32_t rank);
 
 /* Replaces the contents of `rows` with one peer's, by thread. ERROR_NO_DATA in a summary-only run. */
 bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError **error);
@@ -83,14 +121,9 @@ static inline bool summary_stands_for_only_peer(Kind kind)
     return kind == KIND_LINE_COUNT;
 }
 
-/* Sets totals, run->peers and the order of the peers, once summaries and peers are complete. */
+/* Completes a run once the summaries and peers of all its counters are in: sets the totals, the numbers of
+ * peers, and the order of peers and counters. The given dataset need not turn out to be the primary one.
+ * Fails unless some counter was recorded by every peer. */
 bool dataset_add_up(Dataset *dataset, GError **error);
 
 bool summary_total(const Summary *summary, KindTotal *total, GError **error);
-
-/* The order of every ranking: by a figure, then by calls, both falling, then by name. */
-int compare_by_weight(const Catalog *catalog, Kind kind, Slot slot, Id a, const Figure *a_figures, Id b,
-                      const Figure *b_figures);
-
-/* The ids of the `count` heaviest items, in that order. */
-GArray *summary_heaviest(const Summary *summary, const Catalog *catalog, Kind kind, Slot slot, guint count);

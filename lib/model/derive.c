@@ -110,3 +110,15 @@ bool peer_complete(Peer *peer, GError **error)
     peer->derive = 0;
     return add_missing_statistics(peer, error);
 }
+
+bool peer_complete_counters(Peer *peer, guint counters, GError **error)
+{
+    const unsigned derive = peer->derive;
+    for (guint number = 0; number < counters; number++) {
+        Peer *figures = peer_in_counter(peer, number);
+        figures->derive = derive;
+        if (!peer_complete(figures, error))
+            return false;
+    }
+    return true;
+}

@@ -7,6 +7,9 @@
  * thread unless the reader gave them. Rows are combined afterwards. */
 bool peer_complete(Peer *peer, GError **error);
 
+/* The same for each of the peer's first `counters` counters. */
+bool peer_complete_counters(Peer *peer, guint counters, GError **error);
+
 /* The steps of peer_complete. Each expects combined rows. */
 bool derive_from_paths(Peer *peer, GError **error);
 bool derive_from_arcs(Peer *peer, GError **error);

@@ -30,6 +30,7 @@ static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
         return at;
     }
     const unsigned extra_bytes = (unsigned)(63 - __builtin_clzll(value | 1)) * 37 >> 8; /* that is, / 7 */
+    /* Deals the bits out seven to a byte, by halves, then marks all bytes but the last. */
     uint64_t spread = (value & 0xfffffff) | (value >> 28) << 32;
     spread = (spread & 0x00003fff00003fff) | (spread & 0x0fffc0000fffc000) << 2;
     spread = (spread & 0x007f007f007f007f) | (spread & 0x3f803f803f803f80) << 1;
@@ -53,16 +54,18 @@ static inline __attribute__((always_inline)) uint8_t *put_row(uint8_t *at, const
     for (Slot slot = 0; slot < MAX_SLOTS; slot++)
         marks |= (unsigned)figure_known(figures[slot]) << slot;
     marks &= slots;
-    const uint64_t self = (uint64_t)figures[SLOT_SELF], milliseconds = self / MILLISECOND;
+    const uint64_t self = (uint64_t)figures[SLOT_SELF];
+    const uint64_t milliseconds = self / MILLISECOND;
     if (marks & 1U << SLOT_SELF && milliseconds * MILLISECOND == self)
         marks |= WHOLE_MILLISECONDS;
     if (row->thread != previous->thread)
         marks |= NEW_THREAD;
 
     const int64_t step = item - previous->item;
-    const uint64_t head = ((uint64_t)step << 1 ^ (uint64_t)(step >> 63)) << 1 | (marks != previous->marks);
-    at = put_varint(at, head);
-    if (marks != previous->marks)
+    const uint64_t zigzag_step = (uint64_t)step << 1 ^ (uint64_t)(step >> 63);
+    const bool marks_follow = marks != previous->marks;
+    at = put_varint(at, zigzag_step << 1 | marks_follow);
+    if (marks_follow)
         *at++ = (uint8_t)marks;
     if (marks & NEW_THREAD)
         at = put_varint(at, row->thread - previous->thread);
@@ -73,7 +76,7 @@ static inline __attribute__((always_inline)) uint8_t *put_row(uint8_t *at, const
                                                                                 : (uint64_t)figures[slot]);
         }
     }
-    *previous = (Previous){item, row->thread, marks};
+    *previous = (Previous){.item = item, .thread = row->thread, .marks = marks};
     return at;
 }
 
@@ -84,14 +87,19 @@ void rows_pack_slots(const Rows *rows, const Id *item_map, unsigned slots, GByte
     Previous previous = {0};
     for (size_t first = 0; first < rows->count; first += BATCH) {
         const guint used = out->len;
-        uint8_t *at = g_byte_array_set_size(out, used + BATCH * LONGEST_ROW)->data + used;
-        for (const Row *row = rows->rows + first, *end = rows->rows + MIN(rows->count, first + BATCH);
-             row < end; row++) {
+        g_byte_array_set_size(out, used + BATCH * LONGEST_ROW);
+        uint8_t *at = out->data + used;
+        const Row *end = rows->rows + MIN(rows->count, first + BATCH);
+        for (const Row *row = rows->rows + first; row < end; row++) {
             const int64_t item = item_map ? item_map[row->item] : row->item;
             /* Most rows are samples or arcs, with one figure; a constant compiles the rest away. */
-            at = slots == 1U << SLOT_SELF    ? put_row(at, row, item, 1U << SLOT_SELF, &previous)
-                 : slots == 1U << SLOT_CALLS ? put_row(at, row, item, 1U << SLOT_CALLS, &previous)
-                                             : put_row(at, row, item, slots, &previous);
+            if (slots == 1U << SLOT_SELF) {
+                at = put_row(at, row, item, 1U << SLOT_SELF, &previous);
+            } else if (slots == 1U << SLOT_CALLS) {
+                at = put_row(at, row, item, 1U << SLOT_CALLS, &previous);
+            } else {
+                at = put_row(at, row, item, slots, &previous);
+            }
         }
         g_byte_array_set_size(out, (guint)(at - out->data));
     }

@@ -144,10 +144,28 @@ void peer_destroy(Peer *peer)
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         rows_clear(&peer->rows[kind]);
     raw_profile_destroy(peer->raw);
+    g_clear_pointer(&peer->other_counters, g_ptr_array_unref);
     g_free(peer->label);
     g_free(peer->host);
     g_free(peer->details);
     g_free(peer);
+}
+
+Peer *peer_in_counter(Peer *peer, guint counter)
+{
+    if (counter == 0)
+        return peer;
+    if (!peer->other_counters)
+        peer->other_counters = g_ptr_array_new_with_free_func((GDestroyNotify)peer_destroy);
+    while (peer->other_counters->len < counter)
+        g_ptr_array_add(peer->other_counters, peer_create(peer->catalog, peer->rank));
+    return peer->other_counters->pdata[counter - 1];
+}
+
+void peer_keep_counters(Peer *peer, guint count)
+{
+    if (peer->other_counters && peer->other_counters->len >= count)
+        g_ptr_array_set_size(peer->other_counters, (gint)count - 1);
 }
 
 Figure *peer_add(Peer *peer, Kind kind, ItemKey key, uint32_t thread)

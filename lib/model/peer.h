@@ -1,4 +1,5 @@
-/* One peer's profile (an MPI rank or a process): rows of figures for each kind of item, by thread. */
+/* One peer's profile (an MPI rank or a process) in one counter: rows of figures for each kind of item, by
+ * thread. */
 #pragma once
 
 #include "lib/model/catalog.h"
@@ -75,12 +76,19 @@ typedef struct {
     bool partial;    /* the process was ended early */
     unsigned derive; /* Derivation */
     Rows rows[KIND_COUNT];
-    struct RawProfile *raw; /* owned; NULL once resolved */
+    struct RawProfile *raw;    /* owned; NULL once resolved */
+    GPtrArray *other_counters; /* private: see peer_in_counter */
 } Peer;
 
 Peer *peer_create(Catalog *catalog, int32_t rank);
 void peer_destroy(Peer *peer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Peer, peer_destroy)
+
+/* The same rank's rows in another of the counters that its reader declared; 0 gives the peer itself. It
+ * belongs to the peer, which alone holds the label, host, details, `partial` and `derive`. */
+Peer *peer_in_counter(Peer *peer, guint counter);
+
+void peer_keep_counters(Peer *peer, guint count); /* destroys the rows of all later ones */
 
 /* rows_add for a key. Repeats of one key and thread are allowed, and add up. */
 Figure *peer_add(Peer *peer, Kind kind, ItemKey key, uint32_t thread);

@@ -5,9 +5,6 @@
 
 #include <string.h>
 
-const char *const run_clock_names[] = {"none", "cpu", "wall", "unknown", NULL};
-const char *const method_names[] = {"counting", "sampling", "interval", NULL};
-
 Run *run_create(void)
 {
     Run *run = g_new0(Run, 1);
@@ -61,22 +58,10 @@ static void absorb_dictionary(Dictionary *into, Dictionary *from)
     }
 }
 
-bool run_absorb(Run *run, const Run *other, GError **error)
+void run_absorb(Run *run, const Run *other)
 {
-    if (other->clock != RUN_CLOCK_NONE) {
-        if (run->clock != RUN_CLOCK_NONE && (run->clock != other->clock || run->method != other->method)) {
-            return fail(error, ERROR_INPUT,
-                        "it measures %s time by %s, but other files measure %s time by %s; import them apart",
-                        run_clock_names[other->clock], method_names[other->method],
-                        run_clock_names[run->clock], method_names[run->method]);
-        }
-        run->clock = other->clock;
-        run->method = other->method;
-    }
     absorb_text(&run->program, other->program);
     absorb_text(&run->build_id, other->build_id);
-    run->sample_period = MAX(run->sample_period, other->sample_period);
-    run->rounding = MAX(run->rounding, other->rounding);
     run->threads = MAX(run->threads, other->threads);
     run->flags |= other->flags;
     absorb_dictionary(run->tags, other->tags);
@@ -84,12 +69,6 @@ bool run_absorb(Run *run, const Run *other, GError **error)
     absorb_dictionary(run->notes, other->notes);
     run_trim_line_notes(run);
     absorb_dictionary(run->sources, other->sources);
-    return true;
-}
-
-ThreadRule run_thread_rule(const Run *run)
-{
-    return run->clock == RUN_CLOCK_WALL ? THREADS_MAX : THREADS_SUM;
 }
 
 int32_t run_expected_peers(const Run *run)
@@ -99,12 +78,4 @@ int32_t run_expected_peers(const Run *run)
     if (!stated || !g_ascii_string_to_signed(stated, 10, 1, LIMIT_PEERS, &peers, NULL))
         return 0;
     return (int32_t)peers;
-}
-
-Unit run_unit(const Run *run)
-{
-    if (!(run->flags & RUN_NOT_TIME))
-        return UNIT_TIME;
-    const char *counted = dictionary_get(run->facts, FACT_UNIT);
-    return unit_counting(counted ? counted : "samples");
 }

@@ -1,16 +1,8 @@
 /* What is known of a run as a whole. */
 #pragma once
 
-#include "lib/model/peer.h"
-#include "lib/model/unit.h"
+#include "lib/model/counter.h"
 #include "lib/util/dictionary.h"
-
-/* Stored by name. */
-typedef enum { RUN_CLOCK_NONE, RUN_CLOCK_CPU, RUN_CLOCK_WALL, RUN_CLOCK_UNKNOWN, RUN_CLOCK_COUNT } RunClock;
-typedef enum { METHOD_COUNTING, METHOD_SAMPLING, METHOD_INTERVAL, METHOD_COUNT } Method;
-
-extern const char *const run_clock_names[RUN_CLOCK_COUNT + 1];
-extern const char *const method_names[METHOD_COUNT + 1];
 
 typedef enum {
     RUN_ESTIMATED_TOTALS = 1 << 0, /* inclusive times were shared out by call counts, as gprof does */
@@ -18,8 +10,10 @@ typedef enum {
     RUN_PARTIAL = 1 << 2,          /* a peer was ended early */
     RUN_SUMMARY_ONLY = 1 << 3,     /* per-peer detail was not kept */
     RUN_SORT_BY_TOTAL = 1 << 4,    /* inclusive time is the natural order: a native interval run */
-    RUN_NOT_TIME = 1 << 5,         /* "times" are plain weights (samples, cycles), stored 1 to 1 */
+    RUN_NOT_TIME = 1 << 5,         /* for SQL: the primary counter is not a time */
     RUN_ARCS_PROPAGATED = 1 << 6,  /* packed arcs hold only their calls: see derived_slots.h */
+    /* With RUN_SUMMARY_ONLY: the source gave statistics over its ranks, and the run has no list of peers. */
+    RUN_STATISTICS_ONLY = 1 << 7,
 } RunFlags;
 
 /* Keys of Run.facts that the analyses rely on. Others are only listed by `runs show`. */
@@ -31,7 +25,7 @@ typedef enum {
 #define FACT_PROFILED "profiled"
 #define FACT_ENDED_BY "ended by" /* why a partial run was cut short */
 #define FACT_SOURCE_ROOT "source root"
-#define FACT_UNIT "unit" /* of a unitless run: "samples", "cycles" */
+#define FACT_UNIT "unit" /* for SQL: that of the primary counter, under RUN_NOT_TIME */
 
 /* Topics of Run.notes that more than one folder knows. */
 #define NOTE_SHARED_LIBRARIES "shared libraries"
@@ -46,11 +40,7 @@ typedef struct {
     char *format;
     char *build_id;
     int64_t imported; /* seconds since 1970 */
-    RunClock clock;
-    Method method;
-    Figure sample_period; /* the time that one sample stands for; 0 if not sampled */
-    Figure rounding;      /* the step in which the source printed times; 0 if exact */
-    uint32_t flags;       /* RunFlags */
+    uint32_t flags;   /* RunFlags */
     uint32_t peers;
     uint32_t threads; /* the most on any peer */
     Dictionary *tags;
@@ -65,11 +55,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_destroy)
 
 void run_note(Run *run, const char *topic, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Adds what was learnt from other files of the same run. Fails if they differ in clock or method. */
-bool run_absorb(Run *run, const Run *other, GError **error);
+/* Adds what was learnt from other files of the same run. */
+void run_absorb(Run *run, const Run *other);
 
-ThreadRule run_thread_rule(const Run *run);
 int32_t run_expected_peers(const Run *run); /* 0 if no file said */
-
-/* Of its self and total figures. It lasts as long as the run. */
-Unit run_unit(const Run *run);

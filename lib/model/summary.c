@@ -329,6 +329,8 @@ Spread summary_spread(const Summary *summary, Id item, Slot slot)
 
 double spread_deviation(const Spread *spread, Figure sum, uint32_t peers)
 {
+    if (spread->squares == SQUARES_UNKNOWN)
+        return NAN;
     /* With sum = n q + r, the squared deviations add up to squares - q (sum + r) - r^2 / n. The integer part
      * is exact, so large equal figures give 0 rather than rounding noise. */
     const uint64_t whole = (uint64_t)figure_or_zero(sum);

@@ -4,11 +4,14 @@
 
 #include "lib/model/peer.h"
 
+/* A source that gives only statistics over its ranks may leave out these, and the peers of the extremes. */
+#define SQUARES_UNKNOWN (~(WideFigure)0)
+
 typedef struct {
     WideFigure squares; /* the sum of squares */
     Figure min;
     Figure max;
-    int32_t min_peer;
+    int32_t min_peer; /* NO_RANK if unknown */
     int32_t max_peer;
 } Spread;
 
@@ -40,10 +43,11 @@ Id summary_last_item(const Summary *summary);
 const Tally *summary_tally(const Summary *summary, Id item); /* NULL if no peer has the item */
 Spread summary_spread(const Summary *summary, Id item, Slot slot);
 
-/* The population standard deviation over `peers` peers. */
+/* The population standard deviation over `peers` peers; NAN if the squares are unknown. */
 double spread_deviation(const Spread *spread, Figure sum, uint32_t peers);
 
-/* Loading a stored summary: its peers first, then tallies and, with several peers, their spreads. */
+/* Making a summary from stored or given statistics: its peers first, then tallies and, with several peers,
+ * their spreads. One with anything unknown in its spreads cannot be merged or added to. */
 void summary_restore_peers(Summary *summary, uint32_t peers, int32_t lowest_rank);
 void summary_restore_tally(Summary *summary, Id item, const Tally *tally);
 void summary_restore_spread(Summary *summary, Id item, Slot slot, const Spread *spread);

@@ -1,15 +1,17 @@
 #include "lib/model/unit.h"
 
+#include <glib.h>
 #include <string.h>
 
 bool unit_equal(Unit a, Unit b)
 {
-    return a.quantity == b.quantity && strcmp(unit_name(a), unit_name(b)) == 0;
+    return a.quantity == b.quantity && unit_data_scale(a) == unit_data_scale(b) &&
+           strcmp(unit_name(a), unit_name(b)) == 0;
 }
 
 Figure unit_data_scale(Unit unit)
 {
-    return unit_is_time(unit) ? SECOND : 1;
+    return unit_is_time(unit) ? SECOND : MAX(unit.scale, 1);
 }
 
 const char *unit_name(Unit unit)

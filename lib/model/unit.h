@@ -13,6 +13,7 @@ typedef enum {
 typedef struct {
     Quantity quantity;
     const char *counted; /* of a count: "cycles", borrowed; NULL for a bare number */
+    Figure scale;        /* of a count with fractions: the power of ten that makes them whole; else 0 */
 } Unit;
 
 #define UNIT_TIME ((Unit){.quantity = QUANTITY_TIME})

@@ -182,7 +182,7 @@ Picture *depict(const View *view, unsigned parts, GError **error)
     g_autoptr(View) combined_view = view_create(view->dataset, &combined, view->document, error);
     if (!combined_view)
         return NULL;
-    g_autoptr(Picture) picture = picture_create(view->run, view->document);
+    g_autoptr(Picture) picture = picture_create(view->run, view->counter, view->document);
     PictureBuilder builder = {.view = combined_view, .picture = picture, .parts = parts};
     const bool built = build(&builder, error);
     g_free(builder.picture_ids);

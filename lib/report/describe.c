@@ -20,11 +20,11 @@ typedef struct {
     Figure cpu; /* also unknown if it cannot be set beside the profiled time */
 } RunTimes;
 
-const char *run_time_words(const Run *run)
+const char *clock_words(const Counter *counter)
 {
-    if (run->clock == RUN_CLOCK_CPU)
+    if (counter->clock == RUN_CLOCK_CPU)
         return "CPU time";
-    if (run->clock == RUN_CLOCK_WALL)
+    if (counter->clock == RUN_CLOCK_WALL)
         return "wall-clock time";
     return "time";
 }
@@ -41,17 +41,17 @@ static json_t *dictionary_to_json(Dictionary *dictionary)
     return object;
 }
 
-static json_t *time_to_json(const Run *run, Figure sum, uint32_t divisor)
+static json_t *amount_to_json(const Counter *counter, Figure sum, uint32_t divisor)
 {
     if (!figure_known(sum))
         return json_null();
-    return json_real((double)sum / divisor / (double)unit_data_scale(run_unit(run)));
+    return json_real((double)sum / divisor / (double)unit_data_scale(counter->unit));
 }
 
-json_t *run_to_json(const Run *run)
+json_t *run_to_json(const Run *run, const Counter *counter)
 {
-    const bool has_clock = run->clock == RUN_CLOCK_CPU || run->clock == RUN_CLOCK_WALL;
-    const Figure sample_period = run->sample_period ? run->sample_period : FIGURE_UNKNOWN;
+    const bool has_clock = counter->clock == RUN_CLOCK_CPU || counter->clock == RUN_CLOCK_WALL;
+    const Figure sample_period = counter->sample_period ? counter->sample_period : FIGURE_UNKNOWN;
     json_t *object = json_object();
     json_object_set_new(object, "id", run->id ? json_integer(run->id) : json_null());
     json_object_set_new(object, "name", json_text(run->name));
@@ -60,10 +60,11 @@ json_t *run_to_json(const Run *run)
     json_object_set_new(object, "format", json_text(run->format));
     json_object_set_new(object, "peers", json_integer(run->peers));
     json_object_set_new(object, "threads", json_integer(run->threads));
-    json_object_set_new(object, "clock", has_clock ? json_text(run_clock_names[run->clock]) : json_null());
-    json_object_set_new(object, "method", json_text(method_names[run->method]));
-    json_object_set_new(object, "unit", json_text(unit_name(run_unit(run))));
-    json_object_set_new(object, "sample_period", time_to_json(run, sample_period, 1));
+    json_object_set_new(object, "clock",
+                        has_clock ? json_text(run_clock_names[counter->clock]) : json_null());
+    json_object_set_new(object, "method", json_text(method_names[counter->method]));
+    json_object_set_new(object, "unit", json_text(unit_name(counter->unit)));
+    json_object_set_new(object, "sample_period", amount_to_json(counter, sample_period, 1));
     json_object_set_new(object, "estimated_totals", json_boolean(run->flags & RUN_ESTIMATED_TOTALS));
     json_object_set_new(object, "partial", json_boolean(run->flags & RUN_PARTIAL));
     json_object_set_new(object, "notes", dictionary_to_json(run->notes));
@@ -72,15 +73,15 @@ json_t *run_to_json(const Run *run)
 
 static json_t *view_to_json(const View *view, const RunTimes *times)
 {
-    const Run *run = view->run;
+    const Counter *counter = view->counter;
     const uint32_t divisor = view_divisor(view);
     const Figure unaccounted =
         figure_known(times->cpu) ? MAX(0, times->cpu - times->profiled) : FIGURE_UNKNOWN;
-    const Figure elapsed = unit_is_time(run_unit(run)) ? times->elapsed : FIGURE_UNKNOWN;
-    json_t *object = run_to_json(run);
-    json_object_set_new(object, "self", time_to_json(run, times->profiled, divisor));
-    json_object_set_new(object, "unaccounted", time_to_json(run, unaccounted, divisor));
-    json_object_set_new(object, "elapsed", time_to_json(run, elapsed, divisor));
+    const Figure elapsed = unit_is_time(counter->unit) ? times->elapsed : FIGURE_UNKNOWN;
+    json_t *object = run_to_json(view->run, counter);
+    json_object_set_new(object, "self", amount_to_json(counter, times->profiled, divisor));
+    json_object_set_new(object, "unaccounted", amount_to_json(counter, unaccounted, divisor));
+    json_object_set_new(object, "elapsed", amount_to_json(counter, elapsed, divisor));
     return object;
 }
 
@@ -89,7 +90,7 @@ static json_t *view_to_json(const View *view, const RunTimes *times)
 /* Of a sum over the selected peers: their average, unless the user asks for sums. */
 static Words time_words(const View *view, Figure sum)
 {
-    return amount_words((double)sum / view_divisor(view), run_unit(view->run));
+    return amount_words((double)sum / view_divisor(view), view->counter->unit);
 }
 
 static void say_title(const View *view)
@@ -112,13 +113,13 @@ static void say_title(const View *view)
     document_say(view->document, "%s", title->str);
 }
 
-static void append_sampling_error(GString *line, const Run *run, Figure profiled)
+static void append_sampling_error(GString *line, const Counter *counter, Figure profiled)
 {
-    const double samples = round((double)profiled / (double)run->sample_period);
-    if (unit_is_time(run_unit(run))) {
+    const double samples = round((double)profiled / (double)counter->sample_period);
+    if (unit_is_time(counter->unit)) {
         g_string_append_printf(line, ", from %s sample%s of %s", number_words(samples, 0).text,
                                plural((int64_t)samples),
-                               amount_words((double)run->sample_period, UNIT_TIME).text);
+                               amount_words((double)counter->sample_period, UNIT_TIME).text);
     }
     /* A row's samples are binomial. The error is largest for a row with half of them, whose share has a
      * standard deviation of 50 / sqrt(samples) points; 95% lie within 1.96 of those. */
@@ -133,8 +134,8 @@ static void say_time_seen(const View *view, Figure profiled)
 {
     const Run *run = view->run;
     g_autoptr(GString) line = g_string_new(time_words(view, profiled).text);
-    if (unit_is_time(run_unit(run)))
-        g_string_append_printf(line, " of %s", run_time_words(run));
+    if (unit_is_time(view->counter->unit))
+        g_string_append_printf(line, " of %s", clock_words(view->counter));
     g_string_append(line, " seen");
     if (view->peers > 1) {
         g_string_append_printf(line, " (%s of %u peers)", view_divisor(view) > 1 ? "average" : "sum",
@@ -144,11 +145,11 @@ static void say_time_seen(const View *view, Figure profiled)
         g_string_append(line,
                         view->thread_rule == THREADS_MAX ? ", each row's slowest thread" : ", threads added");
     }
-    if (run->sample_period && profiled > 0) {
-        append_sampling_error(line, run, profiled);
-    } else if (run->rounding >= MILLISECOND) {
+    if (view->counter->sample_period && profiled > 0) {
+        append_sampling_error(line, view->counter, profiled);
+    } else if (view->counter->rounding >= MILLISECOND) {
         g_string_append_printf(line, "; the source rounds times to %s",
-                               amount_words((double)run->rounding, UNIT_TIME).text);
+                               amount_words((double)view->counter->rounding, UNIT_TIME).text);
     }
     document_say(view->document, "%s", line->str);
 }
@@ -190,7 +191,7 @@ static void compare_with_cpu_time(const View *view, const RunTimes *times)
 static bool read_cpu_time(View *view, Figure *cpu, GError **error)
 {
     const char *stated = dictionary_get(view->run->facts, FACT_CPU_TIME);
-    if (!stated || view->peers != view->run->peers)
+    if (!stated || view->peers != view->counter->peers)
         return view_statistic(view, STAT_CPU, cpu, error);
     const double seconds = fmax(0, g_ascii_strtod(stated, NULL));
     *cpu = figure_round(seconds * (double)SECOND);
@@ -203,8 +204,8 @@ static bool read_times(View *view, RunTimes *times, GError **error)
         return false;
     if (!view_statistic(view, STAT_ELAPSED, &times->elapsed, error))
         return false;
-    const bool profiled_cpu_time = figure_known(times->profiled) && unit_is_time(run_unit(view->run)) &&
-                                   view->run->clock == RUN_CLOCK_CPU && view->thread_rule == THREADS_SUM;
+    const bool profiled_cpu_time = figure_known(times->profiled) && unit_is_time(view->counter->unit) &&
+                                   view->counter->clock == RUN_CLOCK_CPU && view->thread_rule == THREADS_SUM;
     if (profiled_cpu_time)
         return read_cpu_time(view, &times->cpu, error);
     times->cpu = FIGURE_UNKNOWN;
@@ -213,7 +214,7 @@ static bool read_times(View *view, RunTimes *times, GError **error)
 
 static double resolution_of(const View *view)
 {
-    const double step = (double)MAX(view->run->sample_period, view->run->rounding);
+    const double step = (double)MAX(view->counter->sample_period, view->counter->rounding);
     const bool averaged = view_divisor(view) > 1 && view->selection->statistic != STATISTIC_PER_PEER;
     return averaged ? step / MIN(view->peers, MOST_GAIN_IN_RESOLUTION) : step;
 }
@@ -239,7 +240,7 @@ bool describe_run(View *view, GError **error)
     }
 
     json_object_set_new(document->properties, "run", view_to_json(view, &times));
-    document->unit = run_unit(view->run);
+    document->unit = view->counter->unit;
     document->resolution = resolution_of(view);
     DICTIONARY_EACH (node, view->run->notes)
         document_warn(document, "%s", (const char *)g_tree_node_value(node));

@@ -7,7 +7,7 @@
 bool describe_run(View *view, GError **error);
 
 /* The `run` object without the figures that depend on a selection. */
-json_t *run_to_json(const Run *run);
+json_t *run_to_json(const Run *run, const Counter *counter);
 
 /* "CPU time", "wall-clock time", ... */
-const char *run_time_words(const Run *run);
+const char *clock_words(const Counter *counter);

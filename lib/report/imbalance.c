@@ -243,7 +243,7 @@ static void add_table(const Ranking *ranking, const Histogram *histograms)
     }
     if (any_waiting)
         table_remark(table, "In a (waiting) row the peer at max waited longest: it is not the slow one.");
-    if (ranking->view->run->sample_period) {
+    if (ranking->view->counter->sample_period) {
         table_remark(
             table,
             "The times are sampled, so chance alone leaves some loss: a few times the square root of a "
@@ -303,8 +303,8 @@ static bool run(View *view, GError **error)
     }
     if (view->peers < 2) {
         return fail(error, ERROR_NO_DATA, "it compares peers, and only one is %s",
-                    view->run->peers < 2 ? "in this run; import the files of all ranks together"
-                                         : "selected; give --peer-ids two or more");
+                    view->counter->peers < 2 ? "in this run; import the files of all ranks together"
+                                             : "selected; give --peer-ids two or more");
     }
     warn_of_ignored_options(view);
     Selection averaged = *view->selection; /* borrows its lists and patterns */

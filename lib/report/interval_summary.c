@@ -93,7 +93,7 @@ static bool shows_corrected(const Ranking *ranking)
 
 static bool run(View *view, GError **error)
 {
-    if (view->run->method != METHOD_INTERVAL || !dataset_has(view->dataset, KIND_PATH)) {
+    if (view->counter->method != METHOD_INTERVAL || !dataset_has(view->dataset, KIND_PATH)) {
         return fail(error, ERROR_NO_DATA,
                     "this run (%s) has no timed call paths; they come from `profkit record --method "
                     "interval`, or call-path timers",

@@ -120,9 +120,9 @@ static bool write_peers(View *view, const Layout *layout, LayoutPage page, GStri
 static void warn_of_stand_ins(const View *view)
 {
     const Dataset *dataset = view->dataset;
-    if (!unit_is_time(run_unit(view->run))) {
+    if (!unit_is_time(view->counter->unit)) {
         document_warn(view->document, "this run's figures are %s, not times; each is printed as a second",
-                      unit_name(run_unit(view->run)));
+                      unit_name(view->counter->unit));
     }
     const bool knows_all = dataset_knows(dataset, KIND_ROUTINE, SLOT_SELF) &&
                            dataset_knows(dataset, KIND_ROUTINE, SLOT_TOTAL) &&
@@ -140,6 +140,7 @@ bool lay_out_view(View *view, const Layout *layout, LayoutPage page, GString *ou
     if (!page.kinds)
         return view_require(view, KIND_ROUTINE, error);
     page.run = view->run;
+    page.counter = view->counter;
     if (!count_ranks_of_job(view, &page.ranks, error))
         return false;
 

@@ -140,7 +140,7 @@ static bool name_slow_peer(View *view, Table *table, GError **error)
     const Spread spread = summary_spread(summary, view_statistic_item(view, STAT_COMPUTE), SLOT_SELF);
     const double average = (double)compute / view->peers;
     if ((double)spread.max > SLOW_FACTOR * average) {
-        const Unit unit = run_unit(view->run);
+        const Unit unit = view->counter->unit;
         table_remark(table, "The slowest is peer %d, with %s outside communication; the average is %s.",
                      spread.max_peer, amount_words((double)spread.max, unit).text,
                      amount_words(average, unit).text);

@@ -27,7 +27,8 @@ Cell tags_cell(Table *table, Dictionary *tags)
 /* The table outlives the run, so its printers copy. */
 typedef struct {
     const Run *run;
-    Figure profiled; /* summed over the peers */
+    const Counter *counter; /* its primary one */
+    Figure profiled;        /* summed over the peers */
 } RunRow;
 
 static Cell print_id(const CellSource *source)
@@ -69,7 +70,7 @@ static Cell print_peer_count(const CellSource *source)
 static Cell print_time_seen(const CellSource *source)
 {
     const RunRow *row = source->row;
-    return unit_is_time(run_unit(row->run)) ? figure_cell(row->profiled, row->run->peers) : UNKNOWN_CELL;
+    return unit_is_time(row->counter->unit) ? figure_cell(row->profiled, row->run->peers) : UNKNOWN_CELL;
 }
 
 static Cell print_tags(const CellSource *source)
@@ -108,7 +109,7 @@ bool list_runs(Store *store, const GArray *ids, Document *document, GError **err
         g_autoptr(Dataset) dataset = store_load_run(store, g_array_index(ids, int64_t, i), error);
         if (!dataset)
             return false;
-        RunRow row = {.run = dataset->run};
+        RunRow row = {.run = dataset->run, .counter = &dataset->counter};
         if (!read_profiled_time(dataset, document, &row.profiled, error))
             return false;
         table_add_row(table, &row, ROW_PLAIN);
@@ -153,7 +154,7 @@ static void show_facts(const Dataset *dataset, Document *document)
     Table *table = document_add_table(document, "facts", NULL);
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
     add_fact(table, "imported", date_cell(table, run->imported));
-    add_fact(table, "method", text_cell(method_names[run->method]));
+    add_fact(table, "method", text_cell(method_names[dataset->counter.method]));
     add_fact(table, "build id", text_cell(run->build_id));
     DICTIONARY_EACH (node, run->facts)
         add_fact(table, g_tree_node_key(node), text_cell(g_tree_node_value(node)));

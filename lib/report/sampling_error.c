@@ -40,13 +40,13 @@ bool sampling_error_find(View *view, Figure profiled, SamplingError *result, GEr
 {
     const double negligible_points = 2;
     *result = (SamplingError){0};
-    if (!view->run->sample_period || profiled <= 0)
+    if (!view->counter->sample_period || profiled <= 0)
         return true;
     Evidence evidence;
     if (!gather_evidence(view, &evidence, error))
         return false;
     result->samples = evidence.samples > 0 ? (double)evidence.samples
-                                           : round((double)profiled / (double)view->run->sample_period);
+                                           : round((double)profiled / (double)view->counter->sample_period);
     /* A row's samples are binomial; the error is largest for a row with half of them. */
     result->points = fmax(0.01, 98 / sqrt(fmax(1, result->samples)));
 

@@ -105,10 +105,10 @@ static void count_only_selected_work(const SlowPeers *peers, const Rows *rows, B
 }
 
 /* Above the reference by more than the margin, and by more than sampling or rounding explains. */
-static bool is_clearly_above(const Run *run, double time, double reference, double sigmas)
+static bool is_clearly_above(const Counter *counter, double time, double reference, double sigmas)
 {
-    const double sampling_error = sqrt(time * (double)run->sample_period);
-    const double by_chance = sigmas * sampling_error + (double)run->rounding;
+    const double sampling_error = sqrt(time * (double)counter->sample_period);
+    const double by_chance = sigmas * sampling_error + (double)counter->rounding;
     return time - reference > fmax(reference * MARGIN_PERCENT / 100, by_chance);
 }
 
@@ -128,7 +128,7 @@ static void compare_with_means(const SlowPeers *peers, const Rows *rows, PeerLoa
         const double excess = time - item->mean;
         if (!item->is_work || excess <= 0)
             continue;
-        if (item->is_heavy && is_clearly_above(peers->ranking->view->run, time, item->mean, ITEM_SIGMAS))
+        if (item->is_heavy && is_clearly_above(peers->ranking->view->counter, time, item->mean, ITEM_SIGMAS))
             load->slower_in++;
         if (is_worse(peers->ranking, row->item, excess, load)) {
             load->worst_item = row->item;
@@ -169,7 +169,7 @@ static bool is_slow(const SlowPeers *peers, const PeerLoad *load, Figure median)
     const double sigmas = 1 + sqrt(2 * log(peers->loads->len));
     const Figure negligible = figure_or_zero(load->time.communication) / NEGLIGIBLE_PARTS;
     if (load->time.busy - median > negligible &&
-        is_clearly_above(peers->ranking->view->run, (double)load->time.busy, (double)median, sigmas))
+        is_clearly_above(peers->ranking->view->counter, (double)load->time.busy, (double)median, sigmas))
         return true;
     /* Where waiting hides in ordinary routines all peers take equally long, and only breadth gives a slow one
      * away. */
@@ -272,14 +272,14 @@ static void add_remarks(const SlowPeers *peers, Table *table, Figure median)
 {
     const View *view = peers->ranking->view;
     const char *nouns = kind_info(peers->ranking->kind)->name;
-    const Words median_words = amount_words((double)median, run_unit(view->run));
+    const Words median_words = amount_words((double)median, view->counter->unit);
     if (table_rows(table) > 0) {
         table_remark(table, "Busy is %s; the median is %s. \"Slower in\" counts the heaviest %s.",
                      busy_words(peers), median_words.text, nouns);
     } else {
         table_remark(table, "None: no peer's %s is above the median, %s, by more than %d%%%s.",
                      busy_words(peers), median_words.text, MARGIN_PERCENT,
-                     view->run->sample_period ? " and its sampling error" : "");
+                     view->counter->sample_period ? " and its sampling error" : "");
     }
     /* gprof does not see into a shared MPI library, so its times hold no waiting. */
     const bool may_hold_waiting = !peers->knows_communication && !(view->run->flags & RUN_ESTIMATED_TOTALS);

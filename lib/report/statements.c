@@ -283,7 +283,7 @@ static bool list_by_count(Statements *statements, GError **error)
 
 static void add_remarks(const Statements *statements)
 {
-    if (statements->counts && statements->view->run->peers > 1)
+    if (statements->counts && statements->view->counter->peers > 1)
         table_remark(statements->table, "Counts, and times per count, are those of all peers together.");
     if (statements->any_approximate)
         table_remark(statements->table, "~ The count is approximate.");

@@ -38,7 +38,7 @@ bool looks_executable(const Input *opening)
     return opens_like_binary(opening->data, opening->size);
 }
 
-void executables_describe_run(Executables *executables, Run *run, Catalog *catalog,
+void executables_describe_run(Executables *executables, Run *run, const Counter *counter, Catalog *catalog,
                               Summary *const summaries[KIND_COUNT])
 {
     const Modules *modules = executables->modules;
@@ -49,7 +49,7 @@ void executables_describe_run(Executables *executables, Run *run, Catalog *catal
     if (summaries[KIND_ADDRESS])
         disassemble_hottest(modules, &gmon->finest_bins, catalog, summaries[KIND_ADDRESS]);
     if (gmon->module)
-        add_gmon_notes(gmon, run, catalog, summaries);
+        add_gmon_notes(gmon, run, counter, catalog, summaries);
 }
 
 static Id routine_for_reader(CodeResolver *for_readers, const char *symbol)

@@ -17,7 +17,7 @@ bool looks_executable(const Input *opening);
 
 /* Called once, after all peers, with the run's merged catalog and summaries. Sets the run's program, build
  * id, FACT_EXECUTABLE and notes, and the text of the hottest KIND_ADDRESS items. */
-void executables_describe_run(Executables *executables, Run *run, Catalog *catalog,
+void executables_describe_run(Executables *executables, Run *run, const Counter *counter, Catalog *catalog,
                               Summary *const summaries[KIND_COUNT]);
 
 /* One worker's view of the executables, which remembers addresses as ids of its own catalog. */

@@ -3,7 +3,7 @@
 /* One selected peer of many keeps the columns in CSV and JSON, so that their shape follows the run. */
 static bool has_spread_columns(const Ranking *ranking)
 {
-    return ranking->view->run->peers > 1;
+    return ranking->view->counter->peers > 1;
 }
 
 bool ranking_has_spread(const Ranking *ranking)

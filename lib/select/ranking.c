@@ -310,9 +310,9 @@ static bool summarise_all_peers(const Builder *builder, const Summary **folded, 
         return ranking->thread_summaries != NULL;
     }
     const bool stored = !builder->spec->reader;
-    if (stored && view->peers == view->run->peers) {
+    if (stored && view->peers == view->counter->peers) {
         *folded = view_summary(view, ranking->kind, error);
-    } else if (stored && view->thread_rule == run_thread_rule(view->run)) {
+    } else if (stored && view->thread_rule == counter_thread_rule(view->counter)) {
         *folded = dataset_summary(view->dataset, ranking->kind, error);
     } else {
         ranking->folded_summary = row_source_summarise(&builder->source, peers, error);

@@ -40,13 +40,13 @@ static bool select_peers(View *view, GError **error)
     return true;
 }
 
-static ThreadRule choose_thread_rule(const Run *run, ThreadView asked)
+static ThreadRule choose_thread_rule(const Counter *counter, ThreadView asked)
 {
     if (asked == THREAD_VIEW_SUM)
         return THREADS_SUM;
     if (asked == THREAD_VIEW_MAX)
         return THREADS_MAX;
-    return run_thread_rule(run);
+    return counter_thread_rule(counter);
 }
 
 View *view_create(Dataset *dataset, const Selection *selection, Document *document, GError **error)
@@ -62,8 +62,9 @@ View *view_create(Dataset *dataset, const Selection *selection, Document *docume
                    .document = document,
                    .run = dataset->run,
                    .catalog = dataset->catalog,
-                   .peers = dataset->run->peers,
-                   .thread_rule = choose_thread_rule(dataset->run, selection->threads),
+                   .counter = &dataset->counter,
+                   .peers = dataset->counter.peers,
+                   .thread_rule = choose_thread_rule(&dataset->counter, selection->threads),
                    .excerpts = g_array_new(FALSE, FALSE, sizeof(Excerpt))};
     if (selection->peers && !select_peers(view, error))
         return NULL;
@@ -116,8 +117,9 @@ uint32_t view_divisor(const View *view)
 
 bool view_is_plain(const View *view)
 {
-    const bool folds_as_stored = view->run->threads <= 1 || view->thread_rule == run_thread_rule(view->run);
-    return view->peers == view->run->peers && folds_as_stored;
+    const bool folds_as_stored =
+        view->run->threads <= 1 || view->thread_rule == counter_thread_rule(view->counter);
+    return view->peers == view->counter->peers && folds_as_stored;
 }
 
 /* ---- Estimates ---- */
@@ -214,7 +216,7 @@ static bool wants_elapsed_time(const View *view)
     if (view->selection->time_base != TIME_BASE_DEFAULT)
         return view->selection->time_base == TIME_BASE_ELAPSED;
     /* Samples are CPU time, whose share of the elapsed time follows the machine's load and the threads. */
-    return view->run->method != METHOD_SAMPLING;
+    return view->counter->method != METHOD_SAMPLING;
 }
 
 bool view_time_base(View *view, const char **statistic, GError **error)
@@ -223,7 +225,7 @@ bool view_time_base(View *view, const char **statistic, GError **error)
     if (!summary)
         return false;
     const Tally *elapsed = summary_tally(summary, view_statistic_item(view, STAT_ELAPSED));
-    const bool recorded = elapsed && elapsed->peers == view->peers && !(view->run->flags & RUN_NOT_TIME);
+    const bool recorded = elapsed && elapsed->peers == view->peers && unit_is_time(view->counter->unit);
     if (!recorded && view->selection->time_base == TIME_BASE_ELAPSED) {
         return fail(
             error, ERROR_NO_DATA,

@@ -11,6 +11,7 @@ struct View {
     const Selection *selection;
     Document *document; /* takes the analyses' tables and warnings; tables borrow from the view and dataset */
     const Run *run;
+    const Counter *counter; /* the dataset's: what its self and total figures measure */
     Catalog *catalog;
     uint32_t peers; /* how many are selected */
     ThreadRule thread_rule;

@@ -4,6 +4,9 @@
 
 #include <inttypes.h>
 
+#define ABSENT_RANKS(counter) \
+    "(SELECT rank FROM stored_counter_absence WHERE run = ?1 AND counter = " counter ")"
+
 static bool load_peers(Dataset *dataset, GError **error)
 {
     enum { RANK, THREADS, PARTIAL, LABEL, HOST, DETAILS };
@@ -16,9 +19,10 @@ static bool load_peers(Dataset *dataset, GError **error)
                                           NULL};
     const StoredRun *stored = dataset->state;
     g_autoptr(GArray) peers = g_array_new(FALSE, FALSE, sizeof(PeerInfo));
-    g_auto(Statement) select =
-        statement_prepare_select(stored->store, columns, "FROM stored_peer WHERE run = ? ORDER BY rank");
-    statement_start(&select, PARAMETERS(sql_integer(stored->run)));
+    g_auto(Statement) select = statement_prepare_select(
+        stored->store, columns,
+        "FROM stored_peer WHERE run = ?1 AND rank NOT IN " ABSENT_RANKS("?2") " ORDER BY rank");
+    statement_start(&select, PARAMETERS(sql_integer(stored->run), sql_integer(dataset->number)));
     while (statement_next(&select)) {
         const PeerInfo peer = {.rank = (int32_t)statement_bounded(&select, RANK, LIMIT_PEERS),
                                .threads = statement_bounded(&select, THREADS, dataset->run->threads),
@@ -28,7 +32,8 @@ static bool load_peers(Dataset *dataset, GError **error)
                                .details = catalog_keep(dataset->catalog, statement_text(&select, DETAILS))};
         g_array_append_val(peers, peer);
     }
-    if (peers->len != dataset->run->peers)
+    const uint32_t expected = dataset->run->flags & RUN_STATISTICS_ONLY ? 0 : dataset->counter.peers;
+    if (peers->len != expected)
         statement_reject(&select, "peers are missing");
     if (!statement_finish(&select, error))
         return false;
@@ -47,8 +52,11 @@ static unsigned name_in_row(Statement *row, int column, const char *const *names
     return 0;
 }
 
-static bool load_run_row(StoredRun *stored, Run *run, GError **error)
+/* The row describes the primary counter too, and is all that a run of store version 1 has of it. */
+static bool load_run_row(Dataset *dataset, GError **error)
 {
+    StoredRun *stored = dataset->state;
+    Run *run = dataset->run;
     enum {
         UUID,
         NAME,
@@ -95,14 +103,15 @@ static bool load_run_row(StoredRun *stored, Run *run, GError **error)
     run->format = g_strdup(statement_text(&row, FORMAT));
     run->build_id = g_strdup(statement_text(&row, BUILD_ID));
     run->imported = statement_integer(&row, IMPORTED);
-    run->clock = name_in_row(&row, CLOCK, run_clock_names);
-    run->method = name_in_row(&row, METHOD, method_names);
-    run->sample_period = figure_or_zero(statement_figure(&row, PERIOD));
-    run->rounding = figure_or_zero(statement_figure(&row, ROUNDING));
+    dataset->counter.clock = name_in_row(&row, CLOCK, run_clock_names);
+    dataset->counter.method = name_in_row(&row, METHOD, method_names);
+    dataset->counter.sample_period = figure_or_zero(statement_figure(&row, PERIOD));
+    dataset->counter.rounding = figure_or_zero(statement_figure(&row, ROUNDING));
     run->flags = statement_bounded(&row, FLAGS, UINT32_MAX);
     run->peers = statement_bounded(&row, PEERS, LIMIT_PEERS);
+    dataset->counter.peers = run->peers;
     run->threads = statement_bounded(&row, THREADS, LIMIT_THREADS);
-    stored->lowest_rank = (int32_t)statement_bounded(&row, LOWEST_RANK, LIMIT_PEERS);
+    stored->lowest_rank = statement_rank(&row, LOWEST_RANK);
     if (!run->uuid || !run->name || !run->format)
         statement_reject(&row, "a run has no name");
     return statement_finish(&row, error);
@@ -137,6 +146,85 @@ static bool load_dictionaries(Store *store, Run *run, GError **error)
     return statement_finish(&select, error);
 }
 
+static void name_version1_counter(Dataset *dataset)
+{
+    if (!(dataset->run->flags & RUN_NOT_TIME))
+        return;
+    const char *unit = dictionary_get(dataset->run->facts, FACT_UNIT);
+    const Counter named = counter_of_events(unit ? unit : "samples");
+    dataset->counter.name = named.name;
+    dataset->counter.unit = named.unit;
+}
+
+enum {
+    C_NUMBER,
+    C_NAME,
+    C_QUANTITY,
+    C_UNIT,
+    C_SCALE,
+    C_CLOCK,
+    C_METHOD,
+    C_PERIOD,
+    C_SAMPLES,
+    C_ROUNDING,
+    C_PEERS,
+    C_LOWEST_RANK
+};
+static const char *const counter_columns[] = {
+    [C_NUMBER] = "number",
+    [C_NAME] = "name",
+    [C_QUANTITY] = "quantity",
+    [C_UNIT] = "unit",
+    [C_SCALE] = "scale",
+    [C_CLOCK] = "clock",
+    [C_METHOD] = "method",
+    [C_PERIOD] = "sample_period",
+    [C_SAMPLES] = "samples",
+    [C_ROUNDING] = "rounding",
+    [C_PEERS] = "peers",
+    [C_LOWEST_RANK] =
+        ("(SELECT min(rank) FROM stored_peer WHERE run = ?1 AND rank NOT IN " ABSENT_RANKS("number") ")"),
+    NULL};
+
+static Counter counter_in_row(Statement *row, const Run *run)
+{
+    Unit unit = {.quantity = statement_bounded(row, C_QUANTITY, QUANTITY_BYTES)};
+    if (unit.quantity == QUANTITY_COUNT) {
+        unit.counted = g_intern_string(statement_text(row, C_UNIT));
+        unit.scale = figure_or_zero(statement_figure(row, C_SCALE));
+    }
+    return (Counter){.name = g_intern_string(statement_text(row, C_NAME)),
+                     .unit = unit,
+                     .clock = name_in_row(row, C_CLOCK, run_clock_names),
+                     .method = name_in_row(row, C_METHOD, method_names),
+                     .sample_period = figure_or_zero(statement_figure(row, C_PERIOD)),
+                     .samples = figure_or_zero(statement_figure(row, C_SAMPLES)),
+                     .rounding = figure_or_zero(statement_figure(row, C_ROUNDING)),
+                     .peers = statement_bounded(row, C_PEERS, run->peers)};
+}
+
+static bool load_counters(Dataset *primary, GError **error)
+{
+    const StoredRun *stored = primary->state;
+    g_auto(Statement) select = statement_prepare_select(stored->store, counter_columns,
+                                                        "FROM stored_counter WHERE run = ?1 ORDER BY number");
+    statement_start(&select, PARAMETERS(sql_integer(stored->run)));
+    for (guint number = 0; statement_next(&select); number++) {
+        const Counter counter = counter_in_row(&select, primary->run);
+        if (!counter.name || statement_bounded(&select, C_NUMBER, LIMIT_COUNTERS) != number) {
+            statement_reject(&select, "a counter is missing");
+        } else if (number == 0) {
+            primary->counter = counter;
+        } else {
+            const StoredRun state = {.store = stored->store,
+                                     .run = stored->run,
+                                     .lowest_rank = statement_rank(&select, C_LOWEST_RANK)};
+            dataset_add_counter(primary, counter, g_memdup2(&state, sizeof state));
+        }
+    }
+    return statement_finish(&select, error);
+}
+
 static void stored_run_destroy(void *state)
 {
     StoredRun *stored = state;
@@ -154,9 +242,12 @@ Dataset *store_load_run(Store *store, int64_t id, GError **error)
     StoredRun *stored = g_new(StoredRun, 1);
     *stored = (StoredRun){.store = store, .run = id};
     g_autoptr(Dataset) dataset = dataset_create(run_create(), &source, stored);
-    if (!load_run_row(stored, dataset->run, error))
+    if (!load_run_row(dataset, error))
         return NULL;
     if (!load_dictionaries(store, dataset->run, error))
+        return NULL;
+    name_version1_counter(dataset);
+    if (!load_counters(dataset, error))
         return NULL;
     if (!load_totals(dataset, error))
         return NULL;

@@ -7,7 +7,7 @@
 
 static bool load_texts(Dataset *dataset, GError **error)
 {
-    StoredRun *stored = dataset->state;
+    StoredRun *stored = dataset_primary(dataset)->state;
     if (stored->has_texts)
         return true;
     g_auto(Statement) select =
@@ -132,10 +132,10 @@ static void restore_tally(Statement *row, Id item, Summary *summary)
 {
     Tally tally = {.sums = UNKNOWN_FIGURES, .first_absent = NO_RANK};
     tally.peers = statement_bounded(row, I_PEERS, summary_peers(summary));
-    if (tally.peers == 0)
+    if (tally.peers == 0 || item == NO_ID)
         return;
     if (tally.peers < summary_peers(summary))
-        tally.first_absent = (int32_t)statement_bounded(row, I_ABSENT, LIMIT_PEERS);
+        tally.first_absent = statement_rank(row, I_ABSENT);
     for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
         if (kind_info(summary_kind(summary))->slot_names[slot])
             tally.sums[slot] = statement_figure(row, I_SUMS + (int)slot);
@@ -150,15 +150,22 @@ static const char *const spread_columns[] = {
     [S_MIN] = "min", [S_MIN_PEER] = "min_peer", [S_MAX] = "max", [S_MAX_PEER] = "max_peer", NULL};
 // clang-format on
 
+static WideFigure squares_in_row(const Statement *row)
+{
+    const Figure high = statement_figure(row, S_SQUARES_HIGH);
+    const Figure low = statement_figure(row, S_SQUARES_LOW);
+    if (!figure_known(high) || !figure_known(low))
+        return SQUARES_UNKNOWN;
+    return (WideFigure)high << 63 | (WideFigure)low;
+}
+
 static void restore_spread(Statement *row, Id item, Summary *summary)
 {
-    const WideFigure high = (WideFigure)figure_or_zero(statement_figure(row, S_SQUARES_HIGH));
-    const WideFigure low = (WideFigure)figure_or_zero(statement_figure(row, S_SQUARES_LOW));
-    const Spread spread = {.squares = high << 63 | low,
+    const Spread spread = {.squares = squares_in_row(row),
                            .min = figure_or_zero(statement_figure(row, S_MIN)),
-                           .min_peer = (int32_t)statement_bounded(row, S_MIN_PEER, LIMIT_PEERS),
+                           .min_peer = statement_rank(row, S_MIN_PEER),
                            .max = figure_or_zero(statement_figure(row, S_MAX)),
-                           .max_peer = (int32_t)statement_bounded(row, S_MAX_PEER, LIMIT_PEERS)};
+                           .max_peer = statement_rank(row, S_MAX_PEER)};
     summary_restore_spread(summary, item, statement_bounded(row, S_SLOT, MAX_SLOTS - 1), &spread);
 }
 
@@ -181,11 +188,20 @@ bool load_totals(Dataset *dataset, GError **error)
         statement_prepare_select(stored->store, columns, "FROM stored_kind WHERE run = ?");
     statement_start(&select, PARAMETERS(sql_integer(stored->run)));
     while (statement_next(&select)) {
-        const Kind kind = statement_bounded(&select, KIND, KIND_COUNT - 1);
-        dataset->totals[kind].items = statement_bounded(&select, ITEMS, UINT32_MAX);
-        stored->last_item[kind] = statement_bounded(&select, LAST_ITEM, UINT32_MAX);
+        const uint32_t both =
+            statement_bounded(&select, KIND, dataset_counter_count(dataset) * KINDS_PER_COUNTER - 1);
+        const guint number = both / KINDS_PER_COUNTER;
+        const Kind kind = both % KINDS_PER_COUNTER;
+        if (kind >= KIND_COUNT) {
+            statement_reject(&select, "a kind of row is unknown");
+            break;
+        }
+        KindTotal *total = &dataset_at(dataset, number)->totals[kind];
+        total->items = statement_bounded(&select, ITEMS, UINT32_MAX);
         for (Slot slot = 0; slot < MAX_SLOTS; slot++)
-            dataset->totals[kind].sums[slot] = statement_figure(&select, SUMS + (int)slot);
+            total->sums[slot] = statement_figure(&select, SUMS + (int)slot);
+        if (number == 0)
+            stored->last_item[kind] = statement_bounded(&select, LAST_ITEM, UINT32_MAX);
     }
     return statement_finish(&select, error);
 }
@@ -194,11 +210,11 @@ static Summary *empty_summary(const Dataset *dataset, Kind kind)
 {
     const StoredRun *stored = dataset->state;
     Summary *summary = summary_create(kind);
-    summary_restore_peers(summary, dataset->run->peers, stored->lowest_rank);
+    summary_restore_peers(summary, dataset->counter.peers, stored->lowest_rank);
     return summary;
 }
 
-/* Stretches fill the gaps between the rows. */
+/* Those of the primary counter, which make the catalog. Stretches fill the gaps between the rows. */
 static bool load_items(Dataset *dataset, Kind kind, Summary *summary, GError **error)
 {
     const StoredRun *stored = dataset->state;
@@ -209,7 +225,7 @@ static bool load_items(Dataset *dataset, Kind kind, Summary *summary, GError **e
     statement_start(&select, PARAMETERS(sql_integer(stored->run), sql_integer(kind)));
     while (statement_next(&select)) {
         if (statement_integer(&select, I_ID) > catalog_last_item(catalog, kind) + 1)
-            load_next_stretches(&stretches, stored->run, catalog, summary);
+            load_next_stretches(&stretches, dataset, summary);
         const Id id = catalog_last_item(catalog, kind) + 1;
         if (statement_integer(&select, I_ID) != id)
             break;
@@ -219,7 +235,7 @@ static bool load_items(Dataset *dataset, Kind kind, Summary *summary, GError **e
         restore_description(&select, catalog, item);
         restore_tally(&select, id, summary);
     }
-    load_next_stretches(&stretches, stored->run, catalog, summary);
+    load_next_stretches(&stretches, dataset, summary);
     if (!statement_finish(&stretches, error))
         return false;
     if (catalog_last_item(catalog, kind) != stored->last_item[kind])
@@ -227,14 +243,30 @@ static bool load_items(Dataset *dataset, Kind kind, Summary *summary, GError **e
     return statement_finish(&select, error);
 }
 
+/* Those of another counter, for the items that the catalog has by now. */
+static bool load_tallies(Dataset *dataset, Kind kind, Summary *summary, GError **error)
+{
+    const StoredRun *stored = dataset->state;
+    g_auto(Statement) select =
+        statement_prepare_select(stored->store, item_columns, "FROM stored_item WHERE run = ? AND kind = ?");
+    statement_start(&select, PARAMETERS(sql_integer(stored->run), sql_integer(stored_kind(dataset, kind))));
+    while (statement_next(&select))
+        restore_tally(&select, statement_bounded(&select, I_ID, catalog_last_item(dataset->catalog, kind)),
+                      summary);
+    if (!statement_finish(&select, error))
+        return false;
+    return load_stretched_figures(dataset, summary, error);
+}
+
 static bool load_spreads(const Dataset *dataset, Kind kind, Summary *summary, GError **error)
 {
     const StoredRun *stored = dataset->state;
     g_auto(Statement) select = statement_prepare_select(stored->store, spread_columns,
                                                         "FROM stored_spread WHERE run = ? AND kind = ?");
-    statement_start(&select, PARAMETERS(sql_integer(stored->run), sql_integer(kind)));
+    statement_start(&select, PARAMETERS(sql_integer(stored->run), sql_integer(stored_kind(dataset, kind))));
     while (statement_next(&select))
-        restore_spread(&select, statement_bounded(&select, S_ITEM, stored->last_item[kind]), summary);
+        restore_spread(&select, statement_bounded(&select, S_ITEM, catalog_last_item(dataset->catalog, kind)),
+                       summary);
     return statement_finish(&select, error);
 }
 
@@ -251,25 +283,41 @@ static bool check_total(const Dataset *dataset, Kind kind, const Summary *summar
                 store_path(stored->store), kind_info(kind)->name);
 }
 
-static bool fill_summary(Dataset *dataset, Kind kind, Summary *summary, GError **error)
+static bool fill_primary_summary(Dataset *dataset, Kind kind, Summary *summary, GError **error)
 {
-    if (!load_items(dataset, kind, summary, error))
-        return false;
-    if (!load_spreads(dataset, kind, summary, error))
-        return false;
-    return check_total(dataset, kind, summary, error);
-}
-
-bool load_kind(Dataset *dataset, Kind kind, GError **error)
-{
+    const StoredRun *stored = dataset->state;
     if (!load_texts(dataset, error))
         return false;
     /* Every report reads the process statistics, and most are spared the routines. */
     if (kind != KIND_PROCESS && !load_routines(dataset, error))
         return false;
-    g_autoptr(Summary) summary = empty_summary(dataset, kind);
-    if (dataset_has(dataset, kind) && !fill_summary(dataset, kind, summary, error))
+    if (stored->last_item[kind] == NO_ID)
+        return true;
+    return load_items(dataset, kind, summary, error);
+}
+
+static bool fill_other_summary(Dataset *dataset, Kind kind, Summary *summary, GError **error)
+{
+    if (!dataset_summary(dataset_primary(dataset), kind, error))
         return false;
+    if (!dataset_has(dataset, kind))
+        return true;
+    return load_tallies(dataset, kind, summary, error);
+}
+
+bool load_kind(Dataset *dataset, Kind kind, GError **error)
+{
+    g_autoptr(Summary) summary = empty_summary(dataset, kind);
+    const bool filled = dataset->number == 0 ? fill_primary_summary(dataset, kind, summary, error)
+                                             : fill_other_summary(dataset, kind, summary, error);
+    if (!filled)
+        return false;
+    if (dataset_has(dataset, kind)) {
+        if (!load_spreads(dataset, kind, summary, error))
+            return false;
+        if (!check_total(dataset, kind, summary, error))
+            return false;
+    }
     dataset->summaries[kind] = g_steal_pointer(&summary);
     return true;
 }
@@ -321,7 +369,8 @@ static void load_excerpt_item(ExcerptLoader *loader, Kind kind)
 
     const int64_t stored_id = statement_integer(&loader->items, I_ID);
     statement_start(&loader->spreads,
-                    PARAMETERS(sql_integer(stored->run), sql_integer(kind), sql_integer(stored_id)));
+                    PARAMETERS(sql_integer(stored->run), sql_integer(stored_kind(loader->dataset, kind)),
+                               sql_integer(stored_id)));
     while (statement_next(&loader->spreads))
         restore_spread(&loader->spreads, id, loader->excerpt->summary);
 }
@@ -340,8 +389,8 @@ static bool fill_excerpt(const Dataset *dataset, Kind kind, Slot slot, Excerpt *
     loader.spreads = statement_prepare_select(store, spread_columns,
                                               "FROM stored_spread WHERE run = ? AND kind = ? AND item = ?");
 
-    statement_start(&loader.items,
-                    PARAMETERS(sql_integer(stored->run), sql_integer(kind), sql_integer(slot)));
+    statement_start(&loader.items, PARAMETERS(sql_integer(stored->run),
+                                              sql_integer(stored_kind(dataset, kind)), sql_integer(slot)));
     while (statement_next(&loader.items))
         load_excerpt_item(&loader, kind);
     if (!statement_finish(&loader.items, error))
@@ -373,7 +422,8 @@ bool load_packed(Dataset *dataset, int32_t rank, Kind kind, GByteArray *packed, 
             stored->store, "SELECT packed FROM stored_detail WHERE run = ? AND kind = ? AND rank = ?");
     }
     g_byte_array_set_size(packed, 0);
-    statement_start(select, PARAMETERS(sql_integer(stored->run), sql_integer(kind), sql_integer(rank)));
+    statement_start(select, PARAMETERS(sql_integer(stored->run), sql_integer(stored_kind(dataset, kind)),
+                                       sql_integer(rank)));
     if (statement_next(select)) {
         const guint8 *bytes = sqlite3_column_blob(select->handle, 0);
         if (bytes) {

@@ -2,19 +2,9 @@
  * so every id is checked before it indexes anything. */
 #pragma once
 
-#include "lib/store/statement.h"
+#include "lib/store/stored_run.h"
 
-/* The state of a dataset that comes from a store. */
-typedef struct {
-    Store *store;
-    int64_t run;
-    int32_t lowest_rank;
-    Id last_item[KIND_COUNT]; /* as the store states it */
-    bool has_texts;           /* the dataset's catalog has them */
-    bool has_routines;
-    Statement select_detail; /* prepared at first use */
-} StoredRun;
-
+/* Of all the run's counters. */
 bool load_totals(Dataset *dataset, GError **error);
 bool load_kind(Dataset *dataset, Kind kind, GError **error);
 bool load_excerpt(Dataset *dataset, Kind kind, Slot slot, Excerpt *excerpt, GError **error);

@@ -186,7 +186,8 @@ static bool load_peer(Scan *scan, int64_t id, int32_t rank, GError **error)
         return true;
     }
     return dataset_rows(scan->dataset, rank, table->kind, &scan->rows, error) &&
-           (table->by_thread || rows_fold_threads(&scan->rows, table->kind, run_thread_rule(run), error));
+           (table->by_thread ||
+            rows_fold_threads(&scan->rows, table->kind, counter_thread_rule(&scan->dataset->counter), error));
 }
 
 /* Moves on to the next peer that has rows, if this one has no more. */
@@ -239,7 +240,7 @@ static Cell figure_of(const Scan *scan, Slot slot)
     const Figure figure = scan->rows.rows[scan->row].figures[slot];
     if (!figure_known(figure) || !kind_info(table_of(scan)->kind)->is_time[slot])
         return figure_cell(figure, 1);
-    return real_cell(scan->dataset->run->flags & RUN_NOT_TIME ? (double)figure : figure_seconds(figure));
+    return real_cell((double)figure / (double)unit_data_scale(scan->dataset->counter.unit));
 }
 
 static Cell id_cell(Id id)

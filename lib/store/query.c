@@ -127,7 +127,8 @@ static bool fail_query(Query *query, GError **error)
     if (code == SQLITE_AUTH || code == SQLITE_READONLY || g_str_has_prefix(cause, "cannot modify ") ||
         g_str_has_suffix(cause, " may not be modified"))
         return fail_writing(error);
-    if (code != SQLITE_ERROR && code != SQLITE_TOOBIG && code != SQLITE_MISMATCH)
+    /* SQLITE_SCHEMA is what a fault in a statement that names no table gives. */
+    if (code != SQLITE_ERROR && code != SQLITE_SCHEMA && code != SQLITE_TOOBIG && code != SQLITE_MISMATCH)
         return store_fail(query->store, error);
     g_autofree char *advice = advice_on(query->store, cause);
     return fail(error, ERROR_USAGE, "in the query: %s%s", cause, advice);

@@ -162,9 +162,10 @@ bool store_rename_run(Store *store, int64_t id, const char *name, GError **error
 
 bool store_delete_run(Store *store, int64_t id, GError **error)
 {
-    static const char *const tables[] = {"stored_tag",     "stored_entry",    "stored_peer",  "stored_text",
-                                         "stored_routine", "stored_kind",     "stored_item",  "stored_spread",
-                                         "stored_stretch", "stored_heaviest", "stored_detail"};
+    static const char *const tables[] = {
+        "stored_tag",    "stored_entry",   "stored_peer",           "stored_text",    "stored_routine",
+        "stored_kind",   "stored_item",    "stored_spread",         "stored_stretch", "stored_heaviest",
+        "stored_detail", "stored_counter", "stored_counter_absence"};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         g_autofree char *sql = g_strdup_printf("DELETE FROM %s WHERE run = ?", tables[i]);
         if (!store_execute(store, sql, PARAMETERS(sql_integer(id)), error))

@@ -13,7 +13,7 @@ static bool date_run(Store *store, Run *run, GError **error)
     return true;
 }
 
-static bool save_run_row(Store *store, Run *run, GError **error)
+static bool save_run_row(Store *store, Run *run, const Counter *primary, GError **error)
 {
     if (!run->uuid)
         run->uuid = g_uuid_string_random();
@@ -27,14 +27,14 @@ static bool save_run_row(Store *store, Run *run, GError **error)
         {"format", sql_text(run->format)},
         {"build_id", sql_text(run->build_id)},
         {"imported", sql_integer(run->imported)},
-        {"clock", sql_text(run_clock_names[run->clock])},
-        {"method", sql_text(method_names[run->method])},
-        {"sample_period", sql_integer(run->sample_period)},
-        {"rounding", sql_integer(run->rounding)},
+        {"clock", sql_text(run_clock_names[primary->clock])},
+        {"method", sql_text(method_names[primary->method])},
+        {"sample_period", sql_integer(primary->sample_period)},
+        {"rounding", sql_integer(primary->rounding)},
         {"flags", sql_integer(run->flags)},
         {"peers", sql_integer(run->peers)},
         {"threads", sql_integer(run->threads)},
-        {"per_second", sql_integer(run->flags & RUN_NOT_TIME ? 1 : SECOND)},
+        {"per_second", sql_integer(unit_data_scale(primary->unit))},
     };
     if (!store_insert(store, "stored_run", row, G_N_ELEMENTS(row), error))
         return false;
@@ -81,6 +81,51 @@ static bool save_peers(Store *store, Dataset *dataset, GError **error)
             {"threads", sql_integer(peer->threads)}, {"partial", sql_integer(peer->partial)},
             {"label", sql_text(peer->label)},        {"host", sql_text(peer->host)},
             {"details", sql_text(peer->details)},
+        };
+        inserter_add(&inserter, row, G_N_ELEMENTS(row));
+    }
+    return inserter_flush(&inserter, error);
+}
+
+static bool save_counter_row(Store *store, const Dataset *dataset, GError **error)
+{
+    const Counter *counter = &dataset->counter;
+    const SqlField row[] = {
+        {"run", sql_integer(dataset->run->id)},
+        {"number", sql_integer(dataset->number)},
+        {"name", sql_text(counter->name)},
+        {"quantity", sql_integer(counter->unit.quantity)},
+        {"unit", sql_text(unit_name(counter->unit))},
+        {"scale", sql_integer(unit_data_scale(counter->unit))},
+        {"clock", sql_text(run_clock_names[counter->clock])},
+        {"method", sql_text(method_names[counter->method])},
+        {"sample_period", sql_integer(counter->sample_period)},
+        {"samples", sql_integer(counter->samples)},
+        {"rounding", sql_integer(counter->rounding)},
+        {"peers", sql_integer(counter->peers)},
+    };
+    return store_insert(store, "stored_counter", row, G_N_ELEMENTS(row), error);
+}
+
+static bool save_absent_peers(Store *store, Dataset *dataset, GError **error)
+{
+    if (dataset->counter.peers == dataset->run->peers)
+        return true;
+    const GArray *all = dataset_peers(dataset_primary(dataset), error);
+    if (!all)
+        return false;
+    const GArray *present = dataset_peers(dataset, error);
+    if (!present)
+        return false;
+    g_auto(Inserter) inserter = inserter_start(store, "stored_counter_absence");
+    for (guint i = 0; i < all->len; i++) {
+        const int32_t rank = g_array_index(all, PeerInfo, i).rank;
+        if (peers_have_rank(present, rank))
+            continue;
+        const SqlField row[] = {
+            {"run", sql_integer(dataset->run->id)},
+            {"counter", sql_integer(dataset->number)},
+            {"rank", sql_integer(rank)},
         };
         inserter_add(&inserter, row, G_N_ELEMENTS(row));
     }
@@ -135,11 +180,27 @@ static bool save_names_and_notes(Store *store, const Dataset *dataset, GError **
     return save_texts(store, dataset, error);
 }
 
-static bool save_figures(Store *store, Dataset *dataset, GError **error)
+/* The primary counter holds the items of a kind even if only other counters have figures for them. */
+static bool must_save_kind(const Dataset *dataset, Kind kind)
 {
+    if (dataset->number > 0)
+        return dataset_has(dataset, kind);
+    for (guint number = 0; number < dataset_counter_count(dataset); number++) {
+        if (dataset_has(dataset_at(dataset, number), kind))
+            return true;
+    }
+    return false;
+}
+
+static bool save_counter(Store *store, Dataset *dataset, GError **error)
+{
+    if (!save_counter_row(store, dataset, error))
+        return false;
+    if (!save_absent_peers(store, dataset, error))
+        return false;
     const bool has_details = !(dataset->run->flags & RUN_SUMMARY_ONLY);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!dataset_has(dataset, kind))
+        if (!must_save_kind(dataset, kind))
             continue;
         if (!save_summary(store, dataset, kind, error))
             return false;
@@ -151,18 +212,21 @@ static bool save_figures(Store *store, Dataset *dataset, GError **error)
 
 bool store_add_run(Store *store, Dataset *dataset, GError **error)
 {
+    Dataset *primary = dataset_primary(dataset);
     /* A run from another store has its names only once it is loaded. */
-    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!dataset_summary(dataset, kind, error))
+    if (!dataset_load_all(primary, error))
+        return false;
+    if (!save_run_row(store, primary->run, &primary->counter, error))
+        return false;
+    if (!save_peers(store, primary, error))
+        return false;
+    if (!save_names_and_notes(store, primary, error))
+        return false;
+    for (guint number = 0; number < dataset_counter_count(primary); number++) {
+        if (!save_counter(store, dataset_at(primary, number), error))
             return false;
     }
-    if (!save_run_row(store, dataset->run, error))
-        return false;
-    if (!save_peers(store, dataset, error))
-        return false;
-    if (!save_names_and_notes(store, dataset, error))
-        return false;
-    return save_figures(store, dataset, error);
+    return true;
 }
 
 /* ---- Changing a stored run's lines ---- */
@@ -192,7 +256,7 @@ static bool replace_summary(Store *store, Dataset *dataset, Kind kind, GError **
         if (!delete_kind_from(store, tables[i], dataset->run, kind, error))
             return false;
     }
-    if (!dataset_has(dataset, kind))
+    if (!must_save_kind(dataset, kind))
         return true;
     return save_summary(store, dataset, kind, error);
 }

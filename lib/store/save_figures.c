@@ -3,12 +3,17 @@
 #include "lib/store/inserter.h"
 #include "lib/store/stretch.h"
 
+static SqlValue sql_rank(int32_t rank)
+{
+    return sql_figure(rank == NO_RANK ? FIGURE_UNKNOWN : rank);
+}
+
 static bool save_total(Store *store, const Dataset *dataset, Kind kind, GError **error)
 {
     const KindTotal *total = &dataset->totals[kind];
     const SqlField row[] = {
         {"run", sql_integer(dataset->run->id)},
-        {"kind", sql_integer(kind)},
+        {"kind", sql_integer(stored_kind(dataset, kind))},
         {"items", sql_integer(total->items)},
         {"last_item", sql_integer(catalog_last_item(dataset->catalog, kind))},
         {"f0", sql_figure(total->sums[0])},
@@ -36,7 +41,7 @@ static bool save_heaviest(Store *store, const Dataset *dataset, Kind kind, bool 
             const Id item = g_array_index(items, Id, i);
             const SqlField row[] = {
                 {"run", sql_integer(dataset->run->id)},
-                {"kind", sql_integer(kind)},
+                {"kind", sql_integer(stored_kind(dataset, kind))},
                 {"metric", sql_integer(slot)},
                 {"item", sql_integer(item)},
             };
@@ -56,7 +61,7 @@ static void insert_item(Inserter *inserter, const Dataset *dataset, Kind kind, I
         tally = &on_no_peer;
     const SqlField row[] = {
         {"run", sql_integer(dataset->run->id)},
-        {"kind", sql_integer(kind)},
+        {"kind", sql_integer(stored_kind(dataset, kind))},
         {"id", sql_integer(id)},
         {"routine", sql_null_if_zero(item->key.routine)},
         {"parent", sql_null_if_zero(item->key.parent)},
@@ -67,7 +72,7 @@ static void insert_item(Inserter *inserter, const Dataset *dataset, Kind kind, I
         {"flags", sql_null_if_zero(item->flags)},
         {"text", sql_text(item->text)},
         {"peers", sql_integer(tally->peers)},
-        {"first_absent", sql_figure(tally->first_absent)},
+        {"first_absent", sql_rank(tally->first_absent)},
         {"f0", sql_figure(tally->sums[0])},
         {"f1", sql_figure(tally->sums[1])},
         {"f2", sql_figure(tally->sums[2])},
@@ -86,6 +91,9 @@ static bool save_items(Store *store, const Dataset *dataset, Kind kind, const bo
     g_auto(Inserter) rows = inserter_start(store, "stored_item");
     g_auto(StretchWriter) stretches = stretch_writer_start(store, dataset, kind);
     for (Id id = 1; id <= last; id++) {
+        /* The primary counter has a row for every item, and so gives the catalog. */
+        if (dataset->number > 0 && !summary_tally(dataset->summaries[kind], id))
+            continue;
         if (uses_stretches && !is_heaviest[id] && item_fits_stretch(dataset, kind, id)) {
             stretch_writer_add(&stretches, id);
         } else {
@@ -100,17 +108,18 @@ static bool save_items(Store *store, const Dataset *dataset, Kind kind, const bo
 static void insert_spread(Inserter *inserter, const Dataset *dataset, Kind kind, Id item, Slot slot)
 {
     const Spread spread = summary_spread(dataset->summaries[kind], item, slot);
+    const bool has_squares = spread.squares != SQUARES_UNKNOWN;
     const SqlField row[] = {
         {"run", sql_integer(dataset->run->id)},
-        {"kind", sql_integer(kind)},
+        {"kind", sql_integer(stored_kind(dataset, kind))},
         {"item", sql_integer(item)},
         {"metric", sql_integer(slot)},
-        {"squares_high", sql_integer((int64_t)(spread.squares >> 63))},
-        {"squares_low", sql_integer((int64_t)(spread.squares & INT64_MAX))},
+        {"squares_high", sql_figure(has_squares ? (Figure)(spread.squares >> 63) : FIGURE_UNKNOWN)},
+        {"squares_low", sql_figure(has_squares ? (Figure)(spread.squares & INT64_MAX) : FIGURE_UNKNOWN)},
         {"min", sql_integer(spread.min)},
-        {"min_peer", sql_integer(spread.min_peer)},
+        {"min_peer", sql_rank(spread.min_peer)},
         {"max", sql_integer(spread.max)},
-        {"max_peer", sql_integer(spread.max_peer)},
+        {"max_peer", sql_rank(spread.max_peer)},
     };
     inserter_add(inserter, row, G_N_ELEMENTS(row));
 }
@@ -150,7 +159,7 @@ static bool insert_detail(Inserter *inserter, const Dataset *dataset, Kind kind,
 {
     const SqlField row[] = {
         {"run", sql_integer(dataset->run->id)},
-        {"kind", sql_integer(kind)},
+        {"kind", sql_integer(stored_kind(dataset, kind))},
         {"rank", sql_integer(rank)},
         {"packed", sql_blob(packed)},
     };

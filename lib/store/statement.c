@@ -1,5 +1,7 @@
 #include "lib/store/statement.h"
 
+#include "lib/util/limits.h"
+
 #include <errno.h>
 
 bool store_fail(const Store *store, GError **error)
@@ -136,6 +138,13 @@ uint32_t statement_bounded(Statement *statement, int column, uint32_t largest)
         g_strdup_printf("a value of '%s' is out of range", sqlite3_column_name(statement->handle, column));
     statement_reject(statement, what);
     return 0;
+}
+
+int32_t statement_rank(Statement *statement, int column)
+{
+    if (sqlite3_column_type(statement->handle, column) == SQLITE_NULL)
+        return NO_RANK;
+    return (int32_t)statement_bounded(statement, column, LIMIT_PEERS);
 }
 
 bool store_execute(Store *store, const char *sql, SqlParameters parameters, GError **error)

@@ -17,6 +17,14 @@ struct Store {
     gint64 waiting_since; /* for a lock, by the monotonic clock */
 };
 
+/* What the `kind` column of the tables of figures holds. */
+enum { KINDS_PER_COUNTER = 256 };
+
+static inline int64_t stored_kind(const Dataset *dataset, Kind kind)
+{
+    return (int64_t)dataset->number * KINDS_PER_COUNTER + kind;
+}
+
 /* ---- Values for a statement's parameters. Texts and bytes are borrowed. ---- */
 
 typedef enum { SQL_NULL, SQL_INTEGER, SQL_TEXT, SQL_BLOB } SqlType;
@@ -100,6 +108,8 @@ const char *statement_text(const Statement *statement, int column);
 
 /* An integer that must lie in 0 .. largest; NULL is 0. Anything else rejects the row and gives 0. */
 uint32_t statement_bounded(Statement *statement, int column, uint32_t largest);
+
+int32_t statement_rank(Statement *statement, int column); /* NO_RANK for NULL */
 
 /* ---- In one call ---- */
 

@@ -26,8 +26,8 @@ const char *store_path(const Store *store);
 
 /* Sets run->id, and run->uuid and run->imported unless it has them. A run that has an id keeps it. */
 bool store_add_run(Store *store, Dataset *dataset, GError **error);
-/* Writes back a loaded run's tags, notes, facts, sources, names and lines. `counts`, unless NULL, become the
- * line counts of its lowest peer, and the other peers have none. */
+/* Given its primary counter, writes back a loaded run's tags, notes, facts, sources, names and lines.
+ * `counts`, unless NULL, become the line counts of its lowest peer, and the other peers have none. */
 bool store_update_lines(Store *store, Dataset *dataset, const Rows *counts, GError **error);
 
 bool store_delete_run(Store *store, int64_t id, GError **error);
@@ -49,7 +49,8 @@ bool store_keep_repeats(Store *store, GArray *ids, guint first, GError **error);
 /* Sets *id to that of the run with the uuid, or to 0. */
 bool store_find_uuid(Store *store, const char *uuid, int64_t *id, GError **error);
 
-/* Cheap: figures are fetched when they are asked for, so the store must stay open while they are. */
+/* Gives the primary counter. Cheap: figures are fetched when they are asked for, so the store must stay open
+ * while they are. */
 Dataset *store_load_run(Store *store, int64_t id, GError **error);
 
 /* Whether a name could be mistaken for another way of naming runs. */

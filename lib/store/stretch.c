@@ -1,8 +1,9 @@
 #include "lib/store/stretch.h"
 
+#include "lib/store/stored_run.h"
 #include "lib/util/digits.h"
 
-enum { FEWEST_ITEMS_WORTH_STRETCHES = 1000, MOST_ITEMS_IN_STRETCH = 4096 };
+enum { FEWEST_ITEMS_WORTH_STRETCHES = 1000, MOST_ITEMS_IN_STRETCH = 4096, WIDEST_FILLED_GAP = 32 };
 
 /* The fields of an item, in their stored order. */
 enum {
@@ -33,7 +34,7 @@ static bool is_bulky(Kind kind)
 
 bool kind_uses_stretches(const Dataset *dataset, Kind kind)
 {
-    return is_bulky(kind) && dataset->run->peers <= 1 &&
+    return is_bulky(kind) && dataset->counter.peers <= 1 &&
            catalog_last_item(dataset->catalog, kind) >= FEWEST_ITEMS_WORTH_STRETCHES;
 }
 
@@ -82,7 +83,7 @@ bool stretch_writer_flush(StretchWriter *writer, GError **error)
         g_string_append_c(writer->text, ']');
         const SqlField row[] = {
             {"run", sql_integer(writer->dataset->run->id)},
-            {"kind", sql_integer(writer->kind)},
+            {"kind", sql_integer(stored_kind(writer->dataset, writer->kind))},
             {"first_item", sql_integer(writer->first_item)},
             {"items", sql_text(writer->text->str)},
         };
@@ -92,9 +93,21 @@ bool stretch_writer_flush(StretchWriter *writer, GError **error)
     return inserter_flush(&writer->inserter, error);
 }
 
+/* A rare counter would otherwise have a stretch for each item. */
+static void fill_gap_before(StretchWriter *writer, Id item)
+{
+    const Id next = writer->first_item + writer->item_count;
+    if (writer->dataset->number == 0 || writer->item_count == 0 || item - next > WIDEST_FILLED_GAP)
+        return;
+    for (Id skipped = next; skipped < item; skipped++)
+        string_put(writer->text, ",[0]", strlen(",[0]"));
+    writer->item_count += item - next;
+}
+
 void stretch_writer_add(StretchWriter *writer, Id item)
 {
-    if (item != writer->first_item + writer->item_count || writer->item_count == MOST_ITEMS_IN_STRETCH)
+    fill_gap_before(writer, item);
+    if (item != writer->first_item + writer->item_count || writer->item_count >= MOST_ITEMS_IN_STRETCH)
         stretch_writer_flush(writer, NULL); /* the last flush reports a failure */
     if (writer->item_count == 0) {
         writer->first_item = item;
@@ -145,51 +158,87 @@ static bool names_are_in_catalog(const int64_t fields[FIELD_COUNT], const Catalo
     return fields[AT_ROUTINE] != NO_ID && fields[AT_PARENT] != NO_ID && fields[AT_PARENT] <= routines;
 }
 
-static void restore_item(const int64_t fields[FIELD_COUNT], Catalog *catalog, Summary *summary)
+static void restore_tally(const int64_t fields[FIELD_COUNT], Id item, Summary *summary)
 {
-    const Kind kind = summary_kind(summary);
-    const Id id = catalog_last_item(catalog, kind) + 1;
-    catalog_resize_items(catalog, kind, id);
-    catalog_item(catalog, kind, id)->key = (ItemKey){.routine = (Id)fields[AT_ROUTINE],
-                                                     .parent = (Id)fields[AT_PARENT],
-                                                     .file = (Id)fields[AT_FILE],
-                                                     .label = (Id)fields[AT_LABEL],
-                                                     .line = (uint32_t)fields[AT_LINE],
-                                                     .number = fields[AT_NUMBER]};
     Tally tally = {.sums = UNKNOWN_FIGURES, .peers = 1, .first_absent = NO_RANK};
     tally.sums[SLOT_SELF] = fields[AT_SELF];
     tally.sums[SLOT_TOTAL] = fields[AT_TOTAL];
     tally.sums[SLOT_CALLS] = fields[AT_CALLS];
-    summary_restore_tally(summary, id, &tally);
+    summary_restore_tally(summary, item, &tally);
 }
 
-static bool restore_stretch(const char *at, Catalog *catalog, Summary *summary)
+static bool restore_key(const int64_t fields[FIELD_COUNT], Catalog *catalog, Kind kind, Id item)
 {
-    if (*at != '[')
+    if (fields[AT_LINE] > UINT32_MAX || !names_are_in_catalog(fields, catalog, kind))
         return false;
+    catalog_resize_items(catalog, kind, item);
+    catalog_item(catalog, kind, item)->key = (ItemKey){.routine = (Id)fields[AT_ROUTINE],
+                                                       .parent = (Id)fields[AT_PARENT],
+                                                       .file = (Id)fields[AT_FILE],
+                                                       .label = (Id)fields[AT_LABEL],
+                                                       .line = (uint32_t)fields[AT_LINE],
+                                                       .number = fields[AT_NUMBER]};
+    return true;
+}
+
+static bool restore_item(const int64_t fields[FIELD_COUNT], const Dataset *dataset, Id item, Summary *summary)
+{
+    const Kind kind = summary_kind(summary);
+    if (dataset->number == 0 && !restore_key(fields, dataset->catalog, kind, item))
+        return false;
+    if (item == NO_ID || item > catalog_last_item(dataset->catalog, kind))
+        return false;
+    const bool is_gap = dataset->number > 0 && memcmp(fields, absent, sizeof absent) == 0;
+    if (!is_gap)
+        restore_tally(fields, item, summary);
+    return true;
+}
+
+static bool parse_stretch(const char *at, const Dataset *dataset, Id first_item, Summary *summary)
+{
+    if (!at || *at != '[')
+        return false;
+    Id item = first_item;
     do {
         int64_t fields[FIELD_COUNT];
         at = take_item(at + 1, fields);
-        if (!at || fields[AT_LINE] > UINT32_MAX ||
-            !names_are_in_catalog(fields, catalog, summary_kind(summary)))
+        if (!at || !restore_item(fields, dataset, item, summary))
             return false;
-        restore_item(fields, catalog, summary);
+        item++;
     } while (*at == ',');
     return strcmp(at, "]") == 0;
 }
 
-void load_next_stretches(Statement *select, int64_t run, Catalog *catalog, Summary *summary)
+/* The row's first column is the stretch. */
+static void restore_stretch(Statement *row, const Dataset *dataset, Id first_item, Summary *summary)
 {
+    if (!parse_stretch(statement_text(row, 0), dataset, first_item, summary))
+        statement_reject(row, "a stretch of rows cannot be read");
+}
+
+void load_next_stretches(Statement *select, const Dataset *dataset, Summary *summary)
+{
+    const StoredRun *stored = dataset->state;
     const Kind kind = summary_kind(summary);
     if (!is_bulky(kind))
         return;
     for (;;) {
-        const Id first = catalog_last_item(catalog, kind) + 1;
-        statement_start(select, PARAMETERS(sql_integer(run), sql_integer(kind), sql_integer(first)));
+        const Id first = catalog_last_item(dataset->catalog, kind) + 1;
+        statement_start(select, PARAMETERS(sql_integer(stored->run), sql_integer(kind), sql_integer(first)));
         if (!statement_next(select))
             return;
-        const char *items = statement_text(select, 0);
-        if (!items || !restore_stretch(items, catalog, summary))
-            statement_reject(select, "a stretch of rows cannot be read");
+        restore_stretch(select, dataset, first, summary);
     }
+}
+
+bool load_stretched_figures(const Dataset *dataset, Summary *summary, GError **error)
+{
+    const StoredRun *stored = dataset->state;
+    const int64_t kind = stored_kind(dataset, summary_kind(summary));
+    g_auto(Statement) select = statement_prepare(
+        stored->store, "SELECT items, first_item FROM stored_stretch WHERE run = ? AND kind = ?");
+    statement_start(&select, PARAMETERS(sql_integer(stored->run), sql_integer(kind)));
+    while (statement_next(&select))
+        restore_stretch(&select, dataset, statement_bounded(&select, 1, UINT32_MAX), summary);
+    return statement_finish(&select, error);
 }

@@ -7,6 +7,7 @@
 #define LIMIT_INFLATED_BYTES (512 * MEBIBYTE) /* of a gzipped file or a pipe; plain files are mapped */
 #define LIMIT_PEERS (1 << 24)
 #define LIMIT_THREADS (1 << 20)
+#define LIMIT_COUNTERS 256 /* of one run */
 #define LIMIT_PATH_DEPTH 1000000
 #define LIMIT_SAMPLED_DEPTH 1024    /* of a stack in a raw sampling file */
 #define LIMIT_PATTERN_STEPS 1000000 /* PCRE2's match limit, which starts afresh at each place in a name */

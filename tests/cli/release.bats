@@ -301,7 +301,7 @@ END
 # differs_with SED-SCRIPT COMMAND: the comparison's verdict on a profkit whose output the script edits.
 differs_with() {
     mkdir -p altered
-    printf '#!/bin/sh\n"%s" "$@" | sed -E "%s"\n' "$RELEASE_PROFKIT" "$1" >altered/profkit
+    printf '#!/bin/sh\n"%s" "$@" | sed -E "%s"\n' "$PROFKIT" "$1" >altered/profkit
     chmod +x altered/profkit
     PROFKIT=$PWD/altered/profkit COMPARE_WORDING='' agree <<<"$2"
 }

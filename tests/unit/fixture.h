@@ -24,8 +24,9 @@ static inline Dataset *fixture_start(const char *name, RunClock clock)
     Run *run = run_create();
     run->name = g_strdup(name);
     run->format = g_strdup("test");
-    run->clock = clock;
-    return spooled_dataset_create(run, NULL);
+    Dataset *dataset = spooled_dataset_create(run, NULL);
+    dataset->counter.clock = clock;
+    return dataset;
 }
 
 /* Routine n is named rN. */
@@ -55,16 +56,19 @@ static inline void fixture_add_peer(Dataset *dataset, Peer *peer, uint32_t threa
         if (peer->rows[kind].count)
             rows_pack(&peer->rows[kind], NULL, bytes);
         packed.ends[kind] = bytes->len;
-        ASSERT_OK(rows_fold_threads, &peer->rows[kind], kind, run_thread_rule(dataset->run));
+        ASSERT_OK(rows_fold_threads, &peer->rows[kind], kind, counter_thread_rule(&dataset->counter));
         ASSERT_OK(summary_add_peer, dataset->summaries[kind], peer->rank, &peer->rows[kind]);
     }
-    ASSERT_OK(spooled_dataset_add, dataset, &((PeerInfo){peer->rank, threads}), &packed);
+    ASSERT_OK(spooled_dataset_add, dataset,
+              &((PeerInfo){.rank = peer->rank, .threads = threads, .label = peer->label}), &packed);
 }
 
 static inline void fixture_finish(Dataset *dataset)
 {
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        summary_settle(dataset->summaries[kind]);
+    for (guint number = 0; number < dataset_counter_count(dataset); number++) {
+        for (Kind kind = 0; kind < KIND_COUNT; kind++)
+            summary_settle(dataset_at(dataset, number)->summaries[kind]);
+    }
     ASSERT_OK(dataset_add_up, dataset);
 }
 

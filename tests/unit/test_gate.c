@@ -97,7 +97,7 @@ static Dataset *simulate_run(const Scenario *scenario, GRand *chance, Side side)
 {
     const bool sampled = scenario->samples > 0;
     Dataset *dataset = fixture_start("simulated", RUN_CLOCK_CPU);
-    dataset->run->sample_period = sampled ? PERIOD : 0;
+    dataset->counter.sample_period = sampled ? PERIOD : 0;
     g_autoptr(Peer) peer = peer_create(dataset->catalog, 0);
     const double speed = (side == SIDE_NEW ? scenario->machine : 1) * exp(scenario->noise * normal(chance));
     double harmonic = 0;

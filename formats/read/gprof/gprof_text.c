@@ -69,7 +69,7 @@ static bool read_period(Parser *parser, const char *at, GError **error)
                             "the samples are not of time, so the report has no seconds");
     }
     if (!parser->seen[SECTION_FLAT])
-        parser->reading->run->sample_period = period;
+        parser->reading->counter->sample_period = period;
     return true;
 }
 
@@ -171,9 +171,9 @@ static bool read_gprof_text(Reading *reading, GError **error)
     }
     if (!gprof_report_finish(report, parser.stated_time))
         return fail_without_rows(&parser, error);
-    reading->run->clock = RUN_CLOCK_CPU;
-    reading->run->method = METHOD_SAMPLING;
-    reading->run->rounding = GPROF_PRINTED_STEP;
+    reading->counter->clock = RUN_CLOCK_CPU;
+    reading->counter->method = METHOD_SAMPLING;
+    reading->counter->rounding = GPROF_PRINTED_STEP;
     reading->run->flags |= RUN_ESTIMATED_TOTALS;
     return true;
 }

@@ -74,17 +74,14 @@ static const char *unit_of(const PerfEvent *event)
     return *event->counted ? event->counted : "events";
 }
 
-static void describe_run(Run *run, const PerfEvent *event)
+static Counter counter_of(const PerfEvent *event)
 {
-    run->method = METHOD_SAMPLING;
-    if (is_clock(event) && event->has_periods) {
-        run->clock = RUN_CLOCK_CPU;
-        run->sample_period = event->first_period;
-        return;
-    }
-    run->clock = RUN_CLOCK_UNKNOWN;
-    run->flags |= RUN_NOT_TIME;
-    dictionary_set(run->facts, FACT_UNIT, unit_of(event));
+    const bool is_time = is_clock(event) && event->has_periods;
+    Counter counter = is_time ? counter_of_time(NULL) : counter_of_events(unit_of(event));
+    counter.method = METHOD_SAMPLING;
+    counter.clock = is_time ? RUN_CLOCK_CPU : RUN_CLOCK_UNKNOWN;
+    counter.sample_period = is_time ? event->first_period : 0;
+    return counter;
 }
 
 static void note_events(const Recording *recording)
@@ -291,7 +288,7 @@ static bool read_perf_script(Reading *reading, GError **error)
     g_autoptr(GHashTable) processes = g_hash_table_new_full(NULL, NULL, NULL, process_destroy);
     Recording recording = {.reading = reading, .samples = &samples, .processes = processes};
     recording.event = choose_event(&recording);
-    describe_run(reading->run, recording.event);
+    *reading->counter = counter_of(recording.event);
     note_events(&recording);
     if (!find_processes(&recording, error))
         return false;

@@ -278,9 +278,9 @@ static bool read_arcane(Reading *reading, GError **error)
 {
     Parser parser = {.reading = reading, .rank = NO_RANK};
     begin_block(&parser);
-    reading->run->clock = RUN_CLOCK_WALL;
-    reading->run->method = METHOD_INTERVAL;
-    reading->run->rounding = MICROSECOND;
+    reading->counter->clock = RUN_CLOCK_WALL;
+    reading->counter->method = METHOD_INTERVAL;
+    reading->counter->rounding = MICROSECOND;
     for (const char *line; (line = table_next_line(&reading->lines));) {
         if (!read_line(&parser, line, error))
             return false;

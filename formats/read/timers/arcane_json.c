@@ -91,8 +91,8 @@ static bool read_arcane_json(Reading *reading, GError **error)
     const json_t *tables = json_object_get(root, "AllLoops");
     if (!json_is_array(tables) || json_array_size(tables) > LIMIT_THREADS)
         return reading_fail(reading, error, "expected an object whose AllLoops is an array of tables");
-    reading->run->clock = RUN_CLOCK_WALL;
-    reading->run->method = METHOD_INTERVAL;
+    reading->counter->clock = RUN_CLOCK_WALL;
+    reading->counter->method = METHOD_INTERVAL;
     reading_peer(reading, NO_RANK); /* a rank that ran no loop is a peer too */
     for (uint32_t thread = 0; thread < json_array_size(tables); thread++) {
         if (!read_table(reading, json_array_get(tables, thread), thread, error))

@@ -158,9 +158,9 @@ static void add_profiled_time(Reading *reading, const Block *block, Peer *peer)
 static void describe_run(Reading *reading, const Block *block)
 {
     Run *run = reading->run;
-    run->clock = block->clock;
-    run->method = METHOD_INTERVAL;
-    run->rounding = MILLISECOND;
+    reading->counter->clock = block->clock;
+    reading->counter->method = METHOD_INTERVAL;
+    reading->counter->rounding = MILLISECOND;
     if (!run->program)
         run->program = g_strdup(block->program);
     if (block->procs > 0 && block->procs <= LIMIT_PEERS)
@@ -178,7 +178,8 @@ static bool end_block(Reading *reading, Block *block, GHashTable *ranks, GError 
     const Run *run = reading->run;
     if (block->table.rows->len == 0)
         return true;
-    const bool other_clock = run->clock != RUN_CLOCK_NONE && run->clock != block->clock;
+    const bool other_clock =
+        reading->counter->clock != RUN_CLOCK_NONE && reading->counter->clock != block->clock;
     if (other_clock || g_hash_table_contains(ranks, GINT_TO_POINTER(block->rank))) {
         table_note_second_report(reading, block->first_line);
         return true;

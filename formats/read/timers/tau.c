@@ -135,18 +135,19 @@ static bool is_time(const char *metric)
     return strstr(metric, "TIME") != NULL;
 }
 
-static void describe_run(Run *run, const char *metric)
+static RunClock clock_of(const char *metric)
 {
-    run->method = METHOD_INTERVAL;
-    if (!is_time(metric)) {
-        run->clock = RUN_CLOCK_UNKNOWN;
-        run->flags |= RUN_NOT_TIME;
-        dictionary_set(run->facts, FACT_UNIT, metric);
-    } else if (strstr(metric, "CPU_TIME") || strstr(metric, "VIRTUAL")) {
-        run->clock = RUN_CLOCK_CPU;
-    } else {
-        run->clock = RUN_CLOCK_WALL;
-    }
+    if (!is_time(metric))
+        return RUN_CLOCK_UNKNOWN;
+    return strstr(metric, "CPU_TIME") || strstr(metric, "VIRTUAL") ? RUN_CLOCK_CPU : RUN_CLOCK_WALL;
+}
+
+static Counter counter_of(const char *metric)
+{
+    Counter counter = is_time(metric) ? counter_of_time(metric) : counter_of_events(metric);
+    counter.clock = clock_of(metric);
+    counter.method = METHOD_INTERVAL;
+    return counter;
 }
 
 static bool has_thread(const Peer *peer, uint32_t thread)
@@ -182,7 +183,7 @@ static bool read_heading(Reading *reading, TauProfile *profile, GError **error)
     const char *metric = read_metric(&reading->lines, &profile->timers);
     if (!metric)
         return reading_fail(reading, error, "a TAU profile starts with a count and " FIRST_LINE_MARK);
-    describe_run(run, metric);
+    *reading->counter = counter_of(metric);
     profile->unit = is_time(metric) ? MICROSECOND : 1;
 
     const char *heading = lines_next_filled(&reading->lines);

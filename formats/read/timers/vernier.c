@@ -227,7 +227,7 @@ static bool read_row(Parser *parser, const VernierRow *row, GError **error)
  * can lose. */
 static void add_profiled_time(const Parser *parser)
 {
-    const Figure rounding = parser->reading->run->rounding;
+    const Figure rounding = parser->reading->counter->rounding;
     if (!parser->rows_missing && rounding == 0)
         return;
     g_autoptr(GArray) threads = sum_threads(&parser->peer->rows[KIND_ROUTINE]);
@@ -358,7 +358,7 @@ static void read_heading(Parser *parser, const VernierHeading *heading)
     parser->table.heading.unnamed_threads = heading->old_style && lacks_threads(reading, heading);
     g_hash_table_remove_all(parser->repeats);
     if (heading->layout == VERNIER_DRHOOK_LAYOUT)
-        reading->run->rounding = MILLISECOND;
+        reading->counter->rounding = MILLISECOND;
 }
 
 static bool read_stray_line(Parser *parser, const char *line, GError **error)
@@ -400,8 +400,8 @@ static bool read_vernier(Reading *reading, GError **error)
     g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) repeats = g_hash_table_new(NULL, NULL);
     Parser parser = {.reading = reading, .rank = NO_RANK, .ranks = ranks, .repeats = repeats};
-    reading->run->clock = RUN_CLOCK_WALL;
-    reading->run->method = METHOD_INTERVAL;
+    reading->counter->clock = RUN_CLOCK_WALL;
+    reading->counter->method = METHOD_INTERVAL;
     for (char *line; !parser.finished && (line = table_next_line(&reading->lines));) {
         if (!read_line(&parser, line, error))
             return false;

@@ -117,7 +117,7 @@ static void note_shared_libraries(const SampledProgram *sampled, Run *run)
              suspects, SAMPLING_COMMAND);
 }
 
-void add_gmon_notes(const GmonProgram *program, Run *run, Catalog *catalog,
+void add_gmon_notes(const GmonProgram *program, Run *run, const Counter *counter, Catalog *catalog,
                     Summary *const summaries[KIND_COUNT])
 {
     const Module *module = program->module;
@@ -138,7 +138,7 @@ void add_gmon_notes(const GmonProgram *program, Run *run, Catalog *catalog,
                                         .catalog = catalog,
                                         .routines = summaries[KIND_ROUTINE],
                                         .time = time,
-                                        .sample_period = run->sample_period};
+                                        .sample_period = counter->sample_period};
         note_shared_libraries(&sampled, run);
     }
 }

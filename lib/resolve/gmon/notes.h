@@ -5,5 +5,5 @@
 #include "lib/resolve/gmon/program.h"
 
 /* Called after the workers have ended, with the run's merged catalog and summaries. */
-void add_gmon_notes(const GmonProgram *program, Run *run, Catalog *catalog,
+void add_gmon_notes(const GmonProgram *program, Run *run, const Counter *counter, Catalog *catalog,
                     Summary *const summaries[KIND_COUNT]);
