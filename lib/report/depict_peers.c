@@ -86,8 +86,10 @@ static void add_peer_to_heat_map(Grid *grid, const Bins *bins, guint place, cons
         GridCell *cell = grid_cell(grid, row, place / bins->size);
         const double average = grid->row_averages[row];
         const bool is_further = fabs((double)times[row] - average) > fabs((double)cell->amount - average);
-        if (first_in_column || is_further)
-            *cell = (GridCell){.amount = times[row], .peer = rank_at(bins, place)};
+        if (first_in_column || is_further) {
+            cell->amount = times[row];
+            cell->peer = rank_at(bins, place);
+        }
     }
 }
 
@@ -103,7 +105,7 @@ static bool fill_heat_map(Grid *grid, const Ranking *ranking, const Bins *bins, 
         source.reader = focus_rows;
         source.context = focus;
     }
-    g_autofree Figure *times = g_new(Figure, grid->row_labels->len);
+    g_autofree Figure *times = g_new0(Figure, grid->row_labels->len);
     const Id last_item = catalog_last_item(view->catalog, KIND_ROUTINE);
     g_autofree Figure **time_of_item = g_new0(Figure *, (size_t)last_item + 1); /* NULL unless it is shown */
     for (guint row = 0; row < grid->row_labels->len; row++)
@@ -150,7 +152,7 @@ static guint count_worth_a_row(const Ranking *ranking)
 static Grid *empty_heat_map(const Ranking *ranking, guint rows, const Bins *bins)
 {
     GPtrArray *labels = g_ptr_array_new_with_free_func(g_free);
-    double *averages = g_new(double, rows);
+    double *averages = g_new0(double, rows);
     for (guint row = 0; row < rows; row++) {
         const RankingEntry *entry = ranking_entry(ranking, row);
         g_ptr_array_add(labels, g_strdup(entry_routine(ranking, entry)->name));

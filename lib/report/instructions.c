@@ -58,9 +58,10 @@ static void add_remarks(Table *table, const Ranking *ranking)
         any_bin |= item->key.label == NO_ID; /* a sample's exact address comes with its module */
         any_without_text |= item->text == NULL;
     }
-    if (any_bin)
+    if (any_bin) {
         table_remark(table,
                      "A row is a histogram bin; insns is the number of instructions that start in it.");
+    }
     table_remark(table, "A sample often lands on the instruction after the slow one.");
     if (any_without_text) {
         table_remark(table,

@@ -29,9 +29,10 @@ static Cell print_label(const CellSource *source)
     const RankedRow *row = source->row;
     const Routine *host = host_of(row);
     const char *recursion_mark = row->item->flags & ITEM_RECURSIVE ? "*" : "";
-    if (host && host != row->routine)
+    if (host && host != row->routine) {
         return text_cell(
             table_keep(source->table, "%s: %s%s", host->name, row->routine->name, recursion_mark));
+    }
     return text_cell(table_keep(source->table, "%s%s", row->routine->name, recursion_mark));
 }
 
