@@ -20,26 +20,43 @@ typedef struct {
     bool starts_ranks;
 } Program;
 
-static Program examine(const char *name)
+/* Such as mpirun.openmpi, too. */
+static bool is_launcher(const char *name)
 {
     static const char *const launchers[] = {"mpirun", "mpiexec", "srun", NULL};
-    g_autofree char *base = g_path_get_basename(name), *path = g_find_program_in_path(name);
+    g_autofree char *base = g_path_get_basename(name);
     base[strcspn(base, ".")] = '\0';
-    Program program = {.starts_ranks = g_strv_contains(launchers, base)};
+    return g_strv_contains(launchers, base);
+}
+
+static bool names_a_loader(const char *elf, size_t size)
+{
+    const ElfW(Ehdr) *header = (const void *)elf;
+    size_t offset = header->e_phoff;
+    for (size_t i = 0; i < header->e_phnum && offset <= size - sizeof(ElfW(Phdr)); i++) {
+        ElfW(Phdr) segment;
+        memcpy(&segment, elf + offset, sizeof segment);
+        if (segment.p_type == PT_INTERP)
+            return true;
+        offset += sizeof segment;
+    }
+    return false;
+}
+
+static Program examine(const char *name)
+{
+    Program program = {.starts_ranks = is_launcher(name)};
+    g_autofree char *path = g_find_program_in_path(name);
     g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-    const size_t size = file ? g_mapped_file_get_length(file) : 0;
-    if (size < sizeof(ElfW(Ehdr)) || memcmp(g_mapped_file_get_contents(file), ELFMAG, SELFMAG) != 0)
+    if (!file)
         return program;
     const char *bytes = g_mapped_file_get_contents(file);
-    const ElfW(Ehdr) *header = (const void *)bytes;
+    const size_t size = g_mapped_file_get_length(file);
+    if (size < sizeof(ElfW(Ehdr)) || memcmp(bytes, ELFMAG, SELFMAG) != 0)
+        return program;
     program.compiled = true;
+    program.dynamic = names_a_loader(bytes, size);
     program.uses_mpi = memmem(bytes, MIN(size, LIBRARY_NAMES_WITHIN), "libmpi", strlen("libmpi")) != NULL;
-    for (size_t i = 0, at = header->e_phoff; i < header->e_phnum && at <= size - sizeof(ElfW(Phdr)); i++) {
-        ElfW(Phdr) segment;
-        memcpy(&segment, bytes + at, sizeof segment);
-        program.dynamic |= segment.p_type == PT_INTERP;
-        at += sizeof segment;
-    }
     return program;
 }
 
@@ -55,8 +72,8 @@ static char *find_libraries(GError **error)
     g_autofree char *self = g_file_read_link("/proc/self/exe", error);
     if (!self)
         return NULL;
-    g_autofree char *beside = g_path_get_dirname(self),
-                    *installed = g_canonicalize_filename("../lib", beside);
+    g_autofree char *beside = g_path_get_dirname(self);
+    g_autofree char *installed = g_canonicalize_filename("../lib", beside);
     if (has_file(beside, "libprofkit.so"))
         return g_steal_pointer(&beside);
     if (has_file(installed, "libprofkit.so"))
@@ -128,15 +145,48 @@ static bool check_folder(const char *given_folder, GError **error)
     return true;
 }
 
-static bool prepare(const Arguments *arguments, GError **error)
+static bool is_sampling(const Arguments *arguments)
 {
-    const bool sampling = g_strcmp0(value_of(arguments, "method"), "interval") != 0;
-    gint64 rate = 0;
+    return g_strcmp0(value_of(arguments, "method"), "interval") != 0;
+}
+
+static bool check_usage(const Arguments *arguments, GError **error)
+{
     if (!arguments->operand_count)
         return fail(error, ERROR_USAGE, "name the program to run: profkit record -- PROGRAM [ARGUMENT...]");
-    if (!sampling && (given(arguments, "rate") || given(arguments, "no-stacks")))
+    if (!is_sampling(arguments) && (given(arguments, "rate") || given(arguments, "no-stacks")))
         return fail(error, ERROR_USAGE, "--rate and --no-stacks are for --method sampling");
-    if (!number_of(arguments, "rate", 1, HIGHEST_RATE, &rate, error))
+    gint64 rate = 0;
+    return number_of(arguments, "rate", 1, HIGHEST_RATE, &rate, error);
+}
+
+static void pass_options(const Arguments *arguments)
+{
+    g_setenv("PROFKIT_METHOD", is_sampling(arguments) ? "sampling" : "interval", TRUE);
+    if (given(arguments, "rate"))
+        g_setenv("PROFKIT_RATE", value_of(arguments, "rate"), TRUE);
+    if (given(arguments, "no-stacks"))
+        g_setenv("PROFKIT_STACKS", "0", TRUE);
+}
+
+/* What tells the processes that come from this command from those of any other. */
+static void name_this_launch(Program program)
+{
+    const gint64 microseconds = g_get_real_time();
+    g_autofree char *pid = g_strdup_printf("%d", (int)getpid());
+    g_autofree char *start = g_strdup_printf("%" G_GINT64_FORMAT, microseconds * 1000);
+    g_autofree char *job =
+        g_strdup_printf("%s-%s-%" G_GINT64_FORMAT, g_get_host_name(), pid, microseconds / G_USEC_PER_SEC);
+    g_setenv("PROFKIT_RECORD_JOB", job, TRUE);
+    g_setenv("PROFKIT_RECORD_START", start, TRUE);
+    /* This process writes a file even if it has nothing to say. */
+    if (program.compiled && !program.starts_ranks)
+        g_setenv("PROFKIT_RECORD_PID", pid, TRUE);
+}
+
+static bool prepare(const Arguments *arguments, GError **error)
+{
+    if (!check_usage(arguments, error))
         return false;
     const char *folder = g_getenv("PROFKIT_DIR");
     if (folder && !*folder)
@@ -148,20 +198,11 @@ static bool prepare(const Arguments *arguments, GError **error)
             "libprofkit.a",
             arguments->operands[0]);
     }
-    g_autofree char *pid = g_strdup_printf("%d", (int)getpid());
-    g_autofree char *job = g_strdup_printf("%s-%s-%" G_GINT64_FORMAT, g_get_host_name(), pid,
-                                           g_get_real_time() / G_USEC_PER_SEC);
-    g_setenv("PROFKIT_METHOD", sampling ? "sampling" : "interval", TRUE);
-    g_setenv("PROFKIT_RECORD_JOB", job, TRUE);
-    g_autofree char *start = g_strdup_printf("%" G_GINT64_FORMAT "000", g_get_real_time());
-    g_setenv("PROFKIT_RECORD_START", start, TRUE);
-    if (program.compiled && !program.starts_ranks)
-        g_setenv("PROFKIT_RECORD_PID", pid, TRUE);
-    if (given(arguments, "rate"))
-        g_setenv("PROFKIT_RATE", value_of(arguments, "rate"), TRUE);
-    if (given(arguments, "no-stacks"))
-        g_setenv("PROFKIT_STACKS", "0", TRUE);
-    return check_folder(folder, error) && load_libraries(arguments, program, error);
+    if (!check_folder(folder, error))
+        return false;
+    pass_options(arguments);
+    name_this_launch(program);
+    return load_libraries(arguments, program, error);
 }
 
 static ExitStatus run(const Arguments *arguments, GError **error)
@@ -182,7 +223,7 @@ static const Option options[] = {
     {"method", "METHOD",
      "sample any program's stacks (the default), or time every call of an instrumented one",
      CHOICES("sampling", "interval")},
-    {"rate", "HZ", "samples a second of each thread's CPU time; 250 by default"},
+    {"rate", "HZ", "samples a second of each thread's CPU time; 200 by default"},
     {"no-stacks", NULL, "sample only the innermost routine"},
     {"sockets", NULL, "also record TCP and UDP sends and receives"},
     {"mpi", NULL, "record MPI calls; the default for a program that links MPI or is given a rank"},

@@ -16,37 +16,55 @@ enum {
     MOST_TICKS_OWED = 6 /* fair ticks miss that much system time once in 400 times */
 };
 
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
 static uint64_t larger(uint64_t a, uint64_t b)
 {
     return a > b ? a : b;
 }
 
-/* Whether samples come back to nearly the same few moments between two ticks, for long. */
-static bool beats_with_tick(uint64_t period, uint64_t tick)
+/* How far a period is from beating with a cycle. If a few periods make nearly whole cycles, samples keep
+ * falling on the same few moments of it; the fewer those are, the faster they must drift. */
+static uint64_t distance_from_beat(uint64_t period, uint64_t cycle)
 {
-    enum { FEW_MOMENTS = 8, LONGEST_CYCLE = 34 };
-    for (uint64_t samples = 1; samples <= FEW_MOMENTS; samples++) {
-        const uint64_t time = samples * period;
-        const uint64_t nearest_tick = larger(1, (time + tick / 2) / tick) * tick;
-        const uint64_t drift = excess(time, nearest_tick) + excess(nearest_tick, time);
-        if (samples * drift * LONGEST_CYCLE < tick)
-            return true;
+    enum { FEW_MOMENTS = 12 };
+    uint64_t least = UINT64_MAX;
+    for (uint64_t moments = 1; moments <= FEW_MOMENTS; moments++) {
+        const uint64_t time = moments * period;
+        const uint64_t whole_cycles = larger(1, (time + cycle / 2) / cycle) * cycle;
+        const uint64_t drift = larger(excess(time, whole_cycles), excess(whole_cycles, time));
+        least = smaller(least, moments * drift);
     }
-    return false;
+    return least;
 }
 
-/* The nearest period that does not beat, which is within 3%. */
+/* A turn on a shared core lasts whole ticks, less what the switch costs: some thousandths of one. */
+static uint64_t distance_from_turns(uint64_t period, uint64_t tick)
+{
+    enum { MOST_THOUSANDTHS_LOST = 6 };
+    uint64_t least = UINT64_MAX;
+    for (uint64_t lost = 0; lost <= MOST_THOUSANDTHS_LOST; lost += 2)
+        least = smaller(least, distance_from_beat(period, tick - tick / 1000 * lost));
+    return least;
+}
+
+/* The period within 3% of the one asked for that beats least. */
 static uint64_t steady_period(uint64_t asked, uint64_t tick)
 {
-    enum { MOST_THOUSANDTHS = 30 };
-    for (uint64_t thousandths = 0; thousandths <= MOST_THOUSANDTHS; thousandths++) {
-        const uint64_t change = asked / 1000 * thousandths;
-        if (!beats_with_tick(asked - change, tick))
-            return asked - change;
-        if (!beats_with_tick(asked + change, tick))
-            return asked + change;
+    uint64_t best = asked;
+    uint64_t best_distance = 0;
+    for (uint64_t thousandths = 970; thousandths <= 1030; thousandths += 2) {
+        const uint64_t period = asked / 1000 * thousandths;
+        const uint64_t distance = distance_from_turns(period, tick);
+        if (distance > best_distance) {
+            best = period;
+            best_distance = distance;
+        }
     }
-    return asked - asked / 1000 * MOST_THOUSANDTHS;
+    return best;
 }
 
 /* The kernel silences a clock that comes near its limit, which would look like system time. */
@@ -151,61 +169,69 @@ bool pk_sample_clock_sent(const SampleClock *clock, const siginfo_t *info)
     return info->si_code == POLL_IN && info->si_fd == clock->event_number;
 }
 
-static uint64_t take_time_since_sample(SampleClock *clock)
+/* Reading the CPU clock lets the scheduler end the thread's turn. Only a tick may do so, which has just had
+ * the same effect. Any other sample would cut short the code that it found, which then ran for less than it
+ * seems. */
+static uint64_t time_not_weighed(SampleClock *clock)
 {
-    const uint64_t before = clock->weighed_until;
-    clock->weighed_until = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    clock->user_at_sample = clock->user_at_tick;
-    return excess(clock->weighed_until, before);
+    const uint64_t now = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    clock->overweight = excess(clock->weighed_until, now);
+    return excess(now, clock->weighed_until);
 }
 
-/* The program has run its own code for too long without a sample. It had our signal blocked, or it has
- * stopped its perf events with prctl. The time is then not the kernel's. */
-static bool samples_were_held_back(uint64_t user_at_sample, uint64_t user_now)
+static SampleWeight give_weight(SampleClock *clock, uint64_t weight)
 {
-    return excess(user_now, user_at_sample) > 2 * (pk_recorder->task_period + pk_recorder->tick);
+    clock->weighed_until += weight;
+    clock->user_at_sample = clock->user_at_tick;
+    return (SampleWeight){.here = weight};
 }
 
 static SampleWeight weigh_task_sample(SampleClock *clock)
 {
     const uint64_t period = pk_recorder->task_period;
-    const uint64_t user_at_sample = clock->user_at_sample;
-    const uint64_t elapsed = take_time_since_sample(clock);
-    const uint64_t jitter = period / 16;
-    if (elapsed <= period + jitter || samples_were_held_back(user_at_sample, clock_nanoseconds(CLOCK_USER)))
-        return (SampleWeight){.here = elapsed};
-    clock->owed += elapsed - period;
-    const uint64_t unplaced = excess(clock->owed, MOST_TICKS_OWED * larger(period, pk_recorder->tick));
-    clock->owed -= unplaced;
-    return (SampleWeight){.here = period, .unplaced = unplaced};
+    const uint64_t correction = smaller(clock->overweight, period / 2);
+    clock->overweight -= correction;
+    return give_weight(clock, period - correction);
+}
+
+/* The program has run its own code for too long without a sample. It had our signal blocked, or it has
+ * stopped its perf events with prctl. The time is then not the kernel's. */
+static bool samples_were_held_back(const SampleClock *clock)
+{
+    return excess(clock->user_at_tick, clock->user_at_sample) >
+           2 * (pk_recorder->task_period + pk_recorder->tick);
 }
 
 static SampleWeight weigh_tick(SampleClock *clock)
 {
     const SampleClock before = *clock;
     read_tick_counts(clock);
-    if (samples_were_held_back(clock->user_at_sample, clock->user_at_tick))
-        return (SampleWeight){.here = take_time_since_sample(clock)};
-    const uint64_t in_kernel = excess(clock->system_at_tick, before.system_at_tick);
-    if (in_kernel <= excess(clock->user_at_tick, before.user_at_tick))
-        return (SampleWeight){0};
+    const uint64_t time = time_not_weighed(clock);
+    if (samples_were_held_back(clock))
+        return give_weight(clock, time);
 
+    /* The rest is of the period that is still running. */
     const uint64_t period = pk_recorder->task_period;
-    const uint64_t elapsed = excess(clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID), clock->weighed_until);
-    const uint64_t skipped = elapsed - elapsed % period;
-    clock->weighed_until += skipped;
-    clock->owed += skipped;
-    if (clock->owed < period / 2)
-        return (SampleWeight){0};
-    const SampleWeight weight = {.here = clock->owed};
-    clock->owed = 0;
-    clock->user_at_sample = clock->user_at_tick;
-    return weight;
+    const uint64_t owed = time - time % period;
+    const uint64_t in_kernel = excess(clock->system_at_tick, before.system_at_tick);
+    const uint64_t in_program = excess(clock->user_at_tick, before.user_at_tick);
+    if (owed > 0 && in_kernel > in_program)
+        return give_weight(clock, owed);
+    const uint64_t most_owed = MOST_TICKS_OWED * larger(period, pk_recorder->tick);
+    const uint64_t unplaced = excess(owed, most_owed - most_owed % period);
+    clock->weighed_until += unplaced;
+    return (SampleWeight){.unplaced = unplaced};
 }
 
 SampleWeight pk_sample_clock_weigh(SampleClock *clock, const siginfo_t *info)
 {
     if (!clock->event)
-        return (SampleWeight){.here = take_time_since_sample(clock)};
+        return give_weight(clock, time_not_weighed(clock));
     return info->si_code == SI_TIMER ? weigh_tick(clock) : weigh_task_sample(clock);
+}
+
+void pk_sample_clock_skip(SampleClock *clock)
+{
+    read_tick_counts(clock);
+    give_weight(clock, time_not_weighed(clock));
 }

@@ -25,8 +25,9 @@ typedef struct {
     void *event;      /* the mapping that keeps the task clock alive; NULL if there is none */
     int event_number; /* the descriptor that it once had, which its signals still carry */
 
-    uint64_t weighed_until;
-    uint64_t owed; /* to the next tick in the kernel */
+    uint64_t weighed_until; /* the time at the start, and all the weight given since */
+    uint64_t
+        overweight; /* by which that is ahead: the task clock also runs while a hypervisor steals the core */
 
     /* As the kernel has counted them, which is by whole ticks on most systems. */
     uint64_t user_at_tick, system_at_tick, user_at_sample;
@@ -42,3 +43,5 @@ bool pk_sample_clock_start(SampleClock *clock);
 void pk_sample_clock_stop(SampleClock *clock);
 bool pk_sample_clock_sent(const SampleClock *clock, const siginfo_t *info);
 SampleWeight pk_sample_clock_weigh(SampleClock *clock, const siginfo_t *info);
+/* In place of that: no sample is to stand for the time so far. */
+void pk_sample_clock_skip(SampleClock *clock);

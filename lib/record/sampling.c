@@ -141,11 +141,11 @@ bool pk_sampler_take(Thread *thread, const siginfo_t *info, const ucontext_t *in
         return false;
     if (!thread->on)
         return true;
-    const SampleWeight weight = pk_sample_clock_weigh(clock, info);
     if (!thread->timing) {
-        clock->owed = 0;
+        pk_sample_clock_skip(clock);
         return true;
     }
+    const SampleWeight weight = pk_sample_clock_weigh(clock, info);
     /* In a sampled run nothing else changes the tree, so a sample may interrupt another's claim. */
     const uintptr_t interrupted_claim = atomic_exchange(&thread->busy, STACK_POINTER);
     if (weight.here && thread->on)

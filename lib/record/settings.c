@@ -5,7 +5,7 @@
 
 #include "lib/record/recorder.h"
 
-enum { DEFAULT_PATH_LIMIT = 200000, MOST_PATHS = 10000000, DEFAULT_RATE = 250, HIGHEST_RATE = 10000 };
+enum { DEFAULT_PATH_LIMIT = 200000, MOST_PATHS = 10000000, DEFAULT_RATE = 200, HIGHEST_RATE = 10000 };
 
 /* Leaves room in a file's name for the method and the peer. */
 enum { LONGEST_PROGRAM_NAME = 200 };
