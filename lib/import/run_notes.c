@@ -1,6 +1,7 @@
 #include "lib/import/run_notes.h"
 
 #include "formats/format.h"
+#include "lib/model/statistics.h"
 #include "lib/util/plural.h"
 #include "lib/util/ranges.h"
 
@@ -58,6 +59,18 @@ static void note_partial_peers(Dataset *dataset)
     }
 }
 
+/* Unknown if the source does not count them. */
+static Figure counted_samples(const Dataset *dataset)
+{
+    const Summary *summary = dataset->summaries[KIND_PROCESS];
+    const Id label = catalog_find_text(dataset->catalog, STAT_SAMPLES);
+    if (!summary || !label)
+        return FIGURE_UNKNOWN;
+    const Id item = catalog_find_item(dataset->catalog, KIND_PROCESS, (ItemKey){.label = label});
+    const Tally *tally = summary_tally(summary, item);
+    return tally ? tally->sums[SLOT_CALLS] : FIGURE_UNKNOWN;
+}
+
 /* A run without any samples keeps its reader's note on why. */
 static void note_few_samples(Dataset *dataset)
 {
@@ -66,7 +79,9 @@ static void note_few_samples(Dataset *dataset)
     const Figure time = dataset->totals[KIND_ROUTINE].sums[SLOT_SELF];
     if (!counter->sample_period || time <= 0)
         return;
-    const Figure samples = MAX(1, figure_round((double)time / (double)counter->sample_period));
+    Figure samples = counted_samples(dataset);
+    if (samples <= 0)
+        samples = MAX(1, figure_round((double)time / (double)counter->sample_period));
     if (samples >= FEW_SAMPLES) {
         g_tree_remove(run->notes, NOTE_SAMPLES);
         return;

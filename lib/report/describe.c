@@ -1,5 +1,6 @@
 #include "lib/report/describe.h"
 
+#include "lib/report/sampling_error.h"
 #include "lib/util/plural.h"
 
 #include <inttypes.h>
@@ -113,24 +114,21 @@ static void say_title(const View *view)
     document_say(view->document, "%s", title->str);
 }
 
-static void append_sampling_error(GString *line, const Counter *counter, Figure profiled)
+static void append_samples(GString *line, const Counter *counter, const SamplingError *sampling)
 {
-    const double samples = round((double)profiled / (double)counter->sample_period);
     if (unit_is_time(counter->unit)) {
-        g_string_append_printf(line, ", from %s sample%s of %s", number_words(samples, 0).text,
-                               plural((int64_t)samples),
+        g_string_append_printf(line, ", from %s sample%s of %s", number_words(sampling->samples, 0).text,
+                               plural((int64_t)sampling->samples),
                                amount_words((double)counter->sample_period, UNIT_TIME).text);
     }
-    /* A row's samples are binomial. The error is largest for a row with half of them, whose share has a
-     * standard deviation of 50 / sqrt(samples) points; 95% lie within 1.96 of those. */
-    const double points = 1.96 * 50 / sqrt(fmax(1, samples));
-    const double least_shown = 0.01;
-    const int decimals = samples < 1e6 ? 1 : 2;
+    if (*sampling->warning)
+        return;
+    const int decimals = sampling->samples < 1e6 ? 1 : 2;
     g_string_append_printf(line, "; shares are within %s points (95%%)",
-                           number_words(fmax(least_shown, points), decimals).text);
+                           number_words(sampling->points, decimals).text);
 }
 
-static void say_time_seen(const View *view, Figure profiled)
+static void say_time_seen(const View *view, Figure profiled, const SamplingError *sampling)
 {
     const Run *run = view->run;
     g_autoptr(GString) line = g_string_new(time_words(view, profiled).text);
@@ -146,7 +144,7 @@ static void say_time_seen(const View *view, Figure profiled)
                         view->thread_rule == THREADS_MAX ? ", each row's slowest thread" : ", threads added");
     }
     if (view->counter->sample_period && profiled > 0) {
-        append_sampling_error(line, view->counter, profiled);
+        append_samples(line, view->counter, sampling);
     } else if (view->counter->rounding >= MILLISECOND) {
         g_string_append_printf(line, "; the source rounds times to %s",
                                amount_words((double)view->counter->rounding, UNIT_TIME).text);
@@ -227,11 +225,14 @@ bool describe_run(View *view, GError **error)
     const char *time_base = NULL;
     if (!view_time_base(view, &time_base, error))
         return false;
+    SamplingError sampling;
+    if (!sampling_error_find(view, times.profiled, &sampling, error))
+        return false;
 
     Document *document = view->document;
     say_title(view);
     if (figure_known(times.profiled))
-        say_time_seen(view, times.profiled);
+        say_time_seen(view, times.profiled, &sampling);
     if (figure_known(times.cpu))
         compare_with_cpu_time(view, &times);
     if (strcmp(time_base, STAT_ELAPSED) == 0) {
@@ -239,9 +240,14 @@ bool describe_run(View *view, GError **error)
                      time_words(view, times.elapsed).text);
     }
 
-    json_object_set_new(document->properties, "run", view_to_json(view, &times));
+    json_t *run = view_to_json(view, &times);
+    json_object_set_new(document->properties, "run", run);
     document->unit = view->counter->unit;
     document->resolution = resolution_of(view);
+    if (*sampling.warning) {
+        document_warn(document, "%s", sampling.warning);
+        json_object_set_new(json_object_get(run, "notes"), "sampling error", json_text(sampling.warning));
+    }
     DICTIONARY_EACH (node, view->run->notes)
         document_warn(document, "%s", (const char *)g_tree_node_value(node));
     return true;

@@ -38,6 +38,7 @@ static bool ticks_may_be_biased(const Evidence *evidence, double switches)
 
 bool sampling_error_find(View *view, Figure profiled, SamplingError *result, GError **error)
 {
+    const double least_points = 0.01;
     const double negligible_points = 2;
     *result = (SamplingError){0};
     if (!view->counter->sample_period || profiled <= 0)
@@ -47,8 +48,9 @@ bool sampling_error_find(View *view, Figure profiled, SamplingError *result, GEr
         return false;
     result->samples = evidence.samples > 0 ? (double)evidence.samples
                                            : round((double)profiled / (double)view->counter->sample_period);
-    /* A row's samples are binomial; the error is largest for a row with half of them. */
-    result->points = fmax(0.01, 98 / sqrt(fmax(1, result->samples)));
+    /* A row's samples are binomial. The error is largest for a row with half of them, whose share has a
+     * standard deviation of 50 / sqrt(samples) points; 95% lie within 1.96 of those. */
+    result->points = fmax(least_points, 1.96 * 50 / sqrt(fmax(1, result->samples)));
 
     const double switches = (double)evidence.voluntary_switches + (double)evidence.involuntary_switches;
     const double unplaced_points = 100 * (double)evidence.unplaced / (double)profiled;

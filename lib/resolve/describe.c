@@ -52,10 +52,20 @@ static void note_unreadable(const Modules *modules, Run *run)
              others);
 }
 
+static void note_changed(const Modules *modules, Run *run)
+{
+    if (!modules->changed)
+        return;
+    g_autofree char *name = g_path_get_basename(modules->changed->path);
+    run_note(run, "newer executable",
+             "%s has changed since the run. If it was rebuilt, names and lines may be wrong.", name);
+}
+
 void describe_modules(const Modules *modules, Run *run)
 {
     const Module *program = main_module(modules);
     if (program)
         describe_program(program, run);
     note_unreadable(modules, run);
+    note_changed(modules, run);
 }

@@ -2,6 +2,7 @@
 
 #include "lib/source/path.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Takes the binary, which is NULL for a module that cannot be used. */
@@ -94,13 +95,33 @@ static const Module *open_module(Modules *modules, const CodeModule *wanted)
     return module;
 }
 
-const Module *modules_find(Modules *modules, const CodeModule *wanted)
+static const Module *find_or_open(Modules *modules, const CodeModule *wanted)
 {
-    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&modules->lock);
     for (guint i = 0; i < modules->list->len; i++) {
         const Module *module = modules->list->pdata[i];
         if (strcmp(module->path, wanted->path) == 0 && g_strcmp0(module->build_id, wanted->build_id) == 0)
             return module;
     }
     return open_module(modules, wanted);
+}
+
+/* An archive may have dropped the fraction of a second. */
+static bool has_other_date(const Module *module, const CodeModule *wanted)
+{
+    const double rounding = 0.001;
+    if (wanted->build_id || wanted->modified == 0 || !module->binary)
+        return false;
+    const double now = module->binary->modified;
+    return now > wanted->modified + rounding || now < floor(wanted->modified);
+}
+
+const Module *modules_find(Modules *modules, const CodeModule *wanted)
+{
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&modules->lock);
+    const Module *module = find_or_open(modules, wanted);
+    /* The first by name, so that the order of reading does not matter. */
+    if (has_other_date(module, wanted) &&
+        (!modules->changed || strcmp(module->path, modules->changed->path) < 0))
+        modules->changed = module;
+    return module;
 }

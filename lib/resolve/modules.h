@@ -20,8 +20,9 @@ typedef struct {
 
 typedef struct {
     ResolveOptions options;
-    GMutex lock;     /* guards the list, and every call into lib/binary that is not thread-safe */
-    GPtrArray *list; /* Module */
+    GMutex lock;           /* guards the list, and every call into lib/binary that is not thread-safe */
+    GPtrArray *list;       /* Module */
+    const Module *changed; /* NULL, or one without a build id whose date is not that of the run */
 } Modules;
 
 Modules *modules_create(const ResolveOptions *options);
