@@ -69,7 +69,7 @@ static void read_and_forget(void)
 /* Two processes on one core, as ranks that spin in a collective call: each works early in its turn. */
 static int take_turns(void)
 {
-    enum { STEPS = 120 };
+    enum { STEPS = 160 };
     cpu_set_t core;
     CPU_ZERO(&core);
     CPU_SET(sched_getcpu(), &core);

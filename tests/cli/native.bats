@@ -111,6 +111,30 @@ END
     holds '[.statements[] | [.line, .self]] == [[6, 0.3], [9, 0.1]]' report stacks.out --statements
 }
 
+# sampled HEADER-LINE RECORD...: writes a file with 400 samples in `work`.
+sampled() {
+    printf '%s\n' 'profkit-raw 1' 'method sampling' 'period 4000000' "$@" \
+        'path id=1 name=work samples=400 self=2000000000' end >sampled.out
+}
+
+@test "the error bound rests on the samples taken, and gives way to a warning where it cannot hold" {
+    for lines in 'clock task|stat involuntary_switches 400' 'clock tick|stat involuntary_switches 30'; do
+        sampled "${lines%|*}" "${lines#*|}" 'path id=2 event=unplaced self=20000000'
+        run -0 profkit report sampled.out
+        says "from 400 samples of 4.00 ms; shares are within 4.9 points"
+    done
+    for clock in 'clock tick' '# not said'; do
+        sampled "$clock" 'stat involuntary_switches 300' 'stat voluntary_switches 100'
+        run -0 profkit report sampled.out
+        says "with 400 context switches"
+        never_says "within"
+    done
+    sampled 'clock task' 'path id=2 event=unplaced self=500000000'
+    run -0 profkit report sampled.out
+    never_says "within"
+    holds 'row("(system time)").percent == 20 and (.run.notes["sampling error"] | contains("20 points"))' report sampled.out
+}
+
 @test "a file cut at any line, or inside one, is called truncated" {
     local size
     size=$(wc -c <solver_i_0.out)
@@ -124,6 +148,7 @@ END
 @test "a malformed file is refused with its line and the cause" {
     refused 's/^profkit-raw 1/profkit-raw 2/' "version 2"
     refused '/^method/d' "method interval"
+    refused 's/^rank 0/clock sundial/' "not task or tick"
     refused 's/^rank 0/rank 2/' "ranks count from 0"
     refused 's/parent=2 name=cells/parent=9 name=cells/' "edited.out:14: parent=9 names no earlier path"
     refused 's/id=3/id=2/' "needs an id"

@@ -1,7 +1,12 @@
 #!/usr/bin/env bats
 # A sample or a hook may interrupt the holder of any lock, and so must take none.
 # LOCKING_LIBGCC may name a folder with a libgcc_s.so.1 that really locks, such as conda-forge's.
-load record
+load mpi
+
+# Most of these need no MPI.
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
 
 setup_file() {
     cc -shared -fPIC "$TESTDATA/record/locking_unwinder.c" -o "$PROGRAMS/locking.so"
@@ -30,8 +35,8 @@ ends() {
 }
 
 @test "a sample may interrupt the search for a Fortran program's MPI call" {
-    needs mpifort
-    mpifort -O1 -g "$TESTDATA/record/ring.f90" -o ring
+    needs mpifort.mpich
+    mpifort.mpich -O1 -g "$TESTDATA/record/ring.f90" -o ring
     ends "$PROFKIT" record --rate 5000 ./ring
     shows '[.comm_statements[] | select(.type != "wait") | [.line, .call]] | unique ==
            [[12, "MPI_Irecv"], [13, "MPI_Isend"], [14, "MPI_Waitall"]]' --comm-statements
