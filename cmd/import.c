@@ -225,9 +225,10 @@ static bool import_into_run(const Arguments *arguments, GError **error)
 {
     static const char *const for_new_runs[] = {"name", "shard", "summary-only"};
     for (size_t i = 0; i < G_N_ELEMENTS(for_new_runs); i++) {
-        if (given(arguments, for_new_runs[i]))
+        if (given(arguments, for_new_runs[i])) {
             return fail(error, ERROR_USAGE, "--%s is for a new run, and does not go with --into",
                         for_new_runs[i]);
+        }
     }
     const bool has_files = arguments->operand_count > 0 || given(arguments, "files-from");
     const bool has_other_change =

@@ -58,9 +58,10 @@ bool places_from(const Arguments *arguments, SourcePlaces *places, GError **erro
     }
     for (const char **map = places->maps; map && *map; map++) {
         const char *equals = strchr(*map, '=');
-        if (!equals || equals == *map)
+        if (!equals || equals == *map) {
             return fail(error, ERROR_USAGE, "--path-map takes OLD=NEW, such as /build/app=src; not '%s'",
                         *map);
+        }
     }
     return true;
 }

@@ -300,9 +300,10 @@ static bool parse_gnu(Attempt *attempt)
     byte_cursor_take_bytes(cursor, GNU_SPARE_BYTES);
     if (!check_not_cut(attempt, "the header"))
         return false;
-    if (!byte_cursor_has_more(cursor))
+    if (!byte_cursor_has_more(cursor)) {
         return attempt_fail(attempt,
                             "the file is cut short: nothing follows its header. Run the program again");
+    }
     while (byte_cursor_has_more(cursor)) {
         if (!take_gnu_record(attempt, version))
             return false;
@@ -346,9 +347,10 @@ static bool take_bsd_body(Attempt *attempt, const BsdHeader *header)
     if (!check_not_cut(attempt, "the header"))
         return false;
     const size_t bins_offset = attempt->cursor.offset;
-    if (header->arcs_offset < bins_offset || (header->arcs_offset - bins_offset) % header->bin_bytes != 0)
+    if (header->arcs_offset < bins_offset || (header->arcs_offset - bins_offset) % header->bin_bytes != 0) {
         return attempt_fail(attempt,
                             "the header gives an impossible size for the histogram; the file is damaged");
+    }
     attempt->raw->bsd = true;
     attempt->record_offset = bins_offset;
     const uint32_t bins = (uint32_t)((header->arcs_offset - bins_offset) / header->bin_bytes);
@@ -502,9 +504,10 @@ static bool read_gmon(Reading *reading, GError **error)
     if (!is_gnu(input) && !is_new_bsd(input))
         return read_old_bsd(reading, error);
     g_auto(Attempt) attempt = try_dialects(input, is_gnu(input) ? parse_gnu : parse_new_bsd);
-    if (attempt.fault)
+    if (attempt.fault) {
         return reading_fail(reading, error, "at offset %zu: %s", attempt.record_offset,
                             attempt.fault->message);
+    }
     add_profile(reading, &attempt);
     return true;
 }

@@ -63,9 +63,10 @@ static bool repack_peer(const Run *whole, Dataset *shard, int32_t rank, const Ca
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!dataset_rows(shard, rank, kind, &rows, error))
             return false;
-        if (rows.count > 0)
+        if (rows.count > 0) {
             rows_pack_slots(&rows, catalog_map_items(map, kind), run_packed_slots(whole, kind),
                             packed->bytes);
+        }
         packed->ends[kind] = packed->bytes->len;
     }
     return true;

@@ -76,6 +76,11 @@ COUNTED="2=1540 4=1540 7=0 9=0 12=1 14=1 15=1501 16=1500 17=41 18=40 19=1 20=0 2
             ["/b/b.c", 2, 0, null, "g();"]]' report p.tcov --statements
 }
 
+@test "a Sun file whose suffix is in capitals is not taken for its own source" {
+    cp "$CASES/acc.f.tcov" acc.f.TCOV
+    holds '.statements | all(.file == "acc.f")' report acc.f.TCOV --statements
+}
+
 @test "a count that wrapped costs a warning that names its line, and the rest of the file is read" {
     for wrapped in 18446744073709551615 9223372036854775807 1e30; do
         printf 'SF:a.c\nDA:1,3\nDA:2,%s\nDA:3,900\nend_of_record\n' "$wrapped" >a.info

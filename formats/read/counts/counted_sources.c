@@ -233,8 +233,9 @@ const char *earlier_file_with_counts(Reading *reading, uint64_t fingerprint)
 {
     GHashTable *files = sources_of(reading)->files_by_fingerprint;
     const char *earlier = g_hash_table_lookup(files, &fingerprint);
-    if (!earlier)
+    if (!earlier) {
         g_hash_table_insert(files, g_memdup2(&fingerprint, sizeof fingerprint),
                             g_strdup(reading->input->path));
+    }
     return earlier;
 }

@@ -56,10 +56,12 @@ void counts_begin_section(CountsFile *file, const char *path, const char *folder
     file->section.path = complete_path(file->reading->input, path, folder);
 }
 
+/* In either case of letters, or a file called x.TCOV would be taken for its own source. */
 static void remove_suffix(GString *name, const char *suffix)
 {
-    if (g_str_has_suffix(name->str, suffix))
-        g_string_truncate(name, name->len - strlen(suffix));
+    const size_t length = strlen(suffix);
+    if (name->len >= length && g_ascii_strcasecmp(name->str + name->len - length, suffix) == 0)
+        g_string_truncate(name, name->len - length);
 }
 
 /* Gives a bare name the suffix of a source that lies beside the file, if there is one. */
@@ -97,9 +99,10 @@ void counts_begin_unnamed_section(CountsFile *file, const char *suffix, unsigned
 
 bool counts_add_line(CountsFile *file, int64_t line, Count count, const char *text, GError **error)
 {
-    if (line > UINT32_MAX)
+    if (line > UINT32_MAX) {
         return reading_fail(file->reading, error, "no source has a line %" PRId64 "; the file is damaged",
                             line);
+    }
     if (line < 1) {
         reading_note_once(file->reading, "line 0", "counts for lines below 1 were skipped");
         return true;

@@ -290,12 +290,14 @@ static bool read_unknown_line(Reading *reading, const char *line, GError **error
     if (!reading->lines.ended)
         return reading_fail(reading, error, "the file is cut short in the middle of a line; copy it again");
     const bool starts_with_nul = !*line && reading->lines.length > 0;
-    if (starts_with_nul || resembles_record(line))
+    if (starts_with_nul || resembles_record(line)) {
         return reading_fail(reading, error,
                             "expected COUNT:LINE:TEXT; the file is damaged, so make it again");
-    if (*skip_blanks(line))
+    }
+    if (*skip_blanks(line)) {
         reading_note_once(reading, "unknown lines",
                           "lines that are not gcov's, such as this one, were skipped");
+    }
     return true;
 }
 

@@ -69,9 +69,10 @@ static bool read_source(CountsFile *file, const json_t *source, const char *fold
 {
     const char *path = json_string_value(json_object_get(source, "file"));
     const json_t *lines = json_object_get(source, "lines");
-    if (!path || !json_is_array(lines))
+    if (!path || !json_is_array(lines)) {
         return reading_fail(file->reading, error,
                             "an entry of `files` lacks `file` or `lines`; run gcov again");
+    }
     counts_begin_section(file, path, folder);
     if (!read_lines(file, lines, error))
         return false;

@@ -24,9 +24,10 @@ static Confidence probe_old_style(const Input *input)
     for (const char *row; (row = lines_next_filled(&lines));) {
         Figure line = 0;
         int64_t count = 0;
-        if (!parse_row(row, &line, &count))
+        if (!parse_row(row, &line, &count)) {
             return confidence_if(has_rows && g_str_has_suffix(input->path, OLD_STYLE_SUFFIX),
                                  CONFIDENCE_POSSIBLE);
+        }
         has_rows = true;
     }
     return confidence_if(has_rows, CONFIDENCE_POSSIBLE);
