@@ -7,12 +7,22 @@
 
 #include <string.h>
 
-enum { FILES_WORTH_A_THREAD = 64 };
+enum { FILES_WORTH_A_THREAD = 64, FILES_TRIED_AS_EXAMPLE = 8 };
 
-static Detection detect(const Input *input, ProbeScope scope, const Format *forced)
+typedef struct {
+    const GPtrArray *files;
+    const Format *forced;
+    /* The format and name pattern of a profile near the start of the list, or NULL. */
+    const Format *example_format;
+    char *example_pattern;
+    gint next_file; /* atomic */
+} Survey;
+
+/* Asks one format, or all if that is NULL. */
+static Detection detect(const Input *input, ProbeScope scope, const Format *format)
 {
-    const Format *const only_forced[] = {forced, NULL};
-    return detect_format(forced ? only_forced : formats_all(), input, scope);
+    const Format *const only_one[] = {format, NULL};
+    return detect_format(format ? only_one : formats_all(), input, scope);
 }
 
 static void set_format(InputFile *file, const Format *format, const Input *input)
@@ -60,18 +70,38 @@ static void recognise_by_whole(InputFile *file, const Input *opening)
     set_detected_format(file, &detection, whole);
 }
 
-static void recognise(InputFile *file, const Input *opening, const Format *forced)
+static bool is_named_like_example(const Survey *survey, const InputFile *file)
+{
+    if (!survey->example_pattern)
+        return false;
+    g_autofree char *pattern = input_file_name_pattern(file);
+    return strcmp(pattern, survey->example_pattern) == 0;
+}
+
+/* Asking every probe can cost more than reading a small file, and a run has thousands. So a file that is
+ * named like the example, and that the example's format claims, is shown to no other. */
+static Detection detect_by_opening(const Survey *survey, const InputFile *file, const Input *opening)
+{
+    if (is_named_like_example(survey, file)) {
+        const Detection detection = detect(opening, PROBE_OPENING, survey->example_format);
+        if (detection.confidence >= CONFIDENCE_LIKELY)
+            return detection;
+    }
+    return detect(opening, PROBE_OPENING, survey->forced);
+}
+
+static void recognise(const Survey *survey, InputFile *file, const Input *opening)
 {
     file->executable = looks_executable(opening);
     if (file->executable)
         return;
-    const Detection detection = detect(opening, PROBE_OPENING, forced);
+    const Detection detection = detect_by_opening(survey, file, opening);
     /* A format may be built on a container that is otherwise refused, such as tar. */
     const char *objection = detection.confidence == CONFIDENCE_CERTAIN ? NULL : why_not_a_profile(opening);
     if (objection) {
         g_set_error(&file->failure, PROFKIT_ERROR, ERROR_INPUT, "%s: %s", file->path, objection);
-    } else if (forced) {
-        set_format(file, forced, opening);
+    } else if (survey->forced) {
+        set_format(file, survey->forced, opening);
     } else if (detection.format) {
         set_detected_format(file, &detection, opening);
     } else {
@@ -86,7 +116,7 @@ static bool can_be_read_twice(const InputFile *file)
     return strcmp(file->path, "-") != 0 && g_file_test(file->path, G_FILE_TEST_IS_REGULAR);
 }
 
-void survey_file(InputFile *file, const Format *forced)
+static void survey_one(const Survey *survey, InputFile *file)
 {
     if (file->surveyed)
         return;
@@ -94,19 +124,32 @@ void survey_file(InputFile *file, const Format *forced)
     if (can_be_read_twice(file)) {
         g_autoptr(Input) opening = input_open_opening(file->path, &file->failure);
         if (opening)
-            recognise(file, opening, forced);
+            recognise(survey, file, opening);
     } else {
         file->kept = input_open(file->path, &file->failure);
         if (file->kept)
-            recognise(file, file->kept, forced);
+            recognise(survey, file, file->kept);
     }
 }
 
-typedef struct {
-    const GPtrArray *files;
-    const Format *forced;
-    gint next_file; /* atomic */
-} Survey;
+void survey_file(InputFile *file, const Format *forced)
+{
+    const Survey survey = {.forced = forced};
+    survey_one(&survey, file);
+}
+
+static void find_example(Survey *survey)
+{
+    for (guint i = 0; i < MIN(survey->files->len, FILES_TRIED_AS_EXAMPLE); i++) {
+        InputFile *file = file_at(survey->files, i);
+        survey_one(survey, file);
+        if (input_file_is_profile(file)) {
+            survey->example_format = file->format;
+            survey->example_pattern = input_file_name_pattern(file);
+            return;
+        }
+    }
+}
 
 static void survey_until_none_is_left(void *context, guint worker)
 {
@@ -116,14 +159,16 @@ static void survey_until_none_is_left(void *context, guint worker)
         const guint index = (guint)g_atomic_int_add(&survey->next_file, 1);
         if (index >= survey->files->len)
             return;
-        survey_file(file_at(survey->files, index), survey->forced);
+        survey_one(survey, file_at(survey->files, index));
     }
 }
 
 void survey_files(const GPtrArray *files, const Format *forced)
 {
     Survey survey = {.files = files, .forced = forced};
+    find_example(&survey);
     parallel_run(parallel_width(files->len / FILES_WORTH_A_THREAD), survey_until_none_is_left, &survey);
+    g_free(survey.example_pattern);
 }
 
 bool survey_folder(GPtrArray *files, const char *path, const char *name_in_folder, const Format *forced)
