@@ -103,7 +103,7 @@ NOISE_REMARKS='^Most routines take.*\n| +adjusted|; \S+ beside the other routine
 @test "each folder includes only those above it in the architecture's table" {
     cd "$ROOT"
     local folder allowed=""
-    for folder in lib/{util,model,source,document,binary,store} formats lib/{resolve,import,select,report,compare,render} cmd; do
+    for folder in lib/{util,model,source,document,binary,store} formats lib/{resolve,import,select,report,compare,render,record} cmd; do
         allowed+="${allowed:+|}$folder"
         grep -r '#include ".*/' "$folder" >"$BATS_TEST_TMPDIR/includes"
         run -1 grep -vE "#include \"($allowed)/" "$BATS_TEST_TMPDIR/includes"
@@ -112,4 +112,18 @@ NOISE_REMARKS='^Most routines take.*\n| +adjusted|; \S+ beside the other routine
     run -1 grep -rlE '#include <(bfd|dis-asm|demangle|dwarf|gelf|elfutils/.*)\.h>' cmd formats lib --exclude-dir=binary
     run -1 grep -rl '#include <sqlite3' cmd formats lib --exclude-dir=store
     run -1 grep -rlE '#include <(glib|jansson|pcre2)' lib/record
+}
+
+@test "the architecture's example reader is one file and one line" {
+    # shellcheck disable=SC2016 # fences, and then make's variables
+    {
+        sed -n '/^```c$/,/^```$/{/^```/!p}' "$ROOT/docs/architecture.md" >laps.c
+        sed 's/X(gmon)/& X(laps)/' "$ROOT/formats/registry.c" >registry.c
+        make -s -C "$ROOT" BUILD="$BUILD" SANITIZE="${SANITIZE:-}" CFLAGS=-Werror HERE="$PWD" example --eval \
+            'example: ; $(COMPILE) $(HERE)/*.c $(COMMAND_OBJECTS) $(BUILD)/core.a $(LDLIBS) -o $(HERE)/profkit'
+    }
+    printf '# laps 1\n2.5 100 solve\n0.25 4 write output\n' >laps.0
+    printf '# laps 1\r\n\r\n3.5 100 solve\r\n' >laps.1
+    PROFKIT=./profkit holds 'row("solve").self == 3 and row("solve").max_peer == 1
+                             and row("write output").calls_sum == 4' report laps.0 laps.1
 }
