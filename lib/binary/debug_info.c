@@ -5,16 +5,17 @@
 
 struct DebugInfo {
     Binary *binary;
+    InlineDetail detail;
     DebugTexts *texts;
     bool opened;
     ElfPlaces *elf; /* once opened, at most one of these two is set */
     BfdPlaces *other;
 };
 
-DebugInfo *debug_info_create(Binary *binary)
+DebugInfo *debug_info_create(Binary *binary, InlineDetail detail)
 {
     DebugInfo *info = g_new(DebugInfo, 1);
-    *info = (DebugInfo){.binary = binary, .texts = debug_texts_create()};
+    *info = (DebugInfo){.binary = binary, .detail = detail, .texts = debug_texts_create()};
     return info;
 }
 
@@ -34,7 +35,7 @@ static void open_places(DebugInfo *info)
     if (!object_file_has_section(file, ".debug_line") && binary_debug_file(info->binary))
         file = binary_debug_file(info->binary);
     if (object_file_is_elf(file)) {
-        info->elf = elf_places_open(file, info->texts);
+        info->elf = elf_places_open(file, info->texts, info->detail);
     } else {
         info->other = bfd_places_create(file, info->texts);
     }

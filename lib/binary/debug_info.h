@@ -7,7 +7,7 @@
 
 typedef struct DebugInfo DebugInfo;
 
-DebugInfo *debug_info_create(Binary *binary); /* borrows it */
+DebugInfo *debug_info_create(Binary *binary, InlineDetail detail); /* borrows the binary */
 void debug_info_destroy(DebugInfo *info);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DebugInfo, debug_info_destroy)
 

@@ -21,3 +21,9 @@ typedef struct {
     uint32_t line;              /* 0 without a file */
     const InlinedCall *inlined; /* the innermost, or NULL */
 } DebugPlace;
+
+/* How much to read of inlined calls, which are most of a C++ program's debug information. */
+typedef enum {
+    INLINES_ALL,
+    INLINES_OUTERMOST, /* perhaps only those, without their routines: enough to place a routine's start */
+} InlineDetail;

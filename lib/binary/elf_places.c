@@ -23,9 +23,8 @@ typedef struct {
 } Handle;
 
 struct ElfPlaces {
-    const ObjectFile *file;
-    DebugTexts *texts;
-    ElfDebug *debug;
+    UnitContext context;
+    ElfDebug *debug;       /* NULL while the file is closed to save memory */
     GArray *units;         /* CompilationUnit, in the file's order */
     AddressMap *unit_code; /* to CompilationUnit */
     Handle handle;
@@ -57,19 +56,18 @@ static void map_units(ElfPlaces *places, Dwarf *dwarf)
         CompilationUnit *unit = &g_array_index(places->units, CompilationUnit, i - 1);
         Dwarf_Die entry;
         if (dwarf_offdie(dwarf, unit->offset, &entry))
-            map_unit_code(&entry, places->file, places->unit_code, unit);
+            map_unit_code(&entry, places->context.file, places->unit_code, unit);
     }
     address_map_finish(places->unit_code);
 }
 
-ElfPlaces *elf_places_open(const ObjectFile *file, DebugTexts *texts)
+ElfPlaces *elf_places_open(const ObjectFile *file, DebugTexts *texts, InlineDetail detail)
 {
     ElfDebug *debug = elf_debug_open(file);
     if (!debug)
         return NULL;
     ElfPlaces *places = g_new(ElfPlaces, 1);
-    *places = (ElfPlaces){.file = file,
-                          .texts = texts,
+    *places = (ElfPlaces){.context = {.file = file, .texts = texts, .detail = detail},
                           .debug = debug,
                           .units = g_array_new(FALSE, FALSE, sizeof(CompilationUnit)),
                           .unit_code = address_map_create(),
@@ -77,6 +75,20 @@ ElfPlaces *elf_places_open(const ObjectFile *file, DebugTexts *texts)
     list_units(places, places->handle.dwarf);
     map_units(places, places->handle.dwarf);
     return places;
+}
+
+/* False if it can no longer be read. */
+static bool open_file(ElfPlaces *places)
+{
+    if (!places->debug)
+        places->debug = elf_debug_open(places->context.file);
+    return places->debug != NULL;
+}
+
+static void close_file(ElfPlaces *places)
+{
+    handle_end(&places->handle);
+    g_clear_pointer(&places->debug, elf_debug_destroy);
 }
 
 void elf_places_destroy(ElfPlaces *places)
@@ -87,8 +99,7 @@ void elf_places_destroy(ElfPlaces *places)
         unit_places_destroy(g_array_index(places->units, CompilationUnit, i).places);
     g_array_unref(places->units);
     address_map_destroy(places->unit_code);
-    handle_end(&places->handle);
-    elf_debug_destroy(places->debug);
+    close_file(places);
     g_free(places);
 }
 
@@ -99,7 +110,7 @@ static void read_unit(const ElfPlaces *places, Handle *handle, CompilationUnit *
     Dwarf_Die entry;
     if (!dwarf_offdie(handle->dwarf, unit->offset, &entry))
         return;
-    unit->places = unit_places_read(&entry, places->file, places->texts);
+    unit->places = unit_places_read(&entry, &places->context);
 
     Dwarf_Lines *lines = NULL;
     size_t count = 0;
@@ -114,7 +125,7 @@ DebugPlace elf_places_find(ElfPlaces *places, uint64_t address)
     CompilationUnit *unit = address_map_find(places->unit_code, address);
     if (!unit)
         return (DebugPlace){0};
-    if (!unit->places)
+    if (!unit->places && open_file(places))
         read_unit(places, &places->handle, unit);
     return unit->places ? unit_places_find(unit->places, address) : (DebugPlace){0};
 }
@@ -148,6 +159,11 @@ void elf_places_prepare(ElfPlaces *places, const GArray *addresses)
             g_ptr_array_add(units, unit);
         }
     }
+    if (units->len == 0 || !open_file(places))
+        return;
     UnitQueue queue = {.places = places, .units = units};
     parallel_run(parallel_width(units->len), read_queued_units, &queue);
+    /* Most of the file is in memory, and little more of it will be needed. */
+    if (units->len > places->units->len / 2)
+        close_file(places);
 }

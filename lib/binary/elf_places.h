@@ -9,7 +9,7 @@
 typedef struct ElfPlaces ElfPlaces;
 
 /* Borrows both. NULL if the file holds no DWARF. */
-ElfPlaces *elf_places_open(const ObjectFile *file, DebugTexts *texts);
+ElfPlaces *elf_places_open(const ObjectFile *file, DebugTexts *texts, InlineDetail detail);
 void elf_places_destroy(ElfPlaces *places);
 
 DebugPlace elf_places_find(ElfPlaces *places, uint64_t address);

@@ -42,7 +42,7 @@ static gboolean inlined_key_equal(const void *left, const void *right)
 SourceMap *source_map_create(Binary *binary, SourceMapOptions options)
 {
     static const char *const nvidia_runtime[] = {"pghpf_init", "f90_init", "fort_init", NULL};
-    DebugInfo *debug_info = debug_info_create(binary);
+    DebugInfo *debug_info = debug_info_create(binary, options.skip_inlines ? INLINES_OUTERMOST : INLINES_ALL);
     SourceMap *map = g_new(SourceMap, 1);
     *map = (SourceMap){.symbols = binary->symbols,
                        .options = options,

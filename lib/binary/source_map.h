@@ -16,7 +16,8 @@ typedef struct {
 
 typedef struct {
     bool keep_clones;
-    bool names_only; /* a routine whose name is sure to be unique may be left without its place */
+    bool skip_inlines; /* the frames of an address may be only its own line */
+    bool names_only;   /* a routine whose name is sure to be unique may be left without its place */
 } SourceMapOptions;
 
 typedef struct SourceMap SourceMap;

@@ -20,8 +20,7 @@ struct UnitPlaces {
 
 typedef struct {
     UnitPlaces *places;
-    const ObjectFile *file;
-    DebugTexts *texts;
+    const UnitContext *context;
     Dwarf_Die *unit;
     size_t file_count;
     GHashTable *routines; /* InlinedRoutine, by the address of the entry that describes it */
@@ -46,12 +45,17 @@ static bool number_attribute(Dwarf_Die *entry, unsigned name, Dwarf_Word *number
     return dwarf_formudata(dwarf_attr(entry, name, &attribute), number) == 0;
 }
 
-/* libdw has put the compiler's folder only before the files that lie directly in it. */
-static bool lacks_folder(const char *path, const char *folder)
+/* Whether to put the compiler's folder before a path. Up to DWARF 4, libdw has done so for the files that lie
+ * directly in it. In DWARF 5 a relative folder then stands twice, as it does for addr2line, and in the
+ * identities of stored routines. */
+static bool needs_folder(Dwarf_Die *unit, const char *path, const char *folder)
 {
     if (!folder || !*folder || g_path_is_absolute(path))
         return false;
-    return !g_str_has_prefix(path, folder) || path[strlen(folder)] != '/';
+    Dwarf_Half version = 0;
+    dwarf_cu_info(unit->cu, &version, NULL, NULL, NULL, NULL, NULL, NULL);
+    const bool starts_with_folder = g_str_has_prefix(path, folder) && path[strlen(folder)] == '/';
+    return version >= 5 || !starts_with_folder;
 }
 
 static const char *read_path(Dwarf_Die *unit, size_t index, DebugTexts *texts)
@@ -64,7 +68,7 @@ static const char *read_path(Dwarf_Die *unit, size_t index, DebugTexts *texts)
         return NULL;
     const char *folder = text_attribute(unit, DW_AT_comp_dir);
     g_autofree char *whole =
-        lacks_folder(path, folder) ? g_strconcat(folder, "/", path, NULL) : g_strdup(path);
+        needs_folder(unit, path, folder) ? g_strconcat(folder, "/", path, NULL) : g_strdup(path);
     return debug_texts_keep_path(texts, whole);
 }
 
@@ -74,7 +78,7 @@ static const char *path_of(UnitReader *reader, size_t index)
         return NULL;
     const char **path = &reader->places->paths[index];
     if (!*path)
-        *path = read_path(reader->unit, index, reader->texts);
+        *path = read_path(reader->unit, index, reader->context->texts);
     return *path;
 }
 
@@ -152,7 +156,7 @@ static const char *declaring_file(UnitReader *reader, Dwarf_Die *routine, const 
     Dwarf_Die unit;
     if (!dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
         return NULL;
-    return read_path(&unit, index, reader->texts);
+    return read_path(&unit, index, reader->context->texts);
 }
 
 static InlinedRoutine called_routine(UnitReader *reader, Dwarf_Die *call)
@@ -164,7 +168,7 @@ static InlinedRoutine called_routine(UnitReader *reader, Dwarf_Die *call)
     InlinedRoutine *routine = g_hash_table_lookup(reader->routines, entry.addr);
     if (!routine) {
         routine = g_new(InlinedRoutine, 1);
-        *routine = (InlinedRoutine){.name = debug_texts_keep(reader->texts, linker_name(&entry)),
+        *routine = (InlinedRoutine){.name = debug_texts_keep(reader->context->texts, linker_name(&entry)),
                                     .file = declaring_file(reader, &entry, call->cu)};
         g_hash_table_insert(reader->routines, entry.addr, routine);
     }
@@ -174,7 +178,9 @@ static InlinedRoutine called_routine(UnitReader *reader, Dwarf_Die *call)
 static InlinedCall *read_inlined_call(UnitReader *reader, Dwarf_Die *entry, const InlinedCall *outer)
 {
     InlinedCall *call = g_new(InlinedCall, 1);
-    *call = (InlinedCall){.routine = called_routine(reader, entry), .outer = outer};
+    *call = (InlinedCall){.outer = outer};
+    if (reader->context->detail == INLINES_ALL)
+        call->routine = called_routine(reader, entry);
     Dwarf_Word file = 0;
     Dwarf_Word line = 0;
     if (number_attribute(entry, DW_AT_call_file, &file))
@@ -182,7 +188,7 @@ static InlinedCall *read_inlined_call(UnitReader *reader, Dwarf_Die *entry, cons
     if (number_attribute(entry, DW_AT_call_line, &line))
         call->call_line = (uint32_t)line;
     g_ptr_array_add(reader->places->calls, call);
-    map_code(entry, reader->file, reader->places->inlined, call);
+    map_code(entry, reader->context->file, reader->places->inlined, call);
     return call;
 }
 
@@ -203,7 +209,11 @@ static bool read_entry(UnitReader *reader, PendingEntry *pending, PendingEntry *
         if (dwarf_hasattr(entry, DW_AT_declaration))
             return false;
         child->within = NULL;
-        child->in_routine = map_code(entry, reader->file, NULL, NULL);
+        child->in_routine = map_code(entry, reader->context->file, NULL, NULL);
+        break;
+    case DW_TAG_inlined_subroutine:
+        if (reader->context->detail == INLINES_OUTERMOST)
+            return false;
         break;
     case DW_TAG_call_site:
     case DW_TAG_GNU_call_site:
@@ -238,12 +248,12 @@ static void read_inlined_calls(UnitReader *reader, Dwarf_Die *unit)
     }
 }
 
-UnitPlaces *unit_places_read(Dwarf_Die *unit, const ObjectFile *file, DebugTexts *texts)
+UnitPlaces *unit_places_read(Dwarf_Die *unit, const UnitContext *context)
 {
     UnitPlaces *places = g_new(UnitPlaces, 1);
     *places = (UnitPlaces){.calls = g_ptr_array_new_with_free_func(g_free), .inlined = address_map_create()};
     g_autoptr(GHashTable) routines = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    UnitReader reader = {.places = places, .file = file, .texts = texts, .unit = unit, .routines = routines};
+    UnitReader reader = {.places = places, .context = context, .unit = unit, .routines = routines};
     Dwarf_Files *files = NULL;
     if (dwarf_getsrcfiles(unit, &files, &reader.file_count) == 0) {
         places->paths = g_new0(const char *, reader.file_count);

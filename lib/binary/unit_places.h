@@ -9,10 +9,17 @@
 
 #include <elfutils/libdw.h>
 
+/* What the units of one file share. */
+typedef struct {
+    const ObjectFile *file;
+    DebugTexts *texts;
+    InlineDetail detail;
+} UnitContext;
+
 typedef struct UnitPlaces UnitPlaces;
 
 /* What cannot be read is left unknown. Safe on any thread that has the unit's handle to itself. */
-UnitPlaces *unit_places_read(Dwarf_Die *unit, const ObjectFile *file, DebugTexts *texts);
+UnitPlaces *unit_places_read(Dwarf_Die *unit, const UnitContext *context);
 void unit_places_destroy(UnitPlaces *places);
 
 DebugPlace unit_places_find(const UnitPlaces *places, uint64_t address);

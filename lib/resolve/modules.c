@@ -12,6 +12,7 @@ static Module *add_module(Modules *modules, const char *path, Binary *binary)
     *module = (Module){.path = g_strdup(path), .position = modules->list->len, .binary = binary};
     if (binary) {
         const SourceMapOptions options = {.keep_clones = modules->options.keep_clones,
+                                          .skip_inlines = modules->options.depth != RESOLVE_ALL,
                                           .names_only = modules->options.depth == RESOLVE_NAMES};
         module->sources = source_map_create(binary, options);
         module->disassembler = disassembler_create(binary);

@@ -148,12 +148,19 @@ has_section() {
     [[ ! -e cache ]]
 }
 
-@test "a relative folder of compilation is not repeated in a path" {
+@test "under -ffile-prefix-map, a static routine is identified by the path that release 09b9558 stored" {
     echo 'static void step(void) {} int main(void) { step(); }' >one.c
-    for version in 4 5; do
-        profile gcc -gdwarf-$version -ffile-prefix-map="$PWD=./project" one.c
-        holds 'row("step").file == "project/one.c"' report gmon.out
-    done
+    while read -r version folder scope; do
+        profile gcc -gdwarf-"$version" -ffile-prefix-map="$PWD=$folder" one.c
+        profkit import gmon.out
+        [[ $(sqlite3 profkit.db "SELECT scope FROM stored_routine WHERE symbol = 'step'") == "$scope" ]]
+        rm profkit.db
+    done <<END
+4 . one.c
+5 . one.c
+4 ./project project/one.c
+5 ./project project/./project/one.c
+END
 }
 
 @test "damaged debug information costs lines, and nothing else" {
