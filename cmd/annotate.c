@@ -5,6 +5,7 @@
 #include "lib/render/listing.h"
 #include "lib/report/describe.h"
 #include "lib/report/listing_table.h"
+#include "lib/select/counter_list.h"
 #include "lib/util/visible.h"
 
 #include <string.h>
@@ -114,8 +115,11 @@ static bool annotate(const Arguments *arguments, GError **error)
     if (!open_annotated_run(arguments, &run, error))
         return false;
 
+    Dataset *dataset = counter_list_parse_one(run.dataset, selection.counters, error);
+    if (!dataset)
+        return false;
     g_autoptr(Document) document = document_create();
-    g_autoptr(View) view = view_create(run.dataset, &selection, document, error);
+    g_autoptr(View) view = view_create(dataset, &selection, document, error);
     if (!view)
         return false;
     if (!describe_run(view, error))
@@ -134,6 +138,7 @@ static ExitStatus run(const Arguments *arguments, GError **error)
 }
 
 static const Option listing_options[] = {
+    COUNTERS_OPTION,
     {"context", "N",
      "fold cold lines that are more than N from a hot one, or `all` to fold none; 3 in a long listing"},
     {"peer-ids", "1-3,5", "only the time of these peers (ranks)"},

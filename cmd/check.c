@@ -97,6 +97,7 @@ static ExitStatus run(const Arguments *arguments, GError **error)
 
 static const Option gate_options[] = {
     {"baseline", "RUNS", "the runs, or the profile, to compare with", .names = NAMES_RUN_OR_FILE},
+    COUNTER_OPTION,
     {"metric", "A,B", "what to gate on: self, total, calls, lines, imbalance, run; self and run by default",
      .names = NAMES_MEASURE},
     {"rules", "FILE",

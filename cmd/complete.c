@@ -173,6 +173,23 @@ static void offer_for_each_routine(const Completion *completion,
         offer_one(completion, catalog_routine(dataset->catalog, id));
 }
 
+static void offer_counters(const Completion *completion)
+{
+    g_autoptr(Store) store = open_store(completion);
+    if (!store)
+        return;
+    g_autoptr(Dataset) dataset = load_run_meant(completion, store);
+    if (!dataset)
+        return;
+    for (guint number = 0; number < dataset_counter_count(dataset); number++) {
+        const Counter *counter = &dataset_at(dataset, number)->counter;
+        if (!counter_is_measured(counter))
+            continue;
+        offer(completion, counter->name, NULL);
+        offer(completion, counter_general_name(counter), NULL);
+    }
+}
+
 /* ---- What may stand at the cursor ---- */
 
 static void offer_events(const Completion *completion)
@@ -209,6 +226,9 @@ static void offer_names(const Completion *completion, Names names)
         offer_for_each_routine(completion, offer_source);
         if (completion->line->operands->len == 0)
             offer_runs(completion);
+        break;
+    case NAMES_COUNTER:
+        offer_counters(completion);
         break;
     case NAMES_EVENT:
         offer_events(completion);

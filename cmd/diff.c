@@ -59,6 +59,7 @@ static ExitStatus run(const Arguments *arguments, GError **error)
 
 static const Option row_options[] = {
     {"by", "ROWS", "what a row is; a routine by default", CHOICES("routine", "path", "line")},
+    COUNTER_OPTION,
     {"metric", "FIGURE", "the figure to compare; self time, if the runs have it",
      CHOICES("self", "total", "calls", "lines", "imbalance")},
     {"item", "N",

@@ -4,6 +4,7 @@
 #include "cmd/common/output.h"
 #include "lib/report/depict.h"
 #include "lib/report/describe.h"
+#include "lib/select/counter_list.h"
 #include "lib/util/suggest.h"
 
 #define USUAL_THRESHOLDS ((Thresholds){.node = 0.5, .edge = 0.1})
@@ -110,8 +111,11 @@ static bool export_run(const Arguments *arguments, GError **error)
     if (!open_run(arguments, arguments->operands, RESOLVE_ALL, &run, error))
         return false;
 
+    Dataset *dataset = counter_list_parse_one(run.dataset, selection.counters, error);
+    if (!dataset)
+        return false;
     g_autoptr(Document) document = document_create();
-    g_autoptr(View) view = view_create(run.dataset, &selection, document, error);
+    g_autoptr(View) view = view_create(dataset, &selection, document, error);
     if (!view)
         return false;
     if (!require_self_times(view, error))
@@ -145,6 +149,7 @@ static void list_exporters(GPtrArray *choices)
 
 static const Option export_options[] = {
     {"to", "FORMAT", "what to write", .list_choices = list_exporters},
+    COUNTER_OPTION,
     {"node-threshold", "PERCENT", "dot: leave out routines with less of the time; 0.5 by default"},
     {"edge-threshold", "PERCENT", "dot: leave out calls with less of the time; 0.1 by default"},
     {"statistics", "RULE", "how peers are combined; their average by default", CHOICES("average", "sum")},

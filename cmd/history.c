@@ -3,15 +3,16 @@
 #include "cmd/common/open_run.h"
 #include "cmd/common/output.h"
 #include "cmd/common/thresholds.h"
+#include "lib/compare/shared_counter.h"
 #include "lib/util/limits.h"
+#include "lib/util/plural.h"
 
 /* Runs of other programs are passed over, but only so many, whatever the size of the store. */
 enum { RUNS_SHOWN = 20, SEARCHED_PER_SHOWN = 10 };
 
 static bool is_same_program(const Dataset *a, const Dataset *b)
 {
-    return strcmp(a->run->format, b->run->format) == 0 && unit_equal(a->counter.unit, b->counter.unit) &&
-           g_strcmp0(a->run->program, b->run->program) == 0;
+    return strcmp(a->run->format, b->run->format) == 0 && g_strcmp0(a->run->program, b->run->program) == 0;
 }
 
 /* Up to `most` datasets, newest first, of which no figures are loaded yet. */
@@ -46,6 +47,34 @@ static GPtrArray *choose_runs(const Arguments *arguments, Store *store, guint mo
     if (looked_at < ids->len && !given(arguments, "last"))
         document_warn(document, "older runs are left out; --last N shows more");
     return g_steal_pointer(&chosen);
+}
+
+/* Puts in each run's place its dataset in the counter that is followed, and drops the runs that lack it.
+ * Fails if all do. */
+static bool choose_counter(GPtrArray *datasets, const char *name, Document *document, GError **error)
+{
+    const Dataset *newest = datasets->pdata[0];
+    g_autoptr(GError) cause = NULL;
+    guint dropped = 0;
+    for (guint i = datasets->len; i-- > 0;) {
+        g_clear_error(&cause);
+        Dataset *chosen = shared_counter_find(datasets->pdata[i], newest, name, &cause);
+        if (chosen) {
+            datasets->pdata[i] = chosen;
+        } else if (cause->code == ERROR_NO_DATA && datasets->len > 1) {
+            g_ptr_array_remove_index(datasets, i);
+            dropped++;
+        } else {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+    }
+    if (dropped > 0) {
+        const Dataset *kept = datasets->pdata[0];
+        document_warn(document, "%u run%s without the counter %s %s left out", dropped, plural(dropped),
+                      name ? name : kept->counter.name, dropped == 1 ? "is" : "are");
+    }
+    return true;
 }
 
 /* Takes the datasets out of the array, where they stand newest first. */
@@ -86,6 +115,8 @@ static bool history(const Arguments *arguments, GError **error)
     g_autoptr(GPtrArray) datasets = choose_runs(arguments, store, (guint)most, document, error);
     if (!datasets)
         return false;
+    if (!choose_counter(datasets, selection.counters, document, error))
+        return false;
     g_autoptr(RunSet) set = label_by_commit(datasets, &selection, document, error);
     if (!set)
         return false;
@@ -107,6 +138,7 @@ static const Option history_options[] = {
      "only the runs of this name or tag:KEY=VALUE; by default those of the latest run's program",
      .names = NAMES_RUN},
     {"last", "N", "the newest N runs; 20 by default"},
+    COUNTER_OPTION,
     {"metric", "FIGURE", "the figure; a routine's self time, or the whole run's time",
      CHOICES("self", "total", "calls", "lines", "imbalance", "run")},
     {"max-regression", "PERCENT",

@@ -5,6 +5,7 @@
 #include "lib/report/analysis.h"
 #include "lib/report/describe.h"
 #include "lib/report/layout.h"
+#include "lib/select/counter_list.h"
 
 static bool names_analyses(const Arguments *arguments)
 {
@@ -188,8 +189,11 @@ static bool report(const Arguments *arguments, GError **error)
     g_auto(OpenRun) run = {0};
     if (!open_run(arguments, arguments->operands, depth_needed(arguments, &selection), &run, error))
         return false;
+    Dataset *dataset = counter_list_parse_one(run.dataset, selection.counters, error);
+    if (!dataset)
+        return false;
     g_autoptr(Document) document = document_create();
-    g_autoptr(View) view = view_create(run.dataset, &selection, document, error);
+    g_autoptr(View) view = view_create(dataset, &selection, document, error);
     if (!view)
         return false;
     if (!describe_run(view, error))
@@ -224,6 +228,7 @@ static void list_layouts(GPtrArray *choices)
 }
 
 static const Option analysis_options[] = {
+    COUNTERS_OPTION,
     {"inlines", NULL, "in the flat profile, give inlined routines rows of their own"},
     {"all", NULL, "every analysis that the run has data for"},
     {0},

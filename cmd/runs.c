@@ -2,6 +2,7 @@
 #include "cmd/common/open_run.h"
 #include "cmd/common/output.h"
 #include "lib/report/run_list.h"
+#include "lib/select/counter_list.h"
 #include "lib/util/plural.h"
 #include "lib/util/suggest.h"
 
@@ -69,8 +70,11 @@ static bool verb_show(const Arguments *arguments, const char *const *operands, G
     run.dataset = load_newest(run.store, operands[0] ? operands[0] : "latest", error);
     if (!run.dataset)
         return false;
+    Dataset *dataset = counter_list_parse_one(run.dataset, value_of(arguments, "counter"), error);
+    if (!dataset)
+        return false;
     g_autoptr(Document) document = document_create();
-    if (!show_run(run.dataset, limit, document, error))
+    if (!show_run(dataset, limit, document, error))
         return false;
     release_store(&run);
     return print_document(arguments, document, error);
@@ -244,6 +248,8 @@ static const Option options[] = {
     {"keep", "N", "with delete: spare the newest N of the runs named, or of all runs"},
     {"name", "NAME", "with tag: also give the run this name"},
     {"item", "N", "with list and show: the number of rows, or all; tables show 20"},
+    {"counter", "NAME", "with show: the counter to describe; the primary one by default",
+     .names = NAMES_COUNTER},
     FORMAT_OPTION(),
     OUTPUT_OPTION,
     {0},

@@ -201,7 +201,8 @@ bool selection_from(const Arguments *arguments, Selection *selection, GError **e
 {
     const bool is_text_table = strcmp(format_of(arguments), "table") == 0;
     const bool locale_is_utf8 = g_get_charset(NULL);
-    *selection = (Selection){.statistic = statistic_from(arguments),
+    *selection = (Selection){.counters = joined_values(arguments, "counter", ","),
+                             .statistic = statistic_from(arguments),
                              .threads = thread_view_from(arguments),
                              .time_base = time_base_from(arguments),
                              .sort = value_of(arguments, "sort"),

@@ -8,6 +8,20 @@
 extern const Option filter_options[]; /* by name, file, event, peer and thread */
 extern const Option order_options[];  /* --item, --sort, --depth, --statistics, --time-base */
 
+#define COUNTER_OPTION                                                                                     \
+    {                                                                                                      \
+        "counter", "NAME",                                                                                 \
+            "what to measure, such as cycles; by default time, else instructions. `runs show` lists them", \
+            .names = NAMES_COUNTER                                                                         \
+    }
+#define COUNTERS_OPTION                                                                                     \
+    {                                                                                                       \
+        "counter", "A,B,C/D",                                                                               \
+            "what to measure; by default time, else instructions. Further counters and ratios are further " \
+            "columns",                                                                                      \
+            .names = NAMES_COUNTER                                                                          \
+    }
+
 /* Every use of a repeatable option, joined. NULL if there is none. */
 char *joined_values(const Arguments *arguments, const char *name, const char *separator);
 

@@ -16,6 +16,7 @@ typedef enum {
     NAMES_ROUTINE_PATTERN, /* a regular expression */
     NAMES_SOURCE,          /* a source file of the run */
     NAMES_CODE_OF_RUN,     /* a routine or a source file, perhaps after a run */
+    NAMES_COUNTER,
     NAMES_EVENT,
     NAMES_MEASURE,
     NAMES_PROGRAM

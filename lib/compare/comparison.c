@@ -1,5 +1,6 @@
 #include "lib/compare/comparison.h"
 
+#include "lib/compare/shared_counter.h"
 #include "lib/report/describe.h"
 #include "lib/util/plural.h"
 
@@ -14,6 +15,18 @@ static const struct {
     [SIDE_BASE] = {.label = "base", .heading = "Base: ", .json_key = "baseline"},
     [SIDE_NEW] = {.label = "new", .heading = "New:  ", .json_key = "run"},
 };
+
+/* Puts in each run's place its dataset in the counter that is compared. */
+static bool choose_counter(GPtrArray *datasets, const Dataset *newest, const char *name, GError **error)
+{
+    for (guint i = 0; i < datasets->len; i++) {
+        Dataset *chosen = shared_counter_find(datasets->pdata[i], newest, name, error);
+        if (!chosen)
+            return false;
+        datasets->pdata[i] = chosen;
+    }
+    return true;
+}
 
 static bool add_side(Comparison *comparison, Side side, GPtrArray *datasets, GError **error)
 {
@@ -32,6 +45,11 @@ Comparison *comparison_create(GPtrArray *base, GPtrArray *new, const Selection *
     g_autoptr(Comparison) comparison = g_new0(Comparison, 1);
     comparison->set = run_set_create(selection, document, error);
     if (!comparison->set)
+        return NULL;
+    const Dataset *newest = new->pdata[new->len - 1];
+    if (!choose_counter(new, newest, selection->counters, error))
+        return NULL;
+    if (!choose_counter(base, newest, selection->counters, error))
         return NULL;
     if (!add_side(comparison, SIDE_BASE, base, error))
         return NULL;

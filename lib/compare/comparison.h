@@ -10,7 +10,8 @@ typedef struct {
     Alignment *alignments[KIND_COUNT]; /* NULL until comparison_align has given that kind */
 } Comparison;
 
-/* Takes the datasets out of the arrays, where they stand oldest first. */
+/* Takes the datasets out of the arrays, where they stand oldest first. The runs are compared in the
+ * counter that shared_counter.h finds. */
 Comparison *comparison_create(GPtrArray *base, GPtrArray *new, const Selection *selection, Document *document,
                               GError **error);
 void comparison_destroy(Comparison *comparison);

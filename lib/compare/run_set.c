@@ -1,5 +1,6 @@
 #include "lib/compare/run_set.h"
 
+#include "lib/compare/shared_counter.h"
 #include "lib/select/paths.h"
 
 #include <math.h>
@@ -81,7 +82,7 @@ bool run_set_add(RunSet *set, Dataset *dataset, const char *label, GError **erro
     g_ptr_array_add(set->runs, added);
 
     const LabelledRun *first = run_set_at(set, 0);
-    if (!unit_equal(first->counter.unit, added->counter.unit)) {
+    if (!counters_are_comparable(&first->counter, &added->counter)) {
         return fail(error, ERROR_NO_DATA, "'%s' is in %s and '%s' in %s, which cannot be compared",
                     first->run->name, unit_name(first->counter.unit), added->run->name,
                     unit_name(added->counter.unit));

@@ -33,6 +33,13 @@ bool counter_counts_instructions(const Counter *counter)
     return false;
 }
 
+const char *counter_general_name(const Counter *counter)
+{
+    if (unit_is_time(counter->unit))
+        return COUNTER_TIME;
+    return counter_counts_instructions(counter) ? COUNTER_INSTRUCTIONS : counter->name;
+}
+
 bool counter_is_exact(const Counter *counter)
 {
     return counter->method != METHOD_SAMPLING && counter_is_measured(counter) && !unit_is_time(counter->unit);

@@ -44,6 +44,9 @@ static inline bool counter_is_measured(const Counter *counter)
 
 bool counter_counts_instructions(const Counter *counter);
 
+/* COUNTER_TIME or COUNTER_INSTRUCTIONS if it is one of those; else its own name. */
+const char *counter_general_name(const Counter *counter);
+
 /* True if every event was counted: it is neither sampled nor a time. */
 bool counter_is_exact(const Counter *counter);
 

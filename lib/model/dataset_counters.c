@@ -1,6 +1,8 @@
 /* Finding a run's counters by name, and settling their order. */
 #include "lib/model/dataset.h"
 
+#include "lib/util/suggest.h"
+
 #include <string.h>
 
 static bool has_name(const Counter *counter, const char *name)
@@ -21,9 +23,7 @@ static bool has_name_before_modifiers(const Counter *counter, const char *name)
 
 static bool is_meant_by(const Counter *counter, const char *name)
 {
-    if (strcmp(name, COUNTER_TIME) == 0)
-        return unit_is_time(counter->unit);
-    return strcmp(name, COUNTER_INSTRUCTIONS) == 0 && counter_counts_instructions(counter);
+    return strcmp(counter_general_name(counter), name) == 0;
 }
 
 Dataset *dataset_find_counter(const Dataset *dataset, const char *name)
@@ -51,6 +51,19 @@ char *dataset_counter_names(const Dataset *dataset)
     return g_string_free(names, FALSE);
 }
 
+static char *suggest_counter(const Dataset *dataset, const char *typed)
+{
+    Suggestion suggestion = {.typed = typed};
+    for (guint number = 0; number < dataset_counter_count(dataset); number++) {
+        const Counter *counter = &dataset_at(dataset, number)->counter;
+        if (!counter_is_measured(counter))
+            continue;
+        suggestion_offer(&suggestion, counter->name);
+        suggestion_offer(&suggestion, counter_general_name(counter));
+    }
+    return suggestion_words(&suggestion, "", "");
+}
+
 Dataset *dataset_choose_counter(const Dataset *dataset, const char *name, GError **error)
 {
     if (!name)
@@ -59,8 +72,9 @@ Dataset *dataset_choose_counter(const Dataset *dataset, const char *name, GError
     if (found)
         return found;
     g_autofree char *names = dataset_counter_names(dataset);
-    g_set_error(error, PROFKIT_ERROR, ERROR_NO_DATA, "run \"%s\" has no counter '%s'; it has %s",
-                dataset->run->name, name, *names ? names : "only counts of calls or lines");
+    g_autofree char *advice = suggest_counter(dataset, name);
+    g_set_error(error, PROFKIT_ERROR, ERROR_NO_DATA, "run \"%s\" has no counter '%s'; it has %s%s",
+                dataset->run->name, name, *names ? names : "only counts of calls or lines", advice);
     return NULL;
 }
 

@@ -4,6 +4,7 @@
 
 void selection_clear(Selection *selection)
 {
+    g_clear_pointer(&selection->counters, g_free);
     g_clear_pointer(&selection->peers, g_array_unref);
     g_clear_pointer(&selection->routine_list, g_free);
     g_clear_pointer(&selection->file_list, g_strfreev);

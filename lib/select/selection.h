@@ -24,6 +24,7 @@ typedef enum { TIME_BASE_DEFAULT, TIME_BASE_ELAPSED, TIME_BASE_PROFILED } TimeBa
 enum { DEFAULT_TRACE_DEPTH = 5 };
 
 typedef struct {
+    char *counters; /* see counter_list.h; NULL for the run's primary one */
     ItemLimit items;
     GArray *peers; /* Range; NULL for all */
     Statistic statistic;
