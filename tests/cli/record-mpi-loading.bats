@@ -131,6 +131,15 @@ with_tool() {
     run -0 launch 2 with-tool
     [[ $output == "the tool saw a send" ]]
     moves "$ONE_MESSAGE"
+
+    mpi_cc -shared -fPIC -DBOTH_NAMES "$SOURCES/tool.c" -ldl -o libtool.so
+    run -0 launch 2 with-tool
+    says "the tool saw a send"
+    says "name it in LD_PRELOAD"
+    rm ./*.out
+    run -0 mpi_run 2 env LD_PRELOAD="$PWD/libtool.so" "$PROFKIT" record "$PROGRAMS/with-tool"
+    [[ $output == "the tool saw a send" ]]
+    moves "$ONE_MESSAGE"
 }
 
 @test "another PMPI tool keeps its calls, and they are recorded once" {

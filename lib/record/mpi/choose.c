@@ -40,7 +40,7 @@ static void *open_wrapper(const char *abi)
     return dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
 
-static void warn_unrecorded(const Code *library, const char *why)
+void choose_warn(const Code *library, const char *why)
 {
     static atomic_bool warned;
     if (!atomic_exchange(&warned, true))
@@ -58,14 +58,14 @@ static void *load_wrapper(const Code *library)
         wrapper = open_wrapper(family_of(library, handle));
     __typeof__(profkit_mpi_attach) *attach = wrapper ? dlsym(wrapper, "profkit_mpi_attach") : NULL;
     if (!attach) {
-        warn_unrecorded(library, "profkit was built for another MPI; rebuild it with MPICC set to the "
-                                 "program's mpicc");
+        choose_warn(library, "profkit was built for another MPI; rebuild it with MPICC set to the "
+                             "program's mpicc");
         dlclose(handle);
         return NULL;
     }
     const Code *first = NULL;
     if (!atomic_compare_exchange_strong(&chosen, &first, library) && first != library) {
-        warn_unrecorded(library, "the process has used another MPI before it");
+        choose_warn(library, "the process has used another MPI before it");
         dlclose(handle);
         return NULL;
     }

@@ -55,6 +55,8 @@ bool code_has_mpi(void);
 
 /* The wrapper for the function `name` of the MPI `library`, or NULL. Warns if that MPI has no wrappers. */
 void *choose_wrapper(const Code *library, const char *name);
+/* Says that the calls of `library` are not recorded, unless that has been said of any. */
+void choose_warn(const Code *library, const char *why);
 /* The handle of the MPI that is being recorded, or NULL. */
 void *chosen_library(void);
 

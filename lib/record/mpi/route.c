@@ -1,5 +1,6 @@
 /* Decides where a call goes: to a wrapper, or straight to the definition that ours hides. */
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "lib/record/mpi/dispatch.h"
@@ -24,12 +25,19 @@ static const Code *holder_of(const Code *caller, const char *name)
     return found ? code_at((uintptr_t)found) : NULL;
 }
 
+/* MPI's library proper, by a name that tools have no reason to take. NULL for a stand-in without PMPI_ names.
+ */
+static const Code *mpi_of(const Code *caller)
+{
+    return holder_of(caller, "PMPI_Get_version");
+}
+
 /* MPI's library proper, unless it holds the Fortran binding too; or one of Open MPI's components. */
 static bool is_part_of_mpi(const Code *code)
 {
     if (strncmp(basename(code->path), "mca_", strlen("mca_")) == 0)
         return true;
-    return holder_of(code, "PMPI_Init") == code && holder_of(code, "mpi_init_") != code;
+    return mpi_of(code) == code && holder_of(code, "mpi_init_") != code;
 }
 
 static bool reaches_mpi(Code *code, const char *name)
@@ -63,17 +71,25 @@ static Code *owner_of_call(Code *caller, const char *name)
     return caller;
 }
 
+static bool takes_both_names(const Code *tool, const char *name)
+{
+    char other_name[64];
+    snprintf(other_name, sizeof other_name, "P%s", name);
+    return name[0] == 'P' || holder_of(tool, other_name) == tool;
+}
+
 static void find_route(Route *route, const Code *owner, const char *name)
 {
     void *next = code_find(owner, name);
     if (!next)
         return;
     const Code *holder = code_at((uintptr_t)next);
-    const Code *mpi = holder_of(owner, "PMPI_Init");
+    const Code *mpi = mpi_of(owner);
     /* Another tool's MPI_x keeps its call, which is recorded when the tool passes it on to PMPI_x. */
-    const bool is_tool = mpi && mpi != holder;
-    if (!is_tool)
+    if (!mpi || holder == mpi)
         route->wrapper = choose_wrapper(holder, name);
+    else if (takes_both_names(holder, name))
+        choose_warn(holder, "it passes them to MPI itself; name it in LD_PRELOAD");
     route->next = next;
 }
 
