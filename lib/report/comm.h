@@ -8,4 +8,4 @@
 Ranking *comm_rank(View *view, Kind kind, GError **error);
 
 /* The columns of times, counts and bytes. */
-void comm_add_figures(Table *table);
+void comm_add_figures(Table *table, const Ranking *ranking);

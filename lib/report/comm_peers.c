@@ -30,7 +30,7 @@ static bool run(View *view, GError **error)
         return false;
     Table *table = ranked_table_create(ranking, "comm_peers", "Communication by peer");
     table_add_columns(table, names, G_N_ELEMENTS(names));
-    comm_add_figures(table);
+    comm_add_figures(table, ranking);
     ranked_table_add_rows(table, ranking);
     ranked_table_finish(table, ranking, "row");
     if (shows_wait(ranking))

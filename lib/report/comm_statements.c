@@ -28,7 +28,7 @@ static bool run(View *view, GError **error)
     if (!ranking)
         return false;
     Table *table = ranked_table_create(ranking, "comm_statements", "Communication by statement");
-    comm_add_figures(table);
+    comm_add_figures(table, ranking);
     ranked_table_add_spread(table, ranking);
     table_add_columns(table, names, G_N_ELEMENTS(names));
     ranked_table_add_rows(table, ranking);

@@ -472,6 +472,9 @@ Ranking *ranking_create(View *view, const RankingSpec *spec, GError **error)
         .filter_results = filter_results};
     if (ranking_measures_time(ranking) && !view_time_base(view, &builder.time_base, error))
         return NULL;
+    ranking->of_elapsed = builder.time_base && spec->of_elapsed;
+    if (ranking->of_elapsed)
+        builder.time_base = STAT_ELAPSED;
     if (!add_entries(&builder, error))
         return NULL;
     if (!selection_check(view->selection, error))

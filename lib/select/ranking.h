@@ -18,6 +18,7 @@ typedef struct {
     bool unordered;        /* with `uncut`: the caller orders each group's entries itself */
     bool supporting;       /* the rows only support another ranking's: ignore --sort */
     bool peers_apart;      /* peers are never combined; unless under per-peer, their rows are ranked as one */
+    bool of_elapsed; /* percentages are of the elapsed time, which the run must have, whatever its default */
 } RankingSpec;
 
 /* One item's figures in a group. Entries are ranked within their group, which is one peer under --statistics
@@ -45,6 +46,7 @@ typedef struct {
     GArray *entries; /* RankingEntry */
     size_t left_out; /* how many entries --item cut */
     Figure left_out_measure; /* their sum; unknown if the measure does not add up */
+    bool of_elapsed;         /* as in the spec */
     Figure whole_base;       /* the sum of the groups' bases */
 
     /* Private to lib/select: what `over_peers` points to, where the view does not own it. */

@@ -137,6 +137,21 @@ sampled() {
     under_each_mpi sampled
 }
 
+@test "in a sampled run, time in calls is a share of the elapsed time" {
+    cat >app_s_0.out <<'END'
+profkit-raw 1
+method sampling
+period 1000000
+stat elapsed_time 1000000000
+path id=1 name=main samples=100
+comm event=barrier name=MPI_Barrier routine=main calls=1 count=1 bytes=0 active=0 idle=800000000
+end
+END
+    moves '.comm_peers[0] | (.percent | near(80; 0.01)) and (.idle_percent | near(80; 0.01))'
+    run -0 profkit report app_s_0.out --comm-statements
+    says "of the elapsed time"
+}
+
 bindings() {
     for binding in 77 90 2008; do
         instrumented mpi_fc bindings -DBINDING=$binding "$SOURCES/bindings.F90"

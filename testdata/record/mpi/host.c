@@ -19,6 +19,7 @@ int main(int argc, char **argv)
         if (start() != 0 || run() != 0)
             return 1;
         printf("ran %s\n", argv[i]);
+        dlclose(plugin); /* the next may come to lie at the same address */
     }
     return 0;
 }
