@@ -129,7 +129,8 @@ with_tool() {
     mpi_cc -shared -fPIC "$SOURCES/tool.c" -o libtool.so
     mpi_cc -DPROGRAM "$SOURCES/plugin.c" "$PWD/libtool.so" -o "$PROGRAMS/with-tool"
     run -0 launch 2 with-tool
-    [[ $output == "the tool saw a send" ]]
+    says "the tool saw a send"
+    never_says warning
     moves "$ONE_MESSAGE"
 
     mpi_cc -shared -fPIC -DBOTH_NAMES "$SOURCES/tool.c" -ldl -o libtool.so
@@ -138,7 +139,8 @@ with_tool() {
     says "name it in LD_PRELOAD"
     rm ./*.out
     run -0 mpi_run 2 env LD_PRELOAD="$PWD/libtool.so" "$PROFKIT" record "$PROGRAMS/with-tool"
-    [[ $output == "the tool saw a send" ]]
+    says "the tool saw a send"
+    never_says warning
     moves "$ONE_MESSAGE"
 }
 

@@ -32,7 +32,7 @@ static const Code *mpi_of(const Code *caller)
     return holder_of(caller, "PMPI_Get_version");
 }
 
-/* MPI's library proper, unless it holds the Fortran binding too; or one of Open MPI's components. */
+/* True of Open MPI's components, and of the library proper unless it holds the Fortran binding too. */
 static bool is_part_of_mpi(const Code *code)
 {
     if (strncmp(basename(code->path), "mca_", strlen("mca_")) == 0)
@@ -86,10 +86,11 @@ static void find_route(Route *route, const Code *owner, const char *name)
     const Code *holder = code_at((uintptr_t)next);
     const Code *mpi = mpi_of(owner);
     /* Another tool's MPI_x keeps its call, which is recorded when the tool passes it on to PMPI_x. */
-    if (!mpi || holder == mpi)
+    if (!mpi || holder == mpi) {
         route->wrapper = choose_wrapper(holder, name);
-    else if (takes_both_names(holder, name))
+    } else if (takes_both_names(holder, name)) {
         choose_warn(holder, "it passes them to MPI itself; name it in LD_PRELOAD");
+    }
     route->next = next;
 }
 

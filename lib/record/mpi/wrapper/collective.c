@@ -48,10 +48,11 @@ static uint64_t bytes_for_others(Side side, Members members)
     for (int partner = 0; partner < members.partners; partner++) {
         if (is_self(members, partner))
             continue;
-        if (side.types)
+        if (side.types) {
             bytes += bytes_for(side, partner);
-        else
+        } else {
             count += count_for(side, partner);
+        }
     }
     return bytes + mpi_bytes(count, side.type);
 }
@@ -61,10 +62,11 @@ static void describe_flow(Transfer *call, Direction direction, const void *buffe
     call->direction = direction;
     call->count = 1;
     call->bytes = bytes;
-    if (direction == DIRECTION_IN)
+    if (direction == DIRECTION_IN) {
         call->received = profkit_comm_variable(buffer);
-    else
+    } else {
         call->sent = profkit_comm_variable(buffer);
+    }
 }
 
 static void describe_exchange(Transfer *call, const void *out, const void *in, uint64_t bytes)

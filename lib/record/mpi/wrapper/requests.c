@@ -72,10 +72,11 @@ static Transfer add_post(const Pending *pending, const MPI_Status *status)
     Transfer posted = pending->transfer;
     if (pending->counted == COUNTED_AT_POST)
         return posted;
-    if (pending->counted == COUNTED_AS_READ)
+    if (pending->counted == COUNTED_AS_READ) {
         mpi_count_read(&posted, status);
-    else
+    } else {
         mpi_count_received(&posted, status);
+    }
     if (pending->any_source && posted.count > 0)
         posted.remote = mpi_world_rank_in_group(pending->partners, status->MPI_SOURCE);
     profkit_comm_add(&posted);
@@ -152,10 +153,11 @@ static int completion_end(Completion *wait, const MPI_Request *requests, Outcome
         }
     }
     for (int i = 0; i < wait->count; i++) {
-        if (wait->operations[i] && requests[i] != MPI_REQUEST_NULL)
+        if (wait->operations[i] && requests[i] != MPI_REQUEST_NULL) {
             pending_put_back(HANDLE_REQUEST, wait->operations[i]);
-        else
+        } else {
             pending_destroy(wait->operations[i]);
+        }
     }
     free(wait->allocated);
     profkit_comm_end();

@@ -95,10 +95,11 @@ MPI_Group mpi_partners(MPI_Comm comm)
     int is_inter = 0;
     MPI_Group group = MPI_GROUP_NULL;
     REAL(Comm_test_inter)(comm, &is_inter);
-    if (is_inter)
+    if (is_inter) {
         REAL(Comm_remote_group)(comm, &group);
-    else
+    } else {
         REAL(Comm_group)(comm, &group);
+    }
     return group;
 }
 
