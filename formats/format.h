@@ -31,8 +31,10 @@ typedef struct {
     /* Files are from different runs too if they name different programs, or their times do not overlap. */
     char *program; /* or NULL */
     Lifetime lifetime;
-    /* If not 0: what its figures must be multiplied by to be whole. All files of a run get the largest. */
+    /* If not 0: what its figures must be multiplied by to be whole. All files of a counter get the largest.
+     */
     Figure scale;
+    const char *counter; /* interned, where each counter has files of its own; else NULL */
 
     /* For Format.choose_run; 0 where they do not say. Dates are in nanoseconds since 1970. */
     int32_t ranks;

@@ -43,7 +43,7 @@ struct Reading {
     bool declared_counters;
     int32_t rank;        /* from `identify`, else the unit's place in natural order of names */
     bool alone;          /* the import has no other unit, so the reader may number several peers from 0 */
-    Figure scale;        /* the largest that `identify` gave for the run's files, else 1 */
+    Figure scale;        /* of the current file: see Identity. At least 1 */
     bool may_be_skipped; /* the import goes on without a bad file, which must then leave no trace */
     GPtrArray *peers;    /* Peer, not yet handed over */
     GHashTable *by_rank; /* the same, as reading_peer finds them */

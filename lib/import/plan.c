@@ -46,12 +46,20 @@ static void form_units(Plan *plan)
     }
 }
 
-static Figure largest_scale(const GPtrArray *files)
+static void unify_scales(const GPtrArray *files)
 {
-    Figure scale = 1;
-    for (guint i = 0; i < files->len; i++)
-        scale = MAX(scale, file_at(files, i)->identity.scale);
-    return scale;
+    g_autoptr(GHashTable) finest_of_counter = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < files->len; i++) {
+        Identity *identity = &file_at(files, i)->identity;
+        const Identity *finest = g_hash_table_lookup(finest_of_counter, identity->counter);
+        if (!finest || identity->scale > finest->scale)
+            g_hash_table_insert(finest_of_counter, (gpointer)identity->counter, identity);
+    }
+    for (guint i = 0; i < files->len; i++) {
+        Identity *identity = &file_at(files, i)->identity;
+        const Identity *finest = g_hash_table_lookup(finest_of_counter, identity->counter);
+        identity->scale = MAX(finest->scale, 1);
+    }
 }
 
 static void keep_own_units(GArray *units, Shard shard)
@@ -75,7 +83,7 @@ Plan *plan_create(const ImportOptions *options, GError **error)
         form_units(plan);
     }
     plan->one_unit = plan->units->len == 1 && !plan->found.own_part_only;
-    plan->scale = largest_scale(plan->chosen.files);
+    unify_scales(plan->chosen.files);
     if (options->shard.count > 0 && !plan->found.own_part_only)
         keep_own_units(plan->units, options->shard);
     return g_steal_pointer(&plan);

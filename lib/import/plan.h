@@ -16,7 +16,6 @@ typedef struct {
     const Format *format; /* of the first chosen file; NULL in a shard that has none */
     GArray *units;        /* in a shard, only its own */
     bool one_unit;        /* in the whole run, not only in this shard */
-    Figure scale;         /* see Identity */
 } Plan;
 
 Plan *plan_create(const ImportOptions *options, GError **error);

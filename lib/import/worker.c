@@ -257,6 +257,7 @@ static bool read_file(InputFile *file, Reading *reading, Input **current, GError
         return false;
     input_destroy(*current);
     *current = input;
+    reading->scale = file->identity.scale;
     return read_or_undo(file->format, reading, input, error);
 }
 
@@ -269,7 +270,6 @@ static bool read_unit(Worker *worker, const ImportUnit *unit, GError **error)
     g_auto(Reading) reading;
     reading_init(&reading, worker->catalog, resolver_for_readers(worker->resolver), unit->rank);
     reading.alone = job->plan->one_unit;
-    reading.scale = job->plan->scale;
     reading.may_be_skipped = skip_bad;
     reading.hand_over = hand_over;
     reading.owner = worker;

@@ -85,6 +85,8 @@ int counter_compare_claims(const Counter *a, const Counter *b)
 {
     int order = COMPARE(unit_is_time(b->unit), unit_is_time(a->unit));
     if (order == 0)
+        order = COMPARE(b->clock == RUN_CLOCK_WALL, a->clock == RUN_CLOCK_WALL);
+    if (order == 0)
         order = COMPARE(counter_counts_instructions(b), counter_counts_instructions(a));
     if (order == 0)
         order = COMPARE(b->samples, a->samples);

@@ -55,6 +55,6 @@ ThreadRule counter_thread_rule(const Counter *counter);
 /* Adds what other files of the run say of the same counter. Fails if they measure it in another way. */
 bool counter_absorb(Counter *counter, const Counter *other, GError **error);
 
-/* Negative if `a` has the better claim to be a run's primary counter: time, else instructions, else the one
- * with most samples. 0 if neither has. */
+/* Negative if `a` has the better claim to be a run's primary counter: time, by the wall clock if there is a
+ * choice, else instructions, else the one with most samples. 0 if neither has. */
 int counter_compare_claims(const Counter *a, const Counter *b);

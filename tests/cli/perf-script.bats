@@ -18,12 +18,13 @@ in_solve() {
     sample "$1" '1110 solve+0x10 (/opt/sim)' '1150 main+0x10 (/opt/sim)'
 }
 
-@test "processes are peers in pid order, and only one event counts" {
+@test "processes are peers in pid order, and each event is a counter" {
     holds '.run.peers == 2 and (row("dot(double*, int)") | .self == 0.015 and .max_peer == 1 and .peers == 1)
            and row("<no symbol in libblas.so.3>").self == 0.005 and row("exp").self == 0.005 and row("main").total == 0.025
            and row("square") == null' report "$TIMERS/perf.txt" --statistics sum
-    run -0 profkit report "$TIMERS/perf.txt"
-    says "not those of page-faults:u"
+    holds '.run.unit == "seconds" and .run.sample_period == 0.005' report "$TIMERS/perf.txt" --counter cpu-clock:u
+    holds '.run.unit == "page-faults" and (row("dot(double*, int)") | .self == 5000000 and .max_peer == 0)
+           and row("exp") == null' report "$TIMERS/perf.txt" --statistics sum --counter page-faults
 }
 
 @test "of several files each is one peer" {
@@ -127,9 +128,54 @@ END
         in_solve 'sim   500    10.000003:         20 cpu_core/cycles/k: '
         in_solve 'sim   500    10.000004:        300 cpu_core/instructions/P: '
     } >out
-    holds '.run.self == 9001000' report out
+    holds '.run.unit == "instructions" and .run.self == 300' report out
+    holds '.run.self == 9001000' report out --counter cycles
+    holds '.run.self == 20' report out --counter cycles:k
+}
+
+@test "events without periods count samples under their own names, and one without frames is left out" {
+    {
+        in_solve 'sim   500    10.000001: cache-misses:u: '
+        in_solve 'sim   500    10.000002: cpu-clock:u: '
+        in_solve 'sim   500    10.000003: cpu-clock:u: '
+        echo 'sim   500    10.000004: sched:sched_wakeup: comm=sim'
+    } >out
+    holds '.run.unit == "samples" and .run.self == 2' report out
+    holds '.run.unit == "samples" and .run.self == 1' report out --counter cache-misses
     run -0 profkit report out
-    says "only the samples of cycles were read, not those of cycles:k, instructions"
+    says "the samples of sched:sched_wakeup name no routine"
+}
+
+@test "only some events need have call chains" {
+    {
+        in_solve 'sim   500    10.000001:          5 cycles: '
+        printf 'sim   500    10.000002:          7 cache-misses: %16s solve+0x10 (/opt/sim)\n' 1110
+    } >out
+    holds 'row("main").total == 5' report out --counter cycles
+    holds '[.routines[] | [.name, .self, .total]] == [["solve", 7, null]]' report out --counter cache-misses
+}
+
+@test "ranks of different events are never averaged" {
+    in_solve 'sim   500    10.000001:    4000000 cycles:u: ' >perf.0.txt
+    in_solve 'sim   500    10.000001:        200 cache-misses:u: ' >perf.1.txt
+    refused "no counter is in every file" .
+    in_solve 'sim   500    10.000002:    2000000 cycles:u: ' >>perf.1.txt
+    holds 'row("solve").self == 3000000' report .
+    holds 'row("solve").self == 200' report . --counter cache-misses
+}
+
+@test "each member of a group that perf reads together has perf report's sum" {
+    needs gcc perf
+    echo '#include <stdlib.h>
+          #include <time.h>
+          int main(void) { while (clock() < CLOCKS_PER_SEC / 20) { volatile char *p = malloc(1 << 16); *p = 1; } }' >a.c
+    gcc a.c -o sim
+    perf record -q -N -e '{cpu-clock,page-faults}:Su' -c 1000000 -o perf.data ./sim || skip "perf may not sample here"
+    local sums
+    sums=$(perf report --stdio --no-group | awk '/^# Event count/ { print $NF }' | jq -sc .)
+    perf script >text
+    holds "(.run.self * 1e9 | round) == ${sums}[0]" report text
+    holds ".run.self == ${sums}[1]" report text --counter page-faults
 }
 
 @test "routines of one name stay apart where their starts tell, and together in processes loaded elsewhere" {

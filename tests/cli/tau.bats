@@ -40,12 +40,64 @@ load timers
     holds '(.routines | length) == 4' report profile.0.0.0
 }
 
-@test "counters are not shown as seconds, and metrics are not mixed" {
-    mkdir MULTI__TIME MULTI__PAPI_FP_OPS
-    tau_profile main 1 5 5 >MULTI__TIME/profile.0.0.0
-    METRIC=PAPI_FP_OPS tau_profile main 1 700 700 >MULTI__PAPI_FP_OPS/profile.0.0.0
-    holds 'row("main").self == 700' report MULTI__PAPI_FP_OPS
-    refused "2 different runs" .
+# metric NAME RANK.CONTEXT.THREAD ROW...: a profile in that metric's folder, with one message of 64 bytes.
+metric() {
+    mkdir -p "MULTI__$1"
+    {
+        METRIC=$1 tau_profile "${@:3}"
+        printf '1 userevents\n# eventname numevents max min mean sumsqr\n"Message size sent to all nodes" 1 64 64 64 4096\n'
+    } >"MULTI__$1/profile.$2"
+}
+
+four_metrics() {
+    local rank
+    for rank in 0 1; do
+        metric TIME $rank.0.0 main 1 2000000 2000000
+        metric TIME $rank.0.1 main 1 1000000 1000000
+        metric CPU_TIME $rank.0.0 main 1 500000 500000
+        metric PAPI_L1_DCM $rank.0.0 main 1 700 700
+        metric PAPI_L1_DCM $rank.0.1 main 1 $((100 + rank * 200)) $((100 + rank * 200))
+    done
+    metric ENERGY 0.0.0 main 1 3 3
+    metric ENERGY 1.0.0 main 1 0.0005 0.0005
+}
+
+# counters_are_whole: the newest run is that of four_metrics.
+counters_are_whole() {
+    holds '.run.peers == 2 and .run.clock == "wall" and (row("main") | .self == 2 and .calls == 2)
+           and [.comm_peers[] | [.count, .bytes]] == [[2, 128], [2, 128]]' report --routines --comm-peers
+    holds 'row("main") | .self == 900 and .min == 800 and .calls == 2' report --counter PAPI_L1_DCM
+    holds 'row("main").self == 0.5' report --counter CPU_TIME
+    holds 'row("main") | .self == 1.50025 and .min == 0.0005' report --counter ENERGY
+}
+
+@test "MULTI__ folders are the counters of one run, each at its own scale" {
+    four_metrics
+    profkit import .
+    counters_are_whole
+    profkit import MULTI__*
+    counters_are_whole
+    holds 'row("main").self == 900 and .run.unit == "PAPI_L1_DCM"' report MULTI__PAPI_L1_DCM
+}
+
+@test "shards of several metrics give the same run" {
+    mkdir job
+    (cd job && four_metrics)
+    for shard in 0 1 2; do
+        profkit import job --shard $shard/3 --store $shard.db
+    done
+    profkit merge 0.db 1.db 2.db
+    counters_are_whole
+}
+
+@test "ranks of different metrics are not averaged, nor are two runs' metrics mixed" {
+    METRIC=PAPI_TOT_CYC tau_profile main 1 4000000 4000000 >profile.0.0.0
+    METRIC=PAPI_L1_DCM tau_profile main 1 200 200 >profile.1.0.0
+    refused "no counter is in every file" .
+    mkdir -p runs/{a,b}
+    (cd runs/a && metric TIME 0.0.0 main 1 5 5)
+    (cd runs/b && metric PAPI_L1_DCM 0.0.0 main 1 5 5)
+    refused "2 different runs" runs
 }
 
 @test "node -1 is skipped, and two runs' files of one thread are refused" {

@@ -1,5 +1,5 @@
-/* The text of `perf script`: its samples made into peers. As in `perf report`, time in inlined code belongs
- * to the routine that holds it. */
+/* The text of `perf script`: its samples made into peers, with a counter for each event. As in `perf report`,
+ * time in inlined code belongs to the routine that holds it. */
 #include "formats/read/perf/samples.h"
 #include "formats/read/perf/survey.h"
 #include "formats/stack.h"
@@ -22,8 +22,7 @@ typedef struct {
 typedef struct {
     Reading *reading;
     const PerfSamples *samples;
-    const PerfEvent *event; /* the one whose samples are read */
-    GHashTable *processes;  /* pid to Process */
+    GHashTable *processes; /* pid to Process */
 } Recording;
 
 static void process_destroy(gpointer pointer)
@@ -52,16 +51,6 @@ static const PerfSample *sample_at(const Recording *recording, guint index)
     return &g_array_index(recording->samples->samples, PerfSample, index);
 }
 
-/* That of the first sample with a frame: a tracepoint's may have none. */
-static const PerfEvent *choose_event(const Recording *recording)
-{
-    for (guint i = 0; i < recording->samples->samples->len; i++) {
-        if (sample_at(recording, i)->frame_count > 0)
-            return sample_at(recording, i)->event;
-    }
-    return sample_at(recording, 0)->event;
-}
-
 static bool is_clock(const PerfEvent *event)
 {
     return g_str_has_prefix(event->name, "cpu-clock") || g_str_has_prefix(event->name, "task-clock");
@@ -76,35 +65,46 @@ static const char *unit_of(const PerfEvent *event)
 
 static Counter counter_of(const PerfEvent *event)
 {
-    const bool is_time = is_clock(event) && event->has_periods;
-    Counter counter = is_time ? counter_of_time(NULL) : counter_of_events(unit_of(event));
-    counter.method = METHOD_SAMPLING;
-    counter.clock = is_time ? RUN_CLOCK_CPU : RUN_CLOCK_UNKNOWN;
-    counter.sample_period = is_time ? event->first_period : 0;
+    Counter counter = {.name = g_intern_string(*event->name ? event->name : unit_of(event)),
+                       .method = METHOD_SAMPLING,
+                       .samples = event->samples};
+    if (is_clock(event) && event->has_periods) {
+        counter.unit = UNIT_TIME;
+        counter.clock = RUN_CLOCK_CPU;
+        /* It is the same in every sample, unless the event is read with a group. */
+        counter.sample_period = figure_round(event->weight / (double)event->samples);
+    } else {
+        counter.unit = unit_counting(g_intern_string(unit_of(event)));
+        counter.clock = RUN_CLOCK_UNKNOWN;
+    }
     return counter;
 }
 
-static void note_events(const Recording *recording)
+static bool declare_counters(const Recording *recording, GError **error)
 {
-    Run *run = recording->reading->run;
-    if (*recording->event->name == '\0') {
-        run_note(run, "unnamed event",
-                 "the samples do not name their event, so those of several events would be added up; "
-                 "`perf script -F +event` names it");
-    }
+    Reading *reading = recording->reading;
     const GPtrArray *events = recording->samples->events;
-    g_autoptr(GString) others = g_string_new(NULL);
+    g_autoptr(GString) left_out = g_string_new(NULL);
     for (guint i = 0; i < events->len; i++) {
-        const PerfEvent *event = events->pdata[i];
-        if (event != recording->event)
-            g_string_append_printf(others, "%s%s", others->len > 0 ? ", " : "", event->name);
+        PerfEvent *event = events->pdata[i];
+        if (!event->has_frames) {
+            g_string_append_printf(left_out, "%s%s", left_out->len > 0 ? ", " : "", event->name);
+            continue;
+        }
+        if (!reading_declare_counter(reading, counter_of(event), &event->counter, error))
+            return false;
+        if (*event->name == '\0') {
+            run_note(reading->run, "unnamed event",
+                     "the samples do not name their event, so those of several events would be added up; "
+                     "`perf script -F +event` names it");
+        }
     }
-    if (others->len > 0) {
-        run_note(run, "other events",
-                 "only the samples of %s were read, not those of %s; `perf script --per-event-dump` writes a "
-                 "file for each event",
-                 recording->event->name, others->str);
+    if (left_out->len > 0) {
+        run_note(reading->run, "other events",
+                 "the samples of %s name no routine, and are left out; `perf record -g` gives them stacks",
+                 left_out->str);
     }
+    return true;
 }
 
 static Process *process_of(const Recording *recording, const PerfSample *sample)
@@ -136,7 +136,7 @@ static bool find_processes(const Recording *recording, GError **error)
     bool threads_without_pids = false;
     for (guint i = 0; i < recording->samples->samples->len; i++) {
         const PerfSample *sample = sample_at(recording, i);
-        if (sample->event != recording->event)
+        if (!sample->event->has_frames)
             continue;
         Process *process = process_of(recording, sample);
         if (sample->tid == sample->pid)
@@ -238,9 +238,9 @@ static bool push_frames(Stack *stack, const PerfSamples *samples, const PerfSamp
 static bool add_sample(const Recording *recording, const PerfSample *sample, Stack *stack, GError **error)
 {
     Process *process = process_of(recording, sample);
-    Peer *peer = process->peer;
-    if (!peer)
+    if (!process->peer)
         return true;
+    Peer *peer = peer_in_counter(process->peer, sample->event->counter);
     const uint32_t thread = thread_of(process, sample);
     const Id innermost =
         sample->frame_count > 0 ? perf_sample_site(recording->samples, sample, 0)->routine : NO_ID;
@@ -250,7 +250,7 @@ static bool add_sample(const Recording *recording, const PerfSample *sample, Sta
     } else {
         if (!push_frames(stack, recording->samples, sample, error))
             return false;
-        peer->derive = DERIVE_ALL_FROM_PATHS;
+        process->peer->derive = DERIVE_ALL_FROM_PATHS;
         stack_add_row(stack, peer, thread)[SLOT_SELF] = sample->weight;
         const Id host = stack_routine(stack);
         if (innermost && innermost != host) {
@@ -271,7 +271,7 @@ static bool add_samples(const Recording *recording, GError **error)
     stack_init(&stack, recording->reading);
     for (guint i = 0; i < recording->samples->samples->len; i++) {
         const PerfSample *sample = sample_at(recording, i);
-        if (sample->event == recording->event && !add_sample(recording, sample, &stack, error))
+        if (sample->event->has_frames && !add_sample(recording, sample, &stack, error))
             return false;
     }
     return true;
@@ -286,10 +286,9 @@ static bool read_perf_script(Reading *reading, GError **error)
     perf_name_routines(&samples, reading);
 
     g_autoptr(GHashTable) processes = g_hash_table_new_full(NULL, NULL, NULL, process_destroy);
-    Recording recording = {.reading = reading, .samples = &samples, .processes = processes};
-    recording.event = choose_event(&recording);
-    *reading->counter = counter_of(recording.event);
-    note_events(&recording);
+    const Recording recording = {.reading = reading, .samples = &samples, .processes = processes};
+    if (!declare_counters(&recording, error))
+        return false;
     if (!find_processes(&recording, error))
         return false;
     add_peers(&recording);

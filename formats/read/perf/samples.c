@@ -115,13 +115,14 @@ static void keep_sample(Parser *parser)
     if (header->has_period && !figure_known(header->period))
         return;
     PerfEvent *event = perf_samples_add_event(parser->samples, parser->event_name->str);
-    if (event->samples == 0) {
-        event->has_periods = header->has_period;
-        event->first_period = header->period;
-    }
-    event->samples++;
     parser->sample.event = event;
     parser->sample.weight = header->has_period ? header->period : 1;
+    if (event->samples == 0)
+        event->has_periods = header->has_period;
+    if (parser->sample.frame_count > 0)
+        event->has_frames = true;
+    event->samples++;
+    event->weight += (double)parser->sample.weight;
     g_array_append_val(parser->samples->samples, parser->sample);
 }
 
@@ -293,11 +294,21 @@ static void check_last_frame(const Parser *parser)
         reading_warn(parser->reading, "the file ends in the middle of a frame; copy it again");
 }
 
+static bool has_sample_with_frame(const PerfSamples *samples)
+{
+    for (guint i = 0; i < samples->events->len; i++) {
+        const PerfEvent *event = samples->events->pdata[i];
+        if (event->has_frames)
+            return true;
+    }
+    return false;
+}
+
 static bool check_outcome(const Parser *parser, GError **error)
 {
     const PerfSamples *samples = parser->samples;
     const Input *input = parser->reading->input;
-    if (samples->samples->len == 0 || samples->frames->len == 0) {
+    if (!has_sample_with_frame(samples)) {
         return fail(error, ERROR_INPUT,
                     "%s: found no sample with a symbol; if `perf report` shows some, " PERF_SCRIPT_ADVICE,
                     input->path);

@@ -13,8 +13,10 @@ typedef struct {
     char *name;    /* with its modifiers, as in cycles:u; empty if the samples do not name it */
     char *counted; /* without them */
     bool has_periods;
-    Figure first_period;
-    size_t samples;
+    bool has_frames; /* a tracepoint's samples may have none */
+    Figure samples;
+    double weight; /* of all of them */
+    guint counter; /* its number in the reading, once that is declared */
 } PerfEvent;
 
 /* A frame, which all samples that print it alike share. */

@@ -1,5 +1,5 @@
 /* TAU's profile.NODE.CONTEXT.THREAD: what its name and its two lines of heading say. The rows are read in
- * tau_rows.c.
+ * tau_rows.c. With several metrics, each has such files in a folder MULTI__METRIC, and is a counter.
  *
  *     3 templated_functions_MULTI_TIME
  *     # Name Calls Subrs Excl Incl ProfileCalls # <metadata><attribute><name>Hostname</name><value>...
@@ -12,6 +12,7 @@
 #include <string.h>
 
 #define FIRST_LINE_MARK "templated_functions"
+#define METRIC_FOLDER_MARK "MULTI__"
 
 typedef struct {
     int prefix_length;
@@ -111,28 +112,59 @@ static int64_t find_timestamp(const char *heading, const char *name)
     return value && scan_count(&at, &microseconds) ? microseconds / G_USEC_PER_SEC : 0;
 }
 
+static bool is_time(const char *metric)
+{
+    return strstr(metric, "TIME") != NULL;
+}
+
+/* Time is kept in nanoseconds, and PAPI counts whole events. */
+static bool may_need_scale(const char *metric)
+{
+    return !is_time(metric) && !g_str_has_prefix(metric, "PAPI_");
+}
+
+static bool names_sums_of_squares(const char *heading)
+{
+    return strstr(heading, " SumExclSqr") != NULL;
+}
+
 static void identify_tau(const Input *input, Identity *identity)
 {
     g_auto(Lines) lines = lines_start(input);
     Figure timers = 0;
     const char *metric = read_metric(&lines, &timers);
-    FileName name;
-    if (!metric || !parse_file_name(input, &name) || !name.has_node || name.node >= LIMIT_PEERS)
+    if (!metric)
         return;
-    identity->rank = (int32_t)name.node;
-    identity->job = g_strdup_printf("%s in %.*s.N.%" PRId64 ".T", metric, name.prefix_length,
-                                    input_name(input), name.context);
+    identity->counter = g_intern_string(metric);
+    FileName name;
+    if (parse_file_name(input, &name) && name.has_node && name.node < LIMIT_PEERS) {
+        identity->rank = (int32_t)name.node;
+        identity->job =
+            g_strdup_printf("%.*s.N.%" PRId64 ".T", name.prefix_length, input_name(input), name.context);
+    }
+
     const char *heading = lines_next_filled(&lines);
     if (!heading)
         return;
-    identity->program = find_attribute(heading, "Executable");
-    identity->lifetime.start = find_timestamp(heading, "Starting Timestamp");
-    identity->lifetime.end = find_timestamp(heading, "Ending Timestamp");
+    if (identity->rank != NO_RANK) {
+        identity->program = find_attribute(heading, "Executable");
+        identity->lifetime.start = find_timestamp(heading, "Starting Timestamp");
+        identity->lifetime.end = find_timestamp(heading, "Ending Timestamp");
+    }
+    const TauProfile profile = {.timers = timers, .has_sums_of_squares = names_sums_of_squares(heading)};
+    if (may_need_scale(identity->counter))
+        identity->scale = tau_scale_of_timers(&lines, &profile);
 }
 
-static bool is_time(const char *metric)
+static void drop_metric_folder(GString *pattern)
 {
-    return strstr(metric, "TIME") != NULL;
+    const char *slash = strrchr(pattern->str, '/');
+    if (!slash)
+        return;
+    const char *slash_before = memrchr(pattern->str, '/', (size_t)(slash - pattern->str));
+    const char *folder = slash_before ? slash_before + 1 : pattern->str;
+    if (g_str_has_prefix(folder, METRIC_FOLDER_MARK))
+        g_string_erase(pattern, folder - pattern->str, slash + 1 - folder);
 }
 
 static RunClock clock_of(const char *metric)
@@ -142,11 +174,13 @@ static RunClock clock_of(const char *metric)
     return strstr(metric, "CPU_TIME") || strstr(metric, "VIRTUAL") ? RUN_CLOCK_CPU : RUN_CLOCK_WALL;
 }
 
-static Counter counter_of(const char *metric)
+static Counter counter_of(const char *metric, Figure scale)
 {
     Counter counter = is_time(metric) ? counter_of_time(metric) : counter_of_events(metric);
     counter.clock = clock_of(metric);
     counter.method = METHOD_INTERVAL;
+    if (scale > 1)
+        counter.unit.scale = scale;
     return counter;
 }
 
@@ -163,6 +197,7 @@ static bool has_thread(const Peer *peer, uint32_t thread)
 /* A file that has been renamed is thread 0. */
 static bool find_thread(Reading *reading, TauProfile *profile, GError **error)
 {
+    const char *first_file = reading_peer(reading, NO_RANK)->label;
     FileName name = {0};
     parse_file_name(reading->input, &name);
     if (name.node >= LIMIT_PEERS || name.thread >= LIMIT_THREADS) {
@@ -172,34 +207,43 @@ static bool find_thread(Reading *reading, TauProfile *profile, GError **error)
     profile->thread = (uint32_t)name.thread;
     if (has_thread(profile->peer, profile->thread)) {
         return reading_fail(reading, error, "%s is of the same rank and thread; import one run at a time",
-                            profile->thread == 0 ? profile->peer->label : "another file");
+                            profile->thread == 0 ? first_file : "another file");
     }
+    return true;
+}
+
+static bool read_first_line(Reading *reading, TauProfile *profile, GError **error)
+{
+    const char *metric = read_metric(&reading->lines, &profile->timers);
+    if (!metric)
+        return reading_fail(reading, error, "a TAU profile starts with a count and " FIRST_LINE_MARK);
+    guint counter = 0;
+    if (!reading_declare_counter(reading, counter_of(metric, reading->scale), &counter, error))
+        return false;
+    profile->peer = peer_in_counter(reading_peer(reading, NO_RANK), counter);
+    profile->unit = is_time(metric) ? MICROSECOND : reading->scale;
     return true;
 }
 
 static bool read_heading(Reading *reading, TauProfile *profile, GError **error)
 {
-    Run *run = reading->run;
-    const char *metric = read_metric(&reading->lines, &profile->timers);
-    if (!metric)
-        return reading_fail(reading, error, "a TAU profile starts with a count and " FIRST_LINE_MARK);
-    *reading->counter = counter_of(metric);
-    profile->unit = is_time(metric) ? MICROSECOND : 1;
-
     const char *heading = lines_next_filled(&reading->lines);
     if (!heading || !scan_word(&heading, "# Name"))
         return reading_fail(reading, error, "expected TAU's heading, # Name Calls Subrs Excl Incl");
-    profile->has_sums_of_squares = strstr(heading, " SumExclSqr") != NULL;
-    if (!profile->peer->host)
-        profile->peer->host = find_attribute(heading, "Hostname");
-    if (!run->program)
-        run->program = find_attribute(heading, "Executable");
+    profile->has_sums_of_squares = names_sums_of_squares(heading);
+    Peer *peer = reading_peer(reading, NO_RANK);
+    if (!peer->host)
+        peer->host = find_attribute(heading, "Hostname");
+    if (!reading->run->program)
+        reading->run->program = find_attribute(heading, "Executable");
     return true;
 }
 
 static bool read_tau(Reading *reading, GError **error)
 {
-    TauProfile profile = {.peer = reading_peer(reading, NO_RANK)};
+    TauProfile profile = {0};
+    if (!read_first_line(reading, &profile, error))
+        return false;
     if (!find_thread(reading, &profile, error))
         return false;
     if (!read_heading(reading, &profile, error))
@@ -216,6 +260,7 @@ const Format tau_format = {
     .probe_opening = probe_tau,
     .identify = identify_tau,
     .identify_needs_whole = true, /* the heading can be many kilobytes */
+    .unify_name_pattern = drop_metric_folder,
     .read = read_tau,
 };
 

@@ -94,6 +94,27 @@ static bool parse_timer(const TauProfile *profile, char *line, Timer *timer)
            parse_number(numbers[TIMER_TOTAL], profile->unit, &timer->total, &timer->oddity);
 }
 
+Figure tau_scale_of_timers(Lines *lines, const TauProfile *profile)
+{
+    enum { MILLIONTHS = 1000 * 1000, LARGE_FIGURE = 1000 * 1000 * 1000 };
+    TauProfile in_millionths = *profile;
+    in_millionths.unit = MILLIONTHS;
+    bool has_fractions = false;
+    for (Figure done = 0; done < profile->timers; done++) {
+        char *line = lines_next_filled(lines);
+        Timer timer;
+        if (!line || !parse_timer(&in_millionths, line, &timer))
+            break;
+        if (timer.oddity != ODD_NONE)
+            continue;
+        if (timer.total / MILLIONTHS >= LARGE_FIGURE)
+            return 1;
+        if (timer.self % MILLIONTHS != 0 || timer.total % MILLIONTHS != 0)
+            has_fractions = true;
+    }
+    return has_fractions ? MILLIONTHS : 1;
+}
+
 /* The line's number at the start of the text; 0 if there is none. */
 static uint32_t parse_line_number(const char *text)
 {
