@@ -1,7 +1,6 @@
 /* CSV: each table under a line of its keys, with a blank line between tables. */
 #include "lib/render/data.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 static bool starts_like_formula(const char *text)
@@ -29,10 +28,10 @@ static void append_cell(GString *out, Cell cell)
 {
     switch (cell.type) {
     case CELL_INTEGER:
-        g_string_append_printf(out, "%" PRId64, cell.integer);
+        append_whole_count(out, cell.integer, false);
         break;
     case CELL_REAL:
-        g_string_append_printf(out, "%.*g", DATA_DIGITS, cell.real);
+        append_real(out, cell.real);
         break;
     case CELL_TEXT:
         append_text(out, cell.text);

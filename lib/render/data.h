@@ -1,10 +1,9 @@
 /* Within lib/render: a table as programs see it. CSV and JSON have the same columns, unrounded. */
 #pragma once
 
+#include "lib/document/amount.h"
 #include "lib/render/render.h"
-
-/* Fifteen digits give every nanosecond up to eleven days, without the noise of binary fractions. */
-enum { DATA_DIGITS = 15 };
+#include "lib/util/real_text.h"
 
 typedef struct {
     const char *key;

@@ -1,8 +1,9 @@
 /* One JSON object: the document's properties, and then a list of rows under each table's key. */
 #include "lib/render/data.h"
+#include "lib/util/digits.h"
 
 /* Escaping all but ASCII keeps the C1 and bidirectional controls from a terminal. */
-#define JSON_FLAGS (JSON_REAL_PRECISION(DATA_DIGITS) | JSON_ENCODE_ANY | JSON_ENSURE_ASCII)
+#define JSON_FLAGS (JSON_REAL_PRECISION(REAL_DIGITS) | JSON_ENCODE_ANY | JSON_ENSURE_ASCII)
 
 static json_t *list_to_json(const char *const *texts, ColumnType type)
 {
@@ -17,24 +18,65 @@ static json_t *list_to_json(const char *const *texts, ColumnType type)
     return list;
 }
 
-static json_t *cell_to_json(Cell cell, ColumnType type)
+static int append_chunk(const char *chunk, size_t size, void *out)
+{
+    string_put(out, chunk, size);
+    return 0;
+}
+
+/* Takes the value. */
+static void append_value(GString *out, json_t *value)
+{
+    json_dump_callback(value, append_chunk, out, JSON_FLAGS);
+    json_decref(value);
+}
+
+/* With a point or an exponent, so that a reader with types takes it for a real. */
+static void append_json_real(GString *out, double real)
+{
+    const size_t start = out->len;
+    append_real(out, real);
+    if (!strpbrk(out->str + start, ".e"))
+        string_put(out, ".0", strlen(".0"));
+}
+
+/* Jansson spells the texts, which need escaping. It would take three times as long over the rest. */
+static void append_cell(GString *out, Cell cell, ColumnType type)
 {
     switch (cell.type) {
     case CELL_INTEGER:
-        return json_integer(cell.integer);
+        append_whole_count(out, cell.integer, false);
+        break;
     case CELL_REAL:
-        return json_real(cell.real);
+        append_json_real(out, cell.real);
+        break;
     case CELL_TEXT:
-        return json_text(cell.text);
+        append_value(out, json_text(cell.text));
+        break;
     case CELL_FLAG:
-        return json_boolean(cell.integer);
+        g_string_append(out, cell.integer ? "true" : "false");
+        break;
     case CELL_LIST:
-        return list_to_json(cell.list, type);
+        append_value(out, list_to_json(cell.list, type));
+        break;
     case CELL_UNKNOWN:
     case CELL_BLANK:
+        string_put(out, "null", strlen("null"));
         break;
     }
-    return json_null();
+}
+
+/* What stands before each column's value in a row. */
+static GStrv spell_keys(const GArray *columns)
+{
+    GStrv keys = g_new0(char *, columns->len + 1);
+    for (guint i = 0; i < columns->len; i++) {
+        GString *key = g_string_new(i > 0 ? ", " : "");
+        append_value(key, json_text(g_array_index(columns, DataColumn, i).key));
+        g_string_append(key, ": ");
+        keys[i] = g_string_free(key, FALSE);
+    }
+    return keys;
 }
 
 /* Row by row, so that a large table is never a tree in memory. */
@@ -45,15 +87,17 @@ static void write_rows(const Document *document, const Table *table, FILE *out)
         return;
     }
     g_autoptr(GArray) columns = data_columns(document, table);
-    json_auto_t *object = json_object();
+    g_auto(GStrv) keys = spell_keys(columns);
+    g_autoptr(GString) line = g_string_new(NULL);
     for (guint row = 0; row < table_rows(table) && !ferror(out); row++) {
+        g_string_assign(line, row == 0 ? "[\n    {" : ",\n    {");
         for (guint i = 0; i < columns->len; i++) {
             const DataColumn *column = &g_array_index(columns, DataColumn, i);
-            const Cell cell = data_cell(table, row, column);
-            json_object_set_new(object, column->key, cell_to_json(cell, column->type));
+            string_put(line, keys[i], strlen(keys[i]));
+            append_cell(line, data_cell(table, row, column), column->type);
         }
-        fputs(row == 0 ? "[\n    " : ",\n    ", out);
-        json_dumpf(object, out, JSON_FLAGS);
+        g_string_append_c(line, '}');
+        fputs(line->str, out);
     }
     fputs("\n  ]", out);
 }
