@@ -54,8 +54,9 @@ const char *oddity_words(Oddity oddity)
     static const char *const words[] = {
         [ODD_NONE] = NULL,
         [ODD_BELOW_ZERO] = "a figure has a minus sign, and is taken as 0",
-        [ODD_WRAPPED] = "a figure is out of range, as when a counter wraps, and is left out",
-        [ODD_NO_NUMBER] = "a figure is nan or inf, and is left out",
+        [ODD_WRAPPED] =
+            "a figure is out of range, as when a counter wraps, and is left out (0 in sums and averages)",
+        [ODD_NO_NUMBER] = "a figure is nan or inf, and is left out (0 in sums and averages)",
     };
     return words[oddity];
 }

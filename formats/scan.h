@@ -22,6 +22,7 @@ static inline char *writable_at(char *line, const char *cursor)
     return line + (cursor - line);
 }
 
+/* The given text exactly, even if more letters follow it: "ms", "program=". */
 bool scan_word(const char **cursor, const char *word);
 
 /* Decimal digits. False if there are none or they pass 2^63. */

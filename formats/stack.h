@@ -25,7 +25,8 @@ bool stack_push_call(Stack *stack, Id routine, Id file, uint32_t line, GError **
 /* Keeps the outermost `depth` frames, which are at most all of them. */
 void stack_pop_to(Stack *stack, unsigned depth);
 
-/* The routine that a frame's name stands for. It may change the name. */
+/* The routine that a frame's name stands for. It may change the name, which is empty between two
+ * separators. */
 typedef Id (*FrameRoutine)(Reading *reading, char *name);
 
 /* Makes the stack that of names joined by a separator, outermost first, such as "main;solve;dot". Not to be

@@ -143,6 +143,11 @@ static bool fail_rank_taken(const PeerInfo *peer, const Place *taken, GError **e
 {
     const char *first = taken->label ? taken->label : "?";
     const char *second = peer->label ? peer->label : "?";
+    if (strcmp(first, second) == 0) {
+        return fail(error, ERROR_INPUT,
+                    "rank %d comes twice, in one or two files named %s; import one run at a time", peer->rank,
+                    first);
+    }
     const bool in_order = strcmp(first, second) <= 0;
     return fail(error, ERROR_INPUT,
                 "%s and %s both hold rank %d; if they are from different runs, import them one run at a time",

@@ -7,18 +7,20 @@ const char *const method_names[] = {"counting", "sampling", "interval", NULL};
 
 Counter counter_of_time(const char *name)
 {
-    return (Counter){.name = name ? g_intern_string(name) : COUNTER_TIME, .unit = UNIT_TIME};
+    if (!name)
+        return (Counter){.name = COUNTER_TIME, .unit = UNIT_TIME, .clock = RUN_CLOCK_NONE};
+    return (Counter){.name = g_intern_string(name), .unit = UNIT_TIME, .clock = RUN_CLOCK_UNKNOWN};
 }
 
 Counter counter_of_events(const char *name)
 {
     const char *interned = g_intern_string(name);
-    return (Counter){.name = interned, .unit = unit_counting(interned)};
+    return (Counter){.name = interned, .unit = unit_counting(interned), .clock = RUN_CLOCK_UNKNOWN};
 }
 
 Counter counter_of_bytes(const char *name)
 {
-    return (Counter){.name = g_intern_string(name), .unit = UNIT_SIZE};
+    return (Counter){.name = g_intern_string(name), .unit = UNIT_SIZE, .clock = RUN_CLOCK_UNKNOWN};
 }
 
 bool counter_counts_instructions(const Counter *counter)

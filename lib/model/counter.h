@@ -28,7 +28,8 @@ typedef struct {
     uint32_t peers;       /* how many recorded it, once the run is complete */
 } Counter;
 
-/* With no clock yet, and the name COUNTER_TIME for NULL. */
+/* These three give METHOD_COUNTING and RUN_CLOCK_UNKNOWN, which suits all that is not a time; the reader sets
+ * what it knows better. A NULL name gives a reading's default: COUNTER_TIME, with no clock yet. */
 Counter counter_of_time(const char *name);
 
 /* A number of events, such as "cycles", which are its unit too. */

@@ -85,7 +85,8 @@ void peer_destroy(Peer *peer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Peer, peer_destroy)
 
 /* The same rank's rows in another of the counters that its reader declared; 0 gives the peer itself. It
- * belongs to the peer, which alone holds the label, host, details, `partial` and `derive`. */
+ * belongs to the peer, which alone holds the label, host, details, `partial` and `derive`. Calls are not
+ * shared: set them in each counter's rows. */
 Peer *peer_in_counter(Peer *peer, guint counter);
 
 void peer_keep_counters(Peer *peer, guint count); /* destroys the rows of all later ones */

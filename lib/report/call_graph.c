@@ -111,7 +111,7 @@ static bool run(View *view, GError **error)
 
 const Analysis call_graph_analysis = {
     .option = "call-graph",
-    .summary = "each routine's callers and callees, with cycles",
+    .summary = "each routine's callers and callees, and cycles of recursion",
     .run = run,
     .follows_focus = true,
     .needs = RESOLVE_NAMES,

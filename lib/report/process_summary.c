@@ -157,7 +157,8 @@ static bool run(View *view, GError **error)
     /* Every run has its profiled time, which alone is no summary. */
     if (!figure_known(elapsed) && !has_counts) {
         return fail(error, ERROR_NO_DATA,
-                    "this run (%s) has no process statistics; they come from `profkit record`",
+                    "this run (%s) has no process statistics beyond its profiled time; they come from "
+                    "`profkit record`",
                     view->run->format);
     }
     const RankingSpec spec = {
