@@ -152,9 +152,10 @@ static Call s390_call(const Binary *binary, uint64_t address)
     if (address % HALFWORD_BYTES != 0)
         return no_call;
     const uint64_t bytes = bytes_before(binary, address, BRASL_BYTES, true);
-    if (is_encoded(bytes, s390_brasl))
-        return direct_call(binary,
-                           address - BRASL_BYTES + HALFWORD_BYTES * sign_extend(bytes, DISTANCE_BITS));
+    if (is_encoded(bytes, s390_brasl)) {
+        const uint64_t distance = HALFWORD_BYTES * sign_extend(bytes, DISTANCE_BITS);
+        return direct_call(binary, address - BRASL_BYTES + distance);
+    }
     return is_encoded(bytes, s390_basr) ? call_to_unknown : no_call;
 }
 
@@ -231,8 +232,8 @@ void binary_stubs_called(const Binary *binary, const Symbol *symbol, GPtrArray *
         return;
     }
     for (uint64_t offset = 0; offset + X86_DIRECT_BYTES <= size; offset++) {
+        const uint64_t next = symbol->address + offset + X86_DIRECT_BYTES;
         if (code[offset] == X86_CALL || code[offset] == X86_JUMP)
-            add_if_stub(stubs,
-                        x86_direct_call(binary, symbol->address + offset + X86_DIRECT_BYTES, &code[offset]));
+            add_if_stub(stubs, x86_direct_call(binary, next, &code[offset]));
     }
 }

@@ -93,9 +93,10 @@ static void add_functions(SymbolTable *table, const ObjectFile *file, GArray *ca
                                           .local = entry->local},
                                .penalty = penalty_of(entry, version),
                                .label = entry->type == ENTRY_LABEL};
-        if (version)
-            candidate.symbol.name =
-                g_string_chunk_insert_len(entries->names, entry->name, version - entry->name);
+        if (version) {
+            const gssize length = version - entry->name;
+            candidate.symbol.name = g_string_chunk_insert_len(entries->names, entry->name, length);
+        }
         g_array_append_val(candidates, candidate);
     }
 }

@@ -219,14 +219,17 @@ Id catalog_find_item(Catalog *catalog, Kind kind, ItemKey key)
     return known ? known->id : NO_ID;
 }
 
-Id catalog_add_item(Catalog *catalog, Kind kind, ItemKey key)
+Id catalog_append_item(Catalog *catalog, Kind kind, ItemKey key)
 {
-    const Id known = catalog_find_item(catalog, kind, key);
-    if (known)
-        return known;
     Item *item = list_append(&catalog->items[kind]);
     *item = (Item){.key = key, .id = catalog->items[kind].last};
     return item->id;
+}
+
+Id catalog_add_item(Catalog *catalog, Kind kind, ItemKey key)
+{
+    const Id known = catalog_find_item(catalog, kind, key);
+    return known ? known : catalog_append_item(catalog, kind, key);
 }
 
 void catalog_resize_items(Catalog *catalog, Kind kind, Id last)

@@ -68,8 +68,10 @@ Id catalog_last_item(const Catalog *catalog, Kind kind);
  * NULL. */
 const Routine *path_host(const Catalog *catalog, Id path);
 
-/* Loading a stored catalog: entries are known to be distinct, so nothing is hashed until it is searched. */
+/* For entries that are known to be distinct, as a stored catalog's are: nothing is hashed until it is
+ * searched. */
 Id catalog_append_routine(Catalog *catalog, const Routine *routine);
+Id catalog_append_item(Catalog *catalog, Kind kind, ItemKey key);
 void catalog_resize_items(Catalog *catalog, Kind kind, Id last);
 
 /* An order that does not depend on ids, for ties. NO_ID sorts first. */

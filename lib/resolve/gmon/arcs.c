@@ -79,9 +79,8 @@ static KnownArc resolve_arc(const GmonFile *file, ArcAddresses addresses)
                     .may_be_jump = into_folded_part && !ends.direct};
     /* A routine's head entering its own body is one call, not two. */
     const bool head_to_body = into_folded_part && caller == callee && !strstr(ends.caller->name, ".part");
-    if (!head_to_body)
-        arc.item =
-            catalog_add_item(locator->catalog, KIND_ARC, (ItemKey){.parent = caller, .routine = callee});
+    const ItemKey key = {.parent = caller, .routine = callee};
+    arc.item = head_to_body ? NO_ID : catalog_add_item(locator->catalog, KIND_ARC, key);
     return arc;
 }
 

@@ -144,7 +144,18 @@ static uint64_t likeliest_address(const GmonFile *file, const Symbol *symbol, Sp
     return disassembler_starts_instruction(file->program->disassembler, branch) ? branch : last;
 }
 
-static void find_items(const GmonFile *file, const Bin *bin, Piece *piece)
+/* The pieces of one table start at different addresses, unless it has more bins than bytes. Their items then
+ * need no search, nor the index that it would build. */
+static Id add_address_item(const KnownBins *known, const Bin *bin, Catalog *catalog, ItemKey key)
+{
+    const BinLayout *layout = &bin->table->layout;
+    const bool bins_hold_a_byte = layout->scale != 0 || layout->bins <= layout->high - layout->low;
+    if (bins_hold_a_byte && g_hash_table_size(known->tables) == 1)
+        return catalog_append_item(catalog, KIND_ADDRESS, key);
+    return catalog_add_item(catalog, KIND_ADDRESS, key);
+}
+
+static void find_items(const KnownBins *known, const GmonFile *file, const Bin *bin, Piece *piece)
 {
     Locator *locator = file->locator;
     Catalog *catalog = locator->catalog;
@@ -162,7 +173,7 @@ static void find_items(const GmonFile *file, const Bin *bin, Piece *piece)
     const ItemKey address = {
         .routine = routine, .file = place.file, .line = place.line, .number = (int64_t)span.start};
     piece->line_item = catalog_add_item(catalog, KIND_LINE, line);
-    piece->address_item = catalog_add_item(catalog, KIND_ADDRESS, address);
+    piece->address_item = add_address_item(known, bin, catalog, address);
     piece->inlined_line_item = place.inlined_line;
     if (place.inlined) {
         const ItemKey inlined = {.parent = routine, .routine = place.inlined};
@@ -173,7 +184,7 @@ static void find_items(const GmonFile *file, const Bin *bin, Piece *piece)
 static inline void add_time(KnownBins *known, const GmonFile *file, const Bin *bin, Piece *piece, Figure time)
 {
     if (piece->routine_item == NO_ID)
-        find_items(file, bin, piece);
+        find_items(known, file, bin, piece);
     self_times_add(&known->times[KIND_ROUTINE], piece->routine_item, time);
     if (piece->address_item == NO_ID)
         return;

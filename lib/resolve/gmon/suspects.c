@@ -84,8 +84,9 @@ static void suspect_clear(void *suspect)
 
 static void suspect_search_clear(SuspectSearch *search)
 {
-    for (size_t i = 0; i < RULE_COUNT; i++)
+    for (size_t i = 0; i < RULE_COUNT; i++) {
         g_clear_pointer(&search->patterns[i], g_regex_unref);
+    }
     g_hash_table_unref(search->rule_of_stub);
     g_ptr_array_unref(search->stubs);
     g_array_unref(search->suspects);
