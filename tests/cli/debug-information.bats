@@ -193,3 +193,17 @@ sys.stdout.buffer.write(struct.pack("<8I4H", start, start + 16, 40, 0x51879, 100
     holds '.routines[0] | .name == "solve(int)" and .symbol == "_Z5solvei" and .self == 1 and .line == 2' \
         report gmon.out --exe windows.exe --allow-mismatch
 }
+
+@test "a sampled run keeps its chains of inlined calls" {
+    mkdir src
+    cp "$TESTDATA"/debug-information/* src
+    sed -i 's/argc + 4/argc * 50000000/' src/main.c
+    gcc -O2 -g src/main.c src/solve.c -o app
+    profkit record --method sampling -- ./app
+    profkit import app_*.out
+    run -0 sqlite3 profkit.db "
+        SELECT sum(i.self_sum) > 0.5 * (SELECT sum(self_sum) FROM lines)
+        FROM inlined_lines i JOIN inlined_lines caller ON caller.id = i.parent
+        WHERE i.routine = 'stir' AND caller.routine = 'mix'"
+    [[ $output == 1 ]]
+}
