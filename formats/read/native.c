@@ -271,10 +271,11 @@ static void read_path(Parser *parser)
     path.site_file = given.file;
     path.site_line = given.line;
     path.unplaced = is_event(event, "unplaced");
-    if (parser->header.sampled)
+    if (parser->header.sampled) {
         take_sampled_figures(parser, &path);
-    else
+    } else {
         take_timed_figures(&parser->record, &path);
+    }
     path.depth = native_path(thread, path.parent)->depth + 1;
     const uint32_t deepest = parser->header.sampled ? LIMIT_SAMPLED_DEPTH : LIMIT_PATH_DEPTH;
     if (path.depth > deepest)
@@ -470,9 +471,10 @@ static void check_rest_of_file(Parser *parser)
 {
     for (const char *line; !parser->record.error && (line = native_next_line(&parser->reading->lines));) {
         if (g_str_has_prefix(line, NATIVE_MAGIC) || g_str_has_prefix(line, "path ") ||
-            g_str_has_prefix(line, "comm "))
+            g_str_has_prefix(line, "comm ")) {
             record_fail(&parser->record,
                         "there are records after `end`; keep each peer in a file of its own");
+        }
     }
 }
 

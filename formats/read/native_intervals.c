@@ -48,9 +48,10 @@ static void add_times_of_paths(ThreadRows *rows, const Rows *paths)
         add_to_sum(rows, &rows->self, row->figures[SLOT_SELF]);
         if (routine->flags & ROUTINE_COMMUNICATION)
             add_to_sum(rows, &rows->communication, row->figures[SLOT_SELF]);
-        if (routine->type == EVENT_DO_LOOP)
+        if (routine->type == EVENT_DO_LOOP) {
             add_row(rows, KIND_LOOP, (ItemKey){.routine = routine->id})[SLOT_TOTAL] =
                 row->figures[SLOT_TOTAL];
+        }
     }
 }
 

@@ -13,10 +13,11 @@ bool native_add_thread(Peer *peer, const NativeThread *thread, GError **error)
                        .self = FIGURE_UNKNOWN,
                        .overhead = FIGURE_UNKNOWN,
                        .communication = FIGURE_UNKNOWN};
-    if (sampled)
+    if (sampled) {
         native_add_samples(&rows);
-    else if (!native_add_intervals(&rows, error))
+    } else if (!native_add_intervals(&rows, error)) {
         return false;
+    }
     const Figure in_calls = native_add_comms(&rows);
     /* Samples count CPU time, and the calls' own timing is wall-clock: the two must not be subtracted. */
     if (figure_known(in_calls))
@@ -77,10 +78,11 @@ static void add_zeros(Peer *peer, const char *section, const char *witness)
     for (const KnownStatistic *known = known_statistics; known->label; known++) {
         if (strcmp(known->section, section) != 0)
             continue;
-        if (g_str_has_suffix(known->label, " time"))
+        if (g_str_has_suffix(known->label, " time")) {
             peer_add_time(peer, known->label, 0, 0);
-        else
+        } else {
             peer_add_count(peer, known->label, 0, 0);
+        }
     }
 }
 

@@ -71,10 +71,11 @@ static void end(Kind kind, Name name, int64_t iterations, int64_t chunks)
     if (!thread)
         return;
     Path *path = pk_event_end(thread, (uintptr_t)named_event(thread, kind, name));
-    if (!path)
+    if (!path) {
         thread->unmatched_ends++;
-    else if (thread->timing)
+    } else if (thread->timing) {
         add_work(path, iterations, chunks);
+    }
     thread_release(thread);
 }
 

@@ -13,14 +13,14 @@ static void undo_inheritance(bool blocked)
         pk_unblock_signal(RECORDER_SIGNAL);
 }
 
-#define STARTS_PROGRAM(function, parameters, arguments) \
-    EXPORT int function parameters                      \
-    {                                                   \
-        pk_shared_signals_ignore_for_heir();            \
-        const bool blocked = pk_mask_block_for_heir();  \
-        const int result = next_##function() arguments; \
-        undo_inheritance(blocked);                      \
-        return result;                                  \
+#define STARTS_PROGRAM(function, parameters, arguments)         \
+    EXPORT int function parameters                              \
+    {                                                           \
+        pk_shared_signals_ignore_for_heir();                    \
+        const bool blocked = pk_mask_block_for_heir();          \
+        const int result = next_##function()(UNPACK arguments); \
+        undo_inheritance(blocked);                              \
+        return result;                                          \
     }
 
 /* Where posix_spawn has two versions, dlsym may find the older, which runs a shell on what is no program. */

@@ -15,9 +15,33 @@ static const char *method_letter(void)
     return pk_recorder->sampling ? "s" : "i";
 }
 
+static void name_by_rank(char name[FILE_PATH_BYTES])
+{
+    pk_format(name, FILE_PATH_BYTES, "%s/%s_%s_%d.out", pk_recorder->directory, pk_recorder->program,
+              method_letter(), pk_recorder->rank);
+}
+
+static void name_by_process(char name[FILE_PATH_BYTES], int attempt)
+{
+    char suffix[16] = "";
+    if (attempt > 1)
+        pk_format(suffix, sizeof suffix, "-%d", attempt);
+    pk_format(name, FILE_PATH_BYTES, "%s/%s_%s_p%d%s.out", pk_recorder->directory, pk_recorder->program,
+              method_letter(), (int)pk_recorder->pid, suffix);
+}
+
+/* Empty if there is no such file. It is valid until the next call. */
+static const char *header_of(const char *path)
+{
+    static char header[4096];
+    pk_read_file(path, header, sizeof header);
+    return header;
+}
+
 static bool names_our_job(const char *header)
 {
     static Output line; /* too short ever to be flushed */
+    line.used = 0;
     pk_put(&line, "\n");
     pk_put_line(&line, "job", pk_recorder->job);
     return memmem(header, strlen(header), line.buffer, line.used) != NULL;
@@ -37,8 +61,7 @@ static bool ended_before_our_launch(const char *header)
 
 static bool is_of_our_job(const char *path)
 {
-    static char header[4096];
-    pk_read_file(path, header, sizeof header);
+    const char *header = header_of(path);
     if (!names_our_job(header))
         return false;
     return pk_recorder->job_is_unique || !ended_before_our_launch(header);
@@ -72,8 +95,7 @@ static bool take_name_of_rank(const char *temporary)
     static char name[FILE_PATH_BYTES];
     static char lock[FILE_PATH_BYTES];
     const Recorder *recorder = pk_recorder;
-    pk_format(name, sizeof name, "%s/%s_%s_%d.out", recorder->directory, recorder->program, method_letter(),
-              recorder->rank);
+    name_by_rank(name);
     pk_format(lock, sizeof lock, "%s/.%s_%s_%d.lock", recorder->directory, recorder->program, method_letter(),
               recorder->rank);
     if (!take_lock(lock))
@@ -87,18 +109,28 @@ static bool take_name_of_rank(const char *temporary)
 static int take_name_of_process(const char *temporary)
 {
     static char name[FILE_PATH_BYTES];
-    const Recorder *recorder = pk_recorder;
     for (int attempt = 1;; attempt++) {
-        char suffix[16] = "";
-        if (attempt > 1)
-            pk_format(suffix, sizeof suffix, "-%d", attempt);
-        pk_format(name, sizeof name, "%s/%s_%s_p%d%s.out", recorder->directory, recorder->program,
-                  method_letter(), (int)recorder->pid, suffix);
+        name_by_process(name, attempt);
         if (create_new(name))
             return rename(temporary, name) == 0 ? 0 : errno;
         if (errno != EEXIST)
             return errno;
     }
+}
+
+bool pk_process_has_file(void)
+{
+    static char name[FILE_PATH_BYTES];
+    if (pk_recorder->rank == NO_PEER) {
+        name_by_process(name, 1);
+    } else {
+        name_by_rank(name);
+    }
+    const char *header = header_of(name);
+    uint64_t pid;
+    if (!pk_labelled_number(header, "\npid ", &pid) || pid != (uint64_t)pk_recorder->pid)
+        return false;
+    return names_our_job(header) && !ended_before_our_launch(header);
 }
 
 int pk_name_file(const char *temporary)

@@ -171,10 +171,11 @@ typedef struct {
 static bool find_caller(const MachineFrame *frame, void *data)
 {
     CallerSearch *search = data;
-    if (search->routine_stack && frame->next == search->site)
+    if (search->routine_stack && frame->next == search->site) {
         search->caller_stack = frame->stack;
-    else if (frame->next == search->hook)
+    } else if (frame->next == search->hook) {
         search->routine_stack = frame->stack;
+    }
     search->frames_left--;
     return !search->caller_stack && search->frames_left > 0;
 }

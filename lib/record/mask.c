@@ -99,9 +99,10 @@ bool pk_mask_defer(siginfo_t *info, ucontext_t *interrupted)
         return false;
     KEEP_ERRNO;
     sigaddset(&interrupted->uc_sigmask, RECORDER_SIGNAL);
-    if (info->si_code == SI_TKILL)
+    if (info->si_code == SI_TKILL) {
         syscall(SYS_rt_tgsigqueueinfo, getpid(), pk_thread_id(), RECORDER_SIGNAL, info);
-    else if (syscall(SYS_rt_sigqueueinfo, getpid(), RECORDER_SIGNAL, info) != 0)
+    } else if (syscall(SYS_rt_sigqueueinfo, getpid(), RECORDER_SIGNAL, info) != 0) {
         kill(getpid(), RECORDER_SIGNAL); /* only the first thread may pass on the sender's details */
+    }
     return true;
 }

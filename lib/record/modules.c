@@ -120,10 +120,11 @@ static Module *note_image(const Image *image)
     }
     const bool is_vdso = found.start == getauxval(AT_SYSINFO_EHDR);
     MappedFile *file = image->name[0] == '/' || is_vdso ? NULL : pk_mapped_file_find(found.start);
-    if (file)
+    if (file) {
         found.path = file->path;
-    else
+    } else {
         found.path = *image->name ? image->name : program_invocation_name;
+    }
     if (!found.build_id)
         found.modified = modification_date(found.path);
     Module *module = revive_or_add(&found);
@@ -153,10 +154,11 @@ void pk_modules_scan(void)
     unsigned scan = ++scans;
     dl_iterate_phdr(note_listed_module, &scan);
     for (Module *module = pk_recorder->modules; module; module = module->next) {
-        if (module->last_scan < scan)
+        if (module->last_scan < scan) {
             mark_unloaded(module);
-        else if (scan == 1)
+        } else if (scan == 1) {
             module->from_start = true;
+        }
     }
 }
 
@@ -222,8 +224,8 @@ static Module *discover(uintptr_t address)
 {
     /* Every sample in generated code comes here in vain, so such searches get a hundredth of the time. */
     enum { PAUSE_PER_SEARCH = 100 };
-    static _Atomic uint64_t pause_until;
-    const uint64_t before = clock_nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
+    static THREAD_LOCAL uint64_t pause_until;
+    const uint64_t before = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     if (pk_recorder->sampling && before < pause_until)
         return NULL;
     MappedFile *file = pk_mapped_file_find(address);
@@ -231,7 +233,7 @@ static Module *discover(uintptr_t address)
     Module *module = file && file->executable && read_image(file->start, &image) ? note_image(&image) : NULL;
     pk_mapped_file_release(file);
     if (!module)
-        pause_until = before + PAUSE_PER_SEARCH * excess(clock_nanoseconds(CLOCK_PROCESS_CPUTIME_ID), before);
+        pause_until = before + PAUSE_PER_SEARCH * excess(clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID), before);
     return module;
 }
 

@@ -174,10 +174,11 @@ static void put_path(Writer *writer, Path *path)
     } else {
         put_interval(writer, path);
     }
-    if (event->kind == KIND_OVERFLOW)
+    if (event->kind == KIND_OVERFLOW) {
         writer->overflowed = true;
-    else
+    } else {
         put_unless_zero(writer, "recursive", path->recursive_calls);
+    }
     pk_put(&writer->output, "\n");
 }
 
@@ -356,7 +357,7 @@ void pk_write_profile(const char *cause)
     for (Thread *thread = recorder->threads; thread; thread = thread->next)
         choose_paths(&writer, thread);
     /* Shells and short helpers that the program starts inherit the recorder, and have nothing to say. */
-    if (!writer.activity && !recorder->always_write)
+    if (!writer.activity && (!recorder->always_write || pk_process_has_file()))
         return;
     if (!recorder->sampling)
         writer.cost = pk_measure_event_cost();

@@ -26,6 +26,8 @@ void pk_put_statistics(Output *output, uint64_t elapsed);
 
 /* file_name.c: gives the finished file its name. Returns 0 or an errno. */
 int pk_name_file(const char *temporary);
+/* It has if the program holds another release's libprofkit.a, which records by itself. */
+bool pk_process_has_file(void);
 
 /* Room for the folder and a file's name. */
 enum { FILE_PATH_BYTES = 2 * PATH_MAX + 512 };

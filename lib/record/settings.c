@@ -89,10 +89,11 @@ static const char *directory_setting(const char *given)
     char here[PATH_MAX];
     char path[2 * PATH_MAX];
     const char *base = getcwd(here, sizeof here) ? here : ".";
-    if (given)
+    if (given) {
         pk_format(path, sizeof path, "%s/%s", base, given);
-    else
+    } else {
         pk_format(path, sizeof path, "%s", base);
+    }
     return pk_copy_text(path, strlen(path));
 }
 

@@ -133,10 +133,11 @@ static void call_handler(int number, siginfo_t *info, ucontext_t *context)
     if (!(wanted.sa_flags & SA_NODEFER))
         sigaddset(&blocked, number);
     pk_sigmask(SIG_SETMASK, &blocked, NULL);
-    if (wanted.sa_flags & SA_SIGINFO)
+    if (wanted.sa_flags & SA_SIGINFO) {
         wanted.sa_sigaction(number, info, context);
-    else if (is_handler(&wanted))
+    } else if (is_handler(&wanted)) {
         wanted.sa_handler(number);
+    }
 }
 
 static bool take_own_signal(const siginfo_t *info, const ucontext_t *context)
@@ -168,20 +169,22 @@ static void on_fault_signal(int number, siginfo_t *info, ucontext_t *context)
     const bool fault = info->si_code > 0; /* and not sent by a process */
     if (fault && pk_thread && pk_thread->sampler)
         pk_sampler_escape(pk_thread);
-    if (pk_program_handles(number))
+    if (pk_program_handles(number)) {
         call_handler(number, info, context);
-    else if (fault)
+    } else if (fault) {
         pk_sigaction(number, &by_default, NULL); /* the instruction runs again, and the core file shows it */
-    else if (signals[number].wanted.sa_handler == SIG_DFL)
+    } else if (signals[number].wanted.sa_handler == SIG_DFL) {
         die_of(number);
+    }
 }
 
 static void on_shared_signal(int number, siginfo_t *info, void *context)
 {
-    if (number == RECORDER_SIGNAL)
+    if (number == RECORDER_SIGNAL) {
         on_recorder_signal(info, context);
-    else
+    } else {
         on_fault_signal(number, info, context);
+    }
 }
 
 static int stand_in(int number, const struct sigaction *wanted)

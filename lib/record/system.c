@@ -129,7 +129,7 @@ void pk_format_list(char *text, size_t size, const char *format, va_list argumen
             format++;
         }
     }
-    *end.next = '\0';
+    text[end.next - text] = '\0';
 }
 
 void pk_format(char *text, size_t size, const char *format, ...)

@@ -82,9 +82,10 @@ void pk_table_add(Table *table, Entry *entry, Key key)
         grow(table);
     entry->key = key;
     link_bucket(table, entry);
-    if (table->last)
+    if (table->last) {
         table->last->next = entry;
-    else
+    } else {
         table->first = entry;
+    }
     table->last = entry;
 }

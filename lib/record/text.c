@@ -8,10 +8,11 @@ void pk_flush(Output *output)
 {
     for (size_t done = 0; done < output->used && !output->error;) {
         const ssize_t written = pk_write(output->descriptor, output->buffer + done, output->used - done);
-        if (written > 0)
+        if (written > 0) {
             done += (size_t)written;
-        else if (errno != EINTR)
+        } else if (errno != EINTR) {
             output->error = errno;
+        }
     }
     output->used = 0;
 }
@@ -70,15 +71,17 @@ static void name_sender(char *sender, size_t size)
     const HostInfo wanted = recorder->host_info;
     char peer[32] = "";
     if (wanted == HOST_INFO_ALL || wanted == HOST_INFO_PEER_ID || wanted == HOST_INFO_PEER0) {
-        if (recorder->rank == NO_PEER)
+        if (recorder->rank == NO_PEER) {
             pk_format(peer, sizeof peer, " pid %d", (int)recorder->pid);
-        else
+        } else {
             pk_format(peer, sizeof peer, " peer %d", recorder->rank);
+        }
     }
-    if (wanted == HOST_INFO_ALL || wanted == HOST_INFO_PEER_NAME)
+    if (wanted == HOST_INFO_ALL || wanted == HOST_INFO_PEER_NAME) {
         pk_format(sender, size, "profkit%s on %s", peer, recorder->host);
-    else
+    } else {
         pk_format(sender, size, "profkit%s", peer);
+    }
 }
 
 void pk_warn(const char *format, ...)

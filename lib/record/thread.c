@@ -22,10 +22,11 @@ static void set_timing(Thread *thread, bool timing)
 {
     if (timing == thread->timing)
         return;
-    if (timing)
+    if (timing) {
         thread->skipped = raw_time(thread) - thread->stopped_at;
-    else
+    } else {
         thread->stopped_at = raw_time(thread) - thread->skipped;
+    }
     thread->timing = timing;
 }
 

@@ -73,10 +73,11 @@ const Description *_Unwind_Find_FDE(uintptr_t address, Bases *bases)
     uint32_t after = index->count;
     while (before < after) {
         const uint32_t middle = before + (after - before) / 2;
-        if (relative_to(index, index->entries[middle].routine) <= address)
+        if (relative_to(index, index->entries[middle].routine) <= address) {
             before = middle + 1;
-        else
+        } else {
             after = middle;
+        }
     }
     if (before == 0)
         return NULL;

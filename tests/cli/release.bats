@@ -323,3 +323,9 @@ differs_with() {
     says '2 of 2 commands differ'
     differs_with 's/^(    [{])/\1\"added\": 1, /; s/too low/too small/' 'profkit report tau --format json'
 }
+
+@test "a program that holds the release's static recorder is recorded once" {
+    cc -g -finstrument-functions -pthread "$TESTDATA/record/flow.c" "${RELEASE_PROFKIT%/*}/libprofkit.a" -o linked
+    profkit record --method interval ./linked threads
+    holds '.run.peers == 1 and row("leaf").calls == 3000' report linked_i_*.out
+}
