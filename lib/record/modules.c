@@ -220,21 +220,40 @@ const void *pk_unwind_index(uintptr_t address)
 
 #else
 
-static Module *discover(uintptr_t address)
+static Module *search_mappings(uintptr_t address)
 {
-    /* Every sample in generated code comes here in vain, so such searches get a hundredth of the time. */
-    enum { PAUSE_PER_SEARCH = 100 };
-    static THREAD_LOCAL uint64_t pause_until;
-    const uint64_t before = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    if (pk_recorder->sampling && before < pause_until)
-        return NULL;
     MappedFile *file = pk_mapped_file_find(address);
     Image image = {.name = file ? file->path : NULL};
     Module *module = file && file->executable && read_image(file->start, &image) ? note_image(&image) : NULL;
     pk_mapped_file_release(file);
-    if (!module)
-        pause_until = before + PAUSE_PER_SEARCH * excess(clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID), before);
     return module;
+}
+
+/* Every sample in generated code, or past a wrong unwind table, would search in vain. So the last such
+ * address is left alone for a second, and after the first few, vain searches get a hundredth of the thread's
+ * time. */
+static Module *discover(uintptr_t address)
+{
+    enum { FREE_SEARCHES = 16, PAUSE_PER_SEARCH = 100, PAGE = 4096 };
+    static THREAD_LOCAL struct {
+        uint64_t count, last_time, pause_until;
+        uintptr_t last_page;
+    } vain;
+    if (!pk_recorder->sampling)
+        return search_mappings(address);
+    const uint64_t now = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    const bool just_tried = address / PAGE == vain.last_page && now < vain.last_time + NANOSECONDS;
+    const bool clock_restarted = now < vain.last_time; /* in a forked child */
+    if (!clock_restarted && (just_tried || now < vain.pause_until))
+        return NULL;
+    Module *module = search_mappings(address);
+    if (module)
+        return module;
+    vain.count++;
+    vain.last_page = address / PAGE;
+    vain.last_time = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    vain.pause_until = vain.count > FREE_SEARCHES ? now + PAUSE_PER_SEARCH * excess(vain.last_time, now) : 0;
+    return NULL;
 }
 
 /* The kernel reads the set before it finds that there is no such operation. */
