@@ -75,6 +75,13 @@ bool format_read(const Format *format, Reading *reading, const Input *input, GEr
     return read;
 }
 
+bool format_finish(const Format *format, Reading *reading, GError **error)
+{
+    if (!format->finish || reading->peers->len == 0)
+        return true;
+    return format->finish(reading, error);
+}
+
 int32_t rank_in_name(const Input *input)
 {
     static const char *const endings[] = {".gz", ".json", ".txt", ".out"};

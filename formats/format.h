@@ -34,6 +34,10 @@ typedef struct {
     /* If not 0: what its figures must be multiplied by to be whole. All files of a counter get the largest.
      */
     Figure scale;
+    /* NULL, or the path after which all files of its process are named: they add numbers to it, and share a
+     * pid. Then `rank` is only a guess, which stands if the guesses for all processes could be a job's. */
+    char *process;
+    bool of_one_thread;  /* the file holds one thread of that process */
     const char *counter; /* interned, where each counter has files of its own; else NULL */
 
     /* For Format.choose_run; 0 where they do not say. Dates are in nanoseconds since 1970. */
@@ -52,6 +56,7 @@ static inline void identity_clear(Identity *identity)
 {
     g_free(identity->job);
     g_free(identity->program);
+    g_free(identity->process);
 }
 
 /* Which files are read together, as one unit. */
@@ -116,6 +121,8 @@ typedef struct {
 
     /* Reads reading->input into reading_peer()s. */
     bool (*read)(Reading *reading, GError **error);
+    /* Adds the rows that need all files of the unit. It is called if `read` left a peer. May be NULL. */
+    bool (*finish)(Reading *reading, GError **error);
     bool declined; /* recognised, but `read` only explains why it is of no use; skipped among other files */
 } Format;
 
@@ -124,6 +131,9 @@ const Format *format_named(const char *name); /* NULL if there is none */
 
 /* Runs the reader over one file of the reading's unit. */
 bool format_read(const Format *format, Reading *reading, const Input *input, GError **error);
+
+/* Call it once, after the unit's last file. */
+bool format_finish(const Format *format, Reading *reading, GError **error);
 
 /* The number that ends a file's name, before any .gz, .json, .txt or .out; NO_RANK if there is none. */
 int32_t rank_in_name(const Input *input);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -43,6 +44,14 @@ void input_destroy(Input *input)
     g_bytes_unref(input->bytes);
     g_free(input->path);
     g_free(input);
+}
+
+void input_release_before(const Input *input, size_t offset)
+{
+    if (!input->mapped)
+        return;
+    const size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+    madvise((void *)g_bytes_get_data(input->bytes, NULL), offset - offset % page_bytes, MADV_DONTNEED);
 }
 
 const char *input_name(const Input *input)
@@ -139,6 +148,7 @@ static bool convert_from_utf16(Input *input, GError **error)
         return fail(error, ERROR_INPUT, "%s: it starts as UTF-16 text but is not valid UTF-16", input->path);
     g_bytes_unref(input->bytes);
     input->bytes = g_bytes_new_take(text, size);
+    input->mapped = false;
     input->data = text;
     input->size = size;
     return true;
@@ -175,7 +185,7 @@ static bool decode(Input *input, GError **error)
 }
 
 /* A large plain file is mapped, and so comes whole whatever `most_bytes` is. */
-static GBytes *load_bytes(const char *path, size_t most_bytes, GError **error)
+static Input *load(const char *path, size_t most_bytes, GError **error)
 {
     const int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
@@ -184,17 +194,21 @@ static GBytes *load_bytes(const char *path, size_t most_bytes, GError **error)
         return NULL;
     }
     const size_t expected_bytes = S_ISREG(status.st_mode) ? (size_t)status.st_size : GUESSED_PIPE_BYTES;
-    if (expected_bytes >= SMALLEST_MAPPED_BYTES && !is_gzipped(descriptor))
-        return map_file(descriptor, path, error);
-    return read_stream(descriptor, path, expected_bytes, most_bytes, error);
+    const bool mapped = expected_bytes >= SMALLEST_MAPPED_BYTES && !is_gzipped(descriptor);
+    GBytes *bytes = mapped ? map_file(descriptor, path, error)
+                           : read_stream(descriptor, path, expected_bytes, most_bytes, error);
+    if (!bytes)
+        return NULL;
+    Input *input = input_from_bytes(path, bytes);
+    input->mapped = mapped;
+    return input;
 }
 
 Input *input_open(const char *path, GError **error)
 {
-    GBytes *bytes = load_bytes(path, LIMIT_INFLATED_BYTES + 1, error);
-    if (!bytes)
+    g_autoptr(Input) input = load(path, LIMIT_INFLATED_BYTES + 1, error);
+    if (!input)
         return NULL;
-    g_autoptr(Input) input = input_from_bytes(path, bytes);
     if (!decode(input, error))
         return NULL;
     return g_steal_pointer(&input);
@@ -202,10 +216,9 @@ Input *input_open(const char *path, GError **error)
 
 Input *input_open_opening(const char *path, GError **error)
 {
-    GBytes *bytes = load_bytes(path, INPUT_OPENING_BYTES, error);
-    if (!bytes)
+    g_autoptr(Input) input = load(path, INPUT_OPENING_BYTES, error);
+    if (!input)
         return NULL;
-    g_autoptr(Input) input = input_from_bytes(path, bytes);
     input->whole = input->size < INPUT_OPENING_BYTES;
     input->size = MIN(input->size, INPUT_OPENING_BYTES);
     if (!decode(input, error))

@@ -10,6 +10,7 @@ typedef struct {
     const char *data; /* inflated, without a byte-order mark, UTF-16 turned into UTF-8; not NUL-terminated */
     size_t size;
     bool whole;    /* false if only the opening was read */
+    bool mapped;   /* the data is the file's own pages */
     GBytes *bytes; /* holds the data */
 } Input;
 
@@ -21,6 +22,10 @@ Input *input_from_bytes(const char *path, GBytes *bytes);    /* takes the refere
 Input *input_of_folder(const char *path);                    /* it has no bytes */
 void input_destroy(Input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_destroy)
+
+/* Says that the data before the offset is unlikely to be read again, so that a mapped file's pages need not
+ * stay in the process's memory. The data remains readable. */
+void input_release_before(const Input *input, size_t offset);
 
 const char *input_name(const Input *input); /* the last part of its path */
 bool input_starts_with(const Input *input, const char *text);

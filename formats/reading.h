@@ -28,6 +28,7 @@ struct CodeResolver {
     CodePlace (*locate)(CodeResolver *resolver, const CodeModule *module, uint64_t address);
     /* A static variable's linker symbol, as a person spells it. */
     const char *(*variable)(CodeResolver *resolver, const char *symbol);
+    bool keep_clones; /* the user's choice */
 };
 
 /* The reading of one unit: a file, or the files that make one peer. */

@@ -25,6 +25,7 @@
     X(gprof_text)        \
     X(perf_script)       \
     X(folded)            \
+    X(callgrind)         \
     X(gmon)              \
     /* end of the list */
 

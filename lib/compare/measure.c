@@ -99,10 +99,11 @@ const char *measure_estimate_remark(const RunSet *set, Measure measure, Kind kin
 {
     if (measure == MEASURE_RUN)
         return NULL;
+    const bool measured_arcs = run_set_has_flag(set, RUN_MEASURED_ARCS);
     if (kind == KIND_PATH && !all_record_paths(set))
-        return ESTIMATE_REMARK("Call paths are");
+        return PATH_ESTIMATE_REMARK("Call paths are", measured_arcs);
     if (kind == KIND_ROUTINE && set->selection->focus && !all_record_paths(set))
-        return ESTIMATE_REMARK("Every figure is");
+        return PATH_ESTIMATE_REMARK("Every figure is", measured_arcs);
     if (measure == MEASURE_TOTAL && run_set_has_flag(set, RUN_ESTIMATED_TOTALS))
         return ESTIMATE_REMARK("Totals are");
     return NULL;

@@ -1,6 +1,7 @@
 #include "lib/import/choose.h"
 
 #include "lib/import/disagreement.h"
+#include "lib/import/processes.h"
 #include "lib/util/plural.h"
 
 enum { RUNS_LISTED = 12 };
@@ -87,6 +88,7 @@ static bool choose_profiles(const FoundFiles *found, const ImportOptions *option
         const bool taken = input_file_is_profile(file) || (file->format && take_declined);
         g_ptr_array_add(taken ? chosen->files : others, file);
     }
+    drop_unwritten_process_files(others, chosen->files);
     return others->len == 0 || account_for_others(others, found, options, chosen, error);
 }
 
@@ -175,6 +177,8 @@ static char *describe_run_of(const InputFile *file)
     GString *words = g_string_new(file->format->name);
     if (file->name_in_folder) {
         g_autofree char *pattern = input_file_name_pattern(file);
+        if (file->identity.process)
+            remove_closing_numbers(pattern);
         g_string_append(words, " named ");
         g_string_append(words, pattern);
     }

@@ -1,5 +1,7 @@
 #include "lib/import/plan.h"
 
+#include "lib/import/processes.h"
+
 static int compare_ranks(gconstpointer left, gconstpointer right)
 {
     const InputFile *a = *(InputFile *const *)left;
@@ -30,6 +32,7 @@ static void form_units(Plan *plan)
 {
     GPtrArray *files = plan->chosen.files;
     const FileRole role = plan->format->role;
+    rank_processes(files);
     if (role == FILES_ARE_THREADS)
         g_ptr_array_sort(files, compare_ranks);
     /* Peers without a rank, such as a rank's forked children, are numbered after those with one. */

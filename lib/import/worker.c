@@ -287,7 +287,7 @@ static bool read_unit(Worker *worker, const ImportUnit *unit, GError **error)
     }
     if (reading.peers->len == 0)
         return true;
-    if (complete_peers(worker, &reading, error))
+    if (format_finish(job->plan->format, &reading, error) && complete_peers(worker, &reading, error))
         return add_peers(worker, &reading, error);
     if (!skip_bad)
         return false;

@@ -14,6 +14,8 @@ typedef enum {
     RUN_ARCS_PROPAGATED = 1 << 6,  /* packed arcs hold only their calls: see derived_slots.h */
     /* With RUN_SUMMARY_ONLY: the source gave statistics over its ranks, and the run has no list of peers. */
     RUN_STATISTICS_ONLY = 1 << 7,
+    /* Each arc's whole cost was measured, but its division into self and children is estimated. */
+    RUN_MEASURED_ARCS = 1 << 8,
 } RunFlags;
 
 /* Keys of Run.facts that the analyses rely on. Others are only listed by `runs show`. */

@@ -65,6 +65,13 @@ static Cell print_cycle(const CellSource *source)
     return cycle ? integer_cell(cycle) : UNKNOWN_CELL;
 }
 
+static Cell print_estimated(const CellSource *source)
+{
+    const ArcRow *row = source->row;
+    const View *view = row->ranked.ranking->view;
+    return flag_cell(view_estimates_totals(view) || view_measures_arcs(view));
+}
+
 static bool list_arcs(View *view, const uint32_t *cycle_of_routine, GError **error)
 {
     static const Column columns[] = {
@@ -77,7 +84,7 @@ static bool list_arcs(View *view, const uint32_t *cycle_of_routine, GError **err
         {"callee_file", "", COLUMN_PATH, SHOW_DATA, print_file, .argument = CALLEE},
         {"caller_cycle", "", COLUMN_ID, SHOW_DATA, print_cycle, .argument = CALLER},
         {"callee_cycle", "", COLUMN_ID, SHOW_DATA, print_cycle, .argument = CALLEE},
-        {"estimated", "", COLUMN_TEXT, SHOW_DATA, print_totals_estimated},
+        {"estimated", "", COLUMN_TEXT, SHOW_DATA, print_estimated},
     };
     const RankingSpec spec = {.kind = KIND_ARC, .slot = SLOT_SELF, .whole_catalog = true};
     g_autoptr(Ranking) arcs = rank_in_focus(view, spec, error);

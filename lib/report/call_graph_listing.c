@@ -262,7 +262,7 @@ bool list_callers_and_callees(View *view, const uint32_t *cycle_of_routine, GErr
     neighbours_clear(&graph.callees);
 
     ranked_table_finish(table, routines, "routine");
-    if (view_estimates_totals(view))
+    if (view_estimates_totals(view) || view_measures_arcs(view))
         table_remark(table, "%s", view_arc_estimate_remark(view));
     return true;
 }

@@ -188,8 +188,10 @@ static bool run(View *view, GError **error)
     ranked_table_finish(table, paths.ranking, "path");
     if (any_partial)
         table_remark(table, "A ? stands for outer routines that the source did not record.");
-    if (paths.estimated)
-        table_remark(table, "Estimated: the run records calls, not paths, so " HOW_ESTIMATED);
+    if (paths.estimated) {
+        table_remark(table, "Estimated: the run records calls, not paths, so %s",
+                     view_measures_arcs(view) ? HOW_ESTIMATED_FROM_COSTS : HOW_ESTIMATED);
+    }
     if (paths.capped)
         say_paths_not_found(table, &paths);
     return true;

@@ -194,7 +194,7 @@ static void add_remarks(const PictureBuilder *builder, const Paths *paths, Figur
     if (!picture->has_paths)
         add_remark(picture, "The run does not say who calls whom, so every routine stands alone.");
     if (paths->estimated)
-        add_remark(picture, ESTIMATE_REMARK("Call paths are"));
+        add_remark(picture, PATH_ESTIMATE_REMARK("Call paths are", view_measures_arcs(view)));
     if (unlisted > 0)
         g_ptr_array_add(picture->path_remarks, unlisted_time_remark(builder, unlisted, paths->capped));
     if (view->thread_rule == THREADS_MAX && view->run->threads > 1) {

@@ -86,7 +86,8 @@ Resolver *resolver_create(Executables *executables, Catalog *catalog)
     Resolver *resolver = g_new(Resolver, 1);
     *resolver = (Resolver){.for_readers = {.routine = routine_for_reader,
                                            .locate = locate_for_reader,
-                                           .variable = variable_for_reader},
+                                           .variable = variable_for_reader,
+                                           .keep_clones = executables->modules->options.keep_clones},
                            .locator = locator,
                            .gmon = gmon_resolver_create(&executables->gmon, locator),
                            .symbol_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};

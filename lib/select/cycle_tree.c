@@ -1,4 +1,4 @@
-/* Prim's algorithm for a spanning tree, with an arc's calls as its weight. */
+/* Prim's algorithm for a spanning tree, with an arc's measured time as its weight, or else its calls. */
 #include "lib/select/cycle_tree.h"
 
 typedef struct {
@@ -6,14 +6,17 @@ typedef struct {
     const Flow *flow;
     CycleTree *tree;
     GHashTable *node_of_vertex;
-    GSequence *frontier; /* edges from the tree's members to others of the cycle, most calls first */
+    GSequence *frontier; /* edges from the tree's members to others of the cycle, heaviest first */
 } Builder;
 
 static int compare_edges(gconstpointer left, gconstpointer right, gpointer context)
 {
     const Builder *builder = context;
     const uint32_t a = GPOINTER_TO_UINT(left), b = GPOINTER_TO_UINT(right);
-    const int by_calls = COMPARE(builder->flow->calls[b], builder->flow->calls[a]);
+    const Flow *flow = builder->flow;
+    if (flow->measured && flow->recorded_time[a] != flow->recorded_time[b])
+        return COMPARE(flow->recorded_time[b], flow->recorded_time[a]);
+    const int by_calls = COMPARE(flow->calls[b], flow->calls[a]);
     return by_calls ? by_calls : call_graph_compare_edges(builder->calls, a, b);
 }
 

@@ -48,11 +48,12 @@ int call_graph_compare_edges(const CallGraph *calls, uint32_t a, uint32_t b)
     return call_graph_compare_vertices(calls, calls->edges[a].from, calls->edges[b].from);
 }
 
-static Flow *flow_create(const CallGraph *calls)
+static Flow *flow_create(const View *view, const CallGraph *calls)
 {
     const size_t edges = (size_t)calls->edge_count + 1;
     Flow *flow = g_new(Flow, 1);
-    *flow = (Flow){.ran = g_new0(bool, calls->vertices),
+    *flow = (Flow){.measured = view->run->flags & RUN_MEASURED_ARCS,
+                   .ran = g_new0(bool, calls->vertices),
                    .self = g_new0(double, calls->vertices),
                    .total = g_new0(double, calls->vertices),
                    .inner_calls = g_new0(double, calls->vertices),
@@ -149,7 +150,7 @@ Flow *flow_of_selected_peers(View *view, const CallGraph *calls, GError **error)
     const Summary *arcs = view_summary(view, KIND_ARC, error);
     if (!arcs)
         return NULL;
-    Flow *flow = flow_create(calls);
+    Flow *flow = flow_create(view, calls);
     for (Id item = 1; item <= summary_last_item(routines); item++) {
         const Tally *tally = summary_tally(routines, item);
         if (tally)
@@ -162,7 +163,8 @@ Flow *flow_of_selected_peers(View *view, const CallGraph *calls, GError **error)
     }
     /* Pooled calls would mix peers on which a call costs differently; each arc's time was worked out per
      * peer. */
-    work_out_shares(flow, calls, view->peers > 1 ? SHARE_BY_RECORDED_TIME : SHARE_BY_CALLS);
+    const bool by_time = flow->measured || view->peers > 1;
+    work_out_shares(flow, calls, by_time ? SHARE_BY_RECORDED_TIME : SHARE_BY_CALLS);
     work_out_totals(flow, calls);
     return flow;
 }
@@ -175,12 +177,12 @@ Flow *flow_of_peer(View *view, const CallGraph *calls, int32_t rank, GError **er
     g_auto(Rows) arcs = {0};
     if (!view_rows(view, rank, KIND_ARC, &arcs, error))
         return NULL;
-    Flow *flow = flow_create(calls);
+    Flow *flow = flow_create(view, calls);
     for (size_t i = 0; i < routines.count; i++)
         set_routine(flow, calls, routines.rows[i].item, routines.rows[i].figures);
     for (size_t i = 0; i < arcs.count; i++)
         set_arc(flow, calls, arcs.rows[i].item, arcs.rows[i].figures);
-    work_out_shares(flow, calls, SHARE_BY_CALLS);
+    work_out_shares(flow, calls, flow->measured ? SHARE_BY_RECORDED_TIME : SHARE_BY_CALLS);
     work_out_totals(flow, calls);
     return flow;
 }

@@ -52,6 +52,8 @@ int call_graph_compare_vertices(const CallGraph *calls, uint32_t a, uint32_t b);
 int call_graph_compare_edges(const CallGraph *calls, uint32_t a, uint32_t b);
 
 typedef struct {
+    bool measured; /* the arcs' recorded times do not just follow from their calls */
+
     /* By vertex. The figures are 0 for a routine that did not run. */
     bool *ran;
     double *self;

@@ -124,6 +124,11 @@ bool view_is_plain(const View *view)
 
 /* ---- Estimates ---- */
 
+bool view_measures_arcs(const View *view)
+{
+    return view->run->flags & RUN_MEASURED_ARCS;
+}
+
 bool view_estimates_focus(const View *view)
 {
     return view->selection->focus && !dataset_has(view->dataset, KIND_PATH);
@@ -138,11 +143,15 @@ bool view_estimates_totals(const View *view)
 
 const char *view_estimate_remark(const View *view)
 {
-    return view_estimates_focus(view) ? ESTIMATE_REMARK("Every figure is") : ESTIMATE_REMARK("Totals are");
+    if (view_estimates_focus(view))
+        return PATH_ESTIMATE_REMARK("Every figure is", view_measures_arcs(view));
+    return ESTIMATE_REMARK("Totals are");
 }
 
 const char *view_arc_estimate_remark(const View *view)
 {
+    if (view_measures_arcs(view))
+        return view_estimates_focus(view) ? view_estimate_remark(view) : MEASURED_ARCS_REMARK;
     if (view_estimates_focus(view))
         return ESTIMATE_REMARK("Every figure is") CYCLE_REMARK;
     return ESTIMATE_REMARK("Totals and the times of calls are") CYCLE_REMARK;

@@ -59,6 +59,8 @@ bool view_estimates_totals(const View *view);
 const char *view_estimate_remark(const View *view);
 const char *view_arc_estimate_remark(const View *view);
 
+bool view_measures_arcs(const View *view); /* see RUN_MEASURED_ARCS */
+
 /* ---- Figures ---- */
 
 /* Over the selected peers, threads folded, unfiltered and unfocused. Owned by the view. */

@@ -135,7 +135,8 @@ static bool run_reader(const Format *format, GBytes *bytes)
     g_autoptr(Input) input = input_from_bytes("nowhere/profile.0.0.0", g_bytes_ref(bytes));
     probe(format, input);
     g_autoptr(Catalog) catalog = catalog_create();
-    PlainResolver resolver = {{plain_routine, plain_locate, plain_variable}, catalog};
+    PlainResolver resolver = {{.routine = plain_routine, .locate = plain_locate, .variable = plain_variable},
+                              catalog};
     g_auto(Reading) reading;
     reading_init(&reading, catalog, &resolver.resolver, 0);
     reading.alone = input->size % 2 == 0;
@@ -144,6 +145,8 @@ static bool run_reader(const Format *format, GBytes *bytes)
     bool read = format_read(format, &reading, input, &error);
     if (read && format->role != FILES_ARE_PEERS && !reading.alone) /* as a unit's second file */
         read = format_read(format, &reading, input, &error);
+    if (read)
+        read = format_finish(format, &reading, &error);
     if (read)
         read = take_peers(&reading, &error);
     g_assert_true(read == (error == NULL));
