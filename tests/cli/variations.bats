@@ -14,6 +14,7 @@ arcane-json texts/loop_profiling.0.json solve
 gprof-text timers/gprof-gnu.txt even
 perf-script timers/perf.txt solve
 folded texts/stacks.folded solve
+callgrind texts/callgrind.out.solver solve
 gcov texts/mesh.c.gcov mesh
 gcov-json texts/mesh.gcov.json mesh
 gcov-intermediate texts/intermediate.gcov mesh

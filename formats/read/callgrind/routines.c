@@ -95,6 +95,15 @@ static bool is_in_source_file(const Naming *naming)
     return naming->function->described && naming->function->file && !is_header(naming->function->file);
 }
 
+/* Not a clone, nor the place where a longjmp landed. It may be in a header. */
+static bool is_original(const Naming *naming)
+{
+    const CallgrindFunction *function = naming->function;
+    if (!naming->stem || !function->file || !function->described || function->reentered)
+        return false;
+    return g_str_equal(function->symbol, naming->stem->symbol);
+}
+
 /* ---- Families ---- */
 
 static guint stem_hash(gconstpointer key)
@@ -164,6 +173,10 @@ static void bring_strays_home(const CallgrindCosts *costs, Naming *namings, guin
             join_family(families, &namings[i]);
     }
     for (guint i = 0; i < count; i++) {
+        if (is_original(&namings[i]) && !g_hash_table_contains(families, &namings[i]))
+            join_family(families, &namings[i]);
+    }
+    for (guint i = 0; i < count; i++) {
         const Family *family = g_hash_table_lookup(families, &namings[i]);
         if (!family)
             continue;
@@ -201,6 +214,8 @@ static Id add_routine(Catalog *catalog, const Naming *naming, GHashTable *by_fil
     g_autofree char *scope = scope_of(naming, by_file_name);
     Routine routine = *naming->stem;
     routine.scope = scope;
+    if (!scope && function->object && !function->file)
+        routine.scope = "program";
     routine.file = naming->file;
     const Id id = catalog_add_routine(catalog, &routine);
 
