@@ -4,10 +4,11 @@
  *            0  low W, high W, u32 bins, u32 rate, 15 bytes of unit, 1 of abbreviation, u16 x bins
  *            1  from W, self W, u32 calls
  *            2  u32 or W count, then (address W, executions W) x count
- *               In version 0: the count, a string, then (executions W, address W, 2 strings, u32 line) x
- * count 4.4BSD   low W, high W, u32 offset of the arcs, u32 0x51879, u32 rate, u32 bits in a bin, 2 x u32
- * spare; the bins; then (from W, self W, calls W) to the end old BSD  the same without the fields from
- * 0x51879 to the spare ones
+ *               In version 0: the count, a string, then
+ *               (executions W, address W, 2 strings, u32 line) x count
+ * 4.4BSD   low W, high W, u32 offset of the arcs, u32 0x51879, u32 rate, u32 bits in a bin, 2 x u32 spare;
+ *          the bins; then (from W, self W, calls W) to the end
+ * old BSD  the same without the fields from 0x51879 to the spare ones
  *
  * No layout states W, and the BSD ones do not state the byte order, so each dialect is tried in turn. */
 #include "formats/format.h"
