@@ -5,7 +5,13 @@
 #include "cmd/common/thresholds.h"
 #include "lib/compare/depict_change.h"
 
-/* The choices of --by are in the order of DiffRows. */
+static const char *const row_names[] = {
+    [DIFF_BY_ROUTINE] = "routine",
+    [DIFF_BY_PATH] = "path",
+    [DIFF_BY_LINE] = "line",
+    NULL,
+};
+
 static DiffRows rows_from(const Arguments *arguments)
 {
     return given(arguments, "by") ? (DiffRows)choice_of(arguments, "by") : DIFF_BY_ROUTINE;
@@ -58,7 +64,7 @@ static ExitStatus run(const Arguments *arguments, GError **error)
 }
 
 static const Option row_options[] = {
-    {"by", "ROWS", "what a row is; a routine by default", CHOICES("routine", "path", "line")},
+    {"by", "ROWS", "what a row is; a routine by default", .choices = row_names},
     COUNTER_OPTION,
     {"metric", "FIGURE", "the figure to compare; self time, if the runs have it",
      CHOICES("self", "total", "calls", "lines", "imbalance")},

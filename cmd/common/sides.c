@@ -177,7 +177,7 @@ static bool separate_sides(const Search *search, const char *base, const char *n
 
     /* Comparing a run with itself must be asked for: a gate takes it only if both sides are spelt alike. */
     const bool is_gate = given(search->arguments, "baseline");
-    const bool spelt_alike = new &&strcmp(base, new) == 0;
+    const bool spelt_alike = g_strcmp0(base, new) == 0;
     const bool names_same_runs = new && rest->len == 0;
     if (spelt_alike || (names_same_runs && !is_gate)) {
         say("both sides are the same run%s", plural(sides->base->len));

@@ -72,8 +72,9 @@ static Figure add_comm(ThreadRows *rows, const NativeComm *comm)
     add_comm_row(rows, KIND_COMM_PEER, (ItemKey){.label = type, .number = comm->remote}, comm);
     add_comm_row(rows, KIND_COMM_SITE, site, comm);
     if (has_buffer(comm->event)) {
-        add_comm_row(rows, KIND_COMM_VARIABLE,
-                     (ItemKey){.label = type, .file = comm->sent, .parent = comm->received}, comm);
+        const ItemKey buffers = {
+            .label = type, .sent_variable = comm->sent, .received_variable = comm->received};
+        add_comm_row(rows, KIND_COMM_VARIABLE, buffers, comm);
     }
     Figure time = comm->active;
     add_to_sum(rows, &time, comm->idle);

@@ -10,7 +10,7 @@ typedef struct {
     Id item;
     Id host;               /* the nearest routine that is not a statement */
     Figure overhead_below; /* in it and under it */
-} Node;
+} TimedPath;
 
 static void move_rows(Rows *into, const Rows *from)
 {
@@ -20,11 +20,11 @@ static void move_rows(Rows *into, const Rows *from)
     }
 }
 
-static void make_nodes(const ThreadRows *rows, Node *nodes)
+static void make_nodes(const ThreadRows *rows, TimedPath *nodes)
 {
     for (uint32_t place = 1; place < rows->thread->paths->len; place++) {
         const NativePath *path = native_path(rows->thread, place);
-        const Node *parent = &nodes[path->parent];
+        const TimedPath *parent = &nodes[path->parent];
         const ItemKey key = {.parent = parent->item,
                              .routine = path->routine,
                              .file = path->site_file,
@@ -56,7 +56,7 @@ static void add_times_of_paths(ThreadRows *rows, const Rows *paths)
 }
 
 /* The tree as its callers entered it: calls that were folded in belong to other arcs, and come later. */
-static bool add_tree(ThreadRows *rows, const Node *nodes, GError **error)
+static bool add_tree(ThreadRows *rows, const TimedPath *nodes, GError **error)
 {
     const NativeThread *thread = rows->thread;
     g_autoptr(Peer) tree = peer_create(rows->peer->catalog, NO_RANK);
@@ -84,7 +84,7 @@ static Figure *add_routine_row(const ThreadRows *rows, Id routine)
     return add_row(rows, KIND_ROUTINE, (ItemKey){.routine = routine});
 }
 
-static void add_recursion(const ThreadRows *rows, const Node *nodes)
+static void add_recursion(const ThreadRows *rows, const TimedPath *nodes)
 {
     const NativeThread *thread = rows->thread;
     for (uint32_t place = 1; place < thread->paths->len; place++) {
@@ -108,11 +108,11 @@ static void add_recursion(const ThreadRows *rows, const Node *nodes)
 }
 
 /* A row's overhead is all that its total holds, so that total minus overhead is the corrected total. */
-static void add_overhead(ThreadRows *rows, Node *nodes)
+static void add_overhead(ThreadRows *rows, TimedPath *nodes)
 {
     for (uint32_t place = rows->thread->paths->len - 1; place > 0; place--) {
         const NativePath *path = native_path(rows->thread, place);
-        Node *node = &nodes[place];
+        TimedPath *node = &nodes[place];
         if (!figure_known(path->overhead))
             continue;
         add_to_sum(rows, &rows->overhead, path->overhead);
@@ -149,7 +149,7 @@ static void count_events(const ThreadRows *rows, const NativePath *path)
 
 bool native_add_intervals(ThreadRows *rows, GError **error)
 {
-    g_autofree Node *nodes = g_new0(Node, rows->thread->paths->len);
+    g_autofree TimedPath *nodes = g_new0(TimedPath, rows->thread->paths->len);
     make_nodes(rows, nodes);
     if (!add_tree(rows, nodes, error))
         return false;

@@ -11,7 +11,7 @@ typedef struct {
     Figure total; /* sampled in it and under it */
     bool in_communication;
     uint32_t user_frame; /* the nearest frame, itself included, that has a line of the program's own */
-} StackFrame;
+} SampledFrame;
 
 static bool is_system_library(const CodeModule *module)
 {
@@ -41,12 +41,12 @@ static uint32_t folded_into(const ThreadRows *rows, const NativePath *path)
     return native_path(rows->thread, path->parent)->routine == path->routine ? path->parent : 0;
 }
 
-static void add_frame(const ThreadRows *rows, StackFrame *frames, uint32_t place)
+static void add_frame(const ThreadRows *rows, SampledFrame *frames, uint32_t place)
 {
     const NativePath *path = native_path(rows->thread, place);
     const NativePath *caller = native_path(rows->thread, path->parent);
-    const StackFrame *parent = &frames[path->parent];
-    StackFrame *frame = &frames[place];
+    const SampledFrame *parent = &frames[path->parent];
+    SampledFrame *frame = &frames[place];
     const uint32_t flags = routine_of(rows, path)->flags;
     const uint32_t outer = folded_into(rows, path);
     const ItemKey key = {.parent = parent->item,
@@ -66,7 +66,7 @@ static void add_frame(const ThreadRows *rows, StackFrame *frames, uint32_t place
 }
 
 /* Time in a system library, or in code without lines, goes to the program's line that called it. */
-static void add_line(const ThreadRows *rows, const NativePath *path, const StackFrame *frame)
+static void add_line(const ThreadRows *rows, const NativePath *path, const SampledFrame *frame)
 {
     const NativePath *user = frame->user_frame ? native_path(rows->thread, frame->user_frame) : path;
     if (!user->code.line)
@@ -80,7 +80,7 @@ static void add_line(const ThreadRows *rows, const NativePath *path, const Stack
         add_row(rows, KIND_INLINED_LINE, chain->key)[SLOT_SELF] = path->self;
 }
 
-static void add_sample(ThreadRows *rows, const NativePath *path, const StackFrame *frame)
+static void add_sample(ThreadRows *rows, const NativePath *path, const SampledFrame *frame)
 {
     add_line(rows, path, frame);
     if (path->code.inlined && path->code.inlined != path->routine) {
@@ -121,7 +121,7 @@ static bool is_first_of_program(const ThreadRows *rows, const NativePath *path)
 void native_add_samples(ThreadRows *rows)
 {
     const NativeThread *thread = rows->thread;
-    g_autofree StackFrame *frames = g_new0(StackFrame, thread->paths->len);
+    g_autofree SampledFrame *frames = g_new0(SampledFrame, thread->paths->len);
     for (uint32_t place = thread->paths->len - 1; place > 0; place--) {
         NativePath *path = native_path(thread, place);
         if (is_first_of_program(rows, path))
