@@ -1,5 +1,6 @@
 #include "cmd/common/controls.h"
 
+#include "cmd/common/environment.h"
 #include "cmd/common/output.h"
 #include "lib/select/event_list.h"
 #include "lib/select/name_list.h"
@@ -179,13 +180,6 @@ static TimeBase time_base_from(const Arguments *arguments)
     return TIME_BASE_DEFAULT;
 }
 
-/* NULL if it is unset or empty. */
-static const char *variable_of(const char *name)
-{
-    const char *value = g_getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static bool read_depth(const Arguments *arguments, Selection *selection, GError **error)
 {
     gint64 depth = DEFAULT_TRACE_DEPTH;
@@ -212,8 +206,8 @@ bool selection_from(const Arguments *arguments, Selection *selection, GError **e
                              .long_listing = given(arguments, "long"),
                              .file_path = switch_of(arguments, "file-path", false),
                              .inlines = given(arguments, "inlines"),
-                             .forward_symbol = variable_of("PROFKIT_CALL_FORWARD_SYMBOL"),
-                             .backward_symbol = variable_of("PROFKIT_CALL_BACKWARD_SYMBOL")};
+                             .forward_symbol = environment_value("PROFKIT_CALL_FORWARD_SYMBOL"),
+                             .backward_symbol = environment_value("PROFKIT_CALL_BACKWARD_SYMBOL")};
     if (!read_depth(arguments, selection, error))
         return false;
     if (!read_item_limit(arguments, selection, error))

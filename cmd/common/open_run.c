@@ -1,11 +1,12 @@
 #include "cmd/common/open_run.h"
+#include "cmd/common/environment.h"
 
 const char *store_path_from(const Arguments *arguments)
 {
     if (given(arguments, "store"))
         return value_of(arguments, "store");
-    const char *from_environment = g_getenv("PROFKIT_STORE");
-    return from_environment && *from_environment ? from_environment : "profkit.db";
+    const char *from_environment = environment_value("PROFKIT_STORE");
+    return from_environment ? from_environment : "profkit.db";
 }
 
 Dataset *load_newest(Store *store, const char *spec, GError **error)

@@ -1,5 +1,6 @@
 #include "cmd/common/read_profiles.h"
 
+#include "cmd/common/environment.h"
 #include "cmd/common/say.h"
 #include "lib/import/cpu_time.h"
 
@@ -97,9 +98,7 @@ static void set_reading_options(const Arguments *arguments, ImportOptions *optio
     options->resolve.keep_clones = given(arguments, "no-fold-clones");
     options->method = value_of(arguments, "method");
     options->skip_bad = given(arguments, "skip-bad");
-    const char *recordings_folder = g_getenv("PROFKIT_DIR");
-    if (recordings_folder && *recordings_folder)
-        options->recordings_folder = recordings_folder;
+    options->recordings_folder = environment_value("PROFKIT_DIR");
 }
 
 Dataset *import_paths(const Arguments *arguments, const char *const *paths, ImportOptions options,

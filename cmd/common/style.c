@@ -1,6 +1,7 @@
 #include "cmd/common/style.h"
 
 #include "cmd/common/destination.h"
+#include "cmd/common/environment.h"
 
 #include <string.h>
 #include <sys/ioctl.h>
@@ -26,16 +27,9 @@ const Option style_options[] = {
     {0},
 };
 
-/* NULL if it is unset or empty. */
-static const char *variable(const char *name)
-{
-    const char *value = g_getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static unsigned terminal_width(void)
 {
-    const char *stated = variable("COLUMNS");
+    const char *stated = environment_value("COLUMNS");
     guint64 columns = 0;
     if (stated && g_ascii_string_to_unsigned(stated, 10, NARROWEST_WIDTH, WIDEST_WIDTH, &columns, NULL))
         return (unsigned)columns;
@@ -47,18 +41,18 @@ static unsigned terminal_width(void)
 
 static const char *workspace(void)
 {
-    if (variable("GITHUB_WORKSPACE"))
-        return variable("GITHUB_WORKSPACE");
-    if (variable("CI_PROJECT_DIR"))
-        return variable("CI_PROJECT_DIR");
-    return variable("PWD");
+    if (environment_value("GITHUB_WORKSPACE"))
+        return environment_value("GITHUB_WORKSPACE");
+    if (environment_value("CI_PROJECT_DIR"))
+        return environment_value("CI_PROJECT_DIR");
+    return environment_value("PWD");
 }
 
 static bool time_unit_from(const Arguments *arguments, TimeUnit *time_unit, GError **error)
 {
     const char *name = value_of(arguments, "time-unit");
     if (!name)
-        name = variable("PROFKIT_TIME_UNIT");
+        name = environment_value("PROFKIT_TIME_UNIT");
     if (!name) {
         *time_unit = TIME_UNIT_NOT_CHOSEN;
         return true;
@@ -78,7 +72,8 @@ bool style_from(const Arguments *arguments, Style *style, GError **error)
     const bool terminal = output_is_terminal(arguments);
     const bool long_listing = given(arguments, "long");
     const bool truncate = switch_of(arguments, "truncate", terminal && !long_listing);
-    const bool colour_wanted = !variable("NO_COLOR") && g_strcmp0(variable("TERM"), "dumb") != 0;
+    const bool colour_wanted =
+        !environment_value("NO_COLOR") && g_strcmp0(environment_value("TERM"), "dumb") != 0;
     const bool utf8 = g_get_charset(NULL);
     *style = (Style){
         .long_listing = long_listing,
@@ -86,7 +81,7 @@ bool style_from(const Arguments *arguments, Style *style, GError **error)
         .width = truncate ? terminal_width() : WIDTH_UNLIMITED,
         .colour = terminal && colour_wanted,
         .bars = terminal && utf8,
-        .filler = variable("PROFKIT_SPACE_FILLER"),
+        .filler = environment_value("PROFKIT_SPACE_FILLER"),
         .workspace = workspace(),
     };
     return time_unit_from(arguments, &style->time_unit, error);

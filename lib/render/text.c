@@ -7,6 +7,7 @@
 #include "lib/render/display.h"
 #include "lib/util/digits.h"
 #include "lib/util/parallel.h"
+#include "lib/util/visible.h"
 
 #include <math.h>
 
@@ -142,12 +143,9 @@ static void fit_to_width(TextTable *table, size_t width)
 
 /* ---- Aligning ---- */
 
-static size_t character_width(const char *at)
+static size_t width_at(const char *at)
 {
-    const gunichar character = g_utf8_get_char(at);
-    if (g_unichar_iszerowidth(character))
-        return 0;
-    return g_unichar_iswide(character) ? 2 : 1;
+    return character_width(g_utf8_get_char(at));
 }
 
 /* Both ends of a name tell it from others, so the cut is near the middle. The text is wider than `width`.
@@ -157,14 +155,14 @@ static size_t append_cut(GString *out, const char *text, size_t width)
     const size_t width_before_tail = width * 3 / 5;
     size_t taken = strlen(CUT_MARK);
     const char *head_end = text;
-    while (taken + character_width(head_end) <= width_before_tail) {
-        taken += character_width(head_end);
+    while (taken + width_at(head_end) <= width_before_tail) {
+        taken += width_at(head_end);
         head_end = g_utf8_next_char(head_end);
     }
     const char *tail = text + strlen(text);
-    while (taken + character_width(g_utf8_prev_char(tail)) <= width) {
+    while (taken + width_at(g_utf8_prev_char(tail)) <= width) {
         tail = g_utf8_prev_char(tail);
-        taken += character_width(tail);
+        taken += width_at(tail);
     }
     g_string_append_len(out, text, head_end - text);
     g_string_append(out, CUT_MARK);

@@ -56,7 +56,7 @@ static void note_changed(const Modules *modules, Run *run)
 {
     if (!modules->changed)
         return;
-    g_autofree char *name = g_path_get_basename(modules->changed->path);
+    const char *name = source_name(modules->changed->path);
     run_note(run, "newer executable",
              "%s has changed since the run. If it was rebuilt, names and lines may be wrong.", name);
 }

@@ -38,7 +38,7 @@ static const char *find_inner_command(const char *text)
     return marks ? marks + 2 : NULL;
 }
 
-static size_t character_width(gunichar character)
+size_t character_width(gunichar character)
 {
     if (g_unichar_iszerowidth(character))
         return 0;

@@ -7,6 +7,10 @@
  * job, and a tab as a blank. Gives the columns that it takes. */
 size_t append_visible(GString *out, const char *text);
 
-/* The same as a new string; and that escaped for the text or a quoted attribute of HTML or XML. */
+/* The columns that a terminal gives to one that is shown as itself. */
+size_t character_width(gunichar character);
+
+/* What append_visible appends, as a new string; and that escaped for the text or a quoted attribute of HTML
+ * or XML. */
 char *visible_text(const char *text);
 char *visible_markup(const char *text);
