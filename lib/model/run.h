@@ -16,6 +16,8 @@ typedef enum {
     RUN_STATISTICS_ONLY = 1 << 7,
     /* Each arc's whole cost was measured, but its division into self and children is estimated. */
     RUN_MEASURED_ARCS = 1 << 8,
+    /* A line of inlined code is keyed by the routine that it was inlined into, not by its own. */
+    RUN_HOSTED_LINES = 1 << 9,
 } RunFlags;
 
 /* Keys of Run.facts that the analyses rely on. Others are only listed by `runs show`. */

@@ -11,11 +11,15 @@ static bool extent_holds(const Extent *extent, const char *file, uint32_t line)
     return line >= extent->first && line <= extent->last && g_strcmp0(file, extent->file) == 0;
 }
 
-/* A profile that does not place its routines may know a source by its name alone, which two can share. */
-static bool is_of_other_routine(const Catalog *catalog, const Extent *extent, const Item *line)
+/* A profile that does not place its routines may know a source by its name alone, which two can share. And
+ * a routine that holds the lines inlined into it stretches over those of others. */
+static bool is_of_other_routine(const View *view, const Extent *extent, const Item *line)
 {
-    const Routine *routine = catalog_routine(catalog, line->key.routine);
-    if (!extent->routine || !routine || routine->file || strchr(extent->file, '/'))
+    const Routine *routine = catalog_routine(view->catalog, line->key.routine);
+    if (!extent->routine || !routine)
+        return false;
+    const bool is_placed = routine->file || strchr(extent->file, '/');
+    if (is_placed && !(view->run->flags & RUN_HOSTED_LINES))
         return false;
     g_autofree char *own_name = bare_name(routine->name);
     g_autofree char *listed_name = bare_name(extent->routine);
@@ -47,7 +51,7 @@ static void add_measured_lines(Listing *listing, const MeasuredLines *measured, 
         const Item *item = figures->item;
         if (item->key.line < extent->first || item->key.line > extent->last)
             continue;
-        if (is_of_other_routine(catalog, extent, item))
+        if (is_of_other_routine(measured->view, extent, item))
             continue;
         const ListingLine line = {.number = item->key.line,
                                   .text = item->text,
@@ -125,12 +129,13 @@ static int compare_parts(gconstpointer left, gconstpointer right)
 }
 
 /* By routine id: whether the routine is written in the extent. */
-static bool *routines_within(const Catalog *catalog, const Extent *extent)
+static bool *routines_within(const View *view, const Extent *extent)
 {
+    const Catalog *catalog = view->catalog;
     bool *within = g_new0(bool, (size_t)catalog_last_routine(catalog) + 1);
     for (Id id = 1; id <= catalog_last_routine(catalog); id++) {
         const Routine *routine = catalog_routine(catalog, id);
-        if (routine->file) {
+        if (routine->file && !(view->run->flags & RUN_HOSTED_LINES)) {
             within[id] = extent_holds(extent, routine->file, routine->line);
         } else {
             within[id] = strcmp(routine->name, extent->routine) == 0;
@@ -141,7 +146,7 @@ static bool *routines_within(const Catalog *catalog, const Extent *extent)
         if (!line->key.routine ||
             !extent_holds(extent, catalog_text(catalog, line->key.file), line->key.line))
             continue;
-        if (!is_of_other_routine(catalog, extent, line))
+        if (!is_of_other_routine(view, extent, line))
             within[line->key.routine] = true;
     }
     return within;
@@ -157,7 +162,7 @@ static bool add_time_elsewhere(Listing *listing, View *view, const Extent *exten
     const Summary *lines = view_summary(view, KIND_LINE, error);
     if (!lines)
         return false;
-    g_autofree bool *within = routines_within(catalog, extent);
+    g_autofree bool *within = routines_within(view, extent);
     for (Id id = 1; id <= summary_last_item(inlined); id++) {
         const ItemKey *key = &catalog_item(catalog, KIND_INLINE, id)->key;
         const Tally *tally = summary_tally(inlined, id);

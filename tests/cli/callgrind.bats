@@ -68,6 +68,16 @@ fn=g;9 10;cfn=f.isra.0;calls=1 5;9 10;fn=f.isra.0;5 10;fn=other'2;20 1"
     holds '(row("f") | .self == 20 and unknown("total")) and row("g").total == 20' report clones
 }
 
+@test "a routine whose first instruction is inlined from further up has its own line and listing" {
+    seq -f 'line %g' 40 >a.c
+    dump >hosted <<<"fl=a.c;fn=main;38 1;cfn=user;calls=1 3;38 50;cfn=between;calls=1 10;39 700
+fn=user;3 20;30 25;31 5;fn=between;10 600;fi=b.h;2 100"
+    holds 'row("user").line == 30 and row("between").line == 10' report hosted
+    holds '[.annotation[] | select(.self > 0) | [.line, .self]] == [[3, 20], [30, 25], [31, 5]]' annotate hosted user
+    run -0 profkit annotate hosted user
+    never_says b.h
+}
+
 @test "Fortran names are spelled as elsewhere, and addresses are no routines" {
     dump >names <<<"ob=/x/app;fl=a.f90;fn=__mesh_MOD_fill;1 9;fl=???;fn=0x0000000000001050;0 2;fn=0x0000000000001080;0 3
 ob=/lib/libz.so.1;fn=0x0000000000002000;0 1"
@@ -276,15 +286,16 @@ END
     local lua
     lua=$(realpath "$PROGRAMS/lua")
     # Optimising two files is enough for inlining and clones, and is quick.
-    cc -g -c "$lua"/l*.c
+    cc -g -DLUA_USE_POSIX -c "$lua"/l*.c
     cc -g -O2 -c "$lua"/{ltable,lstring}.c
     cc -o lua ./*.o -lm
     valgrind -q --tool=callgrind --cache-sim=yes --callgrind-out-file=lua.out ./lua -e \
         'local t = {} for i = 1, 3000 do t[i] = tostring(i * 7919 % 3001) end table.sort(t) pcall(error)'
-    run -0 python3 "$BATS_TEST_DIRNAME/check_callgrind.py" "$PROFKIT" lua.out
+    run -0 python3 "$BATS_TEST_DIRNAME/check_callgrind.py" "$PROFKIT" "$PWD/lua.out"
     [[ $output =~ ^9\ events,\ [0-9]{3,}\ routines,\ [0-9]{3,}\ totals$ ]]
     same <(profkit annotate lua.out lstring.c --counter D1mr --context all --format json |
         jq -r '.annotation[] | select(.self > 0) | "\(.line) \(.self)"') \
-        <(cd / && callgrind_annotate --show=D1mr --show-percs=no --auto=no --context=100000 "$OLDPWD/lua.out" "$lua/lstring.c" |
-            awk '/^-- User-annotated/ { start = NR + 3 } start && NR > start && $2 != "=>" { line++; gsub(",", "", $1); if ($1 + 0 > 0 && $2 != "events") print line, $1 }')
+        <(callgrind_annotate --show=D1mr --show-percs=no --auto=no --context=100000 lua.out "$lua/lstring.c" |
+            sed '1,/^-- User-annotated/d; /^ *[0-9,.]* *=> /d' | tail -n +4 | tr -d , |
+            awk '/^--/ { exit } $1 + 0 > 0 { print NR, $1 }')
 }

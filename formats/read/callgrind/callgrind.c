@@ -171,6 +171,7 @@ static void describe_process(const CallgrindCosts *costs, Run *run, Peer *peer)
         run->program = g_strdup(source_name(program));
         peer->details = g_strdup(costs->command);
     }
+    run->flags |= RUN_HOSTED_LINES;
     if (costs->calls->len > 0)
         run->flags |= costs->calls_estimated ? RUN_ESTIMATED_TOTALS : RUN_MEASURED_ARCS;
     const guint parts = g_hash_table_size(costs->parts);
@@ -189,6 +190,7 @@ static bool finish_callgrind(Reading *reading, GError **error)
     Peer *peer = reading_peer(reading, NO_RANK);
     describe_process(costs, reading->run, peer);
     callgrind_name_routines(costs, reading);
+    callgrind_place_routines(costs, reading->catalog);
     return callgrind_add_rows(costs, reading, peer, error);
 }
 

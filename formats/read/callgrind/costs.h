@@ -76,5 +76,8 @@ char *callgrind_plain_symbol(const char *symbol);
 /* Gives each function its routine in the reading's catalog. */
 void callgrind_name_routines(CallgrindCosts *costs, Reading *reading);
 
+/* Gives the named routines their first lines. */
+void callgrind_place_routines(const CallgrindCosts *costs, Catalog *catalog);
+
 /* Declares the events as counters, and adds their rows to the peer. Expects named routines. */
 bool callgrind_add_rows(const CallgrindCosts *costs, Reading *reading, Peer *peer, GError **error);

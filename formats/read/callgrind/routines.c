@@ -217,13 +217,7 @@ static Id add_routine(Catalog *catalog, const Naming *naming, GHashTable *by_fil
     if (!scope && function->object && !function->file)
         routine.scope = "program";
     routine.file = naming->file;
-    const Id id = catalog_add_routine(catalog, &routine);
-
-    Routine *added = catalog_routine(catalog, id);
-    const bool starts_in_own_file = function->entry_line && g_strcmp0(function->file, added->file) == 0;
-    if (starts_in_own_file && (!added->line || function->entry_line < added->line))
-        added->line = function->entry_line;
-    return id;
+    return catalog_add_routine(catalog, &routine);
 }
 
 static void describe_routine(Reading *reading, const Naming *naming)
