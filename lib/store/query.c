@@ -1,10 +1,14 @@
 #include "lib/store/query.h"
 
+#include "lib/store/lookup_table.h"
 #include "lib/store/peer_tables.h"
+#include "lib/store/schema.h"
 #include "lib/util/limits.h"
 #include "lib/util/suggest.h"
 
 #include <string.h>
+
+#define FLAT_PREFIX "stored_flat_"
 
 #define PUBLIC_TABLES                                                                                      \
     "(SELECT DISTINCT name FROM (SELECT * FROM sqlite_master UNION ALL SELECT * FROM sqlite_temp_master) " \
@@ -72,10 +76,44 @@ static void call_run_id(sqlite3_context *call, int argc, sqlite3_value **argv)
     }
 }
 
+/* The views that have a flat form: see version2_views.sql. */
+static GPtrArray *list_joinable_views(Store *store, GError **error)
+{
+    g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func(g_free);
+    g_auto(Statement) select =
+        statement_prepare(store, "SELECT name FROM sqlite_temp_master WHERE name GLOB '" FLAT_PREFIX "*'");
+    while (statement_next(&select))
+        g_ptr_array_add(views, g_strdup(statement_text(&select, 0) + strlen(FLAT_PREFIX)));
+    return statement_finish(&select, error) ? g_steal_pointer(&views) : NULL;
+}
+
+static bool put_lookup_tables_under_views(Query *query, GError **error)
+{
+    if (!schema_overlay_views(query->store, error))
+        return false;
+    g_autoptr(GPtrArray) views = list_joinable_views(query->store, error);
+    if (!views)
+        return false;
+    for (guint i = 0; i < views->len; i++) {
+        const char *view = views->pdata[i];
+        g_autofree char *source = g_strconcat(FLAT_PREFIX, view, NULL);
+        g_autofree char *table = g_strconcat("stored_lookup_", view, NULL);
+        if (!lookup_table_register(query, table, source, SOURCE_VIEW, error))
+            return false;
+        g_autofree char *replace =
+            g_strdup_printf("DROP VIEW temp.%s; CREATE TEMP VIEW %s AS SELECT * FROM %s", view, view, table);
+        if (!store_execute_script(query->store, replace, error))
+            return false;
+    }
+    return true;
+}
+
 static bool add_functions_and_tables(Session *session, GError **error)
 {
     Store *store = session->query.store;
     const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
+    if (!put_lookup_tables_under_views(&session->query, error))
+        return false;
     /* The views call json_extract, which SQLite before 3.42 allows only in a trusted schema. That is safe
      * here: no function or table on this connection changes anything. */
     if (!store_execute_script(store, "PRAGMA query_only = ON; PRAGMA trusted_schema = ON", error))
@@ -236,16 +274,23 @@ static bool collect_rows(Query *query, sqlite3_stmt *handle, Table *table, GErro
     return true;
 }
 
+static bool run_statement(Session *session, const char *sql, GError **error)
+{
+    g_auto(Statement) statement = {0};
+    if (!add_functions_and_tables(session, error))
+        return false;
+    if (!prepare(&session->query, sql, &statement, error))
+        return false;
+    Table *table = document_add_table(session->query.document, "rows", NULL);
+    add_columns(table, statement.handle);
+    return collect_rows(&session->query, statement.handle, table, error);
+}
+
 bool store_query(Store *store, const char *sql, const Matcher *matcher, Document *document, GError **error)
 {
     Session session = {.query = {.store = store, .document = document}, .matcher = matcher};
-    g_auto(Statement) statement = {0};
-    if (!add_functions_and_tables(&session, error))
-        return false;
-    if (!prepare(&session.query, sql, &statement, error))
-        return false;
-    Table *table = table_create("rows", NULL);
-    g_ptr_array_add(document->tables, table);
-    add_columns(table, statement.handle);
-    return collect_rows(&session.query, statement.handle, table, error);
+    const bool succeeded = run_statement(&session, sql, error);
+    g_queue_clear_full(&session.query.idle_runs, (GDestroyNotify)dataset_destroy);
+    g_clear_error(&session.query.failure);
+    return succeeded;
 }

@@ -4,14 +4,23 @@
 
 EMBED(schema_version1, "lib/store/version1.sql");
 EMBED(schema_version2, "lib/store/version2.sql");
+EMBED(schema_version2_views, "lib/store/version2_views.sql");
 
-/* Script i takes a store from version i to i + 1. A released script never changes. */
-static const char *const scripts[STORE_VERSION] = {schema_version1, schema_version2};
+/* Step i takes a store from version i to i + 1. A released script never changes. */
+static const struct {
+    const char *tables;
+    const char *views; /* apart, since only users' queries need them */
+} steps[STORE_VERSION] = {
+    {.tables = schema_version1, .views = ""}, /* one script has both */
+    {.tables = schema_version2, .views = schema_version2_views},
+};
 
 bool schema_migrate(Store *store, int64_t from_version, GError **error)
 {
     for (int64_t version = from_version; version < STORE_VERSION; version++) {
-        if (!store_execute_script(store, scripts[version], error))
+        if (!store_execute_script(store, steps[version].tables, error))
+            return false;
+        if (!store_execute_script(store, steps[version].views, error))
             return false;
     }
     g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
@@ -20,13 +29,27 @@ bool schema_migrate(Store *store, int64_t from_version, GError **error)
 }
 
 /* A temporary view hides the stored one of its name, which therefore need not be dropped. */
+static bool execute_as_temporary(Store *store, const char *script, GError **error)
+{
+    g_autoptr(GString) temporary = g_string_new(script);
+    g_string_replace(temporary, "\nCREATE ", "\nCREATE TEMP ", 0);
+    g_string_replace(temporary, "\nDROP VIEW ", "\nDROP VIEW IF EXISTS temp.", 0);
+    return store_execute_script(store, temporary->str, error);
+}
+
 bool schema_overlay(Store *store, int64_t from_version, GError **error)
 {
     for (int64_t version = from_version; version < STORE_VERSION; version++) {
-        g_autoptr(GString) script = g_string_new(scripts[version]);
-        g_string_replace(script, "\nCREATE ", "\nCREATE TEMP ", 0);
-        g_string_replace(script, "\nDROP VIEW ", "\nDROP VIEW IF EXISTS temp.", 0);
-        if (!store_execute_script(store, script->str, error))
+        if (!execute_as_temporary(store, steps[version].tables, error))
+            return false;
+    }
+    return true;
+}
+
+bool schema_overlay_views(Store *store, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        if (!execute_as_temporary(store, steps[i].views, error))
             return false;
     }
     return true;

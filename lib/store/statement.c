@@ -84,6 +84,12 @@ void statement_start(Statement *statement, SqlParameters parameters)
         check(statement, bind_value(statement->handle, (int)i + 1, parameters.values[i]));
 }
 
+void statement_bind_value(Statement *statement, int parameter, const sqlite3_value *value)
+{
+    if (!statement->failure)
+        check(statement, sqlite3_bind_value(statement->handle, parameter, value));
+}
+
 bool statement_next(Statement *statement)
 {
     if (statement->failure)

@@ -93,6 +93,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Statement, statement_clear)
 /* Starts the statement anew. Texts are borrowed until the next start. */
 void statement_start(Statement *statement, SqlParameters parameters);
 
+/* Copies a value of another statement into a parameter, counted from 1, of one that has been started. */
+void statement_bind_value(Statement *statement, int parameter, const sqlite3_value *value);
+
 /* True if there is a row; false at the end, or after any failure. */
 bool statement_next(Statement *statement);
 

@@ -1,6 +1,6 @@
 -- Version 2 of the store: several counters in a run, and chains of inlined calls. It changes no row, and holds
--- nothing but CREATE TABLE, CREATE VIEW and DROP VIEW, each at the start of a line, so that a reader can lay it over
--- a version-1 store as temporary objects.
+-- nothing but CREATE TABLE, each at the start of a line, so that a reader can lay it over a version-1 store as
+-- temporary tables. Its views are in version2_views.sql.
 --
 -- The `kind` of the tables of figures becomes 256 * counter + kind. Counter 0 is the run's primary one, which is all
 -- that the views of version 1 see. It has a row for every item; other counters have rows, with the same ids and keys,
@@ -22,10 +22,3 @@ CREATE TABLE stored_counter (
 CREATE TABLE stored_counter_absence (
     run INTEGER, counter INTEGER, rank INTEGER, PRIMARY KEY (run, counter, rank)
 ) WITHOUT ROWID;
-
-CREATE VIEW inlined_lines AS
-SELECT i.run, i.id, i.parent, i.routine AS routine_id, coalesce(r.name, r.symbol) AS routine,
-       (SELECT text FROM stored_text WHERE run = i.run AND id = i.file) AS file, i.line, i.peers,
-       i.f0 / u.per_second AS self_sum
-FROM stored_item i JOIN stored_run u ON u.id = i.run JOIN stored_routine r ON r.run = i.run AND r.id = i.routine
-WHERE i.kind = 12;

@@ -18,12 +18,18 @@ gives() {
     diff <(printf '%s\n' "$@") <(profkit sql "$query" --format csv | tail -n +2)
 }
 
+# two_events RANK: perf's samples. solve has 0.5 s and 6 faults, more by 10 on rank 1; main 2 s and 1; touch only 3 faults.
+two_events() {
+    printf 'app 7 1.0: %s: \n\t10 %s+0x1 (/app)\n\n' '500000000 cpu-clock:u' solve '2000000000 cpu-clock:u' main \
+        "$((6 + 10 * $1)) page-faults:u" solve '1 page-faults:u' main '3 page-faults:u' touch
+}
+
 manual_query() {
     awk -v wanted="$1" '/^```$/ { inside = 0 } inside; /^```sql$/ { inside = ++seen == wanted }' "$ROOT/docs/sql.md"
 }
 
-@test "the manual's ten queries give the right rows" {
-    [[ $(grep -c '^```sql$' "$ROOT/docs/sql.md") == 10 ]]
+@test "the manual's queries give the right rows" {
+    [[ $(grep -c '^```sql$' "$ROOT/docs/sql.md") == 11 ]]
     gives "$(manual_query 1 | sed 's/DESC/DESC, name/')" solve,6,66.7 MPI_Allreduce,1,11.1 main,1,11.1 halo,0.75,8.3 MPI_Send,0.25,2.8
     gives "$(manual_query 2 | sed 's/LIMIT 10/LIMIT 1/')" solve,3,6,3
     gives "$(manual_query 3)" a1,3,10 b2,6,10
@@ -35,12 +41,58 @@ manual_query() {
     gives "$(manual_query 8)" 2,0.25,8.75 1,1.25,7.75 0,2.25,6.75
     gives "$(manual_query 9)" node1,1,7 node0,2,5.5
     gives "$(manual_query 10)" 2,0,24000,240 1,2,16000,160 0,1,8000,80
+    two_events 0 | profkit import - >/dev/null
+    gives "$(manual_query 11)" solve,12 main,0.5
 }
 
 @test "the manual lists exactly the store's views and their columns" {
     # shellcheck disable=SC2016 # Markdown's backquotes
     diff <(sed -nE 's/^\| `([a-z_]+)` \| `([a-z_ ]+)` \|.*/\1 \2/p' "$ROOT/docs/sql.md" | sort) \
-        <(profkit sql --tables --format csv | tail -n +2 | grep -vE '^(peer|thread)_' | tr -d '"' | sed -E 's/, ?/ /g' | sort)
+        <(profkit sql --tables --format csv | tail -n +2 | grep -vE '^(peer|thread|counter)_' | tr -d '"' | sed -E 's/, ?/ /g' | sort)
+}
+
+@test "each view and table of figures has a twin with the counter, and the same rows for the primary one" {
+    profkit sql --tables --format csv | tr -d '"' >tables
+    [[ $(grep -c '^counter_' tables) == 14 && $(grep -cE '^(peer|thread)_counter_' tables) == 26 ]]
+    same <(sed -n 's/counter_//; s/ counter, counter_number,//p' tables | sort) \
+        <(grep -vE 'counter|^(runs|latest_run|tags|facts|notes|peers|name),' tables | sort)
+    gives "SELECT counter, self FROM peer_counter_routines WHERE run = 1 AND peer = 2 AND name = 'solve'" time,4
+}
+
+@test "every counter is in the views, with its unit, spreads and peers" {
+    mkdir job && two_events 0 >job/0.txt && two_events 1 >job/1.txt
+    two_events 2 | awk -v RS= -v ORS='\n\n' /cpu-clock/ >job/2.txt
+    profkit import job >/dev/null
+    gives "SELECT counter, counter_number, unit, peers, self_sum FROM counters WHERE run = 3" \
+        cpu-clock:u,0,seconds,3,7.5 page-faults:u,1,page-faults,2,30
+    local faults="run = 3 AND counter = 'page-faults:u'"
+    gives "SELECT name, self, self_min, self_max_peer, self_squares FROM counter_routines WHERE $faults AND self > 1
+           ORDER BY name" solve,11,6,1,292 touch,3,3,0,18
+    gives "SELECT min, max FROM counter_spreads JOIN counter_paths USING (run, counter, id)
+           WHERE $faults AND view_name = 'paths' AND figure = 'self' AND name = 'solve'" 6,16
+    gives "SELECT peer, self FROM thread_counter_routines WHERE $faults AND name = 'solve'" 0,6 1,16
+    gives "SELECT name, self FROM routines WHERE run = 3 AND self > 0 ORDER BY name" main,2 solve,0.5
+    gives "SELECT sum(self) FROM peer_routines WHERE run = 3" 7.5
+    [[ $(sqlite3 profkit.db "SELECT self_sum FROM counter_routines WHERE $faults AND name = 'solve'") == 22.0 ]]
+}
+
+@test "a version-1 store has the counter views, in place and once migrated" {
+    gunzip <"$TESTDATA/compatibility/1/store.db.gz" >profkit.db
+    local query="SELECT counter, counters.unit, r.self FROM counters JOIN counter_routines r USING (run, counter)
+                 JOIN runs u ON u.id = run WHERE u.name = 'interval' AND r.name = 'main'"
+    gives "$query" time,seconds,1.75
+    gives "SELECT count(*), count(counter) FROM counter_line_counts" 1500,0
+    cmp profkit.db <(gunzip <"$TESTDATA/compatibility/1/store.db.gz")
+    profkit runs tag interval a=b
+    [[ $(sqlite3 profkit.db "$query") == 'time|seconds|1.75' ]]
+}
+
+@test "a side of a join that is searched often gives the rows of one that is searched once" {
+    gives "SELECT count(*), count(b.id), sum(b.self) FROM peer_routines a LEFT JOIN thread_routines b
+           ON b.run = a.run + 1 AND b.peer = a.peer AND b.name = upper(a.name) COLLATE NOCASE" 30,15,27
+    gives "SELECT count(*) FROM paths a JOIN paths b ON b.run = a.run AND b.parent IS a.parent WHERE a.run = 1" 12
+    gives "SELECT count(*) FROM routines WHERE name IN ('main', 'solve', 'halo') OR run = 1" 8
+    gives "SELECT count(*) FROM peers a JOIN routines b ON b.run = a.run || ''" 30
 }
 
 @test "the stock shell reads every view" {

@@ -1,6 +1,8 @@
 /* Runs of several counters, and runs of statistics alone, come back from the store as they went in. */
 #include "tests/unit/fixture.h"
 
+#include "lib/store/statement.h"
+
 #include <math.h>
 
 enum { LINES = 5000 };
@@ -60,6 +62,16 @@ static void check_summary(Dataset *counter, uint32_t step, Figure ranks)
     g_assert_cmpuint(found, ==, LINES / step);
 }
 
+static void check_view(Store *store, const char *counter, uint32_t step)
+{
+    int64_t rows = 0;
+    ASSERT_OK(store_execute_script, store, "PRAGMA trusted_schema = ON");
+    ASSERT_OK(store_query_integer, store,
+              "SELECT count(*) * min(self_sum IS line) FROM counter_lines WHERE counter = ?",
+              PARAMETERS(sql_text(counter)), &rows);
+    g_assert_cmpint(rows, ==, LINES / step);
+}
+
 static Store *store_with(Dataset *run, const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, "store.db", NULL);
@@ -86,6 +98,7 @@ static void test_sparse_counters(void)
         Dataset *counter = ASSERT_OK(dataset_choose_counter, loaded, names[i]);
         check_summary(counter, steps[i], 1);
         check_lines(counter, 0, steps[i]);
+        check_view(store, names[i], steps[i]);
     }
 }
 
