@@ -5,7 +5,7 @@
 #include "lib/render/listing.h"
 #include "lib/report/describe.h"
 #include "lib/report/listing_table.h"
-#include "lib/select/counter_list.h"
+#include "lib/select/further.h"
 #include "lib/util/visible.h"
 
 #include <string.h>
@@ -81,7 +81,7 @@ static bool print_listings(const Arguments *arguments, Document *document, const
         return false;
     if (strcmp(format_of(arguments), "table") == 0)
         return print_as_text(arguments, document, listings, error);
-    Table *table = listing_table_create("Annotated source");
+    Table *table = listing_table_create("Annotated source", listings->pdata[0]);
     g_ptr_array_add(document->tables, table);
     for (guint i = 0; i < listings->len; i++)
         listing_table_add(table, listings->pdata[i]);
@@ -115,11 +115,8 @@ static bool annotate(const Arguments *arguments, GError **error)
     if (!open_annotated_run(arguments, &run, error))
         return false;
 
-    Dataset *dataset = counter_list_parse_one(run.dataset, selection.counters, error);
-    if (!dataset)
-        return false;
     g_autoptr(Document) document = document_create();
-    g_autoptr(View) view = view_create(dataset, &selection, document, error);
+    g_autoptr(View) view = view_create_side_by_side(run.dataset, &selection, document, error);
     if (!view)
         return false;
     if (!describe_run(view, error))

@@ -61,6 +61,8 @@ static bool check(const Arguments *arguments, Verdict *verdict, GError **error)
     g_auto(Selection) selection = {0};
     if (!selection_from(arguments, &selection, error))
         return false;
+    if (!selection.counters)
+        selection.counters = g_strdup(rules->counter);
     g_auto(Sides) sides = {0};
     if (!open_checked_sides(arguments, &sides, error))
         return false;
@@ -102,7 +104,7 @@ static const Option gate_options[] = {
      .names = NAMES_MEASURE},
     {"rules", "FILE",
      "an INI file with a [PATTERN] section for each rule, and perhaps [default] and [whole run]. Keys: "
-     "match, metric, max-regression, min-time, min-count, "
+     "match, counter, metric, max-regression, min-time, min-count, "
      "max-seconds, max-total-seconds, max-share, max-calls, ignore, optional",
      .names = NAMES_FILE},
     {"strict", NULL, "exit with status 4 if the verdict is inconclusive"},

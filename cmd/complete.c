@@ -181,6 +181,15 @@ static void offer_counters(const Completion *completion)
     g_autoptr(Dataset) dataset = load_run_meant(completion, store);
     if (!dataset)
         return;
+    /* After a counter and a slash, the divisor of a ratio is being typed. */
+    Completion after_slash = *completion;
+    const char *slash = strrchr(completion->stem, '/');
+    if (slash)
+        after_slash.stem = slash + 1;
+    g_autofree char *dividend = g_strndup(completion->stem, slash ? (size_t)(slash - completion->stem) : 0);
+    if (dataset_find_counter(dataset, dividend))
+        completion = &after_slash;
+
     for (guint number = 0; number < dataset_counter_count(dataset); number++) {
         const Counter *counter = &dataset_at(dataset, number)->counter;
         if (!counter_is_measured(counter))

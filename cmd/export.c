@@ -94,7 +94,7 @@ static void warn_of_estimates(const Picture *picture, Document *document)
     if (picture->arc_remark)
         document_warn(document, "%s", picture->arc_remark);
     if (picture_total(picture) == 0) {
-        document_warn(document, "the export holds no time: %s",
+        document_warn(document, "the export holds no %s: %s", unit_wording(document->unit).noun,
                       picture->whole ? "the filters leave none" : "the run has none");
     }
 }

@@ -107,6 +107,11 @@ static void announce_new_run(const char *store_path, const Dataset *dataset)
     print_item_count(dataset, KIND_ROUTINE, "routine");
     print_item_count(dataset, KIND_LOOP, "loop");
     print_item_count(dataset, KIND_LINE_COUNT, "counted line");
+    if (dataset_counter_count(dataset) > 1) {
+        g_autofree char *names = dataset_counter_names(dataset);
+        g_autofree char *visible_names = visible_text(names);
+        printf("; counters %s", visible_names);
+    }
     putchar('\n');
 }
 

@@ -5,7 +5,7 @@
 #include "lib/report/analysis.h"
 #include "lib/report/describe.h"
 #include "lib/report/layout.h"
-#include "lib/select/counter_list.h"
+#include "lib/select/further.h"
 
 static bool names_analyses(const Arguments *arguments)
 {
@@ -29,6 +29,8 @@ static bool run_analysis(const Analysis *analysis, View *view, GError **error)
         g_prefix_error(error, "--%s: ", analysis->option);
         return false;
     }
+    if (further_count(view) > 0 && !analysis->shows_further)
+        document_warn(view->document, "--%s shows only the first counter", analysis->option);
     return true;
 }
 
@@ -124,6 +126,8 @@ static bool print_layout(const Arguments *arguments, View *view, OpenRun *run, G
 {
     if (given(arguments, "format"))
         return fail(error, ERROR_USAGE, "--layout is a form of its own, and does not go with --format");
+    if (further_count(view) > 0)
+        return fail(error, ERROR_USAGE, "--layout has room for one counter; give --counter one name");
     LayoutPage page = {0};
     if (!choose_layout_parts(arguments, &page, error))
         return false;
@@ -189,11 +193,8 @@ static bool report(const Arguments *arguments, GError **error)
     g_auto(OpenRun) run = {0};
     if (!open_run(arguments, arguments->operands, depth_needed(arguments, &selection), &run, error))
         return false;
-    Dataset *dataset = counter_list_parse_one(run.dataset, selection.counters, error);
-    if (!dataset)
-        return false;
     g_autoptr(Document) document = document_create();
-    g_autoptr(View) view = view_create(dataset, &selection, document, error);
+    g_autoptr(View) view = view_create_side_by_side(run.dataset, &selection, document, error);
     if (!view)
         return false;
     if (!describe_run(view, error))
@@ -246,6 +247,7 @@ static const Example examples[] = {
     {"profkit report", "the flat profile of the latest run"},
     {"profkit report gmon.out --statements", "the hot lines of a profile, without a store"},
     {"profkit report --call-trace forward --depth 5", "the heaviest call paths"},
+    {"profkit report --counter Ir,D1mr,D1mr/Dr", "instructions beside cache misses and their rate"},
     {"profkit report --peer-ids 0-3 --statistics per-peer --format csv", "four ranks, each on its own"},
     {"profkit report --format html -o profile.html", "one page with a flame graph, callers and source"},
     {0},

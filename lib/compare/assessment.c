@@ -72,7 +72,7 @@ Assessment *assessment_create(Comparison *comparison, const Rules *rules, bool s
     *assessment = (Assessment){.comparison = comparison,
                                .set = set,
                                .rules = rules,
-                               .same_machine = same_machine,
+                               .same_machine = same_machine || !run_set_follows_speed(set),
                                .noise = comparison_noise(comparison, false),
                                .whole_times = g_new(double, run_set_count(set)),
                                .speed = SAME_SPEED,
@@ -84,7 +84,7 @@ Assessment *assessment_create(Comparison *comparison, const Rules *rules, bool s
     }
 
     const bool compares_times = assessment->whole_times && comparison_has_base(comparison);
-    if (compares_times && !estimate_speed(assessment, error))
+    if (compares_times && !run_set_is_exact(set) && !estimate_speed(assessment, error))
         return NULL;
     return g_steal_pointer(&assessment);
 }
@@ -105,6 +105,12 @@ double assessment_whole_time(const Assessment *assessment, Side side)
     if (!assessment->whole_times)
         return 0;
     return side_mean(&assessment->noise, assessment->whole_times, side);
+}
+
+const char *assessment_whole_words(const Assessment *assessment)
+{
+    const Unit unit = assessment->set->document->unit;
+    return unit_is_time(unit) ? assessment->whole_statistic : unit_name(unit);
 }
 
 bool assessment_speed_differs(const Assessment *assessment)
@@ -207,16 +213,18 @@ void assessment_describe(const Assessment *assessment)
 
     if (assessment_speed_differs(assessment)) {
         document_say(document,
-                     "Most routines take %s %s time. Verdicts put that down to the machine; "
+                     "Most routines take %s %s %s. Verdicts put that down to the machine; "
                      "--same-machine would not.",
-                     percent_words(100 * fabs(ratio - 1), 0).text, ratio > 1 ? "more" : "less");
+                     percent_words(100 * fabs(ratio - 1), 0).text, ratio > 1 ? "more" : "less",
+                     run_set_wording(assessment->set).noun);
     }
     const bool floors_only = !noise_is_known(&assessment->noise);
     json_object_set_new(document->properties, "floors_only", json_boolean(floors_only));
-    if (!floors_only)
+    if (!floors_only || run_set_is_exact(assessment->set))
         return;
-    const char *advice =
-        "With timers and one run a side, only the floors applied: repeat the runs to measure their noise.";
+    g_autofree char *advice = g_strdup_printf(
+        "With %s and one run a side, only the floors applied: repeat the runs to measure their noise.",
+        unit_is_time(document->unit) ? "timers" : unit_name(document->unit));
     if (assessment->set->selection->for_people) {
         document_say(document, "%s", advice);
     } else {

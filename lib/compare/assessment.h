@@ -25,13 +25,13 @@ typedef struct {
     Comparison *comparison; /* these three are borrowed */
     RunSet *set;            /* the comparison's */
     const Rules *rules;
-    bool same_machine;
-    NoiseModel noise; /* of times */
+    bool same_machine; /* or the counter does not depend on the machine's speed */
+    NoiseModel noise;  /* of times */
 
     double *whole_times;         /* by run; NULL unless all have one */
     const char *whole_statistic; /* which time that is */
 
-    Machine *machine;        /* NULL without whole times or without a baseline, as is the next */
+    Machine *machine;        /* NULL without whole times or a baseline, or for exact counts; as is the next */
     ReferenceId *references; /* the machine's, by a routine's item */
     Speed speed;             /* according to all steady routines */
 
@@ -46,6 +46,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Assessment, assessment_destroy)
 
 /* The mean of a side's whole times; 0 if there are none. */
 double assessment_whole_time(const Assessment *assessment, Side side);
+
+/* What the whole times are, for people: "cpu time", "cycles". */
+const char *assessment_whole_words(const Assessment *assessment);
 
 /* Whether the machine's speed differs by enough to mention. */
 bool assessment_speed_differs(const Assessment *assessment);

@@ -68,6 +68,13 @@ static void add_budget_finding(Assessment *assessment, Finding finding, const do
 
 static bool fail_unrecorded(const Assessment *assessment, Setting setting, GError **error)
 {
+    const Unit unit = assessment->set->document->unit;
+    const bool in_seconds = setting == SETTING_MAX_SECONDS || setting == SETTING_MAX_TOTAL_SECONDS;
+    if (in_seconds && !unit_is_time(unit)) {
+        return fail(error, ERROR_NO_DATA,
+                    "%s sets %s, which these runs do not record: they are compared in %s",
+                    assessment->rules->path, setting_name(setting), unit_name(unit));
+    }
     return fail(error, ERROR_NO_DATA, "%s sets %s, which these runs do not record", assessment->rules->path,
                 setting_name(setting));
 }

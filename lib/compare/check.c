@@ -123,7 +123,9 @@ static Doubt doubt_about_runs(const Assessment *assessment)
 {
     if (run_set_has_flag(assessment->set, RUN_PARTIAL))
         return DOUBT_PARTIAL;
-    if (!assessment->whole_times || !compared_a_time(assessment->findings))
+    /* No misses at all is a finding like any other, where every one was counted. */
+    if (!assessment->whole_times || !compared_a_time(assessment->findings) ||
+        run_set_is_exact(assessment->set))
         return DOUBT_NONE;
     if (assessment->sensitivity.routine)
         return sensitivity_is_too_low(&assessment->sensitivity) ? DOUBT_FEW_SAMPLES : DOUBT_NONE;
@@ -168,8 +170,8 @@ static void warn_of_short_run(const Assessment *assessment)
     const double base = assessment_whole_time(assessment, SIDE_BASE);
     if (assessment_whole_time(assessment, SIDE_NEW) < SUSPICIOUSLY_SHORT * base) {
         document_warn(assessment->set->document,
-                      "the new run took under %s of the baseline's time; make sure that it did the same work",
-                      percent_words(100 * SUSPICIOUSLY_SHORT, 0).text);
+                      "the new run took under %s of the baseline's %s; make sure that it did the same work",
+                      percent_words(100 * SUSPICIOUSLY_SHORT, 0).text, run_set_wording(assessment->set).noun);
     }
 }
 

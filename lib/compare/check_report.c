@@ -54,8 +54,9 @@ static void say_verdict(const Assessment *assessment, Verdict verdict, ItemLabel
 static char *scope_words(const Assessment *assessment, Measure measure, guint count)
 {
     if (measure == MEASURE_RUN)
-        return g_strdup_printf("the whole run's %s", assessment->whole_statistic);
-    const char *figure = measure == MEASURE_IMBALANCE ? measure_name(measure) : measure_title(measure);
+        return g_strdup_printf("the whole run's %s", assessment_whole_words(assessment));
+    const Words title = measure_title(assessment->set, measure);
+    const char *figure = measure == MEASURE_IMBALANCE ? measure_name(measure) : title.text;
     const char *noun = item_noun(measure_kind(assessment->set, measure));
     return g_strdup_printf("%s of %u %s%s", figure, count, noun, plural(count));
 }
@@ -94,11 +95,11 @@ static void say_sensitivity(const Assessment *assessment, ItemLabels *labels)
     if (!sensitivity->routine || sensitivity_is_too_low(sensitivity))
         return;
     if (sensitivity->detectable_change > (double)assessment->rules->defaults.max_regression) {
-        document_say(
-            assessment->set->document,
-            "These runs would show a slowdown of %s in %s, the heaviest; smaller ones need more runs.",
-            percent_words(ceil(100 * sensitivity->detectable_change), 0).text,
-            item_label(labels, run_set_routine_kind(assessment->set), sensitivity->routine));
+        document_say(assessment->set->document,
+                     "These runs would show a %s of %s in %s, the heaviest; smaller ones need more runs.",
+                     run_set_wording(assessment->set).slowdown,
+                     percent_words(ceil(100 * sensitivity->detectable_change), 0).text,
+                     item_label(labels, run_set_routine_kind(assessment->set), sensitivity->routine));
     }
 }
 
@@ -157,7 +158,8 @@ bool check_report(Assessment *assessment, Verdict verdict, GError **error)
     findings_sort(assessment->findings, assessment->set->catalog, ORDER_BY_VERDICT);
     g_autoptr(ItemLabels) labels = item_labels_create(assessment->set);
     say_verdict(assessment, verdict, labels);
-    comparison_describe(assessment->comparison);
+    if (!comparison_describe(assessment->comparison, error))
+        return false;
     say_scope(assessment);
     if (verdict != VERDICT_REGRESSION)
         say_sensitivity(assessment, labels);

@@ -79,7 +79,8 @@ const Alignment *comparison_align(Comparison *comparison, Kind kind, GError **er
 
 NoiseModel comparison_noise(const Comparison *comparison, bool one_peer)
 {
-    NoiseModel noise = {.rounding = run_set_rounding(comparison->set), .drift = TIME_DRIFT};
+    NoiseModel noise = {.rounding = run_set_rounding(comparison->set),
+                        .drift = run_set_drift(comparison->set)};
     for (Side side = 0; side < SIDE_COUNT; side++) {
         noise.runs[side] = comparison->sides[side].count;
         noise.sample_weight[side] = run_set_sample_weight(comparison->set, comparison->sides[side], one_peer);
@@ -98,11 +99,14 @@ static void list_run_ids(const RunSet *set, RunGroup group, GString *line, json_
     }
 }
 
-static void describe_side(const Comparison *comparison, Side side)
+static bool describe_side(const Comparison *comparison, Side side, GError **error)
 {
     const RunSet *set = comparison->set;
     const LabelledRun *newest = run_set_at(set, comparison_newest(comparison, side));
     const Run *run = newest->run;
+    json_t *counters = counters_to_json(newest->view, error);
+    if (!counters)
+        return false;
     json_t *ids = json_array();
 
     g_autoptr(GString) line = g_string_new(side_names[side].heading);
@@ -111,6 +115,8 @@ static void describe_side(const Comparison *comparison, Side side)
     if (is_stored)
         list_run_ids(set, comparison->sides[side], line, ids);
     g_string_append_printf(line, "; %s", run->format);
+    if (dataset_counter_count(newest->view->dataset) > 1)
+        g_string_append_printf(line, ", counter %s", newest->counter.name);
     if (run->peers > 1) {
         const char *statistic = set->selection->statistic == STATISTIC_SUM ? "sum" : "average";
         g_string_append_printf(line, ", %s of %u peer%s", statistic, newest->peers, plural(newest->peers));
@@ -122,17 +128,22 @@ static void describe_side(const Comparison *comparison, Side side)
 
     json_t *object = run_to_json(run, &newest->counter);
     json_object_set_new(object, "runs", ids);
+    json_object_set_new(object, "counters", counters);
     json_object_set_new(set->document->properties, side_names[side].json_key, object);
+    return true;
 }
 
-void comparison_describe(const Comparison *comparison)
+bool comparison_describe(const Comparison *comparison, GError **error)
 {
     json_t *properties = comparison->set->document->properties;
     if (comparison_has_base(comparison)) {
-        describe_side(comparison, SIDE_BASE);
+        if (!describe_side(comparison, SIDE_BASE, error))
+            return false;
     } else {
         json_object_set_new(properties, side_names[SIDE_BASE].json_key, json_null());
     }
-    describe_side(comparison, SIDE_NEW);
+    if (!describe_side(comparison, SIDE_NEW, error))
+        return false;
     run_set_warn_of_differences(comparison->set);
+    return true;
 }

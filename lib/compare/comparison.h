@@ -36,4 +36,4 @@ NoiseModel comparison_noise(const Comparison *comparison, bool one_peer);
 
 /* Says which runs these are and warns of what differs in how they were made. JSON gets `run` and `baseline`,
  * the newest of each side, each with the ids of all in `runs`. */
-void comparison_describe(const Comparison *comparison);
+bool comparison_describe(const Comparison *comparison, GError **error);

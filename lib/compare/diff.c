@@ -57,7 +57,7 @@ static void say_whole_run(const Assessment *assessment)
     const double change = percent_change(base, new);
 
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "Whole run (%s): %s to %s", assessment->whole_statistic,
+    g_string_printf(line, "Whole run (%s): %s to %s", assessment_whole_words(assessment),
                     measure_words(set, MEASURE_RUN, base).text, measure_words(set, MEASURE_RUN, new).text);
     if (isfinite(change)) {
         g_string_append(line, " (");
@@ -136,7 +136,8 @@ bool diff_runs(Comparison *comparison, DiffRows rows, Rules *rules, bool same_ma
     mark_new_items(assessment->findings);
     findings_sort(assessment->findings, set->catalog, ORDER_BY_CHANGE);
 
-    comparison_describe(comparison);
+    if (!comparison_describe(comparison, error))
+        return false;
     if (assessment->whole_times)
         say_whole_run(assessment);
     assessment_describe(assessment);

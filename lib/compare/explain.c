@@ -60,13 +60,15 @@ static const char *const doubt_words[] = {
     [DOUBT_REST_FASTER] =
         "It kept its time while the rest got faster: a faster machine would make that a regression. "
         "If it was the same one, say --same-machine.",
-    [DOUBT_NO_TIME] = "No time was seen. Give the program work for a few seconds, or gate on --metric calls.",
+    [DOUBT_NO_TIME] = "Give the program work for a few seconds, or gate on --metric calls.",
     [DOUBT_PARTIAL] = "A run was ended early, so its figures are short. Run it to its end.",
     [DOUBT_LOSSY_CALLS] = "A threaded -pg program loses calls at random.",
 };
 
 static void append_doubt(const Comparison *comparison, const Finding *finding, GString *text)
 {
+    if (finding->doubt == DOUBT_NO_TIME)
+        g_string_append_printf(text, " No %s was seen.", run_set_wording(comparison->set).cost);
     g_string_append_printf(text, " %s", doubt_words[finding->doubt]);
     if (finding->runs_needed == 0)
         return;
@@ -92,7 +94,7 @@ GPtrArray *explain_findings(const Assessment *assessment, ItemLabels *labels, gu
     for (guint i = 0; i < count; i++) {
         const Finding *finding = findings_at(assessment->findings, i);
         g_string_printf(text, "%s: %s ", item_label(labels, finding->kind, finding->item),
-                        measure_title(finding->measure));
+                        measure_title(assessment->set, finding->measure).text);
         append_change(assessment, finding, text);
         if (finding->verdict == VERDICT_INCONCLUSIVE)
             append_doubt(assessment->comparison, finding, text);

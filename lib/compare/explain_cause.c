@@ -29,17 +29,22 @@ static void append_slowest_peer(const Explanation *explanation)
     const Finding *finding = explanation->finding;
     const Observation *seen = alignment_at(comparison->alignments[finding->kind], finding->item,
                                            comparison_newest(comparison, SIDE_NEW));
-    g_string_append_printf(explanation->text, " The slowest is peer %d, with %s.", seen->peak_peer,
+    g_string_append_printf(explanation->text, " The %s is peer %d, with %s.",
+                           run_set_wording(explanation->set).slowest, seen->peak_peer,
                            measure_words(explanation->set, MEASURE_SELF, figure_or_zero(seen->peak)).text);
 }
 
 /* ---- More calls, or slower ones ---- */
 
-static const char *calls_words(double part_from_calls)
+static void append_cause_in_calls(GString *text, double part_from_calls, const char *slower)
 {
-    if (!(part_from_calls > PART_WORTH_NAMING))
-        return "Slower calls";
-    return part_from_calls < 1 - PART_WORTH_NAMING ? "More and slower calls" : "More calls";
+    if (!(part_from_calls > PART_WORTH_NAMING)) {
+        g_string_append_printf(text, " %s calls", capitalised(slower).text);
+    } else if (part_from_calls < 1 - PART_WORTH_NAMING) {
+        g_string_append_printf(text, " More and %s calls", slower);
+    } else {
+        g_string_append(text, " More calls");
+    }
 }
 
 /* Says how the number of calls and the time of each changed, if both sides have them. Gives whether more
@@ -62,8 +67,8 @@ static bool append_calls(const Explanation *explanation)
     const double part_from_calls = (double)logl(new / base) / whole_change;
 
     GString *text = explanation->text;
-    g_string_append_printf(text, " %s: %s", calls_words(part_from_calls),
-                           measure_words(set, MEASURE_CALLS, base).text);
+    append_cause_in_calls(text, part_from_calls, run_set_wording(set).slower);
+    g_string_append_printf(text, ": %s", measure_words(set, MEASURE_CALLS, base).text);
     if (new != base)
         g_string_append_printf(text, " to %s", measure_words(set, MEASURE_CALLS, new).text);
     g_string_append_printf(text, ", at %s to %s each",

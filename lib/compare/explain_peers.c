@@ -34,15 +34,19 @@ static bool peers_can_be_paired(const Comparison *comparison)
         return false;
     if ((base->run->flags | new->run->flags) & RUN_SUMMARY_ONLY)
         return false;
-    return new->peers > 1 && base->run->peers == new->run->peers;
+    return new->peers > 1 && base->run->peers == new->run->peers &&
+           base->counter->peers == new->counter->peers;
 }
 
 /* The growth is the new figure less the base's, which for a time is scaled to the new machine. */
 static double factor_of_side(const Assessment *assessment, Measure measure, Side side)
 {
-    if (side == SIDE_NEW)
-        return 1;
-    return measure_is_time(measure) ? -assessment->speed.ratio : -1;
+    if (!measure_is_time(measure))
+        return side == SIDE_NEW ? 1 : -1;
+    const RunSet *set = assessment->set;
+    const LabelledRun *newest = run_set_at(set, comparison_newest(assessment->comparison, side));
+    const double scale = (double)run_set_scale_factor(set, newest);
+    return side == SIDE_NEW ? scale : -assessment->speed.ratio * scale;
 }
 
 static bool add_peer(PeerGrowth *growth, guint peer_index, Side side, GError **error)
@@ -153,6 +157,9 @@ void explain_peers(const PeerGrowth *growth, guint finding_index, GString *text)
     append_grown_peers(growth, amounts_of(growth, finding_index), finding->measure, text);
 
     const Routine *routine = run_set_routine_of(growth->assessment->set, finding->kind, finding->item);
-    if (measure_is_time(finding->measure) && routine->flags & ROUTINE_COMMUNICATION)
-        g_string_append(text, " They may be waiting for a slower peer, which --metric imbalance would name.");
+    if (measure_is_time(finding->measure) && routine->flags & ROUTINE_COMMUNICATION) {
+        g_string_append_printf(text,
+                               " They may be waiting for a %s peer, which --metric imbalance would name.",
+                               run_set_wording(growth->assessment->set).slower);
+    }
 }

@@ -62,9 +62,8 @@ static Cell print_data_amount(const CellSource *source)
 {
     const FindingRow *row = row_of(source);
     const long double amount = amount_of(source);
-    if (unit_is_time(measure_unit(row->set, row->finding->measure)))
-        return real_cell((double)(amount / SECOND));
-    return exact_cell(amount);
+    const Figure scale = unit_data_scale(measure_unit(row->set, row->finding->measure));
+    return scale == 1 ? exact_cell(amount) : real_cell((double)(amount / scale));
 }
 
 static Cell print_change(const CellSource *source)
@@ -231,15 +230,14 @@ static Cell show_source(const CellSource *source)
     return item && item->text ? text_cell(unindented(item->text)) : BLANK_CELL;
 }
 
-static char *table_title(const Finding *finding)
+static char *table_title(const RunSet *set, const Finding *finding)
 {
+    const Words title = measure_title(set, finding->measure);
     if (finding->is_budget)
-        return g_strconcat("Budgets: ", measure_title(finding->measure), NULL);
+        return g_strconcat("Budgets: ", title.text, NULL);
     if (finding->measure == MEASURE_RUN)
-        return g_strconcat("Whole-run ", measure_title(finding->measure), NULL);
-    char *title = g_strdup(measure_title(finding->measure));
-    title[0] = g_ascii_toupper(title[0]);
-    return title;
+        return g_strconcat("Whole-run ", title.text, NULL);
+    return g_strdup(capitalised(title.text).text);
 }
 
 /* For findings like `first`. */
@@ -261,7 +259,7 @@ static Table *add_table_for_people(const Assessment *assessment, const Finding *
         {"routine", "routine", COLUMN_NAME, for_lines, show_routine},
         {"source", "source", COLUMN_NAME, for_lines, show_source},
     };
-    g_autofree char *title = table_title(first);
+    g_autofree char *title = table_title(assessment->set, first);
     Table *table = document_add_table(assessment->set->document, NULL, title);
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
 

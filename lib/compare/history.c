@@ -39,7 +39,7 @@ static StepCriteria step_criteria(const Series *series, const Settings *settings
         criteria.drift = measure_is_exact(set, series->measure) ? 0 : LOSSY_CALLS_DRIFT;
         return criteria;
     }
-    criteria.drift = TIME_DRIFT;
+    criteria.drift = run_set_drift(set);
     if (series->measure == MEASURE_IMBALANCE)
         return criteria;
 
@@ -127,7 +127,7 @@ static void remark_on_step(const Series *series, const Level *before, const Leve
     if (isfinite(change))
         g_string_append_printf(text, " (%s)", percent_change_words(change).text);
     g_string_append_c(text, '.');
-    if (series->measure == MEASURE_SELF && rest_stepped_too(before, after))
+    if (series->measure == MEASURE_SELF && run_set_follows_speed(set) && rest_stepped_too(before, after))
         g_string_append(text, " So did the rest of the run, as on another machine.");
     table_remark(table, "%s", text->str);
 }
@@ -240,7 +240,8 @@ static Cell print_estimated(const CellSource *source)
 
 static Table *add_table(const Series *series, const bool *stepped)
 {
-    const char *value_heading = series->measure == MEASURE_RUN ? "time" : measure_name(series->measure);
+    const char *value_heading =
+        series->measure == MEASURE_RUN ? run_set_wording(series->set).noun : measure_name(series->measure);
     const Column columns[] = {
         {"run", "run", COLUMN_ID, SHOW_ALWAYS, print_run},
         {"name", "name", COLUMN_NAME, SHOW_ALWAYS, print_name},
@@ -283,7 +284,7 @@ static char *draw_sparkline(const Series *series)
         most = fmax(most, series->values[run]);
     }
     double range = most - least;
-    if (measure_is_time(series->measure))
+    if (measure_is_time(series->measure) && !run_set_is_exact(series->set))
         range = fmax(range, least * LEAST_SPARKLINE_RANGE);
 
     GString *line = g_string_new(NULL);
@@ -312,7 +313,7 @@ static void describe_series(const Series *series, const char *routine, bool of_w
     if (!subject)
         subject = of_whole_run ? "Whole run" : "The routines chosen";
     g_autofree char *sparkline = draw_sparkline(series);
-    document_say(document, "%s: %s over %u run%s", subject, measure_title(series->measure),
+    document_say(document, "%s: %s over %u run%s", subject, measure_title(set, series->measure).text,
                  run_set_count(set), plural(run_set_count(set)));
     document_say(document, "%s", sparkline);
     run_set_warn_of_differences(set);
@@ -328,11 +329,16 @@ bool trace_history(RunSet *set, const char *routine, const Settings *settings, G
     const bool of_whole_run = !routine && !selection_filters(set->selection) && !set->selection->focus;
     const Measure measure =
         settings->measures ? measures_first(settings->measures) : default_measure(set, of_whole_run);
+    /* The series releases the runs. */
+    json_auto_t *counters = counters_to_json(run_set_newest(set)->view, error);
+    if (!counters)
+        return false;
     g_autoptr(Series) series = series_create(set, measure, routine, error);
     if (!series)
         return false;
     g_autofree bool *stepped = find_stepped_runs(series, settings);
     describe_series(series, routine, of_whole_run);
+    json_object_set(json_object_get(set->document->properties, "run"), "counters", counters);
     Table *table = add_table(series, stepped);
     describe_steps(series, stepped, table);
     return true;

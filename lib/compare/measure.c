@@ -7,16 +7,16 @@
 
 static const struct {
     const char *name;
-    const char *title;
+    const char *title; /* without the words that depend on the counter */
     ColumnType column_type;
 } measure_info[MEASURE_COUNT] = {
-    [MEASURE_SELF] = {"self", "self time", COLUMN_TIME},
-    [MEASURE_TOTAL] = {"total", "total time", COLUMN_TIME},
+    [MEASURE_SELF] = {"self", "self ", COLUMN_TIME},
+    [MEASURE_TOTAL] = {"total", "total ", COLUMN_TIME},
     [MEASURE_CALLS] = {"calls", "calls", COLUMN_COUNT},
     [MEASURE_LINES] = {"lines", "executions", COLUMN_COUNT},
-    [MEASURE_IMBALANCE] = {"imbalance", "slowest peer over the average", COLUMN_NUMBER},
-    [MEASURE_RUN] = {"run", "time", COLUMN_TIME},
-    [MEASURE_SHARE] = {"share", "share of the time", COLUMN_PERCENT},
+    [MEASURE_IMBALANCE] = {"imbalance", " peer over the average", COLUMN_NUMBER},
+    [MEASURE_RUN] = {"run", "", COLUMN_TIME},
+    [MEASURE_SHARE] = {"share", "share of the ", COLUMN_PERCENT},
 };
 
 const char *measure_name(Measure measure)
@@ -24,9 +24,14 @@ const char *measure_name(Measure measure)
     return measure_info[measure].name;
 }
 
-const char *measure_title(Measure measure)
+Words measure_title(const RunSet *set, Measure measure)
 {
-    return measure_info[measure].title;
+    const Wording wording = run_set_wording(set);
+    const char *before = measure == MEASURE_IMBALANCE ? wording.slowest : "";
+    const char *after = measure_is_time(measure) || measure == MEASURE_SHARE ? wording.noun : "";
+    Words title;
+    g_snprintf(title.text, sizeof title.text, "%s%s%s", before, measure_info[measure].title, after);
+    return title;
 }
 
 ColumnType measure_column_type(Measure measure)
@@ -67,7 +72,7 @@ bool measure_available(const RunSet *set, Measure measure, Kind kind, GError **e
             return fail(error, ERROR_NO_DATA, "imbalance needs several peers, and '%s' has one", run->name);
         if (!has_or_estimates(labelled->view->dataset, kind)) {
             return fail(error, ERROR_NO_DATA, "'%s' (%s) has no %s; they come from %s", run->name,
-                        run->format, kind_info(kind)->name, kind_info(kind)->provided_by);
+                        run->format, view_kind_words(labelled->view, kind), kind_info(kind)->provided_by);
         }
     }
     if (!run_set_knows(set, kind, measure_slot(measure, kind))) {

@@ -17,8 +17,8 @@ typedef enum {
 /* Those that --metric takes come first. */
 enum { NAMED_MEASURES = MEASURE_SHARE };
 
-const char *measure_name(Measure measure);  /* "self", "calls", ... */
-const char *measure_title(Measure measure); /* "self time", "calls", ... */
+const char *measure_name(Measure measure);               /* "self", "calls", ... */
+Words measure_title(const RunSet *set, Measure measure); /* "self time", "total cycles", "calls", ... */
 
 /* Measures, as a bit for each. */
 typedef unsigned MeasureSet;

@@ -21,6 +21,7 @@ void rules_destroy(Rules *rules)
     if (!rules)
         return;
     g_free(rules->path);
+    g_free(rules->counter);
     g_array_unref(rules->list);
     pattern_index_destroy(rules->index);
     g_free(rules);
@@ -34,7 +35,7 @@ void rules_add(Rules *rules, Rule rule)
 
 bool rules_are_empty(const Rules *rules)
 {
-    return rules->list->len == 0 && settings_count_given(&rules->defaults) == 0 &&
+    return !rules->counter && rules->list->len == 0 && settings_count_given(&rules->defaults) == 0 &&
            settings_count_given(&rules->whole_run) == 0;
 }
 

@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     char *path;          /* of the file, or NULL */
+    char *counter;       /* that the file's [default] names, or NULL */
     Settings defaults;   /* built in, then the file's [default]; the caller may put options on top */
     Settings whole_run;  /* the file's [whole run] */
     GArray *list;        /* Rule, in the file's order */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define PATTERN_KEY "match"
+#define COUNTER_KEY "counter"
 #define DEFAULT_HEADING "default"
 #define WHOLE_RUN_HEADING "whole run"
 
@@ -14,6 +15,7 @@
 typedef struct {
     const char *heading;
     const char *pattern; /* the value of PATTERN_KEY, or NULL */
+    const char *counter; /* that of COUNTER_KEY, or NULL */
     Settings settings;
     unsigned line; /* of the heading */
 } Section;
@@ -74,6 +76,12 @@ static bool add_rule(Rules *rules, const Section *section, GError **error)
 
 static bool add_section(Rules *rules, const Section *section, GError **error)
 {
+    if (section->counter) {
+        if (!section_is(section, DEFAULT_HEADING) || rules->counter)
+            return fail(error, ERROR_USAGE,
+                        "a check has one " COUNTER_KEY ", which is named once, in [default]");
+        rules->counter = g_strdup(section->counter);
+    }
     if (section_is(section, DEFAULT_HEADING)) {
         settings_override(&rules->defaults, &section->settings);
         return true;
@@ -117,6 +125,7 @@ static bool fail_on_unknown_key(const char *key, GError **error)
 {
     Suggestion suggestion = {.typed = key};
     suggestion_offer(&suggestion, PATTERN_KEY);
+    suggestion_offer(&suggestion, COUNTER_KEY);
     for (Setting setting = 0; setting < SETTING_COUNT; setting++)
         suggestion_offer(&suggestion, setting_name(setting));
     g_autofree char *advice = suggestion_words(&suggestion, "", "; `profkit check --help` lists the keys");
@@ -138,6 +147,12 @@ static bool parse_assignment(Section *section, char *line, GError **error)
                         "a section has one " PATTERN_KEY ", with a pattern such as ^solve|^step");
         }
         section->pattern = value;
+        return true;
+    }
+    if (strcmp(key, COUNTER_KEY) == 0) {
+        if (section->counter || !*value)
+            return fail(error, ERROR_USAGE, COUNTER_KEY " is set once, to a name such as instructions");
+        section->counter = value;
         return true;
     }
     for (Setting setting = 0; setting < SETTING_COUNT; setting++) {

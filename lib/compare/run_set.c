@@ -1,8 +1,10 @@
 #include "lib/compare/run_set.h"
 
 #include "lib/compare/shared_counter.h"
+#include "lib/compare/significance.h"
 #include "lib/select/paths.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 void observations_clear(Observations *observations)
@@ -65,6 +67,11 @@ void run_set_destroy(RunSet *set)
     g_free(set);
 }
 
+static Figure sample_size(const View *view)
+{
+    return unit_equal(view->counter->unit, unit_counting("samples")) ? 1 : view_sample_size(view);
+}
+
 bool run_set_add(RunSet *set, Dataset *dataset, const char *label, GError **error)
 {
     View *view = view_create(dataset, set->selection, set->document, error);
@@ -76,6 +83,8 @@ bool run_set_add(RunSet *set, Dataset *dataset, const char *label, GError **erro
     *added = (LabelledRun){.label = g_strdup(label),
                            .run = dataset->run,
                            .counter = dataset->counter,
+                           .is_primary = dataset->number == 0,
+                           .sample_size = sample_size(view),
                            .peers = view->peers,
                            .divisor = view_divisor(view),
                            .view = view};
@@ -87,7 +96,21 @@ bool run_set_add(RunSet *set, Dataset *dataset, const char *label, GError **erro
                     first->run->name, unit_name(first->counter.unit), added->run->name,
                     unit_name(added->counter.unit));
     }
+    const Figure finest_scale = MAX(set->document->unit.scale, added->counter.unit.scale);
     set->document->unit = added->counter.unit;
+    set->document->unit.scale = finest_scale;
+    return true;
+}
+
+Figure run_set_scale_factor(const RunSet *set, const LabelledRun *labelled)
+{
+    return unit_data_scale(set->document->unit) / unit_data_scale(labelled->counter.unit);
+}
+
+static bool rescale(Figure *figure, Figure factor, GError **error)
+{
+    if (figure_known(*figure) && __builtin_mul_overflow(*figure, factor, figure))
+        return fail_overflow(error);
     return true;
 }
 
@@ -159,6 +182,19 @@ static void observe_summary(const Summary *summary, const Id *shared_ids, Observ
     }
 }
 
+static bool rescale_observations(const Observations *observations, Figure factor, GError **error)
+{
+    for (Id item = 1; item <= observations->last; item++) {
+        Observation *seen = &observations->items[item];
+        Figure *amounts[] = {&seen->figures[SLOT_SELF], &seen->figures[SLOT_TOTAL], &seen->peak};
+        for (size_t i = 0; i < G_N_ELEMENTS(amounts); i++) {
+            if (!rescale(amounts[i], factor, error))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* Paths and --focus need a ranking. Leaves paths->ranking NULL where the run's summary will do. */
 static bool rank_if_needed(View *view, Kind kind, Paths *paths, GError **error)
 {
@@ -199,10 +235,11 @@ bool run_set_read(RunSet *set, guint run, Kind kind, Observations *observations,
     } else {
         observe_summary(summary, shared_ids, observations->items);
     }
-    return true;
+    const Figure factor = run_set_scale_factor(set, labelled);
+    return factor == 1 || rescale_observations(observations, factor, error);
 }
 
-static bool read_lengths(LabelledRun *labelled, GError **error)
+static bool read_lengths(const RunSet *set, LabelledRun *labelled, GError **error)
 {
     if (labelled->has_lengths)
         return true;
@@ -213,13 +250,13 @@ static bool read_lengths(LabelledRun *labelled, GError **error)
     if (!view_statistic(labelled->view, STAT_PROFILED, &labelled->lengths.profiled, error))
         return false;
     labelled->has_lengths = true;
-    return true;
+    return rescale(&labelled->lengths.profiled, run_set_scale_factor(set, labelled), error);
 }
 
 bool run_set_release(RunSet *set, guint run, GError **error)
 {
     LabelledRun *labelled = run_set_at(set, run);
-    if (!read_lengths(labelled, error))
+    if (!read_lengths(set, labelled, error))
         return false;
     free_figures(labelled);
     return true;
@@ -269,7 +306,7 @@ static bool fill_whole_times(const RunSet *set, const char *statistic, double *t
 bool run_set_whole_times(RunSet *set, double *times, const char **statistic, GError **error)
 {
     for (guint run = 0; run < run_set_count(set); run++) {
-        if (!read_lengths(run_set_at(set, run), error))
+        if (!read_lengths(set, run_set_at(set, run), error))
             return false;
     }
     const Counter *newest = &run_set_newest(set)->counter;
@@ -284,10 +321,23 @@ bool run_set_whole_times(RunSet *set, double *times, const char **statistic, GEr
     return true;
 }
 
-/* In the run's unit; 0 if it is not sampled. */
-static Figure sample_size(const Counter *counter)
+bool run_set_follows_speed(const RunSet *set)
 {
-    return unit_equal(counter->unit, unit_counting("samples")) ? 1 : counter->sample_period;
+    return counter_follows_speed(&run_set_newest(set)->counter);
+}
+
+bool run_set_is_exact(const RunSet *set)
+{
+    for (guint run = 0; run < run_set_count(set); run++) {
+        if (!counter_is_exact(&run_set_at(set, run)->counter))
+            return false;
+    }
+    return !run_set_follows_speed(set);
+}
+
+double run_set_drift(const RunSet *set)
+{
+    return run_set_is_exact(set) ? EXACT_DRIFT : TIME_DRIFT;
 }
 
 double run_set_sample_weight(const RunSet *set, RunGroup group, bool one_peer)
@@ -296,7 +346,8 @@ double run_set_sample_weight(const RunSet *set, RunGroup group, bool one_peer)
     for (guint run = group.first; run < run_group_end(group); run++) {
         const LabelledRun *labelled = run_set_at(set, run);
         const double divisor = (double)group.count * (one_peer ? 1 : labelled->divisor);
-        weight = fmax(weight, (double)sample_size(&labelled->counter) / divisor);
+        const double size = (double)labelled->sample_size * (double)run_set_scale_factor(set, labelled);
+        weight = fmax(weight, size / divisor);
     }
     return weight;
 }
@@ -305,9 +356,10 @@ double run_set_rounding(const RunSet *set)
 {
     double rounding = 0;
     for (guint i = 0; i < run_set_count(set); i++) {
-        const Counter *counter = &run_set_at(set, i)->counter;
-        if (sample_size(counter) == 0)
-            rounding = fmax(rounding, (double)counter->rounding);
+        const LabelledRun *labelled = run_set_at(set, i);
+        if (labelled->sample_size == 0)
+            rounding = fmax(rounding,
+                            (double)labelled->counter.rounding * (double)run_set_scale_factor(set, labelled));
     }
     return rounding;
 }
@@ -330,6 +382,11 @@ static void warn_of_run(Document *document, const LabelledRun *labelled, const L
                       method_names[labelled->counter.method], run->format, run->name,
                       method_names[labelled_newest->counter.method], newest->format, newest->name);
     }
+    if (strcmp(labelled->counter.name, labelled_newest->counter.name) != 0 &&
+        !unit_is_time(labelled->counter.unit)) {
+        document_warn(document, "the runs differ in counter: %s in '%s', %s in '%s'", labelled->counter.name,
+                      run->name, labelled_newest->counter.name, newest->name);
+    }
     if (labelled->counter.clock != labelled_newest->counter.clock) {
         document_warn(document, "the runs differ in clock: %s in '%s', %s in '%s'",
                       run_clock_names[labelled->counter.clock], run->name,
@@ -339,11 +396,42 @@ static void warn_of_run(Document *document, const LabelledRun *labelled, const L
         document_warn(document, "'%s' was ended early, so its figures are short", run->name);
 }
 
+/* Of repeats that have the same note, the newest is named. */
+static void warn_of_doubtful_data(const RunSet *set)
+{
+    enum { MOST_NOTES = 10 };
+    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint left = run_set_count(set); left > 0; left--) {
+        const LabelledRun *labelled = run_set_at(set, left - 1);
+        const Run *run = labelled->run;
+        DICTIONARY_EACH (note, run->notes) {
+            const char *topic = g_tree_node_key(note);
+            const char *text = g_tree_node_value(note);
+            if (note_is_hint(topic) ||
+                !note_concerns_counter(topic, &labelled->counter, labelled->is_primary))
+                continue;
+            if (!g_hash_table_add(said, g_strconcat(run->name, "\n", text, NULL)))
+                continue;
+            if (g_hash_table_size(said) > MOST_NOTES) {
+                document_warn(set->document,
+                              "the runs have more such notes; `profkit runs show` gives a run's");
+                return;
+            }
+            if (run->id) {
+                document_warn(set->document, "in run %" PRId64 " '%s': %s", run->id, run->name, text);
+            } else {
+                document_warn(set->document, "in '%s': %s", run->name, text);
+            }
+        }
+    }
+}
+
 void run_set_warn_of_differences(const RunSet *set)
 {
     Document *document = set->document;
     for (guint run = 0; run < run_set_count(set); run++)
         warn_of_run(document, run_set_at(set, run), run_set_newest(set));
+    warn_of_doubtful_data(set);
 
     json_t *warnings = json_array();
     for (guint i = 0; i < document->warnings->len; i++)

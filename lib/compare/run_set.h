@@ -42,9 +42,11 @@ typedef struct {
     char *label; /* may be NULL */
     Run *run;
     Counter counter;
-    uint32_t peers;   /* how many are selected */
-    uint32_t divisor; /* of a sum over those, under the selection's statistic */
-    View *view;       /* NULL once the run is released */
+    bool is_primary;    /* among the run's counters */
+    Figure sample_size; /* 0 if it is not sampled */
+    uint32_t peers;     /* how many are selected */
+    uint32_t divisor;   /* of a sum over those, under the selection's statistic */
+    View *view;         /* NULL once the run is released */
 
     /* Private. */
     Matching *matching;
@@ -96,6 +98,10 @@ static inline LabelledRun *run_set_newest(const RunSet *set)
     return run_set_at(set, run_set_count(set) - 1);
 }
 
+/* A count with fractions is scaled to be whole, in some runs and not in others. This brings the amounts of a
+ * run's own view to the document's scale, at which the set gives them. Add all runs first. */
+Figure run_set_scale_factor(const RunSet *set, const LabelledRun *labelled);
+
 /* The first stretch of runs that have the label; empty if none has. */
 RunGroup run_set_group(const RunSet *set, const char *label);
 
@@ -133,5 +139,21 @@ double run_set_sample_weight(const RunSet *set, RunGroup group, bool one_peer);
 /* The largest step in which a run that is not sampled printed its times; 0 if they are exact. */
 double run_set_rounding(const RunSet *set);
 
-/* Warns of what differs in how the runs were made. JSON gets all warnings so far, as `warnings`. */
+/* Whether a slower machine would add to the runs' counter, as it does to time and cycles, but not to
+ * instructions. */
+bool run_set_follows_speed(const RunSet *set);
+
+/* Whether every run's counter is exact, and does not follow the machine's speed. */
+bool run_set_is_exact(const RunSet *set);
+
+/* The least relative standard deviation of the counter from run to run. */
+double run_set_drift(const RunSet *set);
+
+static inline Wording run_set_wording(const RunSet *set)
+{
+    return unit_wording(set->document->unit);
+}
+
+/* Warns of what differs in how the runs were made, and of data that they lost. JSON gets all warnings so far,
+ * as `warnings`. */
 void run_set_warn_of_differences(const RunSet *set);

@@ -2,12 +2,14 @@
 
 #include "lib/select/counter_list.h"
 
+#include <string.h>
+
 bool counters_are_comparable(const Counter *a, const Counter *b)
 {
     /* Each source's instructions are in a unit of its own name. */
-    const bool both_instructions = counter_counts_instructions(a) && counter_counts_instructions(b) &&
-                                   unit_data_scale(a->unit) == unit_data_scale(b->unit);
-    return both_instructions || unit_equal(a->unit, b->unit);
+    if (counter_counts_instructions(a) && counter_counts_instructions(b))
+        return true;
+    return a->unit.quantity == b->unit.quantity && strcmp(unit_name(a->unit), unit_name(b->unit)) == 0;
 }
 
 Dataset *shared_counter_find(const Dataset *run, const Dataset *newest, const char *name, GError **error)
@@ -22,6 +24,8 @@ Dataset *shared_counter_find(const Dataset *run, const Dataset *newest, const ch
     Dataset *found = dataset_find_counter(run, wanted->name);
     if (!found)
         found = dataset_find_counter(run, counter_general_name(wanted));
+    if (!found) /* as "cycles" for perf's "cycles:u" */
+        found = dataset_find_counter(run, unit_name(wanted->unit));
     if (!found) {
         g_autofree char *names = dataset_counter_names(run);
         g_set_error(error, PROFKIT_ERROR, ERROR_NO_DATA,

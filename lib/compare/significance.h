@@ -20,8 +20,9 @@ typedef struct {
     double drift;                     /* the least relative standard deviation from run to run */
 } NoiseModel;
 
-/* The drift of a time, and of the calls of a threaded -pg program. */
+/* The drift of a time, of events that were all counted, and of the calls of a threaded -pg program. */
 #define TIME_DRIFT 0.03
+#define EXACT_DRIFT 0.001
 #define LOSSY_CALLS_DRIFT 0.2
 
 /* How much more the other routines vary than counting and drift explain. */

@@ -8,6 +8,7 @@ enum { MOST_DECIMALS = 9, MOST_LISTED_DECIMALS = 6 };
 
 /* The error of a logarithm must not turn an exact power of ten into a further digit. */
 #define LOGARITHM_SLACK 1e-6
+#define LEAST_GROUPED 1e6
 #define LARGEST_FOR_PUT_DECIMAL 1e18
 
 static const double powers_of_ten[MOST_DECIMALS + 1] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
@@ -41,6 +42,15 @@ static void append_rounded(GString *out, double amount, double divisor, int deci
     } else {
         g_string_append_printf(out, "%.*f", decimals, fabs(amount) / divisor);
     }
+}
+
+/* Parts the thousands of the number that starts there, and ends the text. */
+static void group_digits(GString *out, size_t start)
+{
+    enum { GROUP = 3 };
+    const size_t first_digit = start + strspn(out->str + start, "-");
+    for (size_t digits = strspn(out->str + first_digit, "0123456789"); digits > GROUP; digits -= GROUP)
+        g_string_insert_c(out, (gssize)(first_digit + digits - GROUP), ',');
 }
 
 void append_number(GString *out, double number, int decimals)
@@ -137,6 +147,38 @@ static void append_fractional_count(GString *out, double count)
         g_string_truncate(out, out->len - 1);
 }
 
+static void append_count(GString *out, double count, const char *counted)
+{
+    const size_t start = out->len;
+    if (count == floor(count)) {
+        append_number(out, count, 0);
+    } else {
+        append_fractional_count(out, count);
+    }
+    if (!counted)
+        return;
+    if (fabs(count) >= LEAST_GROUPED)
+        group_digits(out, start);
+    g_string_append_printf(out, " %s", counted);
+}
+
+void append_ratio(GString *out, double ratio)
+{
+    int decimals = decimals_for_three_digits(ratio);
+    if (ratio > 0 && ratio < 1)
+        decimals = MIN(MOST_DECIMALS, 2 - (int)floor(log10(ratio)));
+    const size_t start = out->len;
+    append_number(out, ratio, ratio == 0 ? 0 : decimals);
+    group_digits(out, start);
+}
+
+Words ratio_words(double ratio)
+{
+    GString *text = g_string_new(NULL);
+    append_ratio(text, ratio);
+    return to_words(text);
+}
+
 static void append_amount(GString *out, double amount, Unit unit)
 {
     switch (unit.quantity) {
@@ -147,14 +189,7 @@ static void append_amount(GString *out, double amount, Unit unit)
         append_in_multiples(out, amount, &byte_multiples);
         break;
     case QUANTITY_COUNT:
-        amount /= (double)unit_data_scale(unit);
-        if (amount == floor(amount)) {
-            append_number(out, amount, 0);
-        } else {
-            append_fractional_count(out, amount);
-        }
-        if (unit.counted)
-            g_string_append_printf(out, " %s", unit.counted);
+        append_count(out, amount / (double)unit_data_scale(unit), unit.counted);
         break;
     }
 }
@@ -197,17 +232,23 @@ static int decimals_for_step(double step)
     return MAX(0, decimals);
 }
 
+Scale scale_grouped_for(Scale scale, Unit unit, double largest)
+{
+    scale.grouped = !unit_is_time(unit) && largest / scale.divisor >= LEAST_GROUPED;
+    return scale;
+}
+
 Scale scale_for_range(Unit unit, TimeUnit time_unit, AmountRange range)
 {
     Scale scale = scale_without_decimals(unit, time_unit);
     if (unit_data_scale(unit) == 1) {
         scale.decimals = range.fractional ? 1 : 0;
-        return scale;
+        return scale_grouped_for(scale, unit, range.largest);
     }
     scale.decimals = decimals_for_four_digits(range.largest / scale.divisor);
     if (range.resolution > 0)
         scale.decimals = MIN(scale.decimals, decimals_for_step(range.resolution / scale.divisor));
-    return scale;
+    return scale_grouped_for(scale, unit, range.largest);
 }
 
 Scale scale_for_resolution(Unit unit, TimeUnit time_unit, double resolution)
@@ -221,7 +262,10 @@ Scale scale_for_resolution(Unit unit, TimeUnit time_unit, double resolution)
 
 void append_scaled(GString *out, double amount, Scale scale)
 {
+    const size_t start = out->len;
     append_rounded(out, amount, scale.divisor, scale.decimals);
+    if (scale.grouped)
+        group_digits(out, start);
 }
 
 Words scaled_words(double amount, Scale scale)
@@ -234,7 +278,12 @@ Words scaled_words(double amount, Scale scale)
 void append_per_call(GString *out, double amount, Unit unit)
 {
     if (unit.quantity == QUANTITY_COUNT) {
-        append_rounded(out, amount, (double)unit_data_scale(unit), 2);
+        const double count = amount / (double)unit_data_scale(unit);
+        const bool is_long = count >= LEAST_GROUPED;
+        append_scaled(out, amount,
+                      (Scale){.divisor = (double)unit_data_scale(unit),
+                              .decimals = is_long ? 0 : 2,
+                              .grouped = is_long});
     } else {
         append_amount(out, amount, unit);
     }

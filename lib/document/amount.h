@@ -22,13 +22,14 @@ typedef struct {
 /* ---- An amount that stands alone ---- */
 
 /* Times and sizes get three digits and a fitting multiple: "12.3 ms", "801 s", "1.20 MB". A count is given in
- * full, and an average of counts with a decimal or more: "4000 cycles", "12.5", "1.33", "0.0039". The name of
- * a count is the user's text, and is not escaped. */
+ * full, and an average of counts with a decimal or more: "4000 cycles", "12.5", "1.33", "0.0039". From a
+ * million on, a named count has commas. The name of a count is the user's text, and is not escaped. */
 Words amount_words(double amount, Unit unit);
 
 /* With 0 to 9 decimals: "1.25", "12.5%". */
 Words number_words(double number, int decimals);
 Words percent_words(double percent, int decimals);
+Words ratio_words(double ratio); /* as append_ratio */
 
 /* ---- Amounts in a column. These allocate nothing, since tables have millions of them. ---- */
 
@@ -44,6 +45,7 @@ typedef struct {
     const char *name; /* "ms", "cycles" */
     double divisor;   /* how many of the unit's base make one `name` */
     int decimals;
+    bool grouped; /* commas part the thousands */
 } Scale;
 
 /* What a column holds. */
@@ -53,11 +55,14 @@ typedef struct {
     bool fractional;   /* some amount is not whole */
 } AmountRange;
 
-/* About four digits for the largest time; counts and bytes in full. */
+/* About four digits for the largest time; counts and bytes in full, with commas if any reaches a million. */
 Scale scale_for_range(Unit unit, TimeUnit time_unit, AmountRange range);
 
 /* Every digit down to the resolution or, if that is 0, to a microsecond or a whole count. */
 Scale scale_for_resolution(Unit unit, TimeUnit time_unit, double resolution);
+
+/* The same scale, with commas if it is not of time and the largest amount is long. */
+Scale scale_grouped_for(Scale scale, Unit unit, double largest);
 
 void append_scaled(GString *out, double amount, Scale scale); /* without the scale's name */
 Words scaled_words(double amount, Scale scale);
@@ -69,5 +74,6 @@ void append_per_call(GString *out, double amount, Unit unit);
 void append_whole_count(GString *out, int64_t count, bool fractional);
 void append_average_count(GString *out, double count, bool fractional);
 
+void append_ratio(GString *out, double ratio); /* "0.00123", "1.25", "2,400,000" */
 void append_number(GString *out, double number, int decimals);
 void append_signed_number(GString *out, double number, int decimals); /* "+1.5" */

@@ -6,7 +6,10 @@ void listing_destroy(Listing *listing)
 {
     if (!listing)
         return;
-    source_text_destroy(listing->source);
+    if (listing->owns_source)
+        source_text_destroy(listing->source);
+    g_array_unref(listing->further);
+    g_free(listing->further_cells);
     g_array_unref(listing->lines);
     g_array_unref(listing->elsewhere);
     g_free(listing);

@@ -1,6 +1,7 @@
 /* Source lines with their figures: what `annotate` shows of one file or routine. */
 #pragma once
 
+#include "lib/document/table.h"
 #include "lib/source/text.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     Figure self;        /* summed over the peers; unknown without samples */
     Figure count;       /* unknown on a line without code */
     const char *blocks; /* the counts of its blocks, between blanks, where it has several; else NULL */
+    Cell *further;      /* one for each further column; NULL if no counter has the line */
     bool approximate;
     bool folded; /* cold, and far from any hot line */
 } ListingLine;
@@ -24,6 +26,9 @@ typedef struct {
     const char *file;
     const char *routine; /* NULL for a whole file */
     SourceText *source;  /* NULL if it was not found: then only lines with figures are listed */
+    bool owns_source;    /* else an earlier listing of the same file does */
+    GArray *further;     /* Column, without a printer: the counters beside `self` */
+    Cell *further_cells; /* private: what the lines point into */
     GArray *lines;       /* ListingLine, rising */
     GArray *elsewhere;   /* ListingPart, heaviest first; none for a whole file */
     bool timed;          /* the run has times of lines */

@@ -12,12 +12,13 @@ typedef enum {
     COLUMN_PATH,     /* a file, perhaps with ":line"; people see its last part unless they ask for all */
     COLUMN_ID,       /* a line, peer or thread number */
     COLUMN_COUNT,    /* an integer, or a real average */
-    COLUMN_TIME,     /* nanoseconds; seconds in CSV and JSON */
+    COLUMN_TIME,     /* amounts of a counter, in column_unit; CSV and JSON give times in seconds */
     COLUMN_DURATION, /* the same, but each cell picks its own unit: for times per call */
     COLUMN_SHARE,    /* a percentage that gets a bar on a terminal */
     COLUMN_PERCENT,
     COLUMN_CHANGE, /* a percentage with its sign */
     COLUMN_NUMBER,
+    COLUMN_RATIO, /* of two counters: three digits, however small it is */
 } ColumnType;
 
 typedef enum {
@@ -65,6 +66,13 @@ typedef struct {
 
 typedef Cell (*CellPrinter)(const CellSource *source);
 
+/* What a column measures, where that is not the document's own counter. */
+typedef struct {
+    char *name; /* as the user spelt it: "Dr", "D1mr/Dr" */
+    Unit unit;
+    double resolution; /* as in Document */
+} ColumnCounter;
+
 /* Columns are listed one to a line, as {key, heading, type, visibility, printer}. Both strings must outlive
  * the table. People are not shown a column whose cells are all unknown. */
 typedef struct {
@@ -74,6 +82,9 @@ typedef struct {
     Visibility visibility;
     CellPrinter print;
     int argument; /* tells apart the columns that share a printer: a slot, a side, an index */
+    /* Borrowed; NULL for the document's own. JSON has such a column's key under `counters` and the counter's
+     * name, and CSV has it last, as NAME.KEY. */
+    const ColumnCounter *counter;
 } Column;
 
 typedef enum {
@@ -143,14 +154,21 @@ typedef struct {
     GPtrArray *tables;   /* Table */
     GPtrArray *warnings; /* for standard error, and for a page that stands alone */
     GHashTable *warned;  /* private: every text that document_warn was given */
-    double resolution;   /* the nanoseconds below which digits would be false precision; 0 if exact */
-    Unit unit;           /* of every COLUMN_TIME and COLUMN_DURATION */
+    double resolution;   /* the amount below which digits would be false precision; 0 if exact */
+    Unit unit;           /* of the amounts in columns that name no counter */
 } Document;
 
 static inline Unit column_unit(const Document *document, const Column *column)
 {
     const bool holds_amounts = column->type == COLUMN_TIME || column->type == COLUMN_DURATION;
-    return holds_amounts ? document->unit : UNIT_NUMBER;
+    if (!holds_amounts)
+        return UNIT_NUMBER;
+    return column->counter ? column->counter->unit : document->unit;
+}
+
+static inline double column_resolution(const Document *document, const Column *column)
+{
+    return column->counter ? column->counter->resolution : document->resolution;
 }
 
 Document *document_create(void);

@@ -7,8 +7,6 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#define NOTE_NEWER_SOURCE "newer source"
-
 typedef struct {
     Dataset *dataset;
     const SourcePlaces *places;
@@ -60,7 +58,7 @@ static SourceText *read_source(SourceSearch *search, const char *path)
     const char *rival = find_rival(search, path, location);
     if (rival) {
         if (source_paths_agree(rival, location) == source_paths_agree(path, location)) {
-            run_note(run, "ambiguous source",
+            run_note(run, NOTE_AMBIGUOUS_SOURCE,
                      "%s is ambiguous: it could be %s or %s. Say which with --path-map OLD=NEW.", location,
                      path, rival);
         }
@@ -95,7 +93,7 @@ static void keep_lines(SourceSearch *search, Item *const *items, guint count)
         if (!item->text)
             item->text = catalog_keep(dataset->catalog, line);
         if (!line && item->key.line) {
-            run_note(dataset->run, "short source",
+            run_note(dataset->run, NOTE_SHORT_SOURCE,
                      "%s has no line %u, so it is not the source that was compiled.", text->location,
                      item->key.line);
         }

@@ -6,8 +6,6 @@
 #include "lib/util/ranges.h"
 
 #define NOTE_CUT_FILES "cut files"
-#define NOTE_PARTIAL_PEERS "partial peers"
-#define NOTE_SAMPLES "samples"
 
 enum { FEW_SAMPLES = 100 };
 
@@ -119,7 +117,7 @@ static void note_cut_files(Dataset *dataset)
 static void note_absent_peers(const Dataset *counter)
 {
     Run *run = counter->run;
-    g_autofree char *topic = g_strconcat("peers without ", counter->counter.name, NULL);
+    g_autofree char *topic = g_strconcat(NOTE_PEERS_WITHOUT, counter->counter.name, NULL);
     if (counter->counter.peers == run->peers) {
         g_tree_remove(run->notes, topic);
         return;

@@ -47,6 +47,20 @@ bool counter_is_exact(const Counter *counter)
     return counter->method != METHOD_SAMPLING && counter_is_measured(counter) && !unit_is_time(counter->unit);
 }
 
+bool counter_follows_speed(const Counter *counter)
+{
+    if (unit_is_time(counter->unit))
+        return true;
+    /* perf's cycles and cpu-clock, PAPI_TOT_CYC, and Intel's cpu_clk_unhalted. */
+    static const char *const signs[] = {"cyc", "clock", "clk", "samples"};
+    g_autofree char *name = g_ascii_strdown(counter->name, -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
+        if (strstr(name, signs[i]))
+            return true;
+    }
+    return false;
+}
+
 ThreadRule counter_thread_rule(const Counter *counter)
 {
     return counter->clock == RUN_CLOCK_WALL ? THREADS_MAX : THREADS_SUM;

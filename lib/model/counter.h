@@ -51,6 +51,9 @@ const char *counter_general_name(const Counter *counter);
 /* True if every event was counted: it is neither sampled nor a time. */
 bool counter_is_exact(const Counter *counter);
 
+/* Whether the same work gives more of it on a slower machine: time, cycles, or bare samples. */
+bool counter_follows_speed(const Counter *counter);
+
 ThreadRule counter_thread_rule(const Counter *counter);
 
 /* Adds what other files of the run say of the same counter. Fails if they measure it in another way. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/model/counter.h"
+#include "lib/model/notes.h"
 #include "lib/util/dictionary.h"
 
 typedef enum {
@@ -31,9 +32,6 @@ typedef enum {
 #define FACT_SOURCE_ROOT "source root"
 #define FACT_UNIT "unit" /* for SQL: that of the primary counter, under RUN_NOT_TIME */
 
-/* Topics of Run.notes that more than one folder knows. */
-#define NOTE_SHARED_LIBRARIES "shared libraries"
-
 #define TAG_COMMIT "commit" /* runs that share it are repeats of the same code */
 
 typedef struct {
@@ -49,7 +47,7 @@ typedef struct {
     uint32_t threads; /* the most on any peer */
     Dictionary *tags;
     Dictionary *facts;
-    Dictionary *notes;   /* topic to a warning or hint, repeated with every report of the run */
+    Dictionary *notes;   /* topic to a warning or hint, repeated with every report: see notes.h */
     Dictionary *sources; /* source file to its checksum at import */
 } Run;
 

@@ -56,7 +56,10 @@ static void write_keys(const GArray *columns, FILE *out)
     for (guint i = 0; i < columns->len; i++) {
         if (i > 0)
             g_string_append_c(line, ',');
-        append_cell(line, text_cell(g_array_index(columns, DataColumn, i).key));
+        const DataColumn *column = &g_array_index(columns, DataColumn, i);
+        g_autofree char *key =
+            column->counter ? g_strconcat(column->counter, ".", column->key, NULL) : g_strdup(column->key);
+        append_text(line, key);
     }
     fprintf(out, "%s\n", line->str);
 }

@@ -5,22 +5,29 @@ static bool is_in_data(const Column *column)
     return column->visibility != SHOW_PEOPLE;
 }
 
+static DataColumn data_column(const Document *document, const Table *table, guint index)
+{
+    const Column *column = table_column(table, index);
+    return (DataColumn){
+        .key = column->key,
+        .counter = column->counter ? column->counter->name : NULL,
+        .type = column->type,
+        .index = index,
+        .scale = unit_data_scale(column_unit(document, column)),
+    };
+}
+
 GArray *data_columns(const Document *document, const Table *table)
 {
     GArray *columns = g_array_new(FALSE, FALSE, sizeof(DataColumn));
+    g_autoptr(GArray) further = g_array_new(FALSE, FALSE, sizeof(DataColumn));
     for (guint index = 0; index < table->columns->len; index++) {
-        const Column *column = table_column(table, index);
-        if (!is_in_data(column))
+        if (!is_in_data(table_column(table, index)))
             continue;
-        const DataColumn data = {
-            .key = column->key,
-            .type = column->type,
-            .index = index,
-            .scale = unit_data_scale(column_unit(document, column)),
-        };
-        g_array_append_val(columns, data);
+        const DataColumn column = data_column(document, table, index);
+        g_array_append_val(column.counter ? further : columns, column);
     }
-    return columns;
+    return g_array_append_vals(columns, further->data, further->len);
 }
 
 Cell data_cell(const Table *table, guint row, const DataColumn *column)

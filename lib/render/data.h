@@ -7,12 +7,14 @@
 
 typedef struct {
     const char *key;
+    const char *counter; /* the name of the column's own, or NULL */
     ColumnType type;
     guint index;  /* among the table's columns */
     Figure scale; /* what its numbers are divided by */
 } DataColumn;
 
-GArray *data_columns(const Document *document, const Table *table); /* DataColumn */
+GArray *data_columns(const Document *document,
+                     const Table *table); /* DataColumn; those of further counters last */
 
 /* The cell, with a time in seconds. */
 Cell data_cell(const Table *table, guint row, const DataColumn *column);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#define USUAL_FILLER "--"
-
 /* ---- Choosing the columns ---- */
 
 static bool is_visible(const Column *column, const Style *style)
@@ -22,6 +20,15 @@ static bool has_content(const Table *table, guint index)
             return true;
     }
     return table_rows(table) == 0;
+}
+
+/* A further counter was asked for by name, so its column stays even if all of it is unknown. */
+static bool is_shown(const Table *table, guint index, const Style *style)
+{
+    const Column *column = table_column(table, index);
+    if (column->counter && column->visibility == SHOW_ALWAYS)
+        return true;
+    return is_visible(column, style) && has_content(table, index);
 }
 
 static bool has_fractions(const Table *table, guint index)
@@ -59,20 +66,59 @@ static void widen_range(AmountRange *range, const Table *table, guint index)
     }
 }
 
-/* The columns of times share one scale, so that they can be compared at a glance. */
-static void choose_scale(Display *display, double resolution)
+static const Column *shown_column(const Display *display, guint shown)
 {
-    AmountRange range = {.resolution = resolution};
-    for (guint i = 0; i < display->column_count; i++) {
-        if (display->columns[i].type == COLUMN_TIME)
+    return table_column(display->table, display->columns[shown].index);
+}
+
+static bool holds_amounts_of(const Column *column, const ColumnCounter *counter)
+{
+    return column->type == COLUMN_TIME && column->counter == counter;
+}
+
+/* The amounts of one counter share a scale, so that they can be compared at a glance. `first` is the first
+ * such column that is shown. */
+static void choose_scale(Display *display, const Document *document, guint first)
+{
+    const ColumnCounter *counter = shown_column(display, first)->counter;
+    AmountRange range = {.resolution = column_resolution(document, shown_column(display, first))};
+    for (guint i = first; i < display->column_count; i++) {
+        if (holds_amounts_of(shown_column(display, i), counter))
             widen_range(&range, display->table, display->columns[i].index);
     }
+    const Scale scale = scale_for_range(display->columns[first].unit, display->style->time_unit, range);
+    for (guint i = first; i < display->column_count; i++) {
+        if (holds_amounts_of(shown_column(display, i), counter))
+            display->columns[i].scale = scale;
+    }
+    if (!counter)
+        display->scale_name = scale.name;
+}
+
+char *further_heading(const Column *column, Scale scale)
+{
+    if (column->counter->unit.quantity == QUANTITY_COUNT)
+        return g_strdup(column->heading);
+    return g_strdup_printf("%s [%s]", column->heading, scale.name);
+}
+
+static const char *keep(const Display *display, char *text)
+{
+    g_ptr_array_add(display->texts, text);
+    return text;
+}
+
+static void choose_scales(Display *display, const Document *document)
+{
     for (guint i = 0; i < display->column_count; i++) {
-        DisplayColumn *column = &display->columns[i];
-        if (column->type != COLUMN_TIME)
-            continue;
-        column->scale = scale_for_range(column->unit, display->style->time_unit, range);
-        display->scale_name = column->scale.name;
+        DisplayColumn *shown = &display->columns[i];
+        const Column *column = shown_column(display, i);
+        if (shown->type == COLUMN_TIME && !shown->scale.name)
+            choose_scale(display, document, i);
+        if (column->counter) {
+            shown->key = keep(display, g_strconcat(column->counter->name, ".", column->key, NULL));
+            shown->heading = keep(display, further_heading(column, shown->scale));
+        }
     }
 }
 
@@ -93,12 +139,15 @@ static ShortPaths *shorten_paths(const Display *display)
 
 Display display_make(const Document *document, const Table *table, const Style *style)
 {
-    Display display = {.table = table, .style = style, .columns = g_new(DisplayColumn, table->columns->len)};
+    Display display = {.table = table,
+                       .style = style,
+                       .columns = g_new(DisplayColumn, table->columns->len),
+                       .texts = g_ptr_array_new_with_free_func(g_free)};
     for (guint index = 0; index < table->columns->len; index++) {
-        if (is_visible(table_column(table, index), style) && has_content(table, index))
+        if (is_shown(table, index, style))
             display.columns[display.column_count++] = describe_column(document, table, index);
     }
-    choose_scale(&display, document->resolution);
+    choose_scales(&display, document);
     if (!style->file_path)
         display.paths = shorten_paths(&display);
     return display;
@@ -107,12 +156,20 @@ Display display_make(const Document *document, const Table *table, const Style *
 void display_clear(Display *display)
 {
     g_clear_pointer(&display->columns, g_free);
+    g_clear_pointer(&display->texts, g_ptr_array_unref);
     g_clear_pointer(&display->paths, short_paths_destroy);
+}
+
+/* As "Self cycles" does. */
+static bool title_ends_in_unit(const Display *display)
+{
+    g_autofree char *last_word = g_strconcat(" ", display->scale_name, NULL);
+    return g_str_has_suffix(display->table->title, last_word);
 }
 
 char *display_title(const Display *display)
 {
-    if (!display->table->title || !display->scale_name)
+    if (!display->table->title || !display->scale_name || title_ends_in_unit(display))
         return g_strdup(display->table->title);
     return g_strdup_printf("%s [%s]", display->table->title, display->scale_name);
 }
@@ -147,6 +204,9 @@ static void append_number_cell(GString *out, const DisplayColumn *column, Cell c
         break;
     case COLUMN_NUMBER:
         append_number(out, cell_number(cell), 2);
+        break;
+    case COLUMN_RATIO:
+        append_ratio(out, cell_number(cell));
         break;
     case COLUMN_COUNT:
         append_count(out, cell, column->fractional);

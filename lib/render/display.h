@@ -4,6 +4,8 @@
 #include "lib/render/render.h"
 #include "lib/render/short_paths.h"
 
+#define USUAL_FILLER "--" /* in place of what is unknown */
+
 typedef struct {
     const char *key;
     const char *heading;
@@ -20,8 +22,9 @@ typedef struct {
     const Style *style;
     DisplayColumn *columns; /* those that are shown */
     guint column_count;
-    const char *scale_name; /* "ms"; NULL if no COLUMN_TIME is shown */
+    const char *scale_name; /* "ms"; NULL if no COLUMN_TIME of the document's own counter is shown */
     ShortPaths *paths;      /* NULL if they are shown whole */
+    GPtrArray *texts;       /* the keys and headings that it made */
 } Display;
 
 Display display_make(const Document *document, const Table *table, const Style *style);
@@ -30,6 +33,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Display, display_clear)
 
 /* "Routines [s]"; the caller frees it. NULL for a table without a title. */
 char *display_title(const Display *display);
+
+/* The heading of a further counter's column, with its unit unless it is a count. The caller frees it. */
+char *further_heading(const Column *column, Scale scale);
 
 /* Appends the cell, made safe by append_visible, and gives its width on a terminal. */
 size_t display_append_cell(const Display *display, guint row, const DisplayColumn *column, GString *out);

@@ -66,16 +66,42 @@ static void append_cell(GString *out, Cell cell, ColumnType type)
     }
 }
 
-/* What stands before each column's value in a row. */
+static void append_key(GString *out, const char *key)
+{
+    append_value(out, json_text(key));
+    g_string_append(out, ": ");
+}
+
+/* Further counters' columns come last, each counter's together. `previous` is NULL for the first column. */
+static char *spell_key(const DataColumn *column, const DataColumn *previous)
+{
+    GString *key = g_string_new(NULL);
+    const char *open_counter = previous ? previous->counter : NULL;
+    if (open_counter && open_counter != column->counter)
+        g_string_append_c(key, '}');
+    if (previous)
+        g_string_append(key, ", ");
+    if (column->counter && !open_counter)
+        g_string_append(key, "\"counters\": {");
+    if (column->counter != open_counter) {
+        append_key(key, column->counter);
+        g_string_append_c(key, '{');
+    }
+    append_key(key, column->key);
+    return g_string_free(key, FALSE);
+}
+
+/* What stands before each column's value in a row, and then what ends the row. */
 static GStrv spell_keys(const GArray *columns)
 {
-    GStrv keys = g_new0(char *, columns->len + 1);
+    GStrv keys = g_new0(char *, columns->len + 2);
+    const DataColumn *previous = NULL;
     for (guint i = 0; i < columns->len; i++) {
-        GString *key = g_string_new(i > 0 ? ", " : "");
-        append_value(key, json_text(g_array_index(columns, DataColumn, i).key));
-        g_string_append(key, ": ");
-        keys[i] = g_string_free(key, FALSE);
+        const DataColumn *column = &g_array_index(columns, DataColumn, i);
+        keys[i] = spell_key(column, previous);
+        previous = column;
     }
+    keys[columns->len] = g_strdup(previous && previous->counter ? "}}}" : "}");
     return keys;
 }
 
@@ -96,7 +122,7 @@ static void write_rows(const Document *document, const Table *table, FILE *out)
             string_put(line, keys[i], strlen(keys[i]));
             append_cell(line, data_cell(table, row, column), column->type);
         }
-        g_string_append_c(line, '}');
+        g_string_append(line, keys[columns->len]);
         fputs(line->str, out);
     }
     fputs("\n  ]", out);

@@ -1,15 +1,26 @@
 #include "lib/render/listing.h"
 
+#include "lib/document/wording.h"
 #include "lib/model/bare_name.h"
 #include "lib/render/colour.h"
+#include "lib/render/display.h"
 #include "lib/util/plural.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 enum { TAB_STOP = 8, SHARE_WIDTH = 6, PARTS_NAMED = 3 };
 
 #define LEAST_SHARE_SHOWN 0.05 /* percent */
+
+/* A further counter's place in the margin. */
+typedef struct {
+    const Column *column;
+    Scale scale;
+    char *heading; /* made visible */
+    int width;
+} FurtherMargin;
 
 /* The columns to the left of the source. */
 typedef struct {
@@ -17,6 +28,7 @@ typedef struct {
     const Style *style;
     Scale scale;
     int time_width;
+    FurtherMargin *further; /* one for each of the listing's */
     int count_width;
     int number_width;
     Figure heaviest; /* line's weight */
@@ -26,6 +38,8 @@ typedef struct {
 typedef struct {
     const char *share;
     const char *time;
+    const Cell *further; /* NULL for blanks */
+    bool is_headings;
     const char *count;
     const char *number;
 } MarginTexts;
@@ -105,9 +119,60 @@ static void widen_for(int *width, const char *text)
     *width = MAX(*width, (int)strlen(text));
 }
 
+static Words further_words(const Margin *margin, guint index, const Cell *cells)
+{
+    if (!cells)
+        return NO_WORDS;
+    const FurtherMargin *further = &margin->further[index];
+    const double number = cell_number(cells[index]);
+    if (isnan(number))
+        return (Words){.text = USUAL_FILLER};
+    return further->column->type == COLUMN_RATIO ? ratio_words(number) : scaled_words(number, further->scale);
+}
+
+static Scale scale_of_further(const Listing *listing, guint index, const Style *style)
+{
+    AmountRange range = {.resolution = g_array_index(listing->further, Column, index).counter->resolution};
+    for (guint i = 0; i < listing->lines->len; i++) {
+        const Cell *cells = listing_line(listing, i)->further;
+        if (!cells)
+            continue;
+        range.largest = fmax(range.largest, cell_number(cells[index]));
+        range.fractional |= cells[index].type == CELL_REAL;
+    }
+    return scale_for_range(g_array_index(listing->further, Column, index).counter->unit, style->time_unit,
+                           range);
+}
+
+static void measure_further(Margin *margin)
+{
+    const Listing *listing = margin->listing;
+    margin->further = g_new(FurtherMargin, listing->further->len);
+    for (guint index = 0; index < listing->further->len; index++) {
+        FurtherMargin *further = &margin->further[index];
+        further->column = &g_array_index(listing->further, Column, index);
+        further->scale = scale_of_further(listing, index, margin->style);
+        g_autofree char *heading = further_heading(further->column, further->scale);
+        further->heading = visible_text(heading);
+        further->width = (int)strlen(further->heading);
+        for (guint i = 0; i < listing->lines->len; i++)
+            widen_for(&further->width, further_words(margin, index, listing_line(listing, i)->further).text);
+    }
+}
+
+static void margin_clear(Margin *margin)
+{
+    for (guint index = 0; index < margin->listing->further->len; index++)
+        g_free(margin->further[index].heading);
+    g_free(margin->further);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Margin, margin_clear)
+
 static Margin measure_margin(const Listing *listing, const Document *document, const Style *style)
 {
-    const Scale scale = scale_for_resolution(document->unit, style->time_unit, document->resolution);
+    const Figure heaviest = listing_heaviest(listing);
+    const Scale plain = scale_for_resolution(document->unit, style->time_unit, document->resolution);
+    const Scale scale = scale_grouped_for(plain, document->unit, (double)heaviest / listing->divisor);
     Margin margin = {
         .listing = listing,
         .style = style,
@@ -115,7 +180,7 @@ static Margin measure_margin(const Listing *listing, const Document *document, c
         .time_width = (int)(strlen("self ") + strlen(scale.name)),
         .count_width = (int)strlen("count"),
         .number_width = (int)strlen("line"),
-        .heaviest = listing_heaviest(listing),
+        .heaviest = heaviest,
     };
     uint32_t last_number = 0;
     for (guint i = 0; i < listing->lines->len; i++) {
@@ -125,6 +190,7 @@ static Margin measure_margin(const Listing *listing, const Document *document, c
         last_number = line->number;
     }
     widen_for(&margin.number_width, number_words(last_number, 0).text);
+    measure_further(&margin);
     return margin;
 }
 
@@ -133,6 +199,12 @@ static void append_margin(GString *out, const Margin *margin, MarginTexts texts)
     g_string_append_printf(out, "%*s", SHARE_WIDTH, texts.share);
     if (margin->listing->timed)
         g_string_append_printf(out, "  %*s", margin->time_width, texts.time);
+    for (guint index = 0; index < margin->listing->further->len; index++) {
+        const FurtherMargin *further = &margin->further[index];
+        const Words figure = further_words(margin, index, texts.further);
+        g_string_append_printf(out, "  %*s", further->width,
+                               texts.is_headings ? further->heading : figure.text);
+    }
     if (margin->listing->counted)
         g_string_append_printf(out, "  %*s", margin->count_width, texts.count);
     g_string_append_printf(out, "  %*s |", margin->number_width, texts.number);
@@ -163,8 +235,11 @@ static void append_line(GString *out, const Margin *margin, const ListingLine *l
     const Words time = time_words(margin, line);
     const Words count = count_words(line);
     const Words number = number_words(line->number, 0);
-    const MarginTexts texts = {
-        .share = share.text, .time = time.text, .count = count.text, .number = number.text};
+    const MarginTexts texts = {.share = share.text,
+                               .time = time.text,
+                               .further = line->further,
+                               .count = count.text,
+                               .number = number.text};
     const char *colour = line_colour(margin, line);
 
     colour_begin(out, margin->style, colour);
@@ -200,7 +275,7 @@ static void append_fold(GString *out, const Margin *margin, guint first, guint e
 
 /* ---- Above the lines ---- */
 
-static void append_title(GString *out, const Listing *listing)
+static void append_title(GString *out, const Listing *listing, Unit unit)
 {
     if (listing->routine) {
         append_visible(out, listing->routine);
@@ -209,8 +284,8 @@ static void append_title(GString *out, const Listing *listing)
     append_visible(out, listing->file);
     const LineTotals totals = add_up_lines(listing, 0, listing->lines->len);
     if (listing->base > 0) {
-        g_string_append_printf(out, ": %s of the %s", percent_words(share_of(listing, totals.weight), 1).text,
-                               listing->timed ? "time" : "executions");
+        g_string_append_printf(out, ": %s of the ", percent_words(share_of(listing, totals.weight), 1).text);
+        append_visible(out, listing->timed ? unit_wording(unit).noun : "executions");
     }
     if (totals.never_ran > 0) {
         g_string_append_printf(out, "; %u of %u lines with code never ran (" NEVER_RAN ")", totals.never_ran,
@@ -247,15 +322,16 @@ static void append_headings(GString *out, const Margin *margin)
 {
     g_autoptr(GString) time = g_string_new("self ");
     append_visible(time, margin->scale.name);
-    const MarginTexts texts = {.share = "share", .time = time->str, .count = "count", .number = "line"};
+    const MarginTexts texts = {
+        .share = "share", .time = time->str, .is_headings = true, .count = "count", .number = "line"};
     append_margin(out, margin, texts);
     g_string_append_c(out, '\n');
 }
 
 void render_listing(const Listing *listing, const Document *document, const Style *style, GString *out)
 {
-    const Margin margin = measure_margin(listing, document, style);
-    append_title(out, listing);
+    g_auto(Margin) margin = measure_margin(listing, document, style);
+    append_title(out, listing, document->unit);
     append_time_elsewhere(out, listing);
     append_headings(out, &margin);
     guint next = 0;

@@ -38,6 +38,7 @@ typedef struct {
     bool (*is_default)(const Dataset *dataset);
     AnalysisValue value;
     bool follows_focus;
+    bool shows_further; /* it has columns for further counters */
     ResolveDepth needs; /* for its usual table; a report from files resolves no more than it must */
     PagePresence on_page;
     LayoutPart layout_part;

@@ -1,30 +1,9 @@
 #include "lib/report/annotate.h"
 
-#include "lib/model/bare_name.h"
+#include "lib/report/cost_elsewhere.h"
 #include "lib/source/bounds.h"
-#include "lib/source/path.h"
 
 #include <string.h>
-
-static bool extent_holds(const Extent *extent, const char *file, uint32_t line)
-{
-    return line >= extent->first && line <= extent->last && g_strcmp0(file, extent->file) == 0;
-}
-
-/* A profile that does not place its routines may know a source by its name alone, which two can share. And
- * a routine that holds the lines inlined into it stretches over those of others. */
-static bool is_of_other_routine(const View *view, const Extent *extent, const Item *line)
-{
-    const Routine *routine = catalog_routine(view->catalog, line->key.routine);
-    if (!extent->routine || !routine)
-        return false;
-    const bool is_placed = routine->file || strchr(extent->file, '/');
-    if (is_placed && !(view->run->flags & RUN_HOSTED_LINES))
-        return false;
-    g_autofree char *own_name = bare_name(routine->name);
-    g_autofree char *listed_name = bare_name(extent->routine);
-    return strcmp(own_name, listed_name) != 0;
-}
 
 /* ---- The listing's lines ---- */
 
@@ -43,15 +22,11 @@ static void add_source_lines(Listing *listing, const Extent *extent)
 static void add_measured_lines(Listing *listing, const MeasuredLines *measured, const Extent *extent)
 {
     const Catalog *catalog = measured->view->catalog;
-    const GPtrArray *lines = measured_lines_of_file(measured, extent->file);
-    if (!lines)
-        return;
-    for (guint i = 0; i < lines->len; i++) {
-        const MeasuredLine *figures = lines->pdata[i];
+    const LineSpan lines = measured_lines_within(measured, extent);
+    for (guint i = 0; i < lines.count; i++) {
+        const MeasuredLine *figures = lines.members[i];
         const Item *item = figures->item;
-        if (item->key.line < extent->first || item->key.line > extent->last)
-            continue;
-        if (is_of_other_routine(measured->view, extent, item))
+        if (!extent_owns_line(extent, measured->view, item))
             continue;
         const ListingLine line = {.number = item->key.line,
                                   .text = item->text,
@@ -104,82 +79,57 @@ static bool merge_lines(Listing *listing)
     return differs;
 }
 
-/* ---- A routine's time outside its own lines ---- */
+/* ---- Further counters ---- */
 
-static void add_part(GArray *parts, const char *name, Figure self)
+static GArray *further_columns(const View *view)
 {
-    if (self <= 0)
-        return;
-    for (guint i = 0; i < parts->len; i++) {
-        ListingPart *part = &g_array_index(parts, ListingPart, i);
-        if (strcmp(part->name, name) == 0) {
-            figure_add(&part->self, self);
-            return;
-        }
+    GArray *columns = g_array_new(FALSE, FALSE, sizeof(Column));
+    for (guint index = 0; index < further_count(view); index++) {
+        const Further *further = further_at(view, index);
+        const Column column = {.key = "self",
+                               .heading = further->heading.name,
+                               .type = further_column_type(further),
+                               .argument = (int)index,
+                               .counter = &further->heading};
+        g_array_append_val(columns, column);
     }
-    const ListingPart part = {.name = name, .self = self};
-    g_array_append_val(parts, part);
+    return columns;
 }
 
-static int compare_parts(gconstpointer left, gconstpointer right)
+/* `lines` are all of one number. */
+static Cell further_cell_of(const Further *further, LineSpan lines, const Extent *extent)
 {
-    const ListingPart *a = left, *b = right;
-    const int by_time = COMPARE(b->self, a->self);
-    return by_time ? by_time : strcmp(a->name, b->name);
-}
-
-/* By routine id: whether the routine is written in the extent. */
-static bool *routines_within(const View *view, const Extent *extent)
-{
-    const Catalog *catalog = view->catalog;
-    bool *within = g_new0(bool, (size_t)catalog_last_routine(catalog) + 1);
-    for (Id id = 1; id <= catalog_last_routine(catalog); id++) {
-        const Routine *routine = catalog_routine(catalog, id);
-        if (routine->file && !(view->run->flags & RUN_HOSTED_LINES)) {
-            within[id] = extent_holds(extent, routine->file, routine->line);
-        } else {
-            within[id] = strcmp(routine->name, extent->routine) == 0;
-        }
-    }
-    for (Id id = 1; id <= catalog_last_item(catalog, KIND_LINE); id++) {
-        const Item *line = catalog_item(catalog, KIND_LINE, id);
-        if (!line->key.routine ||
-            !extent_holds(extent, catalog_text(catalog, line->key.file), line->key.line))
+    FurtherSum sum = {.parts = {FIGURE_UNKNOWN, FIGURE_UNKNOWN}};
+    for (FurtherPart part = 0; part < PART_COUNT; part++) {
+        const View *view = further->views[part];
+        if (!view || !dataset_has(view->dataset, KIND_LINE))
             continue;
-        if (!is_of_other_routine(view, extent, line))
-            within[line->key.routine] = true;
-    }
-    return within;
-}
-
-/* The flat profile gives a routine the time of all its machine code, wherever that was written. */
-static bool add_time_elsewhere(Listing *listing, View *view, const Extent *extent, GError **error)
-{
-    const Catalog *catalog = view->catalog;
-    const Summary *inlined = view_summary(view, KIND_INLINE, error);
-    if (!inlined)
-        return false;
-    const Summary *lines = view_summary(view, KIND_LINE, error);
-    if (!lines)
-        return false;
-    g_autofree bool *within = routines_within(view, extent);
-    for (Id id = 1; id <= summary_last_item(inlined); id++) {
-        const ItemKey *key = &catalog_item(catalog, KIND_INLINE, id)->key;
-        const Tally *tally = summary_tally(inlined, id);
-        if (tally && within[key->parent] && !within[key->routine]) {
-            add_part(listing->elsewhere, catalog_routine(catalog, key->routine)->name,
-                     tally->sums[SLOT_SELF]);
+        sum.parts[part] = 0;
+        for (guint i = 0; i < lines.count; i++) {
+            const MeasuredLine *line = lines.members[i];
+            if (line->further == view && extent_owns_line(extent, view, line->item))
+                figure_add(&sum.parts[part], line->further_self);
         }
     }
-    for (Id id = 1; id <= summary_last_item(lines); id++) {
-        const ItemKey *key = &catalog_item(catalog, KIND_LINE, id)->key;
-        const Tally *tally = summary_tally(lines, id);
-        const char *file = catalog_text(catalog, key->file);
-        if (tally && within[key->routine] && file && strcmp(file, extent->file) != 0)
-            add_part(listing->elsewhere, source_name(file), tally->sums[SLOT_SELF]);
+    return further_cell(further, sum, false);
+}
+
+static void add_further_cells(Listing *listing, const MeasuredLines *measured, const Extent *extent)
+{
+    const guint columns = listing->further->len;
+    if (columns == 0)
+        return;
+    listing->further_cells = g_new(Cell, (size_t)listing->lines->len * columns);
+    for (guint i = 0; i < listing->lines->len; i++) {
+        ListingLine *line = listing_line(listing, i);
+        if (!figure_known(line->self))
+            continue;
+        const Extent one_line = {.file = extent->file, .first = line->number, .last = line->number};
+        const LineSpan lines = measured_lines_within(measured, &one_line);
+        line->further = listing->further_cells + (size_t)i * columns;
+        for (guint index = 0; index < columns; index++)
+            line->further[index] = further_cell_of(further_at(measured->view, index), lines, extent);
     }
-    g_array_sort(listing->elsewhere, compare_parts);
-    return true;
 }
 
 /* ---- Listings ---- */
@@ -221,14 +171,19 @@ static void warn_of_source(const View *view, const Listing *listing, bool lines_
     }
 }
 
-static Listing *list_extent(const MeasuredLines *measured, Extent extent, const SourcePlaces *places,
-                            GError **error)
+/* `elsewhere` is NULL unless the extent is a routine's and the run has figures of lines. `previous` is the
+ * listing before, or NULL. */
+static Listing *list_extent(const MeasuredLines *measured, Extent extent, const CostElsewhere *elsewhere,
+                            const Listing *previous, const SourcePlaces *places, GError **error)
 {
     View *view = measured->view;
+    const bool same_file = previous && strcmp(previous->file, extent.file) == 0;
     g_autoptr(Listing) listing = g_new(Listing, 1);
     *listing = (Listing){.file = extent.file,
                          .routine = extent.routine,
-                         .source = read_source(view->run, places, &extent),
+                         .source = same_file ? previous->source : read_source(view->run, places, &extent),
+                         .owns_source = !same_file,
+                         .further = further_columns(view),
                          .lines = g_array_new(FALSE, FALSE, sizeof(ListingLine)),
                          .elsewhere = g_array_new(FALSE, FALSE, sizeof(ListingPart)),
                          .timed = dataset_has(view->dataset, KIND_LINE),
@@ -241,8 +196,9 @@ static Listing *list_extent(const MeasuredLines *measured, Extent extent, const 
         add_source_lines(listing, &extent);
     add_measured_lines(listing, measured, &extent);
     const bool lines_differ = merge_lines(listing);
-    if (extent.routine && listing->timed && !add_time_elsewhere(listing, view, &extent, error))
-        return NULL;
+    add_further_cells(listing, measured, &extent);
+    if (elsewhere)
+        cost_elsewhere_find(elsewhere, &extent, listing->elsewhere);
     warn_of_source(view, listing, lines_differ);
     return g_steal_pointer(&listing);
 }
@@ -250,7 +206,7 @@ static Listing *list_extent(const MeasuredLines *measured, Extent extent, const 
 Listing *annotate_source(const MeasuredLines *measured, const char *file, const SourcePlaces *places,
                          GError **error)
 {
-    return list_extent(measured, whole_file_extent(file), places, error);
+    return list_extent(measured, whole_file_extent(file), NULL, NULL, places, error);
 }
 
 GPtrArray *annotate_named(View *view, const char *name, const SourcePlaces *places, GError **error)
@@ -264,9 +220,17 @@ GPtrArray *annotate_named(View *view, const char *name, const SourcePlaces *plac
     g_autoptr(GArray) extents = find_extents(&measured, &query, error);
     if (!extents)
         return NULL;
+    g_autoptr(CostElsewhere) elsewhere = NULL;
+    if (g_array_index(extents, Extent, 0).routine && dataset_has(view->dataset, KIND_LINE)) {
+        elsewhere = cost_elsewhere_create(&measured, error);
+        if (!elsewhere)
+            return NULL;
+    }
     g_autoptr(GPtrArray) listings = g_ptr_array_new_with_free_func((GDestroyNotify)listing_destroy);
     for (guint i = 0; i < extents->len; i++) {
-        Listing *listing = list_extent(&measured, g_array_index(extents, Extent, i), places, error);
+        const Listing *previous = i > 0 ? listings->pdata[i - 1] : NULL;
+        Listing *listing =
+            list_extent(&measured, g_array_index(extents, Extent, i), elsewhere, previous, places, error);
         if (!listing)
             return NULL;
         g_ptr_array_add(listings, listing);

@@ -92,6 +92,7 @@ static bool list_arcs(View *view, const uint32_t *cycle_of_routine, GError **err
         return false;
     Table *table = ranked_table_create(arcs, "call_graph", "Call graph");
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
+    ranked_table_add_further(table, arcs);
     ranked_table_add_spread(table, arcs);
     for (guint i = 0; i < arcs->entries->len; i++) {
         ArcRow row = {.ranked = ranked_row(arcs, i), .cycle_of_routine = cycle_of_routine};
@@ -120,6 +121,7 @@ const Analysis call_graph_analysis = {
     .option = "call-graph",
     .summary = "each routine's callers and callees, and cycles of recursion",
     .run = run,
+    .shows_further = true,
     .follows_focus = true,
     .needs = RESOLVE_NAMES,
     .layout_part = LAYOUT_PART_GRAPH,

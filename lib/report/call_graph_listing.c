@@ -16,6 +16,7 @@ typedef struct {
     Figure calls;
     Id routine; /* the other end */
     int32_t thread;
+    const FurtherFigures *further;
 } Neighbour;
 
 /* Routine r's neighbours are all[first[r] .. first[r + 1]). */
@@ -62,7 +63,8 @@ static Neighbours neighbours_make(const Ranking *arcs, guint start, guint end, D
                                .self = arc->figures[SLOT_SELF],
                                .calls = arc->figures[SLOT_CALLS],
                                .routine = other_end(key, direction),
-                               .thread = arc->thread};
+                               .thread = arc->thread,
+                               .further = arc->further};
         figure_add(&neighbour.time, arc->figures[SLOT_CHILDREN]);
         const Id own = own_end(key, direction);
         all[next_free[own]] = neighbour;
@@ -116,6 +118,25 @@ static Cell print_routine_or_arc(const CellSource *source)
     return figure_cell(source->argument == SLOT_TOTAL ? arc->time : arc->self, divisor);
 }
 
+static Cell print_further_routine_or_arc(const CellSource *source)
+{
+    const GraphRow *row = source->row;
+    if (row->type == ROW_OF_ROUTINE)
+        return print_further(source);
+    if (row->type == ROW_OF_COUNT_LEFT_OUT)
+        return BLANK_CELL;
+
+    const FurtherArgument argument = further_argument(source);
+    const FurtherFigures *arc = &row->neighbour->further[argument.index];
+    FurtherSum sum = arc->slots[SLOT_SELF];
+    if (argument.slot == SLOT_TOTAL) {
+        for (FurtherPart part = 0; part < PART_COUNT; part++)
+            figure_add(&sum.parts[part], arc->slots[SLOT_CHILDREN].parts[part]);
+    }
+    const Ranking *routines = row->ranked.ranking;
+    return further_cell(further_at(routines->view, argument.index), sum, routines->per_peer);
+}
+
 static Cell print_label(const CellSource *source)
 {
     const GraphRow *row = source->row;
@@ -134,6 +155,7 @@ static Table *create_table(const Ranking *routines)
     Table *table = ranked_table_create(
         routines, "call_graph", "Call graph: each routine, with its callers above and its callees below");
     table_add_columns(table, figures, G_N_ELEMENTS(figures));
+    ranked_table_add_further_with(table, routines, print_further_routine_or_arc);
     ranked_table_add_spread(table, routines);
     table_add_columns(table, &name, 1);
     return table;

@@ -103,6 +103,7 @@ static Table *create_table(const Paths *paths)
     const char *title = paths->estimated ? "Call traces (estimated)" : "Call traces";
     Table *table = ranked_table_create(ranking, "call_trace", title);
     table_add_columns(table, figures, G_N_ELEMENTS(figures));
+    ranked_table_add_further(table, ranking);
     ranked_table_add_spread(table, ranking);
     table_add_columns(table, names, G_N_ELEMENTS(names));
     return table;
@@ -167,8 +168,8 @@ static void say_paths_not_found(Table *table, const Paths *paths)
     }
     if (!selection_filters(selection) && !selection->focus && ranking->whole_base > 0) {
         const double percent = 100 * (double)paths->unplaced / (double)ranking->whole_base;
-        g_string_append_printf(words, "; the rest hold %s of the time as their own",
-                               percent_words(percent, 1).text);
+        g_string_append_printf(words, "; the rest hold %s of the %s as their own",
+                               percent_words(percent, 1).text, view_wording(ranking->view).noun);
     }
     g_string_append(words, at_limit ? "." : ". --item shows more.");
     g_free(table->left_out);
@@ -208,6 +209,7 @@ const Analysis call_trace_analysis = {
     .option = "call-trace",
     .summary = "time per call path, written innermost first (backward, the default) or forward",
     .run = run,
+    .shows_further = true,
     .value = {.name = "DIRECTION", .choices = directions, .apply = apply_direction},
     .follows_focus = true,
     .needs = RESOLVE_ROUTINES,

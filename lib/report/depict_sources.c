@@ -52,7 +52,7 @@ static Table *annotate_file(const MeasuredLines *measured, const char *path, con
     if (!listing)
         return NULL;
     listing_fold(listing, CONTEXT_LINES);
-    Table *table = listing_table_create(path);
+    Table *table = listing_table_create(path, listing);
     listing_table_add(table, listing);
     while (warnings->len > earlier_warnings)
         g_ptr_array_add(table->remarks, g_ptr_array_steal_index(warnings, earlier_warnings));

@@ -1,6 +1,7 @@
 #include "lib/report/describe.h"
 
 #include "lib/report/sampling_error.h"
+#include "lib/select/further.h"
 #include "lib/util/plural.h"
 
 #include <inttypes.h>
@@ -11,9 +12,6 @@
 #define NEARLY_ALL_SEEN 0.98
 #define LEAST_BELIEVABLE_CPU_TIME 0.9
 
-/* An average over peers shows finer steps than one peer's figures, but only by a digit. */
-enum { MOST_GAIN_IN_RESOLUTION = 10 };
-
 /* Each is summed over the selected peers, and may be unknown. */
 typedef struct {
     Figure profiled;
@@ -21,7 +19,7 @@ typedef struct {
     Figure cpu; /* also unknown if it cannot be set beside the profiled time */
 } RunTimes;
 
-const char *clock_words(const Counter *counter)
+static const char *clock_words(const Counter *counter)
 {
     if (counter->clock == RUN_CLOCK_CPU)
         return "CPU time";
@@ -46,6 +44,9 @@ static json_t *amount_to_json(const Counter *counter, Figure sum, uint32_t divis
 {
     if (!figure_known(sum))
         return json_null();
+    /* A real has too few digits for a large count. */
+    if (unit_data_scale(counter->unit) == 1 && sum % divisor == 0)
+        return json_integer(sum / divisor);
     return json_real((double)sum / divisor / (double)unit_data_scale(counter->unit));
 }
 
@@ -64,12 +65,45 @@ json_t *run_to_json(const Run *run, const Counter *counter)
     json_object_set_new(object, "clock",
                         has_clock ? json_text(run_clock_names[counter->clock]) : json_null());
     json_object_set_new(object, "method", json_text(method_names[counter->method]));
+    json_object_set_new(object, "counter", json_text(counter_is_measured(counter) ? counter->name : NULL));
     json_object_set_new(object, "unit", json_text(unit_name(counter->unit)));
     json_object_set_new(object, "sample_period", amount_to_json(counter, sample_period, 1));
     json_object_set_new(object, "estimated_totals", json_boolean(run->flags & RUN_ESTIMATED_TOTALS));
     json_object_set_new(object, "partial", json_boolean(run->flags & RUN_PARTIAL));
     json_object_set_new(object, "notes", dictionary_to_json(run->notes));
     return object;
+}
+
+bool read_counter_total(const View *view, Dataset *dataset, CounterTotal *total, GError **error)
+{
+    *total = (CounterTotal){.counter = &dataset->counter, .sum = FIGURE_UNKNOWN, .divisor = 1};
+    g_autoptr(View) other = NULL;
+    if (!view_in_counter(view, dataset, &other, error))
+        return false;
+    const bool needs_rows_not_kept = other && !view_is_plain(other) && view->run->flags & RUN_SUMMARY_ONLY;
+    if (!other || needs_rows_not_kept)
+        return true;
+    total->divisor = view_divisor(other);
+    return view_statistic(other, STAT_PROFILED, &total->sum, error);
+}
+
+json_t *counters_to_json(const View *view, GError **error)
+{
+    json_auto_t *list = json_array();
+    for (guint number = 0; number < dataset_counter_count(view->dataset); number++) {
+        Dataset *dataset = dataset_at(view->dataset, number);
+        if (!counter_is_measured(&dataset->counter))
+            continue;
+        CounterTotal total;
+        if (!read_counter_total(view, dataset, &total, error))
+            return NULL;
+        json_t *object = json_object();
+        json_object_set_new(object, "name", json_text(total.counter->name));
+        json_object_set_new(object, "unit", json_text(unit_name(total.counter->unit)));
+        json_object_set_new(object, "self", amount_to_json(total.counter, total.sum, total.divisor));
+        json_array_append_new(list, object);
+    }
+    return json_incref(list);
 }
 
 static json_t *view_to_json(const View *view, const RunTimes *times)
@@ -119,7 +153,10 @@ static void append_samples(GString *line, const Counter *counter, const Sampling
     if (unit_is_time(counter->unit)) {
         g_string_append_printf(line, ", from %s sample%s of %s", number_words(sampling->samples, 0).text,
                                plural((int64_t)sampling->samples),
-                               amount_words((double)counter->sample_period, UNIT_TIME).text);
+                               amount_words((double)sampling->size, UNIT_TIME).text);
+    } else if (!unit_equal(counter->unit, unit_counting("samples"))) {
+        g_string_append_printf(line, ", from %s%s sample%s", sampling->samples_are_counted ? "" : "about ",
+                               number_words(sampling->samples, 0).text, plural((int64_t)sampling->samples));
     }
     if (*sampling->warning)
         return;
@@ -140,16 +177,32 @@ static void say_time_seen(const View *view, Figure profiled, const SamplingError
                                view->peers);
     }
     if (run->threads > 1 && view->selection->threads != THREAD_VIEW_SPLIT) {
-        g_string_append(line,
-                        view->thread_rule == THREADS_MAX ? ", each row's slowest thread" : ", threads added");
+        if (view->thread_rule == THREADS_MAX) {
+            g_string_append_printf(line, ", each row's %s thread", view_wording(view).slowest);
+        } else {
+            g_string_append(line, ", threads added");
+        }
     }
-    if (view->counter->sample_period && profiled > 0) {
+    if (sampling->size > 0) {
         append_samples(line, view->counter, sampling);
-    } else if (view->counter->rounding >= MILLISECOND) {
+    } else if (unit_is_time(view->counter->unit) && view->counter->rounding >= MILLISECOND) {
         g_string_append_printf(line, "; the source rounds times to %s",
                                amount_words((double)view->counter->rounding, UNIT_TIME).text);
     }
     document_say(view->document, "%s", line->str);
+}
+
+static void say_counters(const View *view)
+{
+    if (dataset_counter_count(view->dataset) < 2)
+        return;
+    g_autoptr(GString) others = g_string_new(NULL);
+    for (guint number = 0; number < dataset_counter_count(view->dataset); number++) {
+        const Counter *counter = &dataset_at(view->dataset, number)->counter;
+        if (counter != view->counter)
+            g_string_append_printf(others, "%s%s", others->len > 0 ? ", " : "", counter->name);
+    }
+    document_say(view->document, "Counter: %s; --counter also takes %s", view->counter->name, others->str);
 }
 
 static void say_time_unaccounted(const View *view, const RunTimes *times)
@@ -210,11 +263,18 @@ static bool read_times(View *view, RunTimes *times, GError **error)
     return true;
 }
 
-static double resolution_of(const View *view)
+static bool note_concerns_view(const char *topic, const View *view)
 {
-    const double step = (double)MAX(view->counter->sample_period, view->counter->rounding);
-    const bool averaged = view_divisor(view) > 1 && view->selection->statistic != STATISTIC_PER_PEER;
-    return averaged ? step / MIN(view->peers, MOST_GAIN_IN_RESOLUTION) : step;
+    if (note_concerns_counter(topic, view->counter, view->dataset->number == 0))
+        return true;
+    for (guint index = 0; index < further_count(view); index++) {
+        for (FurtherPart part = 0; part < PART_COUNT; part++) {
+            const View *other = further_at(view, index)->views[part];
+            if (other && note_concerns_view(topic, other))
+                return true;
+        }
+    }
+    return false;
 }
 
 bool describe_run(View *view, GError **error)
@@ -240,15 +300,25 @@ bool describe_run(View *view, GError **error)
                      time_words(view, times.elapsed).text);
     }
 
+    say_counters(view);
+
     json_t *run = view_to_json(view, &times);
     json_object_set_new(document->properties, "run", run);
+    if (!view->selection->for_people) {
+        json_t *counters = counters_to_json(view, error);
+        if (!counters)
+            return false;
+        json_object_set_new(run, "counters", counters);
+    }
     document->unit = view->counter->unit;
-    document->resolution = resolution_of(view);
+    document->resolution = view_resolution(view);
     if (*sampling.warning) {
         document_warn(document, "%s", sampling.warning);
         json_object_set_new(json_object_get(run, "notes"), "sampling error", json_text(sampling.warning));
     }
-    DICTIONARY_EACH (node, view->run->notes)
-        document_warn(document, "%s", (const char *)g_tree_node_value(node));
+    DICTIONARY_EACH (node, view->run->notes) {
+        if (note_concerns_view(g_tree_node_key(node), view))
+            document_warn(document, "%s", (const char *)g_tree_node_value(node));
+    }
     return true;
 }

@@ -234,20 +234,24 @@ static void add_table(const Ranking *ranking, const Histogram *histograms)
     Table *table = create_table(ranking);
     const bool any_waiting = add_rows(table, ranking, histograms);
     ranked_table_finish(table, ranking, noun_of(ranking));
+    const Wording wording = view_wording(ranking->view);
     if (histograms) {
         table_remark(table,
                      "Lost is max - mean. The bars count peers, from min on the left to max on the right.");
     } else {
         table_remark(table,
-                     "Lost is max - mean. Histograms and slow peers need an import without --summary-only.");
+                     "Lost is max - mean. Histograms and %s peers need an import without --summary-only.",
+                     wording.slow);
     }
-    if (any_waiting)
-        table_remark(table, "In a (waiting) row the peer at max waited longest: it is not the slow one.");
-    if (ranking->view->counter->sample_period) {
-        table_remark(
-            table,
-            "The times are sampled, so chance alone leaves some loss: a few times the square root of a "
-            "row's samples.");
+    if (any_waiting) {
+        table_remark(table, "In a (waiting) row the peer at max waited longest: it is not the %s one.",
+                     wording.slow);
+    }
+    if (view_sample_size(ranking->view) > 0) {
+        table_remark(table,
+                     "The %s are sampled, so chance alone leaves some loss: a few times the square root of a "
+                     "row's samples.",
+                     wording.figures);
     }
     if (ranks_estimates(ranking))
         table_remark(table, ESTIMATE_REMARK("Totals are"));
@@ -301,6 +305,8 @@ static bool run(View *view, GError **error)
             "`profkit record`",
             view->run->format);
     }
+    if (view->counter->peers < 2 && view->run->peers > 1)
+        return fail(error, ERROR_NO_DATA, "it compares peers, and only one recorded %s", view->counter->name);
     if (view->peers < 2) {
         return fail(error, ERROR_NO_DATA, "it compares peers, and only one is %s",
                     view->counter->peers < 2 ? "in this run; import the files of all ranks together"

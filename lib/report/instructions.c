@@ -44,6 +44,7 @@ static Table *create_table(const Ranking *ranking)
     };
     Table *table = ranked_table_create(ranking, "instructions", "Instructions");
     table_add_columns(table, figures, G_N_ELEMENTS(figures));
+    ranked_table_add_further(table, ranking);
     ranked_table_add_spread(table, ranking);
     table_add_columns(table, places, G_N_ELEMENTS(places));
     return table;
@@ -55,14 +56,19 @@ static void add_remarks(Table *table, const Ranking *ranking)
     bool any_without_text = false;
     for (guint i = 0; i < ranking->entries->len; i++) {
         const Item *item = entry_item(ranking, ranking_entry(ranking, i));
-        any_bin |= item->key.label == NO_ID; /* a sample's exact address comes with its module */
+        any_bin |=
+            item->key.label == NO_ID &&
+            !counter_is_exact(ranking->view->counter); /* a sample's exact address comes with its module */
         any_without_text |= item->text == NULL;
     }
     if (any_bin) {
         table_remark(table,
                      "A row is a histogram bin; insns is the number of instructions that start in it.");
     }
-    table_remark(table, "A sample often lands on the instruction after the slow one.");
+    if (ranking->view->counter->method == METHOD_SAMPLING) {
+        table_remark(table, "A sample often lands on the instruction after the %s one.",
+                     view_wording(ranking->view).slow);
+    }
     if (any_without_text) {
         table_remark(table,
                      "Disassembly is kept for the %d hottest addresses, on machines that libopcodes knows.",
@@ -89,4 +95,5 @@ const Analysis instructions_analysis = {
     .option = "instructions",
     .summary = "hot addresses, disassembled",
     .run = run,
+    .shows_further = true,
 };

@@ -80,6 +80,7 @@ static Table *create_table(const Ranking *ranking)
     };
     Table *table = ranked_table_create(ranking, "interval_summary", "Events");
     table_add_columns(table, figures, G_N_ELEMENTS(figures));
+    ranked_table_add_further(table, ranking);
     ranked_table_add_spread(table, ranking);
     table_add_columns(table, names, G_N_ELEMENTS(names));
     return table;
@@ -115,5 +116,6 @@ const Analysis interval_summary_analysis = {
     .option = "interval-summary",
     .summary = "routines, loops and messages by their time, with the recorder's cost taken out",
     .run = run,
+    .shows_further = true,
     .follows_focus = true,
 };

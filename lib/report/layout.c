@@ -77,7 +77,7 @@ static Peer *take_peer(Rankings *rankings, const View *view, int32_t rank, GErro
 
 static bool count_ranks_of_job(const View *view, int32_t *ranks, GError **error)
 {
-    const GArray *peers = dataset_peers(view->dataset, error);
+    const GArray *peers = dataset_peers(dataset_primary(view->dataset), error);
     if (!peers)
         return false;
     const int32_t last_rank = g_array_index(peers, PeerInfo, peers->len - 1).rank;

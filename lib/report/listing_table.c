@@ -18,6 +18,12 @@ static Cell print_self(const CellSource *source)
     return figure_known(row->line->self) ? figure_cell(row->line->self, row->listing->divisor) : BLANK_CELL;
 }
 
+static Cell print_further_self(const CellSource *source)
+{
+    const ListingRow *row = source->row;
+    return row->line->further ? row->line->further[source->argument] : BLANK_CELL;
+}
+
 static Cell print_count(const CellSource *source)
 {
     const ListingRow *row = source->row;
@@ -48,11 +54,13 @@ static Cell print_approximate(const CellSource *source)
     return flag_cell(row->line->approximate);
 }
 
-Table *listing_table_create(const char *title)
+Table *listing_table_create(const char *title, const Listing *like)
 {
-    static const Column columns[] = {
+    static const Column figures[] = {
         {"percent", "%", COLUMN_SHARE, SHOW_ALWAYS, print_percent},
         {"self", "self", COLUMN_TIME, SHOW_ALWAYS, print_self},
+    };
+    static const Column rest[] = {
         {"count", "count", COLUMN_COUNT, SHOW_ALWAYS, print_count},
         {"file", "file", COLUMN_PATH, SHOW_LONG, print_file},
         {"line", "line", COLUMN_ID, SHOW_ALWAYS, print_line},
@@ -60,7 +68,13 @@ Table *listing_table_create(const char *title)
         {"approximate", "", COLUMN_TEXT, SHOW_DATA, print_approximate},
     };
     Table *table = table_create("annotation", title);
-    table_add_columns(table, columns, G_N_ELEMENTS(columns));
+    table_add_columns(table, figures, G_N_ELEMENTS(figures));
+    for (guint i = 0; i < like->further->len; i++) {
+        Column column = g_array_index(like->further, Column, i);
+        column.print = print_further_self;
+        table_add_columns(table, &column, 1);
+    }
+    table_add_columns(table, rest, G_N_ELEMENTS(rest));
     return table;
 }
 

@@ -4,7 +4,8 @@
 #include "lib/document/listing.h"
 #include "lib/document/table.h"
 
-Table *listing_table_create(const char *title);
+/* For listings that have the further counters of `like`. */
+Table *listing_table_create(const char *title, const Listing *like);
 
 /* Adds the lines that are not folded. The table keeps its own copy of their text. */
 void listing_table_add(Table *table, const Listing *listing);

@@ -32,6 +32,7 @@ static Table *create_table(const Ranking *ranking)
     };
     Table *table = ranked_table_create(ranking, "loops", "Loops");
     table_add_columns(table, figures, G_N_ELEMENTS(figures));
+    ranked_table_add_further(table, ranking);
     ranked_table_add_spread(table, ranking);
     table_add_columns(table, names, G_N_ELEMENTS(names));
     return table;
@@ -60,6 +61,7 @@ const Analysis loops_analysis = {
     .option = "loops",
     .summary = "calls, chunks, iterations and time of each loop",
     .run = run,
+    .shows_further = true,
     .is_default = is_default,
     .on_page = PAGE_USUALLY,
     .layout_part = LAYOUT_PART_ANY,

@@ -51,17 +51,28 @@ static StatisticRow statistic_row(const Ranking *ranking, guint index)
     return row;
 }
 
-/* For a time in columns that also hold counts, which no renderer scales. */
-static void convert_to_seconds(StatisticRow *row)
+/* For an amount in columns that also hold counts, which no renderer scales. */
+static void convert_for_data(StatisticRow *row)
 {
+    const Figure scale = unit_data_scale(row->ranked.ranking->view->counter->unit);
     Cell *spread = row->ranked.spread;
     Cell *times[] = {&row->value, &spread[SPREAD_MIN], &spread[SPREAD_MAX], &spread[SPREAD_DEVIATION]};
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
-        *times[i] = real_cell(cell_number(*times[i]) / (double)SECOND);
+        *times[i] = real_cell(cell_number(*times[i]) / (double)scale);
+}
+
+/* Beside a counter that is no time, only the sums of routines are in its unit. */
+static bool is_in_unit_of_counter(const RankedRow *row)
+{
+    const char *label = label_of(row->ranking, row->entry);
+    return unit_is_time(row->ranking->view->counter->unit) || strcmp(label, STAT_PROFILED) == 0 ||
+           strcmp(label, STAT_COMMUNICATION) == 0;
 }
 
 static bool belongs_in(TableContent content, const StatisticRow *row)
 {
+    if (row->is_time && !is_in_unit_of_counter(&row->ranked))
+        return false;
     if (content == TABLE_OF_ALL)
         return true;
     if (strcmp(row->section, SECTION_HOST) == 0)
@@ -75,10 +86,22 @@ static Cell print_section(const CellSource *source)
     return text_cell(row->section);
 }
 
+/* "profiled time" is "profiled cycles" in that counter. */
+static Cell print_statistic(const CellSource *source)
+{
+    const StatisticRow *row = source->row;
+    const Cell label = print_item_label(source);
+    if (!row->is_time || label.type != CELL_TEXT || !g_str_has_suffix(label.text, " time"))
+        return label;
+    const int stem = (int)(strlen(label.text) - strlen("time"));
+    return text_cell(
+        table_keep(source->table, "%.*s%s", stem, label.text, view_wording(row->ranked.ranking->view).noun));
+}
+
 static Cell print_unit(const CellSource *source)
 {
     const StatisticRow *row = source->row;
-    return row->is_time ? text_cell("seconds") : UNKNOWN_CELL;
+    return row->is_time ? text_cell(unit_name(row->ranked.ranking->view->counter->unit)) : UNKNOWN_CELL;
 }
 
 static Cell print_value(const CellSource *source)
@@ -93,13 +116,13 @@ static Table *create_table(const Ranking *ranking, TableContent content)
     const ColumnType type = content == TABLE_OF_TIMES ? COLUMN_TIME : COLUMN_COUNT;
     const Column columns[] = {
         {"section", "", COLUMN_TEXT, SHOW_DATA, print_section},
-        {"name", "statistic", COLUMN_TEXT, SHOW_ALWAYS, print_item_label},
+        {"name", "statistic", COLUMN_TEXT, SHOW_ALWAYS, print_statistic},
         {"unit", "", COLUMN_TEXT, SHOW_DATA, print_unit},
         {"value", averaged ? "average" : "value", type, SHOW_ALWAYS, print_value},
     };
-    Table *table = content == TABLE_OF_COUNTS
-                       ? ranked_table_create(ranking, NULL, "Process counts")
-                       : ranked_table_create(ranking, "process_summary", "Process times");
+    g_autofree char *title = g_strconcat("Process ", view_wording(ranking->view).figures, NULL);
+    Table *table = content == TABLE_OF_COUNTS ? ranked_table_create(ranking, NULL, "Process counts")
+                                              : ranked_table_create(ranking, "process_summary", title);
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
     ranked_table_add_spread_of(table, ranking, content == TABLE_OF_TIMES ? SLOT_SELF : SLOT_CALLS);
     return table;
@@ -114,7 +137,7 @@ static Table *add_table(const Ranking *ranking, TableContent content)
         if (!belongs_in(content, &row))
             continue;
         if (content == TABLE_OF_ALL && row.is_time)
-            convert_to_seconds(&row);
+            convert_for_data(&row);
         const bool starts_section = section_above && strcmp(section_above, row.section) != 0;
         table_add_row(table, &row, starts_section ? ROW_GAP_ABOVE : row.ranked.style);
         section_above = row.section;
@@ -141,8 +164,8 @@ static bool name_slow_peer(View *view, Table *table, GError **error)
     const double average = (double)compute / view->peers;
     if ((double)spread.max > SLOW_FACTOR * average) {
         const Unit unit = view->counter->unit;
-        table_remark(table, "The slowest is peer %d, with %s outside communication; the average is %s.",
-                     spread.max_peer, amount_words((double)spread.max, unit).text,
+        table_remark(table, "The %s is peer %d, with %s outside communication; the average is %s.",
+                     view_wording(view).slowest, spread.max_peer, amount_words((double)spread.max, unit).text,
                      amount_words(average, unit).text);
     }
     return true;

@@ -76,6 +76,7 @@ static Table *create_table(const Ranking *ranking)
     };
     Table *table = ranked_table_create(ranking, "routines", "Routines");
     table_add_columns(table, figures, G_N_ELEMENTS(figures));
+    ranked_table_add_further(table, ranking);
     ranked_table_add_spread(table, ranking);
     table_add_columns(table, names, G_N_ELEMENTS(names));
     return table;
@@ -116,8 +117,8 @@ static Ranking *rank_routines(View *view, GError **error)
     if (dataset_has(view->dataset, KIND_INLINE)) {
         spec.reader = rows_with_inlines;
     } else {
-        document_warn(view->document, "--inlines: the run has no time in inlined routines; it comes from %s",
-                      kind_info(KIND_INLINE)->provided_by);
+        document_warn(view->document, "--inlines: the run has no %s in inlined routines; it comes from %s",
+                      view_wording(view).noun, kind_info(KIND_INLINE)->provided_by);
     }
     return ranking_create(view, &spec, error);
 }
@@ -149,6 +150,7 @@ const Analysis routines_analysis = {
     .option = "routines",
     .summary = "flat profile: time and calls of each routine (the default)",
     .run = run,
+    .shows_further = true,
     .is_default = is_default,
     .follows_focus = true,
     .needs = RESOLVE_NAMES,

@@ -123,6 +123,7 @@ bool list_runs(Store *store, const GArray *ids, Document *document, GError **err
 
 typedef struct {
     const char *name;
+    const char *label; /* for people */
     Cell value;
 } Fact;
 
@@ -130,6 +131,12 @@ static Cell print_fact_name(const CellSource *source)
 {
     const Fact *fact = source->row;
     return text_cell(fact->name);
+}
+
+static Cell print_fact_label(const CellSource *source)
+{
+    const Fact *fact = source->row;
+    return text_cell(fact->label);
 }
 
 static Cell print_fact_value(const CellSource *source)
@@ -141,17 +148,19 @@ static Cell print_fact_value(const CellSource *source)
 static void add_fact(Table *table, const char *name, Cell value)
 {
     if (value.type != CELL_UNKNOWN)
-        table_add_row(table, &(Fact){.name = name, .value = value}, ROW_PLAIN);
+        table_add_row(table, &(Fact){.name = name, .label = name, .value = value}, ROW_PLAIN);
 }
 
-static void show_facts(const Dataset *dataset, Document *document)
+static void show_facts(const View *view)
 {
     static const Column columns[] = {
-        {"name", "fact", COLUMN_TEXT, SHOW_ALWAYS, print_fact_name},
+        {"name", "", COLUMN_TEXT, SHOW_DATA, print_fact_name},
+        {"label", "fact", COLUMN_TEXT, SHOW_PEOPLE, print_fact_label},
         {"value", "value", COLUMN_TEXT, SHOW_ALWAYS, print_fact_value},
     };
-    const Run *run = dataset->run;
-    Table *table = document_add_table(document, "facts", NULL);
+    const Dataset *dataset = view->dataset;
+    const Run *run = view->run;
+    Table *table = document_add_table(view->document, "facts", NULL);
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
     add_fact(table, "imported", date_cell(table, run->imported));
     add_fact(table, "method", text_cell(method_names[dataset->counter.method]));
@@ -160,9 +169,77 @@ static void show_facts(const Dataset *dataset, Document *document)
         add_fact(table, g_tree_node_key(node), text_cell(g_tree_node_value(node)));
     add_fact(table, "figures of each peer", text_cell(run->flags & RUN_SUMMARY_ONLY ? "not kept" : "kept"));
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        const Fact items = {.name = kind_info(kind)->name,
+                            .label = view_kind_words(view, kind),
+                            .value = integer_cell(dataset->totals[kind].items)};
         if (dataset_has(dataset, kind))
-            add_fact(table, kind_info(kind)->name, integer_cell(dataset->totals[kind].items));
+            table_add_row(table, &items, ROW_PLAIN);
     }
+}
+
+/* ---- One run's counters ---- */
+
+static Cell print_counter_name(const CellSource *source)
+{
+    const CounterTotal *total = source->row;
+    return text_cell(total->counter->name);
+}
+
+static Cell print_counter_total(const CellSource *source)
+{
+    const CounterTotal *total = source->row;
+    if (!figure_known(total->sum))
+        return UNKNOWN_CELL;
+    return table_copy_cell(source->table,
+                           amount_words((double)total->sum / total->divisor, total->counter->unit).text);
+}
+
+static Cell print_counter_method(const CellSource *source)
+{
+    const CounterTotal *total = source->row;
+    return text_cell(counter_is_exact(total->counter) ? "exact" : method_names[total->counter->method]);
+}
+
+static Cell print_counter_samples(const CellSource *source)
+{
+    const CounterTotal *total = source->row;
+    return total->counter->samples > 0 ? integer_cell(total->counter->samples) : UNKNOWN_CELL;
+}
+
+static Cell print_counter_peers(const CellSource *source)
+{
+    const CounterTotal *total = source->row;
+    return integer_cell(total->counter->peers);
+}
+
+/* For people; JSON has them in `run`. */
+static bool show_counters(const View *view, GError **error)
+{
+    if (dataset_counter_count(view->dataset) < 2)
+        return true;
+    const Selection everything = {0};
+    g_autoptr(View) all_peers =
+        view_create(dataset_primary(view->dataset), &everything, view->document, error);
+    if (!all_peers)
+        return false;
+    const bool has_peers = view->run->peers > 1;
+    const Column columns[] = {
+        {"name", "counter", COLUMN_TEXT, SHOW_ALWAYS, print_counter_name},
+        {"self", has_peers ? "seen by the average peer" : "seen", COLUMN_TEXT, SHOW_ALWAYS,
+         print_counter_total},
+        {"method", "method", COLUMN_TEXT, SHOW_ALWAYS, print_counter_method},
+        {"samples", "samples", COLUMN_COUNT, SHOW_ALWAYS, print_counter_samples},
+        {"peers", "peers", COLUMN_COUNT, has_peers ? SHOW_ALWAYS : SHOW_NEVER, print_counter_peers},
+    };
+    Table *table = document_add_table(view->document, NULL, NULL);
+    table_add_columns(table, columns, G_N_ELEMENTS(columns));
+    for (guint number = 0; number < dataset_counter_count(view->dataset); number++) {
+        CounterTotal total;
+        if (!read_counter_total(all_peers, dataset_at(view->dataset, number), &total, error))
+            return false;
+        table_add_row(table, &total, ROW_PLAIN);
+    }
+    return true;
 }
 
 /* ---- One run's peers ---- */
@@ -225,7 +302,9 @@ bool show_run(Dataset *dataset, guint peer_limit, Document *document, GError **e
     const GArray *peers = dataset_peers(dataset, error);
     if (!peers)
         return false;
-    show_facts(dataset, document);
+    show_facts(view);
+    if (!show_counters(view, error))
+        return false;
     show_peers(peers, peer_limit, document);
     return true;
 }

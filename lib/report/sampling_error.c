@@ -41,13 +41,18 @@ bool sampling_error_find(View *view, Figure profiled, SamplingError *result, GEr
     const double least_points = 0.01;
     const double negligible_points = 2;
     *result = (SamplingError){0};
-    if (!view->counter->sample_period || profiled <= 0)
+    if (view_sample_size(view) == 0 || profiled <= 0)
         return true;
     Evidence evidence;
     if (!gather_evidence(view, &evidence, error))
         return false;
-    result->samples = evidence.samples > 0 ? (double)evidence.samples
-                                           : round((double)profiled / (double)view->counter->sample_period);
+    Figure counted = evidence.samples;
+    if (counted == 0 && view->peers == view->counter->peers)
+        counted = view->counter->samples;
+    result->size = view_sample_size(view);
+    result->samples_are_counted = counted > 0;
+    result->samples = counted > 0 ? (double)counted : round((double)profiled / (double)result->size);
+
     /* A row's samples are binomial. The error is largest for a row with half of them, whose share has a
      * standard deviation of 50 / sqrt(samples) points; 95% lie within 1.96 of those. */
     result->points = fmax(least_points, 1.96 * 50 / sqrt(fmax(1, result->samples)));

@@ -105,10 +105,10 @@ static void count_only_selected_work(const SlowPeers *peers, const Rows *rows, B
 }
 
 /* Above the reference by more than the margin, and by more than sampling or rounding explains. */
-static bool is_clearly_above(const Counter *counter, double time, double reference, double sigmas)
+static bool is_clearly_above(const View *view, double time, double reference, double sigmas)
 {
-    const double sampling_error = sqrt(time * (double)counter->sample_period);
-    const double by_chance = sigmas * sampling_error + (double)counter->rounding;
+    const double sampling_error = sqrt(time * (double)view_sample_size(view));
+    const double by_chance = sigmas * sampling_error + (double)view->counter->rounding;
     return time - reference > fmax(reference * MARGIN_PERCENT / 100, by_chance);
 }
 
@@ -128,7 +128,7 @@ static void compare_with_means(const SlowPeers *peers, const Rows *rows, PeerLoa
         const double excess = time - item->mean;
         if (!item->is_work || excess <= 0)
             continue;
-        if (item->is_heavy && is_clearly_above(peers->ranking->view->counter, time, item->mean, ITEM_SIGMAS))
+        if (item->is_heavy && is_clearly_above(peers->ranking->view, time, item->mean, ITEM_SIGMAS))
             load->slower_in++;
         if (is_worse(peers->ranking, row->item, excess, load)) {
             load->worst_item = row->item;
@@ -169,7 +169,7 @@ static bool is_slow(const SlowPeers *peers, const PeerLoad *load, Figure median)
     const double sigmas = 1 + sqrt(2 * log(peers->loads->len));
     const Figure negligible = figure_or_zero(load->time.communication) / NEGLIGIBLE_PARTS;
     if (load->time.busy - median > negligible &&
-        is_clearly_above(peers->ranking->view->counter, (double)load->time.busy, (double)median, sigmas))
+        is_clearly_above(peers->ranking->view, (double)load->time.busy, (double)median, sigmas))
         return true;
     /* Where waiting hides in ordinary routines all peers take equally long, and only breadth gives a slow one
      * away. */
@@ -261,11 +261,15 @@ static Cell print_worst_item(const CellSource *source)
     return item ? text_cell(catalog_routine(ranking->catalog, item->key.routine)->name) : UNKNOWN_CELL;
 }
 
-static const char *busy_words(const SlowPeers *peers)
+static char *busy_words(const SlowPeers *peers)
 {
-    if (selection_filters(peers->ranking->view->selection))
-        return "time in the selected rows";
-    return peers->knows_communication ? "time outside communication" : "profiled time";
+    const View *view = peers->ranking->view;
+    const char *cost = view_wording(view).cost;
+    if (selection_filters(view->selection))
+        return g_strconcat(cost, " in the selected rows", NULL);
+    if (peers->knows_communication)
+        return g_strconcat(cost, " outside communication", NULL);
+    return g_strconcat("profiled ", cost, NULL);
 }
 
 static void add_remarks(const SlowPeers *peers, Table *table, Figure median)
@@ -273,20 +277,22 @@ static void add_remarks(const SlowPeers *peers, Table *table, Figure median)
     const View *view = peers->ranking->view;
     const char *nouns = kind_info(peers->ranking->kind)->name;
     const Words median_words = amount_words((double)median, view->counter->unit);
+    const Wording wording = view_wording(view);
+    g_autofree char *busy = busy_words(peers);
     if (table_rows(table) > 0) {
-        table_remark(table, "Busy is %s; the median is %s. \"Slower in\" counts the heaviest %s.",
-                     busy_words(peers), median_words.text, nouns);
+        table_remark(table, "Busy is %s; the median is %s. \"%s in\" counts the heaviest %s.", busy,
+                     median_words.text, capitalised(wording.slower).text, nouns);
     } else {
-        table_remark(table, "None: no peer's %s is above the median, %s, by more than %d%%%s.",
-                     busy_words(peers), median_words.text, MARGIN_PERCENT,
-                     view->counter->sample_period ? " and its sampling error" : "");
+        table_remark(table, "None: no peer's %s is above the median, %s, by more than %d%%%s.", busy,
+                     median_words.text, MARGIN_PERCENT,
+                     view_sample_size(view) > 0 ? " and its sampling error" : "");
     }
     /* gprof does not see into a shared MPI library, so its times hold no waiting. */
     const bool may_hold_waiting = !peers->knows_communication && !(view->run->flags & RUN_ESTIMATED_TOTALS);
     if (may_hold_waiting && !selection_filters(view->selection)) {
-        table_remark(
-            table, "The run does not say which time is waiting for other peers: --exclude the %s that wait.",
-            nouns);
+        table_remark(table,
+                     "The run does not say which %s is waiting for other peers: --exclude the %s that wait.",
+                     wording.cost, nouns);
     }
 }
 
@@ -299,22 +305,24 @@ static int compare_loads(gconstpointer left, gconstpointer right)
 
 void slow_peers_report(SlowPeers *peers)
 {
-    static const Column columns[] = {
+    const View *view = peers->ranking->view;
+    const Wording wording = view_wording(view);
+    g_autofree char *title = g_strconcat(capitalised(wording.slow).text, " peers", NULL);
+    Table *table = document_add_table(view->document, "slow_peers", title);
+    const Column columns[] = {
         {"peer", "peer", COLUMN_ID, SHOW_ALWAYS, print_peer},
         {"host", "host", COLUMN_TEXT, SHOW_ALWAYS, print_host},
         {"label", "from", COLUMN_TEXT, SHOW_LONG, print_label},
         {"busy", "busy", COLUMN_TIME, SHOW_ALWAYS, print_busy},
         {"over_median", "over median", COLUMN_CHANGE, SHOW_ALWAYS, print_over_median},
         {"communication", "communication", COLUMN_TIME, SHOW_ALWAYS, print_communication},
-        {"breadth", "slower in", COLUMN_TEXT, SHOW_PEOPLE, print_breadth},
+        {"breadth", table_keep(table, "%s in", wording.slower), COLUMN_TEXT, SHOW_PEOPLE, print_breadth},
         {"slower_in", "", COLUMN_COUNT, SHOW_DATA, print_slower_in},
         {"compared", "", COLUMN_COUNT, SHOW_DATA, print_compared},
         {"throughout", "", COLUMN_TEXT, SHOW_DATA, print_throughout},
         {"excess", "most by", COLUMN_TIME, SHOW_ALWAYS, print_worst_excess},
         {"excess_in", "in", COLUMN_NAME, SHOW_ALWAYS, print_worst_item},
     };
-    const View *view = peers->ranking->view;
-    Table *table = document_add_table(view->document, "slow_peers", "Slow peers");
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
 
     g_array_sort(peers->loads, compare_loads);
@@ -333,6 +341,6 @@ void slow_peers_report(SlowPeers *peers)
         }
     }
     if (left_out > 0)
-        table->left_out = left_out_remark(left_out, "slow peer", "");
+        table->left_out = left_out_remark(left_out, table_keep(table, "%s peer", wording.slow), "");
     add_remarks(peers, table, median);
 }

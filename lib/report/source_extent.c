@@ -20,6 +20,48 @@ static void add_measured_lines(MeasuredLines *measured, Kind kind, const Summary
     }
 }
 
+static bool add_further_lines(MeasuredLines *measured, View *further, GError **error)
+{
+    static const Figure no_cost[MAX_SLOTS] = {0, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN,
+                                              FIGURE_UNKNOWN};
+    const Summary *summary = view_summary(further, KIND_LINE, error);
+    if (!summary)
+        return false;
+    const guint first = measured->lines->len;
+    add_measured_lines(measured, KIND_LINE, summary);
+    for (guint i = first; i < measured->lines->len; i++) {
+        MeasuredLine *line = &g_array_index(measured->lines, MeasuredLine, i);
+        line->further = further;
+        line->further_self = line->sums[SLOT_SELF];
+        line->sums = no_cost;
+    }
+    return true;
+}
+
+static uint32_t number_of_line(const void *line)
+{
+    return ((const MeasuredLine *)line)->item->key.line;
+}
+
+static int compare_line_numbers(gconstpointer a, gconstpointer b)
+{
+    return COMPARE(number_of_line(*(const void *const *)a), number_of_line(*(const void *const *)b));
+}
+
+/* A GHFunc. Counts come by the million, and in order already. */
+static void sort_lines_of_file(gpointer file, gpointer pointer, gpointer unused)
+{
+    (void)file;
+    (void)unused;
+    GPtrArray *lines = pointer;
+    for (guint i = 1; i < lines->len; i++) {
+        if (compare_line_numbers(&lines->pdata[i - 1], &lines->pdata[i]) > 0) {
+            g_ptr_array_sort(lines, compare_line_numbers);
+            return;
+        }
+    }
+}
+
 static GHashTable *group_by_file(const MeasuredLines *measured)
 {
     GHashTable *by_file = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -33,6 +75,7 @@ static GHashTable *group_by_file(const MeasuredLines *measured)
         }
         g_ptr_array_add(lines, (gpointer)line);
     }
+    g_hash_table_foreach(by_file, sort_lines_of_file, NULL);
     return by_file;
 }
 
@@ -49,6 +92,13 @@ bool measured_lines_init(MeasuredLines *measured, View *view, GError **error)
     *measured = (MeasuredLines){.view = view, .lines = g_array_new(FALSE, FALSE, sizeof(MeasuredLine))};
     add_measured_lines(measured, KIND_LINE, times);
     add_measured_lines(measured, KIND_LINE_COUNT, counts);
+    for (guint index = 0; index < further_count(view); index++) {
+        for (FurtherPart part = 0; part < PART_COUNT; part++) {
+            View *further = further_at(view, index)->views[part];
+            if (further && !add_further_lines(measured, further, error))
+                return false;
+        }
+    }
     measured->by_file = group_by_file(measured);
     return true;
 }
@@ -59,10 +109,41 @@ void measured_lines_clear(MeasuredLines *measured)
     g_clear_pointer(&measured->by_file, g_hash_table_unref);
 }
 
-const GPtrArray *measured_lines_of_file(const MeasuredLines *measured, const char *file)
+bool extent_owns_line(const Extent *extent, const View *view, const Item *line)
 {
-    const Id id = catalog_find_text(measured->view->catalog, file);
-    return g_hash_table_lookup(measured->by_file, GUINT_TO_POINTER(id));
+    const Routine *routine = catalog_routine(view->catalog, line->key.routine);
+    if (!extent->routine || !routine)
+        return true;
+    const bool is_placed = routine->file || strchr(extent->file, '/');
+    if (is_placed && !(view->run->flags & RUN_HOSTED_LINES))
+        return true;
+    g_autofree char *own_name = bare_name(routine->name);
+    g_autofree char *listed_name = bare_name(extent->routine);
+    return strcmp(own_name, listed_name) == 0;
+}
+
+LineSpan span_within(const GPtrArray *by_line, uint32_t (*line_of)(const void *member), const Extent *extent)
+{
+    guint first = 0;
+    for (guint end = by_line->len; first < end;) {
+        const guint middle = first + (end - first) / 2;
+        if (line_of(by_line->pdata[middle]) < extent->first) {
+            first = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    guint end = first;
+    while (end < by_line->len && line_of(by_line->pdata[end]) <= extent->last)
+        end++;
+    return (LineSpan){.members = end > first ? by_line->pdata + first : NULL, .count = end - first};
+}
+
+LineSpan measured_lines_within(const MeasuredLines *measured, const Extent *extent)
+{
+    const Id file = catalog_find_text(measured->view->catalog, extent->file);
+    const GPtrArray *lines = g_hash_table_lookup(measured->by_file, GUINT_TO_POINTER(file));
+    return lines ? span_within(lines, number_of_line, extent) : (LineSpan){0};
 }
 
 /* ---- Files ---- */

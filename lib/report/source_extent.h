@@ -1,13 +1,13 @@
 /* Which lines of which file the user means by the name of a source file or a routine. */
 #pragma once
 
-#include "lib/select/view.h"
+#include "lib/select/further.h"
 #include "lib/source/text.h"
 
 /* The lines for which a run has figures: times over the selected peers, and counts over all. */
 typedef struct {
     View *view;
-    GArray *lines;       /* MeasuredLine: first those with times, then those with counts */
+    GArray *lines;       /* MeasuredLine: those with times, with counts, and of further counters */
     GHashTable *by_file; /* private */
 } MeasuredLines;
 
@@ -15,6 +15,9 @@ typedef struct {
     const Item *item; /* its key has a file and a line */
     const Figure *sums;
     bool is_count;
+    /* Of a line in a further counter, whose `sums` have a self of 0; else NULL. */
+    const View *further;
+    Figure further_self;
 } MeasuredLine;
 
 /* ERROR_NO_DATA if the run has neither. */
@@ -26,9 +29,6 @@ static inline const MeasuredLine *measured_line(const MeasuredLines *measured, g
 {
     return &g_array_index(measured->lines, MeasuredLine, index);
 }
-
-/* Those (MeasuredLine pointers) of one file, in the same order; NULL if it has none. */
-const GPtrArray *measured_lines_of_file(const MeasuredLines *measured, const char *file);
 
 /* A stretch of lines. */
 typedef struct {
@@ -43,6 +43,23 @@ static inline Extent whole_file_extent(const char *file)
 {
     return (Extent){.file = file, .first = 1, .last = UINT32_MAX};
 }
+
+/* False if the line is within a routine's extent, but of another. A profile that does not place its routines
+ * may know a source by its name alone, which two can share. And a routine that holds the lines inlined into
+ * it stretches over those of others. */
+bool extent_owns_line(const Extent *extent, const View *view, const Item *line);
+
+/* Consecutive members of an array. */
+typedef struct {
+    gpointer *members;
+    guint count;
+} LineSpan;
+
+/* Those whose line is within the extent. `by_line` is in the order of `line_of`. */
+LineSpan span_within(const GPtrArray *by_line, uint32_t (*line_of)(const void *member), const Extent *extent);
+
+/* MeasuredLine pointers, by rising line and then in the order of `lines`. */
+LineSpan measured_lines_within(const MeasuredLines *measured, const Extent *extent);
 
 typedef struct {
     const char *name;       /* as typed: any tail of a file's path, or else a routine's name */

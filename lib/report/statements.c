@@ -147,6 +147,7 @@ static Table *create_table(const Statements *statements, const Ranking *ranking)
     };
     Table *table = ranked_table_create(ranking, "statements", "Statements");
     table_add_columns(table, figures, G_N_ELEMENTS(figures));
+    ranked_table_add_further(table, ranking);
     if (by_time)
         ranked_table_add_spread(table, ranking);
     table_add_columns(table, places, G_N_ELEMENTS(places));
@@ -222,7 +223,7 @@ static bool lists_unsampled_lines(const Statements *statements)
     const Selection *selection = statements->view->selection;
     const bool cut_by_share = selection->items.rule != ITEMS_ALL && selection->items.rule != ITEMS_FIRST;
     const bool split = selection->statistic == STATISTIC_PER_PEER || selection->threads == THREAD_VIEW_SPLIT;
-    return statements->counts && !cut_by_share && !split;
+    return statements->counts && !cut_by_share && !split && further_count(statements->view) == 0;
 }
 
 /* Lines that were counted but never sampled follow the others, as far as --item leaves room. */
@@ -272,6 +273,9 @@ static bool list_by_count(Statements *statements, GError **error)
     g_autoptr(Ranking) counted = ranking_create(statements->whole_view, &spec, error);
     if (!counted)
         return false;
+    if (further_count(statements->view) > 0)
+        document_warn(statements->view->document,
+                      "lines in the order of their counts show only the first counter");
     statements->table = create_table(statements, counted);
     for (guint i = 0; i < counted->entries->len; i++) {
         const LineRow row = counted_row(statements, counted, i);
@@ -283,8 +287,10 @@ static bool list_by_count(Statements *statements, GError **error)
 
 static void add_remarks(const Statements *statements)
 {
-    if (statements->counts && statements->view->counter->peers > 1)
-        table_remark(statements->table, "Counts, and times per count, are those of all peers together.");
+    if (statements->counts && statements->view->counter->peers > 1) {
+        table_remark(statements->table, "Counts, and %s per count, are those of all peers together.",
+                     view_wording(statements->view).figures);
+    }
     if (statements->any_approximate)
         table_remark(statements->table, "~ The count is approximate.");
     if (statements->hottest_lacks_text) {
@@ -323,6 +329,7 @@ const Analysis statements_analysis = {
     .option = "statements",
     .summary = "hot source lines, by time or else by count",
     .run = run,
+    .shows_further = true,
     .is_default = is_default,
     .on_page = PAGE_USUALLY,
 };

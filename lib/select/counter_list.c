@@ -12,7 +12,8 @@ static Dataset *find_between(const Dataset *dataset, const char *start, const ch
 
 static bool read_term(const Dataset *dataset, const char *start, const char *end, CounterTerm *term)
 {
-    *term = (CounterTerm){.dataset = find_between(dataset, start, end)};
+    *term = (CounterTerm){
+        .spelling = start, .length = (size_t)(end - start), .dataset = find_between(dataset, start, end)};
     if (term->dataset)
         return true;
     for (const char *at = start; at < end; at++) {
@@ -55,7 +56,7 @@ static bool holds_term(const GArray *terms, CounterTerm term)
 {
     for (guint i = 0; i < terms->len; i++) {
         const CounterTerm *held = &g_array_index(terms, CounterTerm, i);
-        if (held->dataset == term.dataset && held->divisor == term.divisor)
+        if (held->length == term.length && memcmp(held->spelling, term.spelling, term.length) == 0)
             return true;
     }
     return false;
@@ -66,6 +67,7 @@ static bool read_terms(const Dataset *dataset, const char *text, GArray *terms, 
     if (strlen(text) > LONGEST_LIST)
         return fail(error, ERROR_USAGE, "--counter takes up to %d characters", LONGEST_LIST);
     for (const char *start = text;;) {
+        start += strspn(start, " ");
         CounterTerm term;
         const char *end = read_longest_term(dataset, start, &term);
         if (!end) {

@@ -8,11 +8,13 @@
 
 /* A counter, or the ratio of two. The datasets are of one run. */
 typedef struct {
+    const char *spelling; /* within the text, and not ended by a NUL */
+    size_t length;
     Dataset *dataset;
     Dataset *divisor; /* NULL unless it is a ratio */
 } CounterTerm;
 
-/* CounterTerm, each once. The first is no ratio, and is the primary counter if `text` is NULL. */
+/* CounterTerm, each spelling once. The first is no ratio, and is the primary counter if `text` is NULL. */
 GArray *counter_list_parse(const Dataset *dataset, const char *text, GError **error);
 
 /* The same where only one counter can be shown; ERROR_USAGE if the text names more. */

@@ -1,29 +1,57 @@
 #include "lib/select/flow.h"
 
+#include "lib/select/further.h"
+
 #include <math.h>
 
 /* What the arcs into a routine divide its time by. */
 typedef enum { SHARE_BY_CALLS, SHARE_BY_RECORDED_TIME } ShareRule;
 
-CallGraph *call_graph_create(View *view, GError **error)
+static bool add_edges(CallGraph *calls, View *view, GError **error)
 {
     const Summary *arcs = view_summary(view, KIND_ARC, error);
     if (!arcs)
-        return NULL;
-    if (!view_summary(view, KIND_ROUTINE, error))
-        return NULL;
-    CallGraph *calls = g_new(CallGraph, 1);
-    calls->catalog = view->catalog;
-    calls->vertices = catalog_last_routine(view->catalog) + 1;
-    calls->edge_count = catalog_last_item(view->catalog, KIND_ARC);
-    calls->edges = g_new0(Edge, (size_t)calls->edge_count + 1);
+        return false;
     for (Id arc = 1; arc <= calls->edge_count; arc++) {
         const ItemKey *key = &catalog_item(view->catalog, KIND_ARC, arc)->key;
         if (summary_tally(arcs, arc))
             calls->edges[edge_of_arc(arc)] = (Edge){.from = key->parent, .to = key->routine};
     }
+    return true;
+}
+
+/* The figures of further counters flow on the same graph. */
+static bool add_further_edges(CallGraph *calls, const View *view, GError **error)
+{
+    for (guint index = 0; index < further_count(view); index++) {
+        for (FurtherPart part = 0; part < PART_COUNT; part++) {
+            View *other = further_at(view, index)->views[part];
+            if (other && !add_edges(calls, other, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+CallGraph *call_graph_create(View *view, GError **error)
+{
+    /* These fill the catalog. */
+    if (!view_summary(view, KIND_ARC, error))
+        return NULL;
+    if (!view_summary(view, KIND_ROUTINE, error))
+        return NULL;
+
+    g_autoptr(CallGraph) calls = g_new0(CallGraph, 1);
+    calls->catalog = view->catalog;
+    calls->vertices = catalog_last_routine(view->catalog) + 1;
+    calls->edge_count = catalog_last_item(view->catalog, KIND_ARC);
+    calls->edges = g_new0(Edge, (size_t)calls->edge_count + 1);
+    if (!add_edges(calls, view, error))
+        return NULL;
+    if (!add_further_edges(calls, view, error))
+        return NULL;
     calls->graph = graph_create(calls->vertices, calls->edges, calls->edge_count);
-    return calls;
+    return g_steal_pointer(&calls);
 }
 
 void call_graph_destroy(CallGraph *calls)

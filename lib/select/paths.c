@@ -10,7 +10,6 @@
 void paths_clear(Paths *paths)
 {
     g_clear_pointer(&paths->ranking, ranking_destroy);
-    g_clear_pointer(&paths->pooled, summary_destroy);
 }
 
 bool paths_available(const Dataset *dataset)
@@ -32,6 +31,21 @@ static bool estimate_for_peer(View *view, int32_t rank, Rows *rows, void *contex
         return false;
     path_search_rows(estimate->search, flow, rows);
     return true;
+}
+
+/* A PooledReader, for a run that has no peer's own figures. */
+static Summary *estimate_for_all(View *view, void *context, GError **error)
+{
+    const Estimate *estimate = context;
+    g_autoptr(Flow) flow = flow_of_selected_peers(view, estimate->calls, error);
+    if (!flow)
+        return NULL;
+    g_auto(Rows) rows = {0};
+    path_search_rows(estimate->search, flow, &rows);
+    g_autoptr(Summary) summary = summary_create(KIND_PATH);
+    if (!summary_add_peer(summary, 0, &rows, error))
+        return NULL;
+    return g_steal_pointer(&summary);
 }
 
 static size_t paths_wanted(const Selection *selection, bool uncut)
@@ -73,16 +87,11 @@ static bool rank_estimates(View *view, RankingSpec spec, Paths *paths, GError **
     paths->capped = path_search_stopped_early(search);
     if (paths->capped)
         paths->unplaced = time_on_other_paths(calls, flow, &found);
-    if (view->run->flags & RUN_SUMMARY_ONLY) {
-        paths->pooled = summary_create(KIND_PATH);
-        if (!summary_add_peer(paths->pooled, 0, &found, error))
-            return false;
-    }
 
     Estimate estimate = {.calls = calls, .search = search};
     spec.reader = estimate_for_peer;
     spec.context = &estimate;
-    spec.pooled = paths->pooled;
+    spec.pooled = view->run->flags & RUN_SUMMARY_ONLY ? estimate_for_all : NULL;
     spec.unfiltered = true; /* the search has applied the filters */
     paths->ranking = ranking_create(view, &spec, error);
     return paths->ranking != NULL;

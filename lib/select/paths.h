@@ -5,7 +5,6 @@
 
 typedef struct {
     Ranking *ranking; /* of KIND_PATH, in the view's own catalog: an item's key.parent leads to the root */
-    Summary *pooled;  /* private: the ranking may point to it */
     bool estimated;
     bool capped; /* the estimate stopped before the last path, whether at --item or LIMIT_ESTIMATED_PATHS */
     Figure unplaced; /* if so, the self time on all other paths, summed over the selected peers */

@@ -13,7 +13,7 @@ bool ranking_has_spread(const Ranking *ranking)
 
 Visibility shown_if_room(const Ranking *ranking)
 {
-    return ranking_has_spread(ranking) ? SHOW_LONG : SHOW_ALWAYS;
+    return ranking_has_spread(ranking) || ranking_has_further(ranking) ? SHOW_LONG : SHOW_ALWAYS;
 }
 
 /* ---- Rows ---- */
@@ -40,7 +40,7 @@ void ranked_row_set_spread(RankedRow *row, Slot slot)
     const RankingEntry *entry = row->entry;
     Cell *cells = row->spread;
     ranked_row_fill_spread(row, UNKNOWN_CELL);
-    const Tally *tally = summary_tally(entry->over_peers, entry->item);
+    const Tally *tally = entry->over_peers ? summary_tally(entry->over_peers, entry->item) : NULL;
     if (!tally)
         return;
     cells[SPREAD_CALLS_SUM] = figure_cell(tally->sums[SLOT_CALLS], 1);
@@ -121,6 +121,54 @@ Table *ranked_table_create(const Ranking *ranking, const char *key, const char *
     return table;
 }
 
+enum { FURTHER_SLOTS = SLOT_TOTAL + 1 };
+
+FurtherArgument further_argument(const CellSource *source)
+{
+    return (FurtherArgument){.index = (guint)source->argument / FURTHER_SLOTS,
+                             .slot = (Slot)(source->argument % FURTHER_SLOTS)};
+}
+
+Cell print_further(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    const FurtherArgument argument = further_argument(source);
+    return further_cell(further_at(row->ranking->view, argument.index),
+                        row->entry->further[argument.index].slots[argument.slot], row->ranking->per_peer);
+}
+
+void ranked_table_add_further_with(Table *table, const Ranking *ranking, CellPrinter print)
+{
+    if (!ranking_has_further(ranking))
+        return;
+    const View *view = ranking->view;
+    const char *const *slot_names = kind_info(ranking->kind)->slot_names;
+    const Slot ranked = ranking->measure == SLOT_TOTAL || !slot_names[SLOT_SELF] ? SLOT_TOTAL : SLOT_SELF;
+    for (guint index = 0; index < further_count(view); index++) {
+        const Further *further = further_at(view, index);
+        const char *name = further->heading.name;
+        for (Slot slot = 0; slot < (Slot)FURTHER_SLOTS; slot++) {
+            if (!slot_names[slot])
+                continue;
+            const bool needs_no_word = slot == SLOT_SELF && ranked == SLOT_SELF;
+            const Column column = {
+                .key = slot_names[slot],
+                .heading = needs_no_word ? name : table_keep(table, "%s %s", slot_names[slot], name),
+                .type = further_column_type(further),
+                .visibility = slot == ranked ? SHOW_ALWAYS : SHOW_LONG,
+                .print = print,
+                .argument = (int)(index * FURTHER_SLOTS + slot),
+                .counter = &further->heading};
+            table_add_columns(table, &column, 1);
+        }
+    }
+}
+
+void ranked_table_add_further(Table *table, const Ranking *ranking)
+{
+    ranked_table_add_further_with(table, ranking, print_further);
+}
+
 void ranked_table_add_spread_of(Table *table, const Ranking *ranking, Slot slot)
 {
     if (!has_spread_columns(ranking))
@@ -177,7 +225,7 @@ void ranked_table_finish(Table *table, const Ranking *ranking, const char *noun)
         const double percent = 100 * (double)ranking->left_out_measure / (double)ranking->whole_base;
         const char *measure = kind_info(ranking->kind)->slot_names[ranking->measure];
         share = table_keep(table, ", with %s of the %s", percent_words(percent, 1).text,
-                           ranking_measures_time(ranking) ? "time" : measure);
+                           ranking_measures_time(ranking) ? view_wording(ranking->view).noun : measure);
     }
     table->left_out = left_out_remark(ranking->left_out, noun, share);
 }

@@ -2,6 +2,7 @@
  *
  *     Table *table = ranked_table_create(ranking, key, title);
  *     table_add_columns(table, figures, ...);
+ *     ranked_table_add_further(table, ranking);
  *     ranked_table_add_spread(table, ranking);
  *     table_add_columns(table, names, ...);
  *     ranked_table_add_rows(table, ranking);
@@ -54,8 +55,21 @@ Table *ranked_table_create(const Ranking *ranking, const char *key, const char *
 /* Whether people see a minimum and maximum over peers, which leaves less room for other columns. */
 bool ranking_has_spread(const Ranking *ranking);
 
-/* For a column that people see only where there is no spread, or with --long. */
+/* For a column that people see only where there is no spread and no further counter, or with --long. */
 Visibility shown_if_room(const Ranking *ranking);
+
+/* Adds the columns of the view's further counters, if it has any. People see the figure that is ranked, and
+ * the other with --long. The usual printer is print_further. */
+void ranked_table_add_further(Table *table, const Ranking *ranking);
+void ranked_table_add_further_with(Table *table, const Ranking *ranking, CellPrinter print);
+
+/* The argument of such a column, taken apart. */
+typedef struct {
+    guint index; /* among the further counters */
+    Slot slot;
+} FurtherArgument;
+
+FurtherArgument further_argument(const CellSource *source);
 
 /* Adds the spread's columns, if the run has several peers: of the figure sorted by, or of another. */
 void ranked_table_add_spread(Table *table, const Ranking *ranking);
@@ -79,6 +93,7 @@ const char *ranked_row_label(const RankedRow *row, const Namesakes *namesakes, T
 Cell print_percent(const CellSource *source);       /* of the ranking's measure */
 Cell print_figure(const CellSource *source);        /* in the slot that is the column's argument */
 Cell print_time_per_call(const CellSource *source); /* likewise */
+Cell print_further(const CellSource *source);
 Cell print_totals_estimated(const CellSource *source);
 
 Cell print_routine_name(const CellSource *source);

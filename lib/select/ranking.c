@@ -3,6 +3,7 @@
  * group is ordered and cut as soon as it is whole. */
 #include "lib/select/ranking.h"
 
+#include "lib/select/further_join.h"
 #include "lib/select/sort_order.h"
 
 #include <math.h>
@@ -18,6 +19,7 @@ typedef struct {
     const char *time_base;      /* the statistic that percentages are of; NULL if the measure is a count */
     bool threads_apart;         /* --threads split */
     GByteArray *filter_results; /* FilterResult by item, since an item recurs on each peer and thread */
+    FurtherJoin *further;       /* NULL if there are no further counters */
 } Builder;
 
 /* The entries at the end of the ranking, which are not yet ordered and cut. */
@@ -33,6 +35,7 @@ void ranking_destroy(Ranking *ranking)
     g_array_unref(ranking->entries);
     summary_destroy(ranking->folded_summary);
     g_clear_pointer(&ranking->thread_summaries, g_ptr_array_unref);
+    g_clear_pointer(&ranking->further_figures, g_ptr_array_unref);
     g_free(ranking);
 }
 
@@ -199,7 +202,7 @@ static bool must_add_threads(const Builder *builder)
 {
     const View *view = builder->view;
     const Selection *selection = view->selection;
-    if (!takes_slowest_thread(builder) || view->run->flags & RUN_SUMMARY_ONLY)
+    if (!takes_slowest_thread(builder) || builder->spec->figures_only || view->run->flags & RUN_SUMMARY_ONLY)
         return false;
     if (builder->spec->kind == KIND_LOOP)
         return true;
@@ -238,8 +241,11 @@ static bool add_up_threads(const Builder *builder, const Group *group, const Pee
 
 static const Summary *summarise_selected_peers(const Builder *builder, GError **error)
 {
-    if (builder->spec->pooled)
-        return builder->spec->pooled;
+    if (builder->spec->pooled) {
+        builder->ranking->folded_summary =
+            builder->spec->pooled(builder->view, builder->spec->context, error);
+        return builder->ranking->folded_summary;
+    }
     if (!builder->spec->reader)
         return view_summary(builder->view, builder->spec->kind, error);
     const GArray *peers = view_peers(builder->view, error);
@@ -289,6 +295,8 @@ static bool rank_pooled(const Builder *builder, GError **error)
                                               : add_folded_entries(builder, &group, error);
     if (!added)
         return false;
+    if (builder->further)
+        further_join_group(builder->further, group.first, NO_RANK);
     set_base(builder, &group, time);
     order_and_cut(builder, group.first);
     return true;
@@ -351,6 +359,8 @@ static bool add_peer_entries(const Builder *builder, const PeerInfo *peer, const
         }
         add_entry(builder, &group, entry, row->figures);
     }
+    if (builder->further)
+        further_join_group(builder->further, group.first, peer->rank);
     set_base(builder, &group, time);
     return !must_add_threads(builder) || add_up_threads(builder, &group, peer, 1, error);
 }
@@ -360,7 +370,8 @@ static bool is_worth_cutting_early(const Builder *builder)
 {
     enum { SPARE_ENTRIES = 4096 };
     const ItemLimit limit = builder->view->selection->items;
-    return limit.rule == ITEMS_FIRST && builder->ranking->entries->len > 2 * limit.amount + SPARE_ENTRIES;
+    return !builder->spec->uncut && limit.rule == ITEMS_FIRST &&
+           builder->ranking->entries->len > 2 * limit.amount + SPARE_ENTRIES;
 }
 
 static bool rank_per_peer(const Builder *builder, GError **error)
@@ -402,7 +413,7 @@ static bool excerpt_suffices(const Builder *builder)
                                 !must_add_threads(builder);
     const bool heaviest_few = builder->sort_rule == SORT_BY_FIGURE && !selection_filters(view->selection) &&
                               !spec->uncut && limit.rule == ITEMS_FIRST && limit.amount <= EXCERPT_ITEMS;
-    return saves_loading && stored_figures && heaviest_few && !spec->whole_catalog;
+    return saves_loading && stored_figures && heaviest_few && !spec->whole_catalog && !builder->further;
 }
 
 /* The view takes the excerpt, since tables borrow from its catalog. */
@@ -470,8 +481,16 @@ Ranking *ranking_create(View *view, const RankingSpec *spec, GError **error)
         .sort_rule = order.rule,
         .threads_apart = view->selection->threads == THREAD_VIEW_SPLIT,
         .filter_results = filter_results};
-    if (ranking_measures_time(ranking) && !view_time_base(view, &builder.time_base, error))
+    const bool needs_time_base = ranking_measures_time(ranking) && !spec->figures_only;
+    if (needs_time_base && !view_time_base(view, &builder.time_base, error))
         return NULL;
+    g_autoptr(FurtherJoin) further = NULL;
+    if (further_join_applies(view, spec->kind)) {
+        further = further_join_create(ranking, spec, error);
+        if (!further)
+            return NULL;
+        builder.further = further;
+    }
     ranking->of_elapsed = builder.time_base && spec->of_elapsed;
     if (ranking->of_elapsed)
         builder.time_base = STAT_ELAPSED;

@@ -2,24 +2,34 @@
  * a ranking (see ranked_table.h) gets every filter, statistic and way of treating peers and threads. */
 #pragma once
 
+#include "lib/select/further.h"
 #include "lib/select/row_source.h"
 
 #define NO_THREAD (-1)
 
+/* A new summary of the selected peers as one. */
+typedef Summary *(*PooledReader)(View *view, void *context, GError **error);
+
 typedef struct {
     Kind kind;
-    Slot slot;             /* the default order */
-    RowReader reader;      /* NULL for the stored rows */
-    void *context;         /* the reader's */
-    const Summary *pooled; /* if given, stands for the reader where no peer's own rows are needed */
-    bool whole_catalog;    /* the caller needs the run's own ids, so that no excerpt will do */
-    bool unfiltered;       /* keep what the filters would drop */
-    bool uncut;            /* ignore --item */
-    bool unordered;        /* with `uncut`: the caller orders each group's entries itself */
-    bool supporting;       /* the rows only support another ranking's: ignore --sort */
-    bool peers_apart;      /* peers are never combined; unless under per-peer, their rows are ranked as one */
+    Slot slot;           /* the default order */
+    RowReader reader;    /* NULL for the stored rows */
+    void *context;       /* the readers'. They are also given the views of further counters */
+    PooledReader pooled; /* if given, stands for the reader where no peer's own rows are needed */
+    bool whole_catalog;  /* the caller needs the run's own ids, so that no excerpt will do */
+    bool unfiltered;     /* keep what the filters would drop */
+    bool uncut;          /* ignore --item */
+    bool unordered;      /* with `uncut`: the caller orders each group's entries itself */
+    bool supporting;     /* the rows only support another ranking's: ignore --sort */
+    bool figures_only;   /* entries need no `base` or `all_threads` */
+    bool peers_apart;    /* peers are never combined; unless under per-peer, their rows are ranked as one */
     bool of_elapsed; /* percentages are of the elapsed time, which the run must have, whatever its default */
 } RankingSpec;
+
+/* An item's self and total in one of the view's further counters. */
+typedef struct {
+    FurtherSum slots[SLOT_TOTAL + 1];
+} FurtherFigures;
 
 /* One item's figures in a group. Entries are ranked within their group, which is one peer under --statistics
  * per-peer, and else all that are selected. */
@@ -31,9 +41,10 @@ typedef struct {
     Figure figures[MAX_SLOTS];
     /* Self and total, added over threads whatever the rule; may be unknown. */
     Figure all_threads[SLOT_TOTAL + 1];
-    Figure base;       /* what a percentage is of, summed likewise */
-    Figure cumulative; /* of the ranking's measure, down to this entry */
-    const Summary *over_peers;
+    Figure base;               /* what a percentage is of, summed likewise */
+    Figure cumulative;         /* of the ranking's measure, down to this entry */
+    const Summary *over_peers; /* NULL if only a further counter has the row */
+    FurtherFigures *further;   /* one for each; NULL unless ranking_has_further */
 } RankingEntry;
 
 typedef struct {
@@ -52,6 +63,7 @@ typedef struct {
     /* Private to lib/select: what `over_peers` points to, where the view does not own it. */
     Summary *folded_summary;
     GPtrArray *thread_summaries;
+    GPtrArray *further_figures; /* what `further` points into */
 } Ranking;
 
 Ranking *ranking_create(View *view, const RankingSpec *spec, GError **error);
@@ -71,6 +83,11 @@ static inline const Item *entry_item(const Ranking *ranking, const RankingEntry 
 static inline const Routine *entry_routine(const Ranking *ranking, const RankingEntry *entry)
 {
     return catalog_routine(ranking->catalog, entry_item(ranking, entry)->key.routine);
+}
+
+static inline bool ranking_has_further(const Ranking *ranking)
+{
+    return ranking->further_figures != NULL;
 }
 
 /* Of the figure sorted by. */

@@ -31,11 +31,16 @@ static bool select_peers(View *view, GError **error)
     view->peers = view->selected_peers->len;
 
     g_autofree char *listed = range_list_words(&present);
+    if (view->peers == 0 && view->counter->peers < view->run->peers) {
+        return fail(error, ERROR_USAGE, "--peer-ids names no peer that recorded %s; those are %s",
+                    view->counter->name, listed);
+    }
     if (view->peers == 0)
         return fail(error, ERROR_USAGE, "--peer-ids names no peer of this run, whose peers are %s", listed);
     if (view->peers < ranks_in(view->selection->peers)) {
-        document_warn(view->document, "--peer-ids selects %u peer%s; the run's peers are %s", view->peers,
-                      plural(view->peers), listed);
+        const char *whose = view->counter->peers < view->run->peers ? "counter" : "run";
+        document_warn(view->document, "--peer-ids selects %u peer%s; the %s's peers are %s", view->peers,
+                      plural(view->peers), whose, listed);
     }
     return true;
 }
@@ -49,14 +54,9 @@ static ThreadRule choose_thread_rule(const Counter *counter, ThreadView asked)
     return counter_thread_rule(counter);
 }
 
-View *view_create(Dataset *dataset, const Selection *selection, Document *document, GError **error)
+static View *view_of_all_peers(Dataset *dataset, const Selection *selection, Document *document)
 {
-    if (dataset->run->peers == 0) {
-        g_set_error(error, PROFKIT_ERROR, ERROR_NO_DATA,
-                    "this shard got none of the run's files; `profkit merge` joins it to the others");
-        return NULL;
-    }
-    g_autoptr(View) view = g_new(View, 1);
+    View *view = g_new(View, 1);
     *view = (View){.dataset = dataset,
                    .selection = selection,
                    .document = document,
@@ -66,15 +66,54 @@ View *view_create(Dataset *dataset, const Selection *selection, Document *docume
                    .peers = dataset->counter.peers,
                    .thread_rule = choose_thread_rule(&dataset->counter, selection->threads),
                    .excerpts = g_array_new(FALSE, FALSE, sizeof(Excerpt))};
+    return view;
+}
+
+View *view_create(Dataset *dataset, const Selection *selection, Document *document, GError **error)
+{
+    if (dataset->run->peers == 0) {
+        g_set_error(error, PROFKIT_ERROR, ERROR_NO_DATA,
+                    "this shard got none of the run's files; `profkit merge` joins it to the others");
+        return NULL;
+    }
+    g_autoptr(View) view = view_of_all_peers(dataset, selection, document);
     if (selection->peers && !select_peers(view, error))
         return NULL;
     return g_steal_pointer(&view);
+}
+
+static bool keep_shared_peers(View *view, const View *other, GError **error)
+{
+    const GArray *own_peers = dataset_peers(view->dataset, error);
+    if (!own_peers)
+        return false;
+    const GArray *other_peers = view_peers(other, error);
+    if (!other_peers)
+        return false;
+    view->selected_peers = g_array_new(FALSE, FALSE, sizeof(PeerInfo));
+    for (guint i = 0; i < own_peers->len; i++) {
+        const PeerInfo *peer = &g_array_index(own_peers, PeerInfo, i);
+        if (peers_have_rank(other_peers, peer->rank))
+            g_array_append_vals(view->selected_peers, peer, 1);
+    }
+    view->peers = view->selected_peers->len;
+    return true;
+}
+
+bool view_in_counter(const View *view, Dataset *dataset, View **other, GError **error)
+{
+    g_autoptr(View) created = view_of_all_peers(dataset, view->selection, view->document);
+    if (view->peers < view->run->peers && !keep_shared_peers(created, view, error))
+        return false;
+    *other = created->peers > 0 ? g_steal_pointer(&created) : NULL;
+    return true;
 }
 
 void view_destroy(View *view)
 {
     if (!view)
         return;
+    g_clear_pointer(&view->further, g_array_unref);
     g_clear_pointer(&view->selected_peers, g_array_unref);
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         summary_destroy(view->summaries[kind]);
@@ -94,8 +133,16 @@ bool view_require(const View *view, Kind kind, GError **error)
 {
     if (dataset_has(view->dataset, kind))
         return true;
+    for (guint number = 0; number < dataset_counter_count(view->dataset); number++) {
+        const Dataset *other = dataset_at(view->dataset, number);
+        if (dataset_has(other, kind)) {
+            return fail(error, ERROR_NO_DATA, "this run (%s) has no %s in %s; try --counter %s",
+                        view->run->format, view_kind_words(view, kind), view->counter->name,
+                        other->counter.name);
+        }
+    }
     return fail(error, ERROR_NO_DATA, "this run (%s) has no %s; they come from %s", view->run->format,
-                kind_info(kind)->name, kind_info(kind)->provided_by);
+                view_kind_words(view, kind), kind_info(kind)->provided_by);
 }
 
 /* ---- Peers ---- */
@@ -120,6 +167,33 @@ bool view_is_plain(const View *view)
     const bool folds_as_stored =
         view->run->threads <= 1 || view->thread_rule == counter_thread_rule(view->counter);
     return view->peers == view->counter->peers && folds_as_stored;
+}
+
+/* ---- The counter ---- */
+
+Figure view_sample_size(const View *view)
+{
+    const Counter *counter = view->counter;
+    if (counter->sample_period || counter->samples == 0)
+        return counter->sample_period;
+    const Figure seen = figure_or_zero(view->dataset->totals[KIND_ROUTINE].sums[SLOT_SELF]);
+    return figure_round((double)seen / (double)counter->samples);
+}
+
+double view_resolution(const View *view)
+{
+    /* An average over peers shows finer steps than one peer's figures, but only by a digit. */
+    enum { MOST_GAIN = 10 };
+    const double step = (double)MAX(view->counter->sample_period, view->counter->rounding);
+    const bool averaged = view_divisor(view) > 1 && view->selection->statistic != STATISTIC_PER_PEER;
+    return averaged ? step / MIN(view->peers, MOST_GAIN) : step;
+}
+
+const char *view_kind_words(const View *view, Kind kind)
+{
+    if (kind == KIND_LINE && !unit_is_time(view->counter->unit))
+        return "figures of source lines";
+    return kind_info(kind)->name;
 }
 
 /* ---- Estimates ---- */
@@ -235,6 +309,11 @@ bool view_time_base(View *view, const char **statistic, GError **error)
         return false;
     const Tally *elapsed = summary_tally(summary, view_statistic_item(view, STAT_ELAPSED));
     const bool recorded = elapsed && elapsed->peers == view->peers && unit_is_time(view->counter->unit);
+    if (!unit_is_time(view->counter->unit) && view->selection->time_base == TIME_BASE_ELAPSED) {
+        return fail(error, ERROR_NO_DATA,
+                    "%s cannot be a share of the elapsed time; use --time-base profiled",
+                    unit_name(view->counter->unit));
+    }
     if (!recorded && view->selection->time_base == TIME_BASE_ELAPSED) {
         return fail(
             error, ERROR_NO_DATA,

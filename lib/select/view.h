@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/document/table.h"
+#include "lib/document/wording.h"
 #include "lib/model/dataset.h"
 #include "lib/select/selection.h"
 
@@ -15,6 +16,7 @@ struct View {
     Catalog *catalog;
     uint32_t peers; /* how many are selected */
     ThreadRule thread_rule;
+    GArray *further; /* the counters shown beside it: see further.h */
 
     /* Private to lib/select. */
     GArray *selected_peers;         /* PeerInfo; NULL if the selection names none */
@@ -26,6 +28,10 @@ struct View {
 View *view_create(Dataset *dataset, const Selection *selection, Document *document, GError **error);
 void view_destroy(View *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_destroy)
+
+/* Sets *other to a view of another of the run's counters, over those of the view's peers that recorded it; to
+ * NULL if none did. */
+bool view_in_counter(const View *view, Dataset *dataset, View **other, GError **error);
 
 /* Makes what tables have borrowed from `other` last as long as `view`. */
 void view_take_borrowed(View *view, View *other);
@@ -45,6 +51,22 @@ uint32_t view_divisor(const View *view);
 
 /* Whether the stored summaries are the view's own: all peers, and the run's thread rule. */
 bool view_is_plain(const View *view);
+
+/* ---- The counter ---- */
+
+static inline Wording view_wording(const View *view)
+{
+    return unit_wording(view->counter->unit);
+}
+
+/* What one sample stands for, on average; 0 if the counter is not sampled, or its source does not say. */
+Figure view_sample_size(const View *view);
+
+/* The amount below which digits would be false precision; 0 if the figures are exact. */
+double view_resolution(const View *view);
+
+/* The kind's name, for a sentence about this counter. */
+const char *view_kind_words(const View *view, Kind kind);
 
 /* ---- Estimates ---- */
 

@@ -100,7 +100,7 @@ static bool declare_counters(const Recording *recording, GError **error)
         }
     }
     if (left_out->len > 0) {
-        run_note(reading->run, "other events",
+        run_note(reading->run, NOTE_OTHER_EVENTS,
                  "the samples of %s name no routine, and are left out; `perf record -g` gives them stacks",
                  left_out->str);
     }
@@ -150,7 +150,7 @@ static bool find_processes(const Recording *recording, GError **error)
             threads_without_pids = true;
     }
     if (threads_without_pids && reading->alone) {
-        run_note(reading->run, "no pids",
+        run_note(reading->run, NOTE_NO_PIDS,
                  "the samples name threads but not processes, so all are one peer; "
                  "with `perf script -F +pid` each process is a peer");
     }
@@ -195,7 +195,7 @@ static void add_peers(const Recording *recording)
     for (const GList *link = processes; link; link = link->next) {
         Process *process = link->data;
         if (is_launcher(process) && !keep_launchers) {
-            run_note(reading->run, "launcher", "the samples of MPI's launcher (%s) are left out",
+            run_note(reading->run, NOTE_LAUNCHER, "the samples of MPI's launcher (%s) are left out",
                      process->command);
             continue;
         }

@@ -139,7 +139,7 @@ static guint next_unnamed_thread(Parser *parser, Id routine)
     const guint seen = GPOINTER_TO_UINT(g_hash_table_lookup(parser->repeats, GUINT_TO_POINTER(routine)));
     g_hash_table_insert(parser->repeats, GUINT_TO_POINTER(routine), GUINT_TO_POINTER(seen + 1));
     if (seen == 1) {
-        run_note(parser->reading->run, "unnamed threads",
+        run_note(parser->reading->run, NOTE_UNNAMED_THREADS,
                  "this version of Vernier does not say which thread a row is from; "
                  "each region's slowest is shown as thread 0");
     }

@@ -65,7 +65,7 @@ const signedWords = (value, words) => (value < 0 ? "-" : "+") + words(Math.abs(v
 
 // The number in a cell, or null if it has none. A time per call names its own multiple, and gives nanoseconds.
 function parseAmount(text) {
-  const number = parseFloat(text);
+  const number = parseFloat(text.replaceAll(",", ""));
   if (Number.isNaN(number))
     return null;
   const name = text.split(" ")[1];

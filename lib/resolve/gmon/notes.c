@@ -27,13 +27,13 @@ static void note_no_samples(const GmonProgram *program, Run *run)
     static const char *const sleeping[] = {"sleep",           "usleep",          "nanosleep",
                                            "clock_nanosleep", "_gfortran_sleep", NULL};
     if (program->finest_bins.bins == 0) {
-        run_note(run, "samples", "The file has no histogram, so it gives counts but no times.");
+        run_note(run, NOTE_SAMPLES, "The file has no histogram, so it gives counts but no times.");
     } else if (symbol_table_imports(program->module->binary->symbols, sleeping)) {
-        run_note(run, "samples",
+        run_note(run, NOTE_SAMPLES,
                  "No samples: -pg samples only CPU time, and this program sleeps. To see wall-clock time, "
                  "build with -finstrument-functions and run: profkit record --method interval -- PROGRAM");
     } else {
-        run_note(run, "samples",
+        run_note(run, NOTE_SAMPLES,
                  "No samples: -pg samples only CPU time in the executable's own code. The run was too short, "
                  "or spent its time waiting or in shared libraries. Run it for longer, or run: %s",
                  SAMPLING_COMMAND);
@@ -57,7 +57,7 @@ static void note_bin_width(const BinLayout *layout, Run *run, Figure time)
     g_autofree char *text = g_strdup_printf("%" PRIu64, width);
     dictionary_set(run->facts, FACT_BIN_BYTES, text);
     if (time > 0 && width >= WIDE_BIN_BYTES) {
-        run_note(run, "wide bins",
+        run_note(run, NOTE_WIDE_BINS,
                  "Each histogram bin covers %s bytes, so lines and small routines are approximate.", text);
     }
 }
@@ -71,13 +71,13 @@ static void note_calls(const SymbolTable *symbols, Run *run, Figure calls)
                                             "__kmpc_fork_call", "_ZNSt6thread15_M_start_thread",
                                             "_ZN3tbb",          NULL};
     if (calls == 0 && !symbol_table_mentions(symbols, counting)) {
-        run_note(run, "calls",
+        run_note(run, NOTE_NO_CALLS,
                  "No calls were counted: the code was compiled without -pg. Give -pg when compiling as well "
                  "as when linking.");
     }
     if (calls > 0 && symbol_table_mentions(symbols, threading)) {
         run->flags |= RUN_LOSSY_CALLS;
-        run_note(run, "threads",
+        run_note(run, NOTE_LOSSY_CALLS,
                  "The program can start threads, and -pg loses calls that two threads make at once: call "
                  "counts may be too low. One thread gives exact counts.");
     }
@@ -102,7 +102,7 @@ static void note_missing_lines(const Module *module, Run *run, const Catalog *ca
     }
     if (source_map_root(module->sources))
         return;
-    run_note(run, "debug information", "%s has no debug information; compile with -g to see source lines.",
+    run_note(run, NOTE_DEBUG_INFORMATION, "%s has no debug information; compile with -g to see source lines.",
              source_name(module->binary->path));
 }
 
