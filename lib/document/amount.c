@@ -8,7 +8,7 @@ enum { MOST_DECIMALS = 9, MOST_LISTED_DECIMALS = 6 };
 
 /* The error of a logarithm must not turn an exact power of ten into a further digit. */
 #define LOGARITHM_SLACK 1e-6
-#define LEAST_GROUPED 1e6
+#define LEAST_GROUPED 1e4
 #define LARGEST_FOR_PUT_DECIMAL 1e18
 
 static const double powers_of_ten[MOST_DECIMALS + 1] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
@@ -44,8 +44,7 @@ static void append_rounded(GString *out, double amount, double divisor, int deci
     }
 }
 
-/* Parts the thousands of the number that starts there, and ends the text. */
-static void group_digits(GString *out, size_t start)
+void group_digits(GString *out, size_t start)
 {
     enum { GROUP = 3 };
     const size_t first_digit = start + strspn(out->str + start, "-");

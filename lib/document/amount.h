@@ -55,7 +55,7 @@ typedef struct {
     bool fractional;   /* some amount is not whole */
 } AmountRange;
 
-/* About four digits for the largest time; counts and bytes in full, with commas if any reaches a million. */
+/* About four digits for the largest time; counts and bytes in full, with commas if any reaches 10,000. */
 Scale scale_for_range(Unit unit, TimeUnit time_unit, AmountRange range);
 
 /* Every digit down to the resolution or, if that is 0, to a microsecond or a whole count. */
@@ -73,6 +73,9 @@ void append_per_call(GString *out, double amount, Unit unit);
 /* A whole count, exact to 64 bits, or an average of counts, both with one decimal if `fractional`. */
 void append_whole_count(GString *out, int64_t count, bool fractional);
 void append_average_count(GString *out, double count, bool fractional);
+
+/* Puts commas into the number that starts there, and ends the text. */
+void group_digits(GString *out, size_t start);
 
 void append_ratio(GString *out, double ratio); /* "0.00123", "1.25", "2,400,000" */
 void append_number(GString *out, double number, int decimals);

@@ -108,6 +108,15 @@ static const char *keep(const Display *display, char *text)
     return text;
 }
 
+/* Calls get commas where the amounts beside them would. */
+static Scale scale_of_counts(const Display *display, const Document *document, const DisplayColumn *column)
+{
+    AmountRange range = {0};
+    if (!unit_is_time(document->unit))
+        widen_range(&range, display->table, column->index);
+    return scale_for_range(UNIT_NUMBER, TIME_UNIT_NOT_CHOSEN, range);
+}
+
 static void choose_scales(Display *display, const Document *document)
 {
     for (guint i = 0; i < display->column_count; i++) {
@@ -115,6 +124,8 @@ static void choose_scales(Display *display, const Document *document)
         const Column *column = shown_column(display, i);
         if (shown->type == COLUMN_TIME && !shown->scale.name)
             choose_scale(display, document, i);
+        if (shown->type == COLUMN_COUNT)
+            shown->scale = scale_of_counts(display, document, shown);
         if (column->counter) {
             shown->key = keep(display, g_strconcat(column->counter->name, ".", column->key, NULL));
             shown->heading = keep(display, further_heading(column, shown->scale));
@@ -176,13 +187,16 @@ char *display_title(const Display *display)
 
 /* ---- Cells ---- */
 
-static void append_count(GString *out, Cell cell, bool fractional)
+static void append_count(GString *out, const DisplayColumn *column, Cell cell)
 {
+    const size_t start = out->len;
     if (cell.type == CELL_INTEGER) {
-        append_whole_count(out, cell.integer, fractional);
+        append_whole_count(out, cell.integer, column->fractional);
     } else {
-        append_average_count(out, cell.real, fractional);
+        append_average_count(out, cell.real, column->fractional);
     }
+    if (column->scale.grouped)
+        group_digits(out, start);
 }
 
 static void append_number_cell(GString *out, const DisplayColumn *column, Cell cell)
@@ -209,7 +223,7 @@ static void append_number_cell(GString *out, const DisplayColumn *column, Cell c
         append_ratio(out, cell_number(cell));
         break;
     case COLUMN_COUNT:
-        append_count(out, cell, column->fractional);
+        append_count(out, column, cell);
         break;
     default:
         /* An id, or a query's result: a number that is not ours to round. */

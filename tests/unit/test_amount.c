@@ -59,6 +59,11 @@ static void test_counts(void)
     };
     check_examples(UNIT_NUMBER, examples);
     assert_words(amount_words(4000, unit_counting("cycles")), "4000 cycles");
+    assert_words(amount_words(-123456.5, unit_counting("cycles")), "-123,456.5 cycles");
+    assert_words(ratio_words(0), "0");
+    assert_words(ratio_words(1.0 / 4096), "0.000244");
+    assert_words(ratio_words(1.25), "1.25");
+    assert_words(ratio_words(2.4e9), "2,400,000,000");
 }
 
 /* Integer arithmetic says what every time from 1 ms to 10 ms should be, alone and in a column. */
@@ -103,7 +108,7 @@ static void test_scales(void)
                  "1235");
     assert_words(scaled_words(12e3, scale_for_range(UNIT_TIME, TIME_UNIT_SECOND, small)), "0.00001200");
     assert_words(scaled_words(1234567890, scale_for_range(cycles, TIME_UNIT_MILLISECOND, exact)),
-                 "1234567890");
+                 "1,234,567,890");
     assert_words(scaled_words(7, scale_for_range(cycles, TIME_UNIT_SECOND, averaged)), "7.0");
     assert_words(scaled_words(1234567890, scale_for_resolution(UNIT_TIME, TIME_UNIT_SECOND, 0)), "1.234568");
     assert_words(scaled_words(1234567890, scale_for_resolution(UNIT_TIME, TIME_UNIT_SECOND, 1e7)), "1.23");
