@@ -180,6 +180,9 @@ static bool add_peer(Worker *worker, const Reading *reading, Peer *peer, Counter
             return false;
         if (!spool_peer(worker, parts[number]->dataset, &info, error))
             return false;
+        /* Their room serves the next counter's summaries. */
+        for (Kind kind = 0; kind < KIND_COUNT; kind++)
+            rows_clear(&figures->rows[kind]);
     }
     return true;
 }

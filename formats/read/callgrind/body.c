@@ -9,82 +9,12 @@
  *     calls=5 40    five calls of dot, which starts at line 40
  *     * 100         made from line 4, they cost 100 with all that they called
  */
-#include "formats/odd_figure.h"
 #include "formats/read/callgrind/parser.h"
+#include "formats/scan.h"
 
 #include <string.h>
 
 enum { RELEASED_AT_ONCE = 2 * MEBIBYTE };
-
-/* ---- Numbers. Nearly all the reading time is spent here ---- */
-
-static inline bool ends_field(char character)
-{
-    return character == ' ' || character == '\0' || character == '\t';
-}
-
-static inline const char *next_field(const char *at)
-{
-    while (is_blank(*at))
-        at++;
-    return at;
-}
-
-static bool scan_hexadecimal(const char **cursor, uint64_t *number)
-{
-    enum { MOST_DIGITS = 16 };
-    const char *digits = *cursor + strlen("0x");
-    const char *at = digits;
-    *number = 0;
-    for (; g_ascii_isxdigit(*at); at++)
-        *number = *number * 16 + (uint64_t)g_ascii_xdigit_value(*at);
-    *cursor = at;
-    return at > digits && at - digits <= MOST_DIGITS && ends_field(*at);
-}
-
-/* A whole field: up to `most_digits` decimal digits, or 0x and hexadecimal ones. */
-static inline bool scan_number(const char **cursor, long most_digits, uint64_t *number)
-{
-    const char *start = *cursor;
-    const char *at = start;
-    uint64_t value = 0;
-    for (; *at >= '0' && *at <= '9'; at++)
-        value = value * 10 + (uint64_t)(*at - '0');
-    if (*at == 'x' && at == start + 1 && value == 0)
-        return scan_hexadecimal(cursor, number);
-    *number = value;
-    *cursor = at;
-    return at > start && at - start <= most_digits && ends_field(*at);
-}
-
-/* `*position` is the column's last one on entry. */
-static inline bool scan_position(const char **cursor, uint64_t *position)
-{
-    enum { MOST_DIGITS = 20 };
-    const char sign = **cursor;
-    if (sign == '*') {
-        ++*cursor;
-        return ends_field(**cursor);
-    }
-    if (sign != '+' && sign != '-')
-        return scan_number(cursor, MOST_DIGITS, position);
-    ++*cursor;
-    uint64_t distance = 0;
-    if (!scan_number(cursor, MOST_DIGITS, &distance))
-        return false;
-    *position = sign == '+' ? *position + distance : *position - distance;
-    return true;
-}
-
-static bool scan_positions(const Parser *parser, const char **cursor, uint64_t *positions)
-{
-    for (guint column = 0; column < parser->positions; column++) {
-        *cursor = next_field(*cursor);
-        if (!scan_position(cursor, &positions[column]))
-            return false;
-    }
-    return true;
-}
 
 /* 0 if unknown. */
 static uint32_t line_among(const Parser *parser, const uint64_t *positions)
@@ -94,68 +24,16 @@ static uint32_t line_among(const Parser *parser, const uint64_t *positions)
     return (uint32_t)positions[parser->line_column];
 }
 
-static bool scan_unusual_count(Parser *parser, const char **cursor, Figure *count)
-{
-    Oddity oddity = ODD_NONE;
-    if (**cursor == '.') { /* Cachegrind's 0 */
-        ++*cursor;
-        *count = 0;
-    } else if (!scan_any_count(cursor, count, &oddity)) {
-        return false;
-    }
-    if (!ends_field(**cursor))
-        return false;
-    reading_warn_odd(parser->reading, oddity);
-    if (!figure_known(*count)) {
-        parser->section.has_odd_figure = true;
-        *count = 0;
-    }
-    return true;
-}
-
-static inline bool scan_any_cost(Parser *parser, const char **cursor, Figure *count)
-{
-    enum { MOST_USUAL_DIGITS = 18 };
-    const char *at = *cursor;
-    uint64_t number = 0;
-    if (scan_number(&at, MOST_USUAL_DIGITS, &number) && number < (uint64_t)ODD_FROM) {
-        *cursor = at;
-        *count = (Figure)number;
-        return true;
-    }
-    return scan_unusual_count(parser, cursor, count);
-}
-
-bool parser_scan_costs(Parser *parser, const char *text, Figure *costs, guint *count, GError **error)
-{
-    const guint events = parser->costs->events->len;
-    guint event = 0;
-    for (const char *at = next_field(text); *at; at = next_field(at)) {
-        if (event == events)
-            return reading_fail(parser->reading, error, "the line has more costs than `events:` names");
-        if (!scan_any_cost(parser, &at, &costs[event]))
-            return reading_fail(parser->reading, error, "a cost must be a whole number");
-        event++;
-    }
-    *count = event;
-    return true;
-}
-
-/* No figure is unknown. Gives false on overflow. */
-static inline bool add_costs(Figure *sums, const Figure *costs, guint count)
+/* No figure is unknown. */
+static inline bool add_costs(const Parser *parser, Figure *sums, const Figure *costs, guint count,
+                             GError **error)
 {
     for (guint event = 0; event < count; event++) {
         if (__builtin_add_overflow(sums[event], costs[event], &sums[event]))
-            return false;
+            return reading_fail(parser->reading, error,
+                                "a sum passes 2^63; the figures are probably damaged");
     }
     return true;
-}
-
-/* ---- Lines ---- */
-
-static bool fail_too_large(const Parser *parser, GError **error)
-{
-    return reading_fail(parser->reading, error, "a sum passes 2^63; the figures are probably damaged");
 }
 
 static bool find_current_function(Parser *parser, GError **error)
@@ -182,17 +60,24 @@ static CallgrindLine *current_line(Parser *parser)
         wanted.file = parser->line_file;
         wanted.line = line;
     }
-    const CallgrindLine *last = parser->last_line;
-    if (!last || last->line != wanted.line || last->function != wanted.function || last->file != wanted.file)
-        parser->last_line = callgrind_costs_line(parser->costs, &wanted);
-    return parser->last_line;
+    CallgrindLine *last = parser->last_line;
+    if (last && callgrind_lines_equal(last, &wanted))
+        return last;
+    /* Parts and variants of a function repeat its lines in one order. */
+    CallgrindLine *found = last ? last->successor : NULL;
+    if (!found || !callgrind_lines_equal(found, &wanted))
+        found = callgrind_costs_line(parser->costs, &wanted);
+    if (last)
+        last->successor = found;
+    parser->last_line = found;
+    return found;
 }
 
 static bool read_cost_line(Parser *parser, const char *line, GError **error)
 {
     if (!parser->function && !find_current_function(parser, error))
         return false;
-    if (!scan_positions(parser, &line, parser->last_positions))
+    if (!parser_scan_positions(parser, &line, parser->last_positions))
         return reading_fail(parser->reading, error, "a position must be a number, +N, -N or *");
     Figure costs[LIMIT_COUNTERS];
     guint count = 0;
@@ -202,12 +87,12 @@ static bool read_cost_line(Parser *parser, const char *line, GError **error)
 
     CallgrindCall *call = g_steal_pointer(&parser->next_call.awaiting_cost);
     if (call)
-        return add_costs(call->inclusive, costs, count) || fail_too_large(parser, error);
+        return add_costs(parser, call->inclusive, costs, count, error);
     if (count == 0)
         return true; /* the source of a jump */
-    if (!add_costs(parser->section.sums, costs, count))
-        return fail_too_large(parser, error);
-    return add_costs(current_line(parser)->self, costs, count) || fail_too_large(parser, error);
+    if (!add_costs(parser, parser->section.sums, costs, count, error))
+        return false;
+    return add_costs(parser, current_line(parser)->self, costs, count, error);
 }
 
 static CallgrindFunction *called_function(const Parser *parser)
@@ -226,7 +111,7 @@ static void note_entry_line(const Parser *parser, CallgrindFunction *callee, con
 {
     uint64_t positions[MOST_POSITIONS];
     memcpy(positions, parser->last_positions, sizeof positions);
-    if (scan_positions(parser, &target, positions))
+    if (parser_scan_positions(parser, &target, positions))
         callee->entry_line = line_among(parser, positions);
 }
 
@@ -240,8 +125,7 @@ static bool read_calls(Parser *parser, const char *value, GError **error)
     if (!next->name.text)
         return reading_fail(parser->reading, error, "there is no `cfn=` line before the call");
     Figure calls = 0;
-    value = next_field(value);
-    if (!scan_any_cost(parser, &value, &calls))
+    if (!parser_scan_count(parser, &value, &calls))
         return reading_fail(parser->reading, error, "`calls=` must be followed by a whole number");
 
     CallgrindFunction *callee = called_function(parser);
@@ -250,7 +134,7 @@ static bool read_calls(Parser *parser, const char *value, GError **error)
     const CallgrindCall wanted = {.caller = parser->function, .callee = callee};
     CallgrindCall *call = callgrind_costs_call(parser->costs, &wanted);
     *next = (NextCall){.name = next->name, .awaiting_cost = call};
-    return figure_add(&call->calls, calls) || fail_too_large(parser, error);
+    return add_costs(parser, &call->calls, &calls, 1, error);
 }
 
 static void use_name(Parser *parser, NameKey key, CallgrindName name)
@@ -331,7 +215,9 @@ static bool read_lines(Parser *parser, GError **error)
     Lines *lines = &parser->reading->lines;
     size_t released = 0;
     for (char *line; (line = lines_next_filled(lines));) {
-        if (!read_line(parser, writable_at(line, next_field(line)), error)) {
+        while (is_blank(*line))
+            line++;
+        if (!read_line(parser, line, error)) {
             if (!lines->ended && !strstr((*error)->message, "cut short"))
                 error_append(error, "; the file is probably cut short");
             return false;

@@ -191,7 +191,17 @@ static bool finish_callgrind(Reading *reading, GError **error)
     describe_process(costs, reading->run, peer);
     callgrind_name_routines(costs, reading);
     callgrind_place_routines(costs, reading->catalog);
-    return callgrind_add_rows(costs, reading, peer, error);
+    for (guint event = 0; event < costs->events->len; event++) {
+        guint number = 0;
+        if (!reading_declare_counter(reading, callgrind_event_counter(costs->events->pdata[event]), &number,
+                                     error))
+            return false;
+    }
+    if (callgrind_add_rows(costs, peer))
+        return true;
+    fail_overflow(error);
+    g_prefix_error(error, "%s: ", reading->input->path);
+    return false;
 }
 
 const Format callgrind_format = {

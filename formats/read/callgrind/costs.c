@@ -31,9 +31,7 @@ static guint line_hash(gconstpointer entry)
 
 static gboolean line_equal(gconstpointer left, gconstpointer right)
 {
-    const CallgrindLine *a = left;
-    const CallgrindLine *b = right;
-    return a->function == b->function && a->file == b->file && a->line == b->line;
+    return callgrind_lines_equal(left, right);
 }
 
 static guint call_hash(gconstpointer entry)

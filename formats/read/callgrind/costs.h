@@ -22,16 +22,25 @@ typedef struct {
     Id routine;          /* from callgrind_name_routines */
 } CallgrindFunction;
 
-typedef struct {
+typedef struct CallgrindLine CallgrindLine;
+struct CallgrindLine {
     const CallgrindFunction *function;
     const char *file; /* NULL, with line 0, if unknown */
     uint32_t line;
-    Figure self[]; /* by event */
-} CallgrindLine;
+
+    CallgrindLine *successor; /* the line that last came after it in a file, or NULL */
+    Figure self[];            /* by event */
+};
+
+static inline bool callgrind_lines_equal(const CallgrindLine *a, const CallgrindLine *b)
+{
+    return a->line == b->line && a->function == b->function && a->file == b->file;
+}
 
 typedef struct {
     const CallgrindFunction *caller;
     const CallgrindFunction *callee;
+
     Figure calls;
     Figure inclusive[]; /* by event */
 } CallgrindCall;
@@ -62,7 +71,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallgrindCosts, callgrind_costs_destroy)
 
 const char *callgrind_costs_intern(CallgrindCosts *costs, const char *text);
 
-/* Each finds the entry with the same fields above the figures, or adds one whose figures are 0. */
+/* Each finds the entry that has the same first group of fields, or adds one whose figures are 0. */
 CallgrindFunction *callgrind_costs_function(CallgrindCosts *costs, const CallgrindFunction *wanted);
 CallgrindLine *callgrind_costs_line(CallgrindCosts *costs, const CallgrindLine *wanted);
 CallgrindCall *callgrind_costs_call(CallgrindCosts *costs, const CallgrindCall *wanted);
@@ -79,5 +88,8 @@ void callgrind_name_routines(CallgrindCosts *costs, Reading *reading);
 /* Gives the named routines their first lines. */
 void callgrind_place_routines(const CallgrindCosts *costs, Catalog *catalog);
 
-/* Declares the events as counters, and adds their rows to the peer. Expects named routines. */
-bool callgrind_add_rows(const CallgrindCosts *costs, Reading *reading, Peer *peer, GError **error);
+Counter callgrind_event_counter(const char *event);
+Figure callgrind_event_nanoseconds(const char *event); /* in one of it; 0 if it is not a time */
+
+/* Expects named routines, and a counter for each event, in their order. False if a sum overflows. */
+bool callgrind_add_rows(const CallgrindCosts *costs, Peer *peer);

@@ -1,5 +1,5 @@
-/* The state of reading one Callgrind file, shared by its header lines (header.c) and its body (body.c). A
- * section is what follows an `events:` line: one part of one thread. */
+/* The state of reading one Callgrind file. A section is what follows an `events:` line: one part of one
+ * thread. */
 #pragma once
 
 #include "formats/read/callgrind/names.h"
@@ -50,6 +50,8 @@ typedef struct {
     NextCall next_call;
 } Parser;
 
+/* ---- header.c ---- */
+
 /* The text after "key:" if the line is a header line, else NULL. */
 const char *callgrind_header_value(const char *line);
 
@@ -59,5 +61,12 @@ bool parser_read_header(Parser *parser, const char *line, GError **error);
 /* Fails if the open section, if there is one, was cut short. */
 bool parser_close_section(Parser *parser, GError **error);
 
-/* Reads up to one figure for each event into `costs`, and sets *count. An odd one is 0, with a warning. */
+/* ---- numbers.c. An odd figure is 0, with a warning ---- */
+
+/* `positions` holds those of the last cost line on entry. */
+bool parser_scan_positions(const Parser *parser, const char **cursor, uint64_t *positions);
+
+bool parser_scan_count(Parser *parser, const char **cursor, Figure *count);
+
+/* Reads up to one figure for each event into `costs`, and sets *count. */
 bool parser_scan_costs(Parser *parser, const char *text, Figure *costs, guint *count, GError **error);

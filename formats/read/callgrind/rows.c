@@ -9,61 +9,15 @@
  * As with stacks, an arc carries the cost of its outermost calls, so the arcs into a routine add up to its
  * total. The static functions that give a bool give false when a sum overflows. */
 #include "formats/read/callgrind/costs.h"
-#include "formats/scan.h"
 #include "lib/binary/names.h"
 #include "lib/util/graph.h"
-
-#include <string.h>
-
-/* ---- Events ---- */
-
-/* Valgrind's events are all counts. Other tools write "Nanoseconds", "Time_(10ns)" or "cpu(ms)". Gives 0 for
- * what is not a time. */
-static Figure nanoseconds_in_unit(const char *event)
-{
-    static const struct {
-        const char *name;
-        Figure nanoseconds;
-    } units[] = {{"ns", 1},
-                 {"nanoseconds", 1},
-                 {"us", MICROSECOND},
-                 {"µs", MICROSECOND},
-                 {"microseconds", MICROSECOND},
-                 {"ms", MILLISECOND},
-                 {"milliseconds", MILLISECOND}};
-    enum { LARGEST_MULTIPLE = 1000 };
-    const char *opening = strchr(event, '(');
-    const char *unit = opening ? opening + 1 : event;
-    Figure multiple = 1;
-    if (g_ascii_isdigit(*unit) && (!scan_count(&unit, &multiple) || multiple > LARGEST_MULTIPLE))
-        return 0;
-    g_autofree char *name = g_ascii_strdown(unit, (gssize)strcspn(unit, ")"));
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-        if (g_str_equal(name, units[i].name))
-            return multiple * units[i].nanoseconds;
-    }
-    return 0;
-}
-
-static Counter counter_of_event(const char *event)
-{
-    if (nanoseconds_in_unit(event) > 0) {
-        Counter time = counter_of_time(event);
-        time.clock = RUN_CLOCK_UNKNOWN;
-        return time;
-    }
-    const bool is_size = g_ascii_strcasecmp(event, "bytes") == 0 || g_str_has_suffix(event, "(bytes)");
-    Counter counter = is_size ? counter_of_bytes(event) : counter_of_events(event);
-    counter.clock = RUN_CLOCK_CPU;
-    return counter;
-}
+#include "lib/util/limits.h"
 
 /* ---- What holds for all events ---- */
 
 typedef struct {
     const CallgrindCosts *costs;
     Id *routine_items; /* by function */
-    Id *line_items;    /* by line; NULL if the files have no lines */
     Id *arc_items;     /* by call; NO_ID where it only leads on within one call of a routine */
     bool *is_doubtful; /* by routine: whether its total is unknown */
     Graph *graph;      /* its vertices are routines, and its edges the calls */
@@ -73,7 +27,6 @@ typedef struct {
 static void shape_clear(Shape *shape)
 {
     g_free(shape->routine_items);
-    g_free(shape->line_items);
     g_free(shape->arc_items);
     g_free(shape->is_doubtful);
     graph_destroy(shape->graph);
@@ -144,31 +97,6 @@ static void find_items(Shape *shape, Catalog *catalog)
     }
 }
 
-static bool has_lines(const CallgrindCosts *costs)
-{
-    for (guint i = 0; i < costs->lines->len; i++) {
-        if (line_at(costs, i)->line)
-            return true;
-    }
-    return false;
-}
-
-static Id *find_line_items(const CallgrindCosts *costs, Catalog *catalog)
-{
-    Id *items = g_new(Id, costs->lines->len);
-    const char *last_file = NULL;
-    Id file = NO_ID;
-    for (guint i = 0; i < costs->lines->len; i++) {
-        const CallgrindLine *line = line_at(costs, i);
-        if (line->file != last_file)
-            file = catalog_add_text(catalog, line->file);
-        last_file = line->file;
-        const ItemKey key = {.routine = line->function->routine, .file = file, .line = line->line};
-        items[i] = catalog_add_item(catalog, KIND_LINE, key);
-    }
-    return items;
-}
-
 static Graph *graph_of_routines(const CallgrindCosts *costs, uint32_t vertices)
 {
     g_autofree Edge *edges = g_new(Edge, costs->calls->len + 1);
@@ -226,7 +154,54 @@ static void find_doubtful_totals(Shape *shape, uint32_t routines)
     }
 }
 
-/* ---- The rows of one event ---- */
+/* ---- Lines. They are many, so all events are taken in one pass ---- */
+
+static bool has_lines(const CallgrindCosts *costs)
+{
+    for (guint i = 0; i < costs->lines->len; i++) {
+        if (line_at(costs, i)->line)
+            return true;
+    }
+    return false;
+}
+
+static void add_line_rows(const CallgrindCosts *costs, Peer *peer)
+{
+    Rows *rows[LIMIT_COUNTERS];
+    for (guint event = 0; event < costs->events->len; event++)
+        rows[event] = &peer_in_counter(peer, event)->rows[KIND_LINE];
+    const char *last_file = NULL;
+    Id file = NO_ID;
+    for (guint i = 0; i < costs->lines->len; i++) {
+        const CallgrindLine *line = line_at(costs, i);
+        if (line->file != last_file)
+            file = catalog_add_text(peer->catalog, line->file);
+        last_file = line->file;
+        const ItemKey key = {.routine = line->function->routine, .file = file, .line = line->line};
+        const Id item = catalog_add_item(peer->catalog, KIND_LINE, key);
+        for (guint event = 0; event < costs->events->len; event++) {
+            if (line->self[event] > 0)
+                rows_add(rows[event], item, line->function->thread)[SLOT_SELF] = line->self[event];
+        }
+    }
+}
+
+/* `self` is by function, and then by event. */
+static bool add_up_lines(const CallgrindCosts *costs, Figure *self)
+{
+    const guint events = costs->events->len;
+    for (guint i = 0; i < costs->lines->len; i++) {
+        const CallgrindLine *line = line_at(costs, i);
+        Figure *sums = &self[(size_t)line->function->index * events];
+        for (guint event = 0; event < events; event++) {
+            if (!figure_add(&sums[event], line->self[event]))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* ---- The routines and arcs of one event ---- */
 
 typedef struct {
     Figure self;
@@ -234,14 +209,11 @@ typedef struct {
     Figure nested; /* the cost of the calls to it from its own routine */
 } FunctionCost;
 
-static bool add_up_functions(const CallgrindCosts *costs, guint event, FunctionCost *sums)
+static bool add_up_functions(const CallgrindCosts *costs, const Figure *self, guint event, FunctionCost *sums)
 {
-    for (guint i = 0; i < costs->lines->len; i++) {
-        const CallgrindLine *line = line_at(costs, i);
-        FunctionCost *sum = &sums[line->function->index];
-        if (!figure_add(&sum->self, line->self[event]))
-            return false;
-        sum->inclusive = sum->self;
+    for (guint i = 0; i < costs->functions->len; i++) {
+        sums[i].self = self[(size_t)i * costs->events->len + event];
+        sums[i].inclusive = sums[i].self;
     }
     for (guint i = 0; i < costs->calls->len; i++) {
         const CallgrindCall *call = call_at(costs, i);
@@ -307,15 +279,6 @@ static bool add_arc_rows(const Shape *shape, const FunctionCost *sums, guint eve
     return true;
 }
 
-static void add_line_rows(const Shape *shape, guint event, Rows *rows)
-{
-    for (guint i = 0; i < shape->costs->lines->len; i++) {
-        const CallgrindLine *line = line_at(shape->costs, i);
-        if (line->self[event] > 0)
-            rows_add(rows, shape->line_items[i], line->function->thread)[SLOT_SELF] = line->self[event];
-    }
-}
-
 static bool multiply_costs(Peer *peer, Figure factor)
 {
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
@@ -332,39 +295,34 @@ static bool multiply_costs(Peer *peer, Figure factor)
     return true;
 }
 
-static bool add_rows_of_event(const Shape *shape, guint event, Peer *peer)
+static bool add_rows_of_event(const Shape *shape, const Figure *self, guint event, Peer *peer)
 {
     const CallgrindCosts *costs = shape->costs;
     g_autofree FunctionCost *sums = g_new0(FunctionCost, costs->functions->len + 1);
-    if (!add_up_functions(costs, event, sums))
+    if (!add_up_functions(costs, self, event, sums))
         return false;
     add_routine_rows(shape, sums, &peer->rows[KIND_ROUTINE]);
     if (!add_arc_rows(shape, sums, event, peer))
         return false;
-    if (shape->line_items)
-        add_line_rows(shape, event, &peer->rows[KIND_LINE]);
-    const Figure nanoseconds = nanoseconds_in_unit(costs->events->pdata[event]);
+    const Figure nanoseconds = callgrind_event_nanoseconds(costs->events->pdata[event]);
     return nanoseconds <= 1 || multiply_costs(peer, nanoseconds);
 }
 
-bool callgrind_add_rows(const CallgrindCosts *costs, Reading *reading, Peer *peer, GError **error)
+bool callgrind_add_rows(const CallgrindCosts *costs, Peer *peer)
 {
-    const uint32_t routines = catalog_last_routine(reading->catalog) + 1;
+    const uint32_t routines = catalog_last_routine(peer->catalog) + 1;
     g_auto(Shape) shape = {.costs = costs, .graph = graph_of_routines(costs, routines)};
-    find_items(&shape, reading->catalog);
-    if (has_lines(costs))
-        shape.line_items = find_line_items(costs, reading->catalog);
+    find_items(&shape, peer->catalog);
     find_doubtful_totals(&shape, routines);
+    if (has_lines(costs))
+        add_line_rows(costs, peer);
 
+    g_autofree Figure *self = g_new0(Figure, (size_t)costs->functions->len * costs->events->len);
+    if (!add_up_lines(costs, self))
+        return false;
     for (guint event = 0; event < costs->events->len; event++) {
-        guint counter = 0;
-        if (!reading_declare_counter(reading, counter_of_event(costs->events->pdata[event]), &counter, error))
+        if (!add_rows_of_event(&shape, self, event, peer_in_counter(peer, event)))
             return false;
-        if (!add_rows_of_event(&shape, event, peer_in_counter(peer, counter))) {
-            fail_overflow(error);
-            g_prefix_error(error, "%s: ", reading->input->path);
-            return false;
-        }
     }
     return true;
 }
