@@ -78,6 +78,16 @@ fn=user;3 20;30 25;31 5;fn=between;10 600;fi=b.h;2 100"
     never_says b.h
 }
 
+@test "calls through nameless stubs go to their targets, and make no cycle" {
+    # main > stub > qsort > compare > another stub > strcmp, which main calls through that stub too.
+    dump >stubs <<<"ob=/app;fl=a.c;fn=main;1 1;cob=???;cfn=0x10;calls=1 0;1 171;cob=???;cfn=0x20;calls=1 0;1 501
+fn=compare;5 10;cob=???;cfn=0x20;calls=10 0;5 60;fn=qsort;7 100;cfn=compare;calls=10 5;7 70;fn=strcmp;9 550
+ob=???;fn=0x10;0 1;cob=/app;cfn=qsort;calls=1 7;0 170;fn=0x20;0 11;cob=/app;cfn=strcmp;calls=11 9;0 550"
+    holds '[row("main", "qsort", "strcmp", "<no symbol>").total] == [673, 170, 550, 12] and row("strcmp").calls == 11' report stubs
+    holds '[.call_graph[] | select(.callee == "strcmp") | [.caller, .calls, .self]] == [["main", 1, 500], ["compare", 10, 50]] and
+           all(.call_graph[]; unknown("caller_cycle"))' report stubs --call-graph
+}
+
 @test "Fortran names are spelled as elsewhere, and addresses are no routines" {
     dump >names <<<"ob=/x/app;fl=a.f90;fn=__mesh_MOD_fill;1 9;fl=???;fn=0x0000000000001050;0 2;fn=0x0000000000001080;0 3
 ob=/lib/libz.so.1;fn=0x0000000000002000;0 1"

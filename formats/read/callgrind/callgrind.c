@@ -184,11 +184,20 @@ static void describe_process(const CallgrindCosts *costs, Run *run, Peer *peer)
     }
 }
 
+static bool fail_too_large(const Reading *reading, GError **error)
+{
+    fail_overflow(error);
+    g_prefix_error(error, "%s: ", reading->input->path);
+    return false;
+}
+
 static bool finish_callgrind(Reading *reading, GError **error)
 {
     g_autoptr(CallgrindCosts) costs = g_steal_pointer(&reading->unit_state);
     Peer *peer = reading_peer(reading, NO_RANK);
     describe_process(costs, reading->run, peer);
+    if (costs->writer == WRITER_CALLGRIND && !callgrind_bypass_stubs(costs))
+        return fail_too_large(reading, error);
     callgrind_name_routines(costs, reading);
     callgrind_place_routines(costs, reading->catalog);
     for (guint event = 0; event < costs->events->len; event++) {
@@ -197,11 +206,9 @@ static bool finish_callgrind(Reading *reading, GError **error)
                                      error))
             return false;
     }
-    if (callgrind_add_rows(costs, peer))
-        return true;
-    fail_overflow(error);
-    g_prefix_error(error, "%s: ", reading->input->path);
-    return false;
+    if (!callgrind_add_rows(costs, peer))
+        return fail_too_large(reading, error);
+    return true;
 }
 
 const Format callgrind_format = {

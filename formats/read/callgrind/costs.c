@@ -120,3 +120,13 @@ CallgrindCall *callgrind_costs_call(CallgrindCosts *costs, const CallgrindCall *
     g_hash_table_add(costs->call_set, call);
     return call;
 }
+
+void callgrind_costs_remove_calls(CallgrindCosts *costs, GHashTable *unwanted)
+{
+    for (guint i = costs->calls->len; i-- > 0;) {
+        if (g_hash_table_contains(unwanted, costs->calls->pdata[i])) {
+            g_hash_table_remove(costs->call_set, costs->calls->pdata[i]);
+            g_ptr_array_remove_index_fast(costs->calls, i);
+        }
+    }
+}

@@ -55,7 +55,7 @@ typedef struct {
     bool calls_made_up;   /* profkit's export of a run that did not count them */
     bool calls_estimated; /* profkit's export of a run that did not measure their costs */
 
-    GPtrArray *functions; /* these three are in the order of the files */
+    GPtrArray *functions;
     GPtrArray *lines;
     GPtrArray *calls;
 
@@ -76,8 +76,16 @@ CallgrindFunction *callgrind_costs_function(CallgrindCosts *costs, const Callgri
 CallgrindLine *callgrind_costs_line(CallgrindCosts *costs, const CallgrindLine *wanted);
 CallgrindCall *callgrind_costs_call(CallgrindCosts *costs, const CallgrindCall *wanted);
 
+void callgrind_costs_remove_calls(CallgrindCosts *costs, GHashTable *unwanted); /* a set of them */
+
 /* Adds the reading's current file. On failure, part of it may have been added. */
 bool callgrind_parse(CallgrindCosts *costs, Reading *reading, GError **error);
+
+/* Makes calls through nameless stubs direct. False if a sum overflows. */
+bool callgrind_bypass_stubs(CallgrindCosts *costs);
+
+/* Callgrind gives an address for code without a symbol. */
+bool callgrind_is_nameless(const char *symbol);
 
 /* Without a version, and with "f(int) [clone .cold]" as "f(int).cold". The caller frees it. */
 char *callgrind_plain_symbol(const char *symbol);

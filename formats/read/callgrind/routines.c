@@ -30,8 +30,7 @@ typedef struct {
 
 /* ---- Symbols ---- */
 
-/* Callgrind gives an address for code without a symbol. */
-static bool is_nameless(const char *symbol)
+bool callgrind_is_nameless(const char *symbol)
 {
     if (g_str_has_prefix(symbol, "0x")) {
         const char *digits = symbol + strlen("0x");
@@ -243,7 +242,7 @@ static Naming start_naming(CallgrindCosts *costs, CallgrindFunction *function, C
     /* Other tools leave out the object of a call's target. */
     if (costs->writer == WRITER_CALLGRIND)
         naming.library = library_name(costs, function->object);
-    if (!is_nameless(function->symbol)) {
+    if (!callgrind_is_nameless(function->symbol)) {
         g_autofree char *symbol = callgrind_plain_symbol(function->symbol);
         naming.stem = catalog_routine(stems, catalog_add_symbol(stems, symbol, keep_clones));
     }
