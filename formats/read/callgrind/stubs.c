@@ -36,14 +36,15 @@ static bool passes_on_every_call(const Stub *stub)
 {
     if (!stub->onward || stub->has_second_target || !stub->incoming || looks_like_stub(stub->onward->callee))
         return false;
-    WideFigure calls = 0;
+    Figure calls = 0;
     for (guint i = 0; i < stub->incoming->len; i++) {
         const CallgrindCall *call = stub->incoming->pdata[i];
         if (looks_like_stub(call->caller))
             return false;
-        calls += (WideFigure)call->calls;
+        if (!figure_add(&calls, call->calls))
+            return false;
     }
-    return calls > 0 && calls == (WideFigure)stub->onward->calls;
+    return calls > 0 && calls == stub->onward->calls;
 }
 
 /* What the calls of the stub cost beyond its target; false on overflow. */
@@ -110,6 +111,8 @@ bool callgrind_bypass_stubs(CallgrindCosts *costs)
         if (fits && passes_on_every_call(&stubs[i])) {
             fits = bypass(costs, &stubs[i]);
             g_hash_table_add(bypassed, stubs[i].onward);
+            CallgrindFunction *function = costs->functions->pdata[i];
+            function->reentered = false; /* nothing is nested in it any more */
         }
         g_clear_pointer(&stubs[i].incoming, g_ptr_array_unref);
     }
