@@ -29,9 +29,10 @@ static inline bool add_costs(const Parser *parser, Figure *sums, const Figure *c
                              GError **error)
 {
     for (guint event = 0; event < count; event++) {
-        if (__builtin_add_overflow(sums[event], costs[event], &sums[event]))
+        if (__builtin_add_overflow(sums[event], costs[event], &sums[event])) {
             return reading_fail(parser->reading, error,
                                 "a sum passes 2^63; the figures are probably damaged");
+        }
     }
     return true;
 }

@@ -100,9 +100,10 @@ static void find_items(Shape *shape, Catalog *catalog)
 static Graph *graph_of_routines(const CallgrindCosts *costs, uint32_t vertices)
 {
     g_autofree Edge *edges = g_new(Edge, costs->calls->len + 1);
-    for (guint i = 0; i < costs->calls->len; i++)
-        edges[i] =
-            (Edge){.from = call_at(costs, i)->caller->routine, .to = call_at(costs, i)->callee->routine};
+    for (guint i = 0; i < costs->calls->len; i++) {
+        const CallgrindCall *call = call_at(costs, i);
+        edges[i] = (Edge){.from = call->caller->routine, .to = call->callee->routine};
+    }
     return graph_create(vertices, edges, costs->calls->len);
 }
 

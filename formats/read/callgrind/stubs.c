@@ -34,7 +34,7 @@ static void note_call(Stub *stubs, CallgrindCall *call)
 
 static bool passes_on_every_call(const Stub *stub)
 {
-    if (!stub->onward || stub->has_second_target || !stub->incoming || looks_like_stub(stub->onward->callee))
+    if (!stub->onward || stub->has_second_target || looks_like_stub(stub->onward->callee))
         return false;
     Figure calls = 0;
     for (guint i = 0; i < stub->incoming->len; i++) {
@@ -100,22 +100,31 @@ static bool bypass(CallgrindCosts *costs, const Stub *stub)
     return true;
 }
 
+static void stub_clear(gpointer pointer)
+{
+    Stub *stub = pointer;
+    g_clear_pointer(&stub->incoming, g_ptr_array_unref);
+}
+
 bool callgrind_bypass_stubs(CallgrindCosts *costs)
 {
-    g_autofree Stub *stubs = g_new0(Stub, costs->functions->len);
+    g_autoptr(GArray) stubs = g_array_new(FALSE, TRUE, sizeof(Stub)); /* by function */
+    g_array_set_clear_func(stubs, stub_clear);
+    g_array_set_size(stubs, costs->functions->len);
     for (guint i = 0; i < costs->calls->len; i++)
-        note_call(stubs, costs->calls->pdata[i]);
+        note_call(&g_array_index(stubs, Stub, 0), costs->calls->pdata[i]);
+
     g_autoptr(GHashTable) bypassed = g_hash_table_new(NULL, NULL);
-    bool fits = true;
-    for (guint i = 0; i < costs->functions->len; i++) {
-        if (fits && passes_on_every_call(&stubs[i])) {
-            fits = bypass(costs, &stubs[i]);
-            g_hash_table_add(bypassed, stubs[i].onward);
-            CallgrindFunction *function = costs->functions->pdata[i];
-            function->reentered = false; /* nothing is nested in it any more */
-        }
-        g_clear_pointer(&stubs[i].incoming, g_ptr_array_unref);
+    for (guint i = 0; i < stubs->len; i++) {
+        const Stub *stub = &g_array_index(stubs, Stub, i);
+        if (!stub->incoming || !passes_on_every_call(stub))
+            continue;
+        if (!bypass(costs, stub))
+            return false;
+        g_hash_table_add(bypassed, stub->onward);
+        CallgrindFunction *function = costs->functions->pdata[i];
+        function->reentered = false; /* it holds no nested calls */
     }
     callgrind_costs_remove_calls(costs, bypassed);
-    return fits;
+    return true;
 }
