@@ -114,7 +114,7 @@ static Ranking *rank_routines(View *view, GError **error)
                     "--focus follows calls, which inlined routines do not have; leave out --inlines");
         return NULL;
     }
-    if (dataset_has(view->dataset, KIND_INLINE)) {
+    if (further_any_has(view, KIND_INLINE)) {
         spec.reader = rows_with_inlines;
     } else {
         document_warn(view->document, "--inlines: the run has no %s in inlined routines; it comes from %s",

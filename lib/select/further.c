@@ -55,6 +55,18 @@ View *view_create_side_by_side(const Dataset *run, const Selection *selection, D
     return g_steal_pointer(&view);
 }
 
+bool further_any_has(const View *view, Kind kind)
+{
+    for (guint index = 0; index < further_count(view); index++) {
+        for (FurtherPart part = 0; part < PART_COUNT; part++) {
+            const View *other = further_at(view, index)->views[part];
+            if (other && dataset_has(other->dataset, kind))
+                return true;
+        }
+    }
+    return dataset_has(view->dataset, kind);
+}
+
 Cell further_cell(const Further *further, FurtherSum sum, bool of_one_peer)
 {
     const View *value = further->views[PART_VALUE];

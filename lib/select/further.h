@@ -30,6 +30,9 @@ static inline const Further *further_at(const View *view, guint index)
     return &g_array_index(view->further, Further, index);
 }
 
+/* Whether the view's counter, or any further one, has the kind. */
+bool further_any_has(const View *view, Kind kind);
+
 /* One figure of a row, summed over peers: in the counter and, for a ratio, in its divisor. */
 typedef struct {
     Figure parts[PART_COUNT];
