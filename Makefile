@@ -39,7 +39,7 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZE) -M
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 # A static libbfd needs its own libraries named too, such as -lsframe -lzstd, and the libiberty of its release.
 BFD_LIBS ?= -lopcodes$(BINUTILS_SUFFIX) -lbfd$(BINUTILS_SUFFIX) -liberty
-LDLIBS += $(BFD_LIBS) $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
+LDLIBS += $(BFD_LIBS) $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -ldl -pthread
 
 CORE_SOURCES := $(sort $(shell find lib formats -name '*.c' -not -path 'lib/record/*'))
 CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/formats/export/pprof.pb-c.o

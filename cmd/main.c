@@ -1,5 +1,6 @@
 /* Dispatches to a subcommand, and turns its outcome into a message and an exit status. */
 #include "cmd/commands.h"
+#include "cmd/common/fatal.h"
 #include "cmd/common/help.h"
 #include "cmd/common/say.h"
 #include "lib/util/limits.h"
@@ -60,6 +61,7 @@ static void tune_process(void)
     mallopt(M_TRIM_THRESHOLD, 64 * MEBIBYTE);
     /* A file-size limit is then a failed write, which is rolled back. */
     signal(SIGXFSZ, SIG_IGN);
+    fatal_catch_shrinking_files();
 }
 
 /* `name` is NULL for the overview. */

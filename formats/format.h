@@ -66,6 +66,14 @@ typedef enum {
     FILES_ARE_PARTS,   /* all the files make one peer */
 } FileRole;
 
+/* For a reader that must know something of all the run's files before it reads any. It finds that in
+ * Reading.preview, if there are several files. */
+typedef struct {
+    void *(*create)(void);
+    void (*add_file)(void *preview, const Input *input); /* called on several threads at once */
+    GDestroyNotify destroy;
+} Preview;
+
 typedef struct {
     const char *name; /* for --input-format and run.format */
     const char *description;
@@ -85,6 +93,8 @@ typedef struct {
     /* For a shape so common that a file found in a folder must also have a name that ends so, before any .gz.
      */
     const char *suffix_in_folders;
+    /* NULL, or a glob. A file named so that no probe knows is called a damaged one, and not "no profile". */
+    const char *usual_name;
 
     /* Finding its files. */
 
@@ -114,11 +124,16 @@ typedef struct {
     /* NULL, or the topic of a note that is judged from the samples: of several shards, the heaviest gives it.
      */
     const char *sampled_note;
+    /* NULL, or a counter that every peer declares, and that a run keeps only if some peer has figures in it.
+     */
+    const char *optional_counter;
+    bool files_are_labels; /* a routine's file is what the program passed to the profiler beside its name */
     /* NULL, or the slots that each peer's stored rows leave out, because they follow from its other rows. */
     const DerivedSlots *derived_slots;
 
     /* Reading it. */
 
+    const Preview *preview; /* or NULL */
     /* Reads reading->input into reading_peer()s. */
     bool (*read)(Reading *reading, GError **error);
     /* Adds the rows that need all files of the unit. It is called if `read` left a peer. May be NULL. */

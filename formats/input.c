@@ -201,6 +201,7 @@ static Input *load(const char *path, size_t most_bytes, GError **error)
         return NULL;
     Input *input = input_from_bytes(path, bytes);
     input->mapped = mapped;
+    input->stamp = file_stamp_from(&status);
     return input;
 }
 

@@ -1,7 +1,7 @@
 /* A file's bytes, however they were saved. */
 #pragma once
 
-#include "lib/util/error.h"
+#include "lib/util/file_stamp.h"
 
 #include <stddef.h>
 
@@ -9,9 +9,10 @@ typedef struct {
     char *path;       /* as the user gave it; "-" is standard input */
     const char *data; /* inflated, without a byte-order mark, UTF-16 turned into UTF-8; not NUL-terminated */
     size_t size;
-    bool whole;    /* false if only the opening was read */
-    bool mapped;   /* the data is the file's own pages */
-    GBytes *bytes; /* holds the data */
+    bool whole;      /* false if only the opening was read */
+    bool mapped;     /* the data is the file's own pages */
+    GBytes *bytes;   /* holds the data */
+    FileStamp stamp; /* as it was opened; the import checks those of the files that it opens for a reader */
 } Input;
 
 enum { INPUT_OPENING_BYTES = 4096 };

@@ -1,6 +1,7 @@
 #include "formats/not_profiles.h"
 
-#include "formats/lines.h"
+#include "formats/format.h"
+#include "lib/util/limits.h"
 
 #include <string.h>
 
@@ -99,4 +100,43 @@ const char *why_not_a_profile(const Input *opening)
     if (is_utf16(opening, true))
         return UTF16_ADVICE("UTF-16BE");
     return NULL;
+}
+
+/* The number of an early line that stops the probes; 0 if there is none. JSON and XML are not read by lines.
+ */
+static unsigned find_too_long_line(const Input *input)
+{
+    enum { PROBED_LINES = 2000 };
+    if (input->size <= LIMIT_LINE_BYTES || memchr(input->data, '\0', INPUT_OPENING_BYTES))
+        return 0;
+    if (input_starts_with(input, "{") || input_starts_with(input, "<"))
+        return 0;
+    g_auto(Lines) lines = lines_start(input);
+    while (lines.number < PROBED_LINES && lines_next(&lines))
+        continue;
+    return lines.too_long ? lines.number : 0;
+}
+
+static const Format *format_by_usual_name(const Input *input)
+{
+    for (const Format *const *format = formats_all(); *format; format++) {
+        if ((*format)->usual_name && g_pattern_match_simple((*format)->usual_name, input_name(input)))
+            return *format;
+    }
+    return NULL;
+}
+
+char *why_unrecognised(const Input *whole)
+{
+    const unsigned long_line = find_too_long_line(whole);
+    if (long_line > 0) {
+        return g_strdup_printf("%s:%u: the line is longer than %ld MiB", whole->path, long_line,
+                               LIMIT_LINE_BYTES / MEBIBYTE);
+    }
+    const Format *format = format_by_usual_name(whole);
+    if (!format)
+        return NULL;
+    return g_strdup_printf("%s: it is named as a %s file, but is damaged, cut short or something else; "
+                           "`--input-format %s` says what is wrong with it",
+                           whole->path, format->name, format->name);
 }

@@ -49,7 +49,8 @@ struct Reading {
     GPtrArray *peers;    /* Peer, not yet handed over */
     GHashTable *by_rank; /* the same, as reading_peer finds them */
 
-    void *unit_state; /* what readers carry from one file of the unit to the next; NULL at first */
+    const void *preview; /* see Preview; may be NULL */
+    void *unit_state;    /* what readers carry from one file of the unit to the next; NULL at first */
     GDestroyNotify destroy_unit_state;
 
     bool (*hand_over)(Reading *reading, GError **error); /* the import's: takes `peers`. May be NULL */

@@ -1,5 +1,6 @@
 #include "cmd/common/destination.h"
 
+#include "cmd/common/fatal.h"
 #include "lib/util/ending_signals.h"
 #include "lib/util/same_file.h"
 
@@ -58,11 +59,13 @@ static bool write_beside_and_rename(const Output *output, const char *target, mo
     const int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, (int)mode);
     if (descriptor < 0)
         return fail_to_write(output, error);
+    fatal_remove_file(temporary);
     bool done = write_and_close(output, fdopen(descriptor, "w"), error);
     if (done && g_rename(temporary, target) != 0)
         done = fail_to_write(output, error);
     if (!done)
         g_unlink(temporary);
+    fatal_remove_file(NULL);
     return done;
 }
 
@@ -97,6 +100,23 @@ static bool is_an_operand(const Arguments *arguments, const char *path)
     return false;
 }
 
+/* As by --rules or --exe. */
+static bool is_named_by_other_option(const Arguments *arguments, const char *path)
+{
+    for (guint i = 0; i < arguments->options->len; i++) {
+        const Option *option = &g_array_index(arguments->options, Option, i);
+        const bool names_file = option->names == NAMES_FILE || option->names == NAMES_RUN_OR_FILE;
+        if (!names_file || strcmp(option->name, "output") == 0)
+            continue;
+        g_autoptr(GPtrArray) values = values_of(arguments, option->name);
+        for (guint use = 0; use < values->len; use++) {
+            if (values->pdata[use] && is_same_file(values->pdata[use], path))
+                return true;
+        }
+    }
+    return false;
+}
+
 bool write_output(const Arguments *arguments, Writer write, void *context, GError **error)
 {
     const char *path = value_of(arguments, "output");
@@ -111,8 +131,8 @@ bool write_output(const Arguments *arguments, Writer write, void *context, GErro
         return write_and_close(&output, fopen(path, "w"), error);
     if (is_database(path))
         return fail(error, ERROR_USAGE, "-o %s would overwrite a database; --store names the store", path);
-    if (is_an_operand(arguments, path))
-        return fail(error, ERROR_USAGE, "-o %s would overwrite a file that is being read", path);
+    if (is_an_operand(arguments, path) || is_named_by_other_option(arguments, path))
+        return fail_output_is_input(path, error);
     return replace_file(&output, existing.st_mode & ACCESSPERMS, error);
 }
 

@@ -14,7 +14,7 @@ bool output_is_terminal(const Arguments *arguments);
 typedef bool (*Writer)(FILE *out, void *context, GError **error);
 
 /* Calls `write` with standard output, or with a new file that replaces -o only if all goes well. Refuses to
- * replace a database, or a file that is an operand. */
+ * replace a database, or a file that the command line names. The import guards those that it finds. */
 bool write_output(const Arguments *arguments, Writer write, void *context, GError **error);
 
 bool write_text(FILE *out, void *text, GError **error); /* a Writer of a GString */

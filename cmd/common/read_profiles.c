@@ -96,6 +96,8 @@ static void set_reading_options(const Arguments *arguments, ImportOptions *optio
     options->resolve.executable = value_of(arguments, "exe");
     options->resolve.allow_mismatch = given(arguments, "allow-mismatch");
     options->resolve.keep_clones = given(arguments, "no-fold-clones");
+    if (g_strcmp0(value_of(arguments, "output"), "-") != 0)
+        options->output = value_of(arguments, "output");
     options->method = value_of(arguments, "method");
     options->skip_bad = given(arguments, "skip-bad");
     options->recordings_folder = environment_value("PROFKIT_DIR");

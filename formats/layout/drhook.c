@@ -1,10 +1,10 @@
 /* A peer's figures as DrHook prints them, with its formulas. It numbers ranks and threads from 1. */
+#include "formats/format.h"
 #include "formats/layout/timer_rows.h"
 
 #include "lib/util/visible.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* Among the rows of one routine. */
 typedef enum { ONLY_THREAD, SLOWEST_THREAD, FASTER_THREAD } ThreadOrder;
@@ -85,13 +85,19 @@ static void write_headings(GString *out)
                          "     ms/call     ms/call\n\n");
 }
 
-/* "*name@thread:file". The file is whatever the program passed to DrHook, so only its own runs have one. */
+static bool files_are_labels(const Run *run)
+{
+    const Format *format = format_named(run->format);
+    return format && format->files_are_labels;
+}
+
+/* "*name@thread:file", where the file is whatever the program passed to its timers. */
 static void write_name(GString *out, const DrhookTable *table, size_t index)
 {
     const TimerRow *row = &table->rows->rows[index];
     const char mark = table->orders[index] == SLOWEST_THREAD ? '*' : ' ';
     g_string_append_printf(out, "%c%s@%u", mark, row->name, row->thread + 1);
-    if (row->routine->file && strcmp(table->page->run->format, "drhook") == 0) {
+    if (row->routine->file && files_are_labels(table->page->run)) {
         g_string_append_c(out, ':');
         append_visible(out, row->routine->file);
     }

@@ -192,6 +192,7 @@ static bool read_folded(Reading *reading, GError **error)
 const Format folded_format = {
     .name = "folded",
     .description = "folded stacks",
+    .usual_name = "*.folded*",
     .role = FILES_ARE_PEERS,
     .unranked = true,
     .probe_opening = probe_folded_opening,

@@ -516,6 +516,7 @@ static bool read_gmon(Reading *reading, GError **error)
 const Format gmon_format = {
     .name = "gmon",
     .description = "gmon.out and gmon.sum, from programs built with -pg",
+    .usual_name = "gmon.out*",
     .probe_opening = probe_magic,
     .probe_whole = probe_old_bsd,
     .default_file_name = "gmon.out",

@@ -244,6 +244,13 @@ static void take_timed_figures(NativeRecord *record, NativePath *path)
     path->iterations = record_take_figure(record, "iterations");
     path->chunks = record_take_figure(record, "chunks");
     const Figure self = figure_or_zero(path->self);
+    if (record->has_odd_figure) {
+        /* The parts of a figure go with it. */
+        path->recursive = MIN(path->recursive, figure_or_zero(path->calls));
+        path->external = MIN(path->external, self);
+        if (!figure_known(path->total) || path->overhead > self - path->external)
+            path->overhead = FIGURE_UNKNOWN;
+    }
     if (path->recursive > figure_or_zero(path->calls))
         record_fail(record, "recursive is a part of calls, and cannot pass it");
     if (path->external > self || path->overhead > self - path->external)
@@ -354,7 +361,7 @@ static void read_statistic(Parser *parser, char *text)
 {
     const char *key = native_cut_word(&text);
     const char *label = key;
-    const Figure value = record_parse_number(&parser->record, "the statistic", text, INT64_MAX);
+    const Figure value = record_parse_figure(&parser->record, "the statistic", text);
     expect_once(parser, g_strconcat("stat ", key, NULL));
     for (const KnownStatistic *known = known_statistics; known->label; known++) {
         if (g_strcmp0(known->raw_key, key) == 0)

@@ -1,6 +1,6 @@
 #include "formats/read/native_fields.h"
 
-#include "formats/scan.h"
+#include "formats/odd_figure.h"
 
 #include <string.h>
 
@@ -47,6 +47,7 @@ void record_fail(NativeRecord *record, const char *format, ...)
 void record_split(NativeRecord *record, char *text)
 {
     record->count = 0;
+    record->has_odd_figure = false;
     while (*text && !record->error) {
         char *word = native_cut_word(&text);
         char *equals = strchr(word, '=');
@@ -98,7 +99,21 @@ Figure record_take_up_to(NativeRecord *record, const char *key, Figure limit)
     return text ? record_parse_number(record, key, text, limit) : FIGURE_UNKNOWN;
 }
 
+Figure record_parse_figure(NativeRecord *record, const char *what, const char *text)
+{
+    Figure figure = FIGURE_UNKNOWN;
+    Oddity oddity = ODD_NONE;
+    const char *rest = text;
+    if (!scan_any_count(&rest, &figure, &oddity) || *rest)
+        return record_parse_number(record, what, text, INT64_MAX);
+    if (oddity != ODD_NONE)
+        record->has_odd_figure = true;
+    reading_warn_odd(record->reading, oddity);
+    return figure;
+}
+
 Figure record_take_figure(NativeRecord *record, const char *key)
 {
-    return record_take_up_to(record, key, INT64_MAX);
+    const char *text = record_take_text(record, key);
+    return text ? record_parse_figure(record, key, text) : FIGURE_UNKNOWN;
 }

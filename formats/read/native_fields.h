@@ -18,6 +18,7 @@ typedef struct {
     Reading *reading;
     NativeField fields[NATIVE_MOST_FIELDS];
     size_t count;
+    bool has_odd_figure;
     GError *error; /* names the file and line */
 } NativeRecord;
 
@@ -39,6 +40,9 @@ void record_finish(NativeRecord *record);
 const char *record_take_text(NativeRecord *record, const char *key);
 Figure record_take_figure(NativeRecord *record, const char *key);
 Figure record_take_up_to(NativeRecord *record, const char *key, Figure limit);
+
+/* An odd one costs a warning: see odd_figure.h. */
+Figure record_parse_figure(NativeRecord *record, const char *what, const char *text);
 
 /* A number that stands outside the fields. `what` names it in a message. */
 Figure record_parse_number(NativeRecord *record, const char *what, const char *text, Figure limit);

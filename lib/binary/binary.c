@@ -120,6 +120,14 @@ const ObjectFile *binary_debug_file(Binary *binary)
     return binary->debug_file;
 }
 
+bool binary_check_unchanged(const Binary *binary, GError **error)
+{
+    if (!file_stamp_check(&binary->file->stamp, binary->file->path, error))
+        return false;
+    return !binary->debug_file ||
+           file_stamp_check(&binary->debug_file->stamp, binary->debug_file->path, error);
+}
+
 void binary_load_symbols(Binary *binary)
 {
     if (binary->symbols)

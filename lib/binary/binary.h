@@ -39,6 +39,9 @@ void binary_load_symbols(Binary *binary);
 /* The separate debug file, found by build id or debug link; NULL if there is none. */
 const struct ObjectFile *binary_debug_file(Binary *binary);
 
+/* Fails if it or its debug file has changed since it was opened. */
+bool binary_check_unchanged(const Binary *binary, GError **error);
+
 /* True for copies of one build. */
 bool binary_same_program(const Binary *a, const Binary *b);
 

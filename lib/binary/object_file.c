@@ -15,7 +15,8 @@ static void ignore_complaint(const char *format G_GNUC_UNUSED, va_list arguments
 
 static bool open_handle(ObjectFile *file)
 {
-    if (!g_file_test(file->path, G_FILE_TEST_IS_REGULAR))
+    file->stamp = file_stamp_of(file->path);
+    if (!file->stamp.regular)
         return false;
     file->mapping = g_mapped_file_new(file->path, FALSE, NULL);
     file->handle = bfd_openr(file->path, NULL);

@@ -1,7 +1,7 @@
 /* A program, library or debug file as libbfd opens it, and where its code is. Only for lib/binary. */
 #pragma once
 
-#include "lib/util/error.h"
+#include "lib/util/file_stamp.h"
 
 #include <stdint.h>
 
@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct ObjectFile {
     char *path;
+    FileStamp stamp;
     GMappedFile *mapping;
     bfd *handle;
     GArray *code; /* CodeSection; the largest is first, since most searches end there */

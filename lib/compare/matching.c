@@ -103,6 +103,8 @@ static void match_identical_routines(Matching *matching, UnmatchedRoutines *unma
     g_autofree bool *matched = g_new0(bool, (size_t)last_shared + 1);
     for (Id id = 1; id <= catalog_last_routine(matching->own); id++) {
         const Routine *routine = catalog_routine(matching->own, id);
+        if (routine->flags & ROUTINE_SCOPE_IS_ADDRESS)
+            continue;
         const Id match = catalog_find_routine(matching->shared, routine);
         matching->routines[id] = match;
         if (match) {
@@ -117,6 +119,13 @@ static void match_identical_routines(Matching *matching, UnmatchedRoutines *unma
     }
 }
 
+/* Addresses move from build to build, so routines that only they tell apart are compared as one. */
+static Id pool_namesake(Catalog *shared, Routine routine)
+{
+    routine.scope = NULL;
+    return catalog_add_routine(shared, &routine);
+}
+
 static void match_routines(Matching *matching)
 {
     g_auto(UnmatchedRoutines) unmatched = {
@@ -127,6 +136,10 @@ static void match_routines(Matching *matching)
 
     for (Id id = 1; id <= catalog_last_routine(matching->own); id++) {
         Routine routine = *catalog_routine(matching->own, id);
+        if (routine.flags & ROUTINE_SCOPE_IS_ADDRESS) {
+            matching->routines[id] = pool_namesake(matching->shared, routine);
+            continue;
+        }
         const Id file = file_matching_find(matching->files, routine.file);
         routine.file = catalog_text(matching->shared, file);
 

@@ -153,12 +153,15 @@ Kind run_set_routine_kind(const RunSet *set)
 /* Several of a run's items may be one shared item; their figures add up. */
 static void observe(Observation *seen, Kind kind, Id own_item, const Figure *figures, const Summary *summary)
 {
+    const Spread spread = summary_spread(summary, own_item, kind == KIND_LOOP ? SLOT_TOTAL : SLOT_SELF);
     if (!seen->own_item) {
-        const Spread spread = summary_spread(summary, own_item, kind == KIND_LOOP ? SLOT_TOTAL : SLOT_SELF);
         *seen = (Observation){.figures = {FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN},
                               .peak = spread.max,
                               .peak_peer = spread.max_peer,
                               .own_item = own_item};
+    } else if (spread.max > seen->peak) {
+        seen->peak = spread.max;
+        seen->peak_peer = spread.max_peer;
     }
     for (Slot slot = 0; slot <= SLOT_CALLS; slot++)
         figure_add(&seen->figures[slot], figures[slot]);

@@ -3,6 +3,7 @@
 #include "lib/import/disagreement.h"
 #include "lib/import/processes.h"
 #include "lib/util/plural.h"
+#include "lib/util/same_file.h"
 
 enum { RUNS_LISTED = 12 };
 
@@ -73,6 +74,33 @@ static bool account_for_others(const GPtrArray *others, const FoundFiles *found,
         g_autofree char *paths = input_files_words(skipped);
         g_ptr_array_add(options->remarks, g_strdup_printf("skipped %u other file%s: %s", skipped->len,
                                                           plural(skipped->len), paths));
+    }
+    return true;
+}
+
+static bool is_or_holds(const InputFile *file, const char *path, const FileStamp *stamp)
+{
+    if (file_stamps_are_of_one_file(&file->stamp, stamp))
+        return true;
+    if (!file->kept || !g_file_test(file->path, G_FILE_TEST_IS_DIR))
+        return false;
+    g_autofree char *folder = g_path_get_dirname(path);
+    return is_same_file(folder, file->path);
+}
+
+/* A profile that is not chosen, or is damaged, is no less the user's only copy. */
+static bool check_output_is_no_input(const FoundFiles *found, const ChosenFiles *chosen, const char *output,
+                                     GError **error)
+{
+    const FileStamp stamp = file_stamp_of(output);
+    if (!stamp.regular)
+        return true;
+    g_autoptr(GHashTable) profile_patterns = patterns_in_folders(chosen->files);
+    for (guint i = 0; i < found->files->len; i++) {
+        const InputFile *file = file_at(found->files, i);
+        if (is_or_holds(file, output, &stamp) &&
+            (file->format || should_be_a_profile(file, profile_patterns)))
+            return fail_output_is_input(output, error);
     }
     return true;
 }
@@ -229,6 +257,8 @@ bool choose_files(const FoundFiles *found, const ImportOptions *options, ChosenF
         .failures = g_ptr_array_new_with_free_func(g_free),
     };
     if (!choose_profiles(found, options, chosen, error))
+        return false;
+    if (options->output && !check_output_is_no_input(found, chosen, options->output, error))
         return false;
     keep_newest_run(chosen, options);
     mark_disagreements(chosen->files);

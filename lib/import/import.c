@@ -3,6 +3,7 @@
 #include "lib/import/hot_sources.h"
 #include "lib/import/run_notes.h"
 #include "lib/import/spool.h"
+#include "lib/import/unused_counter.h"
 #include "lib/import/worker.h"
 #include "lib/store/store.h"
 #include "lib/util/plural.h"
@@ -98,9 +99,13 @@ Dataset *import_files(const ImportOptions *options, GError **error)
         return NULL;
 
     executables_describe_run(executables, run, &dataset->counter, dataset->catalog, dataset->summaries);
+    if (!executables_check(executables, options->output, error))
+        return NULL;
     keep_hot_sources(dataset, &options->places);
     run->format = g_strdup(plan->format ? plan->format->name : "none");
     run->name = name_for_run(run, options);
+    if (options->shard.count == 0)
+        drop_unused_counter(dataset);
     note_whole_run(dataset);
     if (options->shard.count > 0)
         shard_mark(run, options->shard, plan->found.digest);

@@ -76,3 +76,13 @@ Input *input_file_open(InputFile *file, GError **error)
         return g_steal_pointer(&file->kept);
     return input_open(file->path, error);
 }
+
+bool input_file_check_unchanged(const InputFile *file, GError **error)
+{
+    GError *change = NULL;
+    if (file_stamp_check(&file->stamp, file->path, &change))
+        return true;
+    g_clear_error(error);
+    g_propagate_error(error, change);
+    return false;
+}

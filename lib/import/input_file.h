@@ -12,6 +12,7 @@ typedef struct {
     bool surveyed;        /* the fields below are set */
     const Format *format; /* NULL if it is no profile */
     bool executable;
+    FileStamp stamp;
     Identity identity;
     Input *kept;     /* what cannot be opened later: a pipe's contents, or a folder that is one input */
     GError *failure; /* why it could not be read, or is known to be no profile */
@@ -47,3 +48,7 @@ char *input_file_name_pattern(const InputFile *file);
 
 /* Its whole contents. Call it once. */
 Input *input_file_open(InputFile *file, GError **error);
+
+/* Call after reading it. If it has changed since the survey, that replaces any error which the change caused.
+ */
+bool input_file_check_unchanged(const InputFile *file, GError **error);

@@ -4,6 +4,7 @@
 #include "lib/import/run_notes.h"
 #include "lib/import/shard.h"
 #include "lib/import/spool.h"
+#include "lib/import/unused_counter.h"
 #include "lib/model/catalog_map.h"
 #include "lib/model/pack.h"
 
@@ -129,6 +130,7 @@ bool finish_joining_shards(Dataset *whole, GError **error)
     shard_unmark(whole->run);
     if (!dataset_add_up(whole, error))
         return false;
+    drop_unused_counter(dataset_primary(whole));
     note_whole_run(dataset_primary(whole));
     return true;
 }

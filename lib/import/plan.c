@@ -1,6 +1,7 @@
 #include "lib/import/plan.h"
 
 #include "lib/import/processes.h"
+#include "lib/import/survey.h"
 
 static int compare_ranks(gconstpointer left, gconstpointer right)
 {
@@ -87,6 +88,8 @@ Plan *plan_create(const ImportOptions *options, GError **error)
     }
     plan->one_unit = plan->units->len == 1 && !plan->found.own_part_only;
     unify_scales(plan->chosen.files);
+    if (plan->chosen.files->len > 1 && plan->format->preview)
+        plan->preview = preview_files(plan->chosen.files, plan->format->preview);
     if (options->shard.count > 0 && !plan->found.own_part_only)
         keep_own_units(plan->units, options->shard);
     return g_steal_pointer(&plan);
@@ -96,6 +99,8 @@ void plan_destroy(Plan *plan)
 {
     if (!plan)
         return;
+    if (plan->preview)
+        plan->format->preview->destroy(plan->preview);
     g_array_unref(plan->units);
     chosen_files_clear(&plan->chosen);
     found_files_clear(&plan->found);

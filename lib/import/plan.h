@@ -16,6 +16,7 @@ typedef struct {
     const Format *format; /* of the first chosen file; NULL in a shard that has none */
     GArray *units;        /* in a shard, only its own */
     bool one_unit;        /* in the whole run, not only in this shard */
+    void *preview;        /* see Preview; may be NULL */
 } Plan;
 
 Plan *plan_create(const ImportOptions *options, GError **error);

@@ -68,6 +68,11 @@ static void recognise_by_whole(InputFile *file, const Input *opening)
     }
     const Detection detection = detect(whole, PROBE_WHOLE, NULL);
     set_detected_format(file, &detection, whole);
+    if (detection.format)
+        return;
+    g_autofree char *cause = why_unrecognised(whole);
+    if (cause)
+        g_set_error_literal(&file->failure, PROFKIT_ERROR, ERROR_INPUT, cause);
 }
 
 static bool is_named_like_example(const Survey *survey, const InputFile *file)
@@ -92,6 +97,7 @@ static Detection detect_by_opening(const Survey *survey, const InputFile *file, 
 
 static void recognise(const Survey *survey, InputFile *file, const Input *opening)
 {
+    file->stamp = opening->stamp;
     file->executable = looks_executable(opening);
     if (file->executable)
         return;
@@ -182,4 +188,35 @@ bool survey_folder(GPtrArray *files, const char *path, const char *name_in_folde
     set_detected_format(file, &detection, input);
     file->kept = g_steal_pointer(&input);
     return true;
+}
+
+typedef struct {
+    const GPtrArray *files;
+    const Preview *preview;
+    void *result;
+    gint next_file; /* atomic */
+} PreviewJob;
+
+static void preview_until_none_is_left(void *context, guint worker)
+{
+    (void)worker;
+    PreviewJob *job = context;
+    while (true) {
+        const guint index = (guint)g_atomic_int_add(&job->next_file, 1);
+        if (index >= job->files->len)
+            return;
+        const InputFile *file = file_at(job->files, index);
+        /* If it cannot be opened, its reading will say why. */
+        g_autoptr(Input) opened = file->kept ? NULL : input_open(file->path, NULL);
+        const Input *input = opened ? opened : file->kept;
+        if (input)
+            job->preview->add_file(job->result, input);
+    }
+}
+
+void *preview_files(const GPtrArray *files, const Preview *preview)
+{
+    PreviewJob job = {.files = files, .preview = preview, .result = preview->create()};
+    parallel_run(parallel_width(files->len), preview_until_none_is_left, &job);
+    return job.result;
 }

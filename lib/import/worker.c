@@ -273,13 +273,17 @@ static bool read_unit(Worker *worker, const ImportUnit *unit, GError **error)
     g_auto(Reading) reading;
     reading_init(&reading, worker->catalog, resolver_for_readers(worker->resolver), unit->rank);
     reading.alone = job->plan->one_unit;
+    reading.preview = job->plan->preview;
     reading.may_be_skipped = skip_bad;
     reading.hand_over = hand_over;
     reading.owner = worker;
 
     for (guint i = 0; i < unit->file_count; i++) {
         InputFile *file = file_at(files, unit->first_file + i);
-        if (read_file(file, &reading, &input, error))
+        const bool read = read_file(file, &reading, &input, error);
+        if (!input_file_check_unchanged(file, error))
+            return false;
+        if (read)
             continue;
         if (!skip_bad) {
             if (files->len > 1 && !file->format->declined && (*error)->code == ERROR_INPUT)

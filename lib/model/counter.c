@@ -44,7 +44,9 @@ const char *counter_general_name(const Counter *counter)
 
 bool counter_is_exact(const Counter *counter)
 {
-    return counter->method != METHOD_SAMPLING && counter_is_measured(counter) && !unit_is_time(counter->unit);
+    if (counter->method == METHOD_SAMPLING || counter->rounding > 0)
+        return false;
+    return counter_is_measured(counter) && !unit_is_time(counter->unit);
 }
 
 bool counter_follows_speed(const Counter *counter)

@@ -48,7 +48,7 @@ bool counter_counts_instructions(const Counter *counter);
 /* COUNTER_TIME or COUNTER_INSTRUCTIONS if it is one of those; else its own name. */
 const char *counter_general_name(const Counter *counter);
 
-/* True if every event was counted: it is neither sampled nor a time. */
+/* True if every event was counted: it is not sampled, rounded or a time. */
 bool counter_is_exact(const Counter *counter);
 
 /* Whether the same work gives more of it on a slower machine: time, cycles, or bare samples. */

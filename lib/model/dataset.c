@@ -39,6 +39,14 @@ static void destroy_one_counter(Dataset *dataset)
     g_free(dataset);
 }
 
+void dataset_remove_counter(Dataset *dataset)
+{
+    g_ptr_array_remove(dataset->counters, dataset);
+    for (guint number = 0; number < dataset_counter_count(dataset); number++)
+        dataset_at(dataset, number)->number = number;
+    destroy_one_counter(dataset);
+}
+
 void dataset_destroy(Dataset *dataset)
 {
     if (!dataset)

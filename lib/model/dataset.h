@@ -63,6 +63,9 @@ Dataset *dataset_create(Run *run, const DatasetSource *source, void *state);
 /* That of one more counter of the same run, from the same source. Takes the state. */
 Dataset *dataset_add_counter(Dataset *dataset, Counter counter, void *state);
 
+/* Destroys that of one counter, which is not the primary one. */
+void dataset_remove_counter(Dataset *dataset);
+
 /* Destroys the run with the datasets of all its counters, whichever of them is given. */
 void dataset_destroy(Dataset *dataset);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_destroy)

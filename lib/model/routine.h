@@ -48,8 +48,9 @@ typedef enum {
     ROUTINE_PLACEHOLDER = 1 << 1,   /* stands for no single routine: "<no symbol>", an overflow row */
     ROUTINE_COMMUNICATION = 1 << 2, /* time in it may be waiting for other peers; set for MPI_* by itself */
     ROUTINE_RECURSIVE = 1 << 3,
-    ROUTINE_LIBRARY = 1 << 4, /* in a shared library, or the stub that leads there */
-    ROUTINE_INLINED = 1 << 5, /* under --inlines: the copies of a routine within others */
+    ROUTINE_LIBRARY = 1 << 4,           /* in a shared library, or the stub that leads there */
+    ROUTINE_INLINED = 1 << 5,           /* under --inlines: the copies of a routine within others */
+    ROUTINE_SCOPE_IS_ADDRESS = 1 << 10, /* so it tells namesakes apart only within one build */
 } RoutineFlags;
 
 /* Anything that can be a frame: a function, a timed region, a loop, a message.

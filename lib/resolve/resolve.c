@@ -5,6 +5,7 @@
 #include "lib/resolve/gmon/gmon.h"
 #include "lib/resolve/gmon/notes.h"
 #include "lib/resolve/instructions.h"
+#include "lib/util/same_file.h"
 
 struct Executables {
     Modules *modules;
@@ -50,6 +51,21 @@ void executables_describe_run(Executables *executables, Run *run, const Counter 
         disassemble_hottest(modules, &gmon->finest_bins, catalog, summaries[KIND_ADDRESS]);
     if (gmon->module)
         add_gmon_notes(gmon, run, counter, catalog, summaries);
+}
+
+bool executables_check(const Executables *executables, const char *output, GError **error)
+{
+    const GPtrArray *modules = executables->modules->list;
+    for (guint i = 0; i < modules->len; i++) {
+        const Module *module = modules->pdata[i];
+        if (!module->binary)
+            continue;
+        if (!binary_check_unchanged(module->binary, error))
+            return false;
+        if (output && is_same_file(module->binary->path, output))
+            return fail_output_is_input(output, error);
+    }
+    return true;
 }
 
 static Id routine_for_reader(CodeResolver *for_readers, const char *symbol)

@@ -20,6 +20,9 @@ bool looks_executable(const Input *opening);
 void executables_describe_run(Executables *executables, Run *run, const Counter *counter, Catalog *catalog,
                               Summary *const summaries[KIND_COUNT]);
 
+/* Called last. Fails if one has changed since it was opened, or is the file `output`, which may be NULL. */
+bool executables_check(const Executables *executables, const char *output, GError **error);
+
 /* One worker's view of the executables, which remembers addresses as ids of its own catalog. */
 typedef struct Resolver Resolver;
 

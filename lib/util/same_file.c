@@ -10,3 +10,8 @@ bool is_same_file(const char *a, const char *b)
         return false;
     return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
+
+bool fail_output_is_input(const char *output, GError **error)
+{
+    return fail(error, ERROR_USAGE, "-o %s would overwrite a file that is being read", output);
+}

@@ -66,3 +66,45 @@ load timers
     { cat "$TIMERS/drhook/drhook.prof.1" && sed s,./sim,./old, "$TIMERS/drhook/drhook.prof.2"; } >both
     refused "this table is of ./old, those above of ./sim" both
 }
+
+# table RANK HEADING LINE...
+table() {
+    printf '%s\n' "Profiling information for program='./sim', proc#$1:" "    #  % Time  Cumul  Self  Total  # of calls  $2  Routine@<thread-id>" "${@:3}"
+}
+
+@test "sizes are a counter, in which a rank without any counts as 0, and their extremes are kept" {
+    mkdir run
+    table 1 'Self Total' '1 50.00 2.000 2.000 2.000 3 0.00 0.00 *HALO@1' '  (24,576; 12,288; 8,192; 4,096; 12,288)' \
+        '2 25.00 3.000 1.000 1.000 1 0.00 0.00 HALO@2' '  (1,024; 1,024; 1,024; 1,024; 1,024)' \
+        '3 25.00 4.000 1.000 3.000 1 0.00 0.00 SIM@1' >run/drhook.prof.1
+    table 2 'Self Total' '1 100.00 1.000 1.000 1.000 1 0.00 0.00 SIM@1' >run/drhook.prof.2
+    local sizes='.run.peers == 2 and [.routines[] | [.name, .self, .max]] == [["HALO", 12800, 25600]]'
+    holds "$sizes" report run --counter size
+    holds '[.process_summary[] | select(.name | test("size in")) | [.name, .max]]
+           == [["largest size in HALO", 12288], ["smallest size in HALO", 1024]]' report run --counter size --process-summary
+    holds '.run.unit == "seconds" and row("HALO").self == 1' report run
+    profkit import run --shard 0/2 --store 0.db
+    profkit import run --shard 1/2 --store 1.db
+    profkit merge 0.db 1.db
+    holds "$sizes" report --counter size
+    refused "has no counter 'size'" run/drhook.prof.2 --counter size
+    sed s/24,576/-1/ run/drhook.prof.1 >odd
+    run -0 profkit report odd
+    says "odd:4: "
+}
+
+@test "sizes follow call paths" {
+    table 1 'Self Total' '1 50.00 2.000 2.000 2.000 3 0.00 0.00 SIM/HALO@1' '  (600; 300; 200)' \
+        '2 50.00 4.000 2.000 4.000 1 0.00 0.00 SIM@1' >paths
+    holds '(row("HALO") | .self == 600 and .self_per_call == 200) and row("SIM").total == 600' report paths --counter size
+}
+
+@test "a counter profile's rates give estimates of instructions, flops and divisions" {
+    table 1 'MIPS MFlops Div-%' '1 100.00 2.000 2.000 2.000 100 726 17 12.5 SUB@1' >rates
+    holds 'row("SUB").self == 2' report rates
+    holds 'row("SUB").self == 1452e6' report rates --counter instructions
+    holds 'row("SUB").self == 34e6' report rates --counter flops
+    holds 'row("SUB").self == 4250000' report rates --counter divisions
+    run -0 profkit report rates --counter flops
+    says "are estimates"
+}

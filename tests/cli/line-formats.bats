@@ -85,12 +85,37 @@ COUNTED="2=1540 4=1540 7=0 9=0 12=1 14=1 15=1501 16=1500 17=41 18=40 19=1 20=0 2
     for wrapped in 18446744073709551615 9223372036854775807 1e30; do
         printf 'SF:a.c\nDA:1,3\nDA:2,%s\nDA:3,900\nend_of_record\n' "$wrapped" >a.info
         printf '        -:    0:Source:a.c\n        3:    1:a\n%s:    2:b\n      900:    3:c\n' "$wrapped" >a.gcov
-        for file in a.info a.gcov; do
+        printf 'file:a.c\nlcount:1,3\nlcount:2,%s\nlcount:3,900\nfunction:1,%s,f\n' "$wrapped" "${wrapped/1e30/-1}" >a.txt
+        printf '\n\n{"gcc_version":"12","files":[{"file":"a.c","lines":[%s,%s,%s]}]}\n' '{"line_number":1,"count":3}' \
+            '{"line_number":2,"count":'"$wrapped}" '{"line_number":3,"count":900}' >a.json
+        for file in a.info a.gcov a.txt a.json; do
             counts_are "1=3 2=0 3=900" "$file"
             run -0 profkit import "$file"
             says "$file:3: a count of 2^62 or more"
         done
     done
+    printf '1 3\n3 900\n2 18446744073709551615\n' >a.d
+    printf 'TCOV-DATA-FILE-VERSION: 2.0\nSRCFILE: a.c\n2 18446744073709551615\n1 3\n3 900\n' >tcovd
+    printf '%s\n' '      3 -> a' '18446744073709551615 -> b' '    900 -> c' 'Top 10 Blocks' '0.00 Average executions per basic block' >a.tcov
+    sed s/1503/18446744073709551615/ "$TESTDATA/texts/tinycc.tcov" >tiny.tcov
+    for place in a.d:3 tcovd:3 a.tcov:2 tiny.tcov:6; do
+        holds '.statements | any(.line == 2 and .count == 0 and .approximate) and any(.line == 1 and .count == 3)' \
+            report "${place%:*}" --statements
+        run -0 profkit import "${place%:*}"
+        says "$place: a count of 2^62 or more"
+    done
+    printf 'SF:a.c\nDA:1,3\nDA:2,-0\nend_of_record\n' >zero.info
+    run -0 profkit import zero.info
+    says "zero.info:3: a negative count"
+}
+
+@test "a header that two units reach through different links is one source" {
+    mkdir inc
+    ln -s . inc/proj
+    printf 'int twice(int v) {\n return 2 * v; }\n' >inc/h.h
+    printf 'SF:%s\nFN:1,twice\nFNDA:%s,twice\nDA:2,%s\nend_of_record\n' "$PWD/inc/h.h" 100 100 "$PWD/inc/proj/h.h" 7 7 >a.info
+    holds '[.routines[] | [.name, .calls]] == [["twice", 107]] and [.statements[].count] == [107]' \
+        report a.info --routines --statements
 }
 
 @test "gcov: starred, huge, negative and rounded counts" {

@@ -154,12 +154,12 @@ sampled() {
     refused 's/id=3/id=2/' "needs an id"
     refused 's/time%20step/time step/' "%20"
     refused 's/calls=1 /cals=1 /' "'cals'"
-    refused 's/calls=1 /calls=-1 /' "not a whole number"
+    refused 's/calls=1 /calls=one /' "not a whole number"
     refused 's/total=2000000000/total=2.0/' "not a whole number"
     refused 's/name=main/at=1:0x10/' "no earlier module"
     refused 's/event=region/event=regoin/' "unknown event"
     refused 's/^end/&\npath id=9 name=late/' "after \`end\`"
-    refused 's/total=[0-9]*/self=9000000000000000000/' "2^63"
+    refused 's/total=[0-9]*/self=4000000000000000000/' "2^63"
 }
 
 @test "CRLF, a byte-order mark and log text above change nothing" {

@@ -88,6 +88,17 @@ warns() {
     warns out 7 '.run.self == 1000 and row("<no symbol>").self == 300'
 }
 
+@test "raw files" {
+    for odd in -1 $WRAPPED 9223372036854775807; do
+        printf '%s\n' 'profkit-raw 1' 'method interval' "path id=1 name=main calls=$odd recursive=2 self=2000000000" \
+            "path id=2 parent=1 name=f calls=3 self=$odd overhead=5 total=$odd" "stat page_faults $odd" \
+            'path id=3 parent=1 name=g calls=4 self=1000000000' end >raw
+        warns raw 3 '(row("main") | .self == 2 and unknown("calls")) and row("f").calls == 3 and row("g").self == 1'
+        says "raw:4: "
+        says "raw:5: "
+    done
+}
+
 @test "of many such lines the first five are named, whatever the order of reading" {
     for rank in 0 1 2 3; do
         printf '%s\n' 'main;a 1' 'main;b -1' 'main;c -1' >r$rank.folded

@@ -192,6 +192,40 @@ END
     holds '[.routines[].self] == [2, 1]' report flat
 }
 
+# steps START COUNT [START COUNT]...: samples of a millisecond in routines called step that start there.
+steps() {
+    while (($#)); do
+        yes "$(sample 'sim   500    10.000001:    1000000 cpu-clock: ' "$(printf %x $((0x$1 + 16))) step+0x10 (/opt/sim)")
+" | head -n $(($2 * 3))
+        shift 2
+    done
+}
+
+@test "a rank that sampled only one of two namesakes lists it as the others do, in shards too" {
+    mkdir run
+    steps 1100 3 2100 1 >run/perf.0
+    steps 1100 5 >run/perf.1
+    local both='[.routines[] | [.name, .self, .peers]] == [["step", 0.004, 2], ["step", 0.0005, 1]]'
+    holds "$both" report run
+    profkit import run --shard 0/2 --store 0.db
+    profkit import run --shard 1/2 --store 1.db
+    profkit merge 0.db 1.db
+    holds "$both" report
+}
+
+@test "namesakes are compared as one, since a rebuild moves them" {
+    steps 1100 3000 2100 1000 >old
+    steps 2100 3000 3100 1000 >moved
+    steps 2100 6000 3100 1000 >slower
+    steps 1100 4000 >single
+    for base in old single; do
+        holds '[.findings[] | [.name, .base, .new]] == [["step", 4, 4]]' diff $base moved
+        run -0 profkit check --baseline $base moved --same-machine
+        run -1 profkit check --baseline $base slower --same-machine
+        says step
+    done
+}
+
 @test "an inlined frame, marked on its line of source, belongs to its host" {
     printf '%b\n' 'sim   500    10.000001:          5 cycles: ' '\t            1110 square+0x4' '  a.h:2 (inlined)' \
         '\t            1110 solve+0x10 (/opt/sim)' '  a.c:7' '\t            1150 main+0x10 (/opt/sim)' '  sim[1150]' >out

@@ -31,6 +31,16 @@ Count count_of_signed(Reading *reading, int64_t value)
     return (Count){.value = value};
 }
 
+Count count_of_32_bits(Reading *reading, int64_t value)
+{
+    if (value >= 0 || value < INT32_MIN)
+        return count_of_signed(reading, value);
+    reading_note_once(
+        reading, "wrapped counts",
+        "a 32-bit counter wrapped, and 2^32 was added to it; if it wrapped again, it is too low");
+    return (Count){.value = value + (INT64_C(1) << 32)};
+}
+
 Count count_of_real(Reading *reading, double value)
 {
     if (value < 0)
@@ -58,9 +68,13 @@ bool scan_signed(const char **cursor, int64_t *value)
     const bool negative = *at == '-';
     if (negative)
         at++;
-    Figure magnitude = 0;
-    if (!g_ascii_isdigit(*at) || !scan_count(&at, &magnitude))
+    if (!g_ascii_isdigit(*at))
         return false;
+    Figure magnitude = 0;
+    if (!scan_count(&at, &magnitude)) {
+        magnitude = INT64_MAX;
+        at += strspn(at, DIGITS);
+    }
     *value = negative ? -magnitude : magnitude;
     *cursor = at;
     return true;
@@ -92,7 +106,8 @@ bool scan_executions(Reading *reading, const char **cursor, Count *count)
     const char *at = *cursor;
     int64_t integer = 0;
     if (scan_signed(&at, &integer) && *at != '.' && !g_ascii_isalpha(*at)) {
-        *count = count_of_signed(reading, integer);
+        const bool minus_zero = integer == 0 && *skip_blanks(*cursor) == '-';
+        *count = minus_zero ? negative_count(reading) : count_of_signed(reading, integer);
         *cursor = at;
         return true;
     }

@@ -20,6 +20,7 @@ typedef struct {
 /* What is carried from file to file, as the reading's unit_state. */
 typedef struct {
     GHashTable *by_path;              /* owns the Sources */
+    GHashTable *first_spellings;      /* a path without links to the first spelling of that file */
     GHashTable *by_stem;              /* to an array of Source */
     GHashTable *files_by_fingerprint; /* to the path of the first file that had it */
 } Sources;
@@ -35,6 +36,7 @@ static void sources_destroy(void *data)
 {
     Sources *sources = data;
     g_hash_table_unref(sources->by_path);
+    g_hash_table_unref(sources->first_spellings);
     g_hash_table_unref(sources->by_stem);
     g_hash_table_unref(sources->files_by_fingerprint);
     g_free(sources);
@@ -47,6 +49,7 @@ static Sources *sources_of(Reading *reading)
     Sources *sources = g_new(Sources, 1);
     *sources = (Sources){
         .by_path = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, source_destroy),
+        .first_spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .by_stem = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
         .files_by_fingerprint = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free),
     };
@@ -196,6 +199,23 @@ static void tell_from_namesake(Reading *reading, const Peer *peer, Section *sect
     section->path = g_build_filename(folder, relative, NULL);
 }
 
+/* Units may include one header through different links. */
+static void use_first_spelling(Sources *sources, Section *section)
+{
+    if (!g_path_is_absolute(section->path) || g_hash_table_contains(sources->by_path, section->path))
+        return;
+    g_autofree char *real_path = realpath(section->path, NULL);
+    if (!real_path)
+        return;
+    const char *first = g_hash_table_lookup(sources->first_spellings, real_path);
+    if (first) {
+        g_free(section->path);
+        section->path = g_strdup(first);
+    } else {
+        g_hash_table_insert(sources->first_spellings, g_steal_pointer(&real_path), g_strdup(section->path));
+    }
+}
+
 static Source *find_or_add_source(Sources *sources, Catalog *catalog, const char *path, const char *format)
 {
     Source *source = g_hash_table_lookup(sources->by_path, path);
@@ -212,6 +232,7 @@ static Source *find_or_add_source(Sources *sources, Catalog *catalog, const char
 bool add_counted_source(Reading *reading, Section *section, const char *format, Repeats repeats)
 {
     Sources *sources = sources_of(reading);
+    use_first_spelling(sources, section);
     /* A build folder often holds the same counts as a listing and as a tracefile. Both would double them. */
     const Source *other = find_in_other_format(sources, section->path, format);
     if (other) {

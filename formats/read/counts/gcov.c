@@ -354,6 +354,7 @@ static bool read_tinycc(Reading *reading, GError **error)
 const Format gcov_format = {
     .name = "gcov",
     .description = "gcov's and llvm-cov's listings (x.c.gcov)",
+    .usual_name = "*.gcov",
     .probe_opening = probe_gcov,
     .probe_whole = probe_gcov_in_log,
     LINE_COUNT_FORMAT_FIELDS,

@@ -101,19 +101,37 @@ static unsigned count_line_feeds(const Input *input, size_t start, size_t end)
     return count;
 }
 
+/* Jansson refuses an integer past 63 bits, such as a wrapped count. This spells those from `start` on as
+ * reals. */
+static Input *with_huge_integers_as_reals(const Input *input, size_t start)
+{
+    g_autoptr(GRegex) huge = g_regex_new("count\"\\s*:\\s*-?\\d{19,}(?=\\s*[,}])", G_REGEX_RAW, 0, NULL);
+    g_autofree char *text = g_strndup(input->data, input->size);
+    char *mended = g_regex_replace(huge, text, -1, (gint)start, "\\0.0", 0, NULL);
+    return input_from_bytes(input->path, g_bytes_new_take(mended, mended ? strlen(mended) : 0));
+}
+
 /* Messages name the line on which the document starts. */
 static bool read_json(Reading *reading, GError **error)
 {
     const Input *input = reading->input;
+    g_autoptr(Input) mended = NULL;
     g_auto(CountsFile) file = counts_file_start(reading, "gcov-json", REPEATS_ADD);
     reading->lines.number = 1;
     size_t previous_start = 0;
     size_t start = input_skip_space(input, 0);
     while (start < input->size) {
         reading->lines.number += count_line_feeds(input, previous_start, start);
+        previous_start = start;
         const size_t size = MIN(input->size - start, (size_t)INT_MAX); /* Jansson's positions are ints */
         json_error_t outcome;
         json_auto_t *document = json_loadb(input->data + start, size, JSON_DISABLE_EOF_CHECK, &outcome);
+        if (!document && !mended && json_error_code(&outcome) == json_error_numeric_overflow) {
+            mended = with_huge_integers_as_reals(input, start);
+            if (mended->size >= input->size)
+                input = mended;
+            continue;
+        }
         if (!document) {
             if (outcome.line > 1)
                 reading->lines.number += (unsigned)outcome.line - 1;
@@ -123,7 +141,6 @@ static bool read_json(Reading *reading, GError **error)
         }
         if (!read_document(&file, document, error))
             return false;
-        previous_start = start;
         start = input_skip_space(input, start + (size_t)outcome.position);
     }
     counts_end_file(&file);
@@ -133,6 +150,7 @@ static bool read_json(Reading *reading, GError **error)
 const Format gcov_json_format = {
     .name = "gcov-json",
     .description = "gcov --json-format (x.gcov.json.gz)",
+    .usual_name = "*.gcov.json*",
     .probe_opening = probe,
     .probe_whole = probe,
     LINE_COUNT_FORMAT_FIELDS,

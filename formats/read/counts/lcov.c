@@ -247,6 +247,7 @@ static bool read_tracefile(Reading *reading, GError **error)
 const Format lcov_format = {
     .name = "lcov",
     .description = "lcov tracefiles (x.info)",
+    .usual_name = "*.info",
     .probe_opening = probe_opening,
     .probe_whole = probe_whole,
     LINE_COUNT_FORMAT_FIELDS,

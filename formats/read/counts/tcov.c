@@ -25,7 +25,7 @@ static bool scan_block_count(const char **cursor, Figure *count)
         *count = 0;
         return true;
     }
-    return scan_count(cursor, count);
+    return scan_signed(cursor, count);
 }
 
 static bool has_blank_margin(const char *line)
@@ -124,7 +124,7 @@ static bool read_body_line(CountsFile *file, const char *line, unsigned number, 
     do {
         Figure count = 0;
         scan_block_count(&at, &count);
-        if (!counts_add_line(file, number, count_of_signed(file->reading, count), text, error))
+        if (!counts_add_line(file, number, count_of_32_bits(file->reading, count), text, error))
             return false;
     } while (scan_word(&at, ","));
     return true;
@@ -243,6 +243,7 @@ static bool read_listings(Reading *reading, GError **error)
 const Format tcov_format = {
     .name = "tcov",
     .description = "Sun tcov listings (x.tcov)",
+    .usual_name = "*.tcov",
     .probe_whole = probe,
     LINE_COUNT_FORMAT_FIELDS,
     .read = read_listings,

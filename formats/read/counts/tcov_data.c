@@ -44,21 +44,15 @@ static bool read_row(CountsFile *file, const char *row, GError **error)
 {
     Figure line = 0;
     int64_t count = 0;
-    if (!parse_row(row, &line, &count) || count < INT32_MIN) {
+    if (!parse_row(row, &line, &count)) {
         return reading_fail(file->reading, error,
                             "expected a block's line and count; the file is damaged or cut short. If tcov "
                             "can read it, import tcov's listing");
     }
     if (!counts_in_section(file))
         return reading_fail(file->reading, error, "a count comes before its SRCFILE: line");
-    if (count < 0) {
-        count += INT64_C(1) << 32;
-        reading_note_once(
-            file->reading, "wrapped counts",
-            "a 32-bit counter wrapped, and 2^32 was added to it; if it wrapped again, it is too low");
-    }
     counts_warn_if_unended(file);
-    return counts_add_line(file, line, count_of_signed(file->reading, count), NULL, error);
+    return counts_add_line(file, line, count_of_32_bits(file->reading, count), NULL, error);
 }
 
 static bool read_old_style(Reading *reading, GError **error)
@@ -120,6 +114,7 @@ const Format tcov_d_format = {
 const Format tcovd_format = {
     .name = "tcovd",
     .description = "Sun's block counts from -xprofile=tcov (prog.profile/tcovd)",
+    .usual_name = "tcovd",
     .probe_opening = probe_tcovd,
     LINE_COUNT_FORMAT_FIELDS,
     .read = read_tcovd,

@@ -1,5 +1,6 @@
 /* The text of `perf script`: its samples made into peers, with a counter for each event. As in `perf report`,
  * time in inlined code belongs to the routine that holds it. */
+#include "formats/read/perf/namesakes.h"
 #include "formats/read/perf/samples.h"
 #include "formats/read/perf/survey.h"
 #include "formats/stack.h"
@@ -302,5 +303,6 @@ const Format perf_script_format = {
     .unranked = true,
     .probe_opening = probe_perf_script_opening,
     .probe_whole = probe_perf_script,
+    .preview = &perf_namesakes_preview,
     .read = read_perf_script,
 };

@@ -1,6 +1,6 @@
 /* DrHook's wall-clock, CPU and counter profiles, with or without call paths. A file has a block for each
  * rank: a header, then a table. DrHook numbers ranks and threads from 1. */
-#include "formats/read/timers/drhook_table.h"
+#include "formats/read/timers/drhook_counters.h"
 #include "formats/text_table.h"
 #include "lib/util/limits.h"
 
@@ -136,8 +136,7 @@ static Figure stated_thread_time(const Block *block, guint thread)
  * The outermost total makes up for the first, and the header's coarser time of each thread for the second. */
 static void add_profiled_time(Reading *reading, const Block *block, Peer *peer)
 {
-    const Kind kind = peer->derive ? KIND_PATH : KIND_ROUTINE;
-    g_autoptr(GArray) threads = sum_threads(&peer->rows[kind]);
+    g_autoptr(GArray) threads = sum_threads(&peer->rows[block->table.kind]);
     for (guint thread = 0; thread < threads->len; thread++) {
         const ThreadSums *sums = &g_array_index(threads, ThreadSums, thread);
         const Figure rounding = sums->rows * MILLISECOND / 2;
@@ -155,12 +154,19 @@ static void add_profiled_time(Reading *reading, const Block *block, Peer *peer)
     }
 }
 
+static bool declare_time(Reading *reading, const Block *block, GError **error)
+{
+    Counter time = counter_of_time(NULL);
+    time.clock = block->clock;
+    time.method = METHOD_INTERVAL;
+    time.rounding = MILLISECOND;
+    guint number = 0;
+    return reading_declare_counter(reading, time, &number, error);
+}
+
 static void describe_run(Reading *reading, const Block *block)
 {
     Run *run = reading->run;
-    reading->counter->clock = block->clock;
-    reading->counter->method = METHOD_INTERVAL;
-    reading->counter->rounding = MILLISECOND;
     if (!run->program)
         run->program = g_strdup(block->program);
     if (block->procs > 0 && block->procs <= LIMIT_PEERS)
@@ -194,6 +200,8 @@ static bool end_block(Reading *reading, Block *block, GHashTable *ranks, GError 
         return false;
     g_hash_table_add(ranks, GINT_TO_POINTER(block->rank));
 
+    if (!declare_time(reading, block, error))
+        return false;
     describe_run(reading, block);
     Peer *peer = reading_peer(reading, block->rank);
     if (block->memory)
@@ -201,7 +209,7 @@ static bool end_block(Reading *reading, Block *block, GHashTable *ranks, GError 
     if (!drhook_table_fill_peer(&block->table, reading, peer, error))
         return false;
     add_profiled_time(reading, block, peer);
-    return true;
+    return drhook_add_counters(&block->table, reading, peer, error);
 }
 
 static bool read_row(const Reading *reading, Block *block, char *line)
@@ -212,15 +220,10 @@ static bool read_row(const Reading *reading, Block *block, char *line)
     if (!drhook_table_add_row(&block->table, &row, block->has_clusters))
         return false;
     reading_warn_odd(reading, row.oddity);
+    if (block->rates == HOOK_COUNTER_RATES)
+        drhook_take_rates(&block->table, reading, row.rates);
     block->name_column = (size_t)(row.name - line);
     return true;
-}
-
-/* `(24,576; 2,000; 8,192)` */
-static bool is_size_line(const char *line)
-{
-    const char *text = skip_blanks(line);
-    return text[0] == '(' && strspn(text, DIGITS "(,;.- )") == strlen(text);
 }
 
 /* Callers stand far to the right, under the row's name. Tabs may have shrunk their indent. */
@@ -233,7 +236,12 @@ static bool is_caller_line(const Reading *reading, const Block *block, const cha
 
 static bool read_table_line(Reading *reading, Block *block, char *line, GError **error)
 {
-    if (read_row(reading, block, line) || is_size_line(line)) {
+    if (read_row(reading, block, line)) {
+        block->row_line = reading->lines.number;
+        return true;
+    }
+    if (drhook_is_size_line(line)) {
+        drhook_take_sizes(&block->table, reading, line);
         block->row_line = reading->lines.number;
         return true;
     }
@@ -342,6 +350,9 @@ const Format drhook_format = {
     .probe_opening = probe_drhook_opening,
     .probe_whole = probe_drhook,
     .identify = identify_drhook,
+    .usual_name = "drhook.prof.*",
+    .optional_counter = DRHOOK_SIZE_COUNTER,
+    .files_are_labels = true,
     .read = read_drhook,
 };
 

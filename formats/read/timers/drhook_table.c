@@ -19,11 +19,6 @@ void drhook_table_clear(DrHookTable *table)
     g_string_chunk_free(table->strings);
 }
 
-static DrHookRow *row_at(const DrHookTable *table, guint index)
-{
-    return &g_array_index(table->rows, DrHookRow, index);
-}
-
 typedef struct {
     char *start; /* the @ */
     const char *end;
@@ -64,7 +59,10 @@ bool drhook_table_add_row(DrHookTable *table, const HookRow *row, bool has_clust
                              .file = has_file ? mark.end + 1 : NULL,
                              .thread = (uint32_t)(mark.thread - 1),
                              .figures = row->figures,
-                             .first_caller = table->callers->len};
+                             .first_caller = table->callers->len,
+                             .size = FIGURE_UNKNOWN,
+                             .smallest_size = FIGURE_UNKNOWN,
+                             .largest_size = FIGURE_UNKNOWN};
     g_array_append_val(table->rows, added);
     return true;
 }
@@ -72,14 +70,14 @@ bool drhook_table_add_row(DrHookTable *table, const HookRow *row, bool has_clust
 void drhook_table_add_caller(DrHookTable *table, const char *name)
 {
     g_ptr_array_add(table->callers, g_string_chunk_insert(table->strings, name));
-    row_at(table, table->rows->len - 1)->caller_count++;
+    drhook_row_at(table, table->rows->len - 1)->caller_count++;
 }
 
 static GHashTable *collect_names(const DrHookTable *table)
 {
     GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < table->rows->len; i++)
-        g_hash_table_add(names, row_at(table, i)->name);
+        g_hash_table_add(names, drhook_row_at(table, i)->name);
     return names;
 }
 
@@ -91,7 +89,7 @@ static bool has_packed_paths(const DrHookTable *table)
     guint with_slash = 0;
     guint extending = 0;
     for (guint i = 0; i < table->rows->len; i++) {
-        const char *name = row_at(table, i)->name;
+        const char *name = drhook_row_at(table, i)->name;
         const char *slash = strrchr(name, '/');
         if (!slash)
             continue;
@@ -161,12 +159,13 @@ static bool add_paths(const DrHookTable *table, Reading *reading, Peer *peer, GE
     g_auto(Stack) stack;
     stack_init(&stack, reading);
     for (guint i = 0; i < table->rows->len; i++) {
-        const DrHookRow *row = row_at(table, i);
+        DrHookRow *row = drhook_row_at(table, i);
         stack_pop_to(&stack, 0);
         const bool pushed =
             listed ? push_listed_path(&stack, table, row, error) : push_packed_path(&stack, row, error);
         if (!pushed)
             return false;
+        row->item = stack_path(&stack);
         set_region_figures(stack_add_row(&stack, peer, row->thread), row->figures);
     }
     peer->derive = DERIVE_ALL_FROM_PATHS;
@@ -176,12 +175,14 @@ static bool add_paths(const DrHookTable *table, Reading *reading, Peer *peer, GE
 
 bool drhook_table_fill_peer(DrHookTable *table, Reading *reading, Peer *peer, GError **error)
 {
-    if (table->callers->len > 0 || has_packed_paths(table))
+    table->kind = table->callers->len > 0 || has_packed_paths(table) ? KIND_PATH : KIND_ROUTINE;
+    if (table->kind == KIND_PATH)
         return add_paths(table, reading, peer, error);
     for (guint i = 0; i < table->rows->len; i++) {
-        const DrHookRow *row = row_at(table, i);
+        DrHookRow *row = drhook_row_at(table, i);
         const ItemKey key = {.routine = add_routine(peer->catalog, row->name, row->file)};
-        set_region_figures(peer_add(peer, KIND_ROUTINE, key, row->thread), row->figures);
+        row->item = catalog_add_item(peer->catalog, KIND_ROUTINE, key);
+        set_region_figures(rows_add(&peer->rows[KIND_ROUTINE], row->item, row->thread), row->figures);
     }
     return true;
 }

@@ -4,6 +4,8 @@
 
 #include "formats/read/timers/region.h"
 
+typedef enum { DRHOOK_INSTRUCTIONS, DRHOOK_FLOPS, DRHOOK_DIVISIONS, DRHOOK_OPERATIONS } DrHookOperation;
+
 typedef struct {
     char *name;
     const char *file; /* or NULL */
@@ -11,13 +13,28 @@ typedef struct {
     RegionFigures figures;
     guint first_caller; /* in the table's callers, where the nearest comes first */
     guint caller_count;
+    Id item; /* set by drhook_table_fill_peer */
+
+    /* For drhook_counters.h. The sizes are unknown unless the row has them. */
+    Figure size;
+    Figure smallest_size;
+    Figure largest_size;
+    Figure operations[DRHOOK_OPERATIONS];
 } DrHookRow;
 
 typedef struct {
     GArray *rows;       /* DrHookRow */
     GPtrArray *callers; /* names */
     GStringChunk *strings;
+    bool has_sizes;
+    bool has_rates;
+    Kind kind; /* of the rows' items */
 } DrHookTable;
+
+static inline DrHookRow *drhook_row_at(const DrHookTable *table, guint index)
+{
+    return &g_array_index(table->rows, DrHookRow, index);
+}
 
 void drhook_table_init(DrHookTable *table);
 void drhook_table_clear(DrHookTable *table);

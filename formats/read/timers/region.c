@@ -102,6 +102,7 @@ bool hook_row_parse(char *line, unsigned rates, HookRow *row)
         return false;
     if (!scan_calls(&at, &row->figures.calls, &row->oddity))
         return false;
+    row->rates = at;
     if (!skip_decimals(&at, rates) || !is_blank(*at))
         return false;
     row->name = writable_at(line, skip_blanks(at));

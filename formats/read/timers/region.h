@@ -48,7 +48,8 @@ GArray *sum_threads(const Rows *rows);
  *     #  % Time   Cumul    Self   Total   # of calls   Self ms/call   Total ms/call   Routine@<thread-id> */
 typedef struct {
     RegionFigures figures;
-    char *name; /* the rest of the line */
+    const char *rates; /* the columns between the calls and the name */
+    char *name;        /* the rest of the line */
     Oddity oddity;
 } HookRow;
 

@@ -256,6 +256,7 @@ static bool read_tau(Reading *reading, GError **error)
 const Format tau_format = {
     .name = "tau",
     .description = "TAU's profile.N.C.T",
+    .usual_name = "profile.*.*.*",
     .role = FILES_ARE_THREADS,
     .probe_opening = probe_tau,
     .identify = identify_tau,

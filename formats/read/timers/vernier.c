@@ -419,6 +419,7 @@ static bool read_vernier(Reading *reading, GError **error)
 const Format vernier_format = {
     .name = "vernier",
     .description = "Vernier's region tables",
+    .usual_name = "vernier-output*",
     .role = FILES_ARE_PEERS,
     .probe_opening = probe_vernier_opening,
     .probe_whole = probe_vernier,
