@@ -80,6 +80,14 @@ counters_are_whole() {
     holds 'row("main").self == 900 and .run.unit == "PAPI_L1_DCM"' report MULTI__PAPI_L1_DCM
 }
 
+@test "a comparison gives a counter with fractions in its own unit" {
+    mkdir old new
+    (cd old && metric ENERGY 0.0.0 main 1 1.5 1.5)
+    (cd new && metric ENERGY 0.0.0 main 1 2.25 2.25)
+    holds '.whole_run.base == 1.5 and (.findings[0] | [.base, .new, .difference]) == [1.5, 2.25, 0.75]' \
+        diff old/MULTI__ENERGY new/MULTI__ENERGY
+}
+
 @test "shards of several metrics give the same run" {
     mkdir job
     (cd job && four_metrics)
