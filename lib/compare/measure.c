@@ -158,14 +158,3 @@ double percent_change(long double base, long double new)
         return 0;
     return (double)(100 * (new - base) / base);
 }
-
-Words percent_change_words(double percent)
-{
-    Words words;
-    if (fabs(percent) < 1) {
-        g_snprintf(words.text, sizeof words.text, "%+.2g%%", percent);
-    } else {
-        g_snprintf(words.text, sizeof words.text, "%+.0f%%", percent);
-    }
-    return words;
-}

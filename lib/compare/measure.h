@@ -75,6 +75,3 @@ Cell exact_cell(long double value);
 
 /* The percentage by which new exceeds base; not finite if only base is 0. */
 double percent_change(long double base, long double new);
-
-/* A finite one: "+49%", "-0.25%". */
-Words percent_change_words(double percent);

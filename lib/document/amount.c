@@ -88,6 +88,17 @@ Words percent_words(double percent, int decimals)
     return to_words(text);
 }
 
+Words percent_change_words(double percent)
+{
+    Words words;
+    if (fabs(percent) < 1) {
+        g_snprintf(words.text, sizeof words.text, "%+.2g%%", percent);
+    } else {
+        g_snprintf(words.text, sizeof words.text, "%+.0f%%", percent);
+    }
+    return words;
+}
+
 /* ---- An amount that stands alone ---- */
 
 /* Each name is a thousand of the one before. */

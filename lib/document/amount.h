@@ -31,6 +31,9 @@ Words number_words(double number, int decimals);
 Words percent_words(double percent, int decimals);
 Words ratio_words(double ratio); /* as append_ratio */
 
+/* With its sign: "+49%", and two digits of a change under 1%, however small: "-0.25%". */
+Words percent_change_words(double percent);
+
 /* ---- Amounts in a column. These allocate nothing, since tables have millions of them. ---- */
 
 typedef enum {

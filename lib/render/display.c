@@ -1,4 +1,5 @@
 #include "lib/render/display.h"
+#include "lib/util/real_text.h"
 
 #include <math.h>
 
@@ -230,7 +231,7 @@ static void append_number_cell(GString *out, const DisplayColumn *column, Cell c
         if (cell.type == CELL_INTEGER) {
             append_whole_count(out, cell.integer, false);
         } else {
-            g_string_append_printf(out, "%.15g", cell.real);
+            append_real(out, cell.real);
         }
     }
 }

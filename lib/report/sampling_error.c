@@ -1,5 +1,6 @@
 #include "lib/report/sampling_error.h"
 
+#include "lib/document/amount.h"
 #include "lib/model/statistics.h"
 
 #include <math.h>
@@ -62,17 +63,17 @@ bool sampling_error_find(View *view, Figure profiled, SamplingError *result, GEr
     if (ticks_may_be_biased(&evidence, switches)) {
         g_snprintf(
             result->warning, sizeof result->warning,
-            "Shares may be far off: the samples were taken on the scheduler's tick, and with %.0f context "
+            "Shares may be far off: the samples were taken on the scheduler's tick, and with %s context "
             "switches, short work can fall between them. Give each thread a core of its own, allow "
             "perf_event_open, or use --method interval.",
-            switches);
+            number_words(switches, 0).text);
     } else if (unplaced_points > fmax(result->points, negligible_points)) {
         g_snprintf(
             result->warning, sizeof result->warning,
-            "Routines that make system calls may have up to %.0f points more than they show: that much time "
+            "Routines that make system calls may have up to %s points more than they show: that much time "
             "fell between the scheduler's ticks, and is listed as (system time). Give each thread a core of "
             "its own, or use --method interval.",
-            unplaced_points);
+            number_words(unplaced_points, 0).text);
     }
     return true;
 }

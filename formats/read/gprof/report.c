@@ -1,6 +1,7 @@
 #include "formats/read/gprof/report.h"
 
 #include "formats/text_table.h"
+#include "lib/document/amount.h"
 
 #define HUNDRED_PERCENT ((Figure)100 * GPROF_HUNDREDTHS)
 
@@ -310,10 +311,10 @@ static void add_profiled_time(const GprofReport *report, Figure stated_time)
         peer_add_time(report->peer, STAT_PROFILED, 0, whole);
     if (lists_only_the_top(report)) {
         run_note(report->reading->run, NOTE_MISSING_ROWS,
-                 "the flat profile in %s lists only %.1f%% of the time; percentages are of the whole, about "
-                 "%.4g s",
-                 input_name(report->reading->input), (double)report->percent_listed / GPROF_HUNDREDTHS,
-                 figure_seconds(whole));
+                 "the flat profile in %s lists only %s of the time; percentages are of the whole, about %s",
+                 input_name(report->reading->input),
+                 percent_words((double)report->percent_listed / GPROF_HUNDREDTHS, 1).text,
+                 amount_words((double)whole, UNIT_TIME).text);
     }
 }
 
