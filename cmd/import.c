@@ -1,3 +1,4 @@
+#include "cmd/common/environment.h"
 #include "cmd/common/open_run.h"
 #include "cmd/common/output.h"
 #include "lib/import/hot_sources.h"
@@ -71,7 +72,7 @@ static char *store_path_for(const Arguments *arguments, Shard shard)
         return g_strdup(store_path_from(arguments));
     /* Shards that start together get a store each, so that nothing depends on locks across machines. */
     const bool launched = strcmp(value_of(arguments, "shard"), "auto") == 0;
-    const bool store_is_named = given(arguments, "store") || g_getenv("PROFKIT_STORE");
+    const bool store_is_named = given(arguments, "store") || environment_value("PROFKIT_STORE");
     GString *path =
         g_string_new(launched && !store_is_named ? "profkit-shard-{shard}.db" : store_path_from(arguments));
     g_autofree char *index = g_strdup_printf("%u", shard.index);

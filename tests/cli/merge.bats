@@ -47,7 +47,7 @@ same_reports() {
     needs mpirun.mpich
     uneven_run
     profkit import run --store single.db
-    mpirun.mpich -n 4 "$PROFKIT" import --shard auto run
+    PROFKIT_STORE="" mpirun.mpich -n 4 "$PROFKIT" import --shard auto run
     run -0 profkit merge profkit-shard-{3,1,0,2}.db
     says "1 joined from 4 shards"
     same_reports
