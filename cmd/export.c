@@ -1,6 +1,7 @@
 #include "formats/export/export.h"
 #include "cmd/common/controls.h"
 #include "cmd/common/open_run.h"
+#include "cmd/common/other_counters.h"
 #include "cmd/common/output.h"
 #include "lib/report/depict.h"
 #include "lib/report/describe.h"
@@ -12,7 +13,8 @@
 typedef struct {
     const Exporter *exporter;
     Thresholds thresholds;
-    const Picture *picture;
+    GPtrArray *pictures; /* the chosen counter's first */
+    const GArray *layers;
 } ExportRequest;
 
 /* "a, b or c" */
@@ -79,10 +81,27 @@ static bool require_self_times(const View *view, GError **error)
                 view->run->format);
 }
 
+static bool add_picture(View *view, void *context, GError **error)
+{
+    const ExportRequest *request = context;
+    if (!require_self_times(view, error))
+        return false;
+    Picture *picture = depict(view, request->exporter->parts, error);
+    if (!picture)
+        return false;
+    g_ptr_array_add(request->pictures, picture);
+    char *remark = request->exporter->whole_numbers ? export_scale_remark(view->counter) : NULL;
+    if (remark) {
+        const Picture *first = request->pictures->pdata[0];
+        g_ptr_array_add(first->path_remarks, remark);
+    }
+    return true;
+}
+
 static bool write_export(FILE *out, void *context, GError **error)
 {
     const ExportRequest *request = context;
-    const Export export = {.picture = request->picture, .thresholds = request->thresholds, .out = out};
+    const Export export = {.picture = request->pictures->pdata[0], .layers = request->layers, .thresholds = request->thresholds, .out = out};
     return request->exporter->write(&export, error);
 }
 
@@ -118,20 +137,27 @@ static bool export_run(const Arguments *arguments, GError **error)
     g_autoptr(View) view = view_create(dataset, &selection, document, error);
     if (!view)
         return false;
-    if (!require_self_times(view, error))
-        return false;
     if (!describe_run(view, error))
         return false;
     say_options(arguments, document);
-    g_autoptr(Picture) picture = depict(view, request.exporter->parts, error);
-    if (!picture)
+
+    g_auto(OtherCounters) others = {0};
+    g_autoptr(GPtrArray) pictures = g_ptr_array_new_with_free_func((GDestroyNotify)picture_destroy);
+    request.pictures = pictures;
+    if (!add_picture(view, &request, error))
         return false;
+    g_autoptr(GArray) layers = NULL;
+    if (request.exporter->takes_all_counters) {
+        if (!visit_other_counters(arguments, view, add_picture, &request, &others, error))
+            return false;
+        layers = layers_create(pictures);
+    }
     release_store(&run);
 
-    request.picture = picture;
+    request.layers = layers;
     if (!write_output(arguments, write_export, &request, error))
         return false;
-    warn_of_estimates(picture, document);
+    warn_of_estimates(pictures->pdata[0], document);
     print_warnings(document);
     return true;
 }

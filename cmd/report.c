@@ -144,6 +144,17 @@ static bool print_layout(const Arguments *arguments, View *view, OpenRun *run, G
 
 /* ---- The command ---- */
 
+typedef struct {
+    const Arguments *arguments;
+    Selection *selection;
+} TableRequest;
+
+static bool add_tables(View *view, void *context, GError **error)
+{
+    const TableRequest *request = context;
+    return run_analyses(request->arguments, view, request->selection, error);
+}
+
 static bool print_tables(const Arguments *arguments, View *view, Selection *selection, OpenRun *run,
                          GError **error)
 {
@@ -152,8 +163,10 @@ static bool print_tables(const Arguments *arguments, View *view, Selection *sele
         print_warnings(view->document); /* they often say why the data is missing */
         return false;
     }
+    TableRequest request = {.arguments = arguments, .selection = selection};
+    g_auto(OtherCounters) others = {0};
     g_auto(Illustrations) illustrations = {0};
-    if (format_is_page(arguments) && !illustrate_run(arguments, view, &illustrations, error))
+    if (format_is_page(arguments) && !illustrate_run(arguments, view, add_tables, &request, &others, &illustrations, error))
         return false;
     release_store(run);
     return print_illustrated(arguments, view->document, &illustrations, error);

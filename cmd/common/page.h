@@ -1,8 +1,9 @@
 /* The pictures of `--format html`. They borrow from the views and their datasets. */
 #pragma once
 
-#include "cmd/common/options.h"
+#include "cmd/common/other_counters.h"
 #include "lib/render/html.h"
-#include "lib/select/view.h"
 
-bool illustrate_run(const Arguments *arguments, View *view, Illustrations *illustrations, GError **error);
+/* `add_tables` gives the document of each other counter the tables that the view's own has. */
+bool illustrate_run(const Arguments *arguments, View *view, CounterVisitor add_tables, void *context,
+                    OtherCounters *others, Illustrations *illustrations, GError **error);

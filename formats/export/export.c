@@ -2,6 +2,8 @@
 
 #include "lib/util/visible.h"
 
+#include <inttypes.h>
+
 GPtrArray *export_captions(const Picture *picture)
 {
     GPtrArray *captions = g_ptr_array_new_with_free_func(g_free);
@@ -12,6 +14,14 @@ GPtrArray *export_captions(const Picture *picture)
     if (picture->arc_remark)
         g_ptr_array_add(captions, g_strdup(picture->arc_remark));
     return captions;
+}
+
+char *export_scale_remark(const Counter *counter)
+{
+    if (counter->unit.scale <= 1)
+        return NULL;
+    g_autofree char *name = visible_text(counter->name);
+    return g_strdup_printf("The format has no fractions, so %s is multiplied by %" PRId64 ".", name, counter->unit.scale);
 }
 
 const char *export_program(const Picture *picture)

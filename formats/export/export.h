@@ -2,7 +2,7 @@
  * line in registry.c. */
 #pragma once
 
-#include "lib/document/picture.h"
+#include "formats/export/layers.h"
 
 #include <stdio.h>
 
@@ -13,7 +13,8 @@ typedef struct {
 } Thresholds;
 
 typedef struct {
-    const Picture *picture;
+    const Picture *picture; /* of the chosen counter */
+    const GArray *layers; /* Layer: that picture, then those of the other counters; if it takes them */
     Thresholds thresholds;
     FILE *out; /* the caller checks it for write errors */
 } Export;
@@ -23,6 +24,8 @@ typedef struct {
     unsigned parts;      /* the PicturePart bits that it needs */
     bool binary;         /* and so not for a terminal */
     bool has_thresholds; /* if not, it keeps all of the time */
+    bool takes_all_counters;
+    bool whole_numbers; /* its figures have no fractions */
     bool (*write)(const Export *export, GError **error);
 } Exporter;
 
@@ -30,6 +33,9 @@ const Exporter *const *exporters_all(void); /* NULL-terminated */
 
 /* The header of the picture's document and its remarks, made visible: what a reader needs to judge it. */
 GPtrArray *export_captions(const Picture *picture);
+
+/* What a format of whole numbers must say of a counter with fractions, made visible; NULL of any other. */
+char *export_scale_remark(const Counter *counter);
 
 /* The program's name or, failing that, the run's. */
 const char *export_program(const Picture *picture);

@@ -1,4 +1,4 @@
-/* Folded stacks: whole microseconds, or the weights of a run that has no time. The format has no comments. */
+/* Folded stacks: whole microseconds, or the figures of any other counter. The format has no comments. */
 #include "formats/export/export.h"
 
 #include <inttypes.h>
@@ -40,4 +40,4 @@ static bool write_folded(const Export *export, GError **error)
     return true;
 }
 
-const Exporter folded_exporter = {.name = "folded", .parts = PICTURE_STACKS, .write = write_folded};
+const Exporter folded_exporter = {.name = "folded", .parts = PICTURE_STACKS, .whole_numbers = true, .write = write_folded};

@@ -1,6 +1,8 @@
 /* A run reduced to what can be drawn or handed to another tool: one figure for each routine, arc, line and
  * call path, with peers and threads combined and the filters applied.
  *
+ * Here "time" stands for whatever its one counter measures.
+ *
  * Time is conserved: the self times of the routines add up to the root frame's total. */
 #pragma once
 
@@ -109,6 +111,12 @@ Figure picture_routine_weight(const PictureRoutine *routine);
 
 /* The listed routines (Id) by falling weight. */
 GArray *picture_heaviest(const Picture *picture);
+
+/* What sentences call its figures. */
+static inline const char *picture_noun(const Picture *picture)
+{
+    return unit_noun(picture->counter->unit);
+}
 
 /* "12.3 ms", or "45 samples": with no character that any format would need to escape. */
 Words picture_words(const Picture *picture, Figure time);

@@ -31,6 +31,12 @@ static inline bool unit_is_time(Unit unit)
     return unit.quantity == QUANTITY_TIME;
 }
 
+/* For a sentence that must hold of any counter. */
+static inline const char *unit_noun(Unit unit)
+{
+    return unit_is_time(unit) ? "time" : "cost";
+}
+
 bool unit_equal(Unit a, Unit b);
 
 /* CSV, JSON and SQL give a figure divided by the scale, and call the result by the name: "seconds", "bytes",

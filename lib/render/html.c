@@ -4,6 +4,7 @@
 
 #include "lib/render/display.h"
 #include "lib/render/html_budget.h"
+#include "lib/render/html_counters.h"
 #include "lib/render/html_data.h"
 #include "lib/util/embed.h"
 
@@ -18,16 +19,27 @@ EMBED(page_flame_script, "lib/render/page/flame.js");
 EMBED(page_routine_script, "lib/render/page/routine.js");
 EMBED(page_source_script, "lib/render/page/source.js");
 EMBED(page_grid_script, "lib/render/page/grid.js");
+EMBED(page_counters_script, "lib/render/page/counters.js");
 EMBED(page_main_script, "lib/render/page/main.js");
 
 enum { PLAIN_ROWS = 50, SHA256_BYTES = 32 };
 
-void illustrations_clear(Illustrations *illustrations)
+static void clear_pictures(Illustrations *illustrations)
 {
     picture_destroy(illustrations->picture);
     grid_destroy(illustrations->heat_map);
     grid_destroy(illustrations->messages);
     g_clear_pointer(&illustrations->sources, g_ptr_array_unref);
+}
+
+void illustrations_clear(Illustrations *illustrations)
+{
+    clear_pictures(illustrations);
+    if (illustrations->counters) {
+        for (guint i = 0; i < illustrations->counters->len; i++)
+            clear_pictures(&g_array_index(illustrations->counters, CounterPage, i).illustrations);
+        g_array_unref(illustrations->counters);
+    }
     *illustrations = (Illustrations){0};
 }
 
@@ -115,7 +127,9 @@ static char *tables_markup(const Document *document, const Style *style)
 
 static char *data_text(const Document *document, const Illustrations *illustrations, const Style *style)
 {
-    json_auto_t *data = page_data(document, illustrations, style);
+    json_auto_t *data = page_data(document, illustrations, style, WHOLE_BUDGETS);
+    if (illustrations->counters && illustrations->counters->len > 1)
+        json_object_set_new(data, "counters", page_counters(illustrations->counters, style));
     g_autofree char *json = json_dumps(data, JSON_COMPACT);
     GString *text = g_string_new(NULL);
     for (const char *at = json; *at; at++) {
@@ -143,7 +157,7 @@ void render_page(const Document *document, const Illustrations *illustrations, c
 {
     g_autofree char *script =
         g_strconcat(page_amount_script, page_common_script, page_table_script, page_flame_script,
-                    page_routine_script, page_source_script, page_grid_script, page_main_script, NULL);
+                    page_routine_script, page_source_script, page_grid_script, page_counters_script, page_main_script, NULL);
     g_autoptr(GHashTable) fillings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_hash_table_insert(fillings, "title", visible_markup(title_of(document)));
     g_hash_table_insert(fillings, "version", g_strdup(PROFKIT_VERSION));

@@ -12,10 +12,18 @@ typedef struct {
     Grid *messages;
     GPtrArray *sources;  /* Table: a file's annotated lines, titled with its path; the hottest file first */
     guint other_sources; /* files with figures that have no table */
+    GArray *counters;    /* CounterPage, in the run's order */
 } Illustrations;
+
+/* What the page shows once a counter is chosen. */
+typedef struct {
+    const char *name;
+    const Document *document; /* borrowed; NULL for the counter that the page opens with */
+    Illustrations illustrations;
+} CounterPage;
 
 void illustrations_clear(Illustrations *illustrations);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Illustrations, illustrations_clear)
 
-/* Prunes what would take the page past 5 MB, and says so in the page. */
+/* Prunes what would take the page past 5 MB, or 8 MB with further counters, and says so in the page. */
 void render_page(const Document *document, const Illustrations *illustrations, const Style *style, FILE *out);

@@ -13,7 +13,16 @@ enum {
     BUDGET_OF_FRAMES = 600 * 1000,
     BUDGET_OF_CALLS = 800 * 1000,
     BUDGET_OF_SOURCES = 400 * 1000,
+    BUDGET_OF_OTHER_COUNTERS = 3000 * 1000, /* on top of those, for all of them, compressed */
 };
+
+/* A portion: what the budgets of one counter's parts are multiplied by. */
+#define WHOLE_BUDGETS 1.0
+
+static inline int64_t budget_portion(int64_t bytes, double portion)
+{
+    return (int64_t)((double)bytes * portion);
+}
 
 /* How the page's data has a '<', so that nothing in it can end the script element or open a comment. */
 #define ESCAPED_LESS_THAN "\\u003c"

@@ -1,11 +1,11 @@
 /* The page's data:
  *
- *   unit               {quantity, counted}: see lib/model/unit.h
+ *   unit               {quantity, counted, scale}: see lib/model/unit.h
  *   tables             each {key, title, unit, columns: [{key, heading, kind}], rows, remarks}
  *   sources            {files: tables titled with their paths, remarks}, or null
  *   heatMap, messages  {rows, columns, cells: two figures for each, averages, figure, remarks}, or null
  *
- * and what html_picture.c adds. */
+ * and what html_picture.c and html_counters.c add. */
 #include "lib/render/html_data.h"
 
 #include "lib/render/display.h"
@@ -117,7 +117,7 @@ static json_t *tables_to_json(const Document *document, const GPtrArray *tables,
 }
 
 static json_t *sources_to_json(const Document *document, const Illustrations *illustrations,
-                               const Style *style)
+ const Style *style, int64_t bytes)
 {
     const GPtrArray *sources = illustrations->sources;
     if (!sources || sources->len == 0)
@@ -130,7 +130,7 @@ static json_t *sources_to_json(const Document *document, const Illustrations *il
         json_array_append_new(remarks, pruned);
     }
     json_t *object = json_object();
-    json_object_set_new(object, "files", tables_to_json(document, sources, style, BUDGET_OF_SOURCES));
+    json_object_set_new(object, "files", tables_to_json(document, sources, style, bytes));
     json_object_set_new(object, "remarks", remarks);
     return object;
 }
@@ -171,18 +171,19 @@ static json_t *unit_to_json(Unit unit)
     json_t *object = json_object();
     json_object_set_new(object, "quantity", json_string(quantities[unit.quantity]));
     json_object_set_new(object, "counted", page_text(unit.counted));
+    json_object_set_new(object, "scale", json_integer(unit_data_scale(unit)));
     return object;
 }
 
-json_t *page_data(const Document *document, const Illustrations *illustrations, const Style *style)
+json_t *page_data(const Document *document, const Illustrations *illustrations, const Style *style, double portion)
 {
     json_t *data = json_object();
     json_object_set_new(data, "unit", unit_to_json(document->unit));
-    json_object_set_new(data, "tables", tables_to_json(document, document->tables, style, BUDGET_OF_TABLES));
-    json_object_set_new(data, "sources", sources_to_json(document, illustrations, style));
+    json_object_set_new(data, "tables", tables_to_json(document, document->tables, style, budget_portion(BUDGET_OF_TABLES, portion)));
+    json_object_set_new(data, "sources", sources_to_json(document, illustrations, style, budget_portion(BUDGET_OF_SOURCES, portion)));
     json_object_set_new(data, "heatMap", grid_to_json(illustrations->heat_map));
     json_object_set_new(data, "messages", grid_to_json(illustrations->messages));
     if (illustrations->picture)
-        page_data_add_picture(data, illustrations->picture);
+        page_data_add_picture(data, illustrations->picture, portion);
     return data;
 }

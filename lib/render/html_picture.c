@@ -27,6 +27,7 @@ typedef struct {
     RoutineOnPage *on_page;   /* by id */
     GHashTable *file_indexes; /* by path */
     Budget budget;            /* of the part being written */
+    double portion;
 } PictureWriter;
 
 static json_t *figure_to_json(Figure figure)
@@ -144,14 +145,13 @@ static json_t *flame_to_json(PictureWriter *writer)
     if (paths == 0)
         return json_null();
 
-    writer->budget = (Budget){.bytes_left = BUDGET_OF_FRAMES};
+    writer->budget = (Budget){.bytes_left = budget_portion(BUDGET_OF_FRAMES, writer->portion)};
     json_t *frames = frames_to_json(writer, order);
     const size_t kept = json_array_size(frames) - 1;
     json_t *remarks = page_texts(picture->path_remarks);
     if (kept < paths) {
         json_t *pruned = page_text_printf(
-            "Pruned to the heaviest %zu of %zu paths; the time of the rest is under " OTHER_PATHS ".", kept,
-            paths);
+            "Pruned to the heaviest %zu of %zu paths; the %s of the rest is under " OTHER_PATHS ".", kept, paths, picture_noun(picture));
         json_array_append_new(remarks, pruned);
     }
     json_t *runs = json_array();
@@ -190,7 +190,7 @@ static json_t *graph_to_json(PictureWriter *writer)
     const Picture *picture = writer->picture;
     if (picture->arcs->len == 0)
         return json_null();
-    writer->budget = (Budget){.bytes_left = BUDGET_OF_CALLS};
+    writer->budget = (Budget){.bytes_left = budget_portion(BUDGET_OF_CALLS, writer->portion)};
     json_t *calls = json_array();
     for (guint i = 0; i < picture->arcs->len && budget_has_room(&writer->budget); i++)
         budget_append(&writer->budget, calls, call_to_json(writer, picture_arc(picture, i)));
@@ -211,7 +211,7 @@ static json_t *graph_to_json(PictureWriter *writer)
     return graph;
 }
 
-void page_data_add_picture(json_t *data, const Picture *picture)
+void page_data_add_picture(json_t *data, const Picture *picture, double portion)
 {
     g_autofree RoutineOnPage *on_page = g_new0(RoutineOnPage, picture->routines->len);
     for (guint i = 0; i < picture->arcs->len; i++) {
@@ -225,6 +225,7 @@ void page_data_add_picture(json_t *data, const Picture *picture)
         .routines = json_array(),
         .files = json_array(),
         .on_page = on_page,
+        .portion = portion,
         .file_indexes = file_indexes,
     };
     json_object_set_new(data, "routines", writer.routines);

@@ -163,8 +163,8 @@ static Grid *empty_heat_map(const Ranking *ranking, guint rows, const Bins *bins
     grid->figure = kind_info(KIND_ROUTINE)->slot_names[ranking->slot];
     if (rows < ranking->entries->len) {
         g_ptr_array_add(grid->remarks,
-                        g_strdup_printf("Pruned to the %u of %u routines with the most time on any one peer.",
-                                        rows, ranking->entries->len));
+                        g_strdup_printf("Pruned to the %u of %u routines with the most %s on any one peer.",
+                                        rows, ranking->entries->len, unit_noun(ranking->view->counter->unit)));
     }
     if (bins->size > 1) {
         g_ptr_array_add(

@@ -27,7 +27,7 @@ static const Shape shapes[KIND_COUNT] = {
     [KIND_COMM_PEER] = {"comm_peers", {{"type", FIELD_LABEL}, {"remote_peer", FIELD_REMOTE}}},
     [KIND_COMM_SITE] = {"comm_statements", {{"type", FIELD_LABEL}, {"call", FIELD_PARENT_TEXT},
                                             {"routine", FIELD_NAME}, {"file", FIELD_FILE}, {"line", FIELD_LINE}}},
-    [KIND_COMM_VARIABLE] = {"comm_variables", {{"type", FIELD_LABEL}, {"sent", FIELD_FILE},
+    [KIND_COMM_VARIABLE] = {"comm_variables", {{"type", FIELD_LABEL}, {"sent", FIELD_SENT},
                                                {"received", FIELD_PARENT_TEXT}}},
     [KIND_PROCESS] = {"process_statistics", {{"name", FIELD_LABEL}}},
     [KIND_INLINED_LINE] = {"inlined_lines", {{"parent", FIELD_PARENT_ID}, {"routine_id", FIELD_ROUTINE_ID},
@@ -108,6 +108,7 @@ Cell peer_row_cell(const PeerRow *row, const PeerColumn *column)
     case FIELD_PARENT_NAME: return text_cell(catalog_routine(catalog, key->parent)->name);
     case FIELD_PARENT_TEXT: return text_cell(catalog_text(catalog, key->parent));
     case FIELD_FILE: return text_cell(catalog_text(catalog, key->file));
+    case FIELD_SENT: return text_cell(catalog_text(catalog, key->sent_variable));
     case FIELD_LINE: return line_cell(key->line);
     case FIELD_LABEL: return text_cell(catalog_text(catalog, key->label));
     case FIELD_ADDRESS: return integer_cell(key->number);

@@ -26,6 +26,7 @@ typedef enum {
     FIELD_PARENT_NAME,
     FIELD_PARENT_TEXT,
     FIELD_FILE,
+    FIELD_SENT,
     FIELD_LINE,
     FIELD_LABEL,
     FIELD_ADDRESS,

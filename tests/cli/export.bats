@@ -181,6 +181,101 @@ END
     [[ $output =~ 150ms[^$'\n']*1050ms\ +62.50%\ +solve ]]
 }
 
+# dot has two callers, and a line of its own and one from a header. Only `touch` lacks instructions.
+counted() {
+    seq -f 'step(%.0f);' 40 | tee sim.c >vector.h
+    cat >callgrind.out.1 <<'END'
+events: Ir D1mr
+fl=sim.c
+fn=main
+2 100 1
+cfn=solve
+calls=3 10
+3 650 14
+cfn=dot
+calls=1 20
+4 300 30
+cfn=touch
+calls=1 30
+5 0 7
+fn=solve
+11 50 4
+cfn=dot
+calls=6 20
+12 600 10
+fn=dot
+21 701 3
+fi=vector.h
+7 199 37
+fl=sim.c
+fn=touch
+31 0 7
+totals: 1050 52
+END
+    profkit import callgrind.out.1 --name counted
+}
+
+@test "pprof has every counter, the chosen one by default, and lists lines" {
+    needs go
+    counted
+    flat() { go tool pprof -top -nodefraction=0 "$@" out | awk '$1 ~ /^[1-9][0-9]*$/ { $2 = $3 = $4 = $5 = ""; print }' | tr -s ' ' | paste -sd,; }
+    profkit export --to pprof --counter D1mr -o out
+    [ "$(flat)" = "40 dot,7 touch,4 solve,1 main" ]
+    [ "$(flat -sample_index=Ir)" = "900 dot,100 main,50 solve" ]
+    [ "$(flat -lines)" = "37 dot vector.h:7,7 touch sim.c:31,4 solve sim.c:11,3 dot sim.c:21,1 main sim.c:2" ]
+    run -0 go tool pprof -sample_index=Ir -list '^dot$' out
+    [[ $output =~ 701\ +701\ +21:step\(21\) && $output =~ 199\ +199\ +7:step\(7\) ]]
+    run -0 go tool pprof -top -sample_index=Ir out
+    [[ $output =~ 650\ +61.90%\ +solve ]]
+}
+
+@test "pprof's lines add up when paths are too light to share them in proportion" {
+    needs go
+    lattice
+    profkit export --to pprof -o out
+    same <(profkit report --statements --format json | jq -r '.statements[] | select(.self > 0 and .line) | "\(.line) \(.self * 1e9 | round)"' |
+        awk '{ sum[$1] += $2 } END { for (line in sum) printf "%d %.0f\n", line, sum[line] }' | sort) \
+        <(go tool pprof -top -lines -unit=ns -nodefraction=0 out |
+            awk '$1 ~ /^[0-9]+ns$/ && sub(/.*c:/, "", $NF) { sum[$NF] += $1 } END { for (line in sum) printf "%d %.0f\n", line, sum[line] }' | sort)
+}
+
+@test "a Callgrind export has every counter, the chosen one first, and reads back the same" {
+    needs callgrind_annotate
+    counted
+    profkit export --to callgrind --counter D1mr -o out
+    grep -qx 'events: D1mr Ir' out
+    run -0 callgrind_annotate --show-percs=no --threshold=100 out
+    [[ $output =~ 52\ +1,050\ +PROGRAM && $output =~ 37\ +199\ +step\(7\) && $output =~ 7\ +0\ +sim.c:touch ]]
+    profkit import out --name again
+    for columns in 'name, self, total, calls FROM counter_routines' 'file, line, routine, self_sum FROM counter_lines' \
+        'caller, callee, calls_sum, self_sum + children_sum FROM counter_arcs'; do
+        same <(profkit sql "SELECT counter, $columns WHERE run = run_id('counted')" --format csv | sort) \
+            <(profkit sql "SELECT counter, $columns WHERE run = run_id('again')" --format csv | sort)
+    done
+}
+
+@test "pictures of a count follow --counter, and say nothing of time" {
+    counted
+    run -0 --separate-stderr profkit export --to folded --counter D1mr
+    [ "$output" = $'main 1\nmain;dot 30\nmain;solve 4\nmain;solve;dot 10\nmain;touch 7' ]
+    run -0 profkit export --to flamegraph --counter D1mr
+    says '<title>solve: 14 D1mr (26.92%)</title>'
+    never_says time
+    run -0 profkit export --to dot --counter D1mr
+    says 'self 40 D1mr (76.9%)'
+    never_says time
+}
+
+@test "a counter with fractions says what it was multiplied by" {
+    printf '1 templated_functions_MULTI_ENERGY\n# Name Calls Subrs Excl Incl ProfileCalls #\n%s\n0 aggregates\n' \
+        '"main" 1 0 2.25 2.25 0 GROUP="TAU_DEFAULT"' >profile.0.0.0
+    run -0 profkit export profile.0.0.0 --to folded
+    says 'main 2250000'
+    says 'ENERGY is multiplied by 1000000'
+    profkit export profile.0.0.0 --to callgrind | grep -x 'events: ENERGY_x1000000'
+    profkit export profile.0.0.0 --to flamegraph | grep 'main: 2.25 ENERGY'
+}
+
 @test "estimated paths are labelled, and past the cap still add up routine by routine" {
     lattice
     run -0 profkit export --to folded -o out

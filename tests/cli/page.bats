@@ -26,6 +26,23 @@ load peers
     grep -q "Pruned to the first" page.html
 }
 
+@test "a dozen further counters do not take the page past 8 MB" {
+    awk 'BEGIN { srand(1); print "events: A B C D E F G H I J K L M\nfl=a.c"
+                 for (i = 1; i <= 2500; i++) {
+                     printf "fn=f"
+                     for (part = 0; part < 30; part++) printf "%x", rand() * 2^31
+                     printf "\n%d", i
+                     for (event = 0; event < 13; event++) printf " %d", 1 + rand() * 1e6
+                     print ""
+                 } }' >callgrind.out.1
+    profkit report callgrind.out.1 --format html -o page.html
+    (($(wc -c <page.html) < 8000000))
+    grep -o '"packed":"[^"]*' page.html | cut -d'"' -f4 >packed
+    (($(wc -l <packed) == 12 && $(wc -c <packed) <= 3000012))
+    tail -1 packed | python3 -c 'import base64, zlib; print(zlib.decompress(base64.b64decode(input())).decode())' |
+        is_true '.unit.counted == "M" and any(.tables[0].remarks[]; startswith("Pruned to the first"))'
+}
+
 @test "in a browser: clicking, sorting, searching, the keyboard, themes, sizes and hostile names" {
     needs chromium chromedriver
     for python in python3 /usr/bin/python3 ''; do

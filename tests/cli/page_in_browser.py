@@ -11,6 +11,7 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.ui import Select, WebDriverWait
 
 MILLISECOND = 1000000
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
@@ -63,6 +64,23 @@ def write_solver(folder, check=300):
     return folder
 
 
+def write_counted(folder):
+    """Two ranks under Callgrind. `solve` has most of the instructions, and `load` most of the misses."""
+    Path(folder).mkdir()
+    Path("sim.c").write_text("".join(f"step({line});\n" for line in range(1, 41)))
+    for rank, misses in enumerate([60, 100]):
+        Path(folder, f"callgrind.out.{rank}").write_text(
+            f"# callgrind format\nversion: 1\npid: {rank + 1}\ncmd: sim\npositions: line\nevents: Ir D1mr\n"
+            f"fl=sim.c\nfn=main\n2 100 5\ncfn=solve\ncalls=3 10\n3 700 15\ncfn=load\ncalls=1 30\n4 200 {misses}\n"
+            f"fn=solve\n11 700 15\nfn=load\n31 200 {misses}\ntotals: 1000 {misses + 20}\n")
+    return folder
+
+
+def choose_counter(name, first_words):
+    Select(find("#counter")).select_by_visible_text(name)
+    WebDriverWait(browser, 60).until(lambda _: first_words in find("#summary").text)
+
+
 def find(selector):
     return browser.find_element(By.CSS_SELECTOR, selector)
 
@@ -99,7 +117,7 @@ class PageTest(unittest.TestCase):
                                         (1015000, "time", "1.02 ms"), (999500, "time", "1.00 ms"),
                                         (0, "time", "0 s"), (8, "bytes", "8 B"), (2 ** 30, "bytes", "1.07 GB"),
                                         (1 / 256, "count", "0.0039 cycles"), (1234.25, "count", "1,234.2 cycles")]:
-            unit = {"quantity": quantity, "counted": "cycles"}
+            unit = {"quantity": quantity, "counted": "cycles", "scale": 1}
             self.assertEqual(browser.execute_script("return amountWords(...arguments)", amount, unit), words)
 
     def test_sort_search_and_choose(self):
@@ -173,6 +191,39 @@ class PageTest(unittest.TestCase):
         named("#statements", "loop.c:10").click()
         self.assertEqual(texts("#source .chosen td"), ["30.0", "30", "10", "step(10); /* <b> */"])
         self.assertNotIn("step(45); /* <b> */", texts("#source td"))
+
+    def test_every_section_follows_the_counter(self):
+        open_page("report", write_counted("counted"), "--sort", "self")
+        self.assertEqual([texts("#counter option"), routine_names(), width("load")],
+                         [["Ir", "D1mr"], ["solve", "load", "main"], 0.2])
+        sections = texts("nav a")
+        named("#routines", "main").click()
+        choose_counter("D1mr", "100 D1mr")
+        self.assertEqual([texts("nav a"), routine_names(), width("load")], [sections, ["load", "solve", "main"], 0.8])
+        self.assertEqual(texts("#callers-and-callees :is(h3, dd)")[:3], ["main", "5 D1mr (5.0%)", "100 D1mr (100.0%)"])
+        self.assertEqual(texts("#callers-and-callees td")[:3], ["load", "80 D1mr", "80.0"])
+        find("#heat-map .field").send_keys(Keys.END)
+        self.assertIn("peer 1: self 100 D1mr, +25.0%", find("#heat-map .readout").text)
+        named("#statements", "sim.c:31").click()
+        self.assertEqual(texts("#source .chosen td")[:2], ["80.0", "80"])
+        self.assertNotRegex(" ".join(texts("#sections :is(th, .status, option)")), r"\btimes?\b")
+        rows = texts("#routines td")
+
+        press("/", "solve")
+        choose_counter("Ir", "1000 Ir")
+        self.assertEqual([routine_names(), width("load")], [["solve"], 0.2])
+
+        open_page("report", "counted", "--sort", "self", "--counter", "D1mr")
+        self.assertEqual([find("#counter").get_attribute("value"), texts("#routines td")], ["D1mr", rows])
+
+    def test_a_counter_with_fractions(self):
+        Path("MULTI__ENERGY").mkdir()
+        Path("MULTI__ENERGY/profile.0.0.0").write_text(
+            "3 templated_functions_MULTI_ENERGY\n# Name Calls Subrs Excl Incl ProfileCalls #\n"
+            '"main" 1 1 0.5 2.75 0 GROUP="TAU_DEFAULT"\n"heat" 1 0 2.25 2.25 0 GROUP="TAU_DEFAULT"\n'
+            '"main => heat" 1 0 2.25 2.25 0 GROUP="TAU_CALLPATH"\n0 aggregates\n')
+        open_page("report", "MULTI__ENERGY")
+        self.assertEqual([texts("#counter"), texts("#callers-and-callees dd")[0]], [[], "2.25 ENERGY (81.8%)"])
 
     def test_diff_averages_repeats(self):
         for name, check in ("old", 300), ("new", 500), ("new", 700):

@@ -103,7 +103,7 @@ def unpacked(values):
 
 
 def read_pprof(output):
-    """Each sample's stack and values. The field numbers are those of profile.proto."""
+    """Each stack of routines with its values, whatever lines they are on. The field numbers are profile.proto's."""
     profile = protobuf_fields(gzip.decompress(output))
 
     def messages(parent, number):
@@ -115,12 +115,17 @@ def read_pprof(output):
     def text(message, number):
         return profile[6][scalar(message, number)].decode(errors="replace")
 
-    functions = {scalar(function, 1): f"{text(function, 2)} {text(function, 4)}" for function in messages(profile, 5)}
-    locations = {scalar(location, 1): [f"{functions[scalar(line, 1)]}:{scalar(line, 2)}" for line in messages(location, 4)]
-                 for location in messages(profile, 4)}
+    functions = {scalar(function, 1): text(function, 2) for function in messages(profile, 5)}
+    files = {text(function, 2): text(function, 4) for function in reversed(messages(profile, 5))}  # a name's first
+    names = {scalar(location, 1): functions[scalar(messages(location, 4)[0], 1)] for location in messages(profile, 4)}
     types = [f"{text(kind, 1)} {text(kind, 2)}" for kind in messages(profile, 1)]
-    return [{"stack": [locations[location] for location in unpacked(sample.get(1, []))],
-             "values": dict(zip(types, unpacked(sample.get(2, []))))} for sample in messages(profile, 2)]
+    stacks = {}
+    for sample in messages(profile, 2):
+        stack = tuple(f"{names[location]} {files[names[location]]}" for location in unpacked(sample.get(1, [])))
+        values = stacks.setdefault(stack, dict.fromkeys(types, 0))
+        for name, value in zip(types, unpacked(sample.get(2, []))):
+            values[name] += value
+    return [{"stack": list(stack), "values": values} for stack, values in stacks.items()]
 
 
 def read_for_people(output):

@@ -2,15 +2,29 @@
 // What the sections share. lib/render/html_data.c describes the data.
 // Text reaches the page only through append() and attributes, never as markup.
 
-const data = JSON.parse(document.getElementById("data").textContent);
+const firstData = JSON.parse(document.getElementById("data").textContent);
+
+// These belong to the counter that is shown.
+let data;
+let routines;
+let routinesByLabel;
+let listeners = new AbortController();
 
 function unpackRoutine([label, file, line, self, total, calls, callerCount, calleeCount]) {
   return { label, file: data.files[file], line, self, total, calls, callerCount, calleeCount, callers: [], callees: [] };
 }
 
-const routines = (data.routines ?? []).map(unpackRoutine);
-const routinesByLabel = new Map(routines.map(routine => [routine.label, routine]));
+// The sections that were made of other data stop listening.
+function useData(counterData) {
+  data = counterData;
+  routines = (data.routines ?? []).map(unpackRoutine);
+  routinesByLabel = new Map(routines.map(routine => [routine.label, routine]));
+  listeners.abort();
+  listeners = new AbortController();
+}
 
+// In names here, "time" stands for whatever the counter measures. People see this noun.
+const timeNoun = () => data.unit.quantity === "time" ? "time" : "cost";
 const timeWords = time => amountWords(time, data.unit);
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const cssPercent = fraction => 100 * fraction + "%";
@@ -21,7 +35,7 @@ function announce(name, detail) {
 }
 
 function listen(name, handler) {
-  document.addEventListener("page-" + name, event => handler(event.detail));
+  document.addEventListener("page-" + name, event => handler(event.detail), { signal: listeners.signal });
 }
 
 function element(tag, properties, ...children) {
@@ -47,7 +61,7 @@ function unusedSectionId(name) {
 }
 
 // The part of the title before a colon names the section in the bar.
-function addSection(title, remarks, parent = document.querySelector("main")) {
+function addSection(title, remarks, parent = document.getElementById("sections")) {
   const root = document.getElementById("section").content.firstElementChild.cloneNode(true);
   const name = title.split(":")[0];
   root.id = unusedSectionId(name);

@@ -16,7 +16,7 @@ const FRAMES_IN_A_BUNDLE = 50;
 const NEW = 0;
 const BASE = 1;
 
-const differential = data.flame?.runs[BASE] > 0;
+const differential = firstData.flame?.runs[BASE] > 0;
 
 // Parents come first.
 function buildFrames(flame) {
@@ -172,7 +172,7 @@ function addFlame(flame) {
   let query = "";
 
   const section = addSection(differential ? "Differential flame graph" : "Flame graph", flame.remarks);
-  const sides = chooser("Whose times are the widths", ["Widths of the new run", "Widths of the base"], () => {
+  const sides = chooser("Whose figures are the widths", ["Widths of the new run", "Widths of the base"], () => {
     top = root;
     draw();
   });
@@ -285,6 +285,6 @@ function addFlame(flame) {
     draw();
   });
   listen("theme", draw);
-  addEventListener("resize", draw);
+  addEventListener("resize", draw, { signal: listeners.signal });
   draw();
 }

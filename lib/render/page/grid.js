@@ -113,7 +113,7 @@ function routineAxis(names) {
 // The scale ends at the largest value, so a small routine's noise stays pale beside a real imbalance.
 function addHeatMap(grid, parent) {
   const section = addSection("Heat map: routines by peer", grid.remarks, parent);
-  const mode = chooser("What the colour shows", ["Against the routine's average", `The ${grid.figure} time itself`], draw);
+  const mode = chooser("What the colour shows", ["Against the routine's average", `The ${grid.figure} ${timeNoun()} itself`], draw);
   const cells = unpackCells(grid, (time, peer, row, column) => ({ time, peer, row, column }));
   const paint = addGrid(section, grid, {
     cells,

@@ -17,9 +17,13 @@ function followTheme() {
   setDark(prefersDark.matches);
 }
 
+function announceSearch() {
+  announce("search", document.getElementById("search").value.trim().toLowerCase());
+}
+
 function followSearch() {
   const search = document.getElementById("search");
-  search.oninput = () => announce("search", search.value.trim().toLowerCase());
+  search.oninput = announceSearch;
   addEventListener("keydown", event => {
     if (event.key === "/" && event.target !== search) {
       event.preventDefault();
@@ -31,7 +35,7 @@ function followSearch() {
 // A parent for two sections, which stand side by side if both have data.
 function addPair(leftData, rightData) {
   const pair = element("div", { className: leftData && rightData ? "pair" : "" });
-  document.querySelector("main").append(pair);
+  document.getElementById("sections").append(pair);
   return pair;
 }
 
@@ -46,11 +50,11 @@ function addSections() {
   if (data.graph)
     addCallers(data.graph, routinePair);
 
-  const gridPair = addPair(data.heatMap, data.messages);
+  const gridPair = addPair(data.heatMap, firstData.messages);
   if (data.heatMap)
     addHeatMap(data.heatMap, gridPair);
-  if (data.messages)
-    addMessages(data.messages, gridPair);
+  if (firstData.messages)
+    addMessages(firstData.messages, gridPair);
 
   if (data.sources)
     addSources(data.sources);
@@ -58,8 +62,32 @@ function addSections() {
     addTable(table);
 }
 
+// The search, the chosen routine and the section in view stay.
+function showCounter(counterData) {
+  const sections = document.getElementById("sections");
+  const chosenLabel = sections.querySelector("h3")?.textContent;
+  const barBottom = document.getElementById("bar").offsetHeight;
+  const inView = [...sections.querySelectorAll("section")].find(section => section.getBoundingClientRect().bottom > barBottom);
+  const top = inView?.getBoundingClientRect().top;
+  const wasScrolled = scrollY > 0;
+
+  sections.replaceChildren();
+  document.querySelector("nav").replaceChildren();
+  useData(counterData);
+  addSections();
+  announceSearch();
+  if (routinesByLabel.has(chosenLabel))
+    announce("choose", routinesByLabel.get(chosenLabel));
+  const successor = document.getElementById(inView?.id);
+  if (wasScrolled && successor)
+    scrollBy({ top: successor.getBoundingClientRect().top - top, behavior: "instant" });
+}
+
 document.getElementById("plain").remove();
 document.getElementById("bar").hidden = false;
 followTheme();
 followSearch();
+useData(firstData);
 addSections();
+if (firstData.counters)
+  addCounterChooser(firstData.counters, showCounter);

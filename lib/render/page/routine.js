@@ -15,14 +15,14 @@ function shareOfRoutine(time, routine) {
 function neighbourTable(heading, calls, known, routine) {
   if (calls.length === 0)
     return [hint(known ? `Its ${heading} (${known}) were pruned.` : `No ${heading} are known.`)];
-  const columns = [{ heading, kind: "name" }, { heading: "time", kind: "number" }, { heading: "%", kind: "share" }];
+  const columns = [{ heading, kind: "name" }, { heading: timeNoun(), kind: "number" }, { heading: "%", kind: "share" }];
   if (calls.some(call => call.count))
     columns.push({ heading: "calls", kind: "number" });
   const rows = calls.slice(0, MOST_NEIGHBOURS).map(({ other, time, count }) =>
     makeRow(columns, [other.label, timeWords(time), shareOfRoutine(time, routine), count]));
   const parts = [makeTable(columns, rows)];
   if (known > rows.length)
-    parts.push(hint(`and ${known - rows.length} more, with less time`));
+    parts.push(hint(`and ${known - rows.length} more, with less ${timeNoun()}`));
   return parts;
 }
 
