@@ -1,6 +1,8 @@
 /* A program that this one starts inherits the mask and the ignored signals that this one asked for, and not
  * those that the recorder has put in their place. */
 #include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "lib/record/recorder.h"
@@ -54,6 +56,35 @@ STARTS_PROGRAM(fexecve, (int file, char *const argv[], char *const envp[]), (fil
 STARTS_PROGRAM(posix_spawn, SPAWN_PARAMETERS, (pid, name, actions, attributes, argv, envp))
 STARTS_PROGRAM(posix_spawnp, SPAWN_PARAMETERS, (pid, name, actions, attributes, argv, envp))
 /* clang-format on */
+
+EXPORT FILE *popen(const char *command, const char *mode)
+{
+    pk_shared_signals_ignore_for_heir();
+    const bool blocked = pk_mask_block_for_heir();
+    FILE *pipe = NEXT(popen)(command, mode);
+    undo_inheritance(blocked);
+    return pipe;
+}
+
+static bool has_other_threads(void)
+{
+    for (const Thread *thread = pk_recorder->threads; thread; thread = thread->next) {
+        if (thread != pk_thread && thread->on)
+            return true;
+    }
+    return false;
+}
+
+/* This lasts as long as the command, and no thread is sampled while our signal is ignored. */
+EXPORT int system(const char *command)
+{
+    if (!has_other_threads())
+        pk_shared_signals_ignore_for_heir();
+    const bool blocked = pk_mask_block_for_heir();
+    const int status = NEXT(system)(command);
+    undo_inheritance(blocked);
+    return status;
+}
 
 typedef enum { EXEC_PATH, EXEC_SEARCH, EXEC_WITH_ENVIRONMENT } ExecForm;
 

@@ -93,16 +93,38 @@ int pk_mask_change(MaskChanger *change, int how, const sigset_t *set, sigset_t *
     return 0;
 }
 
+static void send_again(siginfo_t *info)
+{
+    if (info->si_code == SI_TKILL) {
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), pk_thread_id(), RECORDER_SIGNAL, info);
+    } else if (syscall(SYS_rt_sigqueueinfo, getpid(), RECORDER_SIGNAL, info) != 0) {
+        kill(getpid(), RECORDER_SIGNAL); /* only the first thread may pass on the sender's details */
+    }
+}
+
 bool pk_mask_defer(siginfo_t *info, ucontext_t *interrupted)
 {
     if (!is_blocked_by_note(&interrupted->uc_sigmask))
         return false;
     KEEP_ERRNO;
     sigaddset(&interrupted->uc_sigmask, RECORDER_SIGNAL);
-    if (info->si_code == SI_TKILL) {
-        syscall(SYS_rt_tgsigqueueinfo, getpid(), pk_thread_id(), RECORDER_SIGNAL, info);
-    } else if (syscall(SYS_rt_sigqueueinfo, getpid(), RECORDER_SIGNAL, info) != 0) {
-        kill(getpid(), RECORDER_SIGNAL); /* only the first thread may pass on the sender's details */
-    }
+    send_again(info);
     return true;
+}
+
+void pk_mask_drop_pending_samples(void)
+{
+    if (!pk_recorder->sampling || !pk_program_handles(RECORDER_SIGNAL))
+        return;
+    KEEP_ERRNO;
+    sigset_t ours;
+    sigemptyset(&ours);
+    sigaddset(&ours, RECORDER_SIGNAL);
+    siginfo_t info;
+    while (syscall(SYS_rt_sigtimedwait, &ours, &info, &(struct timespec){0}, NSIG / 8) > 0) {
+        if (!pk_is_sample(&info)) {
+            send_again(&info);
+            return;
+        }
+    }
 }

@@ -143,8 +143,10 @@ static int note_listed_module(struct dl_phdr_info *info, size_t size, void *scan
     (void)size;
     Module *module =
         note_image(&(Image){info->dlpi_name, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum});
-    if (module)
-        module->last_scan = *(const unsigned *)scan;
+    /* The loader lets in one thread at a time, but not in the order of their scans. */
+    const unsigned number = *(const unsigned *)scan;
+    if (module && module->last_scan < number)
+        module->last_scan = number;
     return 0;
 }
 

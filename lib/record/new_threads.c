@@ -32,9 +32,30 @@ static ThreadStart *prepare_start(ThreadStart wanted)
     return start;
 }
 
+/* The kernel puts a signal's frame on the thread's stack, which the program may have cut to its own needs.
+ * The copy shares what the original points to, and so is not to be destroyed. */
+static pthread_attr_t with_room_for_signal(const pthread_attr_t *attributes)
+{
+    enum { SMALL_STACK = 1 << 20, SIGNAL_FRAME = 16 << 10 };
+    pthread_attr_t copy = *attributes;
+    void *start;
+    size_t size;
+    if (pthread_attr_getstack(attributes, &start, &size) != 0 || size == 0 || size >= SMALL_STACK)
+        return copy;
+    const bool has_own_memory = (uintptr_t)start + size != 0; /* glibc keeps the end, which is else NULL */
+    if (!has_own_memory)
+        pthread_attr_setstacksize(&copy, size + SIGNAL_FRAME);
+    return copy;
+}
+
 /* Takes `start`. */
 static int create_sampled(pthread_t *thread, const pthread_attr_t *attributes, ThreadStart *start)
 {
+    pthread_attr_t roomy;
+    if (attributes) {
+        roomy = with_room_for_signal(attributes);
+        attributes = &roomy;
+    }
     const bool blocked = pk_mask_block_for_heir();
     const int error = NEXT(pthread_create)(thread, attributes, pk_run_thread, start);
     if (blocked)

@@ -14,7 +14,8 @@ RECORD_ADDON = -L$(BUILD) -lprofkit -ldl -Wl,-rpath,'$$ORIGIN'
 record_objects = $(patsubst %,$(BUILD)/lib/record/%.o,$(1))
 RECORD_STATIC := $(call record_objects,api comm file_name identity interval mappings mask modules output recorder \
     settings signals statistics system table text thread variables)
-RECORD_SHARED := $(RECORD_STATIC) $(call record_objects,exec interpose new_threads sample_clock sampling)
+RECORD_SHARED := $(RECORD_STATIC) $(call record_objects,exec interpose new_threads other_stack sample_clock \
+    sampling waits)
 RECORD_UNWIND := $(call record_objects,unwind)
 RECORD_UNWINDER := $(call record_objects,private_unwinder)
 RECORD_SOCKETS := $(call record_objects,sockets)
@@ -31,10 +32,11 @@ $(RECORD_SHARED) $(RECORD_UNWIND) $(RECORD_SOCKETS): $(BUILD)/%.o: %.c
 	$(call step,CC) $(CC) $(RECORD_FLAGS) -c $< -o $@
 
 # unwind.c says why the recorder has an unwinder of its own.
-$(RECORD_UNWIND): RECORD_FLAGS += -fno-lto
+$(RECORD_UNWIND) $(call record_objects,other_stack): RECORD_FLAGS += -fno-lto
 $(RECORD_UNWINDER): $(RECORD_UNWIND)
 	$(call step,LINK) $(CC) -r -nostdlib $< -lgcc_eh -o $@ && \
-	    $(OBJCOPY) --wildcard --localize-symbol='_Unwind_*' --localize-symbol=__frame_state_for $@
+	    $(OBJCOPY) --wildcard --localize-symbol='_Unwind_*' --localize-symbol=__frame_state_for \
+	    --redefine-sym abort=pk_unwinder_failed $@
 
 $(BUILD)/libprofkit.a: $(RECORD_STATIC) $(RECORD_UNWINDER)
 	$(call step,AR) rm -f $@ && $(AR) qcs $@ $^

@@ -238,6 +238,9 @@ bool pk_is_fatal_signal(int number);
 /* The action that our handler of a fatal signal stands in for: SIG_DFL, with the program's flags and mask. */
 struct sigaction *pk_default_action(int number);
 
+/* Whether this RECORDER_SIGNAL is from one of the calling thread's clocks. */
+bool pk_is_sample(const siginfo_t *info);
+
 void pk_share_signal(int number);
 bool pk_is_shared_signal(int number);
 /* These two are for shared signals only. */
@@ -259,6 +262,8 @@ void pk_mask_let_samples_in(void);
 bool pk_mask_block_for_heir(void);
 /* For our handler. True if the program has this signal blocked; it is then left pending. */
 bool pk_mask_defer(siginfo_t *info, ucontext_t *interrupted);
+/* Before a call that would meet the samples that a real block has left pending. */
+void pk_mask_drop_pending_samples(void);
 
 /* thread.c */
 
@@ -321,8 +326,9 @@ __attribute__((weak)) void pk_sample_clock_choose_periods(uint64_t rate);
 /* False, after a warning, if the thread will not be sampled. */
 __attribute__((weak)) bool pk_sampler_start(Thread *thread);
 __attribute__((weak)) void pk_sampler_stop(Thread *thread);
-/* False if the signal is not from this thread's clocks. */
-__attribute__((weak)) bool pk_sampler_take(Thread *thread, const siginfo_t *info,
+/* Whether the signal is from this thread's task clock. */
+__attribute__((weak)) bool pk_sampler_sent(const Thread *thread, const siginfo_t *info);
+__attribute__((weak)) void pk_sampler_take(Thread *thread, const siginfo_t *info,
                                            const ucontext_t *interrupted);
 /* For a handler of faults. It does not return if the thread was unwinding for a sample. */
 __attribute__((weak)) void pk_sampler_escape(Thread *thread);

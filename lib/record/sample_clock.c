@@ -162,10 +162,8 @@ void pk_sample_clock_stop(SampleClock *clock)
     clock->event = NULL;
 }
 
-bool pk_sample_clock_sent(const SampleClock *clock, const siginfo_t *info)
+bool pk_task_clock_sent(const SampleClock *clock, const siginfo_t *info)
 {
-    if (info->si_code == SI_TIMER)
-        return info->si_value.sival_int == VALUE_SAMPLE;
     return info->si_code == POLL_IN && info->si_fd == clock->event_number;
 }
 

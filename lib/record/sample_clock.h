@@ -41,7 +41,7 @@ typedef struct {
 /* All of these are for the calling thread's own clock. False if the system gives no timer. */
 bool pk_sample_clock_start(SampleClock *clock);
 void pk_sample_clock_stop(SampleClock *clock);
-bool pk_sample_clock_sent(const SampleClock *clock, const siginfo_t *info);
+bool pk_task_clock_sent(const SampleClock *clock, const siginfo_t *info);
 SampleWeight pk_sample_clock_weigh(SampleClock *clock, const siginfo_t *info);
 /* In place of that: no sample is to stand for the time so far. */
 void pk_sample_clock_skip(SampleClock *clock);

@@ -1,11 +1,15 @@
 /* Takes a sample of the interrupted thread's stack, and adds it to that thread's tree. */
 #include <setjmp.h>
 
+#include "lib/record/other_stack.h"
 #include "lib/record/recorder.h"
 #include "lib/record/sample_clock.h"
 #include "lib/record/unwind.h"
 
 enum { DEEPEST_STACK = 256, MOST_STEPS = 1024 };
+
+/* For the unwinder, and the frame of a signal if it faults, with the widest registers. */
+enum { STACK_NEEDED = 32 << 10 };
 
 typedef struct {
     uintptr_t address;
@@ -15,12 +19,17 @@ typedef struct {
 typedef struct Sampler {
     SampleClock clock;
 
-    /* The sample in hand, innermost frame first. */
-    SampledFrame frames[DEEPEST_STACK];
+    /* The sample in hand. */
+    const ucontext_t *interrupted;
+    SampleWeight weight;
+    bool with_callers;
+    SampledFrame frames[DEEPEST_STACK]; /* the innermost first */
     int depth, steps;
     uintptr_t last_routine;
     volatile sig_atomic_t unwinding;
     sigjmp_buf escape;
+
+    _Alignas(16) char stack[STACK_NEEDED];
 } Sampler;
 
 static bool note_frame(const MachineFrame *frame, void *data)
@@ -40,7 +49,7 @@ static bool note_frame(const MachineFrame *frame, void *data)
     }
     sampler->last_routine = frame->routine;
     sampler->steps++;
-    return pk_recorder->stacks && sampler->depth < DEEPEST_STACK && sampler->steps < MOST_STEPS;
+    return sampler->with_callers && sampler->depth < DEEPEST_STACK && sampler->steps < MOST_STEPS;
 }
 
 /* 0 on a processor that is not listed here; the unwinder then finds it. */
@@ -81,12 +90,12 @@ void pk_sampler_escape(Thread *thread)
         siglongjmp(thread->sampler->escape, 1);
 }
 
-static void read_stack(Sampler *sampler, const ucontext_t *interrupted)
+static void read_stack(Sampler *sampler)
 {
-    const uintptr_t address = program_counter(interrupted);
+    const uintptr_t address = program_counter(sampler->interrupted);
     sampler->depth = 0;
     sampler->steps = 0;
-    if (pk_recorder->stacks || !address)
+    if (sampler->with_callers || !address)
         unwind(sampler);
     if (sampler->depth == 0 && address)
         sampler->frames[sampler->depth++] = (SampledFrame){.address = address};
@@ -114,10 +123,10 @@ static Path *path_of_sample(Thread *thread, const Sampler *sampler)
     return path;
 }
 
-static void add_sample(Thread *thread, const ucontext_t *interrupted, uint64_t weight)
+static void add_sample(Thread *thread, uint64_t weight)
 {
     Sampler *sampler = thread->sampler;
-    read_stack(sampler, interrupted);
+    read_stack(sampler);
     Path *path = sampler->depth > 0 ? path_of_sample(thread, sampler) : NULL;
     if (!path)
         return;
@@ -134,26 +143,53 @@ static void add_unplaced(Thread *thread, uint64_t time)
         path->self += time;
 }
 
-bool pk_sampler_take(Thread *thread, const siginfo_t *info, const ucontext_t *interrupted)
+static void add_weight(void *data)
 {
-    SampleClock *clock = &thread->sampler->clock;
-    if (!pk_sample_clock_sent(clock, info))
-        return false;
-    if (!thread->on)
-        return true;
-    if (!thread->timing) {
-        pk_sample_clock_skip(clock);
-        return true;
-    }
-    const SampleWeight weight = pk_sample_clock_weigh(clock, info);
-    /* In a sampled run nothing else changes the tree, so a sample may interrupt another's claim. */
-    const uintptr_t interrupted_claim = atomic_exchange(&thread->busy, STACK_POINTER);
+    Thread *thread = data;
+    const SampleWeight weight = thread->sampler->weight;
     if (weight.here && thread->on)
-        add_sample(thread, interrupted, weight.here);
+        add_sample(thread, weight.here);
     if (weight.unplaced && thread->on)
         add_unplaced(thread, weight.unplaced);
+}
+
+/* A fault of the unwinder may be handled on the program's alternate stack. If we had left that stack while it
+ * was in use, the kernel would start again at its top. So we either stay there, or do not unwind. */
+static void add_weight_on_fitting_stack(Thread *thread)
+{
+    Sampler *sampler = thread->sampler;
+    const stack_t *alternate = &sampler->interrupted->uc_stack;
+    const uintptr_t room = STACK_POINTER - (uintptr_t)alternate->ss_sp;
+    const bool on_alternate = room < alternate->ss_size;
+    const bool stays = on_alternate && room >= STACK_NEEDED;
+    sampler->with_callers = pk_recorder->stacks && (stays || !on_alternate);
+    if (stays) {
+        add_weight(thread);
+    } else {
+        pk_call_on_stack(thread, add_weight, sampler->stack + sizeof sampler->stack);
+    }
+}
+
+bool pk_sampler_sent(const Thread *thread, const siginfo_t *info)
+{
+    return pk_task_clock_sent(&thread->sampler->clock, info);
+}
+
+void pk_sampler_take(Thread *thread, const siginfo_t *info, const ucontext_t *interrupted)
+{
+    Sampler *sampler = thread->sampler;
+    if (!thread->on)
+        return;
+    if (!thread->timing) {
+        pk_sample_clock_skip(&sampler->clock);
+        return;
+    }
+    sampler->interrupted = interrupted;
+    sampler->weight = pk_sample_clock_weigh(&sampler->clock, info);
+    /* In a sampled run nothing else changes the tree, so a sample may interrupt another's claim. */
+    const uintptr_t interrupted_claim = atomic_exchange(&thread->busy, STACK_POINTER);
+    add_weight_on_fitting_stack(thread);
     thread->busy = interrupted_claim;
-    return true;
 }
 
 bool pk_sampler_start(Thread *thread)

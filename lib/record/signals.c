@@ -2,11 +2,13 @@
  *
  * For a fatal signal, our handler stands in for the default action only. For a shared one it stays in place,
  * keeps what is meant for the recorder, and passes the rest to the action that the program asked for. */
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #include "lib/record/recorder.h"
+#include "lib/record/unwind.h"
 
 static const struct {
     int number;
@@ -140,6 +142,19 @@ static void call_handler(int number, siginfo_t *info, ucontext_t *context)
     }
 }
 
+static bool is_sampled(void)
+{
+    return pk_sampler_take && pk_thread && pk_thread->sampler;
+}
+
+bool pk_is_sample(const siginfo_t *info)
+{
+    /* This also knows one that was on its way as the thread's record ended. */
+    if (info->si_code == SI_TIMER)
+        return info->si_value.sival_int == VALUE_SAMPLE;
+    return is_sampled() && pk_sampler_sent(pk_thread, info);
+}
+
 static bool take_own_signal(const siginfo_t *info, const ucontext_t *context)
 {
     KEEP_ERRNO;
@@ -147,10 +162,11 @@ static bool take_own_signal(const siginfo_t *info, const ucontext_t *context)
         pk_finish("MPI_Abort on another rank");
         return true;
     }
-    if (pk_thread && pk_thread->sampler && pk_sampler_take(pk_thread, info, context))
-        return true;
-    /* One that was on its way as the thread's record ended. */
-    return info->si_code == SI_TIMER && info->si_value.sival_int == VALUE_SAMPLE;
+    if (!pk_is_sample(info))
+        return false;
+    if (is_sampled())
+        pk_sampler_take(pk_thread, info, context);
+    return true;
 }
 
 static void on_recorder_signal(siginfo_t *info, ucontext_t *context)
@@ -163,12 +179,24 @@ static void on_recorder_signal(siginfo_t *info, ucontext_t *context)
         call_handler(RECORDER_SIGNAL, info, context);
 }
 
+static void escape_from_unwinder(void)
+{
+    if (is_sampled())
+        pk_sampler_escape(pk_thread);
+}
+
+void pk_unwinder_failed(void)
+{
+    escape_from_unwinder();
+    abort();
+}
+
 /* SIGSEGV or SIGBUS. */
 static void on_fault_signal(int number, siginfo_t *info, ucontext_t *context)
 {
     const bool fault = info->si_code > 0; /* and not sent by a process */
-    if (fault && pk_thread && pk_thread->sampler)
-        pk_sampler_escape(pk_thread);
+    if (fault)
+        escape_from_unwinder();
     if (pk_program_handles(number)) {
         call_handler(number, info, context);
     } else if (fault) {

@@ -5,7 +5,8 @@
  * that interrupts the holder of such a lock never returns.
  *
  * All of that is in _Unwind_Find_FDE. So record.mk links this file with the rest of libgcc_eh.a, which then
- * calls the one below, and hides those names from everything else. */
+ * calls the one below, and hides those names from everything else. It also turns that code's calls of abort,
+ * on a table that it cannot follow, into calls of pk_unwinder_failed. */
 #include "lib/record/unwind.h"
 
 #include <string.h>

@@ -21,3 +21,6 @@ void pk_unwind(FrameVisitor *visit, void *data);
 
 /* The start of the code that holds `address`, or 0. */
 uintptr_t pk_routine_at(uintptr_t address);
+
+/* Takes the place of abort in the unwinder. It ends the walk of a sample, and otherwise the program. */
+_Noreturn void pk_unwinder_failed(void);

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -40,6 +41,9 @@ static void print_all(char *self, char *who)
     /* With no environment, the child has no recorder. */
     posix_spawn(&(pid_t){0}, self, NULL, NULL, (char *[]){self, "spawn", NULL}, (char *[]){NULL});
     wait(NULL);
+    setenv("SELF", self, 1);
+    system("exec \"$SELF\" system");
+    pclose(popen("exec \"$SELF\" popen", "w"));
 }
 
 int main(int argc, char **argv)

@@ -7,10 +7,13 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <threads.h>
 #include <time.h>
+#include <ucontext.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -276,6 +279,132 @@ static int timeouts_on_high_stack(void)
     return jump_from_handler(stack);
 }
 
+/* Its table names a register that the unwinder does not have. */
+#ifdef __x86_64__
+void odd_table(void);
+__asm__(".pushsection .text\n"
+        ".type odd_table, @function\n"
+        "odd_table: .cfi_startproc\n"
+        ".cfi_def_cfa 40, 8\n"
+        "mov $1000000, %ecx\n"
+        "1: dec %ecx\n"
+        "jnz 1b\n"
+        "ret\n"
+        ".cfi_endproc\n"
+        ".size odd_table, . - odd_table\n"
+        ".popsection");
+#else
+KEPT void odd_table(void)
+{
+    spin();
+}
+#endif
+
+static int follow_odd_table(void)
+{
+    while (!has_run(150))
+        odd_table();
+    return 0;
+}
+
+/* What the kernel needs for a signal, and a kilobyte more. */
+static size_t signal_room(void)
+{
+    const size_t stated = getauxval(AT_MINSIGSTKSZ);
+    return (stated ? stated : 4096) + 1024;
+}
+
+/* Whatever passes its end faults. */
+static stack_t guarded_stack(size_t size)
+{
+    char *pages = mmap(NULL, SIGNAL_STACK + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(pages, SIGNAL_STACK, PROT_NONE);
+    return (stack_t){.ss_sp = pages + SIGNAL_STACK, .ss_size = size};
+}
+
+/* `size` is that of the thread's stack. Less than 6 KB of it holds the thread's own data. */
+static void *fill_stack(void *size)
+{
+    volatile char *filling = __builtin_alloca((size_t)size - 6 * 1024);
+    filling[0] = 0;
+    spin();
+    return (void *)(intptr_t)filling[0];
+}
+
+static int small_thread(void)
+{
+    const size_t size = (size_t)PTHREAD_STACK_MIN;
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, size);
+    return pthread_create(&thread, &attributes, fill_stack, (void *)size) || pthread_join(thread, NULL);
+}
+
+static int small_coroutine(void)
+{
+    static ucontext_t caller, coroutine;
+    getcontext(&coroutine);
+    coroutine.uc_stack = guarded_stack(signal_room());
+    coroutine.uc_link = &caller;
+    makecontext(&coroutine, spin, 0);
+    return swapcontext(&caller, &coroutine);
+}
+
+static void spin_in_handler(int number)
+{
+    spin();
+    caught = number;
+}
+
+static int handle_on_stack(size_t size)
+{
+    const stack_t stack = guarded_stack(size);
+    sigaltstack(&stack, NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = spin_in_handler, .sa_flags = SA_ONSTACK}, NULL);
+    return raise(SIGUSR1);
+}
+
+static int small_signal_stack(void)
+{
+    return handle_on_stack(2 * signal_room());
+}
+
+KEPT int large_signal_stack(void)
+{
+    return handle_on_stack(SIGNAL_STACK) || caught != SIGUSR1;
+}
+
+/* An event loop that lets its signals in only while it waits. A sample in the instant before a call can still
+ * end that one. */
+static int wait_for_urgent(void)
+{
+    const struct timespec instant = {.tv_nsec = 1000};
+    const int events = epoll_create(1);
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    signal(SIGURG, count);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    int woken = 0;
+    for (int round = 0; round < 12; round++) {
+        while (!has_run(12 * (round + 1)))
+            sink++;
+        if (round % 4 == 0)
+            woken += ppoll(NULL, 0, &instant, &none) < 0;
+        if (round % 4 == 1)
+            woken += pselect(0, NULL, NULL, NULL, &instant, &none) < 0;
+        if (round % 4 == 2)
+            woken += epoll_pwait(events, &(struct epoll_event){0}, 1, 1, &none) < 0;
+        if (round % 4 == 3)
+            woken += sigtimedwait(&all, NULL, &instant) > 0;
+    }
+    kill(getpid(), SIGURG);
+    while (!caught)
+        sigsuspend(&none);
+    return woken > 1 || caught != 1;
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -283,6 +412,12 @@ int main(int argc, char **argv)
         int (*run)(void);
     } cases[] = {
         {"wrong-frame", wrong_frame},
+        {"odd-table", follow_odd_table},
+        {"small-thread", small_thread},
+        {"small-coroutine", small_coroutine},
+        {"small-signal-stack", small_signal_stack},
+        {"large-signal-stack", large_signal_stack},
+        {"wait-for-urgent", wait_for_urgent},
         {"own-fault", own_fault},
         {"crash", crash},
         {"crash-handled", crash_handled},

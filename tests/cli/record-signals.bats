@@ -3,7 +3,8 @@
 load record
 
 setup_file() {
-    cc -O2 -g -pthread "$TESTDATA/record/signals.c" -o "$PROGRAMS/signals"
+    # Bound at once, since the loader needs much stack for a first call.
+    cc -O2 -g -pthread -Wl,-z,now "$TESTDATA/record/signals.c" -o "$PROGRAMS/signals"
     ulimit -c 0
 }
 
@@ -17,6 +18,19 @@ samples() {
 @test "wrong unwind tables do not crash the program, nor reach its handler of faults" {
     samples wrong-frame wrong_frame
     samples own-fault wrong_frame
+    samples odd-table odd_table
+}
+
+@test "code with little stack to spare is sampled, and does not run out" {
+    for way in small-thread small-coroutine small-signal-stack; do
+        "$PROGRAMS/signals" $way
+        samples $way spin
+    done
+    samples large-signal-stack large_signal_stack
+}
+
+@test "samples do not wake a program that waits for a SIGURG of its own" {
+    sampling signals wait-for-urgent
 }
 
 @test "a real crash still ends the program" {
