@@ -20,7 +20,7 @@ static GPtrArray *choose_runs(const Arguments *arguments, Store *store, guint mo
                               GError **error)
 {
     const char *spec = value_of(arguments, "runs");
-    g_autoptr(GArray) ids = store_find_runs(store, spec, most * SEARCHED_PER_SHOWN + 1, error);
+    g_autoptr(GArray) ids = find_runs(arguments, store, spec, most * SEARCHED_PER_SHOWN + 1, error);
     if (!ids)
         return NULL;
     if (ids->len == 0) {
@@ -137,6 +137,7 @@ static const Option history_options[] = {
     {"runs", "RUNS",
      "only the runs of this name or tag:KEY=VALUE; by default those of the latest run's program",
      .names = NAMES_RUN},
+    WHERE_OPTION,
     {"last", "N", "the newest N runs; 20 by default"},
     COUNTER_OPTION,
     {"metric", "FIGURE", "the figure; a routine's self time, or the whole run's time",

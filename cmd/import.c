@@ -15,6 +15,11 @@ static bool tags_from(const Arguments *arguments, Dictionary *tags, GError **err
         if (!add_tag(tags, assignments->pdata[i], error))
             return false;
     }
+    const char *benchmark = value_of(arguments, "benchmark");
+    if (benchmark && !*benchmark)
+        return fail(error, ERROR_USAGE, "--benchmark needs a name");
+    if (benchmark)
+        dictionary_set(tags, TAG_BENCHMARK, benchmark);
     return true;
 }
 
@@ -272,6 +277,8 @@ static const Option options[] = {
     STORE_OPTION,
     {"name", "NAME", "the run's name; by default its program's. Runs may share one"},
     {"tag", "KEY=VALUE", "a label such as commit=4f2a91c; may be repeated"},
+    {"benchmark", "NAME",
+     "what was run: the tag benchmark=NAME. Runs of different benchmarks are never pooled"},
     {"into", "RUN",
      "join line counts to this run, or give it --cpu-time or its sources, instead of making a new one",
      .names = NAMES_RUN},

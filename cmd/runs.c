@@ -41,7 +41,7 @@ static bool verb_list(const Arguments *arguments, const char *const *operands, G
     if (!store)
         return false;
     /* One more than is shown tells whether any is left out. */
-    g_autoptr(GArray) ids = store_find_runs(store, operands[0], limit + 1, error);
+    g_autoptr(GArray) ids = find_runs(arguments, store, operands[0], limit + 1, error);
     if (!ids)
         return false;
     const bool cut = ids->len > limit;
@@ -67,7 +67,10 @@ static bool verb_show(const Arguments *arguments, const char *const *operands, G
     g_auto(OpenRun) run = {.store = open_store(arguments, STORE_READ, error)};
     if (!run.store)
         return false;
-    run.dataset = load_newest(run.store, operands[0] ? operands[0] : "latest", error);
+    g_autoptr(GArray) ids = find_runs(arguments, run.store, operands[0] ? operands[0] : "latest", 1, error);
+    if (!ids)
+        return false;
+    run.dataset = store_load_run(run.store, g_array_index(ids, int64_t, 0), error);
     if (!run.dataset)
         return false;
     Dataset *dataset = counter_list_parse_one(run.dataset, value_of(arguments, "counter"), error);
@@ -111,7 +114,7 @@ static bool verb_tag(const Arguments *arguments, const char *const *operands, GE
     g_autoptr(Store) store = open_store(arguments, STORE_CHANGE, error);
     if (!store)
         return false;
-    g_autoptr(GArray) newest = store_find_runs(store, operands[0], 1, error);
+    g_autoptr(GArray) newest = find_runs(arguments, store, operands[0], 1, error);
     if (!newest)
         return false;
     const int64_t id = g_array_index(newest, int64_t, 0);
@@ -125,6 +128,7 @@ static bool verb_tag(const Arguments *arguments, const char *const *operands, GE
 /* ---- delete ---- */
 
 typedef struct {
+    const Arguments *arguments;
     Store *store;
     bool keep_given; /* without --keep, a name or tag must be of one run */
     gint64 keep;
@@ -134,7 +138,7 @@ typedef struct {
 /* `spec` is NULL for all runs. */
 static bool choose_runs(const Deletion *deletion, const char *spec, GError **error)
 {
-    g_autoptr(GArray) ids = store_find_runs(deletion->store, spec, ALL_RUNS, error);
+    g_autoptr(GArray) ids = find_runs(deletion->arguments, deletion->store, spec, ALL_RUNS, error);
     if (!ids)
         return false;
     if (ids->len > 1 && !deletion->keep_given) {
@@ -172,8 +176,11 @@ static bool verb_delete(const Arguments *arguments, const char *const *operands,
 
     /* All are chosen before any is deleted, since `latest~1` would move. */
     g_autoptr(GHashTable) chosen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    const Deletion deletion = {
-        .store = store, .keep_given = given(arguments, "keep"), .keep = keep, .chosen = chosen};
+    const Deletion deletion = {.arguments = arguments,
+                               .store = store,
+                               .keep_given = given(arguments, "keep"),
+                               .keep = keep,
+                               .chosen = chosen};
     if (!operands[0] && !choose_runs(&deletion, NULL, error))
         return false;
     for (const char *const *spec = operands; *spec; spec++) {
@@ -245,6 +252,7 @@ static ExitStatus run(const Arguments *arguments, GError **error)
 
 static const Option options[] = {
     STORE_OPTION,
+    WHERE_OPTION,
     {"keep", "N", "with delete: spare the newest N of the runs named, or of all runs"},
     {"name", "NAME", "with tag: also give the run this name"},
     {"item", "N", "with list and show: the number of rows, or all; tables show 20"},

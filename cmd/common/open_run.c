@@ -9,6 +9,25 @@ const char *store_path_from(const Arguments *arguments)
     return from_environment ? from_environment : "profkit.db";
 }
 
+static bool check_tag(const char *assignment, GError **error)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals || equals == assignment)
+        return fail(error, ERROR_USAGE, "a tag is KEY=VALUE, such as commit=4f2a91c; not '%s'", assignment);
+    return true;
+}
+
+GArray *find_runs(const Arguments *arguments, Store *store, const char *spec, guint most, GError **error)
+{
+    g_autoptr(GPtrArray) conditions = values_of(arguments, "where");
+    for (guint i = 0; i < conditions->len; i++) {
+        if (!check_tag(conditions->pdata[i], error))
+            return NULL;
+    }
+    g_ptr_array_add(conditions, NULL);
+    return store_find_runs_where(store, spec, (char *const *)conditions->pdata, most, error);
+}
+
 Dataset *load_newest(Store *store, const char *spec, GError **error)
 {
     g_autoptr(GArray) ids = store_find_runs(store, spec, 1, error);
@@ -91,9 +110,9 @@ void open_run_clear(OpenRun *run)
 
 bool add_tag(Dictionary *tags, const char *assignment, GError **error)
 {
+    if (!check_tag(assignment, error))
+        return false;
     const char *equals = strchr(assignment, '=');
-    if (!equals || equals == assignment)
-        return fail(error, ERROR_USAGE, "a tag is KEY=VALUE, such as commit=4f2a91c; not '%s'", assignment);
     g_autofree char *key = g_strndup(assignment, (size_t)(equals - assignment));
     dictionary_set(tags, key, equals + 1);
     return true;

@@ -9,6 +9,11 @@
         "store", "FILE", "the store; else $PROFKIT_STORE, else ./profkit.db", .names = NAMES_FILE \
     }
 
+#define WHERE_OPTION                                                                                 \
+    {                                                                                                \
+        "where", "KEY=VALUE", "only the runs with this tag, such as benchmark=sort; may be repeated" \
+    }
+
 const char *store_path_from(const Arguments *arguments);
 
 /* A run is named after its program or folder by default, so those do not prove that files are meant. */
@@ -29,6 +34,9 @@ void release_store(OpenRun *run);
 
 void open_run_clear(OpenRun *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OpenRun, open_run_clear)
+
+/* Like store_find_runs, among the runs that --where keeps. */
+GArray *find_runs(const Arguments *arguments, Store *store, const char *spec, guint most, GError **error);
 
 /* The newest run that the spec names. */
 Dataset *load_newest(Store *store, const char *spec, GError **error);

@@ -10,6 +10,7 @@ enum { MOST_REPEATS = 10, RUNS_SEARCHED = 100 };
 const Option side_options[] = {
     {"last", "N",
      "pool the newest N runs of each side whatever their code, instead of up to 10 of one commit"},
+    WHERE_OPTION,
     {"baseline-store", "FILE", "read the baseline from this store, such as a CI artefact",
      .names = NAMES_FILE},
     STORE_OPTION,
@@ -59,7 +60,7 @@ static GArray *find_ids(const Search *search, const char *spec, GError **error)
     guint searched = search->only_repeats ? RUNS_SEARCHED : search->most;
     if (search->excluded)
         searched += search->excluded->len;
-    return store_find_runs(*search->store, spec, searched, error);
+    return find_runs(search->arguments, *search->store, spec, searched, error);
 }
 
 /* `newest` is the run of ids[first]. */

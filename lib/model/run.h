@@ -32,7 +32,8 @@ typedef enum {
 #define FACT_SOURCE_ROOT "source root"
 #define FACT_UNIT "unit" /* for SQL: that of the primary counter, under RUN_NOT_TIME */
 
-#define TAG_COMMIT "commit" /* runs that share it are repeats of the same code */
+#define TAG_COMMIT "commit"       /* runs that share it are repeats of the same code */
+#define TAG_BENCHMARK "benchmark" /* runs that differ in it are never pooled */
 
 typedef struct {
     int64_t id; /* in its store; 0 before */

@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-#define NEWEST_FIRST " ORDER BY imported DESC, id DESC LIMIT ?1"
+#define NEWEST_FIRST " ORDER BY imported DESC, id DESC"
 
-enum { NAMES_OFFERED = 2000, NO_LIMIT = -1 };
+enum { NAMES_OFFERED = 2000 };
 
 static bool parse_number(const char *text, int64_t *number)
 {
@@ -35,26 +35,44 @@ static Statement start_select(Store *store, const char *sql, SqlParameters param
     return select;
 }
 
-static Statement select_runs(Store *store, const char *spec, int64_t most)
+/* Rows are made as they are asked for, so a caller that stops early does not pay for the rest. */
+static Statement select_runs(Store *store, const char *spec)
 {
-    int64_t steps_back = 0;
-    int64_t id = 0;
-    if (!spec)
-        return start_select(store, "SELECT id FROM stored_run" NEWEST_FIRST, PARAMETERS(sql_integer(most)));
-    if (parse_latest(spec, &steps_back)) {
-        return start_select(store, "SELECT id FROM stored_run" NEWEST_FIRST " OFFSET ?2",
-                            PARAMETERS(sql_integer(1), sql_integer(steps_back)));
-    }
-    if (parse_number(spec, &id))
-        return start_select(store, "SELECT id FROM stored_run WHERE id = ?", PARAMETERS(sql_integer(id)));
+    int64_t number = 0;
+    if (!spec || parse_latest(spec, &number))
+        return start_select(store, "SELECT id FROM stored_run" NEWEST_FIRST, NO_PARAMETERS);
+    if (parse_number(spec, &number))
+        return start_select(store, "SELECT id FROM stored_run WHERE id = ?", PARAMETERS(sql_integer(number)));
     if (g_str_has_prefix(spec, "tag:")) {
         return start_select(store,
-                            "SELECT run AS id FROM stored_tag WHERE key = substr(?2, 1, instr(?2, '=') - 1) "
-                            "AND value = substr(?2, instr(?2, '=') + 1)" NEWEST_FIRST,
-                            PARAMETERS(sql_integer(most), sql_text(spec + strlen("tag:"))));
+                            "SELECT run AS id FROM stored_tag WHERE key = substr(?1, 1, instr(?1, '=') - 1) "
+                            "AND value = substr(?1, instr(?1, '=') + 1)" NEWEST_FIRST,
+                            PARAMETERS(sql_text(spec + strlen("tag:"))));
     }
-    return start_select(store, "SELECT id FROM stored_run WHERE name = ?2" NEWEST_FIRST,
-                        PARAMETERS(sql_integer(most), sql_text(spec)));
+    return start_select(store, "SELECT id FROM stored_run WHERE name = ?" NEWEST_FIRST,
+                        PARAMETERS(sql_text(spec)));
+}
+
+bool store_get_tag(Store *store, int64_t id, const char *key, char **value, GError **error)
+{
+    g_auto(Statement) select = start_select(store, "SELECT value FROM stored_tag WHERE run = ? AND key = ?",
+                                            PARAMETERS(sql_integer(id), sql_text(key)));
+    *value = statement_next(&select) ? g_strdup(statement_text(&select, 0)) : NULL;
+    return statement_finish(&select, error);
+}
+
+static bool meets_conditions(Store *store, int64_t id, char *const *conditions, bool *met, GError **error)
+{
+    *met = true;
+    for (char *const *condition = conditions; condition && *condition && *met; condition++) {
+        g_autofree char *key = g_strndup(*condition, strcspn(*condition, "="));
+        g_autofree char *value = NULL;
+        if (!store_get_tag(store, id, key, &value, error))
+            return false;
+        g_autofree char *tag = g_strconcat(key, "=", value, NULL);
+        *met = g_strv_contains((const char *const *)conditions, tag);
+    }
+    return true;
 }
 
 static void fail_no_run(Store *store, const char *spec, GError **error)
@@ -62,9 +80,9 @@ static void fail_no_run(Store *store, const char *spec, GError **error)
     g_autoptr(GStringChunk) names = g_string_chunk_new(1024);
     Suggestion suggestion = {.typed = spec};
     g_auto(Statement) select = statement_prepare(
-        store,
-        "WITH recent AS (SELECT id, name FROM stored_run" NEWEST_FIRST ") SELECT name FROM recent UNION ALL "
-        "SELECT 'tag:' || key || '=' || value FROM recent JOIN stored_tag ON run = id");
+        store, "WITH recent AS (SELECT id, name FROM stored_run" NEWEST_FIRST
+               " LIMIT ?) SELECT name FROM recent UNION ALL "
+               "SELECT 'tag:' || key || '=' || value FROM recent JOIN stored_tag ON run = id");
     statement_start(&select, PARAMETERS(sql_integer(NAMES_OFFERED)));
     bool has_runs = false;
     while (statement_next(&select)) {
@@ -97,20 +115,58 @@ GArray *store_find_runs_with_fact(Store *store, const char *fact, GError **error
 {
     g_auto(Statement) select =
         statement_prepare(store, "SELECT id FROM stored_run JOIN stored_entry ON run = id AND section = "
-                                 "'fact' AND key = ?2" NEWEST_FIRST);
-    statement_start(&select, PARAMETERS(sql_integer(NO_LIMIT), sql_text(fact)));
+                                 "'fact' AND key = ?" NEWEST_FIRST);
+    statement_start(&select, PARAMETERS(sql_text(fact)));
     return collect_ids(&select, error);
 }
 
-GArray *store_find_runs(Store *store, const char *spec, guint most, GError **error)
+static void fail_none_tagged(Store *store, const char *spec, char *const *conditions, GError **error)
 {
-    g_auto(Statement) select = select_runs(store, spec, most);
-    g_autoptr(GArray) ids = collect_ids(&select, error);
-    if (ids && spec && ids->len == 0) {
+    g_autofree char *tags = g_strjoinv(", ", (char **)conditions);
+    g_autofree char *named = spec ? g_strdup_printf(" '%s'", spec) : g_strdup("");
+    g_set_error(error, PROFKIT_ERROR, ERROR_NO_RUN, "%s has no run%s where %s; `profkit runs` shows the tags",
+                store->path, named, tags);
+}
+
+GArray *store_find_runs_where(Store *store, const char *spec, char *const *conditions, guint most,
+                              GError **error)
+{
+    int64_t to_skip = 0;
+    if (spec && parse_latest(spec, &to_skip))
+        most = 1;
+    g_auto(Statement) select = select_runs(store, spec);
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    bool some_unmet = false;
+    while (ids->len < most && statement_next(&select)) {
+        const int64_t id = statement_integer(&select, 0);
+        bool met = false;
+        if (!meets_conditions(store, id, conditions, &met, error))
+            return NULL;
+        if (!met) {
+            some_unmet = true;
+        } else if (to_skip > 0) {
+            to_skip--;
+        } else {
+            g_array_append_val(ids, id);
+        }
+    }
+    if (!statement_finish(&select, error))
+        return NULL;
+
+    if (ids->len == 0 && some_unmet) {
+        fail_none_tagged(store, spec, conditions, error);
+        return NULL;
+    }
+    if (ids->len == 0 && spec) {
         fail_no_run(store, spec, error);
         return NULL;
     }
     return g_steal_pointer(&ids);
+}
+
+GArray *store_find_runs(Store *store, const char *spec, guint most, GError **error)
+{
+    return store_find_runs_where(store, spec, NULL, most, error);
 }
 
 bool store_keep_repeats(Store *store, GArray *ids, guint first, GError **error)
@@ -120,6 +176,8 @@ bool store_keep_repeats(Store *store, GArray *ids, guint first, GError **error)
                "LEFT JOIN stored_tag x ON x.run = a.id AND x.key = ?3 "
                "LEFT JOIN stored_tag y ON y.run = b.id AND y.key = ?3 "
                "WHERE a.id = ?1 AND b.id = ?2 AND a.program IS b.program AND NOT b.flags & ?4 "
+               "AND (SELECT value FROM stored_tag WHERE run = a.id AND key = ?5) "
+               "IS (SELECT value FROM stored_tag WHERE run = b.id AND key = ?5) "
                "AND CASE WHEN coalesce(x.value, y.value) IS NULL THEN a.build_id = b.build_id "
                "ELSE x.value = y.value END");
     const int64_t first_id = g_array_index(ids, int64_t, first);
@@ -127,7 +185,7 @@ bool store_keep_repeats(Store *store, GArray *ids, guint first, GError **error)
     for (guint i = kept; i < ids->len; i++) {
         const int64_t id = g_array_index(ids, int64_t, i);
         statement_start(&select, PARAMETERS(sql_integer(first_id), sql_integer(id), sql_text(TAG_COMMIT),
-                                            sql_integer(RUN_PARTIAL)));
+                                            sql_integer(RUN_PARTIAL), sql_text(TAG_BENCHMARK)));
         if (statement_next(&select)) {
             g_array_index(ids, int64_t, kept) = id;
             kept++;

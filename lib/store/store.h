@@ -39,11 +39,19 @@ bool store_rename_run(Store *store, int64_t id, const char *name, GError **error
  * at most `most`. NULL names all runs, and may give none; otherwise finding none is ERROR_NO_RUN. */
 GArray *store_find_runs(Store *store, const char *spec, guint most, GError **error);
 
+/* The same among the runs whose tags meet the conditions: "KEY=VALUE" texts, NULL-terminated, or NULL for
+ * none. Every key must have one of the values given for it, and an empty value stands for a missing tag. */
+GArray *store_find_runs_where(Store *store, const char *spec, char *const *conditions, guint most,
+                              GError **error);
+
+/* Sets *value to a copy of the run's tag, or to NULL. */
+bool store_get_tag(Store *store, int64_t id, const char *key, char **value, GError **error);
+
 /* Newest first. */
 GArray *store_find_runs_with_fact(Store *store, const char *fact, GError **error);
 
 /* Of the ids after ids[first], keeps the repeats of that run: those of the same code (the same commit tag, or
- * else build id) that were measured in the same way and ran to their end. */
+ * else build id) and benchmark that were measured in the same way and ran to their end. */
 bool store_keep_repeats(Store *store, GArray *ids, guint first, GError **error);
 
 /* Sets *id to that of the run with the uuid, or to 0. */
