@@ -5,6 +5,7 @@
 #include "formats/read/native_jobs.h"
 #include "formats/read/native_names.h"
 #include "formats/scan.h"
+#include "lib/model/runtime.h"
 #include "lib/model/statistics.h"
 #include "lib/util/limits.h"
 

@@ -1,5 +1,7 @@
 #include "lib/model/catalog.h"
 
+#include "lib/model/runtime.h"
+
 #include <string.h>
 
 enum { BLOCK_ENTRIES = 512, STRING_BLOCK_BYTES = 64 * 1024 };

@@ -50,6 +50,9 @@ typedef enum {
     ROUTINE_RECURSIVE = 1 << 3,
     ROUTINE_LIBRARY = 1 << 4,           /* in a shared library, or the stub that leads there */
     ROUTINE_INLINED = 1 << 5,           /* under --inlines: the copies of a routine within others */
+    ROUTINE_OPENMP = 1 << 6,            /* in an OpenMP runtime */
+    ROUTINE_STANDARD_LIBRARY = 1 << 7,  /* in that of C, C++ or Fortran, the loader or the kernel */
+    ROUTINE_PARALLEL_BODY = 1 << 8,     /* once runtimes are folded: the body of an OpenMP region */
     ROUTINE_SCOPE_IS_ADDRESS = 1 << 10, /* so it tells namesakes apart only within one build */
 } RoutineFlags;
 
@@ -66,13 +69,6 @@ typedef struct {
     uint32_t flags; /* RoutineFlags */
     Id id;
 } Routine;
-
-/* Whether its name or type alone shows that time in it may be waiting for other peers. */
-bool routine_is_communication(const Routine *routine);
-
-/* Flags a routine as communication if the module is MPI or a transport under it, where ranks spin as they
- * wait. */
-void routine_note_module(Routine *routine, const char *module_path);
 
 /* An order that does not depend on ids, for ties. NULL sorts first. */
 int routine_compare(const Routine *a, const Routine *b);

@@ -9,6 +9,7 @@
 #include "lib/binary/names.h"
 #include "lib/binary/source_root.h"
 #include "lib/model/no_symbol.h"
+#include "lib/model/runtime.h"
 #include "lib/util/file_name.h"
 
 #include <string.h>

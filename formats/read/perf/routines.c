@@ -2,6 +2,7 @@
 #include "formats/read/perf/namesakes.h"
 #include "formats/read/perf/samples.h"
 #include "lib/model/no_symbol.h"
+#include "lib/model/runtime.h"
 
 #include <string.h>
 

@@ -1,0 +1,212 @@
+#include "lib/model/runtime.h"
+
+#include "lib/model/no_symbol.h"
+#include "lib/util/file_name.h"
+
+#include <glib.h>
+#include <string.h>
+
+/* Lists of words end with NULL. A word that ends in '*' matches whatever starts with the rest. */
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* In a list of rules the first that matches stands, and the last has no words and matches anything. */
+typedef struct {
+    Runtime runtime;
+    const char *const *words;
+} NameRule;
+
+/* What follows MPI_, in lower case. */
+static const NameRule mpi_calls[] = {
+    {RUNTIME_IO, WORDS("file_*")},
+    {RUNTIME_MPI_STARTUP, WORDS("init", "init_*", "finalize", "finalize_*", "session_*", "abort*")},
+    {RUNTIME_MPI_COLLECTIVE,
+     WORDS("barrier*", "bcast*", "reduce*", "allreduce*", "gather*", "allgather*", "scatter*", "alltoall*",
+           "scan*", "exscan*", "neighbor_*", "ibarrier*", "ibcast*", "ireduce*", "iallreduce*", "igather*",
+           "iallgather*", "iscatter*", "ialltoall*", "iscan*", "iexscan*", "ineighbor_*", "win_fence*")},
+    {RUNTIME_MPI_POINT_TO_POINT,
+     WORDS("send*", "bsend*", "rsend*", "ssend*", "psend*", "isend*", "ibsend*", "irsend*", "issend*",
+           "recv*", "irecv*", "mrecv*", "imrecv*", "precv*", "probe*", "iprobe*", "mprobe*", "improbe*",
+           "wait*", "test*", "start*", "put*", "rput*", "get", "rget*", "accumulate*", "raccumulate*",
+           "get_accumulate*", "fetch_and_op*", "compare_and_swap*", "win_flush*", "win_lock*",
+           "win_unlock*")},
+    {RUNTIME_MPI_OTHER, NULL},
+};
+
+/* For a library that was linked statically, or a source that names no modules. */
+static const char *const *const mpi_internals =
+    WORDS("MPIR_*", "MPID*", "MPIC_*", "MPII_*", "ompi_*", "opal_*", "mca_btl_*", "mca_pml_*", "mca_coll_*",
+          "ucp_*", "uct_*", "ucs_*", "psm2_*", "PMIx_*");
+
+static const NameRule other_routines[] = {
+    /* libgomp and libomp. What else they do is nearly all spinning. */
+    {RUNTIME_OPENMP_IDLE, WORDS("GOMP_loop_end", "omp_set_lock", "omp_set_nest_lock")},
+    {RUNTIME_OPENMP_OVERHEAD,
+     WORDS("GOMP_loop_*", "GOMP_task", "GOMP_taskloop*", "GOMP_single_start", "GOMP_sections_next",
+           "gomp_iter_*", "gomp_loop_*", "gomp_team_start", "gomp_new_team", "omp_get_*", "omp_set_*",
+           "omp_unset_*", "omp_in_parallel", "__kmpc_for_static_*", "__kmpc_dispatch_*", "__kmp_dispatch_*",
+           "__kmpc_omp_task", "__kmpc_omp_task_alloc", "__kmpc_atomic_*", "__kmpc_global_thread_num")},
+    {RUNTIME_OPENMP_IDLE,
+     WORDS("GOMP_*", "gomp_*", "__kmp*", "kmp_flag*", "_ZN11kmp_flag*", OPENMP_IDLE_NAME)},
+    /* Score-P's and TAU's regions. Those of parallel regions, loops and tasks hold the program's work. */
+    {RUNTIME_OPENMP_IDLE,
+     WORDS("!$omp implicit barrier*", "!$omp ibarrier*", "!$omp barrier*", "!$omp taskwait*",
+           "!$omp critical", "!$omp ordered", "OpenMP_Sync_Region*", "OpenMP_Thread_Type_ompt_thread_worker*",
+           "OpenMP_BARRIER*", "OpenMP_IMPLICIT_BARRIER*", "OpenMP_WAIT_*", "OpenMP_IDLE*",
+           "barrier enter/exit*")},
+    {RUNTIME_OPENMP_OVERHEAD,
+     WORDS("!$omp atomic*", "!$omp flush*", "!$omp create task*", OPENMP_OVERHEAD_NAME)},
+    {RUNTIME_MPI_OTHER, WORDS(MPI_LIBRARY_NAME)},
+    {RUNTIME_PROFILER, WORDS("__cyg_profile_func_*", "__mcount_internal", "TRACE BUFFER FLUSH")},
+    /* The C library's, under the names that it exports and those that its own symbols have. */
+    {RUNTIME_IO,
+     WORDS("read", "write", "pread", "pread64", "pwrite", "pwrite64", "readv", "writev", "open", "open64",
+           "close", "fsync", "fdatasync", "fopen", "fopen64", "fclose", "fflush", "fread", "fwrite", "fgets",
+           "fputs", "puts", "printf", "fprintf", "vfprintf", "fscanf", "getline", "__printf_chk",
+           "__fprintf_chk", "__isoc99_fscanf", "__libc_read", "__libc_write", "__libc_pread*",
+           "__libc_pwrite*", "__libc_open*", "__GI___libc_read", "__GI___libc_write", "_IO_fread",
+           "_IO_fwrite", "_IO_fflush", "_IO_file_*", "_IO_new_file_*")},
+    /* Fortran's statements, C++'s file streams, HDF5 and netCDF. */
+    {RUNTIME_IO, WORDS("_gfortran_st_*", "_gfortran_transfer_*", "for_write_*", "for_read_*", "_FortranAio*",
+                       "_ZNSt13basic_filebuf*", "_ZNSt12__basic_file*", "H5Dread", "H5Dwrite", "H5Fopen",
+                       "H5Fcreate", "H5Fclose", "H5Fflush", "nc_put_*", "nc_get_*", "nc_open", "nc_close")},
+    {RUNTIME_NONE, NULL},
+};
+
+static const struct {
+    RoutineFlags flag;
+    const char *const *file_names;
+} module_rules[] = {
+    {ROUTINE_COMMUNICATION, WORDS("libmpi.*", "libmpi_*", "libmpich*", "libmpifort*", "libopen-pal.*",
+                                  "libopen-rte.*", "libpmix.*", "libucp.*", "libuct*", "libucs.*", "libucm.*",
+                                  "libfabric.*", "libpsm2.*", "mca_*", "libprofkit-mpi*")},
+    {ROUTINE_OPENMP, WORDS("libgomp.*", "libgomp-*", "libomp.*", "libiomp5.*")},
+    {ROUTINE_STANDARD_LIBRARY,
+     WORDS("libc.so*", "libc-2.*", "libm.so*", "libm-2.*", "libmvec.*", "libpthread*", "ld-linux*",
+           "ld64.so*", "libstdc++.*", "libc++.*", "libc++abi.*", "libgcc_s.*", "libgfortran.*", "linux-vdso*",
+           "[vdso]*", "[kernel.kallsyms]*")},
+};
+
+/* What may follow a whole name: Fortran's underscores, "@plt", a version, or a timer's "()" or place. */
+static bool ends_name(const char *rest)
+{
+    rest += strspn(rest, "_");
+    return *rest == '\0' || *rest == '@' || *rest == '(' || g_str_has_prefix(rest, " @");
+}
+
+static bool word_matches(const char *word, const char *name)
+{
+    while (*word && *word == *name) {
+        word++;
+        name++;
+    }
+    return *word == '*' || (*word == '\0' && ends_name(name));
+}
+
+static bool any_matches(const char *const *words, const char *name)
+{
+    for (; *words; words++) {
+        if (word_matches(*words, name))
+            return true;
+    }
+    return false;
+}
+
+static Runtime apply_rules(const NameRule *rule, const char *name)
+{
+    while (rule->words && !any_matches(rule->words, name))
+        rule++;
+    return rule->runtime;
+}
+
+/* What follows MPI_ or PMPI_, in any case; NULL for another symbol. */
+static const char *after_mpi_prefix(const char *symbol)
+{
+    if (*symbol == 'p' || *symbol == 'P')
+        symbol++;
+    return g_ascii_strncasecmp(symbol, "mpi_", strlen("mpi_")) == 0 ? symbol + strlen("mpi_") : NULL;
+}
+
+bool symbol_is_mpi_call(const char *symbol)
+{
+    return after_mpi_prefix(symbol) != NULL;
+}
+
+static uint32_t module_flags(const char *file_name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(module_rules); i++) {
+        if (any_matches(module_rules[i].file_names, file_name))
+            return module_rules[i].flag;
+    }
+    return 0;
+}
+
+void routine_note_module(Routine *routine, const char *module_path)
+{
+    /* A stub has the name of every other module's stub for the same routine. */
+    if (!g_str_has_suffix(routine->symbol, "@plt"))
+        routine->flags |= module_flags(source_name(module_path));
+}
+
+uint32_t routine_module_flags(const Routine *routine)
+{
+    const char *file_name = no_symbol_file_name(routine);
+    const uint32_t flags = routine->flags | (file_name ? module_flags(file_name) : 0);
+    return flags & (ROUTINE_COMMUNICATION | ROUTINE_OPENMP | ROUTINE_STANDARD_LIBRARY);
+}
+
+bool routine_is_communication(const Routine *routine)
+{
+    return symbol_is_mpi_call(routine->symbol) || any_matches(mpi_internals, routine->symbol) ||
+           (event_is_communication(routine->type) && routine->type != EVENT_WAIT);
+}
+
+static Runtime runtime_of_event(EventType type)
+{
+    switch (type) {
+    case EVENT_BROADCAST:
+    case EVENT_COLLECTIVE:
+        return RUNTIME_MPI_COLLECTIVE;
+    case EVENT_SEND:
+    case EVENT_RECEIVE:
+    case EVENT_ONE_SIDED:
+        return RUNTIME_MPI_POINT_TO_POINT;
+    case EVENT_SOCKET_SEND:
+    case EVENT_SOCKET_RECEIVE:
+    case EVENT_FILE:
+        return RUNTIME_IO;
+    default:
+        return RUNTIME_NONE;
+    }
+}
+
+Runtime routine_runtime(const Routine *routine)
+{
+    if (routine->flags & ROUTINE_OVERHEAD)
+        return RUNTIME_PROFILER;
+    const char *mpi_call = after_mpi_prefix(routine->symbol);
+    if (mpi_call) {
+        g_autofree char *lower_case = g_ascii_strdown(mpi_call, -1);
+        return apply_rules(mpi_calls, lower_case);
+    }
+    const Runtime by_event = runtime_of_event(routine->type);
+    if (by_event)
+        return by_event;
+    const uint32_t module = routine_module_flags(routine);
+    if (module & ROUTINE_COMMUNICATION || any_matches(mpi_internals, routine->symbol))
+        return RUNTIME_MPI_OTHER;
+    const Runtime by_name = apply_rules(other_routines, routine->symbol);
+    if (by_name)
+        return by_name;
+    return module & ROUTINE_OPENMP ? RUNTIME_OPENMP_IDLE : RUNTIME_NONE;
+}
+
+const char *runtime_name(Runtime runtime)
+{
+    if (runtime_is_mpi(runtime))
+        return "mpi";
+    if (runtime_is_openmp(runtime))
+        return "openmp";
+    if (runtime == RUNTIME_IO)
+        return "io";
+    return runtime == RUNTIME_PROFILER ? "profiler" : NULL;
+}

@@ -1,0 +1,53 @@
+/* Every routine is the program's work, or belongs to a runtime. One table of rules decides that for all
+ * formats, from a routine's symbol and type and the library that it lies in. A PLT stub goes with its target.
+ */
+#pragma once
+
+#include "lib/model/routine.h"
+
+typedef enum {
+    RUNTIME_NONE, /* work, that of the standard libraries included */
+    RUNTIME_MPI_POINT_TO_POINT,
+    RUNTIME_MPI_COLLECTIVE,
+    RUNTIME_MPI_STARTUP, /* and shutdown */
+    RUNTIME_MPI_OTHER,   /* other calls, and code inside the library whose call is not known */
+    RUNTIME_OPENMP_IDLE, /* waiting for work, at a barrier or for a lock */
+    RUNTIME_OPENMP_OVERHEAD,
+    RUNTIME_IO, /* MPI's too */
+    RUNTIME_PROFILER,
+    RUNTIME_COUNT
+} Runtime;
+
+/* The rows that stand for a runtime where no call of the program's does. */
+#define MPI_LIBRARY_NAME "<MPI library>"
+#define OPENMP_IDLE_NAME "<OpenMP idle>"
+#define OPENMP_OVERHEAD_NAME "<OpenMP overhead>"
+
+/* It compares names, so ask once for each routine and not for each row. */
+Runtime routine_runtime(const Routine *routine);
+
+/* "mpi", "openmp", "io" or "profiler"; NULL for work. */
+const char *runtime_name(Runtime runtime);
+
+static inline bool runtime_is_mpi(Runtime runtime)
+{
+    return runtime >= RUNTIME_MPI_POINT_TO_POINT && runtime <= RUNTIME_MPI_OTHER;
+}
+
+static inline bool runtime_is_openmp(Runtime runtime)
+{
+    return runtime == RUNTIME_OPENMP_IDLE || runtime == RUNTIME_OPENMP_OVERHEAD;
+}
+
+/* Whether its symbol or type alone shows that time in it may be waiting for other peers. */
+bool routine_is_communication(const Routine *routine);
+
+/* Whether the symbol is that of a call of MPI's interface, in the spelling of C or of Fortran. */
+bool symbol_is_mpi_call(const char *symbol);
+
+/* Flags a routine that lies in MPI or a transport under it, in an OpenMP runtime, or in a standard library.
+ */
+void routine_note_module(Routine *routine, const char *module_path);
+
+/* Those flags, also for `<no symbol in FILE>` of a run that was stored without them. */
+uint32_t routine_module_flags(const Routine *routine);
