@@ -152,7 +152,7 @@ static void write_events(const CallgrindWriter *writer)
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     fputs("events:", writer->out);
     for (guint i = 0; i < writer->layers->len; i++) {
-        g_autofree char *word = event_name(layer_at(writer->layers, i)->picture->counter, writer->layers->len == 1);
+        g_autofree char *word = event_name(layer_at(writer->layers, i)->picture->counter, layer_stands_alone(writer->layers, i));
         GString *name = g_string_new(word);
         while (g_hash_table_contains(taken, name->str))
             g_string_append_c(name, '_');

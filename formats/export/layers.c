@@ -54,6 +54,16 @@ GArray *layers_create(const GPtrArray *pictures)
     return layers;
 }
 
+bool layer_stands_alone(const GArray *layers, guint index)
+{
+    for (guint other = 0; other < layers->len; other++) {
+        const bool is_time = unit_is_time(layer_at(layers, other)->picture->counter->unit);
+        if (is_time != (other == index))
+            return layers->len == 1;
+    }
+    return true;
+}
+
 Id layer_file(const GArray *layers, guint index, const PictureLine *line)
 {
     const char *path = catalog_text(layer_at(layers, index)->picture->catalog, line->file);

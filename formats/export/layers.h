@@ -19,6 +19,9 @@ static inline const Layer *layer_at(const GArray *layers, guint index)
     return &g_array_index(layers, Layer, index);
 }
 
+/* Whether the layer is the only one, or the only one of time. Its name can then be the format's usual one. */
+bool layer_stands_alone(const GArray *layers, guint index);
+
 /* The first picture's id for the file of one of the layer's lines. */
 Id layer_file(const GArray *layers, guint index, const PictureLine *line);
 

@@ -69,7 +69,7 @@ static void write_measure(PprofWriter *writer, const GArray *layers, guint index
     const Counter *counter = layer_at(layers, index)->picture->counter;
     g_autofree char *unit = measure_unit(counter->unit);
     Pprof__Measure measure = PPROF__MEASURE__INIT;
-    measure.name = write_string(writer, measure_name(counter, layers->len == 1));
+    measure.name = write_string(writer, measure_name(counter, layer_stands_alone(layers, index)));
     measure.unit = write_string(writer, unit);
 
     Pprof__Measure *measures[] = {&measure};

@@ -134,7 +134,7 @@ static bool propagate(const Propagation *work)
 bool derive_from_arcs(Peer *peer, GError **error)
 {
     g_autofree uint32_t *row_number = g_new0(uint32_t, (size_t)catalog_last_routine(peer->catalog) + 1);
-    g_autofree Edge *edges = g_new(Edge, peer->rows[KIND_ARC].count + 1);
+    g_autofree Edge *edges = g_new0(Edge, peer->rows[KIND_ARC].count + 1);
     Propagation work = {.peer = peer, .row_number = row_number, .edges = edges};
     if (!find_edges_and_count_calls(&work))
         return fail_overflow(error);

@@ -10,6 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* A flag of libc's own, which it adds to every action that it sets. */
+#define LIBC_RESTORER 0x4000000u
+
 static void *print_signals(void *who)
 {
     sigset_t mask;
@@ -20,7 +23,7 @@ static void *print_signals(void *who)
         sigaction(number, NULL, &action);
         const char *name = action.sa_handler == SIG_IGN ? "ignored" : "handled";
         printf(" %d=%s/%x/%d", number, action.sa_handler == SIG_DFL ? "default" : name,
-               (unsigned)action.sa_flags, sigismember(&mask, number));
+               (unsigned)action.sa_flags & ~LIBC_RESTORER, sigismember(&mask, number));
     }
     printf("\n");
     fflush(stdout);

@@ -96,7 +96,7 @@ COUNTED="2=1540 4=1540 7=0 9=0 12=1 14=1 15=1501 16=1500 17=41 18=40 19=1 20=0 2
     done
     printf '1 3\n3 900\n2 18446744073709551615\n' >a.d
     printf 'TCOV-DATA-FILE-VERSION: 2.0\nSRCFILE: a.c\n2 18446744073709551615\n1 3\n3 900\n' >tcovd
-    printf '%s\n' '      3 -> a' '18446744073709551615 -> b' '    900 -> c' 'Top 10 Blocks' '0.00 Average executions per basic block' >a.tcov
+    printf '%s\n' '      3 -> a' '18446744073709551615 -> b' '    900 -> c' 'Top 10 Blocks' 'Line Count' '0.00 Average executions per basic block' >a.tcov
     sed s/1503/18446744073709551615/ "$TESTDATA/texts/tinycc.tcov" >tiny.tcov
     for place in a.d:3 tcovd:3 a.tcov:2 tiny.tcov:6; do
         holds '.statements | any(.line == 2 and .count == 0 and .approximate) and any(.line == 1 and .count == 3)' \

@@ -242,7 +242,8 @@ END
 @test "sql: every row of every view" {
     local figures=routines,arcs,paths,lines,line_counts,inlines,instructions,loops,comm_peers,comm_statements,comm_variables,process_statistics
     agree <<END
-profkit sql 'SELECT * FROM {runs,latest_run,tags,facts,notes,peers,spreads}' --format json
+profkit sql 'SELECT * FROM {runs,latest_run,tags,facts,peers,spreads}' --format json
+profkit sql "SELECT * FROM notes WHERE topic {=,!=} 'other events'" --format json
 profkit sql 'SELECT * FROM {,peer_,thread_}{$figures}' --format json
 sqlite3 -json profkit.db 'SELECT * FROM {$figures}'
 profkit sql "SELECT name, self FROM routines WHERE run = run_id('gmon') AND name REGEXP '_' ORDER BY 1" --format {csv,table}

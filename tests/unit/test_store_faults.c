@@ -248,7 +248,9 @@ static void test_reading_in_place(void)
     g_assert_cmpstr(sqlite3_db_filename(store->db, "main"), ==, path);
     g_autoptr(Dataset) dataset = ASSERT_OK(store_load_run, store, 1);
     ASSERT_OK(dataset_summary, dataset, KIND_ROUTINE);
-    ASSERT_OK(store_execute_script, store, "SELECT * FROM stored_counter; SELECT * FROM inlined_lines");
+    ASSERT_OK(store_execute_script, store, "SELECT * FROM stored_counter");
+    ASSERT_OK(schema_overlay_views, store);
+    ASSERT_OK(store_execute_script, store, "SELECT * FROM inlined_lines");
     g_autoptr(GBytes) afterwards = file_bytes(path);
     g_assert_true(g_bytes_equal(afterwards, released));
 }
