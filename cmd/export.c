@@ -101,7 +101,10 @@ static bool add_picture(View *view, void *context, GError **error)
 static bool write_export(FILE *out, void *context, GError **error)
 {
     const ExportRequest *request = context;
-    const Export export = {.picture = request->pictures->pdata[0], .layers = request->layers, .thresholds = request->thresholds, .out = out};
+    const Export export = {.picture = request->pictures->pdata[0],
+                           .layers = request->layers,
+                           .thresholds = request->thresholds,
+                           .out = out};
     return request->exporter->write(&export, error);
 }
 

@@ -166,7 +166,8 @@ static bool print_tables(const Arguments *arguments, View *view, Selection *sele
     TableRequest request = {.arguments = arguments, .selection = selection};
     g_auto(OtherCounters) others = {0};
     g_auto(Illustrations) illustrations = {0};
-    if (format_is_page(arguments) && !illustrate_run(arguments, view, add_tables, &request, &others, &illustrations, error))
+    if (format_is_page(arguments) &&
+        !illustrate_run(arguments, view, add_tables, &request, &others, &illustrations, error))
         return false;
     release_store(run);
     return print_illustrated(arguments, view->document, &illustrations, error);

@@ -9,8 +9,8 @@ void other_counters_clear(OtherCounters *others)
     g_clear_pointer(&others->documents, g_ptr_array_unref);
 }
 
-static View *add_view(const Arguments *arguments, Dataset *dataset, const Selection *selection, OtherCounters *others,
-                      GError **error)
+static View *add_view(const Arguments *arguments, Dataset *dataset, const Selection *selection,
+                      OtherCounters *others, GError **error)
 {
     Document *document = document_create();
     g_ptr_array_add(others->documents, document);
@@ -42,7 +42,8 @@ bool visit_other_counters(const Arguments *arguments, const View *chosen, Counte
             g_propagate_error(error, g_steal_pointer(&cause));
             return false;
         }
-        document_warn(chosen->document, "the counter %s is left out: %s", dataset->counter.name, cause->message);
+        document_warn(chosen->document, "the counter %s is left out: %s", dataset->counter.name,
+                      cause->message);
     }
     return true;
 }

@@ -6,13 +6,14 @@
 typedef struct {
     const SourcePlaces *places;
     CounterVisitor add_tables;
-    void *context;   /* of that */
-    GArray *pages;   /* CounterPage, of the other counters */
-    guint chosen;    /* the number of the counter that the page opens with */
+    void *context; /* of that */
+    GArray *pages; /* CounterPage, of the other counters */
+    guint chosen;  /* the number of the counter that the page opens with */
     guint pages_before_chosen;
 } PageBuilder;
 
-static bool illustrate_counter(View *view, const SourcePlaces *places, Illustrations *illustrations, GError **error)
+static bool illustrate_counter(View *view, const SourcePlaces *places, Illustrations *illustrations,
+                               GError **error)
 {
     illustrations->picture = depict(view, PICTURE_TREE | PICTURE_ARCS, error);
     if (!illustrations->picture)
@@ -51,8 +52,11 @@ bool illustrate_run(const Arguments *arguments, View *view, CounterVisitor add_t
         return false;
 
     illustrations->counters = g_array_new(FALSE, FALSE, sizeof(CounterPage));
-    PageBuilder builder = {.places = &places, .add_tables = add_tables, .context = context,
-                           .pages = illustrations->counters, .chosen = view->dataset->number};
+    PageBuilder builder = {.places = &places,
+                           .add_tables = add_tables,
+                           .context = context,
+                           .pages = illustrations->counters,
+                           .chosen = view->dataset->number};
     if (!visit_other_counters(arguments, view, add_counter_page, &builder, others, error))
         return false;
     const CounterPage own = {.name = view->counter->name};

@@ -17,9 +17,9 @@ typedef struct {
     GHashTable *file_numbers; /* by path; from 1 */
     bool *named;              /* by routine, whose id is its number */
     const GArray *layers;
-    CostTable lines;      /* keyed by parent (the routine), file and line; those two are 0 for the rest of it */
-    CostTable arcs;       /* by parent (the caller) and routine */
-    GArray *calls;        /* Figure, by row of `arcs`: the most that any layer counted */
+    CostTable lines; /* keyed by parent (the routine), file and line; those two are 0 for the rest of it */
+    CostTable arcs;  /* by parent (the caller) and routine */
+    GArray *calls;   /* Figure, by row of `arcs`: the most that any layer counted */
 } CallgrindWriter;
 
 /* ---- Gathering the layers ---- */
@@ -41,7 +41,8 @@ static void add_self_costs(CallgrindWriter *writer, guint index)
     for (guint i = 0; i < picture->lines->len; i++) {
         const PictureLine *line = &g_array_index(picture->lines, PictureLine, i);
         const ItemKey rest = {.parent = layer->routines[line->routine]};
-        const ItemKey key = {.parent = rest.parent, .file = layer_file(writer->layers, index, line), .line = line->line};
+        const ItemKey key = {
+            .parent = rest.parent, .file = layer_file(writer->layers, index, line), .line = line->line};
         add_line_cost(writer, index, key, line->self);
         add_line_cost(writer, index, rest, -line->self);
     }
@@ -97,7 +98,8 @@ static void write_costs(const CallgrindWriter *writer, uint32_t line, const Figu
 
 static void write_call(const CallgrindWriter *writer, Id row)
 {
-    const Routine *callee = catalog_routine(writer->picture->catalog, cost_table_key(&writer->arcs, row)->routine);
+    const Routine *callee =
+        catalog_routine(writer->picture->catalog, cost_table_key(&writer->arcs, row)->routine);
     write_file(writer, "cfi", callee->file);
     write_name(writer, "cfn", callee->id);
     /* The cost after `calls=0` would be read as the caller's own. */
@@ -152,7 +154,8 @@ static void write_events(const CallgrindWriter *writer)
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     fputs("events:", writer->out);
     for (guint i = 0; i < writer->layers->len; i++) {
-        g_autofree char *word = event_name(layer_at(writer->layers, i)->picture->counter, layer_stands_alone(writer->layers, i));
+        g_autofree char *word =
+            event_name(layer_at(writer->layers, i)->picture->counter, layer_stands_alone(writer->layers, i));
         GString *name = g_string_new(word);
         while (g_hash_table_contains(taken, name->str))
             g_string_append_c(name, '_');
@@ -208,8 +211,14 @@ static bool write_callgrind(const Export *export, GError **error)
     g_autoptr(GHashTable) file_numbers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree bool *named = g_new0(bool, export->picture->routines->len);
     g_autoptr(GArray) calls = g_array_new(FALSE, TRUE, sizeof(Figure));
-    CallgrindWriter writer = {.picture = export->picture, .out = export->out, .file_numbers = file_numbers, .named = named,
-        .layers = export->layers, .lines = cost_table_make(export->layers), .arcs = cost_table_make(export->layers), .calls = calls};
+    CallgrindWriter writer = {.picture = export->picture,
+                              .out = export->out,
+                              .file_numbers = file_numbers,
+                              .named = named,
+                              .layers = export->layers,
+                              .lines = cost_table_make(export->layers),
+                              .arcs = cost_table_make(export->layers),
+                              .calls = calls};
     for (guint index = 0; index < export->layers->len; index++) {
         add_self_costs(&writer, index);
         add_calls(&writer, index);

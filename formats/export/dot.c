@@ -219,7 +219,8 @@ static bool write_dot(const Export *export, GError **error)
     const guint calls = write_edges(export, nodes);
     g_autofree char *drawn = g_strdup_printf(
         "Drawn: %u of %u routines (threshold %g%%) and %u of %u calls (%g%%). Colour is self %s.", routines,
-        heaviest->len, export->thresholds.node, calls, picture->arcs->len, export->thresholds.edge, picture_noun(picture));
+        heaviest->len, export->thresholds.node, calls, picture->arcs->len, export->thresholds.edge,
+        picture_noun(picture));
     write_caption(export->out, picture, drawn);
     fputs("}\n", export->out);
     return true;

@@ -21,7 +21,8 @@ char *export_scale_remark(const Counter *counter)
     if (counter->unit.scale <= 1)
         return NULL;
     g_autofree char *name = visible_text(counter->name);
-    return g_strdup_printf("The format has no fractions, so %s is multiplied by %" PRId64 ".", name, counter->unit.scale);
+    return g_strdup_printf("The format has no fractions, so %s is multiplied by %" PRId64 ".", name,
+                           counter->unit.scale);
 }
 
 const char *export_program(const Picture *picture)

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     const Picture *picture; /* of the chosen counter */
-    const GArray *layers; /* Layer: that picture, then those of the other counters; if it takes them */
+    const GArray *layers;   /* Layer: that picture, then those of the other counters; if it takes them */
     Thresholds thresholds;
     FILE *out; /* the caller checks it for write errors */
 } Export;

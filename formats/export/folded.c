@@ -40,4 +40,5 @@ static bool write_folded(const Export *export, GError **error)
     return true;
 }
 
-const Exporter folded_exporter = {.name = "folded", .parts = PICTURE_STACKS, .whole_numbers = true, .write = write_folded};
+const Exporter folded_exporter = {
+    .name = "folded", .parts = PICTURE_STACKS, .whole_numbers = true, .write = write_folded};

@@ -21,7 +21,8 @@ static Layer lay_over(Picture *first, const Picture *picture)
         layer.routines[id] = picture_add_routine(first, catalog_routine(picture->catalog, id));
     for (Id id = TREE_ROOT + 1; id < picture->frames->len; id++) {
         const Frame *frame = picture_frame(picture, id);
-        layer.frames[id] = picture_add_frame(first, layer.frames[frame->parent], layer.routines[frame->routine]);
+        layer.frames[id] =
+            picture_add_frame(first, layer.frames[frame->parent], layer.routines[frame->routine]);
     }
     return layer;
 }

@@ -113,7 +113,8 @@ static void write_comments(PprofWriter *writer, const Picture *picture)
 }
 
 /* With no system name, pprof shows the name as it is; with an equal one it strips <...> and (...). */
-static void write_function(PprofWriter *writer, uint64_t id, Id routine, const char *file, uint32_t first_line)
+static void write_function(PprofWriter *writer, uint64_t id, Id routine, const char *file,
+                           uint32_t first_line)
 {
     Pprof__Function function = PPROF__FUNCTION__INIT;
     function.id = id;
@@ -241,7 +242,11 @@ static bool write_pprof(const Export *export, GError **error)
     gzFile file = gzdopen(dup(fileno(export->out)), "wb");
     if (!file)
         return fail_to_write(error);
-    PprofWriter writer = {.buffer.append = append_bytes, .file = file, .picture = export->picture, .other_files = cost_table_make(export->layers), .lines = cost_table_make(export->layers)};
+    PprofWriter writer = {.buffer.append = append_bytes,
+                          .file = file,
+                          .picture = export->picture,
+                          .other_files = cost_table_make(export->layers),
+                          .lines = cost_table_make(export->layers)};
     write_profile(&writer, export->layers);
     cost_table_clear(&writer.other_files);
     cost_table_clear(&writer.lines);
@@ -251,4 +256,10 @@ static bool write_pprof(const Export *export, GError **error)
 }
 
 const Exporter pprof_exporter = {
-    .name = "pprof", .parts = PICTURE_STACKS | PICTURE_LINES, .binary = true, .takes_all_counters = true, .whole_numbers = true, .write = write_pprof,};
+    .name = "pprof",
+    .parts = PICTURE_STACKS | PICTURE_LINES,
+    .binary = true,
+    .takes_all_counters = true,
+    .whole_numbers = true,
+    .write = write_pprof,
+};

@@ -1,5 +1,5 @@
-/* Each frame takes its routine's lines in proportion. That makes a sample for every pair of frame and line, so
- * frames too light to matter take whole lines in turn instead, once the others have had their shares. */
+/* Each frame takes its routine's lines in proportion. That makes a sample for every pair of frame and line,
+ * so frames too light to matter take whole lines in turn instead, once the others have had their shares. */
 #include "formats/export/pprof_samples.h"
 
 enum { MOST_FRAMES_IN_PROPORTION = 10000 };
@@ -75,8 +75,8 @@ static void share_frames(const Sharing *sharing, bool heavy)
         if (cost <= 0 || (cost >= lightest_heavy) != heavy)
             continue;
         RoutineLines *routine = &sharing->routines[frame->routine];
-        const Figure without_line =
-            heavy ? share_in_proportion(sharing, id, routine, cost) : share_in_turn(sharing, id, routine, cost);
+        const Figure without_line = heavy ? share_in_proportion(sharing, id, routine, cost)
+                                          : share_in_turn(sharing, id, routine, cost);
         add_sample(sharing, id, NO_ID, 0, without_line);
         routine->left -= cost;
     }
@@ -101,7 +101,8 @@ static void list_lines(const GArray *layers, const Sharing *sharing)
         routine->end = i + 1;
         const Figure cost = MIN(line->self, room);
         room -= cost;
-        sharing->lines[i] = (LineCost){.file = layer_file(layers, sharing->index, line), .line = line->line, .left = cost};
+        sharing->lines[i] =
+            (LineCost){.file = layer_file(layers, sharing->index, line), .line = line->line, .left = cost};
     }
 }
 
@@ -111,7 +112,8 @@ void add_pprof_samples(const GArray *layers, CostTable *samples)
         const Layer *layer = layer_at(layers, index);
         g_autofree LineCost *lines = g_new(LineCost, layer->picture->lines->len);
         g_autofree RoutineLines *routines = g_new0(RoutineLines, layer->picture->routines->len);
-        const Sharing sharing = {.layer = layer, .index = index, .samples = samples, .lines = lines, .routines = routines};
+        const Sharing sharing = {
+            .layer = layer, .index = index, .samples = samples, .lines = lines, .routines = routines};
         list_lines(layers, &sharing);
         share_frames(&sharing, true);
         share_frames(&sharing, false);

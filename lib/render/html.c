@@ -155,9 +155,9 @@ static char *script_digest(const char *script)
 
 void render_page(const Document *document, const Illustrations *illustrations, const Style *style, FILE *out)
 {
-    g_autofree char *script =
-        g_strconcat(page_amount_script, page_common_script, page_table_script, page_flame_script,
-                    page_routine_script, page_source_script, page_grid_script, page_counters_script, page_main_script, NULL);
+    g_autofree char *script = g_strconcat(page_amount_script, page_common_script, page_table_script,
+                                          page_flame_script, page_routine_script, page_source_script,
+                                          page_grid_script, page_counters_script, page_main_script, NULL);
     g_autoptr(GHashTable) fillings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_hash_table_insert(fillings, "title", visible_markup(title_of(document)));
     g_hash_table_insert(fillings, "version", g_strdup(PROFKIT_VERSION));

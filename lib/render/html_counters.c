@@ -46,7 +46,8 @@ json_t *page_counters(const GArray *counters, const Style *style)
         const CounterPage *page = &g_array_index(counters, CounterPage, i);
         json_t *entry = json_object();
         json_object_set_new(entry, "name", page_text(page->name));
-        json_object_set_new(entry, "packed", page->document ? pack_within(page, style, share, &portion) : json_null());
+        json_object_set_new(entry, "packed",
+                            page->document ? pack_within(page, style, share, &portion) : json_null());
         json_array_append_new(list, entry);
     }
     return list;

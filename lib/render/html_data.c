@@ -117,7 +117,7 @@ static json_t *tables_to_json(const Document *document, const GPtrArray *tables,
 }
 
 static json_t *sources_to_json(const Document *document, const Illustrations *illustrations,
- const Style *style, int64_t bytes)
+                               const Style *style, int64_t bytes)
 {
     const GPtrArray *sources = illustrations->sources;
     if (!sources || sources->len == 0)
@@ -175,12 +175,17 @@ static json_t *unit_to_json(Unit unit)
     return object;
 }
 
-json_t *page_data(const Document *document, const Illustrations *illustrations, const Style *style, double portion)
+json_t *page_data(const Document *document, const Illustrations *illustrations, const Style *style,
+                  double portion)
 {
     json_t *data = json_object();
     json_object_set_new(data, "unit", unit_to_json(document->unit));
-    json_object_set_new(data, "tables", tables_to_json(document, document->tables, style, budget_portion(BUDGET_OF_TABLES, portion)));
-    json_object_set_new(data, "sources", sources_to_json(document, illustrations, style, budget_portion(BUDGET_OF_SOURCES, portion)));
+    json_object_set_new(
+        data, "tables",
+        tables_to_json(document, document->tables, style, budget_portion(BUDGET_OF_TABLES, portion)));
+    json_object_set_new(
+        data, "sources",
+        sources_to_json(document, illustrations, style, budget_portion(BUDGET_OF_SOURCES, portion)));
     json_object_set_new(data, "heatMap", grid_to_json(illustrations->heat_map));
     json_object_set_new(data, "messages", grid_to_json(illustrations->messages));
     if (illustrations->picture)

@@ -151,7 +151,8 @@ static json_t *flame_to_json(PictureWriter *writer)
     json_t *remarks = page_texts(picture->path_remarks);
     if (kept < paths) {
         json_t *pruned = page_text_printf(
-            "Pruned to the heaviest %zu of %zu paths; the %s of the rest is under " OTHER_PATHS ".", kept, paths, picture_noun(picture));
+            "Pruned to the heaviest %zu of %zu paths; the %s of the rest is under " OTHER_PATHS ".", kept,
+            paths, picture_noun(picture));
         json_array_append_new(remarks, pruned);
     }
     json_t *runs = json_array();

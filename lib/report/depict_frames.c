@@ -181,7 +181,8 @@ static char *unlisted_time_remark(const PictureBuilder *builder, Figure unlisted
     const Words share = percent_words(100 * (double)builder_average(builder, unlisted) / (double)whole, 1);
     const char *noun = picture_noun(builder->picture);
     if (capped) {
-        return g_strdup_printf("Only the %d heaviest paths are listed; %s of the %s is under " OTHER_PATHS ".",
+        return g_strdup_printf("Only the %d heaviest paths are listed; %s of the %s is under " OTHER_PATHS
+                               ".",
                                LIMIT_ESTIMATED_PATHS, share.text, noun);
     }
     return g_strdup_printf("%s of the %s has no known path, and is under " OTHER_PATHS ".", share.text, noun);
@@ -199,12 +200,16 @@ static void add_remarks(const PictureBuilder *builder, const Paths *paths, Figur
         g_ptr_array_add(picture->path_remarks, unlisted_time_remark(builder, unlisted, paths->capped));
     if (view->thread_rule == THREADS_MAX && view->run->threads > 1) {
         add_remark(picture, unit_is_time(view->counter->unit)
-            ? "Each routine has the time of its slowest thread, so together they can pass the run's length."
-            : "Each routine has the cost of its costliest thread.");
+                                ? "Each routine has the time of its slowest thread, so together they can "
+                                  "pass the run's length."
+                                : "Each routine has the cost of its costliest thread.");
     }
     if (shrunk) {
-        g_ptr_array_add(picture->path_remarks,
-                   g_strdup_printf("Some paths are estimated: they were scaled down to add up to their routine's %s.", picture_noun(picture)));
+        g_ptr_array_add(
+            picture->path_remarks,
+            g_strdup_printf(
+                "Some paths are estimated: they were scaled down to add up to their routine's %s.",
+                picture_noun(picture)));
     }
 }
 

@@ -164,7 +164,8 @@ static Grid *empty_heat_map(const Ranking *ranking, guint rows, const Bins *bins
     if (rows < ranking->entries->len) {
         g_ptr_array_add(grid->remarks,
                         g_strdup_printf("Pruned to the %u of %u routines with the most %s on any one peer.",
-                                        rows, ranking->entries->len, unit_noun(ranking->view->counter->unit)));
+                                        rows, ranking->entries->len,
+                                        unit_noun(ranking->view->counter->unit)));
     }
     if (bins->size > 1) {
         g_ptr_array_add(
