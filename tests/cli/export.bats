@@ -218,7 +218,7 @@ END
 @test "pprof has every counter, the chosen one by default, and lists lines" {
     needs go
     counted
-    flat() { go tool pprof -top -nodefraction=0 "$@" out | awk '$1 > 0 && $2 ~ /%$/ { $2 = $3 = $4 = $5 = ""; print }' | tr -s ' ' | paste -sd,; }
+    flat() { go tool pprof -top -nodefraction=0 "$@" out | awk '$1 + 0 > 0 && $2 ~ /%$/ { $2 = $3 = $4 = $5 = ""; print }' | tr -s ' ' | paste -sd,; }
     profkit export --to pprof --counter D1mr -o out
     [ "$(flat)" = "40 dot,7 touch,4 solve,1 main" ]
     [ "$(flat -sample_index=Ir)" = "900 dot,100 main,50 solve" ]
