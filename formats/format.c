@@ -66,8 +66,6 @@ static bool read_and_check(const Format *format, Reading *reading, GError **erro
 
 bool format_read(const Format *format, Reading *reading, const Input *input, GError **error)
 {
-    if (format->derived_slots)
-        reading->run->flags |= format->derived_slots->run_flag;
     reading->input = input;
     reading->lines = lines_start(input);
     const bool read = read_and_check(format, reading, error);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "formats/reading.h"
-#include "lib/model/derived_slots.h"
 
 /* How sure a probe is that an input has its format. The surest probe wins. */
 typedef enum {
@@ -128,8 +127,6 @@ typedef struct {
      */
     const char *optional_counter;
     bool files_are_labels; /* a routine's file is what the program passed to the profiler beside its name */
-    /* NULL, or the slots that each peer's stored rows leave out, because they follow from its other rows. */
-    const DerivedSlots *derived_slots;
 
     /* Reading it. */
 

@@ -114,13 +114,13 @@ static char *message_with_place(const Reading *reading, const char *format, va_l
     return g_strdup_printf("%s:%u: %s", reading->input->path, reading->lines.number, message);
 }
 
-bool reading_fail(const Reading *reading, GError **error, const char *format, ...)
+void reading_set_error(const Reading *reading, GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = message_with_place(reading, format, arguments);
     va_end(arguments);
-    return fail(error, ERROR_INPUT, "%s", message);
+    g_set_error_literal(error, PROFKIT_ERROR, ERROR_INPUT, message);
 }
 
 void reading_warn(const Reading *reading, const char *format, ...)

@@ -93,7 +93,8 @@ ReadingMark reading_mark(const Reading *reading);
 void reading_return_to(Reading *reading, const ReadingMark *mark);
 
 /* Sets "FILE:LINE: message" for the line last read, and gives false. */
-bool reading_fail(const Reading *reading, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+#define reading_fail(reading, error, ...) (reading_set_error((reading), (error), __VA_ARGS__), false)
+void reading_set_error(const Reading *reading, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Notes "FILE:LINE: message" on the run, for a fault in the line last read that need not cost the file. */
 void reading_warn(const Reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);

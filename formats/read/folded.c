@@ -182,9 +182,10 @@ static bool read_folded(Reading *reading, GError **error)
     *reading->counter = counter_of_events(scaled ? "thousandths" : "samples");
     reading->counter->clock = RUN_CLOCK_UNKNOWN;
     reading->counter->method = METHOD_SAMPLING;
-    if (scaled)
+    if (scaled) {
         run_note(run, NOTE_FRACTIONS, "the weights have fractions, so they are shown times %d",
                  FRACTION_SCALE);
+    }
     reading_peer(reading, NO_RANK)->derive = DERIVE_ALL_FROM_PATHS;
     return read_stacks(reading, error);
 }

@@ -482,7 +482,7 @@ static Counter counter_of(const Attempt *attempt)
 static void add_profile(Reading *reading, Attempt *attempt)
 {
     *reading->counter = counter_of(attempt);
-    reading->run->flags |= RUN_ESTIMATED_TOTALS;
+    reading->run->flags |= RUN_ESTIMATED_TOTALS | RUN_ARCS_PROPAGATED | RUN_SAMPLES_PACKED;
     Peer *peer = reading_peer(reading, NO_RANK);
     peer->raw = g_steal_pointer(&attempt->raw);
     peer->derive = DERIVE_TIMES_FROM_ARCS;
@@ -524,6 +524,5 @@ const Format gmon_format = {
     .unranked = true,
     .one_executable = true,
     .sampled_note = NOTE_SHARED_LIBRARIES,
-    .derived_slots = &propagated_arc_times,
     .read = read_gmon,
 };

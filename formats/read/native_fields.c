@@ -41,7 +41,7 @@ void record_fail(NativeRecord *record, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    reading_fail(record->reading, &record->error, "%s", message);
+    reading_set_error(record->reading, &record->error, "%s", message);
 }
 
 void record_split(NativeRecord *record, char *text)

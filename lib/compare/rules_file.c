@@ -77,9 +77,10 @@ static bool add_rule(Rules *rules, const Section *section, GError **error)
 static bool add_section(Rules *rules, const Section *section, GError **error)
 {
     if (section->counter) {
-        if (!section_is(section, DEFAULT_HEADING) || rules->counter)
+        if (!section_is(section, DEFAULT_HEADING) || rules->counter) {
             return fail(error, ERROR_USAGE,
                         "a check has one " COUNTER_KEY ", which is named once, in [default]");
+        }
         rules->counter = g_strdup(section->counter);
     }
     if (section_is(section, DEFAULT_HEADING)) {

@@ -360,9 +360,10 @@ double run_set_rounding(const RunSet *set)
     double rounding = 0;
     for (guint i = 0; i < run_set_count(set); i++) {
         const LabelledRun *labelled = run_set_at(set, i);
-        if (labelled->sample_size == 0)
+        if (labelled->sample_size == 0) {
             rounding = fmax(rounding,
                             (double)labelled->counter.rounding * (double)run_set_scale_factor(set, labelled));
+        }
     }
     return rounding;
 }

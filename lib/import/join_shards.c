@@ -6,7 +6,7 @@
 #include "lib/import/spool.h"
 #include "lib/import/unused_counter.h"
 #include "lib/model/catalog_map.h"
-#include "lib/model/pack.h"
+#include "lib/model/peer_rows.h"
 
 #include <string.h>
 
@@ -57,17 +57,14 @@ static bool join_run(Dataset *whole, Dataset *shard, GError **error)
 }
 
 /* Packs a peer of the shard again, under the whole run's item ids. */
-static bool repack_peer(const Run *whole, Dataset *shard, int32_t rank, const CatalogMap *map,
-                        PackedPeer *packed, GError **error)
+static bool repack_peer(Dataset *shard, int32_t rank, const CatalogMap *map, PackedPeer *packed,
+                        GError **error)
 {
     g_auto(Rows) rows = {0};
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!dataset_rows(shard, rank, kind, &rows, error))
+        if (!dataset_kept_rows(shard, rank, kind, &rows, error))
             return false;
-        if (rows.count > 0) {
-            rows_pack_slots(&rows, catalog_map_items(map, kind), run_packed_slots(whole, kind),
-                            packed->bytes);
-        }
+        peer_rows_pack(shard->run, &shard->counter, kind, &rows, catalog_map_items(map, kind), packed->bytes);
         packed->ends[kind] = packed->bytes->len;
     }
     return true;
@@ -84,7 +81,7 @@ static bool join_peers(Dataset *whole, Dataset *shard, const CatalogMap *map, GE
         const PeerInfo *peer = &g_array_index(peers, PeerInfo, i);
         g_byte_array_set_size(bytes, 0);
         PackedPeer packed = {.bytes = bytes};
-        if (keeps_rows && !repack_peer(whole->run, shard, peer->rank, map, &packed, error))
+        if (keeps_rows && !repack_peer(shard, peer->rank, map, &packed, error))
             return false;
         if (!spooled_dataset_add(whole, peer, &packed, error))
             return false;

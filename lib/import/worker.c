@@ -3,7 +3,7 @@
 #include "lib/import/spool.h"
 #include "lib/model/catalog_map.h"
 #include "lib/model/derive.h"
-#include "lib/model/pack.h"
+#include "lib/model/peer_rows.h"
 #include "lib/util/limits.h"
 #include "lib/util/parallel.h"
 
@@ -127,14 +127,14 @@ static bool keeps_rows(const Job *job, Kind kind)
     return !(only_peer && summary_stands_for_only_peer(kind));
 }
 
-static void pack_peer(Worker *worker, const Peer *peer, const Run *run)
+static void pack_peer(Worker *worker, const Peer *peer, const Run *run, const Counter *counter)
 {
     GByteArray *bytes = worker->packed.bytes;
     g_byte_array_set_size(bytes, 0);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (peer->rows[kind].count > 0 && keeps_rows(worker->job, kind)) {
+        if (keeps_rows(worker->job, kind)) {
             const Id *item_map = worker->map ? catalog_map_items(worker->map, kind) : NULL;
-            rows_pack_slots(&peer->rows[kind], item_map, run_packed_slots(run, kind), bytes);
+            peer_rows_pack(run, counter, kind, &peer->rows[kind], item_map, bytes);
         }
         worker->packed.ends[kind] = bytes->len;
     }
@@ -174,9 +174,9 @@ static bool add_peer(Worker *worker, const Reading *reading, Peer *peer, Counter
     };
     for (guint number = 0; number < reading->counters->len; number++) {
         Peer *figures = peer_in_counter(peer, number);
-        pack_peer(worker, figures, reading->run);
-        const ThreadRule thread_rule = counter_thread_rule(reading_counter(reading, number));
-        if (!summarise_peer(parts[number], figures, thread_rule, error))
+        const Counter *counter = reading_counter(reading, number);
+        pack_peer(worker, figures, reading->run, counter);
+        if (!summarise_peer(parts[number], figures, counter_thread_rule(counter), error))
             return false;
         if (!spool_peer(worker, parts[number]->dataset, &info, error))
             return false;

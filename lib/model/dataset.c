@@ -1,8 +1,5 @@
 #include "lib/model/dataset.h"
 
-#include "lib/model/derived_slots.h"
-#include "lib/model/pack.h"
-
 void excerpt_clear(Excerpt *excerpt)
 {
     g_clear_pointer(&excerpt->catalog, catalog_destroy);
@@ -81,75 +78,6 @@ const GArray *dataset_peers(Dataset *dataset, GError **error)
     if (!dataset->peers && !dataset->source->load_peers(dataset, error))
         return NULL;
     return dataset->peers;
-}
-
-static bool rows_from_summary(Dataset *dataset, Kind kind, Rows *rows, GError **error)
-{
-    const Summary *summary = dataset_summary(dataset, kind, error);
-    if (!summary)
-        return false;
-    for (Id item = 1; item <= summary_last_item(summary); item++) {
-        const Tally *tally = summary_tally(summary, item);
-        if (tally)
-            memcpy(rows_add(rows, item, 0), tally->sums, sizeof tally->sums);
-    }
-    return true;
-}
-
-static bool unpack_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError **error)
-{
-    /* The kind's items must be in the catalog, for the rows' ids to be checked. */
-    if (!dataset_summary(dataset, kind, error))
-        return false;
-    g_autoptr(GByteArray) packed = g_byte_array_new();
-    if (!dataset->source->read_packed(dataset, rank, kind, packed, error))
-        return false;
-    if (packed->len == 0)
-        return true;
-    if (!rows_unpack(packed->data, packed->len, catalog_last_item(dataset->catalog, kind), rows)) {
-        return fail(error, ERROR_STORE,
-                    "the store is damaged: the %s of peer %d cannot be read; import the run again",
-                    kind_info(kind)->name, rank);
-    }
-    return true;
-}
-
-static bool fill_derived_slots(Dataset *dataset, int32_t rank, const DerivedSlots *derived, Rows *rows,
-                               GError **error)
-{
-    g_autoptr(Peer) peer = peer_create(dataset->catalog, rank);
-    if (!dataset_rows(dataset, rank, derived->needed_kind, &peer->rows[derived->needed_kind], error))
-        return false;
-    /* The rows are only lent to the peer. */
-    peer->rows[derived->kind] = *rows;
-    const bool filled = derived->derive(peer, error);
-    *rows = peer->rows[derived->kind];
-    peer->rows[derived->kind] = (Rows){0};
-    return filled;
-}
-
-bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError **error)
-{
-    rows->count = 0;
-    if (!dataset_has(dataset, kind))
-        return true;
-    if (dataset->counter.peers == 1 && summary_stands_for_only_peer(kind))
-        return rows_from_summary(dataset, kind, rows, error);
-    if (dataset->run->flags & RUN_STATISTICS_ONLY) {
-        return fail(
-            error, ERROR_NO_DATA,
-            "this needs the figures of each peer, and the run's files give only statistics over them");
-    }
-    if (dataset->run->flags & RUN_SUMMARY_ONLY) {
-        return fail(error, ERROR_NO_DATA,
-                    "this needs the figures of each peer, and the run was stored with --summary-only");
-    }
-    if (!unpack_rows(dataset, rank, kind, rows, error))
-        return false;
-    const DerivedSlots *derived = run_derived_slots(dataset->run, kind);
-    if (!derived)
-        return true;
-    return fill_derived_slots(dataset, rank, derived, rows, error);
 }
 
 bool summary_total(const Summary *summary, KindTotal *total, GError **error)

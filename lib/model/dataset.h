@@ -117,12 +117,8 @@ bool peers_have_rank(const GArray *peers, int32_t rank);
 /* Replaces the contents of `rows` with one peer's, by thread. ERROR_NO_DATA in a summary-only run. */
 bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError **error);
 
-/* Whether, in a run of one peer, dataset_rows gives that kind from the summary, so that it need not be
- * packed. Line counts have no threads, and come by the million. */
-static inline bool summary_stands_for_only_peer(Kind kind)
-{
-    return kind == KIND_LINE_COUNT;
-}
+/* The same for a caller that reads one slot, which may be quicker. The other figures may be left unknown. */
+bool dataset_rows_of_slot(Dataset *dataset, int32_t rank, Kind kind, Slot slot, Rows *rows, GError **error);
 
 /* Completes a run once the summaries and peers of all its counters are in: sets the totals, the numbers of
  * peers, and the order of peers and counters. The given dataset need not turn out to be the primary one.

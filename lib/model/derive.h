@@ -13,3 +13,7 @@ bool peer_complete_counters(Peer *peer, guint counters, GError **error);
 /* The steps of peer_complete. Each expects combined rows. */
 bool derive_from_paths(Peer *peer, GError **error);
 bool derive_from_arcs(Peer *peer, GError **error);
+
+/* For a stored peer of one thread: rows of KIND_LINE and KIND_INLINE, whose items the catalog must have. */
+bool derive_lines(Peer *peer, GError **error);
+bool derive_inlines(Peer *peer, GError **error);

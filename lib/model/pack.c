@@ -1,5 +1,6 @@
 #include "lib/model/pack.h"
 
+#include "lib/model/pack_column.h"
 #include "lib/util/byte_cursor.h"
 #include "lib/util/limits.h"
 
@@ -80,6 +81,13 @@ static inline __attribute__((always_inline)) uint8_t *put_row(uint8_t *at, const
     return at;
 }
 
+static void append_checksum(GByteArray *out, guint start)
+{
+    const uint32_t checksum =
+        GUINT32_TO_LE(out->len > start ? (uint32_t)crc32_z(0, out->data + start, out->len - start) : 0);
+    g_byte_array_append(out, (const guint8 *)&checksum, CHECKSUM_BYTES);
+}
+
 void rows_pack_slots(const Rows *rows, const Id *item_map, unsigned slots, GByteArray *out)
 {
     enum { BATCH = 256 };
@@ -92,20 +100,23 @@ void rows_pack_slots(const Rows *rows, const Id *item_map, unsigned slots, GByte
         const Row *end = rows->rows + MIN(rows->count, first + BATCH);
         for (const Row *row = rows->rows + first; row < end; row++) {
             const int64_t item = item_map ? item_map[row->item] : row->item;
-            /* Most rows are samples or arcs, with one figure; a constant compiles the rest away. */
+            /* Most rows are samples, with one figure; a constant compiles the rest away. */
             if (slots == 1U << SLOT_SELF) {
                 at = put_row(at, row, item, 1U << SLOT_SELF, &previous);
-            } else if (slots == 1U << SLOT_CALLS) {
-                at = put_row(at, row, item, 1U << SLOT_CALLS, &previous);
             } else {
                 at = put_row(at, row, item, slots, &previous);
             }
         }
         g_byte_array_set_size(out, (guint)(at - out->data));
     }
-    const uint32_t checksum =
-        GUINT32_TO_LE(out->len > start ? (uint32_t)crc32_z(0, out->data + start, out->len - start) : 0);
-    g_byte_array_append(out, (const guint8 *)&checksum, CHECKSUM_BYTES);
+    append_checksum(out, start);
+}
+
+void rows_pack_column(const Rows *rows, const Id *item_map, PackedColumn column, GByteArray *out)
+{
+    const guint start = out->len;
+    column_pack(rows, item_map, column, out);
+    append_checksum(out, start);
 }
 
 void rows_pack(const Rows *rows, const Id *item_map, GByteArray *out)
@@ -156,6 +167,8 @@ bool rows_unpack(const uint8_t *bytes, size_t size, Id last_item, Rows *rows)
     const size_t rows_size = size - CHECKSUM_BYTES;
     if (bytes_to_integer(bytes + rows_size, CHECKSUM_BYTES, false) != crc32_z(0, bytes, rows_size))
         return false;
+    if (rows_size > 0 && bytes[0] == COLUMN_MARK)
+        return column_unpack(bytes, rows_size, last_item, rows);
 
     ByteCursor cursor = byte_cursor_start(bytes, rows_size, false);
     Previous row = {0};

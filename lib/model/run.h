@@ -12,13 +12,16 @@ typedef enum {
     RUN_SUMMARY_ONLY = 1 << 3,     /* per-peer detail was not kept */
     RUN_SORT_BY_TOTAL = 1 << 4,    /* inclusive time is the natural order: a native interval run */
     RUN_NOT_TIME = 1 << 5,         /* for SQL: the primary counter is not a time */
-    RUN_ARCS_PROPAGATED = 1 << 6,  /* packed arcs hold only their calls: see derived_slots.h */
+    RUN_ARCS_PROPAGATED = 1 << 6,  /* packed arcs hold only their calls: see peer_rows.h */
     /* With RUN_SUMMARY_ONLY: the source gave statistics over its ranks, and the run has no list of peers. */
     RUN_STATISTICS_ONLY = 1 << 7,
     /* Each arc's whole cost was measured, but its division into self and children is estimated. */
     RUN_MEASURED_ARCS = 1 << 8,
     /* A line of inlined code is keyed by the routine that it was inlined into, not by its own. */
     RUN_HOSTED_LINES = 1 << 9,
+    /* With RUN_ARCS_PROPAGATED: packed routines hold only self, and lines and inlined routines are not
+       packed. */
+    RUN_SAMPLES_PACKED = 1 << 10,
 } RunFlags;
 
 /* Keys of Run.facts that the analyses rely on. Others are only listed by `runs show`. */

@@ -87,7 +87,7 @@ static bool read_peers(const Ranking *ranking, Histogram *histograms, SlowPeers 
     g_auto(Rows) rows = {0};
     for (guint place = 0; place < peers->len; place++) {
         const PeerInfo *peer = &g_array_index(peers, PeerInfo, place);
-        if (!dataset_rows(view->dataset, peer->rank, ranking->kind, &rows, error))
+        if (!dataset_rows_of_slot(view->dataset, peer->rank, ranking->kind, ranking->slot, &rows, error))
             return false;
         if (!slow_peers_add(slow, peer, &rows, error)) /* this also folds the rows' threads */
             return false;

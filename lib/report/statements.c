@@ -273,9 +273,10 @@ static bool list_by_count(Statements *statements, GError **error)
     g_autoptr(Ranking) counted = ranking_create(statements->whole_view, &spec, error);
     if (!counted)
         return false;
-    if (further_count(statements->view) > 0)
+    if (further_count(statements->view) > 0) {
         document_warn(statements->view->document,
                       "lines in the order of their counts show only the first counter");
+    }
     statements->table = create_table(statements, counted);
     for (guint i = 0; i < counted->entries->len; i++) {
         const LineRow row = counted_row(statements, counted, i);

@@ -250,9 +250,10 @@ static bool load_tallies(Dataset *dataset, Kind kind, Summary *summary, GError *
     g_auto(Statement) select =
         statement_prepare_select(stored->store, item_columns, "FROM stored_item WHERE run = ? AND kind = ?");
     statement_start(&select, PARAMETERS(sql_integer(stored->run), sql_integer(stored_kind(dataset, kind))));
-    while (statement_next(&select))
+    while (statement_next(&select)) {
         restore_tally(&select, statement_bounded(&select, I_ID, catalog_last_item(dataset->catalog, kind)),
                       summary);
+    }
     if (!statement_finish(&select, error))
         return false;
     return load_stretched_figures(dataset, summary, error);
@@ -264,9 +265,10 @@ static bool load_spreads(const Dataset *dataset, Kind kind, Summary *summary, GE
     g_auto(Statement) select = statement_prepare_select(stored->store, spread_columns,
                                                         "FROM stored_spread WHERE run = ? AND kind = ?");
     statement_start(&select, PARAMETERS(sql_integer(stored->run), sql_integer(stored_kind(dataset, kind))));
-    while (statement_next(&select))
+    while (statement_next(&select)) {
         restore_spread(&select, statement_bounded(&select, S_ITEM, catalog_last_item(dataset->catalog, kind)),
                        summary);
+    }
     return statement_finish(&select, error);
 }
 

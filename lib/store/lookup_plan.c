@@ -182,9 +182,10 @@ static bool copy_slice(LookupPlan *plan, const Slice *slice, sqlite3_value **val
     bind_keys(&plan->read_slice, plan->slice_keys, values);
     while (!plan->insert_row.failure && statement_next(&plan->read_slice)) {
         statement_start(&plan->insert_row, PARAMETERS(sql_integer(slice->number)));
-        for (int i = 0; i < plan->column_count; i++)
+        for (int i = 0; i < plan->column_count; i++) {
             statement_bind_value(&plan->insert_row, FIRST_VALUE + i,
                                  sqlite3_column_value(plan->read_slice.handle, i));
+        }
         statement_next(&plan->insert_row);
     }
     if (!statement_finish(&plan->read_slice, error))

@@ -1,5 +1,6 @@
 /* Writing a run into the store: what is known of it as a whole, its peers and its names. */
 #include "lib/model/pack.h"
+#include "lib/model/peer_rows.h"
 #include "lib/store/inserter.h"
 #include "lib/store/save_figures.h"
 
@@ -192,19 +193,23 @@ static bool must_save_kind(const Dataset *dataset, Kind kind)
     return false;
 }
 
+static bool stores_details(const Run *run)
+{
+    return !(run->flags & RUN_SUMMARY_ONLY) && !run_is_one_thread(run);
+}
+
 static bool save_counter(Store *store, Dataset *dataset, GError **error)
 {
     if (!save_counter_row(store, dataset, error))
         return false;
     if (!save_absent_peers(store, dataset, error))
         return false;
-    const bool has_details = !(dataset->run->flags & RUN_SUMMARY_ONLY);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!must_save_kind(dataset, kind))
             continue;
         if (!save_summary(store, dataset, kind, error))
             return false;
-        if (has_details && !save_details(store, dataset, kind, error))
+        if (stores_details(dataset->run) && !save_details(store, dataset, kind, error))
             return false;
     }
     return true;
@@ -290,7 +295,7 @@ bool store_update_lines(Store *store, Dataset *dataset, const Rows *counts, GErr
         return false;
     if (!replace_summary(store, dataset, KIND_LINE_COUNT, error))
         return false;
-    if (!counts || dataset->run->flags & RUN_SUMMARY_ONLY)
+    if (!counts || !stores_details(dataset->run))
         return true;
     return replace_count_details(store, dataset, counts, error);
 }

@@ -47,6 +47,15 @@ every_stored_run() {
     every_stored_run
 }
 
+@test "a store of version 2, with columns and counters" {
+    gunzip <"$TESTDATA/compatibility/2/store.db.gz" >profkit.db
+    [[ $(sqlite3 profkit.db 'PRAGMA user_version') == 2 ]]
+    every_stored_run
+    holds 'row("heavy") | .calls == 3 and .self == 0.36' report gmon-twice --peer-ids 1
+    holds '.call_graph[0] | .callee == "heavy" and .calls == 3 and .self == 0.36' report gmon-twice --call-graph --peer-ids 1
+    holds 'row("solve") | .self == 31 and .total == 41' report counters --counter D1mr
+}
+
 @test "a store of version 1 can be merged" {
     gunzip <"$OLD/store.db.gz" >old.db
     profkit merge old.db

@@ -27,9 +27,10 @@ static void add_lines(Dataset *counter, int32_t rank, uint32_t step)
     g_autoptr(Peer) peer = peer_create(counter->catalog, rank);
     peer->label = g_strdup("file");
     const Id file = catalog_add_text(counter->catalog, "solve.c");
-    for (uint32_t line = step; line <= LINES; line += step)
+    for (uint32_t line = step; line <= LINES; line += step) {
         peer_add(peer, KIND_LINE, (ItemKey){.file = file, .line = line}, 0)[SLOT_SELF] =
             (Figure)line * (rank + 1);
+    }
     fixture_add_peer(counter, peer, 1);
 }
 
