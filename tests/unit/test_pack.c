@@ -1,18 +1,19 @@
 /* Packed rows are a stored format: the bytes here are worked out by hand from docs/store.md. */
 #include "lib/model/pack.h"
 
-enum { CHECKSUM_BYTES = 4, MILLISECOND = 1000000 };
+enum { CHECKSUM_BYTES = 4 };
 
 static void assert_bytes(const GByteArray *packed, const uint8_t *expected, size_t size)
 {
-    g_assert_cmpmem(packed->data, (int)packed->len - CHECKSUM_BYTES, expected, (int)size);
+    g_assert_cmpuint(packed->len, ==, size + CHECKSUM_BYTES);
+    g_assert_true(memcmp(packed->data, expected, size) == 0);
 }
 
 static void test_whole_row(void)
 {
     g_auto(Rows) rows = {0};
     Figure *figures = rows_add(&rows, 1, 0);
-    figures[SLOT_SELF] = (Figure)7 * MILLISECOND;
+    figures[SLOT_SELF] = 7 * MILLISECOND;
     figures[SLOT_CALLS] = 3;
     g_autoptr(GByteArray) packed = g_byte_array_new();
     rows_pack(&rows, NULL, packed);
