@@ -80,8 +80,9 @@ static BoundSet bound_set_make(uint32_t vertices)
 
 static void bound_set_clear(BoundSet *set, uint32_t vertices)
 {
-    for (uint32_t vertex = 0; vertex < vertices; vertex++)
+    for (uint32_t vertex = 0; vertex < vertices; vertex++) {
         g_clear_pointer(&set->sorted_edges[vertex], g_array_unref);
+    }
     g_free(set->sorted_edges);
     g_free(set->of_component);
 }

@@ -79,7 +79,8 @@ void drhook_take_rates(DrHookTable *table, const Reading *reading, const char *c
     Figure *operations = row->operations;
     operations[DRHOOK_INSTRUCTIONS] = multiply(instructions_a_second, row->figures.self, SECOND);
     operations[DRHOOK_FLOPS] = multiply(flops_a_second, row->figures.self, SECOND);
-    operations[DRHOOK_DIVISIONS] = multiply(operations[DRHOOK_FLOPS], division_percent, 100 * PERCENT_SCALE);
+    operations[DRHOOK_DIVISIONS] =
+        multiply(operations[DRHOOK_FLOPS], division_percent, (Figure)100 * PERCENT_SCALE);
     table->has_rates = true;
 }
 
@@ -177,9 +178,10 @@ static bool add_operations(const DrHookTable *table, Reading *reading, Peer *pee
         Peer *operations = declare(reading, peer, counter, error);
         if (!operations)
             return false;
-        for (guint i = 0; i < table->rows->len; i++)
+        for (guint i = 0; i < table->rows->len; i++) {
             add_amount(operations, table, drhook_row_at(table, i),
                        drhook_row_at(table, i)->operations[operation]);
+        }
     }
     run_note(
         reading->run, "rates",
