@@ -3,6 +3,7 @@
 #include "cmd/common/open_run.h"
 #include "cmd/common/other_counters.h"
 #include "cmd/common/output.h"
+#include "lib/render/shown_names.h"
 #include "lib/report/depict.h"
 #include "lib/report/describe.h"
 #include "lib/select/counter_list.h"
@@ -15,6 +16,7 @@ typedef struct {
     Thresholds thresholds;
     GPtrArray *pictures; /* the chosen counter's first */
     const GArray *layers;
+    const ShortNames *names;
 } ExportRequest;
 
 /* "a, b or c" */
@@ -104,6 +106,7 @@ static bool write_export(FILE *out, void *context, GError **error)
     const Export export = {.picture = request->pictures->pdata[0],
                            .layers = request->layers,
                            .thresholds = request->thresholds,
+                           .names = request->names,
                            .out = out};
     return request->exporter->write(&export, error);
 }
@@ -158,6 +161,10 @@ static bool export_run(const Arguments *arguments, GError **error)
     release_store(&run);
 
     request.layers = layers;
+    g_autoptr(ShortNames) names = NULL;
+    if (request.exporter->is_drawing && !selection.full_names)
+        names = shown_names(document, &(Illustrations){.picture = pictures->pdata[0]});
+    request.names = names;
     if (!write_output(arguments, write_export, &request, error))
         return false;
     warn_of_estimates(pictures->pdata[0], document);
@@ -181,6 +188,7 @@ static const Option export_options[] = {
     COUNTER_OPTION,
     {"node-threshold", "PERCENT", "dot: leave out routines with less of the time; 0.5 by default"},
     {"edge-threshold", "PERCENT", "dot: leave out calls with less of the time; 0.1 by default"},
+    {"full-names", NULL, "flamegraph and dot: whole C++ names, with types and arguments"},
     {"statistics", "RULE", "how peers are combined; their average by default", CHOICES("average", "sum")},
     OUTPUT_OPTION,
     STORE_OPTION,

@@ -205,6 +205,7 @@ bool selection_from(const Arguments *arguments, Selection *selection, GError **e
                              .shows_blocks = locale_is_utf8,
                              .long_listing = given(arguments, "long"),
                              .file_path = switch_of(arguments, "file-path", false),
+                             .full_names = given(arguments, "full-names"),
                              .inlines = given(arguments, "inlines"),
                              .forward_symbol = environment_value("PROFKIT_CALL_FORWARD_SYMBOL"),
                              .backward_symbol = environment_value("PROFKIT_CALL_BACKWARD_SYMBOL")};

@@ -1,11 +1,14 @@
 #include "cmd/common/output.h"
 
+#include "lib/render/shown_names.h"
+
 #include <string.h>
 
 /* A value of --format. It has one of the two functions. */
 typedef struct {
     const char *name;
     bool for_people;
+    bool has_short_names; /* beside the whole ones, in a form for programs */
     void (*render)(const Document *document, const Style *style, FILE *out);
     void (*render_illustrated)(const Document *document, const Illustrations *illustrations,
                                const Style *style, FILE *out);
@@ -16,7 +19,7 @@ static const Renderer renderers[] = {
     {.name = "markdown", .for_people = true, .render = render_markdown},
     {.name = "html", .for_people = true, .render_illustrated = render_page},
     {.name = "csv", .render = render_csv},
-    {.name = "json", .render = render_json},
+    {.name = "json", .has_short_names = true, .render = render_json},
     {.name = "junit", .render = render_junit},
     {.name = "github", .render = render_github},
 };
@@ -91,6 +94,11 @@ bool print_illustrated(const Arguments *arguments, const Document *document,
     };
     if (!style_from(arguments, &rendering.style, error))
         return false;
+    g_autoptr(ShortNames) names = NULL;
+    if (rendering.renderer->for_people ? !given(arguments, "full-names")
+                                       : rendering.renderer->has_short_names)
+        names = shown_names(document, illustrations);
+    rendering.style.names = names;
     if (!write_output(arguments, write_document, &rendering, error))
         return false;
     if (!rendering.renderer->for_people)

@@ -22,6 +22,7 @@ const Option style_options[] = {
      .choices = &time_unit_names[TIME_UNIT_SECOND]},
     {"truncate", NULL, "cut names to fit the terminal's width; the default on a terminal"},
     {"no-truncate", NULL, "never cut names"},
+    {"full-names", NULL, "whole C++ names, with types and arguments"},
     {"file-path", NULL, "show whole paths of source files"},
     {"no-file-path", NULL, "show only their last part; the default"},
     {0},

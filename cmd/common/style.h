@@ -4,6 +4,7 @@
 #include "cmd/common/options.h"
 #include "lib/render/render.h"
 
-extern const Option style_options[]; /* --long, --time-unit, --[no-]truncate, --[no-]file-path */
+extern const Option
+    style_options[]; /* --long, --time-unit, --[no-]truncate, --full-names, --[no-]file-path */
 
 bool style_from(const Arguments *arguments, Style *style, GError **error);

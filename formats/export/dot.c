@@ -1,5 +1,6 @@
 /* The call graph for Graphviz: the routines and calls above the thresholds, darker for more time. */
 #include "formats/export/export.h"
+#include "lib/document/cut.h"
 
 #include <math.h>
 
@@ -137,11 +138,14 @@ static void write_calls(FILE *out, const Picture *picture, Figure calls)
     fprintf(out, "\\n %s %s ", picture_calls(picture, calls).text, one_on_average ? "call" : "calls");
 }
 
-static void write_node(FILE *out, const Picture *picture, Id id)
+static void write_node(const Export *export, Id id)
 {
+    FILE *out = export->out;
+    const Picture *picture = export->picture;
     const PictureRoutine *routine = picture_routine(picture, id);
     fprintf(out, "  n%u [label=\"", id);
-    write_text(out, routine->label, WIDEST_NAME);
+    const char *name = short_names_find(export->names, routine->shown_name);
+    write_text(out, name_within(name, WIDEST_NAME), WIDEST_NAME);
     write_time(out, picture, "self ", routine->self);
     write_time(out, picture, "total ", routine->total);
     write_calls(out, picture, routine->calls);
@@ -172,7 +176,7 @@ static guint write_nodes(const Export *export, const Node *nodes, const GArray *
     for (guint i = 0; i < heaviest->len; i++) {
         const Id id = g_array_index(heaviest, Id, i);
         if (nodes[id].drawn) {
-            write_node(export->out, export->picture, id);
+            write_node(export, id);
             drawn++;
         }
     }
@@ -227,4 +231,4 @@ static bool write_dot(const Export *export, GError **error)
 }
 
 const Exporter dot_exporter = {
-    .name = "dot", .parts = PICTURE_ARCS, .has_thresholds = true, .write = write_dot};
+    .name = "dot", .parts = PICTURE_ARCS, .has_thresholds = true, .is_drawing = true, .write = write_dot};

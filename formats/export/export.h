@@ -16,7 +16,8 @@ typedef struct {
     const Picture *picture; /* of the chosen counter */
     const GArray *layers;   /* Layer: that picture, then those of the other counters; if it takes them */
     Thresholds thresholds;
-    FILE *out; /* the caller checks it for write errors */
+    const ShortNames *names; /* for what is drawn; NULL to draw them whole */
+    FILE *out;               /* the caller checks it for write errors */
 } Export;
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     unsigned parts;      /* the PicturePart bits that it needs */
     bool binary;         /* and so not for a terminal */
     bool has_thresholds; /* if not, it keeps all of the time */
+    bool is_drawing;     /* for people, who see short names; other tools get whole ones */
     bool takes_all_counters;
     bool whole_numbers; /* its figures have no fractions */
     bool (*write)(const Export *export, GError **error);

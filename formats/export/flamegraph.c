@@ -1,6 +1,7 @@
 /* A flame graph as plain SVG, outermost routine on top. It has no script, so it also shows as an image in a
  * pull request or a slide; the HTML page has the one that zooms. */
 #include "formats/export/export.h"
+#include "lib/document/cut.h"
 
 enum { DEEPEST = 300, FEWEST_LETTERS = 3 };
 
@@ -14,6 +15,7 @@ enum { WIDTH = 1200, MARGIN = 10, ROW_HEIGHT = 18, BASELINE = 12, PADDING = 3, G
 
 typedef struct {
     const Picture *picture;
+    const ShortNames *names;
     GString *svg;
     double scale;   /* pixels to a unit of time */
     guint top;      /* of the first row */
@@ -35,7 +37,8 @@ static void draw_label(const Canvas *canvas, const char *label, double x, guint 
     const glong letters = (glong)((width - 2 * PADDING) / LETTER_WIDTH);
     if (letters < FEWEST_LETTERS)
         return;
-    g_autofree char *shortened = export_shorten(label, letters);
+    const char *name = name_within(short_names_find(canvas->names, label), (size_t)letters);
+    g_autofree char *shortened = export_shorten(name, letters);
     g_autofree char *markup = g_markup_escape_text(shortened, -1);
     g_string_append_printf(canvas->svg, "<text x=\"%.1f\" y=\"%u\">%s</text>", x + PADDING, y + BASELINE,
                            markup);
@@ -119,7 +122,7 @@ static void draw_frame(Canvas *canvas, Id id)
     const Picture *picture = canvas->picture;
     const Frame *frame = picture_frame(picture, id);
     const Box own = {
-        .label = id == TREE_ROOT ? "all" : picture_routine(picture, frame->routine)->label,
+        .label = id == TREE_ROOT ? "all" : picture_routine(picture, frame->routine)->shown_name,
         .routine = catalog_routine(picture->catalog, frame->routine),
         .depth = frame->depth,
         .start = canvas->starts[id],
@@ -183,6 +186,7 @@ static bool write_flamegraph(const Export *export, GError **error)
     g_autofree Figure *starts = g_new0(Figure, picture->frames->len);
     Canvas canvas = {
         .picture = picture,
+        .names = export->names,
         .svg = boxes,
         .scale = (WIDTH - 2 * MARGIN) / (double)MAX(1, picture_total(picture)),
         .top = 2 * MARGIN + captions->len * ROW_HEIGHT,
@@ -205,4 +209,5 @@ static bool write_flamegraph(const Export *export, GError **error)
     return true;
 }
 
-const Exporter flamegraph_exporter = {.name = "flamegraph", .parts = PICTURE_TREE, .write = write_flamegraph};
+const Exporter flamegraph_exporter = {
+    .name = "flamegraph", .is_drawing = true, .parts = PICTURE_TREE, .write = write_flamegraph};

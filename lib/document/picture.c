@@ -1,5 +1,6 @@
 #include "lib/document/picture.h"
 
+#include "lib/model/contained.h"
 #include "lib/model/namesakes.h"
 #include "lib/util/visible.h"
 
@@ -117,6 +118,22 @@ static void label_routines(Picture *picture)
     }
 }
 
+static void name_hosts(Picture *picture)
+{
+    for (Id id = 1; id < picture->routines->len; id++) {
+        PictureRoutine *routine = picture_routine(picture, id);
+        g_autofree char *with_host = contained_name(catalog_routine(picture->catalog, id));
+        g_autofree char *visible = with_host ? visible_text(with_host) : NULL;
+        routine->shown_name = visible ? catalog_keep(picture->catalog, visible) : routine->label;
+    }
+}
+
+void picture_list_names(const Picture *picture, GPtrArray *names)
+{
+    for (Id id = 1; id < picture->routines->len; id++)
+        g_ptr_array_add(names, (gpointer)picture_routine(picture, id)->shown_name);
+}
+
 static const char *frame_label(const Picture *picture, Id frame)
 {
     return picture_routine(picture, picture_frame(picture, frame)->routine)->label;
@@ -143,6 +160,7 @@ static void link_frames(Picture *picture)
 void picture_finish(Picture *picture)
 {
     label_routines(picture);
+    name_hosts(picture);
     link_frames(picture);
 }
 

@@ -23,8 +23,9 @@ typedef enum {
 } PicturePart;
 
 typedef struct {
-    const char *label; /* unique, and safe to show: see append_visible */
-    bool listed;       /* it is in the flat profile; if not, it only leads to routines that are */
+    const char *label;      /* unique, and safe to show: see append_visible */
+    const char *shown_name; /* the same with a contained procedure's host: what drawings shorten */
+    bool listed;            /* it is in the flat profile; if not, it only leads to routines that are */
     Figure self;
     Figure total;
     Figure calls;
@@ -85,6 +86,9 @@ void picture_follow_catalog(Picture *picture);
 
 /* Labels the routines and makes the tree. Call it once all are added, and again after adding more. */
 void picture_finish(Picture *picture);
+
+/* Adds each routine's `shown_name` to the list. */
+void picture_list_names(const Picture *picture, GPtrArray *names);
 
 static inline PictureRoutine *picture_routine(const Picture *picture, Id routine)
 {

@@ -1,5 +1,7 @@
 #include "lib/document/table.h"
 
+#include "lib/model/contained.h"
+
 #include <math.h>
 
 Cell integer_cell(int64_t integer)
@@ -147,6 +149,22 @@ void table_remark(Table *table, const char *format, ...)
 Cell table_copy_cell(Table *table, const char *text)
 {
     return text ? text_cell(g_string_chunk_insert(table->strings, text)) : UNKNOWN_CELL;
+}
+
+const char *table_routine_name(Table *table, const Routine *routine)
+{
+    char *with_host = contained_name(routine);
+    return with_host ? table_own(table, with_host) : routine->name;
+}
+
+Cell table_routine_cell(Table *table, const Routine *routine)
+{
+    if (!routine)
+        return UNKNOWN_CELL;
+    const ContainedName names = {.name = routine->name, .with_host = table_routine_name(table, routine)};
+    if (names.with_host == names.name)
+        return text_cell(routine->name);
+    return (Cell){.type = CELL_CONTAINED, .contained = table_own(table, g_memdup2(&names, sizeof names))};
 }
 
 Cell table_place_cell(Table *table, const char *file, uint32_t line)

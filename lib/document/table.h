@@ -2,13 +2,18 @@
 #pragma once
 
 #include "lib/document/amount.h"
+#include "lib/document/trace.h"
+#include "lib/model/routine.h"
 
 #include <glib.h>
 #include <jansson.h>
 
 typedef enum {
     COLUMN_TEXT,
-    COLUMN_NAME,     /* text that may be cut to fit the terminal */
+    COLUMN_NAME, /* text that may be cut to fit the terminal */
+    /* A routine's whole name, perhaps with a note after it, or a trace. People see short names. JSON has a
+     * name's short form as well, under short_KEY. */
+    COLUMN_ROUTINE,
     COLUMN_PATH,     /* a file, perhaps with ":line"; people see its last part unless they ask for all */
     COLUMN_ID,       /* a line, peer or thread number */
     COLUMN_COUNT,    /* an integer, or a real average */
@@ -29,15 +34,33 @@ typedef enum {
     SHOW_NEVER,  /* the table does not get the column */
 } Visibility;
 
-typedef enum { CELL_UNKNOWN, CELL_BLANK, CELL_INTEGER, CELL_REAL, CELL_TEXT, CELL_FLAG, CELL_LIST } CellType;
+typedef enum {
+    CELL_UNKNOWN,
+    CELL_BLANK,
+    CELL_INTEGER,
+    CELL_REAL,
+    CELL_TEXT,
+    CELL_FLAG,
+    CELL_LIST,
+    CELL_CONTAINED,
+    CELL_TRACE
+} CellType;
+
+/* A contained Fortran procedure, which people see with its host. */
+typedef struct {
+    const char *name;
+    const char *with_host;
+} ContainedName;
 
 typedef struct {
     CellType type;
     union {
         int64_t integer; /* also a flag */
         double real;
-        const char *text;        /* borrowed from a catalog, or see table_keep */
-        const char *const *list; /* NULL-terminated; see table_own. Of numerals in a COLUMN_COUNT */
+        const char *text;               /* borrowed from a catalog, or see table_keep */
+        const char *const *list;        /* NULL-terminated; see table_own. Of numerals in a COLUMN_COUNT */
+        const ContainedName *contained; /* these two are for a COLUMN_ROUTINE */
+        const Trace *trace;
     };
 } Cell;
 
@@ -124,6 +147,12 @@ void table_remark(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Of a copy that the table keeps; unknown for NULL. */
 Cell table_copy_cell(Table *table, const char *text);
+
+/* For a COLUMN_ROUTINE; unknown for NULL. */
+Cell table_routine_cell(Table *table, const Routine *routine);
+
+/* What people would see of that cell with --full-names: for a label that adds a note to it. */
+const char *table_routine_name(Table *table, const Routine *routine);
 
 /* "file:line", "file", or unknown. */
 Cell table_place_cell(Table *table, const char *file, uint32_t line);

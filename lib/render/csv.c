@@ -44,6 +44,9 @@ static void append_cell(GString *out, Cell cell)
         append_text(out, joined);
         break;
     }
+    case CELL_CONTAINED: /* data_cell gives a text for it */
+    case CELL_TRACE:     /* only in columns for people */
+        g_assert_not_reached();
     case CELL_UNKNOWN:
     case CELL_BLANK:
         break;

@@ -30,9 +30,21 @@ GArray *data_columns(const Document *document, const Table *table)
     return g_array_append_vals(columns, further->data, further->len);
 }
 
+void data_add_short_columns(GArray *columns)
+{
+    for (guint i = columns->len; i-- > 0;) {
+        DataColumn column = g_array_index(columns, DataColumn, i);
+        column.is_short = true;
+        if (column.type == COLUMN_ROUTINE)
+            g_array_insert_val(columns, i + 1, column);
+    }
+}
+
 Cell data_cell(const Table *table, guint row, const DataColumn *column)
 {
     const Cell cell = table_cell(table, row, column->index);
+    if (cell.type == CELL_CONTAINED)
+        return text_cell(column->is_short ? cell.contained->with_host : cell.contained->name);
     const bool is_number = cell.type == CELL_INTEGER || cell.type == CELL_REAL;
     if (!is_number || column->scale == 1)
         return cell;

@@ -41,6 +41,12 @@ static bool has_fractions(const Table *table, guint index)
     return false;
 }
 
+static bool holds_text(const Column *column)
+{
+    return column->type == COLUMN_TEXT || column->type == COLUMN_NAME || column->type == COLUMN_ROUTINE ||
+           column->type == COLUMN_PATH;
+}
+
 static DisplayColumn describe_column(const Document *document, const Table *table, guint index)
 {
     const Column *column = table_column(table, index);
@@ -49,7 +55,7 @@ static DisplayColumn describe_column(const Document *document, const Table *tabl
         .heading = column->heading,
         .type = column->type,
         .index = index,
-        .is_text = column->type == COLUMN_TEXT || column->type == COLUMN_NAME || column->type == COLUMN_PATH,
+        .is_text = holds_text(column),
         .fractional = column->type == COLUMN_COUNT && has_fractions(table, index),
         .unit = column_unit(document, column),
     };
@@ -249,7 +255,15 @@ size_t display_append_cell(const Display *display, guint row, const DisplayColum
     case CELL_TEXT:
         if (column->type == COLUMN_PATH && display->paths)
             return append_visible(out, short_paths_shorten(display->paths, cell.text));
+        if (column->type == COLUMN_ROUTINE)
+            return append_visible(out, short_names_find(display->style->names, cell.text));
         return append_visible(out, cell.text);
+    case CELL_CONTAINED:
+        return append_visible(out, short_names_find(display->style->names, cell.contained->with_host));
+    case CELL_TRACE: {
+        g_autofree char *spelt = trace_spell(cell.trace, display->style->names);
+        return append_visible(out, spelt);
+    }
     case CELL_LIST: {
         g_autofree char *joined = g_strjoinv(", ", (char **)cell.list);
         return append_visible(out, joined);

@@ -21,6 +21,7 @@ static const char *column_kind(const DisplayColumn *column)
     case COLUMN_CHANGE:
         return "change";
     case COLUMN_NAME:
+    case COLUMN_ROUTINE:
         return "name";
     default:
         return column->is_text ? "text" : "number";
@@ -137,7 +138,7 @@ static json_t *sources_to_json(const Document *document, const Illustrations *il
 
 /* ---- The rest ---- */
 
-static json_t *grid_to_json(const Grid *grid)
+static json_t *grid_to_json(const Grid *grid, const ShortNames *names)
 {
     if (!grid)
         return json_null();
@@ -151,8 +152,11 @@ static json_t *grid_to_json(const Grid *grid)
         for (guint row = 0; row < grid->row_labels->len; row++)
             json_array_append_new(averages, json_real(grid->row_averages[row]));
     }
+    json_t *rows = json_array();
+    for (guint row = 0; row < grid->row_labels->len; row++)
+        json_array_append_new(rows, page_text(short_names_find(names, grid->row_labels->pdata[row])));
     json_t *object = json_object();
-    json_object_set_new(object, "rows", page_texts(grid->row_labels));
+    json_object_set_new(object, "rows", rows);
     json_object_set_new(object, "columns", page_texts(grid->column_labels));
     json_object_set_new(object, "cells", cells);
     json_object_set_new(object, "averages", averages);
@@ -186,9 +190,9 @@ json_t *page_data(const Document *document, const Illustrations *illustrations, 
     json_object_set_new(
         data, "sources",
         sources_to_json(document, illustrations, style, budget_portion(BUDGET_OF_SOURCES, portion)));
-    json_object_set_new(data, "heatMap", grid_to_json(illustrations->heat_map));
-    json_object_set_new(data, "messages", grid_to_json(illustrations->messages));
+    json_object_set_new(data, "heatMap", grid_to_json(illustrations->heat_map, style->names));
+    json_object_set_new(data, "messages", grid_to_json(illustrations->messages, NULL));
     if (illustrations->picture)
-        page_data_add_picture(data, illustrations->picture, portion);
+        page_data_add_picture(data, illustrations->picture, style->names, portion);
     return data;
 }

@@ -8,4 +8,4 @@ json_t *page_data(const Document *document, const Illustrations *illustrations, 
                   double portion);
 
 /* Sets the keys `routines`, `files`, `flame` and `graph` of that data. */
-void page_data_add_picture(json_t *data, const Picture *picture, double portion);
+void page_data_add_picture(json_t *data, const Picture *picture, const ShortNames *names, double portion);

@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     const Picture *picture;
+    const ShortNames *names;
     json_t *routines;
     json_t *files;
     RoutineOnPage *on_page;   /* by id */
@@ -54,7 +55,7 @@ static json_t *routine_to_json(PictureWriter *writer, Id id)
     const PictureRoutine *drawn = picture_routine(writer->picture, id);
     const Routine *routine = catalog_routine(writer->picture->catalog, id);
     json_t *entry = json_array();
-    json_array_append_new(entry, page_text(drawn->label));
+    json_array_append_new(entry, page_text(short_names_find(writer->names, drawn->shown_name)));
     json_array_append_new(entry, json_integer(file_index(writer, routine->file ? routine->file : "")));
     json_array_append_new(entry, json_integer(routine->line));
     json_array_append_new(entry, figure_to_json(drawn->self));
@@ -212,7 +213,7 @@ static json_t *graph_to_json(PictureWriter *writer)
     return graph;
 }
 
-void page_data_add_picture(json_t *data, const Picture *picture, double portion)
+void page_data_add_picture(json_t *data, const Picture *picture, const ShortNames *names, double portion)
 {
     g_autofree RoutineOnPage *on_page = g_new0(RoutineOnPage, picture->routines->len);
     for (guint i = 0; i < picture->arcs->len; i++) {
@@ -223,6 +224,7 @@ void page_data_add_picture(json_t *data, const Picture *picture, double portion)
     g_autoptr(GHashTable) file_indexes = g_hash_table_new(g_str_hash, g_str_equal);
     PictureWriter writer = {
         .picture = picture,
+        .names = names,
         .routines = json_array(),
         .files = json_array(),
         .on_page = on_page,

@@ -59,6 +59,9 @@ static void append_cell(GString *out, Cell cell, ColumnType type)
     case CELL_LIST:
         append_value(out, list_to_json(cell.list, type));
         break;
+    case CELL_CONTAINED: /* data_cell gives a text for it */
+    case CELL_TRACE:     /* only in columns for people */
+        g_assert_not_reached();
     case CELL_UNKNOWN:
     case CELL_BLANK:
         string_put(out, "null", strlen("null"));
@@ -87,7 +90,8 @@ static char *spell_key(const DataColumn *column, const DataColumn *previous)
         append_key(key, column->counter);
         g_string_append_c(key, '{');
     }
-    append_key(key, column->key);
+    g_autofree char *name = g_strconcat(column->is_short ? "short_" : "", column->key, NULL);
+    append_key(key, name);
     return g_string_free(key, FALSE);
 }
 
@@ -106,13 +110,14 @@ static GStrv spell_keys(const GArray *columns)
 }
 
 /* Row by row, so that a large table is never a tree in memory. */
-static void write_rows(const Document *document, const Table *table, FILE *out)
+static void write_rows(const Document *document, const Table *table, const Style *style, FILE *out)
 {
     if (table_rows(table) == 0) {
         fputs("[]", out);
         return;
     }
     g_autoptr(GArray) columns = data_columns(document, table);
+    data_add_short_columns(columns);
     g_auto(GStrv) keys = spell_keys(columns);
     g_autoptr(GString) line = g_string_new(NULL);
     for (guint row = 0; row < table_rows(table) && !ferror(out); row++) {
@@ -120,7 +125,10 @@ static void write_rows(const Document *document, const Table *table, FILE *out)
         for (guint i = 0; i < columns->len; i++) {
             const DataColumn *column = &g_array_index(columns, DataColumn, i);
             string_put(line, keys[i], strlen(keys[i]));
-            append_cell(line, data_cell(table, row, column), column->type);
+            Cell cell = data_cell(table, row, column);
+            if (column->is_short && cell.type == CELL_TEXT)
+                cell.text = short_names_find(style->names, cell.text);
+            append_cell(line, cell, column->type);
         }
         g_string_append(line, keys[columns->len]);
         fputs(line->str, out);
@@ -138,7 +146,6 @@ static void write_key(const char *key, bool first, FILE *out)
 
 void render_json(const Document *document, const Style *style, FILE *out)
 {
-    (void)style;
     bool first = true;
     fputc('{', out);
     const char *key = NULL;
@@ -153,7 +160,7 @@ void render_json(const Document *document, const Style *style, FILE *out)
         if (!table->key)
             continue;
         write_key(table->key, first, out);
-        write_rows(document, table, out);
+        write_rows(document, table, style, out);
         first = false;
     }
     fputs("\n}\n", out);

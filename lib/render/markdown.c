@@ -72,7 +72,7 @@ static void append_row(GString *out, const Display *display, guint row)
 
         g_string_append(out, display_is_indented(display, row, column) ? "| &emsp;" : "| ");
         const CellType type = table_cell(display->table, row, column->index).type;
-        if (type == CELL_TEXT || type == CELL_LIST) {
+        if (type == CELL_TEXT || type == CELL_LIST || type == CELL_CONTAINED || type == CELL_TRACE) {
             append_code(out, text->str);
         } else if (type == CELL_UNKNOWN && display->style->filler) {
             append_prose(out, text->str);

@@ -10,8 +10,9 @@ enum { WIDTH_UNLIMITED = 0 };
 
 /* The user's choices, and what the terminal can show. A zeroed Style is plain. */
 typedef struct {
-    bool long_listing; /* show the SHOW_LONG columns */
-    bool file_path;    /* show paths whole */
+    bool long_listing;       /* show the SHOW_LONG columns */
+    bool file_path;          /* show paths whole */
+    const ShortNames *names; /* of the routines in the document; NULL to show them whole */
     TimeUnit time_unit;
     unsigned width; /* names are cut so that rows fit this many characters */
     bool colour;

@@ -3,6 +3,7 @@
  * A table takes two passes: its cells are formatted and measured, and then, once the columns' widths are
  * known, aligned. A long table is cut into blocks of rows, and each pass gives a block to a thread.
  * Widths count the characters' places on a terminal. */
+#include "lib/document/cut.h"
 #include "lib/render/colour.h"
 #include "lib/render/display.h"
 #include "lib/util/digits.h"
@@ -10,8 +11,6 @@
 #include "lib/util/visible.h"
 
 #include <math.h>
-
-#define CUT_MARK ".."
 
 enum {
     GAP = 2,
@@ -54,7 +53,7 @@ static bool has_bar(const Display *display, const DisplayColumn *column)
 
 static bool may_be_cut(const DisplayColumn *column)
 {
-    return column->type == COLUMN_NAME || column->type == COLUMN_PATH;
+    return column->type == COLUMN_NAME || column->type == COLUMN_ROUTINE || column->type == COLUMN_PATH;
 }
 
 /* ---- Measuring ---- */
@@ -143,31 +142,47 @@ static void fit_to_width(TextTable *table, size_t width)
 
 /* ---- Aligning ---- */
 
-static size_t width_at(const char *at)
+/* Drops outer routines, and cuts a name only if one alone is too wide. */
+static size_t append_cut_trace(GString *out, Trace trace, const ShortNames *names, size_t width)
 {
-    return character_width(g_utf8_get_char(at));
+    g_autoptr(GString) text = g_string_new(NULL);
+    do {
+        g_autofree char *spelt = trace_spell(&trace, names);
+        g_string_truncate(text, 0);
+        append_visible(text, spelt);
+    } while (visible_width(text->str) > width && trace_drop_outermost(&trace));
+    if (visible_width(text->str) <= width || trace.count > 1)
+        return append_cut(out, text->str, width);
+
+    /* One dot stands for all the others. */
+    g_autofree char *name = visible_text(short_names_find(names, trace.frames[0].name));
+    g_autoptr(GString) cut = g_string_new(NULL);
+    append_cut_name(cut, name, width - strlen("./*"));
+    TraceFrame innermost = trace.frames[0];
+    innermost.name = cut->str;
+    trace.frames = &innermost;
+    trace.dropped = MIN(trace.dropped, 1);
+    g_autofree char *spelt = trace_spell(&trace, NULL);
+    return append_visible(out, spelt);
 }
 
-/* Both ends of a name tell it from others, so the cut is near the middle. The text is wider than `width`.
- * Gives the width of what was appended. */
-static size_t append_cut(GString *out, const char *text, size_t width)
+/* A cell or heading as the first pass left it. */
+typedef struct {
+    const char *text;
+    size_t width;
+    const Trace *trace; /* if it spells one */
+} Formatted;
+
+static size_t append_narrowed(GString *out, const Display *display, const DisplayColumn *column,
+                              Formatted cell, size_t room)
 {
-    const size_t width_before_tail = width * 3 / 5;
-    size_t taken = strlen(CUT_MARK);
-    const char *head_end = text;
-    while (taken + width_at(head_end) <= width_before_tail) {
-        taken += width_at(head_end);
-        head_end = g_utf8_next_char(head_end);
-    }
-    const char *tail = text + strlen(text);
-    while (taken + width_at(g_utf8_prev_char(tail)) <= width) {
-        tail = g_utf8_prev_char(tail);
-        taken += width_at(tail);
-    }
-    g_string_append_len(out, text, head_end - text);
-    g_string_append(out, CUT_MARK);
-    g_string_append(out, tail);
-    return taken;
+    if (cell.trace)
+        return append_cut_trace(out, *cell.trace, display->style->names, room);
+    if (column->type != COLUMN_ROUTINE)
+        return append_cut(out, cell.text, room);
+    const size_t indent = MIN(strspn(cell.text, " "), INDENT);
+    append_repeated(out, ' ', indent);
+    return indent + append_cut_name(out, cell.text + indent, room - indent);
 }
 
 /* `percent` is NAN if it is unknown. */
@@ -186,22 +201,23 @@ static void append_bar(GString *out, const Style *style, double percent)
     colour_begin(out, style, COLOUR_OF_TEXT);
 }
 
-static void append_aligned(GString *out, const TextTable *table, guint shown, const char *text, size_t width)
+static void append_aligned(GString *out, const TextTable *table, guint shown, Formatted cell)
 {
     const Display *display = &table->display;
     const DisplayColumn *column = &display->columns[shown];
     const size_t room = table->widths[shown];
     const size_t gap = shown > 0 ? GAP : 0;
     if (!column->is_text) {
-        append_repeated(out, ' ', gap + room - width);
-        string_put(out, text, strlen(text));
+        append_repeated(out, ' ', gap + room - cell.width);
+        string_put(out, cell.text, strlen(cell.text));
         return;
     }
     append_repeated(out, ' ', gap);
+    size_t width = cell.width;
     if (width > room && may_be_cut(column) && display->style->width != WIDTH_UNLIMITED) {
-        width = append_cut(out, text, room);
+        width = append_narrowed(out, display, column, cell, room);
     } else {
-        string_put(out, text, strlen(text));
+        string_put(out, cell.text, strlen(cell.text));
     }
     if (width < room && !display_is_last(display, column))
         append_repeated(out, ' ', room - width);
@@ -222,7 +238,7 @@ static void append_headings(GString *out, const TextTable *table)
     for (guint i = 0; i < display->column_count; i++) {
         g_autoptr(GString) heading = g_string_new(NULL);
         const size_t width = append_visible(heading, display->columns[i].heading);
-        append_aligned(out, table, i, heading->str, width);
+        append_aligned(out, table, i, (Formatted){.text = heading->str, .width = width});
         if (has_bar(display, &display->columns[i]))
             append_bar(out, display->style, 0);
     }
@@ -251,10 +267,14 @@ static void align_block(void *blocks, guint index)
         colour_begin(out, display->style, colour);
         for (guint i = 0; i < display->column_count; i++) {
             const DisplayColumn *column = &display->columns[i];
-            append_aligned(out, block->table, i, text, block->cell_widths[cell++]);
+            const Cell value = table_cell(display->table, row, column->index);
+            const Formatted formatted = {.text = text,
+                                         .width = block->cell_widths[cell++],
+                                         .trace = value.type == CELL_TRACE ? value.trace : NULL};
+            append_aligned(out, block->table, i, formatted);
             text += strlen(text) + 1;
             if (has_bar(display, column))
-                append_bar(out, display->style, cell_number(table_cell(display->table, row, column->index)));
+                append_bar(out, display->style, cell_number(value));
         }
         end_row(out, display->style, colour);
     }

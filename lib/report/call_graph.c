@@ -49,7 +49,7 @@ typedef struct {
 static Cell print_name(const CellSource *source)
 {
     const ArcRow *row = source->row;
-    return text_cell(row->ends[source->argument]->name);
+    return table_routine_cell(source->table, row->ends[source->argument]);
 }
 
 static Cell print_file(const CellSource *source)
@@ -75,8 +75,8 @@ static Cell print_estimated(const CellSource *source)
 static bool list_arcs(View *view, const uint32_t *cycle_of_routine, GError **error)
 {
     static const Column columns[] = {
-        {"caller", "caller", COLUMN_NAME, SHOW_ALWAYS, print_name, .argument = CALLER},
-        {"callee", "callee", COLUMN_NAME, SHOW_ALWAYS, print_name, .argument = CALLEE},
+        {"caller", "caller", COLUMN_ROUTINE, SHOW_ALWAYS, print_name, .argument = CALLER},
+        {"callee", "callee", COLUMN_ROUTINE, SHOW_ALWAYS, print_name, .argument = CALLEE},
         {"calls", "calls", COLUMN_COUNT, SHOW_ALWAYS, print_figure, .argument = SLOT_CALLS},
         {"self", "self", COLUMN_TIME, SHOW_ALWAYS, print_figure, .argument = SLOT_SELF},
         {"children", "children", COLUMN_TIME, SHOW_ALWAYS, print_figure, .argument = SLOT_CHILDREN},

@@ -151,7 +151,7 @@ static Table *create_table(const Ranking *routines)
         {"self", "self", COLUMN_TIME, SHOW_ALWAYS, print_routine_or_arc, .argument = SLOT_SELF},
         {"calls", "calls", COLUMN_COUNT, SHOW_ALWAYS, print_routine_or_arc, .argument = SLOT_CALLS},
     };
-    static const Column name = {"name", "routine", COLUMN_NAME, SHOW_ALWAYS, print_label};
+    static const Column name = {"name", "routine", COLUMN_ROUTINE, SHOW_ALWAYS, print_label};
     Table *table = ranked_table_create(
         routines, "call_graph", "Call graph: each routine, with its callers above and its callees below");
     table_add_columns(table, figures, G_N_ELEMENTS(figures));
@@ -179,7 +179,7 @@ static const char **label_routines(const Catalog *catalog, const uint32_t *cycle
     const Id last = catalog_last_routine(catalog);
     const char **labels = g_new0(const char *, (size_t)last + 1);
     for (Id id = 1; id <= last; id++) {
-        labels[id] = catalog_routine(catalog, id)->name;
+        labels[id] = table_routine_name(table, catalog_routine(catalog, id));
         if (cycle_of_routine[id])
             labels[id] = table_keep(table, "%s <cycle %u>", labels[id], cycle_of_routine[id]);
     }

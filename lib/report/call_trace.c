@@ -23,8 +23,7 @@ static Cell print_place(const CellSource *source)
 static Cell print_path(const CellSource *source)
 {
     const TraceRow *row = source->row;
-    g_autofree char *path = trace_spell(row->tree, row->ranked.item->id);
-    return table_copy_cell(source->table, path);
+    return trace_cell(row->tree, row->ranked.item->id, source->table);
 }
 
 /* The names of the innermost frames, outermost first. */
@@ -91,7 +90,7 @@ static Table *create_table(const Paths *paths)
     const Column names[] = {
         {"place", "line", COLUMN_PATH, selection->for_people && has_room ? SHOW_PEOPLE : SHOW_NEVER,
          print_place},
-        {"path", "path", COLUMN_NAME, SHOW_ALWAYS, print_path},
+        {"path", "path", selection->for_people ? COLUMN_ROUTINE : COLUMN_TEXT, SHOW_ALWAYS, print_path},
         {"frames", "", COLUMN_TEXT, selection->for_people ? SHOW_NEVER : SHOW_DATA, print_frames},
         {"depth", "", COLUMN_COUNT, SHOW_DATA, print_depth},
         {"event", "", COLUMN_TEXT, SHOW_DATA, print_event_type},

@@ -21,7 +21,7 @@ static bool run(View *view, GError **error)
         {"place", "line", COLUMN_PATH, SHOW_PEOPLE, print_item_place},
         {"file", "", COLUMN_PATH, SHOW_DATA, print_item_file},
         {"line", "", COLUMN_ID, SHOW_DATA, print_item_line},
-        {"routine", "routine", COLUMN_NAME, SHOW_ALWAYS, print_routine_name},
+        {"routine", "routine", COLUMN_ROUTINE, SHOW_ALWAYS, print_routine_name},
         {"source", "source", COLUMN_NAME, SHOW_LONG, print_statement},
     };
     g_autoptr(Ranking) ranking = comm_rank(view, KIND_COMM_SITE, error);

@@ -197,8 +197,8 @@ static Table *create_table(const Ranking *ranking)
     const Column names[] = {
         {"picture", "histogram", COLUMN_TEXT, SHOW_PEOPLE, print_bars},
         {"histogram", "", COLUMN_COUNT, SHOW_DATA, print_counts},
-        {"label", noun_of(ranking), COLUMN_NAME, SHOW_PEOPLE, print_label},
-        {"name", "", COLUMN_TEXT, SHOW_DATA, print_routine_name},
+        {"label", noun_of(ranking), COLUMN_ROUTINE, SHOW_PEOPLE, print_label},
+        {"name", "", COLUMN_ROUTINE, SHOW_DATA, print_routine_name},
         {"symbol", "", COLUMN_TEXT, SHOW_DATA, print_routine_symbol},
         {"file", "", COLUMN_PATH, SHOW_DATA, print_routine_file},
         {"communication", "", COLUMN_TEXT, SHOW_DATA, print_waiting},

@@ -38,7 +38,7 @@ static Table *create_table(const Ranking *ranking)
         {"place", "line", COLUMN_PATH, SHOW_PEOPLE, print_item_place},
         {"file", "", COLUMN_PATH, SHOW_DATA, print_item_file},
         {"line", "", COLUMN_ID, SHOW_DATA, print_item_line},
-        {"routine", "routine", COLUMN_NAME, SHOW_ALWAYS, print_routine_name},
+        {"routine", "routine", COLUMN_ROUTINE, SHOW_ALWAYS, print_routine_name},
         {"instructions", "insns", COLUMN_COUNT, SHOW_ALWAYS, print_instruction_count},
         {"disassembly", "disassembly", COLUMN_NAME, SHOW_ALWAYS, print_disassembly},
     };

@@ -30,10 +30,11 @@ static Cell print_label(const CellSource *source)
     const Routine *host = host_of(row);
     const char *recursion_mark = row->item->flags & ITEM_RECURSIVE ? "*" : "";
     if (host && host != row->routine) {
-        return text_cell(
-            table_keep(source->table, "%s: %s%s", host->name, row->routine->name, recursion_mark));
+        return text_cell(table_keep(source->table, "%s: %s%s", table_routine_name(source->table, host),
+                                    row->routine->name, recursion_mark));
     }
-    return text_cell(table_keep(source->table, "%s%s", row->routine->name, recursion_mark));
+    const char *name = table_routine_name(source->table, row->routine);
+    return text_cell(table_keep(source->table, "%s%s", name, recursion_mark));
 }
 
 static Cell print_host(const CellSource *source)
@@ -70,8 +71,8 @@ static Table *create_table(const Ranking *ranking)
     static const Column names[] = {
         {"event", "event", COLUMN_TEXT, SHOW_ALWAYS, print_event_type},
         {"place", "called at", COLUMN_PATH, SHOW_PEOPLE, print_item_place},
-        {"label", "routine", COLUMN_NAME, SHOW_PEOPLE, print_label},
-        {"name", "", COLUMN_TEXT, SHOW_DATA, print_routine_name},
+        {"label", "routine", COLUMN_ROUTINE, SHOW_PEOPLE, print_label},
+        {"name", "", COLUMN_ROUTINE, SHOW_DATA, print_routine_name},
         {"routine", "", COLUMN_TEXT, SHOW_DATA, print_host},
         {"file", "", COLUMN_PATH, SHOW_DATA, print_item_file},
         {"line", "", COLUMN_ID, SHOW_DATA, print_item_line},

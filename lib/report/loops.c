@@ -26,7 +26,7 @@ static Table *create_table(const Ranking *ranking)
     };
     static const Column names[] = {
         {"place", "source", COLUMN_PATH, SHOW_PEOPLE, print_routine_place},
-        {"name", "loop", COLUMN_NAME, SHOW_ALWAYS, print_routine_name},
+        {"name", "loop", COLUMN_ROUTINE, SHOW_ALWAYS, print_routine_name},
         {"file", "", COLUMN_PATH, SHOW_DATA, print_routine_file},
         {"line", "", COLUMN_ID, SHOW_DATA, print_routine_line},
     };

@@ -63,8 +63,8 @@ static Table *create_table(const Ranking *ranking)
     };
     const Column names[] = {
         {"place", "source", COLUMN_PATH, if_asked, print_routine_place},
-        {"label", "routine", COLUMN_NAME, SHOW_PEOPLE, print_label},
-        {"name", "", COLUMN_TEXT, SHOW_DATA, print_routine_name},
+        {"label", "routine", COLUMN_ROUTINE, SHOW_PEOPLE, print_label},
+        {"name", "", COLUMN_ROUTINE, SHOW_DATA, print_routine_name},
         {"symbol", "", COLUMN_TEXT, SHOW_DATA, print_routine_symbol},
         {"file", "", COLUMN_PATH, SHOW_DATA, print_routine_file},
         {"line", "", COLUMN_ID, SHOW_DATA, print_routine_line},

@@ -258,7 +258,8 @@ static Cell print_worst_item(const CellSource *source)
     const SlowRow *row = source->row;
     const Ranking *ranking = row->peers->ranking;
     const Item *item = catalog_item(ranking->catalog, ranking->kind, row->load->worst_item);
-    return item ? text_cell(catalog_routine(ranking->catalog, item->key.routine)->name) : UNKNOWN_CELL;
+    return item ? table_routine_cell(source->table, catalog_routine(ranking->catalog, item->key.routine))
+                : UNKNOWN_CELL;
 }
 
 static char *busy_words(const SlowPeers *peers)
@@ -321,7 +322,7 @@ void slow_peers_report(SlowPeers *peers)
         {"compared", "", COLUMN_COUNT, SHOW_DATA, print_compared},
         {"throughout", "", COLUMN_TEXT, SHOW_DATA, print_throughout},
         {"excess", "most by", COLUMN_TIME, SHOW_ALWAYS, print_worst_excess},
-        {"excess_in", "in", COLUMN_NAME, SHOW_ALWAYS, print_worst_item},
+        {"excess_in", "in", COLUMN_ROUTINE, SHOW_ALWAYS, print_worst_item},
     };
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
 

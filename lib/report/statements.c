@@ -140,7 +140,7 @@ static Table *create_table(const Statements *statements, const Ranking *ranking)
         {"place", "line", COLUMN_PATH, SHOW_PEOPLE, print_marked_place},
         {"file", "", COLUMN_PATH, SHOW_DATA, print_item_file},
         {"line", "", COLUMN_ID, SHOW_DATA, print_item_line},
-        {"routine", "routine", COLUMN_NAME, crowded ? SHOW_LONG : SHOW_ALWAYS, print_routine_name},
+        {"routine", "routine", COLUMN_ROUTINE, crowded ? SHOW_LONG : SHOW_ALWAYS, print_routine_name},
         {"statement", "source", COLUMN_NAME, SHOW_PEOPLE, print_statement},
         {"source", "", COLUMN_TEXT, SHOW_DATA, print_text},
         {"approximate", "", COLUMN_TEXT, SHOW_DATA, print_approximate},

@@ -2,9 +2,6 @@
 
 #include "lib/util/tree.h"
 
-/* A dot stands for each routine that --depth drops; past this many, their number is given. */
-enum { MOST_DOTS = 40 };
-
 static const Item *path_item(const TraceTree *tree, Id path)
 {
     return catalog_item(tree->catalog, KIND_PATH, path);
@@ -123,26 +120,6 @@ void trace_tree_destroy(TraceTree *tree)
 
 /* ---- Spelling ---- */
 
-/* The part of a path that is spelt out. */
-typedef struct {
-    GArray *frames;   /* paths, innermost first */
-    uint32_t dropped; /* the routines above those */
-    bool partial;
-} ShownFrames;
-
-static void append_frame(GString *text, const TraceTree *tree, Id path)
-{
-    const Routine *routine = routine_of(tree, path);
-    if (is_statement(tree, path)) {
-        g_autofree char *type = g_ascii_strup(event_type_name(routine->type), -1);
-        g_string_append(text, type);
-        return;
-    }
-    g_string_append(text, routine->name);
-    if (path_item(tree, path)->flags & ITEM_RECURSIVE)
-        g_string_append_c(text, '*');
-}
-
 /* What joins a frame to the one that it is in. */
 static const char *separator_above(const TraceTree *tree, Id path)
 {
@@ -154,56 +131,38 @@ static const char *separator_above(const TraceTree *tree, Id path)
     return selection->backward_symbol ? selection->backward_symbol : "\\";
 }
 
-static void append_outer_frames(GString *text, const ShownFrames *shown)
+static TraceFrame describe_frame(const TraceTree *tree, Id path, Table *table)
 {
-    if (shown->dropped > MOST_DOTS) {
-        g_string_append_printf(text, "(%u more)", shown->dropped);
-    } else if (shown->dropped > 0) {
-        for (uint32_t i = 0; i < shown->dropped; i++)
-            g_string_append_c(text, '.');
-    } else if (shown->partial) {
-        g_string_append_c(text, '?');
+    const Routine *routine = routine_of(tree, path);
+    TraceFrame frame = {.joint = separator_above(tree, path), .is_statement = is_statement(tree, path)};
+    if (frame.is_statement) {
+        frame.name = table_own(table, g_ascii_strup(event_type_name(routine->type), -1));
+        return frame;
     }
+    frame.name = tree->selection->for_people ? table_routine_name(table, routine) : routine->name;
+    frame.recursive = path_item(tree, path)->flags & ITEM_RECURSIVE;
+    return frame;
 }
 
-static void spell_forward(GString *text, const TraceTree *tree, const ShownFrames *shown)
-{
-    append_outer_frames(text, shown);
-    for (guint i = shown->frames->len; i-- > 0;) {
-        const Id frame = g_array_index(shown->frames, Id, i);
-        g_string_append(text, separator_above(tree, frame));
-        append_frame(text, tree, frame);
-    }
-}
-
-static void spell_backward(GString *text, const TraceTree *tree, const ShownFrames *shown)
-{
-    const bool has_outer_frames = shown->dropped > 0 || shown->partial;
-    for (guint i = 0; i < shown->frames->len; i++) {
-        const Id frame = g_array_index(shown->frames, Id, i);
-        append_frame(text, tree, frame);
-        if (i + 1 < shown->frames->len || has_outer_frames)
-            g_string_append(text, separator_above(tree, frame));
-    }
-    append_outer_frames(text, shown);
-}
-
-char *trace_spell(const TraceTree *tree, Id path)
+Cell trace_cell(const TraceTree *tree, Id path, Table *table)
 {
     const uint32_t limit = tree->selection->depth ? tree->selection->depth : DEFAULT_TRACE_DEPTH;
     const uint32_t depth = tree->positions[path].depth;
-    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Id));
-    const ShownFrames shown = {
-        .frames = frames, .dropped = depth - MIN(depth, limit), .partial = trace_is_partial(tree, path)};
-    for (Id frame = path; frame && tree->positions[frame].depth > shown.dropped;
-         frame = parent_of(tree, frame))
+    const uint32_t dropped = depth - MIN(depth, limit);
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(TraceFrame));
+    for (Id id = path; id && tree->positions[id].depth > dropped; id = parent_of(tree, id)) {
+        const TraceFrame frame = describe_frame(tree, id, table);
         g_array_append_val(frames, frame);
-
-    GString *text = g_string_new(NULL);
-    if (tree->selection->forward) {
-        spell_forward(text, tree, &shown);
-    } else {
-        spell_backward(text, tree, &shown);
     }
-    return g_string_free(text, FALSE);
+    Trace trace = {.frames = (const TraceFrame *)frames->data,
+                   .count = frames->len,
+                   .dropped = dropped,
+                   .partial = trace_is_partial(tree, path),
+                   .forward = tree->selection->forward};
+    if (!tree->selection->for_people) {
+        g_autofree char *spelt = trace_spell(&trace, NULL);
+        return table_copy_cell(table, spelt);
+    }
+    trace.frames = table_own(table, g_array_steal(frames, NULL));
+    return (Cell){.type = CELL_TRACE, .trace = table_own(table, g_memdup2(&trace, sizeof trace))};
 }

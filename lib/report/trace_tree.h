@@ -31,5 +31,5 @@ TracePlace trace_place(const TraceTree *tree, Id path);
 /* Whether the source did not record the path's outer routines. */
 bool trace_is_partial(const TraceTree *tree, Id path);
 
-/* "dot\solve\main", or forward "/main/solve/dot", as deep as the selection asks. The caller frees it. */
-char *trace_spell(const TraceTree *tree, Id path);
+/* The path, as deep as the selection asks: a trace for people, and otherwise its text. */
+Cell trace_cell(const TraceTree *tree, Id path, Table *table);

@@ -1,5 +1,7 @@
 #include "lib/select/pattern.h"
 
+#include "lib/model/short_name.h"
+#include "lib/model/signature.h"
 #include "lib/util/limits.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -9,11 +11,25 @@ enum { HEAP_KIBIBYTES = 64 * 1024, MESSAGE_BYTES = 256 };
 
 struct Pattern {
     char *expression;
+    char *literal; /* the name with arguments that it would be without anchors and escapes, or NULL */
     pcre2_code *code;
     pcre2_match_data *match;
     pcre2_match_context *limits;
     int failure; /* the code with which PCRE2 gave up, or 0 */
 };
+
+static char *literal_with_arguments(const char *expression)
+{
+    if (!strpbrk(expression, "<("))
+        return NULL;
+    GString *literal = g_string_new(NULL);
+    for (const char *at = expression + (*expression == '^'); *at && strcmp(at, "$") != 0; at++) {
+        if (at[0] == '\\' && at[1])
+            at++;
+        g_string_append_c(literal, *at);
+    }
+    return g_string_free(literal, FALSE);
+}
 
 Pattern *pattern_create(const char *expression, GError **error)
 {
@@ -36,6 +52,7 @@ Pattern *pattern_create(const char *expression, GError **error)
     }
     Pattern *pattern = g_new(Pattern, 1);
     *pattern = (Pattern){.expression = g_strdup(expression),
+                         .literal = literal_with_arguments(expression),
                          .code = code,
                          .match = pcre2_match_data_create(1, NULL),
                          .limits = pcre2_match_context_create(NULL)};
@@ -52,6 +69,7 @@ void pattern_destroy(Pattern *pattern)
     pcre2_match_data_free(pattern->match);
     pcre2_code_free(pattern->code);
     g_free(pattern->expression);
+    g_free(pattern->literal);
     g_free(pattern);
 }
 
@@ -64,6 +82,16 @@ bool pattern_matches(Pattern *pattern, const char *text)
     if (result < 0 && result != PCRE2_ERROR_NOMATCH)
         pattern->failure = result;
     return result >= 0; /* 0 only says that the groups were not recorded */
+}
+
+bool pattern_matches_name(Pattern *pattern, const char *name)
+{
+    if (pattern_matches(pattern, name))
+        return true;
+    if (!strpbrk(name, SIGNATURE_SIGNS))
+        return false;
+    g_autofree char *brief = short_name(name);
+    return pattern_matches(pattern, brief) || (pattern->literal && short_name_fits(pattern->literal, name));
 }
 
 bool pattern_check(const Pattern *pattern, GError **error)

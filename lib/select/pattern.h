@@ -13,4 +13,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pattern, pattern_destroy)
 bool pattern_matches(Pattern *pattern, const char *text);
 bool pattern_check(const Pattern *pattern, GError **error); /* takes NULL */
 
+/* As pattern_matches, on a routine's name: whole, short, or as a table spells it to tell it from others. */
+bool pattern_matches_name(Pattern *pattern, const char *name);
+
 const char *pattern_expression(const Pattern *pattern);

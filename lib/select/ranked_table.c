@@ -247,8 +247,9 @@ Namesakes *ranking_namesakes(const Ranking *ranking)
 const char *ranked_row_label(const RankedRow *row, const Namesakes *namesakes, Table *table)
 {
     const Routine *routine = row->routine;
-    const char *label = routine->name;
-    if (namesakes_share(namesakes, routine->name)) {
+    const char *label = table_routine_name(table, routine);
+    const bool told_by_host = label != routine->name;
+    if (namesakes_share(namesakes, routine->name) && !told_by_host) {
         /* The scope of an inlined routine says that it is one. */
         label = table_own(table, namesake_label(routine->name, routine));
     } else if (routine->flags & ROUTINE_INLINED) {
@@ -292,7 +293,7 @@ Cell print_totals_estimated(const CellSource *source)
 Cell print_routine_name(const CellSource *source)
 {
     const RankedRow *row = source->row;
-    return row->routine ? text_cell(row->routine->name) : UNKNOWN_CELL;
+    return table_routine_cell(source->table, row->routine);
 }
 
 Cell print_routine_symbol(const CellSource *source)

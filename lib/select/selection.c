@@ -1,5 +1,6 @@
 #include "lib/select/selection.h"
 
+#include "lib/model/contained.h"
 #include "lib/select/name_list.h"
 
 void selection_clear(Selection *selection)
@@ -35,7 +36,10 @@ bool routine_matches(const Routine *routine, Pattern *pattern)
 {
     if (!routine)
         return false;
-    if (pattern_matches(pattern, routine->name))
+    if (pattern_matches_name(pattern, routine->name))
+        return true;
+    g_autofree char *with_host = contained_name(routine);
+    if (with_host && pattern_matches(pattern, with_host))
         return true;
     return routine->symbol != routine->name && pattern_matches(pattern, routine->symbol);
 }

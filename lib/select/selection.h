@@ -42,6 +42,7 @@ typedef struct {
     bool shows_blocks; /* that terminal has block characters */
     bool long_listing; /* people see the SHOW_LONG columns */
     bool file_path;
+    bool full_names;
     bool inlines;               /* inlined routines have rows of their own */
     bool forward;               /* traces start with the outermost routine */
     unsigned depth;             /* 0: DEFAULT_TRACE_DEPTH */
@@ -66,7 +67,7 @@ bool selection_keeps_item(const Selection *selection, const Catalog *catalog, Ki
 /* The first entry of --routine-list or --file-list that names nothing in the catalog, in words; or NULL. */
 char *selection_unmatched(const Selection *selection, const Catalog *catalog);
 
-/* On the name or the symbol. */
+/* On the name, whole or short, or the symbol. */
 bool routine_matches(const Routine *routine, Pattern *pattern);
 
 /* Fails if a pattern gave up; call it after filtering. */
