@@ -61,6 +61,7 @@ static bool check(const Arguments *arguments, Verdict *verdict, GError **error)
     g_auto(Selection) selection = {0};
     if (!selection_from(arguments, &selection, error))
         return false;
+    selection.folds_runtimes = folds_runtimes(arguments, true);
     if (!selection.counters)
         selection.counters = g_strdup(rules->counter);
     g_auto(Sides) sides = {0};

@@ -132,6 +132,7 @@ static bool export_run(const Arguments *arguments, GError **error)
     g_auto(Selection) selection = {0};
     if (!selection_from(arguments, &selection, error))
         return false;
+    selection.folds_runtimes = folds_runtimes(arguments, false);
     g_auto(OpenRun) run = {0};
     if (!open_run(arguments, arguments->operands, RESOLVE_ALL, &run, error))
         return false;

@@ -204,6 +204,8 @@ static bool report(const Arguments *arguments, GError **error)
     if (!selection_from(arguments, &selection, error))
         return false;
     apply_analysis_values(arguments, &selection);
+    if (given(arguments, "layout"))
+        selection.folds_runtimes = folds_runtimes(arguments, false);
     g_auto(OpenRun) run = {0};
     if (!open_run(arguments, arguments->operands, depth_needed(arguments, &selection), &run, error))
         return false;

@@ -26,6 +26,10 @@ const Option filter_options[] = {
     {"threads", "RULE",
      "a peer's time from its threads'; by default the sum of CPU time, the largest of wall-clock time",
      CHOICES("sum", "max", "split")},
+    {"runtimes", "HOW",
+     "fold time inside MPI and OpenMP into the program's own calls, as tables and checks do, or show their "
+     "routines, as data and exports do",
+     CHOICES("fold", "show")},
     {0},
 };
 
@@ -191,6 +195,11 @@ static bool read_depth(const Arguments *arguments, Selection *selection, GError 
     return true;
 }
 
+bool folds_runtimes(const Arguments *arguments, bool by_default)
+{
+    return given(arguments, "runtimes") ? chose(arguments, "runtimes", "fold") : by_default;
+}
+
 bool selection_from(const Arguments *arguments, Selection *selection, GError **error)
 {
     const bool is_text_table = strcmp(format_of(arguments), "table") == 0;
@@ -206,6 +215,7 @@ bool selection_from(const Arguments *arguments, Selection *selection, GError **e
                              .long_listing = given(arguments, "long"),
                              .file_path = switch_of(arguments, "file-path", false),
                              .full_names = given(arguments, "full-names"),
+                             .folds_runtimes = folds_runtimes(arguments, format_is_for_people(arguments)),
                              .inlines = given(arguments, "inlines"),
                              .forward_symbol = environment_value("PROFKIT_CALL_FORWARD_SYMBOL"),
                              .backward_symbol = environment_value("PROFKIT_CALL_BACKWARD_SYMBOL")};

@@ -26,6 +26,8 @@ extern const Option order_options[];  /* --item, --sort, --depth, --statistics, 
 char *joined_values(const Arguments *arguments, const char *name, const char *separator);
 
 /* Reads whichever of them the command has. */
+bool folds_runtimes(const Arguments *arguments, bool by_default);
+
 bool selection_from(const Arguments *arguments, Selection *selection, GError **error);
 
 /* Adds a line to the header with those that were given. */

@@ -2,6 +2,7 @@
 
 #include "lib/binary/origins.h"
 #include "lib/binary/source_root.h"
+#include "lib/model/runtime.h"
 #include "lib/source/path.h"
 
 #include <string.h>
@@ -141,10 +142,12 @@ static const Routine *add_routine(SourceMap *map, const Routine *routine)
     return copy;
 }
 
-/* Several C++ symbols, such as a constructor's, can be spelled alike. */
+/* Several C++ symbols, such as a constructor's, can be spelled alike. A parallel body is named by its line.
+ */
 static bool needs_place(const SourceMap *map, const Symbol *symbol)
 {
-    return !map->options.names_only || symbol->local || g_str_has_prefix(symbol->name, "_Z");
+    return !map->options.names_only || symbol->local || g_str_has_prefix(symbol->name, "_Z") ||
+           parallel_body_suffix(symbol->name);
 }
 
 static const Routine *describe_principal(SourceMap *map, Origin *principal)

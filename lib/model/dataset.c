@@ -27,7 +27,7 @@ Dataset *dataset_add_counter(Dataset *dataset, Counter counter, void *state)
     return added;
 }
 
-static void destroy_one_counter(Dataset *dataset)
+void dataset_destroy_counter(Dataset *dataset)
 {
     dataset->source->destroy(dataset->state);
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
@@ -41,7 +41,7 @@ void dataset_remove_counter(Dataset *dataset)
     g_ptr_array_remove(dataset->counters, dataset);
     for (guint number = 0; number < dataset_counter_count(dataset); number++)
         dataset_at(dataset, number)->number = number;
-    destroy_one_counter(dataset);
+    dataset_destroy_counter(dataset);
 }
 
 void dataset_destroy(Dataset *dataset)
@@ -52,7 +52,7 @@ void dataset_destroy(Dataset *dataset)
     catalog_destroy(dataset->catalog);
     g_autoptr(GPtrArray) counters = dataset->counters;
     for (guint number = 0; number < counters->len; number++)
-        destroy_one_counter(counters->pdata[number]);
+        dataset_destroy_counter(counters->pdata[number]);
 }
 
 const Summary *dataset_summary(Dataset *dataset, Kind kind, GError **error)

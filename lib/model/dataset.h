@@ -40,6 +40,8 @@ typedef struct {
     bool (*load_excerpt)(Dataset *dataset, Kind kind, Slot slot, Excerpt *excerpt, GError **error);
     /* Replaces the contents of `packed`, leaving it empty if the peer has no rows of the kind. */
     bool (*read_packed)(Dataset *dataset, int32_t rank, Kind kind, GByteArray *packed, GError **error);
+    /* In its place, for a source that works its rows out: see dataset_rows. */
+    bool (*read_rows)(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError **error);
     void (*destroy)(void *state);
 } DatasetSource;
 
@@ -65,6 +67,9 @@ Dataset *dataset_add_counter(Dataset *dataset, Counter counter, void *state);
 
 /* Destroys that of one counter, which is not the primary one. */
 void dataset_remove_counter(Dataset *dataset);
+
+/* Frees what is one counter's own, and leaves the run, the catalog and the list of counters alone. */
+void dataset_destroy_counter(Dataset *dataset);
 
 /* Destroys the run with the datasets of all its counters, whichever of them is given. */
 void dataset_destroy(Dataset *dataset);

@@ -154,6 +154,8 @@ static bool derive_rest(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, G
 
 bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError **error)
 {
+    if (dataset->source->read_rows)
+        return dataset->source->read_rows(dataset, rank, kind, rows, error);
     if (!dataset_kept_rows(dataset, rank, kind, rows, error))
         return false;
     const Keeping *keeping = keeping_of(dataset->run, kind);
@@ -167,7 +169,7 @@ bool dataset_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError 
 bool dataset_rows_of_slot(Dataset *dataset, int32_t rank, Kind kind, Slot slot, Rows *rows, GError **error)
 {
     const Keeping *keeping = keeping_of(dataset->run, kind);
-    if (keeping && keeping->kept_slot == slot)
+    if (keeping && keeping->kept_slot == slot && !dataset->source->read_rows)
         return dataset_kept_rows(dataset, rank, kind, rows, error);
     return dataset_rows(dataset, rank, kind, rows, error);
 }

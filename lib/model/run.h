@@ -22,6 +22,9 @@ typedef enum {
     /* With RUN_ARCS_PROPAGATED: packed routines hold only self, and lines and inlined routines are not
        packed. */
     RUN_SAMPLES_PACKED = 1 << 10,
+    RUN_NOTHING_TO_FOLD =
+        1 << 11, /* or nothing more; stored, so that a report need not load the run to find out */
+    RUN_OPENERS_ESTIMATED = 1 << 12, /* once runtimes are folded: who opened a parallel region was inferred */
 } RunFlags;
 
 /* Keys of Run.facts that the analyses rely on. Others are only listed by `runs show`. */
@@ -31,7 +34,8 @@ typedef enum {
 #define FACT_EXPECTED_PEERS "expected peers" /* how many ranks the job had, where a file states it */
 #define FACT_BUILT "built"
 #define FACT_PROFILED "profiled"
-#define FACT_ENDED_BY "ended by" /* why a partial run was cut short */
+#define FACT_ENDED_BY "ended by"    /* why a partial run was cut short */
+#define FACT_OPENER_OF "opener of " /* and a body's symbol: the symbol of the routine that starts it */
 #define FACT_SOURCE_ROOT "source root"
 #define FACT_UNIT "unit" /* for SQL: that of the primary counter, under RUN_NOT_TIME */
 

@@ -32,6 +32,13 @@ static const NameRule mpi_calls[] = {
     {RUNTIME_MPI_OTHER, NULL},
 };
 
+/* The rest of the interface. Programs have routines such as mpi_setup too, and those are no calls. */
+static const char *const *const other_mpi_calls =
+    WORDS("comm_*", "intercomm_*", "group_*", "type_*", "op_*", "info_*", "win_*", "cart_*", "graph_*",
+          "dist_graph_*", "dims_create", "request_*", "cancel", "pack*", "unpack*", "buffer_*", "get_*",
+          "alloc_mem", "free_mem", "wtime", "wtick", "initialized", "finalized", "query_thread", "pready*",
+          "parrived");
+
 /* For a library that was linked statically, or a source that names no modules. */
 static const char *const *const mpi_internals =
     WORDS("MPIR_*", "MPID*", "MPIC_*", "MPII_*", "ompi_*", "opal_*", "mca_btl_*", "mca_pml_*", "mca_coll_*",
@@ -71,6 +78,20 @@ static const NameRule other_routines[] = {
                        "H5Fcreate", "H5Fclose", "H5Fflush", "nc_put_*", "nc_get_*", "nc_open", "nc_close")},
     {RUNTIME_NONE, NULL},
 };
+
+static const char *const *const thread_starts =
+    WORDS("clone", "clone3", "__clone*", "__GI___clone*", "start_thread", "thread_start");
+
+/* For a source that names no modules. */
+static const char *const *const waits =
+    WORDS("sched_yield", "__sched_yield", "syscall", "futex*", "__futex*", "pthread_*", "__pthread_*",
+          "__lll_*", "nanosleep", "clock_nanosleep", "clock_gettime", "gettimeofday", "do_spin", "do_wait",
+          "cpu_relax", "entry_SYSCALL*");
+
+/* A body that ends in one of these jumps to it, and so the runtime seems to have called it. */
+static const char *const *const tail_calls_of_bodies = WORDS("mem*", "__mem*");
+
+static const char *const body_suffixes[] = {"._omp_fn.", ".omp_outlined", ".omp_task_entry"};
 
 static const struct {
     RoutineFlags flag;
@@ -209,4 +230,86 @@ const char *runtime_name(Runtime runtime)
     if (runtime == RUNTIME_IO)
         return "io";
     return runtime == RUNTIME_PROFILER ? "profiler" : NULL;
+}
+
+/* ---- Frames ---- */
+
+const char *parallel_body_suffix(const char *text)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(body_suffixes); i++) {
+        const char *suffix = strstr(text, body_suffixes[i]);
+        if (suffix)
+            return suffix;
+    }
+    return NULL;
+}
+
+static bool is_call_of_mpi(const Routine *routine)
+{
+    if (routine->flags & ROUTINE_LIBRARY || g_ascii_tolower(routine->symbol[0]) == 'p')
+        return true;
+    g_autofree char *call = g_ascii_strdown(after_mpi_prefix(routine->symbol), -1);
+    const bool in_interface =
+        apply_rules(mpi_calls, call) != RUNTIME_MPI_OTHER || any_matches(other_mpi_calls, call);
+    return in_interface && !routine->file;
+}
+
+static bool is_wait(const Routine *routine)
+{
+    if (any_matches(waits, routine->symbol))
+        return true;
+    return routine->flags & ROUTINE_STANDARD_LIBRARY && !(routine->flags & ROUTINE_PLACEHOLDER) &&
+           !any_matches(tail_calls_of_bodies, routine->symbol);
+}
+
+Role routine_role(const Routine *routine)
+{
+    if (routine->type != EVENT_ROUTINE)
+        return ROLE_WORK;
+    if (parallel_body_suffix(routine->symbol))
+        return ROLE_BODY;
+    if (symbol_is_mpi_call(routine->symbol))
+        return is_call_of_mpi(routine) ? ROLE_MPI_CALL : ROLE_WORK;
+    const Runtime runtime = routine_runtime(routine);
+    if (runtime_is_mpi(runtime))
+        return ROLE_MPI_INNER;
+    if (runtime_is_openmp(runtime))
+        return ROLE_OPENMP;
+    if (any_matches(thread_starts, routine->symbol))
+        return ROLE_THREAD_START;
+    return is_wait(routine) ? ROLE_WAIT : ROLE_WORK;
+}
+
+char *mpi_call_name(const Routine *routine)
+{
+    static const char *const fortran_suffixes[] = {"_", "_", "_f08ts", "_f08", "_f", "_cdesc"};
+    const char *start = after_mpi_prefix(routine->symbol);
+    g_autofree char *call = g_ascii_strdown(start, (gssize)strcspn(start, "@( "));
+    for (size_t i = 0; i < G_N_ELEMENTS(fortran_suffixes); i++) {
+        if (g_str_has_suffix(call, fortran_suffixes[i]))
+            call[strlen(call) - strlen(fortran_suffixes[i])] = '\0';
+    }
+    call[0] = g_ascii_toupper(call[0]);
+    return g_strconcat("MPI_", call, NULL);
+}
+
+static bool is_folded(const Routine *routine)
+{
+    if (symbol_is_mpi_call(routine->symbol)) {
+        const bool is_as_called =
+            g_str_has_prefix(routine->symbol, "MPI_") && !(routine->flags & ROUTINE_LIBRARY);
+        return !is_as_called && routine_role(routine) == ROLE_MPI_CALL;
+    }
+    const Runtime runtime = routine_runtime(routine);
+    return runtime == RUNTIME_MPI_OTHER || runtime_is_openmp(runtime) ||
+           parallel_body_suffix(routine->symbol);
+}
+
+bool catalog_has_runtime_to_fold(const Catalog *catalog)
+{
+    for (Id id = 1; id <= catalog_last_routine(catalog); id++) {
+        if (is_folded(catalog_routine(catalog, id)))
+            return true;
+    }
+    return false;
 }

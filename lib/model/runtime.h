@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "lib/model/routine.h"
+#include "lib/model/catalog.h"
 
 typedef enum {
     RUNTIME_NONE, /* work, that of the standard libraries included */
@@ -44,6 +44,35 @@ bool routine_is_communication(const Routine *routine);
 
 /* Whether the symbol is that of a call of MPI's interface, in the spelling of C or of Fortran. */
 bool symbol_is_mpi_call(const char *symbol);
+
+/* ---- Frames ---- */
+
+/* What a routine is in a stack, once runtimes are folded. */
+typedef enum {
+    ROLE_WORK,
+    ROLE_BODY,         /* that of an OpenMP region or task, which the compiler made a routine of */
+    ROLE_WAIT,         /* work, unless an OpenMP runtime called it */
+    ROLE_THREAD_START, /* the C library's frames outside a thread's first routine */
+    ROLE_MPI_CALL,
+    ROLE_MPI_INNER,
+    ROLE_OPENMP
+} Role;
+
+Role routine_role(const Routine *routine);
+
+/* The name of a ROLE_MPI_CALL in C: "MPI_Waitall" for pmpi_waitall_. The caller frees it. */
+char *mpi_call_name(const Routine *routine);
+
+/* Where the compiler's suffix, such as ._omp_fn.0, starts in a body's symbol or name; NULL for another. */
+const char *parallel_body_suffix(const char *text);
+
+/* In a body's name, after that of its routine, once runtimes are folded. */
+#define PARALLEL_BODY_MARK " [omp"
+
+/* Whether folding runtimes would change a run that has these routines. */
+bool catalog_has_runtime_to_fold(const Catalog *catalog);
+
+/* ---- Modules ---- */
 
 /* Flags a routine that lies in MPI or a transport under it, in an OpenMP runtime, or in a standard library.
  */

@@ -307,6 +307,11 @@ uint32_t summary_peers(const Summary *summary)
     return summary->peers;
 }
 
+int32_t summary_lowest_rank(const Summary *summary)
+{
+    return summary->lowest_rank;
+}
+
 Id summary_last_item(const Summary *summary)
 {
     return summary->last_item;

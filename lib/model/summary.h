@@ -39,6 +39,7 @@ bool summary_merge(Summary *into, const Summary *from, const Id *item_map, GErro
 
 Kind summary_kind(const Summary *summary);
 uint32_t summary_peers(const Summary *summary);
+int32_t summary_lowest_rank(const Summary *summary);
 Id summary_last_item(const Summary *summary);
 const Tally *summary_tally(const Summary *summary, Id item); /* NULL if no peer has the item */
 Spread summary_spread(const Summary *summary, Id item, Slot slot);

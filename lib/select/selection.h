@@ -43,6 +43,7 @@ typedef struct {
     bool long_listing; /* people see the SHOW_LONG columns */
     bool file_path;
     bool full_names;
+    bool folds_runtimes;        /* see runtimes/fold.h */
     bool inlines;               /* inlined routines have rows of their own */
     bool forward;               /* traces start with the outermost routine */
     unsigned depth;             /* 0: DEFAULT_TRACE_DEPTH */

@@ -2,6 +2,7 @@
 
 #include "lib/document/estimate.h"
 #include "lib/select/row_source.h"
+#include "lib/select/runtimes/fold.h"
 #include "lib/util/plural.h"
 #include "lib/util/ranges.h"
 
@@ -76,6 +77,8 @@ View *view_create(Dataset *dataset, const Selection *selection, Document *docume
                     "this shard got none of the run's files; `profkit merge` joins it to the others");
         return NULL;
     }
+    if (selection->folds_runtimes && !dataset_fold_runtimes(dataset, error))
+        return NULL;
     g_autoptr(View) view = view_of_all_peers(dataset, selection, document);
     if (selection->peers && !select_peers(view, error))
         return NULL;
