@@ -138,6 +138,7 @@ static const Option listing_options[] = {
     COUNTERS_OPTION,
     {"context", "N",
      "fold cold lines that are more than N from a hot one, or `all` to fold none; 3 in a long listing"},
+    {"own-code", NULL, "give the time of library code to the nearest line of your own"},
     {"peer-ids", "1-3,5", "only the time of these peers (ranks)"},
     {"statistics", "RULE", "how the peers' times are combined; their average by default",
      CHOICES("average", "sum")},

@@ -247,6 +247,7 @@ static void list_layouts(GPtrArray *choices)
 static const Option analysis_options[] = {
     COUNTERS_OPTION,
     {"inlines", NULL, "in the flat profile, give inlined routines rows of their own"},
+    {"own-code", NULL, "in --statements, give the time of library code to the nearest line of your own"},
     {"all", NULL, "every analysis that the run has data for"},
     {0},
 };

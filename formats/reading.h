@@ -10,7 +10,8 @@ typedef struct {
     Id inlined; /* the innermost routine inlined there */
     Id file;
     uint32_t line;
-    Id inlined_line; /* in inlined code, the KIND_INLINED_LINE item of that line */
+    Id inlined_line;         /* in inlined code, the KIND_INLINED_LINE item of that line */
+    const char *source_root; /* of its module, or NULL */
 } CodePlace;
 
 typedef struct {

@@ -80,6 +80,7 @@ bool style_from(const Arguments *arguments, Style *style, GError **error)
         .long_listing = long_listing,
         .file_path = switch_of(arguments, "file-path", false),
         .width = truncate ? terminal_width() : WIDTH_UNLIMITED,
+        .fits_page = switch_of(arguments, "truncate", !long_listing) && !given(arguments, "full-names"),
         .colour = terminal && colour_wanted,
         .bars = terminal && utf8,
         .filler = environment_value("PROFKIT_SPACE_FILLER"),

@@ -2,6 +2,7 @@
 #include "formats/read/native_rows.h"
 
 #include "lib/model/statistics.h"
+#include "lib/source/own_code.h"
 
 #include <string.h>
 
@@ -11,6 +12,7 @@ typedef struct {
     Figure total; /* sampled in it and under it */
     bool in_communication;
     uint32_t user_frame; /* the nearest frame, itself included, that has a line of the program's own */
+    ItemKey own_line;    /* the nearest that is in no library's header either; its line is 0 if none is */
 } SampledFrame;
 
 static bool is_system_library(const CodeModule *module)
@@ -41,6 +43,20 @@ static uint32_t folded_into(const ThreadRows *rows, const NativePath *path)
     return native_path(rows->thread, path->parent)->routine == path->routine ? path->parent : 0;
 }
 
+static ItemKey line_key(const NativePath *path)
+{
+    return (ItemKey){.routine = path->code.inlined ? path->code.inlined : path->routine,
+                     .file = path->code.file,
+                     .line = path->code.line};
+}
+
+static ItemKey own_line_at(const Catalog *catalog, const NativePath *path)
+{
+    if (source_is_own(path->code.source_root, catalog_text(catalog, path->code.file)))
+        return line_key(path);
+    return own_line_in_chain(catalog, path->code.source_root, path->code.inlined_line);
+}
+
 static void add_frame(const ThreadRows *rows, SampledFrame *frames, uint32_t place)
 {
     const NativePath *path = native_path(rows->thread, place);
@@ -61,8 +77,10 @@ static void add_frame(const ThreadRows *rows, SampledFrame *frames, uint32_t pla
     row[SLOT_TOTAL] = outer ? 0 : frame->total;
 
     frame->in_communication = parent->in_communication || (flags & ROUTINE_COMMUNICATION);
-    const bool own_line = path->code.line && !is_system_library(path->module) && !frame->in_communication;
-    frame->user_frame = own_line ? place : parent->user_frame;
+    const bool has_line = path->code.line && !is_system_library(path->module) && !frame->in_communication;
+    frame->user_frame = has_line ? place : parent->user_frame;
+    const ItemKey own_line = has_line ? own_line_at(rows->peer->catalog, path) : (ItemKey){0};
+    frame->own_line = own_line.line ? own_line : parent->own_line;
 }
 
 /* Time in a system library, or in code without lines, goes to the program's line that called it. */
@@ -71,10 +89,9 @@ static void add_line(const ThreadRows *rows, const NativePath *path, const Sampl
     const NativePath *user = frame->user_frame ? native_path(rows->thread, frame->user_frame) : path;
     if (!user->code.line)
         return;
-    const ItemKey key = {.routine = user->code.inlined ? user->code.inlined : user->routine,
-                         .file = user->code.file,
-                         .line = user->code.line};
-    add_row(rows, KIND_LINE, key)[SLOT_SELF] = path->self;
+    add_row(rows, KIND_LINE, line_key(user))[SLOT_SELF] = path->self;
+    if (frame->own_line.line)
+        add_row(rows, KIND_OWN_LINE, frame->own_line)[SLOT_SELF] = path->self;
     const Item *chain = catalog_item(rows->peer->catalog, KIND_INLINED_LINE, user->code.inlined_line);
     if (chain)
         add_row(rows, KIND_INLINED_LINE, chain->key)[SLOT_SELF] = path->self;

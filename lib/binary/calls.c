@@ -33,6 +33,8 @@ static const Encoding s390_basr = {.mask = 0xff00, .bits = 0x0d00};
 static const Call no_call = {.found = false};
 static const Call call_to_unknown = {.found = true};
 
+enum { X86_LOAD_BYTES = 6 }; /* a lea, without its prefix */
+
 static bool is_encoded(uint64_t instruction, Encoding encoding)
 {
     return (instruction & encoding.mask) == encoding.bits;
@@ -235,5 +237,26 @@ void binary_stubs_called(const Binary *binary, const Symbol *symbol, GPtrArray *
         const uint64_t next = symbol->address + offset + X86_DIRECT_BYTES;
         if (code[offset] == X86_CALL || code[offset] == X86_JUMP)
             add_if_stub(stubs, x86_direct_call(binary, next, &code[offset]));
+    }
+}
+
+/* The address that the code at `at` loads, or 0. A compiler may move it to the argument's register later. */
+static uint64_t x86_address_loaded(const uint8_t *code, uint64_t at)
+{
+    enum { LOAD_ADDRESS = 0x8d, OPERAND_MASK = 0xc7, RELATIVE_TO_NEXT = 0x05, MOVE_TO_EDI = 0xbf };
+    if (code[0] == LOAD_ADDRESS && (code[1] & OPERAND_MASK) == RELATIVE_TO_NEXT)
+        return at + X86_LOAD_BYTES + sign_extend(bytes_to_integer(code + 2, sizeof(uint32_t), false), 32);
+    return code[0] == MOVE_TO_EDI ? bytes_to_integer(code + 1, sizeof(uint32_t), false) : 0;
+}
+
+void binary_routines_passed(const Binary *binary, const Symbol *symbol, GPtrArray *targets)
+{
+    const uint64_t size = symbol->end - symbol->address;
+    const uint8_t *code = binary->machine == MACHINE_X86 ? binary_code(binary, symbol->address, size) : NULL;
+    for (uint64_t offset = 0; code && offset + X86_LOAD_BYTES <= size; offset++) {
+        const uint64_t address = x86_address_loaded(&code[offset], symbol->address + offset);
+        const Symbol *target = address ? symbol_table_at(binary->symbols, address) : NULL;
+        if (target && target->address == address)
+            g_ptr_array_add(targets, (void *)target);
     }
 }

@@ -22,5 +22,8 @@ bool binary_calls_within(const Binary *binary, uint64_t start, uint64_t end, con
 bool binary_find_loop_branch(const Binary *binary, const Symbol *symbol, uint64_t start, uint64_t end,
                              uint64_t *branch);
 
+/* Adds to `targets` each symbol whose address the symbol's x86-64 code seems to pass as a first argument. */
+void binary_routines_passed(const Binary *binary, const Symbol *symbol, GPtrArray *targets);
+
 /* Adds to `stubs` each stub that the symbol's code calls or jumps to, once. */
 void binary_stubs_called(const Binary *binary, const Symbol *symbol, GPtrArray *stubs);

@@ -255,8 +255,9 @@ static Table *add_table_for_people(const Assessment *assessment, const Finding *
         {"change", "change", COLUMN_CHANGE, SHOW_ALWAYS, show_change},
         {"adjusted", "adjusted", COLUMN_CHANGE, adjusted, show_adjusted_change},
         {"verdict", "verdict", COLUMN_TEXT, SHOW_ALWAYS, show_verdict},
-        {"name", item_noun(first->kind), COLUMN_NAME, SHOW_ALWAYS, print_label},
-        {"routine", "routine", COLUMN_NAME, for_lines, show_routine},
+        {"name", item_noun(first->kind), first->kind == KIND_ROUTINE ? COLUMN_ROUTINE : COLUMN_NAME,
+         SHOW_ALWAYS, print_label},
+        {"routine", "routine", COLUMN_ROUTINE, for_lines, show_routine},
         {"source", "source", COLUMN_NAME, for_lines, show_source},
     };
     g_autofree char *title = table_title(assessment->set, first);

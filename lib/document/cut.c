@@ -75,7 +75,7 @@ const char *name_within(const char *name, size_t width)
 }
 
 /* A short name's scope has arguments only if they tell it from another, so no such scope is dropped. */
-size_t append_inner_scopes(GString *out, const char *name, size_t width)
+static size_t append_inner_scopes(GString *out, const char *name, size_t width)
 {
     g_auto(Signature) signature = {0};
     if (visible_width(name) <= width || !signature_parse(name, &signature))
@@ -123,4 +123,14 @@ size_t append_cut_name(GString *out, const char *name, size_t width)
     if (!signature_parse(name, &signature))
         return append_cut(out, name, width);
     return append_around_own_name(out, inner->str, &signature, width);
+}
+
+size_t append_sparing_own_name(GString *out, const char *name, size_t width)
+{
+    enum { NARROWEST_NOTE = 16 };
+    g_auto(Signature) signature = {0};
+    if (!signature_parse(name, &signature))
+        return append_whole(out, name);
+    const size_t least = MARK_WIDTH + signature.own_end - signature.own_start + NARROWEST_NOTE;
+    return append_cut_name(out, name, MAX(width, least));
 }

@@ -13,8 +13,9 @@ size_t append_cut(GString *out, const char *text, size_t width);
  * on. */
 const char *name_within(const char *name, size_t width);
 
-/* Drops outer scopes, and nothing else: "..lexer::scan". It may be wider than `width`. */
-size_t append_inner_scopes(GString *out, const char *name, size_t width);
-
 /* Drops outer scopes, then cuts arguments and notes, and only then the routine's own name. */
 size_t append_cut_name(GString *out, const char *name, size_t width);
+
+/* The same, but the own name stays whole, as does a text that is no qualified name. It may be wider than
+ * `width`. */
+size_t append_sparing_own_name(GString *out, const char *name, size_t width);

@@ -21,6 +21,8 @@ typedef struct {
     Figure self;      /* summed over the peers */
 } ListingPart;
 
+#define LISTING_ALONE_KEY "self_alone"
+
 /* Strings are borrowed from the run's catalog, or from `source`. */
 typedef struct {
     const char *file;
@@ -28,6 +30,7 @@ typedef struct {
     SourceText *source;  /* NULL if it was not found: then only lines with figures are listed */
     bool owns_source;    /* else an earlier listing of the same file does */
     GArray *further;     /* Column, without a printer: the counters beside `self` */
+    ColumnCounter alone; /* of the further column with a line's time without libraries, if there is one */
     Cell *further_cells; /* private: what the lines point into */
     GArray *lines;       /* ListingLine, rising */
     GArray *elsewhere;   /* ListingPart, heaviest first; none for a whole file */

@@ -125,6 +125,8 @@ void keep_hot_sources(Dataset *dataset, const SourcePlaces *places)
         const Dataset *counter = dataset_at(dataset, number);
         if (counter->summaries[KIND_LINE])
             add_hottest(counter, KIND_LINE, SLOT_SELF, hottest);
+        if (counter->summaries[KIND_OWN_LINE])
+            add_hottest(counter, KIND_OWN_LINE, SLOT_SELF, hottest);
     }
     add_hottest(dataset, KIND_LINE_COUNT, SLOT_CALLS, hottest);
     if (dataset->summaries[KIND_COMM_SITE])

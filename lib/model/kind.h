@@ -27,6 +27,8 @@ typedef enum {
     KIND_INLINED_LINE,  /* routine, file, line, and parent (of
                            this kind: the line that made the
                            inlined call)                       self, which a KIND_LINE's includes */
+    KIND_OWN_LINE,      /* routine, file, line: the nearest
+                           on the stack that is the user's     self, with that of the libraries under it */
     KIND_COUNT
 } Kind;
 

@@ -4,11 +4,23 @@
 
 bool note_is_hint(const char *topic)
 {
-    static const char *const hints[] = {
-        NOTE_AMBIGUOUS_SOURCE, NOTE_DEBUG_INFORMATION, NOTE_FRACTIONS,       NOTE_LAUNCHER,
-        NOTE_NEWER_SOURCE,     NOTE_NO_CALLS,          NOTE_NO_PIDS,         NOTE_OTHER_EVENTS,
-        NOTE_SHARED_LIBRARIES, NOTE_SHORT_SOURCE,      NOTE_UNNAMED_THREADS, NOTE_WIDE_BINS,
-        NOTE_LOSSY_CALLS,      NOTE_PARTIAL_PEERS,     NOTE_SAMPLES,         NULL};
+    static const char *const hints[] = {NOTE_AMBIGUOUS_SOURCE,
+                                        NOTE_DEBUG_INFORMATION,
+                                        NOTE_FRACTIONS,
+                                        NOTE_LAUNCHER,
+                                        NOTE_NEWER_SOURCE,
+                                        NOTE_NO_CALLS,
+                                        NOTE_NO_PIDS,
+                                        NOTE_OTHER_EVENTS,
+                                        NOTE_SHARED_LIBRARIES,
+                                        NOTE_SHORT_SOURCE,
+                                        NOTE_UNNAMED_THREADS,
+                                        NOTE_WIDE_BINS,
+                                        NOTE_LOSSY_CALLS,
+                                        NOTE_PARTIAL_PEERS,
+                                        NOTE_SAMPLES,
+                                        NOTE_MCOUNT,
+                                        NULL};
     return g_strv_contains(hints, topic);
 }
 

@@ -66,15 +66,6 @@ static bool summary_has_the_rows(const Dataset *dataset, Kind kind)
     return run_is_one_thread(dataset->run) && !(dataset->run->flags & RUN_SUMMARY_ONLY);
 }
 
-static void copy_summary(const Summary *summary, Rows *rows)
-{
-    for (Id item = 1; item <= summary_last_item(summary); item++) {
-        const Tally *tally = summary_tally(summary, item);
-        if (tally)
-            memcpy(rows_add(rows, item, 0), tally->sums, sizeof tally->sums);
-    }
-}
-
 static bool check_has_detail(const Run *run, GError **error)
 {
     if (run->flags & RUN_STATISTICS_ONLY) {
@@ -118,7 +109,7 @@ bool dataset_kept_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GE
         return false;
     if (!in_summary)
         return unpack_rows(dataset, rank, kind, rows, error);
-    copy_summary(summary, rows);
+    summary_append_sums(summary, rows);
     return true;
 }
 

@@ -244,6 +244,13 @@ const char *parallel_body_suffix(const char *text)
     return NULL;
 }
 
+char *parallel_body_owner(const Routine *routine)
+{
+    const char *mark =
+        routine->flags & ROUTINE_PARALLEL_BODY ? g_strrstr(routine->name, PARALLEL_BODY_MARK) : NULL;
+    return mark ? g_strndup(routine->name, (size_t)(mark - routine->name)) : NULL;
+}
+
 static bool is_call_of_mpi(const Routine *routine)
 {
     if (routine->flags & ROUTINE_LIBRARY || g_ascii_tolower(routine->symbol[0]) == 'p')
@@ -293,6 +300,27 @@ char *mpi_call_name(const Routine *routine)
     return g_strconcat("MPI_", call, NULL);
 }
 
+char *library_call_name(const Routine *routine)
+{
+    /* The C library's inner names, which a jump from the outer routine leaves on top of the stack. */
+    static const char *const prefixes[] = {"__GI_", "__libc_", "__ieee754_", "_int_"};
+    /* Its versions for each processor. */
+    static const char *const variants[] = {"_avx", "_sse",   "_ssse", "_evex", "_erms",
+                                           "_fma", "_power", "_sve",  "_simd", "_generic"};
+    const char *start = routine->symbol;
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        if (g_str_has_prefix(start, prefixes[i]) && !g_str_has_prefix(start, "__libc_start"))
+            start += strlen(prefixes[i]);
+    }
+    for (size_t i = 0; *routine->symbol == '_' && i < G_N_ELEMENTS(variants); i++) {
+        const char *name = start + strspn(start, "_");
+        const char *variant = strstr(name, variants[i]);
+        if (variant && !g_str_has_prefix(start, "_Z"))
+            return g_strndup(name, (size_t)(variant - name));
+    }
+    return g_strdup(start);
+}
+
 static bool is_folded(const Routine *routine)
 {
     if (symbol_is_mpi_call(routine->symbol)) {
@@ -300,6 +328,8 @@ static bool is_folded(const Routine *routine)
             g_str_has_prefix(routine->symbol, "MPI_") && !(routine->flags & ROUTINE_LIBRARY);
         return !is_as_called && routine_role(routine) == ROLE_MPI_CALL;
     }
+    if (routine->flags & ROUTINE_STANDARD_LIBRARY)
+        return true;
     const Runtime runtime = routine_runtime(routine);
     return runtime == RUNTIME_MPI_OTHER || runtime_is_openmp(runtime) ||
            parallel_body_suffix(routine->symbol);

@@ -63,11 +63,18 @@ Role routine_role(const Routine *routine);
 /* The name of a ROLE_MPI_CALL in C: "MPI_Waitall" for pmpi_waitall_. The caller frees it. */
 char *mpi_call_name(const Routine *routine);
 
+/* What programs call a routine of a standard library: "memcmp" for __memcmp_avx2_movbe. The caller frees it.
+ */
+char *library_call_name(const Routine *routine);
+
 /* Where the compiler's suffix, such as ._omp_fn.0, starts in a body's symbol or name; NULL for another. */
 const char *parallel_body_suffix(const char *text);
 
 /* In a body's name, after that of its routine, once runtimes are folded. */
 #define PARALLEL_BODY_MARK " [omp"
+
+/* The name of the routine that a folded body is written in; NULL for another routine. The caller frees it. */
+char *parallel_body_owner(const Routine *routine);
 
 /* Whether folding runtimes would change a run that has these routines. */
 bool catalog_has_runtime_to_fold(const Catalog *catalog);

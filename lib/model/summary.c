@@ -324,6 +324,15 @@ const Tally *summary_tally(const Summary *summary, Id item)
     return &summary->tallies[item];
 }
 
+void summary_append_sums(const Summary *summary, Rows *rows)
+{
+    for (Id item = 1; item <= summary_last_item(summary); item++) {
+        const Tally *tally = summary_tally(summary, item);
+        if (tally)
+            memcpy(rows_add(rows, item, 0), tally->sums, sizeof tally->sums);
+    }
+}
+
 Spread summary_spread(const Summary *summary, Id item, Slot slot)
 {
     const Tally *tally = summary_tally(summary, item);

@@ -42,6 +42,9 @@ uint32_t summary_peers(const Summary *summary);
 int32_t summary_lowest_rank(const Summary *summary);
 Id summary_last_item(const Summary *summary);
 const Tally *summary_tally(const Summary *summary, Id item); /* NULL if no peer has the item */
+/* Appends a row on thread 0 for each item, with its sums. */
+void summary_append_sums(const Summary *summary, Rows *rows);
+
 Spread summary_spread(const Summary *summary, Id item, Slot slot);
 
 /* The population standard deviation over `peers` peers; NAN if the squares are unknown. */

@@ -9,12 +9,15 @@
 enum { WIDTH_UNLIMITED = 0 };
 
 /* The user's choices, and what the terminal can show. A zeroed Style is plain. */
+enum { PAGE_WIDTH = 100 };
+
 typedef struct {
     bool long_listing;       /* show the SHOW_LONG columns */
     bool file_path;          /* show paths whole */
     const ShortNames *names; /* of the routines in the document; NULL to show them whole */
     TimeUnit time_unit;
     unsigned width; /* names are cut so that rows fit this many characters */
+    bool fits_page; /* with no such width, short names still lose what they can spare to fit PAGE_WIDTH */
     bool colour;
     bool bars;             /* the output is a terminal that shows block characters */
     const char *filler;    /* stands for an unknown value; NULL: "--" */

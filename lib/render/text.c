@@ -140,6 +140,16 @@ static void fit_to_width(TextTable *table, size_t width)
     }
 }
 
+static void fit_last_column_to_page(TextTable *table)
+{
+    const guint last = table->display.column_count - 1;
+    if (table->whole_width <= PAGE_WIDTH || table->display.columns[last].type != COLUMN_ROUTINE)
+        return;
+    const size_t excess = table->whole_width - PAGE_WIDTH;
+    const size_t least = MIN(table->widths[last], NARROWEST_NAME);
+    table->widths[last] -= MIN(excess, table->widths[last] - least);
+}
+
 /* ---- Aligning ---- */
 
 /* Drops outer routines, and cuts a name only if one alone is too wide. */
@@ -216,6 +226,9 @@ static void append_aligned(GString *out, const TextTable *table, guint shown, Fo
     size_t width = cell.width;
     if (width > room && may_be_cut(column) && display->style->width != WIDTH_UNLIMITED) {
         width = append_narrowed(out, display, column, cell, room);
+    } else if (width > room && column->type == COLUMN_ROUTINE && !cell.trace &&
+               display_is_last(display, column)) {
+        width = append_sparing_own_name(out, cell.text, room);
     } else {
         string_put(out, cell.text, strlen(cell.text));
     }
@@ -317,6 +330,8 @@ static void write_rows(TextTable *table, FILE *out)
     measure_columns(table, blocks, count);
     if (display->style->width != WIDTH_UNLIMITED)
         fit_to_width(table, display->style->width);
+    if (display->style->width == WIDTH_UNLIMITED && display->style->fits_page)
+        fit_last_column_to_page(table);
 
     append_headings(blocks[0].lines, table);
     parallel_run(count, align_block, blocks);

@@ -81,7 +81,7 @@ static bool merge_lines(Listing *listing)
 
 /* ---- Further counters ---- */
 
-static GArray *further_columns(const View *view)
+static void add_further_columns(Listing *listing, const View *view)
 {
     GArray *columns = g_array_new(FALSE, FALSE, sizeof(Column));
     for (guint index = 0; index < further_count(view); index++) {
@@ -93,7 +93,28 @@ static GArray *further_columns(const View *view)
                                .counter = &further->heading};
         g_array_append_val(columns, column);
     }
-    return columns;
+    if (view->selection->own_code) {
+        listing->alone = (ColumnCounter){
+            .name = "alone", .unit = view->counter->unit, .resolution = view_resolution(view)};
+        const Column column = {.key = LISTING_ALONE_KEY,
+                               .heading = listing->alone.name,
+                               .type = COLUMN_TIME,
+                               .argument = (int)columns->len,
+                               .counter = &listing->alone};
+        g_array_append_val(columns, column);
+    }
+    listing->further = columns;
+}
+
+static Figure sum_beside(const View *whose, LineSpan lines, const Extent *extent)
+{
+    Figure sum = 0;
+    for (guint i = 0; i < lines.count; i++) {
+        const MeasuredLine *line = lines.members[i];
+        if (line->further == whose && extent_owns_line(extent, whose, line->item))
+            figure_add(&sum, line->further_self);
+    }
+    return sum;
 }
 
 /* `lines` are all of one number. */
@@ -104,12 +125,7 @@ static Cell further_cell_of(const Further *further, LineSpan lines, const Extent
         const View *view = further->views[part];
         if (!view || !dataset_has(view->dataset, KIND_LINE))
             continue;
-        sum.parts[part] = 0;
-        for (guint i = 0; i < lines.count; i++) {
-            const MeasuredLine *line = lines.members[i];
-            if (line->further == view && extent_owns_line(extent, view, line->item))
-                figure_add(&sum.parts[part], line->further_self);
-        }
+        sum.parts[part] = sum_beside(view, lines, extent);
     }
     return further_cell(further, sum, false);
 }
@@ -127,8 +143,11 @@ static void add_further_cells(Listing *listing, const MeasuredLines *measured, c
         const Extent one_line = {.file = extent->file, .first = line->number, .last = line->number};
         const LineSpan lines = measured_lines_within(measured, &one_line);
         line->further = listing->further_cells + (size_t)i * columns;
-        for (guint index = 0; index < columns; index++)
+        for (guint index = 0; index < further_count(measured->view); index++)
             line->further[index] = further_cell_of(further_at(measured->view, index), lines, extent);
+        if (measured->view->selection->own_code)
+            line->further[columns - 1] =
+                figure_cell(sum_beside(measured->view, lines, extent), listing->divisor);
     }
 }
 
@@ -183,11 +202,11 @@ static Listing *list_extent(const MeasuredLines *measured, Extent extent, const 
                          .routine = extent.routine,
                          .source = same_file ? previous->source : read_source(view->run, places, &extent),
                          .owns_source = !same_file,
-                         .further = further_columns(view),
                          .lines = g_array_new(FALSE, FALSE, sizeof(ListingLine)),
                          .elsewhere = g_array_new(FALSE, FALSE, sizeof(ListingPart)),
                          .timed = dataset_has(view->dataset, KIND_LINE),
                          .divisor = view_divisor(view)};
+    add_further_columns(listing, view);
     if (!set_base(listing, view, error))
         return NULL;
     if (extent.routine)
@@ -221,7 +240,8 @@ GPtrArray *annotate_named(View *view, const char *name, const SourcePlaces *plac
     if (!extents)
         return NULL;
     g_autoptr(CostElsewhere) elsewhere = NULL;
-    if (g_array_index(extents, Extent, 0).routine && dataset_has(view->dataset, KIND_LINE)) {
+    if (g_array_index(extents, Extent, 0).routine && dataset_has(view->dataset, KIND_LINE) &&
+        !view->selection->own_code) {
         elsewhere = cost_elsewhere_create(&measured, error);
         if (!elsewhere)
             return NULL;

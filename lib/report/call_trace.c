@@ -175,6 +175,19 @@ static void say_paths_not_found(Table *table, const Paths *paths)
     table->left_out = g_string_free(words, FALSE);
 }
 
+/* Counts cannot say which way time went within a cycle, nor through which call it came in. */
+static void warn_of_cycle(const View *view, CycleShare cycle)
+{
+    const double most_of_the_time = 0.5;
+    if (cycle.share <= most_of_the_time)
+        return;
+    document_warn(
+        view->document,
+        "These traces cannot be trusted: %s of the %s is in or under a cycle of %u routines that call "
+        "each other. For real stacks, run: profkit record -- PROGRAM",
+        percent_words(100 * cycle.share, 0).text, view_wording(view).noun, cycle.members);
+}
+
 static bool run(View *view, GError **error)
 {
     g_auto(Paths) paths = {0};
@@ -194,6 +207,7 @@ static bool run(View *view, GError **error)
     }
     if (paths.capped)
         say_paths_not_found(table, &paths);
+    warn_of_cycle(view, paths.heaviest_cycle);
     return true;
 }
 

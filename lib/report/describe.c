@@ -301,6 +301,8 @@ bool describe_run(View *view, GError **error)
     }
 
     say_counters(view);
+    if (view->run->flags & RUN_OPENERS_ESTIMATED)
+        document_say(document, "Estimated: which calls led to each parallel region");
 
     json_t *run = view_to_json(view, &times);
     json_object_set_new(document->properties, "run", run);

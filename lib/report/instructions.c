@@ -1,5 +1,6 @@
 /* Hot addresses, with the instructions that were kept for them at import. */
 #include "lib/report/analysis.h"
+#include "lib/report/line_remarks.h"
 #include "lib/select/ranked_table.h"
 #include "lib/util/limits.h"
 
@@ -88,7 +89,7 @@ static bool run(View *view, GError **error)
     ranked_table_add_rows(table, ranking);
     ranked_table_finish(table, ranking, "location");
     add_remarks(table, ranking);
-    return true;
+    return remark_on_unplaced(table, ranking, "address", error);
 }
 
 const Analysis instructions_analysis = {

@@ -72,6 +72,8 @@ Table *listing_table_create(const char *title, const Listing *like)
     for (guint i = 0; i < like->further->len; i++) {
         Column column = g_array_index(like->further, Column, i);
         column.print = print_further_self;
+        if (strcmp(column.key, LISTING_ALONE_KEY) == 0)
+            column.counter = NULL;
         table_add_columns(table, &column, 1);
     }
     table_add_columns(table, rest, G_N_ELEMENTS(rest));

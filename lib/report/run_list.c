@@ -165,8 +165,10 @@ static void show_facts(const View *view)
     add_fact(table, "imported", date_cell(table, run->imported));
     add_fact(table, "method", text_cell(method_names[dataset->counter.method]));
     add_fact(table, "build id", text_cell(run->build_id));
-    DICTIONARY_EACH (node, run->facts)
-        add_fact(table, g_tree_node_key(node), text_cell(g_tree_node_value(node)));
+    DICTIONARY_EACH (node, run->facts) {
+        if (!g_str_has_prefix(g_tree_node_key(node), FACT_OPENER_OF))
+            add_fact(table, g_tree_node_key(node), text_cell(g_tree_node_value(node)));
+    }
     add_fact(table, "figures of each peer", text_cell(run->flags & RUN_SUMMARY_ONLY ? "not kept" : "kept"));
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         const Fact items = {.name = kind_info(kind)->name,

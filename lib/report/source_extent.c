@@ -1,6 +1,7 @@
 #include "lib/report/source_extent.h"
 
 #include "lib/model/bare_name.h"
+#include "lib/select/own_lines.h"
 #include "lib/source/path.h"
 #include "lib/util/suggest.h"
 
@@ -20,21 +21,38 @@ static void add_measured_lines(MeasuredLines *measured, Kind kind, const Summary
     }
 }
 
-static bool add_further_lines(MeasuredLines *measured, View *further, GError **error)
+/* Lines whose figures stand beside those of the view's own. */
+static void add_lines_beside(MeasuredLines *measured, const View *whose, const Summary *summary)
 {
     static const Figure no_cost[MAX_SLOTS] = {0, FIGURE_UNKNOWN, FIGURE_UNKNOWN, FIGURE_UNKNOWN,
                                               FIGURE_UNKNOWN};
-    const Summary *summary = view_summary(further, KIND_LINE, error);
-    if (!summary)
-        return false;
     const guint first = measured->lines->len;
     add_measured_lines(measured, KIND_LINE, summary);
     for (guint i = first; i < measured->lines->len; i++) {
         MeasuredLine *line = &g_array_index(measured->lines, MeasuredLine, i);
-        line->further = further;
+        line->further = whose;
         line->further_self = line->sums[SLOT_SELF];
         line->sums = no_cost;
     }
+}
+
+static bool add_further_lines(MeasuredLines *measured, View *further, GError **error)
+{
+    const Summary *summary = view_summary(further, KIND_LINE, error);
+    if (summary)
+        add_lines_beside(measured, further, summary);
+    return summary != NULL;
+}
+
+static bool add_own_lines(MeasuredLines *measured, const Summary *alone, GError **error)
+{
+    if (!own_lines_prepare(measured->view, error))
+        return false;
+    measured->own = own_lines_pooled(measured->view, NULL, error);
+    if (!measured->own)
+        return false;
+    add_measured_lines(measured, KIND_LINE, measured->own);
+    add_lines_beside(measured, measured->view, alone);
     return true;
 }
 
@@ -90,7 +108,10 @@ bool measured_lines_init(MeasuredLines *measured, View *view, GError **error)
     if (!counts)
         return false;
     *measured = (MeasuredLines){.view = view, .lines = g_array_new(FALSE, FALSE, sizeof(MeasuredLine))};
-    add_measured_lines(measured, KIND_LINE, times);
+    if (view->selection->own_code && !add_own_lines(measured, times, error))
+        return false;
+    if (!view->selection->own_code)
+        add_measured_lines(measured, KIND_LINE, times);
     add_measured_lines(measured, KIND_LINE_COUNT, counts);
     for (guint index = 0; index < further_count(view); index++) {
         for (FurtherPart part = 0; part < PART_COUNT; part++) {
@@ -105,6 +126,7 @@ bool measured_lines_init(MeasuredLines *measured, View *view, GError **error)
 
 void measured_lines_clear(MeasuredLines *measured)
 {
+    summary_destroy(measured->own);
     g_clear_pointer(&measured->lines, g_array_unref);
     g_clear_pointer(&measured->by_file, g_hash_table_unref);
 }

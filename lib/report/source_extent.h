@@ -9,13 +9,15 @@ typedef struct {
     View *view;
     GArray *lines;       /* MeasuredLine: those with times, with counts, and of further counters */
     GHashTable *by_file; /* private */
+    Summary *own;        /* private */
 } MeasuredLines;
 
 typedef struct {
     const Item *item; /* its key has a file and a line */
     const Figure *sums;
     bool is_count;
-    /* Of a line in a further counter, whose `sums` have a self of 0; else NULL. */
+    /* Of a line in a further counter, whose `sums` have a self of 0; else NULL. Under --own-code, the view
+     * itself has such lines, with their time alone. */
     const View *further;
     Figure further_self;
 } MeasuredLine;

@@ -1,9 +1,12 @@
 /* Hot source lines: sampled time, execution counts, or both joined by file and line.
  * Counts are of the whole run, since gcov adds up all ranks and threads in one file. */
 #include "lib/report/analysis.h"
+#include "lib/report/line_remarks.h"
+#include "lib/select/own_lines.h"
 #include "lib/select/ranked_table.h"
 #include "lib/select/sort_order.h"
 #include "lib/source/line_index.h"
+#include "lib/source/text.h"
 
 typedef struct {
     View *view;
@@ -15,6 +18,7 @@ typedef struct {
     LineIndex *all_times; /* over every peer */
     LineIndex *counts;
 
+    GHashTable *sources; /* a file to its SourceText, or to NULL */
     Table *table;
     bool any_approximate;
     bool hottest_lacks_text;
@@ -25,6 +29,7 @@ static void statements_clear(Statements *statements)
     line_index_destroy(statements->times);
     line_index_destroy(statements->all_times);
     line_index_destroy(statements->counts);
+    g_hash_table_unref(statements->sources);
     if (statements->whole_view)
         view_take_borrowed(statements->view, statements->whole_view);
     view_destroy(statements->whole_view);
@@ -183,10 +188,27 @@ static void join_item(LineRow *row, const Item *other)
         row->approximate = true;
 }
 
+/* The import keeps the text of hot lines, and a line that only calls a library is not one. */
+static const char *text_from_source(const Statements *statements, const Item *line)
+{
+    const Run *run = statements->view->run;
+    const char *file = catalog_text(statements->view->catalog, line->key.file);
+    if (!g_hash_table_contains(statements->sources, file)) {
+        g_autofree char *location = source_locate(&(SourcePlaces){0}, run, file);
+        g_autoptr(SourceText) found = source_text_read(location);
+        const bool is_usable = found && !run_source_changed(run, file, found);
+        g_hash_table_insert(statements->sources, (gpointer)file, is_usable ? g_steal_pointer(&found) : NULL);
+    }
+    const SourceText *source = g_hash_table_lookup(statements->sources, file);
+    return source ? catalog_keep(statements->view->catalog, source_text_line(source, line->key.line)) : NULL;
+}
+
 static LineRow timed_row(const Statements *statements, const Ranking *timed, guint index)
 {
     LineRow row = start_row(statements, timed, index);
     row.self = entry_cell(row.ranked.entry, SLOT_SELF);
+    if (!row.text && statements->view->selection->own_code)
+        row.text = text_from_source(statements, row.ranked.item);
     const LineFigure *count = find_line(statements->counts, row.ranked.item);
     if (count) {
         row.count = count->sum;
@@ -250,8 +272,13 @@ static bool add_unsampled_rows(Statements *statements, Ranking *timed, GError **
 
 static bool list_by_time(Statements *statements, GError **error)
 {
-    const RankingSpec spec = {
-        .kind = KIND_LINE, .slot = SLOT_SELF, .whole_catalog = statements->counts != NULL};
+    RankingSpec spec = {.kind = KIND_LINE, .slot = SLOT_SELF, .whole_catalog = statements->counts != NULL};
+    if (statements->view->selection->own_code) {
+        if (!own_lines_prepare(statements->view, error))
+            return false;
+        spec.reader = own_lines_of_peer;
+        spec.pooled = statements->view->run->flags & RUN_SUMMARY_ONLY ? own_lines_pooled : NULL;
+    }
     g_autoptr(Ranking) timed = ranking_create(statements->view, &spec, error);
     if (!timed)
         return false;
@@ -263,7 +290,7 @@ static bool list_by_time(Statements *statements, GError **error)
     if (lists_unsampled_lines(statements) && !add_unsampled_rows(statements, timed, error))
         return false;
     ranked_table_finish(statements->table, timed, "line");
-    return true;
+    return remark_on_lines(statements->table, timed, error);
 }
 
 static bool list_by_count(Statements *statements, GError **error)
@@ -306,7 +333,9 @@ static bool run(View *view, GError **error)
     const bool has_counts = dataset_has(view->dataset, KIND_LINE_COUNT);
     if (!has_counts && !view_require(view, KIND_LINE, error))
         return false;
-    g_auto(Statements) statements = {.view = view};
+    g_auto(Statements) statements = {
+        .view = view,
+        .sources = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)source_text_destroy)};
     if (!open_whole_view(&statements, error))
         return false;
     if (has_times && has_counts && !index_times_and_counts(&statements, error))

@@ -129,6 +129,7 @@ CodePlace locator_place(Locator *locator, const Module *module, const Symbol *sy
     const SourceFrame *innermost = find_frames(locator, module, address);
     place.file = file_id(locator, innermost->file);
     place.line = innermost->line;
+    place.source_root = source_map_root(module->sources);
     if (!innermost->inlined)
         return place;
     place.inlined_line = add_inlined_lines(locator, module, place.routine);

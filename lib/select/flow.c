@@ -86,6 +86,8 @@ static Flow *flow_create(const View *view, const CallGraph *calls)
                    .total = g_new0(double, calls->vertices),
                    .inner_calls = g_new0(double, calls->vertices),
                    .calls = g_new0(double, edges),
+                   .uncounted = g_new0(bool, edges),
+                   .calls_into = g_new0(double, calls->vertices),
                    .recorded_time = g_new0(double, edges),
                    .share = g_new0(double, edges),
                    .component_total = g_new0(double, calls->vertices),
@@ -102,6 +104,8 @@ void flow_destroy(Flow *flow)
     g_free(flow->total);
     g_free(flow->inner_calls);
     g_free(flow->calls);
+    g_free(flow->uncounted);
+    g_free(flow->calls_into);
     g_free(flow->recorded_time);
     g_free(flow->share);
     g_free(flow->component_total);
@@ -122,7 +126,8 @@ static void set_arc(Flow *flow, const CallGraph *calls, Id arc, const Figure *fi
     const Edge ends = calls->edges[edge];
     if (ends.from == NO_ID)
         return;
-    flow->calls[edge] = (double)figure_or_zero(figures[SLOT_CALLS]);
+    flow->uncounted[edge] = !figure_known(figures[SLOT_CALLS]);
+    flow->calls[edge] = flow->uncounted[edge] ? 1 : (double)figures[SLOT_CALLS];
     flow->recorded_time[edge] =
         (double)figure_or_zero(figures[SLOT_SELF]) + (double)figure_or_zero(figures[SLOT_CHILDREN]);
     flow->ran[ends.from] = true;
@@ -131,8 +136,8 @@ static void set_arc(Flow *flow, const CallGraph *calls, Id arc, const Figure *fi
 
 static void work_out_shares(Flow *flow, const CallGraph *calls, ShareRule rule)
 {
-    g_autofree double *calls_into = g_new0(double, calls->vertices); /* by component */
-    g_autofree double *time_into = g_new0(double, calls->vertices);
+    double *calls_into = flow->calls_into;
+    g_autofree double *time_into = g_new0(double, calls->vertices); /* by component */
     for (uint32_t edge = 0; edge < calls->edge_count; edge++) {
         if (call_graph_leaves_cycle(calls, edge)) {
             calls_into[callee_component(calls, edge)] += flow->calls[edge];
@@ -213,4 +218,19 @@ Flow *flow_of_peer(View *view, const CallGraph *calls, int32_t rank, GError **er
     work_out_shares(flow, calls, flow->measured ? SHARE_BY_RECORDED_TIME : SHARE_BY_CALLS);
     work_out_totals(flow, calls);
     return flow;
+}
+
+CycleShare flow_heaviest_cycle(const Flow *flow, const CallGraph *calls)
+{
+    const Graph *graph = calls->graph;
+    double whole = 0;
+    for (uint32_t vertex = 0; vertex < calls->vertices; vertex++)
+        whole += flow->self[vertex];
+    CycleShare heaviest = {0};
+    for (uint32_t component = 0; whole > 0 && component < graph->components; component++) {
+        const double share = flow->component_total[component] / whole;
+        if (graph->component_size[component] > 1 && share > heaviest.share)
+            heaviest = (CycleShare){.members = graph->component_size[component], .share = share};
+    }
+    return heaviest;
 }

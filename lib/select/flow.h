@@ -62,15 +62,25 @@ typedef struct {
 
     /* By edge. */
     double *calls;
+    bool *uncounted;       /* the run has no count for it, and `calls` holds 1 */
     double *recorded_time; /* the arc's self and children, as the run has them */
     double *share;         /* 0 within a cycle; the shares into a component add up to 1, or to 0 at a root */
 
     /* By component. */
     double *component_total;
-    bool *entered; /* from outside */
+    double *calls_into; /* from outside */
+    bool *entered;
 } Flow;
 
 Flow *flow_of_selected_peers(View *view, const CallGraph *calls, GError **error);
 Flow *flow_of_peer(View *view, const CallGraph *calls, int32_t rank, GError **error);
 void flow_destroy(Flow *flow);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flow, flow_destroy)
+
+typedef struct {
+    uint32_t members;
+    double share; /* of all the time, with what its members call */
+} CycleShare;
+
+/* Zeroes if there is no cycle. */
+CycleShare flow_heaviest_cycle(const Flow *flow, const CallGraph *calls);

@@ -1,6 +1,9 @@
 #include "lib/select/name_list.h"
 
 #include "lib/model/bare_name.h"
+#include "lib/model/contained.h"
+#include "lib/model/runtime.h"
+#include "lib/model/short_name.h"
 
 #include <string.h>
 
@@ -45,12 +48,9 @@ static bool holds_unqualified(const char *list, const char *name)
     }
 }
 
-bool routine_list_holds(const char *list, const Routine *routine)
+static bool holds_name(const char *list, const char *name)
 {
-    if (!routine)
-        return false;
-    const char *name = routine->name;
-    if (holds_entry(list, name, strlen(name)) || holds_entry(list, routine->symbol, strlen(routine->symbol)))
+    if (holds_entry(list, name, strlen(name)))
         return true;
     const size_t before_parameters = strcspn(name, "(");
     if (holds_entry(list, name, before_parameters))
@@ -58,7 +58,19 @@ bool routine_list_holds(const char *list, const Routine *routine)
     if (!strpbrk(name, "(<"))
         return holds_unqualified(list, name);
     g_autofree char *bare = bare_name(name);
-    return holds_unqualified(list, bare);
+    g_autofree char *brief = short_name(name);
+    return holds_unqualified(list, bare) || holds_unqualified(list, brief);
+}
+
+bool routine_list_holds(const char *list, const Routine *routine)
+{
+    if (!routine)
+        return false;
+    if (holds_name(list, routine->name) || holds_entry(list, routine->symbol, strlen(routine->symbol)))
+        return true;
+    g_autofree char *owner = parallel_body_owner(routine);
+    g_autofree char *with_host = contained_name(routine);
+    return (owner && holds_name(list, owner)) || (with_host && holds_name(list, with_host));
 }
 
 /* An entry may also be a piece of a listed name that holds commas. */

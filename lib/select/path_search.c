@@ -350,6 +350,27 @@ static GPtrArray *totals_of_cycles(const PathSearch *search, const Flow *flow)
     return totals;
 }
 
+/* Whether all calls into the routine, or its cycle, come by the arc that the path took. */
+static bool has_sole_entry(const PathSearch *search, const Flow *flow, const Path *path)
+{
+    while (path->step == PATH_STAYS_IN_CYCLE)
+        path = path_at(search, path->parent);
+    return path->step == PATH_IS_ROOT ||
+           flow->calls[path->edge] == flow->calls_into[callee_component(search->calls, path->edge)];
+}
+
+/* Nothing records which of several entries led to a recursive call, so those count only under a sole one. */
+static double calls_of(const PathSearch *search, const Flow *flow, const Path *path, double outer_weight)
+{
+    const double recursive = flow->inner_calls[path->vertex];
+    const bool takes_recursive = recursive > 0 && has_sole_entry(search, flow, path);
+    if (path->step == PATH_STAYS_IN_CYCLE)
+        return takes_recursive ? outer_weight * recursive : NAN;
+    if (path->step == PATH_IS_ROOT || flow->uncounted[path->edge])
+        return NAN;
+    return outer_weight * (flow->calls[path->edge] + (takes_recursive ? recursive : 0));
+}
+
 void path_search_rows(const PathSearch *search, const Flow *flow, Rows *rows)
 {
     g_autoptr(GPtrArray) cycle_totals = totals_of_cycles(search, flow);
@@ -359,15 +380,11 @@ void path_search_rows(const PathSearch *search, const Flow *flow, Rows *rows)
         const Path *path = path_at(search, i);
         if (!path->needed)
             continue;
-        double weight = path->step == PATH_IS_ROOT ? 1 : weights[path->parent];
-        double calls = 0;
-        if (path->step == PATH_FOLLOWS_EDGE) {
-            calls = weight * flow->calls[path->edge];
-            weight *= flow->share[path->edge];
-        }
-        calls += weight * flow->inner_calls[path->vertex];
+        const double outer_weight = path->step == PATH_IS_ROOT ? 1 : weights[path->parent];
+        const double weight = outer_weight * (path->step == PATH_FOLLOWS_EDGE ? flow->share[path->edge] : 1);
+        const double calls = calls_of(search, flow, path, outer_weight);
         weights[i] = weight;
-        if (!path->chosen || !flow->ran[path->vertex] || (weight == 0 && calls == 0))
+        if (!path->chosen || !flow->ran[path->vertex] || (weight == 0 && !(calls > 0)))
             continue;
 
         double total = flow->total[path->vertex];
@@ -378,7 +395,7 @@ void path_search_rows(const PathSearch *search, const Flow *flow, Rows *rows)
         Figure *figures = rows_add(rows, path->item, 0);
         figures[SLOT_SELF] = figure_round(weight * flow->self[path->vertex]);
         figures[SLOT_TOTAL] = figure_round(weight * total);
-        if (path->step != PATH_IS_ROOT)
+        if (!isnan(calls))
             figures[SLOT_CALLS] = figure_round(calls);
     }
 }

@@ -84,6 +84,7 @@ static bool rank_estimates(View *view, RankingSpec spec, Paths *paths, GError **
 
     g_auto(Rows) found = {0};
     path_search_rows(search, flow, &found);
+    paths->heaviest_cycle = flow_heaviest_cycle(flow, calls);
     paths->capped = path_search_stopped_early(search);
     if (paths->capped)
         paths->unplaced = time_on_other_paths(calls, flow, &found);

@@ -1,13 +1,15 @@
 /* Call paths, whether the run recorded them or they must be estimated from its arcs. */
 #pragma once
 
+#include "lib/select/flow.h"
 #include "lib/select/ranking.h"
 
 typedef struct {
     Ranking *ranking; /* of KIND_PATH, in the view's own catalog: an item's key.parent leads to the root */
     bool estimated;
     bool capped; /* the estimate stopped before the last path, whether at --item or LIMIT_ESTIMATED_PATHS */
-    Figure unplaced; /* if so, the self time on all other paths, summed over the selected peers */
+    Figure unplaced;           /* if so, the self time on all other paths, summed over the selected peers */
+    CycleShare heaviest_cycle; /* of an estimate */
 } Paths;
 
 void paths_clear(Paths *paths);

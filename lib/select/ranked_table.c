@@ -184,11 +184,11 @@ void ranked_table_add_spread_of(Table *table, const Ranking *ranking, Slot slot)
     const ColumnType type = info->is_time[slot] ? COLUMN_TIME : COLUMN_COUNT;
     const Visibility usual = ranking_has_spread(ranking) ? SHOW_ALWAYS : SHOW_DATA;
     const Visibility extra = ranking_has_spread(ranking) ? SHOW_LONG : SHOW_DATA;
-    const char *min_heading = table_keep(table, "min %s", info->slot_names[slot]);
-    const char *max_heading = table_keep(table, "max %s", info->slot_names[slot]);
+    const char *min_heading = slot == SLOT_SELF ? "min" : table_keep(table, "min %s", info->slot_names[slot]);
+    const char *max_heading = slot == SLOT_SELF ? "max" : table_keep(table, "max %s", info->slot_names[slot]);
     const Column columns[] = {
         {"min", min_heading, type, usual, print_spread, .argument = SPREAD_MIN},
-        {"min_skew", "skew", COLUMN_CHANGE, usual, print_spread, .argument = SPREAD_MIN_SKEW},
+        {"min_skew", "skew", COLUMN_CHANGE, extra, print_spread, .argument = SPREAD_MIN_SKEW},
         {"min_peer", "at", COLUMN_ID, usual, print_spread, .argument = SPREAD_MIN_PEER},
         {"max", max_heading, type, usual, print_spread, .argument = SPREAD_MAX},
         {"max_skew", "skew", COLUMN_CHANGE, usual, print_spread, .argument = SPREAD_MAX_SKEW},

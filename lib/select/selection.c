@@ -1,6 +1,7 @@
 #include "lib/select/selection.h"
 
 #include "lib/model/contained.h"
+#include "lib/model/runtime.h"
 #include "lib/select/name_list.h"
 
 void selection_clear(Selection *selection)
@@ -37,6 +38,9 @@ bool routine_matches(const Routine *routine, Pattern *pattern)
     if (!routine)
         return false;
     if (pattern_matches_name(pattern, routine->name))
+        return true;
+    g_autofree char *owner = parallel_body_owner(routine);
+    if (owner && pattern_matches_name(pattern, owner))
         return true;
     g_autofree char *with_host = contained_name(routine);
     if (with_host && pattern_matches(pattern, with_host))

@@ -44,6 +44,7 @@ typedef struct {
     bool file_path;
     bool full_names;
     bool folds_runtimes;        /* see runtimes/fold.h */
+    bool own_code;              /* see own_lines.h */
     bool inlines;               /* inlined routines have rows of their own */
     bool forward;               /* traces start with the outermost routine */
     unsigned depth;             /* 0: DEFAULT_TRACE_DEPTH */

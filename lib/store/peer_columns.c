@@ -29,6 +29,8 @@ static const Shape shapes[KIND_COUNT] = {
                                             {"routine", FIELD_NAME}, {"file", FIELD_FILE}, {"line", FIELD_LINE}}},
     [KIND_COMM_VARIABLE] = {"comm_variables", {{"type", FIELD_LABEL}, {"sent", FIELD_SENT},
                                                {"received", FIELD_PARENT_TEXT}}},
+    [KIND_OWN_LINE] = {"own_lines", {{"routine_id", FIELD_ROUTINE_ID}, {"routine", FIELD_NAME},
+                                     {"file", FIELD_FILE}, {"line", FIELD_LINE}}},
     [KIND_PROCESS] = {"process_statistics", {{"name", FIELD_LABEL}}},
     [KIND_INLINED_LINE] = {"inlined_lines", {{"parent", FIELD_PARENT_ID}, {"routine_id", FIELD_ROUTINE_ID},
                                              {"routine", FIELD_NAME}, {"file", FIELD_FILE}, {"line", FIELD_LINE}}},

@@ -1,6 +1,7 @@
 /* Writing a run into the store: what is known of it as a whole, its peers and its names. */
 #include "lib/model/pack.h"
 #include "lib/model/peer_rows.h"
+#include "lib/model/runtime.h"
 #include "lib/store/inserter.h"
 #include "lib/store/save_figures.h"
 
@@ -221,6 +222,9 @@ bool store_add_run(Store *store, Dataset *dataset, GError **error)
     /* A run from another store has its names only once it is loaded. */
     if (!dataset_load_all(primary, error))
         return false;
+    primary->run->flags &= ~(uint32_t)RUN_NOTHING_TO_FOLD;
+    if (!catalog_has_runtime_to_fold(primary->catalog))
+        primary->run->flags |= RUN_NOTHING_TO_FOLD;
     if (!save_run_row(store, primary->run, &primary->counter, error))
         return false;
     if (!save_peers(store, primary, error))

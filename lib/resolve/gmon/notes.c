@@ -1,5 +1,6 @@
 #include "lib/resolve/gmon/notes.h"
 
+#include "lib/resolve/gmon/openers.h"
 #include "lib/resolve/gmon/suspects.h"
 #include "lib/source/path.h"
 
@@ -83,6 +84,21 @@ static void note_calls(const SymbolTable *symbols, Run *run, Figure calls)
     }
 }
 
+/* Every counted call went through mcount, which the histogram does not cover if it is in the C library. */
+static void note_mcount(const SymbolTable *symbols, Run *run, Figure calls, Figure time)
+{
+    enum { LEAST_NANOSECONDS = 5, MOST_NANOSECONDS = 20, WORTH_SAYING_DIVISOR = 10 };
+    static const char *const counting[] = {"mcount", "_mcount", "__fentry__", NULL};
+    const double least = (double)calls * LEAST_NANOSECONDS;
+    if (time == 0 || least < (double)time / WORTH_SAYING_DIVISOR || !symbol_table_imports(symbols, counting))
+        return;
+    run_note(
+        run, NOTE_MCOUNT,
+        "The time of -pg's own mcount is missing from this profile: it counted %.3g million calls, which "
+        "take an estimated %.2g to %.2g s, beside the %.2g s seen. Sampling a build without -pg avoids it.",
+        (double)calls / 1e6, least / SECOND, (double)calls * MOST_NANOSECONDS / SECOND, figure_seconds(time));
+}
+
 static void note_newer_executable(const GmonProgram *program, Run *run)
 {
     const double seconds_to_copy_both = 0.5;
@@ -129,8 +145,11 @@ void add_gmon_notes(const GmonProgram *program, Run *run, const Counter *counter
         note_missing_lines(module, run, catalog);
     }
     note_wrap_around(program, run);
-    note_calls(module->binary->symbols, run, sum_of(summaries[KIND_ARC], SLOT_CALLS));
+    const Figure calls = sum_of(summaries[KIND_ARC], SLOT_CALLS);
+    note_calls(module->binary->symbols, run, calls);
+    note_mcount(module->binary->symbols, run, calls, time);
     note_newer_executable(program, run);
+    note_openers(module, run);
     if (has_histogram)
         note_bin_width(&program->finest_bins, run, time);
     if (has_histogram && summaries[KIND_ROUTINE]) {

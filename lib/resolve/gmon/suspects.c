@@ -2,17 +2,21 @@
 
 #include "lib/binary/calls.h"
 #include "lib/binary/names.h"
+#include "lib/model/short_name.h"
 
 #include <string.h>
 
 /* A routine is hot with a twentieth of the time. A stub is so short that a tenth of that is much. */
 enum { HOT_PERCENT = 5, SEEN_STUB_DIVISOR = 200, SCARCE_SAMPLES = 5 };
+
+/* In a larger routine, such as an interpreter's loop, most code never runs. */
+enum { LARGEST_KERNEL_BYTES = 8192 };
 enum { LISTED_SUSPECTS = 3, LISTED_CALLS = 4 };
 
 /* How busy a routine must be before its calls to a library are worth naming, from the surest cost on. */
 typedef enum {
     COSTLY_ONCE,     /* one call can take minutes: it is enough that the routine ran */
-    COSTLY_IN_LOOPS, /* the routine must be hot */
+    COSTLY_IN_LOOPS, /* the routine must be hot, and small unless the stub was sampled */
     COSTLY_IF_SEEN,  /* the stub itself must have been sampled, or the profile be all but empty */
     NEVER_COSTLY,
 } Cost;
@@ -136,15 +140,17 @@ static Figure self_time_of(const SampledProgram *program, const Symbol *symbol)
     return tally ? figure_or_zero(tally->sums[SLOT_SELF]) : FIGURE_UNKNOWN;
 }
 
-static bool may_be_costly(const SuspectSearch *search, LibraryCall call, Figure caller_self)
+static bool may_be_costly(const SuspectSearch *search, LibraryCall call, const Symbol *caller,
+                          Figure caller_self)
 {
     const Figure time = search->program->time;
     const bool hot = caller_self >= time / 100 * HOT_PERCENT;
+    const bool is_small = caller->end - caller->address <= LARGEST_KERNEL_BYTES;
     switch (call.rule->cost) {
     case COSTLY_ONCE:
         return true;
     case COSTLY_IN_LOOPS:
-        return search->scarce || hot;
+        return search->scarce || (hot && (is_small || self_time_of(search->program, call.stub) > 0));
     case COSTLY_IF_SEEN:
         return search->scarce ||
                (hot && self_time_of(search->program, call.stub) >= time / SEEN_STUB_DIVISOR);
@@ -180,7 +186,7 @@ static void add_if_suspect(SuspectSearch *search, const Symbol *symbol)
     for (guint i = 0; i < search->stubs->len; i++) {
         const Symbol *stub = search->stubs->pdata[i];
         const LibraryCall call = {.stub = stub, .rule = rule_of(search, stub)};
-        if (may_be_costly(search, call, self))
+        if (may_be_costly(search, call, symbol, self))
             g_array_append_val(calls, call);
     }
     if (calls->len == 0)
@@ -211,11 +217,13 @@ static void append_suspect(GString *text, const Suspect *suspect)
 {
     const LibraryCall *calls = &g_array_index(suspect->calls, LibraryCall, 0);
     const guint listed = MIN(suspect->calls->len, LISTED_CALLS);
-    g_string_append_printf(text, "%s calls ", suspect->routine->name);
+    g_autofree char *caller = short_name(suspect->routine->name);
+    g_string_append_printf(text, "%s calls ", caller);
     for (guint i = 0; i < listed; i++) {
         g_autofree char *symbol = called_symbol(calls[i].stub);
         g_autofree char *name = symbol_demangle(symbol);
-        g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", name ? name : symbol);
+        g_autofree char *brief = short_name(name ? name : symbol);
+        g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", brief);
         const char *library = calls[i].rule->library;
         const char *next_library = i + 1 < listed ? calls[i + 1].rule->library : NULL;
         if (library && g_strcmp0(library, next_library) != 0)

@@ -115,7 +115,7 @@ static bool summarise_sums(Dataset *dataset, GError **error)
         const Summary *unfolded = dataset_summary(counter->unfolded, folded_kinds[i], error);
         if (!unfolded)
             return false;
-        rows_of_sums(unfolded, &sums->rows[folded_kinds[i]]);
+        summary_append_sums(unfolded, &sums->rows[folded_kinds[i]]);
     }
     if (!fold_peer(counter->folding, sums, error))
         return false;
@@ -245,12 +245,20 @@ static Shape shape_of(const Dataset *dataset)
     return dataset_has(dataset, KIND_ARC) ? SHAPE_MEASURED_GRAPH : SHAPE_FLAT;
 }
 
-/* Measured arcs lead through the OpenMP runtime to the bodies, whose time must not seem to be idle. */
-static unsigned roles_kept_in(Shape shape)
+static unsigned merging_in(Shape shape)
 {
-    if (shape == SHAPE_TIMERS)
-        return KEEP_EVERY_ROLE;
-    return shape == SHAPE_MEASURED_GRAPH ? KEEP_OPENMP : KEEP_NO_ROLE;
+    switch (shape) {
+    case SHAPE_STACKS:
+        return MERGE_MPI | MERGE_OPENMP | MERGE_LIBRARIES;
+    case SHAPE_ESTIMATED_GRAPH:
+    case SHAPE_FLAT:
+        return MERGE_MPI | MERGE_OPENMP;
+    case SHAPE_MEASURED_GRAPH:
+        /* Its arcs lead through the OpenMP runtime to the bodies, whose time must not seem to be idle. */
+        return MERGE_MPI;
+    default:
+        return 0;
+    }
 }
 
 static bool estimates_openers(const Folding *folding)
@@ -269,7 +277,7 @@ static Folding *folding_create(const Dataset *primary)
     Folding *folding = g_rc_box_new0(Folding);
     folding->shape = shape_of(primary);
     folding->unfolded = g_ptr_array_new();
-    roles_init(&folding->roles, primary->catalog, primary->run, roles_kept_in(folding->shape));
+    roles_init(&folding->roles, primary->catalog, primary->run, merging_in(folding->shape));
     if (folding->shape == SHAPE_STACKS)
         folding->stacks = stack_folding_create(&folding->roles, primary->summaries[KIND_PATH]);
     return folding;

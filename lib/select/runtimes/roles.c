@@ -17,22 +17,36 @@ static Id add_mpi_call(Catalog *catalog, const Routine *routine)
     return call;
 }
 
-static Id row_of(Catalog *catalog, const Routine *routine, const RoutineRole *role)
+static bool is_stub(const Routine *routine)
 {
-    switch (role->role) {
-    case ROLE_MPI_CALL:
-        return add_mpi_call(catalog, routine);
-    case ROLE_MPI_INNER:
-        return add_placeholder(catalog, MPI_LIBRARY_NAME);
-    case ROLE_OPENMP:
-        return add_placeholder(catalog, role->runtime == RUNTIME_OPENMP_IDLE ? OPENMP_IDLE_NAME
-                                                                             : OPENMP_OVERHEAD_NAME);
-    default:
-        return routine->id;
-    }
+    return g_str_has_suffix(routine->symbol, "@plt");
 }
 
-void roles_init(Roles *roles, Catalog *catalog, const Run *run, unsigned kept)
+static Id add_library_call(Catalog *catalog, const Routine *routine)
+{
+    g_autofree char *symbol = is_stub(routine) ? g_strndup(routine->symbol, strcspn(routine->symbol, "@"))
+                                               : library_call_name(routine);
+    if (strcmp(symbol, routine->symbol) == 0)
+        return routine->id;
+    g_autofree char *name = is_stub(routine) ? g_strndup(routine->name, strcspn(routine->name, "@")) : NULL;
+    return catalog_add_routine(catalog, &(Routine){.symbol = symbol, .name = name, .flags = routine->flags});
+}
+
+static Id row_of(Catalog *catalog, const Routine *routine, const RoutineRole *role, unsigned merging)
+{
+    if (role->role == ROLE_MPI_CALL && merging & MERGE_MPI)
+        return add_mpi_call(catalog, routine);
+    if (role->role == ROLE_MPI_INNER && merging & MERGE_MPI)
+        return add_placeholder(catalog, MPI_LIBRARY_NAME);
+    if (role->role == ROLE_OPENMP && merging & MERGE_OPENMP)
+        return add_placeholder(catalog, role->runtime == RUNTIME_OPENMP_IDLE ? OPENMP_IDLE_NAME
+                                                                             : OPENMP_OVERHEAD_NAME);
+    if (role->is_standard && merging & MERGE_LIBRARIES)
+        return add_library_call(catalog, routine);
+    return routine->id;
+}
+
+void roles_init(Roles *roles, Catalog *catalog, const Run *run, unsigned merging)
 {
     *roles = (Roles){.catalog = catalog, .of_routine = g_array_new(FALSE, TRUE, sizeof(RoutineRole))};
     g_array_set_size(roles->of_routine, 1);
@@ -40,9 +54,11 @@ void roles_init(Roles *roles, Catalog *catalog, const Run *run, unsigned kept)
     /* The catalog grows meanwhile, by routines that are their own rows. */
     for (Id id = 1; id <= catalog_last_routine(catalog); id++) {
         Routine *routine = catalog_routine(catalog, id);
-        RoutineRole role = {.role = routine_role(routine), .runtime = routine_runtime(routine), .row = id};
-        if (!(kept & 1U << role.role))
-            role.row = row_of(catalog, routine, &role);
+        RoutineRole role = {.role = routine_role(routine),
+                            .runtime = routine_runtime(routine),
+                            .is_standard =
+                                routine_module_flags(routine) & ROUTINE_STANDARD_LIBRARY || is_stub(routine)};
+        role.row = row_of(catalog, routine, &role, merging);
         if (role.role == ROLE_BODY) {
             role.opener = openers_find(openers, routine);
             name_body(catalog, routine, role.opener);

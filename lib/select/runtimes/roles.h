@@ -7,8 +7,9 @@
 typedef struct {
     Role role;
     Runtime runtime;
-    Id row;    /* the routine that takes its self time, unless a frame outside it does */
-    Id opener; /* of a body: the routine that starts it, as far as names and lines tell; or NO_ID */
+    bool is_standard; /* in a standard library, or a stub that leads to a library */
+    Id row;           /* the routine that takes its self time, unless a frame outside it does */
+    Id opener;        /* of a body: the routine that starts it, as far as names and lines tell; or NO_ID */
 } RoutineRole;
 
 typedef struct {
@@ -16,11 +17,11 @@ typedef struct {
     GArray *of_routine; /* RoutineRole by id, for the routines that folding adds too */
 } Roles;
 
-/* The roles that keep their own rows, as bits. */
-enum { KEEP_NO_ROLE = 0, KEEP_OPENMP = 1U << ROLE_OPENMP, KEEP_EVERY_ROLE = ~0U >> 1 };
+/* Whose routines give up their own rows. */
+typedef enum { MERGE_MPI = 1 << 0, MERGE_OPENMP = 1 << 1, MERGE_LIBRARIES = 1 << 2 } Merging;
 
 /* Adds the routines that stand for runtimes to the catalog, and renames the bodies. */
-void roles_init(Roles *roles, Catalog *catalog, const Run *run, unsigned kept);
+void roles_init(Roles *roles, Catalog *catalog, const Run *run, unsigned merging);
 void roles_clear(Roles *roles);
 
 static inline const RoutineRole *role_of(const Roles *roles, Id routine)

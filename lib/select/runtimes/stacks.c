@@ -13,6 +13,7 @@ enum { MOST_OPENINGS = 16 };
 
 typedef enum {
     IN_PROGRAM,
+    IN_LIBRARY, /* under the call of a standard library, which takes the time */
     IN_THREAD_START,
     IN_MPI_LIBRARY, /* before any call of its interface */
     IN_OPENMP,
@@ -87,7 +88,12 @@ static Zone zone_of(const StackFolding *folding, const ItemKey *key, Zone outer)
         return IN_MPI_LIBRARY;
     if (role == ROLE_OPENMP)
         return IN_OPENMP;
-    return starts_thread(folding, key) ? IN_THREAD_START : IN_PROGRAM;
+    if (starts_thread(folding, key))
+        return IN_THREAD_START;
+    const Id caller = key->parent ? path_item(folding, key->parent)->key.routine : NO_ID;
+    const bool is_inner = outer != IN_THREAD_START && role_of(folding->roles, caller)->is_standard &&
+                          role_of(folding->roles, key->routine)->is_standard;
+    return is_inner ? IN_LIBRARY : IN_PROGRAM;
 }
 
 static Id leaf_of(const StackFolding *folding, const ItemKey *key, const Fate *outer)
@@ -137,6 +143,11 @@ static void follow_outer_frame(StackFolding *folding, const Item *source, Fate *
     const Fate *outer = &folding->fates[source->key.parent];
     for (guint i = 0; i < outer->places; i++) {
         const Place above = place_at(folding, outer, i);
+        if (fate->zone == IN_LIBRARY) {
+            g_array_append_val(folding->places, above);
+            fate->places++;
+            continue;
+        }
         const ItemKey key = {
             .parent = above.anchor, .routine = fate->leaf, .file = fate->call_file, .line = fate->call_line};
         add_place(folding, source, fate, key, above.share_until);
@@ -342,15 +353,21 @@ static void add_to_openers(const StackFolding *folding, const Row *row, Id graft
         add_path_row(rows, at, row->thread, 0, total);
 }
 
+static Figure total_added_by(const Fate *fate, const Row *row)
+{
+    if (fate->zone == IN_LIBRARY)
+        return 0; /* the call's holds it */
+    return row->figures[fate->zone == IN_PROGRAM ? SLOT_TOTAL : SLOT_SELF];
+}
+
 static void fold_row(const StackFolding *folding, const Row *row, Rows *rows)
 {
     const Fate *fate = &folding->fates[row->item];
-    const Slot total_slot = fate->zone == IN_PROGRAM ? SLOT_TOTAL : SLOT_SELF;
     double share_before = 0;
     for (guint i = 0; i < fate->places; i++) {
         const Place place = place_at(folding, fate, i);
         const Figure self = part_between(row->figures[SLOT_SELF], share_before, place.share_until);
-        const Figure total = part_between(row->figures[total_slot], share_before, place.share_until);
+        const Figure total = part_between(total_added_by(fate, row), share_before, place.share_until);
         share_before = place.share_until;
         if (self > 0 || total > 0)
             add_path_row(rows, place.path, row->thread, self, total);
@@ -359,15 +376,19 @@ static void fold_row(const StackFolding *folding, const Row *row, Rows *rows)
     }
 }
 
+static bool is_own_work(const Roles *roles, Id routine)
+{
+    return role_of(roles, routine)->role == ROLE_WORK && !role_of(roles, routine)->is_standard;
+}
+
 /* A recursive call is in no path, and its arc has no time. */
 static void keep_recursive_arcs(const Roles *roles, Rows *arcs)
 {
     size_t kept = 0;
     for (size_t i = 0; i < arcs->count; i++) {
         const ItemKey *key = &catalog_item(roles->catalog, KIND_ARC, arcs->rows[i].item)->key;
-        const bool joins_work =
-            role_of(roles, key->parent)->role == ROLE_WORK && role_of(roles, key->routine)->role == ROLE_WORK;
-        if (joins_work && !figure_known(arcs->rows[i].figures[SLOT_SELF]))
+        const bool is_own = is_own_work(roles, key->parent) && is_own_work(roles, key->routine);
+        if (is_own && !figure_known(arcs->rows[i].figures[SLOT_SELF]))
             arcs->rows[kept++] = arcs->rows[i];
     }
     arcs->count = kept;

@@ -1,14 +1,5 @@
 #include "lib/select/runtimes/sums.h"
 
-void rows_of_sums(const Summary *summary, Rows *rows)
-{
-    for (Id item = 1; item <= summary_last_item(summary); item++) {
-        const Tally *tally = summary_tally(summary, item);
-        if (tally)
-            memcpy(rows_add(rows, item, 0), tally->sums, sizeof tally->sums);
-    }
-}
-
 /* A call's self time is what its total was. */
 static Spread spread_of(const Summary *unfolded, const Row *row, Slot slot)
 {
