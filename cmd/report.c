@@ -5,15 +5,20 @@
 #include "lib/report/analysis.h"
 #include "lib/report/describe.h"
 #include "lib/report/layout.h"
+#include "lib/report/summary.h"
 #include "lib/select/further.h"
+
+static unsigned analyses_named(const Arguments *arguments)
+{
+    unsigned count = 0;
+    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++)
+        count += given(arguments, (*analysis)->option);
+    return count;
+}
 
 static bool names_analyses(const Arguments *arguments)
 {
-    for (const Analysis *const *analysis = analyses_all(); *analysis; analysis++) {
-        if (given(arguments, (*analysis)->option))
-            return true;
-    }
-    return false;
+    return analyses_named(arguments) > 0;
 }
 
 /* ---- Analyses ---- */
@@ -50,7 +55,7 @@ static bool run_analysis_if_possible(const Analysis *analysis, View *view, GErro
 static bool is_implied(const Arguments *arguments, const Analysis *analysis)
 {
     if (given(arguments, "all"))
-        return true;
+        return !analysis->is_digest || format_is_for_people(arguments);
     return format_is_page(arguments) && analysis->on_page != PAGE_IF_NAMED && !names_analyses(arguments);
 }
 
@@ -83,6 +88,8 @@ static bool run_chosen_analyses(const Arguments *arguments, View *view, Selectio
 
 static bool run_default_analyses(View *view, GError **error)
 {
+    if (view->selection->for_people && !say_time_split(view, error))
+        return false;
     for (const Analysis *const *next = analyses_all(); *next; next++) {
         const Analysis *analysis = *next;
         if (!analysis->is_default || !analysis->is_default(view->dataset))
@@ -173,14 +180,17 @@ static bool print_tables(const Arguments *arguments, View *view, Selection *sele
     return print_illustrated(arguments, view->document, &illustrations, error);
 }
 
-static void apply_analysis_values(const Arguments *arguments, Selection *selection)
+static void apply_analyses(const Arguments *arguments, Selection *selection)
 {
     for (const Analysis *const *next = analyses_all(); *next; next++) {
         const Analysis *analysis = *next;
         const char *value = value_of(arguments, analysis->option);
         if (analysis->value.apply && value)
             analysis->value.apply(value, selection);
+        if (analysis->is_digest && given(arguments, analysis->option))
+            selection->folds_runtimes = folds_runtimes(arguments, true);
     }
+    selection->has_one_analysis = analyses_named(arguments) == 1 && !given(arguments, "all");
 }
 
 static ResolveDepth depth_needed(const Arguments *arguments, const Selection *selection)
@@ -203,7 +213,8 @@ static bool report(const Arguments *arguments, GError **error)
     g_auto(Selection) selection = {0};
     if (!selection_from(arguments, &selection, error))
         return false;
-    apply_analysis_values(arguments, &selection);
+    apply_analyses(arguments, &selection);
+    selection.run_words = words_for_run(arguments);
     if (given(arguments, "layout"))
         selection.folds_runtimes = folds_runtimes(arguments, false);
     g_auto(OpenRun) run = {0};

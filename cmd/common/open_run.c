@@ -126,3 +126,24 @@ bool check_run_name(const char *name, GError **error)
                 "'%s' cannot be a run's name: it would be taken for an id, `latest` or a tag. Try 'run-%s'",
                 name, name);
 }
+
+static void append_word(GString *words, const char *word)
+{
+    const bool is_plain =
+        g_regex_match_simple("^[\\w./:=~+-]+$", word, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
+    g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
+    g_string_append_printf(words, "%s%s", words->len > 0 ? " " : "", quoted);
+}
+
+char *words_for_run(const Arguments *arguments)
+{
+    enum { MOST_OPERANDS = 8 };
+    GString *words = g_string_new(arguments->operand_count > MOST_OPERANDS ? "FILES" : "");
+    for (size_t i = 0; arguments->operand_count <= MOST_OPERANDS && arguments->operands[i]; i++)
+        append_word(words, arguments->operands[i]);
+    if (given(arguments, "store")) {
+        append_word(words, "--store");
+        append_word(words, value_of(arguments, "store"));
+    }
+    return g_string_free(words, FALSE);
+}

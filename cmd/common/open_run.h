@@ -45,3 +45,6 @@ Dataset *load_newest(Store *store, const char *spec, GError **error);
 bool add_tag(Dictionary *tags, const char *assignment, GError **error);
 
 bool check_run_name(const char *name, GError **error);
+
+/* The operands and options that would open the same run again, for a command that a report suggests. */
+char *words_for_run(const Arguments *arguments);

@@ -75,4 +75,3 @@ Slot kind_slots(Kind kind); /* one more than its last figure */
 #define STAT_CPU "cpu time"           /* user and system time of the process, seen by the profile or not */
 #define STAT_COMMUNICATION \
     "communication time" /* per thread; the self time of communication routines unless given */
-#define STAT_OPENMP_IDLE "OpenMP idle time" /* per thread, once runtimes are folded */

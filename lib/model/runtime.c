@@ -221,6 +221,14 @@ Runtime routine_runtime(const Routine *routine)
     return module & ROUTINE_OPENMP ? RUNTIME_OPENMP_IDLE : RUNTIME_NONE;
 }
 
+bool routine_waits(const Routine *routine)
+{
+    if (routine->flags & ROUTINE_COMMUNICATION)
+        return true;
+    const Runtime runtime = routine_runtime(routine);
+    return runtime_is_mpi(runtime) || runtime == RUNTIME_OPENMP_IDLE;
+}
+
 const char *runtime_name(Runtime runtime)
 {
     if (runtime_is_mpi(runtime))

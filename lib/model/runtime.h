@@ -42,6 +42,9 @@ static inline bool runtime_is_openmp(Runtime runtime)
 /* Whether its symbol or type alone shows that time in it may be waiting for other peers. */
 bool routine_is_communication(const Routine *routine);
 
+/* Whether its time is, or may be, waiting for other peers or threads. */
+bool routine_waits(const Routine *routine);
+
 /* Whether the symbol is that of a call of MPI's interface, in the spelling of C or of Fortran. */
 bool symbol_is_mpi_call(const char *symbol);
 

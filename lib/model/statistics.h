@@ -6,6 +6,7 @@
 #define STAT_COMPUTE "compute time"
 #define STAT_ACTIVE "active time"
 #define STAT_IDLE "idle time"
+#define STAT_OPENMP_IDLE "OpenMP idle time" /* once runtimes are folded */
 #define STAT_OVERHEAD "overhead time"
 #define STAT_USER "user time"
 #define STAT_SYSTEM "system time"

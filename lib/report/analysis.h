@@ -37,6 +37,8 @@ typedef struct {
     /* Whether it is part of this run's report when the user names no analysis. NULL for never. */
     bool (*is_default)(const Dataset *dataset);
     AnalysisValue value;
+    /* It is an answer for people: it folds runtimes in every format, and data has it only if it is named. */
+    bool is_digest;
     bool follows_focus;
     bool shows_further; /* it has columns for further counters */
     ResolveDepth needs; /* for its usual table; a report from files resolves no more than it must */

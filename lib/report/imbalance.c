@@ -1,8 +1,10 @@
 /* Routines ranked by the time lost to imbalance: what the slowest peer spends in one beyond the mean, and so
  * what would be gained if the work were spread evenly and the peers met after it. */
 #include "lib/document/estimate.h"
+#include "lib/model/runtime.h"
 #include "lib/report/analysis.h"
 #include "lib/report/slow_peers.h"
+#include "lib/report/thread_imbalance.h"
 #include "lib/select/ranked_table.h"
 
 #include <math.h>
@@ -220,7 +222,7 @@ static bool add_rows(Table *table, const Ranking *ranking, const Histogram *hist
         const ImbalanceRow row = {.ranked = ranked,
                                   .histogram = histograms ? &histograms[i] : NULL,
                                   .label = ranked_row_label(&ranked, namesakes, table),
-                                  .waiting = ranked.routine->flags & ROUTINE_COMMUNICATION};
+                                  .waiting = routine_waits(ranked.routine)};
         const bool minor = row.waiting || ranked.routine->flags & ROUTINE_OVERHEAD;
         table_add_row(table, &row, minor ? ROW_MINOR : ROW_PLAIN);
         any_waiting |= row.waiting;
@@ -305,6 +307,10 @@ static bool run(View *view, GError **error)
             "`profkit record`",
             view->run->format);
     }
+    const bool has_threads =
+        kind == KIND_ROUTINE && view->run->threads > 1 && !(view->run->flags & RUN_SUMMARY_ONLY);
+    if (view->peers < 2 && has_threads)
+        return report_thread_imbalance(view, "imbalance", false, error);
     if (view->counter->peers < 2 && view->run->peers > 1)
         return fail(error, ERROR_NO_DATA, "it compares peers, and only one recorded %s", view->counter->name);
     if (view->peers < 2) {
@@ -320,12 +326,16 @@ static bool run(View *view, GError **error)
     g_autoptr(View) averaged_view = view_create(view->dataset, &averaged, view->document, error);
     if (!averaged_view)
         return false;
-    return report_imbalance(averaged_view, kind, error);
+    if (!report_imbalance(averaged_view, kind, error))
+        return false;
+    const bool adds_threads = has_threads && view->selection->folds_runtimes;
+    return !adds_threads || report_thread_imbalance(view, "thread_imbalance", true, error);
 }
 
 const Analysis imbalance_analysis = {
     .option = "imbalance",
-    .summary = "routines by the time lost to uneven peers (max - mean), and the peers that are slow",
+    .summary =
+        "routines by the time lost to uneven peers or threads (max - mean), and the peers that are slow",
     .run = run,
     .on_page = PAGE_USUALLY,
 };

@@ -3,6 +3,7 @@
 /* One line for each analysis. */
 // clang-format off
 #define ANALYSES(X) \
+    X(summary) \
     X(routines) \
     X(call_graph) \
     X(call_trace) \

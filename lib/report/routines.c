@@ -1,4 +1,5 @@
 /* The flat profile. */
+#include "lib/model/runtime.h"
 #include "lib/report/analysis.h"
 #include "lib/select/inlines.h"
 #include "lib/select/paths.h"
@@ -42,6 +43,12 @@ static Cell print_approximate(const CellSource *source)
     return flag_cell(row->item->flags & ITEM_APPROXIMATE);
 }
 
+static Cell print_runtime(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    return text_cell(runtime_name(routine_runtime(row->routine)));
+}
+
 static Table *create_table(const Ranking *ranking)
 {
     const Selection *selection = ranking->view->selection;
@@ -73,6 +80,7 @@ static Table *create_table(const Ranking *ranking)
         {"approximate", "", COLUMN_TEXT, SHOW_DATA, print_approximate},
         {"inlined", "", COLUMN_TEXT, SHOW_DATA, print_routine_flag, .argument = ROUTINE_INLINED},
         {"estimated", "", COLUMN_TEXT, SHOW_DATA, print_totals_estimated},
+        {"runtime", "", COLUMN_TEXT, selection->for_people ? SHOW_NEVER : SHOW_DATA, print_runtime},
     };
     Table *table = ranked_table_create(ranking, "routines", "Routines");
     table_add_columns(table, figures, G_N_ELEMENTS(figures));

@@ -1,5 +1,6 @@
 #include "lib/report/slow_peers.h"
 
+#include "lib/model/runtime.h"
 #include "lib/report/busy_time.h"
 
 #include <math.h>
@@ -15,6 +16,7 @@ enum {
 
 /* A routine or loop, over the selected peers. */
 typedef struct {
+    bool is_idle;  /* in the OpenMP runtime */
     bool is_work;  /* it passes the filters, and is not communication */
     bool is_heavy; /* of those, one of the heaviest */
     double mean;
@@ -54,7 +56,8 @@ static void weigh_items(SlowPeers *peers)
     for (guint i = 0; i < heaviest_first->len; i++) {
         const RankingEntry *entry = &g_array_index(heaviest_first, RankingEntry, i);
         ItemWeight *item = &peers->items[entry->item];
-        item->is_work = !(entry_routine(ranking, entry)->flags & ROUTINE_COMMUNICATION);
+        item->is_work = !routine_waits(entry_routine(ranking, entry));
+        item->is_idle = routine_runtime(entry_routine(ranking, entry)) == RUNTIME_OPENMP_IDLE;
         item->mean = (double)figure_or_zero(entry->figures[peers->slot]) / ranking->view->peers;
         if (item->is_work)
             all_work += item->mean;
@@ -104,6 +107,16 @@ static void count_only_selected_work(const SlowPeers *peers, const Rows *rows, B
     }
 }
 
+static void take_off_idle_time(const SlowPeers *peers, const Rows *rows, BusyTime *threads, uint32_t count)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        const Row *row = &rows->rows[i];
+        if (peers->items[row->item].is_idle && row->thread < count)
+            threads[row->thread].busy =
+                MAX(0, threads[row->thread].busy - figure_or_zero(row->figures[SLOT_SELF]));
+    }
+}
+
 /* Above the reference by more than the margin, and by more than sampling or rounding explains. */
 static bool is_clearly_above(const View *view, double time, double reference, double sigmas)
 {
@@ -143,6 +156,7 @@ bool slow_peers_add(SlowPeers *peers, const PeerInfo *peer, Rows *rows, GError *
     g_autofree BusyTime *threads = busy_times_read(view, peer, error);
     if (!threads)
         return false;
+    take_off_idle_time(peers, rows, threads, peer->threads);
     if (selection_filters(view->selection))
         count_only_selected_work(peers, rows, threads, peer->threads);
     PeerLoad load = {.info = peer, .time = busy_times_fold(threads, peer->threads, view->thread_rule)};

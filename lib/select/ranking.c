@@ -406,8 +406,8 @@ static bool excerpt_suffices(const Builder *builder)
     const View *view = builder->view;
     const RankingSpec *spec = builder->spec;
     const ItemLimit limit = view->selection->items;
-    const bool saves_loading =
-        !view->dataset->summaries[spec->kind] && view->dataset->totals[spec->kind].items > EXCERPT_ITEMS;
+    const bool saves_loading = view->dataset->source->load_excerpt && !view->dataset->summaries[spec->kind] &&
+                               view->dataset->totals[spec->kind].items > EXCERPT_ITEMS;
     const bool stored_figures = !spec->reader && !spec->pooled && view_is_plain(view) &&
                                 !builder->threads_apart && !builder->ranking->per_peer &&
                                 !must_add_threads(builder);

@@ -6,6 +6,7 @@
 
 void selection_clear(Selection *selection)
 {
+    g_free(selection->run_words);
     g_clear_pointer(&selection->counters, g_free);
     g_clear_pointer(&selection->peers, g_array_unref);
     g_clear_pointer(&selection->routine_list, g_free);

@@ -1,6 +1,7 @@
 /* Each counter's dataset is moved aside, and the one that callers hold draws on it as its source. */
 #include "lib/select/runtimes/fold.h"
 
+#include "lib/model/statistics.h"
 #include "lib/select/runtimes/flat.h"
 #include "lib/select/runtimes/stacks.h"
 #include "lib/select/runtimes/sums.h"
@@ -42,14 +43,27 @@ static bool is_folded(Kind kind)
 
 /* ---- One peer ---- */
 
+static void take_from_computation(Peer *peer, uint32_t thread, Figure idle)
+{
+    const Id label = catalog_find_text(peer->catalog, STAT_COMPUTE);
+    const Rows *rows = &peer->rows[KIND_PROCESS];
+    for (size_t i = 0; label && i < rows->count; i++) {
+        Row *row = &rows->rows[i];
+        if (row->thread == thread && catalog_item(peer->catalog, KIND_PROCESS, row->item)->key.label == label)
+            row->figures[SLOT_SELF] = MAX(0, row->figures[SLOT_SELF] - figure_or_zero(idle));
+    }
+}
+
 static bool add_idle_time(const Roles *roles, Peer *peer, GError **error)
 {
     const Rows *rows = &peer->rows[KIND_ROUTINE];
     for (size_t i = 0; i < rows->count; i++) {
         const Row *row = &rows->rows[i];
         const Id routine = catalog_item(peer->catalog, KIND_ROUTINE, row->item)->key.routine;
-        if (role_of(roles, routine)->runtime == RUNTIME_OPENMP_IDLE)
-            peer_add_time(peer, STAT_OPENMP_IDLE, row->thread, row->figures[SLOT_SELF]);
+        if (role_of(roles, routine)->runtime != RUNTIME_OPENMP_IDLE)
+            continue;
+        take_from_computation(peer, row->thread, row->figures[SLOT_SELF]);
+        peer_add_time(peer, STAT_OPENMP_IDLE, row->thread, row->figures[SLOT_SELF]);
     }
     return rows_combine(&peer->rows[KIND_PROCESS], error);
 }
