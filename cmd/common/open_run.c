@@ -66,12 +66,23 @@ static bool open_files(const Arguments *arguments, const char *const *paths, Res
     return run->dataset != NULL;
 }
 
+static bool names_stored_run(const Arguments *arguments, const char *operand)
+{
+    g_auto(OpenRun) run = {0};
+    return !g_file_test(operand, G_FILE_TEST_EXISTS) && open_stored_run(arguments, operand, &run, NULL);
+}
+
 static bool open_run_or_files(const Arguments *arguments, const char *const *operands, ResolveDepth depth,
                               OpenRun *run, GError **error)
 {
     const char *operand = operands[0];
     if (!operand)
         return open_stored_run(arguments, "latest", run, error);
+    if (operands[1] && names_stored_run(arguments, operand) && names_stored_run(arguments, operands[1])) {
+        return fail(error, ERROR_INPUT,
+                    "this shows one run at a time; to compare two, run: profkit diff %s %s", operand,
+                    operands[1]);
+    }
     if (operands[1] || is_surely_a_file(operand))
         return open_files(arguments, operands, depth, run, error);
 

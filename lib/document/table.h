@@ -126,6 +126,7 @@ struct Table {
     GByteArray *styles; /* RowStyle, one for each row */
     GPtrArray *remarks; /* lines under the table: what was left out, what is estimated */
     char *left_out;     /* the remark on cut rows, which CSV and JSON users get as a warning */
+    bool is_brief;      /* its texts are cut to fit a page, even off a terminal */
     GStringChunk *strings;
     GPtrArray *owned;
 };

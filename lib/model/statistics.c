@@ -9,6 +9,7 @@ const KnownStatistic known_statistics[] = {
     {.section = "timing", .label = STAT_COMMUNICATION},
     {.section = "timing", .label = STAT_ACTIVE},
     {.section = "timing", .label = STAT_IDLE},
+    {.section = "timing", .label = STAT_OPENMP_IDLE},
     {.section = "timing", .label = STAT_OVERHEAD},
     {.section = "timing", .label = STAT_CPU},
     {.section = "timing", .label = STAT_USER, .raw_key = "user_time"},

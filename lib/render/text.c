@@ -373,6 +373,10 @@ void render_text(const Document *document, const Style *style, FILE *out)
     for (guint i = 0; i < document->tables->len; i++) {
         if (i > 0 || document->header->len > 0)
             fputc('\n', out);
-        write_table(document, document->tables->pdata[i], style, out);
+        const Table *table = document->tables->pdata[i];
+        Style own_style = *style;
+        if (table->is_brief && style->fits_page && style->width == WIDTH_UNLIMITED)
+            own_style.width = PAGE_WIDTH;
+        write_table(document, table, &own_style, out);
     }
 }

@@ -18,10 +18,11 @@ enum { MOST_FINDINGS = 3, TINY_MESSAGE_BYTES = 1024, MANY_MESSAGES_A_SECOND = 50
 #define SAMPLING_COMMAND "profkit record -- PROGRAM"
 
 typedef struct {
-    const char *kind; /* NULL in the row that shows people the command of the one above */
+    const char *kind; /* NULL in a row that goes on from the one above */
     double share;     /* of the run */
     const char *text;
     const char *command;
+    const char *remedy; /* a sentence of its own, or NULL */
 } Advice;
 
 typedef struct {
@@ -188,19 +189,19 @@ static GArray *tiny_routines(View *view, GError **error)
     return tiny;
 }
 
-/* gcc matches any part of a name or a path. An operator has no name that it could be given. */
+/* gcc matches any part of a name or a path. An operator or a lambda has no name that it could be given. */
 static char *exclusion_flags(const GArray *tiny)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     bool any_in_headers = false;
     for (guint i = 0; i < tiny->len && names->len < MOST_TINY_ROUTINES; i++) {
         const Routine *routine = g_array_index(tiny, TinyRoutine, i).routine;
-        if (routine->file && g_str_has_prefix(routine->file, "/usr/")) {
+        g_autofree char *name = bare_name(routine->name);
+        if (g_str_has_prefix(name, "std::") || (routine->file && g_str_has_prefix(routine->file, "/usr/"))) {
             any_in_headers = true;
             continue;
         }
-        g_autofree char *name = bare_name(routine->name);
-        if (g_regex_match_simple("^[\\w:]+$", name, 0, 0) &&
+        if (!strstr(routine->name, "{lambda") && g_regex_match_simple("^[\\w:]+$", name, 0, 0) &&
             !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
             g_ptr_array_add(names, g_steal_pointer(&name));
     }
@@ -224,11 +225,11 @@ static bool find_cost_of_timers(const Advisor *advisor, GError **error)
     if (!tiny)
         return false;
     g_autofree char *flags = exclusion_flags(tiny);
-    const char *text =
-        table_keep(advisor->table, "The profiler's own cost is %s, from timing tiny routines.%s%s",
-                   amount_in(advisor, cost).text, *flags ? " Build with " : "", flags);
-    add(advisor,
-        (Advice){"profiler", cost / advisor->split->whole, text, report_command(advisor, "--sort calls")});
+    const char *text = table_keep(advisor->table, "The profiler's own cost is %s, from timing tiny routines.",
+                                  amount_in(advisor, cost).text);
+    const char *remedy = *flags ? table_keep(advisor->table, "Build with %s", flags) : NULL;
+    add(advisor, (Advice){"profiler", cost / advisor->split->whole, text,
+                          report_command(advisor, "--sort calls"), remedy});
     return true;
 }
 
@@ -282,6 +283,11 @@ static Cell print_command(const CellSource *source)
     return text_cell(advice->command);
 }
 
+static void add_line_under(Table *table, const char *text)
+{
+    table_add_row(table, &(Advice){.text = table_keep(table, "  %s", text)}, ROW_PLAIN);
+}
+
 static void add_rows(const Advisor *advisor)
 {
     const bool for_people = advisor->view->selection->for_people;
@@ -293,11 +299,14 @@ static void add_rows(const Advisor *advisor)
     };
     table_add_columns(advisor->table, columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < MIN(advisor->found->len, MOST_FINDINGS); i++) {
-        const Advice *advice = &g_array_index(advisor->found, Advice, i);
-        table_add_row(advisor->table, advice, ROW_PLAIN);
+        Advice advice = g_array_index(advisor->found, Advice, i);
+        if (advice.remedy && !for_people)
+            advice.text = table_keep(advisor->table, "%s %s", advice.text, advice.remedy);
+        table_add_row(advisor->table, &advice, ROW_PLAIN);
+        if (advice.remedy && for_people)
+            add_line_under(advisor->table, advice.remedy);
         if (for_people)
-            table_add_row(advisor->table,
-                          &(Advice){.text = table_keep(advisor->table, "  %s", advice->command)}, ROW_PLAIN);
+            add_line_under(advisor->table, advice.command);
     }
 }
 

@@ -210,6 +210,17 @@ static void add_split_table(const View *view, const TimeSplit *split)
     remark_on_slow_peer(table, view, split);
 }
 
+static void make_brief(Table *table)
+{
+    table->is_brief = true;
+    for (guint i = 0; i < table->columns->len; i++) {
+        Column *column = table_column(table, i);
+        const bool is_spread = g_str_has_prefix(column->key, "min") || g_str_has_prefix(column->key, "max");
+        if (is_spread && column->visibility == SHOW_ALWAYS)
+            column->visibility = SHOW_LONG;
+    }
+}
+
 /* The first rows of another analysis, if the run has data for it. */
 static bool add_first_rows(View *view, const char *option, unsigned rows, GError **error)
 {
@@ -222,6 +233,8 @@ static bool add_first_rows(View *view, const char *option, unsigned rows, GError
         return false;
     const bool added = analysis_named(option)->run(brief_view, error);
     view_take_borrowed(view, brief_view);
+    if (added)
+        make_brief(view->document->tables->pdata[view->document->tables->len - 1]);
     return added;
 }
 
