@@ -73,6 +73,7 @@ static bool run_chosen_analyses(const Arguments *arguments, View *view, Selectio
         const Analysis *analysis = *next;
         if (is_uncut(arguments, analysis, selection))
             selection->items = ALL_ITEMS;
+        selection->is_implied = !given(arguments, analysis->option);
         bool succeeded = true;
         if (given(arguments, analysis->option)) {
             succeeded = run_analysis(analysis, view, error);

@@ -18,7 +18,7 @@ static const Renderer renderers[] = {
     {.name = "table", .for_people = true, .render = render_text},
     {.name = "markdown", .for_people = true, .render = render_markdown},
     {.name = "html", .for_people = true, .render_illustrated = render_page},
-    {.name = "csv", .render = render_csv},
+    {.name = "csv", .has_short_names = true, .render = render_csv},
     {.name = "json", .has_short_names = true, .render = render_json},
     {.name = "junit", .render = render_junit},
     {.name = "github", .render = render_github},

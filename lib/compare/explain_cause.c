@@ -1,5 +1,6 @@
 #include "lib/compare/explain_cause.h"
 
+#include "lib/select/routine_words.h"
 #include "lib/source/path.h"
 
 #include <math.h>
@@ -165,7 +166,8 @@ static bool append_callers(const Explanation *explanation, Slot slot, GError **e
         const Id caller = catalog_item(set->catalog, KIND_ARC, arc->item)->key.parent;
         if (i > 0)
             g_string_append(text, ", ");
-        g_string_append(text, catalog_routine(set->catalog, caller)->name);
+        g_autofree char *name = selection_short_name(set->selection, catalog_routine(set->catalog, caller));
+        g_string_append(text, name);
         if (slot == SLOT_CALLS) {
             g_string_append_printf(text, " (+%s %s)", measure_words(set, MEASURE_CALLS, arc->growth).text,
                                    arc->growth == 1 ? "call" : "calls");

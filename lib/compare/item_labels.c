@@ -2,6 +2,7 @@
 
 #include "lib/compare/line_matching.h"
 #include "lib/model/namesakes.h"
+#include "lib/select/routine_words.h"
 #include "lib/source/path.h"
 #include "lib/util/limits.h"
 
@@ -41,7 +42,9 @@ static char *path_label(const RunSet *set, Id path)
     GString *label = g_string_new(NULL);
     for (unsigned shown = 0; path && shown < depth; shown++) {
         const ItemKey *key = &catalog_item(set->catalog, KIND_PATH, path)->key;
-        g_string_prepend(label, catalog_routine(set->catalog, key->routine)->name);
+        g_autofree char *name =
+            selection_short_name(set->selection, catalog_routine(set->catalog, key->routine));
+        g_string_prepend(label, name);
         g_string_prepend_c(label, '/');
         path = key->parent;
     }

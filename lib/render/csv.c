@@ -61,13 +61,13 @@ static void write_keys(const GArray *columns, FILE *out)
             g_string_append_c(line, ',');
         const DataColumn *column = &g_array_index(columns, DataColumn, i);
         g_autofree char *key =
-            column->counter ? g_strconcat(column->counter, ".", column->key, NULL) : g_strdup(column->key);
+            column->counter ? g_strconcat(column->counter, ".", column->key, NULL) : data_column_key(column);
         append_text(line, key);
     }
     fprintf(out, "%s\n", line->str);
 }
 
-static void write_table(const Document *document, const Table *table, FILE *out)
+static void write_table(const Document *document, const Table *table, const Style *style, FILE *out)
 {
     g_autoptr(GArray) columns = data_columns(document, table);
     write_keys(columns, out);
@@ -77,7 +77,7 @@ static void write_table(const Document *document, const Table *table, FILE *out)
         for (guint i = 0; i < columns->len; i++) {
             if (i > 0)
                 g_string_append_c(line, ',');
-            append_cell(line, data_cell(table, row, &g_array_index(columns, DataColumn, i)));
+            append_cell(line, data_cell(table, row, &g_array_index(columns, DataColumn, i), style->names));
         }
         fprintf(out, "%s\n", line->str);
     }
@@ -85,7 +85,6 @@ static void write_table(const Document *document, const Table *table, FILE *out)
 
 void render_csv(const Document *document, const Style *style, FILE *out)
 {
-    (void)style;
     bool first = true;
     for (guint i = 0; i < document->tables->len; i++) {
         const Table *table = document->tables->pdata[i];
@@ -93,7 +92,7 @@ void render_csv(const Document *document, const Style *style, FILE *out)
             continue;
         if (!first)
             fputc('\n', out);
-        write_table(document, table, out);
+        write_table(document, table, style, out);
         first = false;
     }
 }

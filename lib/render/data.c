@@ -17,6 +17,22 @@ static DataColumn data_column(const Document *document, const Table *table, guin
     };
 }
 
+static void add_short_columns(GArray *columns)
+{
+    const guint count = columns->len;
+    for (guint i = 0; i < count; i++) {
+        DataColumn column = g_array_index(columns, DataColumn, i);
+        column.is_short = true;
+        if (column.type == COLUMN_ROUTINE)
+            g_array_append_val(columns, column);
+    }
+}
+
+char *data_column_key(const DataColumn *column)
+{
+    return g_strconcat(column->is_short ? "short_" : "", column->key, NULL);
+}
+
 GArray *data_columns(const Document *document, const Table *table)
 {
     GArray *columns = g_array_new(FALSE, FALSE, sizeof(DataColumn));
@@ -27,20 +43,11 @@ GArray *data_columns(const Document *document, const Table *table)
         const DataColumn column = data_column(document, table, index);
         g_array_append_val(column.counter ? further : columns, column);
     }
+    add_short_columns(columns);
     return g_array_append_vals(columns, further->data, further->len);
 }
 
-void data_add_short_columns(GArray *columns)
-{
-    for (guint i = columns->len; i-- > 0;) {
-        DataColumn column = g_array_index(columns, DataColumn, i);
-        column.is_short = true;
-        if (column.type == COLUMN_ROUTINE)
-            g_array_insert_val(columns, i + 1, column);
-    }
-}
-
-Cell data_cell(const Table *table, guint row, const DataColumn *column)
+static Cell whole_cell(const Table *table, guint row, const DataColumn *column)
 {
     const Cell cell = table_cell(table, row, column->index);
     if (cell.type == CELL_CONTAINED)
@@ -49,4 +56,10 @@ Cell data_cell(const Table *table, guint row, const DataColumn *column)
     if (!is_number || column->scale == 1)
         return cell;
     return real_cell(cell_number(cell) / (double)column->scale);
+}
+
+Cell data_cell(const Table *table, guint row, const DataColumn *column, const ShortNames *names)
+{
+    const Cell cell = whole_cell(table, row, column);
+    return column->is_short && cell.type == CELL_TEXT ? text_cell(short_names_find(names, cell.text)) : cell;
 }

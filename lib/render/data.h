@@ -1,5 +1,4 @@
-/* Within lib/render: a table as programs see it. CSV and JSON have the same columns, unrounded, and JSON
- * short names too. */
+/* Within lib/render: a table as programs see it. CSV and JSON have the same columns, unrounded. */
 #pragma once
 
 #include "lib/document/amount.h"
@@ -15,11 +14,11 @@ typedef struct {
     Figure scale;  /* what its numbers are divided by */
 } DataColumn;
 
-/* DataColumn; those of further counters last. */
+/* DataColumn; after the table's own come short names, and then further counters. */
 GArray *data_columns(const Document *document, const Table *table);
 
-/* Adds a column of short names after each COLUMN_ROUTINE. */
-void data_add_short_columns(GArray *columns);
+/* The caller frees it. */
+char *data_column_key(const DataColumn *column);
 
-/* The cell, with a time in seconds. A routine's is a text: its whole name. */
-Cell data_cell(const Table *table, guint row, const DataColumn *column);
+/* The cell, with a time in seconds. A routine's is a text. */
+Cell data_cell(const Table *table, guint row, const DataColumn *column, const ShortNames *names);

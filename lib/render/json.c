@@ -90,7 +90,7 @@ static char *spell_key(const DataColumn *column, const DataColumn *previous)
         append_key(key, column->counter);
         g_string_append_c(key, '{');
     }
-    g_autofree char *name = g_strconcat(column->is_short ? "short_" : "", column->key, NULL);
+    g_autofree char *name = data_column_key(column);
     append_key(key, name);
     return g_string_free(key, FALSE);
 }
@@ -117,7 +117,6 @@ static void write_rows(const Document *document, const Table *table, const Style
         return;
     }
     g_autoptr(GArray) columns = data_columns(document, table);
-    data_add_short_columns(columns);
     g_auto(GStrv) keys = spell_keys(columns);
     g_autoptr(GString) line = g_string_new(NULL);
     for (guint row = 0; row < table_rows(table) && !ferror(out); row++) {
@@ -125,10 +124,7 @@ static void write_rows(const Document *document, const Table *table, const Style
         for (guint i = 0; i < columns->len; i++) {
             const DataColumn *column = &g_array_index(columns, DataColumn, i);
             string_put(line, keys[i], strlen(keys[i]));
-            Cell cell = data_cell(table, row, column);
-            if (column->is_short && cell.type == CELL_TEXT)
-                cell.text = short_names_find(style->names, cell.text);
-            append_cell(line, cell, column->type);
+            append_cell(line, data_cell(table, row, column, style->names), column->type);
         }
         g_string_append(line, keys[columns->len]);
         fputs(line->str, out);

@@ -312,7 +312,7 @@ static void add_rows(const Advisor *advisor)
 
 bool add_advice(View *view, const TimeSplit *split, GError **error)
 {
-    g_autoptr(Table) table = table_create("advice", "Findings, by the time at stake");
+    g_autoptr(Table) table = table_create("advice", "Findings");
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Advice));
     const Advisor advisor = {.view = view, .split = split, .table = table, .found = found};
     find_peer_imbalance(&advisor);

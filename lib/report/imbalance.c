@@ -309,7 +309,9 @@ static bool run(View *view, GError **error)
     }
     const bool has_threads =
         kind == KIND_ROUTINE && view->run->threads > 1 && !(view->run->flags & RUN_SUMMARY_ONLY);
-    if (view->peers < 2 && has_threads)
+    /* Programs that read `--all` may count on its tables' order. */
+    const bool is_wanted = !view->selection->is_implied || view->selection->for_people;
+    if (view->peers < 2 && has_threads && is_wanted)
         return report_thread_imbalance(view, "imbalance", false, error);
     if (view->counter->peers < 2 && view->run->peers > 1)
         return fail(error, ERROR_NO_DATA, "it compares peers, and only one recorded %s", view->counter->name);

@@ -192,19 +192,19 @@ static void add_split_table(const View *view, const TimeSplit *split)
     const double least_share = 0.0005;
     const Column columns[] = {
         {"percent", "%", COLUMN_SHARE, SHOW_ALWAYS, print_share},
-        {"amount", view_wording(view).noun, COLUMN_TIME, SHOW_ALWAYS, print_amount},
+        {"amount", split->whole_is == WHOLE_ELAPSED ? "elapsed" : "profiled", COLUMN_TIME, SHOW_ALWAYS,
+         print_amount},
         {"name", "in", COLUMN_TEXT, SHOW_ALWAYS, print_part},
     };
-    g_autofree char *title =
-        g_strdup_printf("Split of the %s %s%s", split->whole_is == WHOLE_ELAPSED ? "elapsed" : "profiled",
-                        view_wording(view).noun, split->threads > 1 ? ", threads added" : "");
-    Table *table = document_add_table(view->document, "summary", title);
+    Table *table = document_add_table(view->document, "summary", "Summary");
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
     const Parts all = parts_of(split);
     for (size_t i = 0; i < G_N_ELEMENTS(all.parts); i++) {
         if (all.parts[i].amount >= least_share * split->whole)
             table_add_row(table, &(PartRow){.part = &all.parts[i], .whole = split->whole}, ROW_PLAIN);
     }
+    if (split->threads > 1)
+        table_remark(table, "The threads of a peer are added.");
     remark_on_unknown_parts(table, split);
     remark_on_efficiencies(table, split);
     remark_on_slow_peer(table, view, split);
@@ -254,7 +254,8 @@ static bool run(View *view, GError **error)
     if (!time_split_find(view, &split, error))
         return false;
     if (view->selection->for_people) {
-        say_setting(view, &split);
+        if (unit_is_time(view->counter->unit))
+            say_setting(view, &split);
         if (split.whole_is != WHOLE_UNKNOWN)
             add_split_table(view, &split);
     } else {

@@ -3,7 +3,7 @@
 
 #include "lib/select/view.h"
 
-/* Short, unless the user asked for --full-names. The caller frees it. */
+/* Short for people, unless they asked for --full-names. The caller frees it. */
 char *selection_short_name(const Selection *selection, const Routine *routine);
 
 static inline char *view_short_name(const View *view, const Routine *routine)

@@ -163,6 +163,10 @@ SELECT run, counter, counter_number, id, parent, routine AS routine_id, name AS 
        t0 AS self_sum
 FROM stored_counter_item WHERE kind = 12;
 
+CREATE VIEW stored_flat_counter_own_lines AS
+SELECT run, counter, counter_number, id, routine AS routine_id, name AS routine, file, line, peers, t0 AS self_sum
+FROM stored_counter_item WHERE kind = 13;
+
 -- squares_high and squares_low stay in the tables' unit.
 CREATE VIEW stored_flat_counter_spreads AS
 SELECT run, counter, counter_number, view_name, item AS id, figure, min / divisor AS min, min_peer,
@@ -228,6 +232,9 @@ UNION ALL SELECT DISTINCT * FROM stored_flat_counter_process_statistics WHERE 0;
 
 CREATE VIEW counter_inlined_lines AS SELECT * FROM stored_flat_counter_inlined_lines
 UNION ALL SELECT DISTINCT * FROM stored_flat_counter_inlined_lines WHERE 0;
+
+CREATE VIEW counter_own_lines AS SELECT * FROM stored_flat_counter_own_lines
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_own_lines WHERE 0;
 
 CREATE VIEW counter_spreads AS SELECT * FROM stored_flat_counter_spreads
 UNION ALL SELECT DISTINCT * FROM stored_flat_counter_spreads WHERE 0;
@@ -300,6 +307,10 @@ FROM counter_process_statistics WHERE counter_number = 0;
 CREATE VIEW inlined_lines AS
 SELECT run, id, parent, routine_id, routine, file, line, peers, self_sum
 FROM counter_inlined_lines WHERE counter_number = 0;
+
+CREATE VIEW own_lines AS
+SELECT run, id, routine_id, routine, file, line, peers, self_sum
+FROM counter_own_lines WHERE counter_number = 0;
 
 DROP VIEW spreads;
 CREATE VIEW spreads AS

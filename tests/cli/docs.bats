@@ -14,10 +14,6 @@ enter_checkout() {
     ln -s "$TESTDATA" testdata
 }
 
-skip_under_sanitizers() {
-    [[ -z ${SANITIZE:-} ]] || skip "the same commands run under the sanitizers elsewhere"
-}
-
 # Remarks that depend on how many samples fell where.
 SAMPLE_REMARKS='^.*(too few samples|smaller change|did not change|more (line|routine)s? (is|are) left out).*\n'
 # What a comparison says when the machine's speed has drifted, and its list of the lines that grew.
@@ -46,6 +42,7 @@ NOISE_REMARKS='^Most routines take.*\n| +adjusted|; \S+ beside the other routine
     mkdir scatter
     cd scatter
     sed 's/frequencies = 500/frequencies = 62/' "$TESTDATA/lines/scatter.f90" >scatter.f90
+    cp "$TESTDATA/lines/words.cc" .
     follow docs/hot-lines.md --timed '^profkit (report|annotate)' --other-counts \
         --comes-and-goes "$SAMPLE_REMARKS|(?<=\(libm\)); .*(?=\. To measure)"
 }

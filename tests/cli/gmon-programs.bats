@@ -233,3 +233,27 @@ load gmon
         done
     done
 }
+
+@test "a trace through a cycle keeps the calls that the file records, and says that it cannot be trusted" {
+    cat >cycle.c <<'END'
+volatile long sink;
+void odd(int n);
+void even(int n) { for (int i = 0; i < 20000; i++) sink += i; if (n) odd(n - 1); }
+void odd(int n) { if (n) even(n - 1); }
+void once(void) { odd(0); }
+void often(void) { even(10000); }
+int main(void) { once(); often(); }
+END
+    profile gcc -O0 -g cycle.c
+    holds '[.call_trace[] | select(.path | test("^/main/(once/odd|often/even)\\*$")).calls] == [1, 1] and
+           all(.call_trace[] | select(.depth > 3); .calls == null)' report gmon.out --call-trace forward
+    run -0 profkit report gmon.out --call-trace
+    says "cannot be trusted"
+}
+
+@test "the hint on missing time names mcount where calls are many" {
+    echo 'int tiny(int x) { return x + 1; } int main(void) { int s = 0; while (s < 50000000) s = tiny(s); }' >tiny.c
+    profile gcc -O0 -g tiny.c
+    run -0 profkit report gmon.out
+    says "mcount is missing from this profile: it counted 50 million calls"
+}

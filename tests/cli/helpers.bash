@@ -28,6 +28,10 @@ needs() {
     done
 }
 
+skip_under_sanitizers() {
+    [[ -z ${SANITIZE:-} ]] || skip "the same commands run under the sanitizers elsewhere"
+}
+
 needs_samples() {
     [[ -d $SAMPLES ]] || skip "no sample files beside the checkout"
 }

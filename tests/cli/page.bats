@@ -40,7 +40,7 @@ load peers
     grep -o '"packed":"[^"]*' page.html | cut -d'"' -f4 >packed
     (($(wc -l <packed) == 12 && $(wc -c <packed) <= 3000012))
     tail -1 packed | python3 -c 'import base64, zlib; print(zlib.decompress(base64.b64decode(input())).decode())' |
-        is_true '.unit.counted == "M" and any(.tables[0].remarks[]; startswith("Pruned to the first"))'
+        is_true '.unit.counted == "M" and any(.tables[].remarks[]; startswith("Pruned to the first"))'
 }
 
 @test "in a browser: clicking, sorting, searching, the keyboard, themes, sizes and hostile names" {

@@ -197,9 +197,11 @@ class PageTest(unittest.TestCase):
         self.assertEqual([texts("#counter option"), routine_names(), width("load")],
                          [["Ir", "D1mr"], ["solve", "load", "main"], 0.2])
         sections = texts("nav a")
+        self.assertEqual(sections[0], "Summary")
         named("#routines", "main").click()
         choose_counter("D1mr", "100 D1mr")
-        self.assertEqual([texts("nav a"), routine_names(), width("load")], [sections, ["load", "solve", "main"], 0.8])
+        self.assertEqual(set(texts("nav a")) - set(sections), {"Findings"})  # only this counter is uneven
+        self.assertEqual([set(sections) - set(texts("nav a")), routine_names(), width("load")], [set(), ["load", "solve", "main"], 0.8])
         self.assertEqual(texts("#callers-and-callees :is(h3, dd)")[:3], ["main", "5 D1mr (5.0%)", "100 D1mr (100.0%)"])
         self.assertEqual(texts("#callers-and-callees td")[:3], ["load", "80 D1mr", "80.0"])
         find("#heat-map .field").send_keys(Keys.END)

@@ -53,7 +53,7 @@ manual_query() {
 
 @test "each view and table of figures has a twin with the counter, and the same rows for the primary one" {
     profkit sql --tables --format csv | tr -d '"' >tables
-    [[ $(grep -c '^counter_' tables) == 14 && $(grep -cE '^(peer|thread)_counter_' tables) == 26 ]]
+    [[ $(grep -c '^counter_' tables) == 15 && $(grep -cE '^(peer|thread)_counter_' tables) == 28 ]]
     same <(sed -n 's/counter_//; s/ counter, counter_number,//p' tables | sort) \
         <(grep -vE 'counter|^(runs|latest_run|tags|facts|notes|peers|name),' tables | sort)
     gives "SELECT counter, self FROM peer_counter_routines WHERE run = 1 AND peer = 2 AND name = 'solve'" time,4

@@ -21,7 +21,7 @@ load timers
            and any(.call_graph[]; .caller == "solve" and .callee == "MPI_Send()" and .calls == 3 and .self == 1)' \
         report "$TIMERS/tau/profile.0.0.0" --call-trace --call-graph
     run -0 profkit report "$TIMERS/tau/profile.0.0.0" --call-trace forward
-    says "?/solve/MPI_Send()"
+    says "?/solve/MPI_Send"
 }
 
 @test "samples are hot lines" {

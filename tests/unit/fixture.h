@@ -83,12 +83,12 @@ static inline bool fixture_save(const char *path, Dataset *dataset, GError **err
     return store_commit(store, error);
 }
 
-static inline const char *fixture_cell_text(const Table *table, guint row, const char *key)
+static inline Cell fixture_cell(const Table *table, guint row, const char *key)
 {
     guint column = 0;
     while (strcmp(table_column(table, column)->key, key) != 0)
         column++;
-    return table_cell(table, row, column).text;
+    return table_cell(table, row, column);
 }
 
 /* The path of a temporary folder, which g_auto removes with the files in it. */

@@ -125,10 +125,10 @@ static Outcome read_outcome(const Scenario *scenario, const Table *findings)
 {
     Outcome outcome = {0};
     for (guint row = 0; row < table_rows(findings); row++) {
-        if (strcmp(fixture_cell_text(findings, row, "verdict"), "regression") != 0)
+        if (strcmp(fixture_cell(findings, row, "verdict").text, "regression") != 0)
             continue;
-        const bool is_routine_0 = strcmp(fixture_cell_text(findings, row, "name"), "r0") == 0;
-        const bool is_whole_run = strcmp(fixture_cell_text(findings, row, "metric"), "run") == 0;
+        const bool is_routine_0 = strcmp(fixture_cell(findings, row, "name").text, "r0") == 0;
+        const bool is_whole_run = strcmp(fixture_cell(findings, row, "metric").text, "run") == 0;
         const bool has_slowed = scenario->slowdown != 1 && (is_routine_0 || is_whole_run);
         if (is_routine_0)
             outcome.blames_routine_0 = true;

@@ -220,8 +220,8 @@ static void test_deep_chain(void)
     g_autoptr(Document) document = document_create();
     g_autoptr(View) view = ASSERT_OK(view_create, dataset, &selection, document);
     ASSERT_OK(analysis_named("call-trace")->run, view);
-    g_assert_cmpstr(fixture_cell_text(document->tables->pdata[0], 0, "path"), ==,
-                    "(99998 more)/r99998/r99999");
+    g_autofree char *spelt = trace_spell(fixture_cell(document->tables->pdata[0], 0, "path").trace, NULL);
+    g_assert_cmpstr(spelt, ==, "(99998 more)/r99998/r99999");
 }
 
 /* Each of 60 layers has two routines that call both of the next: 2^60 paths, all tied. */

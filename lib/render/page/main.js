@@ -40,7 +40,11 @@ function addPair(leftData, rightData) {
 }
 
 function addSections() {
-  const [firstTable, ...otherTables] = data.tables;
+  const isSummary = table => table.key === "summary" || table.key === "advice";
+  for (const table of data.tables.filter(isSummary))
+    addTable(table);
+
+  const [firstTable, ...otherTables] = data.tables.filter(table => !isSummary(table));
   if (data.flame)
     addFlame(data.flame);
 

@@ -1,0 +1,163 @@
+#!/usr/bin/env bats
+# MPI, OpenMP and libraries in the program's own terms: on stacks written here, and on programs with known times.
+load helpers
+
+REGIONS=$TESTDATA/record/regions.c
+FOLD=(--runtimes fold --item all)
+
+# selves "NAME=SELF ..." ARGUMENT...: the routines with time of their own, by name.
+selves() {
+    holds "([.routines[] | select(.self > 0) | \"\(.name)=\(.self)\"] | sort | join(\" \")) == \"$1\"" report "${@:2}"
+}
+
+# mpi_stacks WAITING
+mpi_stacks() {
+    cat <<END
+main;step 50
+main;step;pmpi_waitall_;PMPI_Waitall;MPIDI_progress;ucp_worker_progress $1
+main;step;pmpi_waitall_;PMPI_Waitall;MPIDI_progress;memcpy 5
+main;step;MPI_Send@plt 1
+main;step;memcpy 4
+main;mpi_setup;read_mesh 7
+start_thread;ucs_async_thread_func;epoll_wait 3
+END
+}
+
+openmp_stacks() {
+    cat <<'END'
+main;a;solve;GOMP_parallel;solve._omp_fn.0;dot 30
+main;b;solve;GOMP_parallel;solve._omp_fn.0;dot 10
+main;a;solve;GOMP_parallel;gomp_team_barrier_wait_end;do_spin 6
+main;a;solve;GOMP_parallel;solve._omp_fn.0;GOMP_loop_dynamic_next 2
+clone3;start_thread;gomp_thread_start;solve._omp_fn.0;dot 84
+clone3;start_thread;gomp_thread_start;gomp_barrier_wait_end;futex_wait;schedule 20
+END
+}
+
+@test "time inside MPI is one row for the call that the program made" {
+    mpi_stacks 30 >stacks.folded
+    selves '<MPI library>=3 MPI_Send=1 MPI_Waitall=35 memcpy=4 read_mesh=7 step=50' stacks.folded "${FOLD[@]}"
+    holds 'row("step").total == 90 and row("MPI_Waitall").runtime == "mpi" and row("step").runtime == null and .run.self == 100' \
+        report stacks.folded "${FOLD[@]}"
+    holds 'any(.call_trace[]; .path == "/main/step/MPI_Waitall" and .self == 35 and .total == 35)' \
+        report stacks.folded "${FOLD[@]}" --call-trace forward
+}
+
+@test "tables and checks fold, and data and exports show, unless they are told" {
+    mpi_stacks 30 >stacks.folded
+    run -0 profkit report stacks.folded
+    says MPI_Waitall
+    never_says ucp_worker_progress
+    run -0 profkit report stacks.folded --runtimes show
+    says ucp_worker_progress
+    holds 'row("ucp_worker_progress") | .self == 30 and .runtime == "mpi"' report stacks.folded
+    same <(profkit export stacks.folded --to folded | sort) <(sort stacks.folded)
+    run -0 profkit export stacks.folded --to folded --runtimes fold
+    says "main;step;MPI_Waitall 35"
+}
+
+@test "stored runs fold peer by peer, and summaries alone keep their sums" {
+    mpi_stacks 30 >rank.0.folded
+    mpi_stacks 10 >rank.1.folded
+    profkit import rank.?.folded --name whole
+    profkit import rank.?.folded --name summary --summary-only
+    holds 'row("MPI_Waitall") | .self == 25 and .min == 15 and .min_peer == 1 and .max == 35' report whole "${FOLD[@]}"
+    holds 'row("MPI_Waitall").self == 15' report whole "${FOLD[@]}" --peer-ids 1
+    holds '(row("MPI_Waitall") | .self == 25 and .max == null) and row("step").max == 50' report summary "${FOLD[@]}"
+    run -0 profkit report summary --all
+    says MPI_Waitall
+}
+
+@test "a worker's time hangs under the opener, shared as the opening thread's was" {
+    openmp_stacks >stacks.folded
+    selves '<OpenMP idle>=26 <OpenMP overhead>=2 dot=124' stacks.folded "${FOLD[@]}"
+    # The opening thread has 32 in the body under a, and 10 under b.
+    holds 'row("a").total == 38 + 64 and row("b").total == 10 + 20 and row("main").total == 132 and
+           row("solve [omp #0]").total == 126 and all(.routines[]; .name != "start_thread")' report stacks.folded "${FOLD[@]}"
+    holds 'row("dot").self == 30' report stacks.folded "${FOLD[@]}" --focus '^b$'
+    run -0 profkit report stacks.folded
+    says "Estimated: which calls led to each parallel region"
+}
+
+@test "a filter on a routine takes its bodies" {
+    openmp_stacks >stacks.folded
+    for filter in --match='^solve$' --routine-list=solve; do
+        holds '[.routines[].name] | sort == ["solve", "solve [omp #0]"]' report stacks.folded "${FOLD[@]}" "$filter"
+    done
+}
+
+@test "without stacks a runtime is one row" {
+    printf '%s\n' 'step 50' 'MPIDI_progress 20' 'ucp_worker_progress 10' 'gomp_barrier_wait_end 5' >flat.folded
+    selves '<MPI library>=30 <OpenMP idle>=5 step=50' flat.folded "${FOLD[@]}"
+}
+
+# sampled_regions COMPILER WAIT_POLICY
+sampled_regions() {
+    rm -f regions_s_*
+    "$1" -O1 -g -fopenmp "$REGIONS" -o regions
+    OMP_WAIT_POLICY=$2 profkit record -- ./regions
+    local line
+    line=$(grep -n 'pragma omp' "$REGIONS" | cut -d: -f1)
+    holds "def near(x): (. - x | fabs) < 0.1;
+           (row(\"relax [omp regions.c:$line]\").total | near(0.8)) and (row(\"gather\").total | near(0.4)) and
+           row(\"relax\").total > 0.7 and row(\"main\").total > 1.1" report regions_s_* "${FOLD[@]}"
+    holds '.imbalance[0] | (.lost - 0.2 | fabs) < 0.07 and .max_thread > 0 and (.name | startswith("relax [omp"))' \
+        report regions_s_* --imbalance --runtimes fold
+    # Each thread works for 0.6 s.
+    holds 'def value(name): .summary[] | select(.name == name).value;
+           (value("compute") - 1.2 | fabs) < 0.1 and value("load_balance") > 0.9 and value("threads") == 2' \
+        report regions_s_* --summary
+}
+
+@test "sampled OpenMP, with libgomp and libomp, spinning and asleep" {
+    skip_under_sanitizers
+    needs gcc clang
+    sampled_regions gcc active
+    sampled_regions gcc passive
+    sampled_regions clang active
+}
+
+@test "under -pg a body's time goes to its opener, even where that was inlined" {
+    needs gcc
+    gcc -O1 -g -pg -fopenmp "$REGIONS" -o regions
+    ./regions
+    holds 'row("main").total == .run.self and row("relax").total > 0 and
+           (.routines[] | select(.name | startswith("relax [omp")) | .calls == null and .estimated)' report gmon.out "${FOLD[@]}"
+    holds '[.call_trace[] | select(.depth == 1).path] == ["/main"]' report gmon.out "${FOLD[@]}" --call-trace forward
+
+    [[ $(uname -m) == x86_64 ]] || return 0
+    sed 's/__attribute__((noinline)) void relax/static inline __attribute__((always_inline)) void relax/' "$REGIONS" >inlined.c
+    gcc -O1 -g -pg -fopenmp inlined.c -o regions
+    ./regions
+    holds 'row("main").total == .run.self and all(.routines[]; .name != "relax")' report gmon.out "${FOLD[@]}"
+}
+
+@test "a table of lines says how much time has none" {
+    skip_under_sanitizers
+    needs gcc
+    gcc -O1 -g -fopenmp "$REGIONS" -o regions
+    OMP_WAIT_POLICY=active profkit record -- ./regions
+    local unplaced shown
+    unplaced=$(profkit report regions_s_* --statements | sed -n 's/^\([0-9.]*\)% of the time is at no known line.*/\1/p')
+    shown=$(profkit report regions_s_* --statements --item all --format json | jq '[.statements[].percent] | add')
+    is_true "$unplaced > 0 and ($unplaced + $shown - 100 | fabs) < 0.1" <<<null
+}
+
+@test "--own-code gives inlined and called library code to the line that asked for it" {
+    skip_under_sanitizers
+    needs g++
+    cp "$TESTDATA/lines/words.cc" .
+    g++ -O2 -g words.cc -o words
+    profkit record -- ./words
+    profkit import words_s_*
+    run -0 profkit report --statements
+    says "--own-code"
+    local line
+    line=$(grep -n std::sort words.cc | cut -d: -f1)
+    holds ".statements[0].line == $line and .statements[0].percent > 50 and all(.statements[]; .file | endswith(\"words.cc\")) and
+           ([.statements[].percent] | add) > 90" report --statements --own-code --item all
+    holds ".annotation[] | select(.line == $line) | .percent > 50 and .self_alone < .self / 10" annotate words.cc --own-code
+    run -0 profkit sql 'SELECT line FROM own_lines ORDER BY self_sum DESC LIMIT 1' --format csv
+    says "$line"
+    holds 'all(.routines[]; .name | test("^__mem|^_int_") | not)' report "${FOLD[@]}"
+}
