@@ -1,4 +1,5 @@
 #include "lib/compare/assess_items.h"
+#include "lib/model/runtime.h"
 
 #include <math.h>
 
@@ -28,7 +29,7 @@ static bool is_assessed(const Pass *pass, const Finding *finding)
     if (pass->measure == MEASURE_IMBALANCE) {
         /* In communication, the peers that take longest are the fast ones, which wait. */
         const Routine *routine = run_set_routine_of(assessment->set, finding->kind, finding->item);
-        return finding->base > 0 && finding->new > 0 && !(routine->flags & ROUTINE_COMMUNICATION);
+        return finding->base > 0 && finding->new > 0 && !routine_waits(routine);
     }
     return alignment_knows(pass->alignment, finding->item, pass->slot, pass->sides[SIDE_BASE]) ||
            alignment_knows(pass->alignment, finding->item, pass->slot, pass->sides[SIDE_NEW]);

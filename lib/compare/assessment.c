@@ -1,4 +1,5 @@
 #include "lib/compare/assessment.h"
+#include "lib/model/runtime.h"
 
 #include <math.h>
 
@@ -46,7 +47,8 @@ static bool estimate_speed(Assessment *assessment, GError **error)
     g_autofree double *times = g_new(double, run_set_count(set));
     for (Id item = 1; item <= routines->last; item++) {
         /* Time spent waiting for other peers does not follow the machine's speed. */
-        if (run_set_routine_of(set, kind, item)->flags & (ROUTINE_COMMUNICATION | ROUTINE_OVERHEAD))
+        const Routine *routine = run_set_routine_of(set, kind, item);
+        if (routine_waits(routine) || routine->flags & ROUTINE_OVERHEAD)
             continue;
         const long double base_calls = alignment_mean(routines, item, SLOT_CALLS, sides[SIDE_BASE]);
         const long double new_calls = alignment_mean(routines, item, SLOT_CALLS, sides[SIDE_NEW]);

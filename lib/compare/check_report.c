@@ -17,7 +17,7 @@ static void name_findings(const GArray *findings, Verdict verdict, ItemLabels *l
         const Finding *finding = findings_at(findings, i);
         if (!finding->item && named->len > 0)
             continue;
-        const char *label = item_label(labels, finding->kind, finding->item);
+        const char *label = item_words(labels, finding->kind, finding->item);
         if (g_ptr_array_find_with_equal_func(named, label, g_str_equal, NULL))
             continue;
         if (named->len == NAMED_IN_TITLE) {
@@ -99,7 +99,7 @@ static void say_sensitivity(const Assessment *assessment, ItemLabels *labels)
                      "These runs would show a %s of %s in %s, the heaviest; smaller ones need more runs.",
                      run_set_wording(assessment->set).slowdown,
                      percent_words(ceil(100 * sensitivity->detectable_change), 0).text,
-                     item_label(labels, run_set_routine_kind(assessment->set), sensitivity->routine));
+                     item_words(labels, run_set_routine_kind(assessment->set), sensitivity->routine));
     }
 }
 

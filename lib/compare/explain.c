@@ -93,7 +93,7 @@ GPtrArray *explain_findings(const Assessment *assessment, ItemLabels *labels, gu
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < count; i++) {
         const Finding *finding = findings_at(assessment->findings, i);
-        g_string_printf(text, "%s: %s ", item_label(labels, finding->kind, finding->item),
+        g_string_printf(text, "%s: %s ", item_words(labels, finding->kind, finding->item),
                         measure_title(assessment->set, finding->measure).text);
         append_change(assessment, finding, text);
         if (finding->verdict == VERDICT_INCONCLUSIVE)

@@ -2,6 +2,7 @@
 
 #include "lib/compare/line_matching.h"
 #include "lib/model/namesakes.h"
+#include "lib/model/short_name.h"
 #include "lib/select/routine_words.h"
 #include "lib/source/path.h"
 #include "lib/util/limits.h"
@@ -103,4 +104,12 @@ const char *item_noun(Kind kind)
     default:
         return "routine";
     }
+}
+
+const char *item_words(ItemLabels *labels, Kind kind, Id item)
+{
+    const char *label = item_label(labels, kind, item);
+    const Selection *selection = labels->set->selection;
+    const bool shortens = kind == KIND_ROUTINE && selection->for_people && !selection->full_names;
+    return shortens ? keep_label(labels, short_name(label)) : label;
 }

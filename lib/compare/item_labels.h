@@ -14,5 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ItemLabels, item_labels_destroy)
  * as `labels`. */
 const char *item_label(ItemLabels *labels, Kind kind, Id item);
 
+/* The same for a sentence, where people get a short name. */
+const char *item_words(ItemLabels *labels, Kind kind, Id item);
+
 /* "routine", "loop", "path" or "line". */
 const char *item_noun(Kind kind);

@@ -4,7 +4,8 @@
 
 #include "lib/model/peer.h"
 
-/* A source that gives only statistics over its ranks may leave out these, and the peers of the extremes. */
+/* A source that gives only statistics over its ranks may leave out these, and the peers of the extremes.
+ * A folded row of a run without peers' rows may lack the extremes too. */
 #define SQUARES_UNKNOWN (~(WideFigure)0)
 
 typedef struct {

@@ -47,7 +47,7 @@ static void rank_by_loss(Ranking *ranking)
         RankingEntry entry = *ranking_entry(ranking, i);
         figure_add(&cumulative, figure_round(loss(ranking, &entry)));
         entry.cumulative = cumulative;
-        if (figure_known(entry.figures[ranking->slot]))
+        if (figure_known(entry.figures[ranking->slot]) && figure_known(entry_spread(ranking, &entry).max))
             *ranking_entry(ranking, known++) = entry;
     }
     const ItemLimit limit = ranking->view->selection->items;

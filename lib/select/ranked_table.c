@@ -58,12 +58,14 @@ void ranked_row_set_spread(RankedRow *row, Slot slot)
     const Figure own_sum = row->ranking->per_peer ? entry->figures[slot] : sum;
     const uint32_t own_peers = row->ranking->per_peer ? 1 : peers;
     const Spread spread = summary_spread(entry->over_peers, entry->item, slot);
+    if (!figure_known(spread.max))
+        return;
     cells[SPREAD_MIN] = integer_cell(spread.min);
     cells[SPREAD_MIN_SKEW] = skew_cell(spread.min, own_sum, own_peers);
-    cells[SPREAD_MIN_PEER] = integer_cell(spread.min_peer);
+    cells[SPREAD_MIN_PEER] = figure_cell(spread.min_peer, 1);
     cells[SPREAD_MAX] = integer_cell(spread.max);
     cells[SPREAD_MAX_SKEW] = skew_cell(spread.max, own_sum, own_peers);
-    cells[SPREAD_MAX_PEER] = integer_cell(spread.max_peer);
+    cells[SPREAD_MAX_PEER] = figure_cell(spread.max_peer, 1);
     cells[SPREAD_DEVIATION] = real_cell(spread_deviation(&spread, sum, peers));
     cells[SPREAD_MAX_OVER_MEAN] = ratio_cell(spread.max, sum, peers);
 }

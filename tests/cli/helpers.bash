@@ -29,7 +29,7 @@ needs() {
 }
 
 skip_under_sanitizers() {
-    [[ -z ${SANITIZE:-} ]] || skip "the same commands run under the sanitizers elsewhere"
+    [[ -z ${SANITIZE:-} ]] || skip "it measures time, or its commands run under the sanitizers elsewhere"
 }
 
 needs_samples() {
