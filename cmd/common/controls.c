@@ -216,6 +216,7 @@ bool selection_from(const Arguments *arguments, Selection *selection, GError **e
                              .file_path = switch_of(arguments, "file-path", false),
                              .full_names = given(arguments, "full-names"),
                              .folds_runtimes = folds_runtimes(arguments, format_is_for_people(arguments)),
+                             .chose_runtimes = given(arguments, "runtimes"),
                              .own_code = given(arguments, "own-code"),
                              .inlines = given(arguments, "inlines"),
                              .forward_symbol = environment_value("PROFKIT_CALL_FORWARD_SYMBOL"),

@@ -208,6 +208,7 @@ static Verdict overall_verdict(const GArray *findings)
 
 bool check_runs(Comparison *comparison, Rules *rules, bool same_machine, Verdict *verdict, GError **error)
 {
+    show_runtimes_if_named(comparison->set, rules);
     if (!rules->defaults.measures)
         rules->defaults.measures = default_measures(comparison->set);
     if (!check_measures_fit(comparison->set, rules, error))

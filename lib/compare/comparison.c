@@ -55,6 +55,8 @@ Comparison *comparison_create(GPtrArray *base, GPtrArray *new, const Selection *
         return NULL;
     if (!add_side(comparison, SIDE_NEW, new, error))
         return NULL;
+    if (!run_set_fold_runtimes(comparison->set, error))
+        return NULL;
     const NoiseModel noise = comparison_noise(comparison, false);
     document->resolution = fmax(noise.rounding, noise.sample_weight[SIDE_NEW]);
     return g_steal_pointer(&comparison);

@@ -1,5 +1,8 @@
 #include "lib/compare/rule_usage.h"
 
+#include "lib/select/runtimes/fold.h"
+#include "lib/select/runtimes/folded_away.h"
+
 typedef struct {
     bool matches;    /* some item */
     bool has_effect; /* it ignores that item, or the item is checked */
@@ -87,4 +90,48 @@ bool check_rule_usage(const Assessment *assessment, GError **error)
             return false;
     }
     return true;
+}
+
+/* ---- Routines inside runtimes ---- */
+
+/* find_folded_away for all the rules at once, of which there may be thousands. */
+static const Routine *rules_find_folded_away(const Rules *rules, const Dataset *dataset)
+{
+    if (rules->list->len == 0 || !dataset_is_folded(dataset))
+        return NULL;
+    g_autofree Id *folded_away = g_new0(Id, rules->list->len);
+    g_autofree bool *has_row = g_new0(bool, rules->list->len);
+    for (Id id = 1; id <= catalog_last_routine(dataset->catalog); id++) {
+        const RowFate fate = dataset_row_fate(dataset, id);
+        g_autoptr(GArray) numbers = rules_matching(rules, catalog_routine(dataset->catalog, id), NULL);
+        for (guint i = 0; i < numbers->len; i++) {
+            const guint rule = g_array_index(numbers, guint, i);
+            if (fate == ROW_SHOWN)
+                has_row[rule] = true;
+            if (fate == ROW_FOLDED_AWAY)
+                folded_away[rule] = id;
+        }
+    }
+    for (guint rule = 0; rule < rules->list->len; rule++) {
+        if (folded_away[rule] && !has_row[rule])
+            return catalog_routine(dataset->catalog, folded_away[rule]);
+    }
+    return NULL;
+}
+
+void show_runtimes_if_named(RunSet *set, const Rules *rules)
+{
+    for (guint run = 0; !set->selection->chose_runtimes && run < run_set_count(set); run++) {
+        const Dataset *dataset = run_set_at(set, run)->view->dataset;
+        const Routine *named = rules_find_folded_away(rules, dataset);
+        if (!named)
+            named = selection_find_folded_away(set->selection, dataset);
+        if (named) {
+            document_warn(set->document,
+                          "runtimes are not folded, since a rule or filter names %s, which would have no row",
+                          named->name);
+            run_set_show_runtimes(set);
+            return;
+        }
+    }
 }

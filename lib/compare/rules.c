@@ -1,5 +1,11 @@
 #include "lib/compare/rules.h"
 
+#include "lib/model/short_name.h"
+#include "lib/model/signature.h"
+#include "lib/select/name_list.h"
+
+#include <string.h>
+
 static void rule_clear(gpointer pointer)
 {
     Rule *rule = pointer;
@@ -57,7 +63,9 @@ static GArray *find_candidates(const Rules *rules, const Routine *routine, const
 {
     const char *name = routine ? routine->name : NULL;
     const char *symbol = routine && routine->symbol != name ? routine->symbol : NULL;
-    const char *const names[] = {name, symbol, file};
+    g_autofree char *brief = name && strpbrk(name, SIGNATURE_SIGNS) ? short_name(name) : NULL;
+    g_autofree char *alias = routine ? routine_alias(routine) : NULL;
+    const char *const names[] = {name, symbol, brief, alias, file};
     return pattern_index_candidates(rules->index, names, G_N_ELEMENTS(names));
 }
 

@@ -3,6 +3,7 @@
 #include "lib/compare/shared_counter.h"
 #include "lib/compare/significance.h"
 #include "lib/select/paths.h"
+#include "lib/select/runtimes/fold.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -53,6 +54,7 @@ RunSet *run_set_create(const Selection *selection, Document *document, GError **
     RunSet *set = g_new(RunSet, 1);
     *set = (RunSet){.selection = selection,
                     .document = document,
+                    .folds_runtimes = selection->folds_runtimes,
                     .catalog = catalog_create(),
                     .runs = g_ptr_array_new_with_free_func(labelled_run_destroy)};
     return set;
@@ -72,9 +74,17 @@ static Figure sample_size(const View *view)
     return unit_equal(view->counter->unit, unit_counting("samples")) ? 1 : view_sample_size(view);
 }
 
+/* Were malloc's inner routines folded in one run and not in another, they would seem to have come or gone. */
+static void fold_alike(const RunSet *set, const Run *added)
+{
+    const bool agree = !((run_set_at(set, 0)->run->flags ^ added->flags) & RUN_KNOWS_LIBRARIES);
+    for (guint run = 0; !agree && run < run_set_count(set); run++)
+        run_set_at(set, run)->run->flags &= ~(uint32_t)RUN_KNOWS_LIBRARIES;
+}
+
 bool run_set_add(RunSet *set, Dataset *dataset, const char *label, GError **error)
 {
-    View *view = view_create(dataset, set->selection, set->document, error);
+    View *view = view_create_unfolded(dataset, set->selection, set->document, error);
     if (!view) {
         dataset_destroy(dataset);
         return false;
@@ -89,6 +99,7 @@ bool run_set_add(RunSet *set, Dataset *dataset, const char *label, GError **erro
                            .divisor = view_divisor(view),
                            .view = view};
     g_ptr_array_add(set->runs, added);
+    fold_alike(set, added->run);
 
     const LabelledRun *first = run_set_at(set, 0);
     if (!counters_are_comparable(&first->counter, &added->counter)) {
@@ -146,6 +157,22 @@ Kind run_set_routine_kind(const RunSet *set)
     if (!dataset_has(dataset, KIND_ROUTINE) && dataset_has(dataset, KIND_LOOP))
         return KIND_LOOP;
     return KIND_ROUTINE;
+}
+
+bool run_set_fold_runtimes(RunSet *set, GError **error)
+{
+    for (guint run = 0; set->folds_runtimes && run < run_set_count(set); run++) {
+        if (!dataset_fold_runtimes(run_set_at(set, run)->view->dataset, error))
+            return false;
+    }
+    return true;
+}
+
+void run_set_show_runtimes(RunSet *set)
+{
+    set->folds_runtimes = false;
+    for (guint run = 0; run < run_set_count(set); run++)
+        dataset_unfold_runtimes(run_set_at(set, run)->view->dataset);
 }
 
 /* ---- Reading a run ---- */
@@ -215,6 +242,8 @@ bool run_set_read(RunSet *set, guint run, Kind kind, Observations *observations,
 {
     LabelledRun *labelled = run_set_at(set, run);
     View *view = labelled->view;
+    if (set->folds_runtimes && !view_fold_runtimes(view, error))
+        return false;
     const Summary *summary = view_summary(view, kind, error);
     if (!summary)
         return false;

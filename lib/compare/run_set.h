@@ -71,8 +71,9 @@ static inline guint run_group_end(RunGroup group)
 typedef struct {
     const Selection *selection; /* these two are borrowed */
     Document *document;
-    Catalog *catalog; /* shared by the runs */
-    GPtrArray *runs;  /* LabelledRun */
+    Catalog *catalog;    /* shared by the runs */
+    GPtrArray *runs;     /* LabelledRun */
+    bool folds_runtimes; /* each run's as it is read, so that they need not all be in memory */
 } RunSet;
 
 /* ERROR_USAGE if the selection splits threads. */
@@ -112,6 +113,12 @@ bool run_set_knows(const RunSet *set, Kind kind, Slot slot);
 
 /* KIND_ROUTINE, or KIND_LOOP if the newest run has loops alone. */
 Kind run_set_routine_kind(const RunSet *set);
+
+/* Folds every run now, if the set folds at all. Add all runs first. */
+bool run_set_fold_runtimes(RunSet *set, GError **error);
+
+/* Undoes that, and overrules the selection. No run may have been read. */
+void run_set_show_runtimes(RunSet *set);
 
 /* Reads a run's routines, arcs, loops, lines, line counts, or paths (recorded or estimated), and adds its
  * items to the shared catalog. It follows --focus, but no filter. */

@@ -1,5 +1,8 @@
 #include "lib/compare/series.h"
 
+#include "lib/model/short_name.h"
+#include "lib/select/name_list.h"
+#include "lib/select/runtimes/folded_away.h"
 #include "lib/util/suggest.h"
 
 #include <math.h>
@@ -10,14 +13,18 @@ typedef struct {
     const char *name; /* NULL for any */
     GArray *items;    /* Id, rising */
     Id last_considered;
+    bool is_folded_away; /* in some run, the name is that of a routine inside a runtime */
 } Followed;
 
-/* A C++ name may be given without its parameters. */
-static bool is_named(const Routine *routine, const char *name)
+/* A C++ name may be given without its parameters, or as tables show it. */
+static bool is_named(const Routine *routine, const void *wanted)
 {
+    const char *name = wanted;
     if (!routine)
         return false;
-    if (strcmp(routine->symbol, name) == 0)
+    g_autofree char *alias = routine_alias(routine);
+    if (strcmp(routine->symbol, name) == 0 || g_strcmp0(alias, name) == 0 ||
+        short_name_fits(name, routine->name))
         return true;
     if (!g_str_has_prefix(routine->name, name))
         return false;
@@ -68,6 +75,8 @@ static bool read_value(RunSet *set, guint run, Followed *followed, Series *serie
     if (!run_set_read(set, run, followed->kind, &observations, error))
         return false;
     consider_new_items(set, followed);
+    if (followed->name && find_folded_away(run_set_at(set, run)->view->dataset, is_named, followed->name))
+        followed->is_folded_away = true;
     const Slot slot = measure_slot(series->measure, followed->kind);
     const FollowedSum sum = add_up(run_set_at(set, run), &observations, followed, slot);
     if (!sum.known) {
@@ -98,6 +107,15 @@ static bool fail_to_find(const RunSet *set, const Followed *followed, GError **e
                 followed->name, advice);
 }
 
+static bool has_any_value(const Series *series)
+{
+    for (guint run = 0; run < run_set_count(series->set); run++) {
+        if (!isnan(series->values[run]))
+            return true;
+    }
+    return false;
+}
+
 static bool read_routines(RunSet *set, const char *name, Series *series, GError **error)
 {
     g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(Id));
@@ -112,6 +130,8 @@ static bool read_routines(RunSet *set, const char *name, Series *series, GError 
     }
     if (!selection_check(set->selection, error))
         return false;
+    if (followed.is_folded_away && !has_any_value(series))
+        return fail(error, ERROR_NO_DATA, "%s " FOLDED_AWAY_ADVICE, name);
     if (items->len == 0)
         return fail_to_find(set, &followed, error);
     if (name && items->len > 1 && followed.kind != KIND_LINE_COUNT) {

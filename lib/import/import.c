@@ -84,6 +84,7 @@ Dataset *import_files(const ImportOptions *options, GError **error)
     g_autoptr(Executables) executables = executables_create(&resolve);
     g_autoptr(Dataset) dataset = spooled_dataset_create(run_create(), options->scratch_folder);
     Run *run = dataset->run;
+    run->flags |= RUN_KNOWS_LIBRARIES;
     if (options->summary_only)
         run->flags |= RUN_SUMMARY_ONLY;
 

@@ -22,9 +22,11 @@ typedef enum {
     /* With RUN_ARCS_PROPAGATED: packed routines hold only self, and lines and inlined routines are not
        packed. */
     RUN_SAMPLES_PACKED = 1 << 10,
-    RUN_NOTHING_TO_FOLD =
-        1 << 11, /* or nothing more; stored, so that a report need not load the run to find out */
+    /* Or nothing more. It is stored, so that a report need not load the run to find out. */
+    RUN_NOTHING_TO_FOLD = 1 << 11,
     RUN_OPENERS_ESTIMATED = 1 << 12, /* once runtimes are folded: who opened a parallel region was inferred */
+    /* ROUTINE_STANDARD_LIBRARY and ROUTINE_OPENMP count. A version-1 store has neither on any routine. */
+    RUN_KNOWS_LIBRARIES = 1 << 13,
 } RunFlags;
 
 /* Keys of Run.facts that the analyses rely on. Others are only listed by `runs show`. */

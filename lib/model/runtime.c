@@ -259,6 +259,12 @@ char *parallel_body_owner(const Routine *routine)
     return mark ? g_strndup(routine->name, (size_t)(mark - routine->name)) : NULL;
 }
 
+char *parallel_body_recorded_name(const Routine *routine)
+{
+    g_autofree char *owner = parallel_body_owner(routine);
+    return owner ? g_strconcat(owner, parallel_body_suffix(routine->symbol), NULL) : NULL;
+}
+
 static bool is_call_of_mpi(const Routine *routine)
 {
     if (routine->flags & ROUTINE_LIBRARY || g_ascii_tolower(routine->symbol[0]) == 'p')

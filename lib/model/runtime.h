@@ -79,6 +79,9 @@ const char *parallel_body_suffix(const char *text);
 /* The name of the routine that a folded body is written in; NULL for another routine. The caller frees it. */
 char *parallel_body_owner(const Routine *routine);
 
+/* Likewise its own name before folding: "mesh::solve._omp_fn.0". */
+char *parallel_body_recorded_name(const Routine *routine);
+
 /* Whether folding runtimes would change a run that has these routines. */
 bool catalog_has_runtime_to_fold(const Catalog *catalog);
 

@@ -1,6 +1,8 @@
 #include "lib/report/source_extent.h"
 
 #include "lib/model/bare_name.h"
+#include "lib/model/short_name.h"
+#include "lib/select/name_list.h"
 #include "lib/select/own_lines.h"
 #include "lib/source/path.h"
 #include "lib/util/suggest.h"
@@ -280,12 +282,16 @@ typedef bool (*NameTest)(const Routine *routine, const char *name);
 
 static bool has_exact_name(const Routine *routine, const char *name)
 {
-    return strcmp(routine->name, name) == 0 || strcmp(routine->symbol, name) == 0;
+    g_autofree char *alias = routine_alias(routine);
+    return strcmp(routine->name, name) == 0 || strcmp(routine->symbol, name) == 0 ||
+           g_strcmp0(alias, name) == 0;
 }
 
 /* C++ parameters, a namespace or Fortran module, and Fortran's underscore and case may be left off. */
 static bool has_short_name(const Routine *routine, const char *name)
 {
+    if (short_name_fits(name, routine->name))
+        return true;
     g_autofree char *bare = bare_name(routine->name);
     if (g_str_has_suffix(bare, "_"))
         bare[strlen(bare) - 1] = '\0';

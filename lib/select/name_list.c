@@ -62,6 +62,12 @@ static bool holds_name(const char *list, const char *name)
     return holds_unqualified(list, bare) || holds_unqualified(list, brief);
 }
 
+char *routine_alias(const Routine *routine)
+{
+    char *recorded = parallel_body_recorded_name(routine);
+    return recorded ? recorded : contained_name(routine);
+}
+
 bool routine_list_holds(const char *list, const Routine *routine)
 {
     if (!routine)
@@ -69,8 +75,8 @@ bool routine_list_holds(const char *list, const Routine *routine)
     if (holds_name(list, routine->name) || holds_entry(list, routine->symbol, strlen(routine->symbol)))
         return true;
     g_autofree char *owner = parallel_body_owner(routine);
-    g_autofree char *with_host = contained_name(routine);
-    return (owner && holds_name(list, owner)) || (with_host && holds_name(list, with_host));
+    g_autofree char *alias = routine_alias(routine);
+    return (owner && holds_name(list, owner)) || (alias && holds_name(list, alias));
 }
 
 /* An entry may also be a piece of a listed name that holds commas. */

@@ -7,6 +7,10 @@
  * This makes that text from what the user typed. The caller frees it. */
 char *routine_list_create(const char *typed);
 
+/* A further name that the user may type: a folded body's as recorded, or a contained procedure's with its
+ * host. NULL if it has none. The caller frees it. */
+char *routine_alias(const Routine *routine);
+
 /* A name may be listed bare, without its namespace or module, and without Fortran's underscore. False for
  * NULL. */
 bool routine_list_holds(const char *list, const Routine *routine);

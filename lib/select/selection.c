@@ -1,6 +1,5 @@
 #include "lib/select/selection.h"
 
-#include "lib/model/contained.h"
 #include "lib/model/runtime.h"
 #include "lib/select/name_list.h"
 
@@ -43,8 +42,8 @@ bool routine_matches(const Routine *routine, Pattern *pattern)
     g_autofree char *owner = parallel_body_owner(routine);
     if (owner && pattern_matches_name(pattern, owner))
         return true;
-    g_autofree char *with_host = contained_name(routine);
-    if (with_host && pattern_matches(pattern, with_host))
+    g_autofree char *alias = routine_alias(routine);
+    if (alias && pattern_matches(pattern, alias))
         return true;
     return routine->symbol != routine->name && pattern_matches(pattern, routine->symbol);
 }

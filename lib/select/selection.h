@@ -44,6 +44,7 @@ typedef struct {
     bool file_path;
     bool full_names;
     bool folds_runtimes;        /* see runtimes/fold.h */
+    bool chose_runtimes;        /* the user said whether to */
     bool is_implied;            /* the user did not name the analysis that is running */
     bool has_one_analysis;      /* the report was asked for no other */
     char *run_words;            /* what names the run on a command line, quoted for a shell; or NULL */

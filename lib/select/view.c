@@ -3,6 +3,7 @@
 #include "lib/document/estimate.h"
 #include "lib/select/row_source.h"
 #include "lib/select/runtimes/fold.h"
+#include "lib/select/runtimes/folded_away.h"
 #include "lib/util/plural.h"
 #include "lib/util/ranges.h"
 
@@ -70,17 +71,35 @@ static View *view_of_all_peers(Dataset *dataset, const Selection *selection, Doc
     return view;
 }
 
-View *view_create(Dataset *dataset, const Selection *selection, Document *document, GError **error)
+View *view_create_unfolded(Dataset *dataset, const Selection *selection, Document *document, GError **error)
 {
     if (dataset->run->peers == 0) {
         g_set_error(error, PROFKIT_ERROR, ERROR_NO_DATA,
                     "this shard got none of the run's files; `profkit merge` joins it to the others");
         return NULL;
     }
-    if (selection->folds_runtimes && !dataset_fold_runtimes(dataset, error))
-        return NULL;
     g_autoptr(View) view = view_of_all_peers(dataset, selection, document);
     if (selection->peers && !select_peers(view, error))
+        return NULL;
+    return g_steal_pointer(&view);
+}
+
+bool view_fold_runtimes(View *view, GError **error)
+{
+    if (!dataset_fold_runtimes(view->dataset, error))
+        return false;
+    const Routine *wanted = selection_find_folded_away(view->selection, view->dataset);
+    if (wanted)
+        document_warn(view->document, "%s " FOLDED_AWAY_ADVICE, wanted->name);
+    return true;
+}
+
+View *view_create(Dataset *dataset, const Selection *selection, Document *document, GError **error)
+{
+    g_autoptr(View) view = view_create_unfolded(dataset, selection, document, error);
+    if (!view)
+        return NULL;
+    if (selection->folds_runtimes && !view_fold_runtimes(view, error))
         return NULL;
     return g_steal_pointer(&view);
 }

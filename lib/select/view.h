@@ -29,6 +29,11 @@ View *view_create(Dataset *dataset, const Selection *selection, Document *docume
 void view_destroy(View *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_destroy)
 
+/* view_create in two steps, whatever the selection says of runtimes. Folding loads the run, and must come
+ * before the view is read. */
+View *view_create_unfolded(Dataset *dataset, const Selection *selection, Document *document, GError **error);
+bool view_fold_runtimes(View *view, GError **error);
+
 /* Sets *other to a view of another of the run's counters, over those of the view's peers that recorded it; to
  * NULL if none did. */
 bool view_in_counter(const View *view, Dataset *dataset, View **other, GError **error);

@@ -52,3 +52,13 @@ stacks() {
     run -0 profkit report gmon.out
     says solve::residual
 }
+
+@test "rules and history take a short name" {
+    stacks 1500 >a.folded
+    # 1500 of 2000 samples.
+    printf '%s\n' '[^std::vector::_M_realloc_insert$]' 'max-share = 50%' >rules.ini
+    run -1 profkit check --baseline a.folded a.folded --rules rules.ini
+    says 75.0
+    profkit import a.folded
+    holds '.history[0].value == 1500' history std::vector::_M_realloc_insert
+}

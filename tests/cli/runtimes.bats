@@ -161,3 +161,66 @@ sampled_regions() {
     says "$line"
     holds 'all(.routines[]; .name | test("^__mem|^_int_") | not)' report "${FOLD[@]}"
 }
+
+@test "a rule or filter of check that names a folded routine is applied to it" {
+    mpi_stacks 30 >base.folded
+    mpi_stacks 3000 >new.folded
+    for name in ucp_worker_progress '^PMPI_Waitall$' pmpi_waitall_; do
+        printf '[%s]\nmax-share = 50%%\n' "$name" >rules.ini
+        run -0 profkit check --baseline base.folded base.folded --rules rules.ini
+        says "runtimes are not folded"
+    done
+    # 3000 of 3070 samples.
+    printf '[ucp_]\nmax-share = 50%%\noptional = true\n' >rules.ini
+    run -1 profkit check --baseline new.folded new.folded --rules rules.ini
+    says 97.7
+    run -1 profkit check --baseline base.folded new.folded --routine-list step,ucp_worker_progress
+    says "Regression: ucp_worker_progress"
+    printf '[^MPI_Waitall$]\nmax-share = 50%%\n' >rules.ini
+    run -1 profkit check --baseline new.folded new.folded --rules rules.ini
+    never_says "not folded"
+}
+
+@test "a body answers to its name as recorded" {
+    printf '%s\n' 'main;GOMP_parallel;mesh::solve(int)._omp_fn.0 90' 'main 10' >stacks.folded
+    printf '%s\n' '[solve\(int\)\._omp_fn\.0$]' 'max-share = 50%' >rules.ini
+    run -1 profkit check --baseline stacks.folded stacks.folded --rules rules.ini
+    never_says "not folded"
+    profkit import stacks.folded
+    holds '.history[0].value == 90' history 'mesh::solve(int)._omp_fn.0' --runtimes fold
+}
+
+@test "asking for a folded routine says how to see it" {
+    mpi_stacks 30 >stacks.folded
+    profkit import stacks.folded
+    for command in 'report --match' 'report --focus' 'report --routine-list' 'diff latest latest --match'; do
+        # shellcheck disable=SC2086 # several words
+        run -0 profkit $command ucp_worker_progress
+        says "--runtimes show"
+    done
+    run -3 profkit history ucp_worker_progress
+    says "--runtimes show"
+    run -0 profkit report --match Waitall
+    never_says "--runtimes show"
+}
+
+@test "a run that was stored without its libraries does not differ from the same samples with them" {
+    needs sqlite3
+    for second in $(seq 200); do
+        printf 'app 7 %s.0: 10000000 cpu-clock:\n' "$second"
+        printf '\t%s\n' '30 _int_malloc+0x1 (/lib/libc.so.6)' '20 malloc+0x1 (/lib/libc.so.6)' '10 main+0x1 (/bin/app)'
+        echo
+    done >perf.txt
+    profkit import perf.txt --name old
+    # As version 1 stored it: no RUN_KNOWS_LIBRARIES, and no ROUTINE_STANDARD_LIBRARY.
+    sqlite3 profkit.db 'UPDATE stored_run SET flags = flags & ~8192; UPDATE stored_routine SET flags = flags & ~128'
+    profkit import perf.txt --name new
+    selves 'malloc=2' new "${FOLD[@]}"
+    for runs in 'old new' 'new old'; do
+        # shellcheck disable=SC2086 # two words
+        run -0 profkit diff $runs
+        says "No figure differs"
+    done
+    run -0 profkit check --baseline old new
+    holds '[.history[].value] == [2, 2]' history _int_malloc --runtimes fold
+}

@@ -215,25 +215,32 @@ static void folding_clear(void *data)
     g_ptr_array_unref(folding->unfolded);
 }
 
-static void folded_counter_destroy(void *state)
+/* Leaves the unfolded dataset alone. */
+static void folded_counter_free(FoldedCounter *counter)
 {
-    FoldedCounter *counter = state;
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!is_folded(kind))
             counter->folded->summaries[kind] = NULL;
     }
     peer_destroy(counter->latest);
-    dataset_destroy_counter(counter->unfolded);
     g_rc_box_release_full(counter->folding, folding_clear);
     g_free(counter);
 }
 
+static void folded_counter_destroy(void *state)
+{
+    FoldedCounter *counter = state;
+    dataset_destroy_counter(counter->unfolded);
+    folded_counter_free(counter);
+}
+
+static const DatasetSource folded_source = {.load_kind = load_kind,
+                                            .load_peers = load_peers,
+                                            .read_rows = read_rows,
+                                            .destroy = folded_counter_destroy};
+
 static void move_aside(Dataset *dataset, Folding *folding)
 {
-    static const DatasetSource source = {.load_kind = load_kind,
-                                         .load_peers = load_peers,
-                                         .read_rows = read_rows,
-                                         .destroy = folded_counter_destroy};
     FoldedCounter *counter = g_new(FoldedCounter, 1);
     *counter = (FoldedCounter){.folding = g_rc_box_acquire(folding),
                                .folded = dataset,
@@ -242,8 +249,20 @@ static void move_aside(Dataset *dataset, Folding *folding)
     g_ptr_array_add(folding->unfolded, counter->unfolded);
     memset(dataset->summaries, 0, sizeof dataset->summaries);
     dataset->peers = NULL;
-    dataset->source = &source;
+    dataset->source = &folded_source;
     dataset->state = counter;
+}
+
+static void move_back(Dataset *dataset)
+{
+    FoldedCounter *counter = dataset->state;
+    g_autofree Dataset *unfolded = counter->unfolded;
+    folded_counter_free(counter);
+    for (size_t i = 0; i < G_N_ELEMENTS(folded_kinds); i++)
+        summary_destroy(dataset->summaries[folded_kinds[i]]);
+    g_clear_pointer(&dataset->peers, g_array_unref);
+    unfolded->counters = dataset->counters;
+    *dataset = *unfolded;
 }
 
 /* ---- Setting out ---- */
@@ -286,6 +305,12 @@ static bool estimates_openers(const Folding *folding)
     return false;
 }
 
+static void forget_libraries(Catalog *catalog)
+{
+    for (Id id = 1; id <= catalog_last_routine(catalog); id++)
+        catalog_routine(catalog, id)->flags &= ~(uint32_t)(ROUTINE_STANDARD_LIBRARY | ROUTINE_OPENMP);
+}
+
 static Folding *folding_create(const Dataset *primary)
 {
     Folding *folding = g_rc_box_new0(Folding);
@@ -305,6 +330,8 @@ bool dataset_fold_runtimes(Dataset *dataset, GError **error)
     if (!dataset_summary(primary, KIND_ROUTINE, error))
         return false;
     primary->run->flags |= RUN_NOTHING_TO_FOLD;
+    if (!(primary->run->flags & RUN_KNOWS_LIBRARIES))
+        forget_libraries(primary->catalog);
     if (!catalog_has_runtime_to_fold(primary->catalog))
         return true;
     /* Stored items must have their ids before folding adds any. */
@@ -319,6 +346,34 @@ bool dataset_fold_runtimes(Dataset *dataset, GError **error)
     for (guint number = 0; number < dataset_counter_count(primary); number++)
         move_aside(dataset_at(primary, number), folding);
     g_rc_box_release_full(folding, folding_clear);
-    /* This brings its totals up to date. */
-    return dataset_summary(dataset, KIND_ROUTINE, error) != NULL;
+    /* This brings their totals up to date. */
+    return dataset_summary(primary, KIND_ROUTINE, error) && dataset_summary(dataset, KIND_ROUTINE, error);
+}
+
+bool dataset_is_folded(const Dataset *dataset)
+{
+    return dataset->source == &folded_source;
+}
+
+void dataset_unfold_runtimes(Dataset *dataset)
+{
+    if (!dataset_is_folded(dataset))
+        return;
+    dataset->run->flags &= ~(uint32_t)RUN_OPENERS_ESTIMATED;
+    for (guint number = 0; number < dataset_counter_count(dataset); number++)
+        move_back(dataset_at(dataset, number));
+}
+
+static bool has_row(const Dataset *dataset, Id routine)
+{
+    const Id item = catalog_find_item(dataset->catalog, KIND_ROUTINE, (ItemKey){.routine = routine});
+    return item && summary_tally(dataset->summaries[KIND_ROUTINE], item);
+}
+
+RowFate dataset_row_fate(const Dataset *dataset, Id routine)
+{
+    const FoldedCounter *counter = dataset_primary(dataset)->state;
+    if (has_row(counter->folded, routine))
+        return ROW_SHOWN;
+    return has_row(counter->unfolded, routine) ? ROW_FOLDED_AWAY : ROW_ABSENT;
 }

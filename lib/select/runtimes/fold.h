@@ -9,3 +9,14 @@
 /* From here on the datasets of all the run's counters give folded figures. They cannot be stored. A second
  * call does nothing. */
 bool dataset_fold_runtimes(Dataset *dataset, GError **error);
+
+/* Brings back the figures as recorded, for good. Bodies keep their new names. No view may have read any. */
+void dataset_unfold_runtimes(Dataset *dataset);
+
+/* False also if there was nothing to fold. */
+bool dataset_is_folded(const Dataset *dataset);
+
+typedef enum { ROW_ABSENT, ROW_SHOWN, ROW_FOLDED_AWAY } RowFate;
+
+/* What folding did to a routine's row in the run's primary counter. The dataset must be folded. */
+RowFate dataset_row_fate(const Dataset *dataset, Id routine);
