@@ -1,5 +1,6 @@
 #include "lib/document/cut.h"
 
+#include "lib/model/runtime.h"
 #include "lib/model/signature.h"
 #include "lib/util/visible.h"
 
@@ -114,11 +115,26 @@ static size_t append_around_own_name(GString *out, const char *name, const Signa
     return taken;
 }
 
+/* "solve [omp:210]" for "solve [omp solver.c:210]"; NULL for a name that is no body's, or has no file. */
+static char *body_without_file(const char *name)
+{
+    const char *mark = g_strrstr(name, PARALLEL_BODY_MARK " ");
+    const char *line = mark ? strrchr(mark, ':') : NULL;
+    return line ? g_strdup_printf("%.*s" PARALLEL_BODY_MARK "%s", (int)(mark - name), name, line) : NULL;
+}
+
 size_t append_cut_name(GString *out, const char *name, size_t width)
 {
     g_autoptr(GString) inner = g_string_new(NULL);
     if (append_inner_scopes(inner, name, width) <= width)
         return append_whole(out, inner->str);
+    g_autofree char *without_file = body_without_file(name);
+    if (without_file) {
+        name = without_file;
+        g_string_truncate(inner, 0);
+        if (append_inner_scopes(inner, name, width) <= width)
+            return append_whole(out, inner->str);
+    }
     g_auto(Signature) signature = {0};
     if (!signature_parse(name, &signature))
         return append_cut(out, name, width);
@@ -131,6 +147,9 @@ size_t append_sparing_own_name(GString *out, const char *name, size_t width)
     g_auto(Signature) signature = {0};
     if (!signature_parse(name, &signature))
         return append_whole(out, name);
-    const size_t least = MARK_WIDTH + signature.own_end - signature.own_start + NARROWEST_NOTE;
+    g_autofree char *without_file = body_without_file(name);
+    const size_t note_width = without_file ? visible_width(without_file + signature.own_end) : NARROWEST_NOTE;
+    const size_t scopes_width = signature.own_start > 0 ? MARK_WIDTH : 0;
+    const size_t least = scopes_width + signature.own_end - signature.own_start + note_width;
     return append_cut_name(out, name, MAX(width, least));
 }

@@ -272,7 +272,9 @@ static bool is_call_of_mpi(const Routine *routine)
     g_autofree char *call = g_ascii_strdown(after_mpi_prefix(routine->symbol), -1);
     const bool in_interface =
         apply_rules(mpi_calls, call) != RUNTIME_MPI_OTHER || any_matches(other_mpi_calls, call);
-    return in_interface && !routine->file;
+    /* With source it may be the program's own mpi_send_halo, unless it has the prefix that MPI reserves in C.
+     */
+    return in_interface && (!routine->file || g_str_has_prefix(routine->symbol, "MPI_"));
 }
 
 static bool is_wait(const Routine *routine)
@@ -318,9 +320,9 @@ char *library_call_name(const Routine *routine)
 {
     /* The C library's inner names, which a jump from the outer routine leaves on top of the stack. */
     static const char *const prefixes[] = {"__GI_", "__libc_", "__ieee754_", "_int_"};
-    /* Its versions for each processor. */
-    static const char *const variants[] = {"_avx", "_sse",   "_ssse", "_evex", "_erms",
-                                           "_fma", "_power", "_sve",  "_simd", "_generic"};
+    /* Its versions for each processor, and for a given locale. */
+    static const char *const variants[] = {"_avx",   "_sse", "_ssse", "_evex",    "_erms",      "_fma",
+                                           "_power", "_sve", "_simd", "_generic", "_l_internal"};
     const char *start = routine->symbol;
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
         if (g_str_has_prefix(start, prefixes[i]) && !g_str_has_prefix(start, "__libc_start"))

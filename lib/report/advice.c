@@ -73,7 +73,10 @@ static void find_peer_imbalance(const Advisor *advisor)
         return;
     const char *text = table_keep(advisor->table, "Imbalance: peer %d computes %s more than the average.",
                                   split->busiest_peer, amount_in(advisor, excess).text);
-    add(advisor, (Advice){"imbalance", excess / split->span, text, report_command(advisor, "--imbalance")});
+    add(advisor, (Advice){.kind = "imbalance",
+                          .share = excess / split->span,
+                          .text = text,
+                          .command = report_command(advisor, "--imbalance")});
 }
 
 static void find_thread_imbalance(const Advisor *advisor)
@@ -84,8 +87,10 @@ static void find_thread_imbalance(const Advisor *advisor)
     const char *text = table_keep(
         advisor->table, "Imbalance: in parallel regions the busiest thread has %s more than the average.",
         amount_in(advisor, split->region_imbalance).text);
-    add(advisor, (Advice){"thread_imbalance", split->region_imbalance / split->span, text,
-                          report_command(advisor, "--imbalance")});
+    add(advisor, (Advice){.kind = "thread_imbalance",
+                          .share = split->region_imbalance / split->span,
+                          .text = text,
+                          .command = report_command(advisor, "--imbalance")});
 }
 
 static void find_serial_time(const Advisor *advisor)
@@ -97,8 +102,10 @@ static void find_serial_time(const Advisor *advisor)
     g_autofree char *name = view_short_name(advisor->view, split->heaviest_serial);
     const char *text = table_keep(advisor->table, "Serial time: %s is outside parallel regions, most in %s.",
                                   amount_in(advisor, split->serial).text, name);
-    add(advisor,
-        (Advice){"serial", at_stake / split->span, text, report_command(advisor, "--call-trace forward")});
+    add(advisor, (Advice){.kind = "serial",
+                          .share = at_stake / split->span,
+                          .text = text,
+                          .command = report_command(advisor, "--call-trace forward")});
 }
 
 /* ---- Messages ---- */
@@ -129,8 +136,10 @@ static bool find_tiny_messages(const Advisor *advisor, GError **error)
         table_keep(advisor->table, "Tiny messages: each peer sends %s of %s bytes on average, in %s.",
                    number_words(messages, 0).text, number_words(bytes / messages, 0).text,
                    amount_in(advisor, time).text);
-    add(advisor,
-        (Advice){"tiny_messages", time / split->whole, text, report_command(advisor, "--comm-statements")});
+    add(advisor, (Advice){.kind = "tiny_messages",
+                          .share = time / split->whole,
+                          .text = text,
+                          .command = report_command(advisor, "--comm-statements")});
     return true;
 }
 
@@ -143,16 +152,21 @@ static void find_missing_time(const Advisor *advisor)
         const bool is_recorded = !isnan(split->elapsed);
         const char *text = table_keep(advisor->table, "Missing time: %s passed that the profile did not see.",
                                       amount_in(advisor, split->unseen).text);
-        add(advisor, (Advice){"missing_time", split->unseen / split->whole, text,
-                              is_recorded ? report_command(advisor, "--process-summary") : SAMPLING_COMMAND});
+        add(advisor, (Advice){.kind = "missing_time",
+                              .share = split->unseen / split->whole,
+                              .text = text,
+                              .command = is_recorded ? report_command(advisor, "--process-summary")
+                                                     : SAMPLING_COMMAND});
     }
     if (matters(advisor->view, split->off_cpu, split->whole)) {
         const char *cause =
             split->starvation == STARVATION_SOME ? "waiting for a free core" : "asleep or blocked";
         const char *text = table_keep(advisor->table, "Missing time: %s is off the CPU, %s.",
                                       amount_in(advisor, split->off_cpu).text, cause);
-        add(advisor, (Advice){"off_cpu", split->off_cpu / split->whole, text,
-                              report_command(advisor, "--process-summary")});
+        add(advisor, (Advice){.kind = "off_cpu",
+                              .share = split->off_cpu / split->whole,
+                              .text = text,
+                              .command = report_command(advisor, "--process-summary")});
     }
 }
 
@@ -228,8 +242,11 @@ static bool find_cost_of_timers(const Advisor *advisor, GError **error)
     const char *text = table_keep(advisor->table, "The profiler's own cost is %s, from timing tiny routines.",
                                   amount_in(advisor, cost).text);
     const char *remedy = *flags ? table_keep(advisor->table, "Build with %s", flags) : NULL;
-    add(advisor, (Advice){"profiler", cost / advisor->split->whole, text,
-                          report_command(advisor, "--sort calls"), remedy});
+    add(advisor, (Advice){.kind = "profiler",
+                          .share = cost / advisor->split->whole,
+                          .text = text,
+                          .command = report_command(advisor, "--sort calls"),
+                          .remedy = remedy});
     return true;
 }
 
@@ -238,15 +255,17 @@ static void find_limits_of_gmon(const Advisor *advisor)
 {
     Dictionary *notes = advisor->view->run->notes;
     if (dictionary_get(notes, NOTE_MCOUNT)) {
-        add(advisor,
-            (Advice){
-                "profiler", NAN,
-                "The profiler's own cost is large: -pg counts many tiny calls. Build without it, and sample.",
-                SAMPLING_COMMAND});
+        add(advisor, (Advice){.kind = "profiler",
+                              .share = NAN,
+                              .text = "The profiler's own cost is large: -pg counts many tiny calls. Build "
+                                      "without it, and sample.",
+                              .command = SAMPLING_COMMAND});
     } else if (dictionary_get(notes, NOTE_SHARED_LIBRARIES)) {
-        add(advisor, (Advice){"missing_time", NAN,
-                              "Missing time: -pg does not see the shared libraries that the program calls.",
-                              SAMPLING_COMMAND});
+        add(advisor,
+            (Advice){.kind = "missing_time",
+                     .share = NAN,
+                     .text = "Missing time: -pg does not see the shared libraries that the program calls.",
+                     .command = SAMPLING_COMMAND});
     }
 }
 

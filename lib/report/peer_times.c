@@ -165,9 +165,7 @@ static void end_thread_in_regions(const PeerTimesReader *reader)
     }
 }
 
-/* Leaves the regions ready for the next peer. One whose threads differ no more than samples do counts as
- * even.
- */
+/* Resets the regions for the next peer. One whose threads differ only as samples do counts as even. */
 static double take_region_imbalance(const PeerTimesReader *reader)
 {
     const double sigmas = 2;

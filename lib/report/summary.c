@@ -289,6 +289,7 @@ bool say_time_split(View *view, GError **error)
         {.label = "MPI", .amount = time_split_mpi(&split)},
         {.label = "OpenMP idle", .amount = split.spent[RUNTIME_OPENMP_IDLE]},
         {.label = "input and output", .amount = split.spent[RUNTIME_IO]},
+        {.label = "the profiler", .amount = split.spent[RUNTIME_PROFILER]},
     };
     g_autoptr(GString) rest = g_string_new(NULL);
     double other = split.whole - split.spent[RUNTIME_NONE];
@@ -299,7 +300,8 @@ bool say_time_split(View *view, GError **error)
                                percent_words(100 * parts[i].amount / split.whole, 0).text);
         other -= parts[i].amount;
     }
-    if (rest->len == 0)
+    const bool uses_runtime = time_split_mpi(&split) > 0 || split.spent[RUNTIME_OPENMP_IDLE] > 0;
+    if (rest->len == 0 && !uses_runtime)
         return true;
     if (other >= least_share * split.whole)
         g_string_append_printf(rest, ", other %s", percent_words(100 * other / split.whole, 0).text);

@@ -3,31 +3,39 @@
 #include "lib/model/runtime.h"
 #include "lib/select/ranked_table.h"
 
-/* A routine's time on the threads of one peer; and the same summed over the peers. */
+/* A routine's time on the threads of one peer. */
 typedef struct {
-    double mean;
+    double sum;
     double min;
     double max;
     uint32_t max_thread;
     uint32_t threads; /* that have it */
 } ThreadSpread;
 
+/* Those figures added over the peers. */
+typedef struct {
+    double mean;
+    double min;
+    double max;
+    uint32_t max_thread; /* on the peer with the largest loss */
+} SummedSpread;
+
 typedef struct {
     const Routine *routine;
     bool is_compared; /* it has a row in the table */
     bool shows_team;  /* a thread with time in it is one of those compared */
     ThreadSpread on_peer;
-    ThreadSpread summed; /* max_thread is that of the peer with the largest loss */
+    SummedSpread summed;
     double largest_loss;
-} Comparison;
+} RoutineLoss;
 
 typedef struct {
     View *view;
     Slot slot;
     Id last_item;
-    Comparison *items;
+    RoutineLoss *items;
     double whole; /* the busiest threads' profiled time, summed over the peers */
-} Threads;
+} ThreadLosses;
 
 static bool has_regions(const Catalog *catalog)
 {
@@ -38,7 +46,7 @@ static bool has_regions(const Catalog *catalog)
     return false;
 }
 
-static void choose_items(const Threads *threads, bool by_region)
+static void choose_items(const ThreadLosses *threads, bool by_region)
 {
     const View *view = threads->view;
     for (Id item = 1; item <= threads->last_item; item++) {
@@ -48,20 +56,20 @@ static void choose_items(const Threads *threads, bool by_region)
         const bool is_work =
             by_region ? parallel_body_suffix(routine->symbol) != NULL : runtime == RUNTIME_NONE;
         threads->items[item] =
-            (Comparison){.routine = routine,
-                         .is_compared = is_work && selection_keeps(view->selection, routine, NULL),
-                         .shows_team = is_work || runtime_is_openmp(runtime)};
+            (RoutineLoss){.routine = routine,
+                          .is_compared = is_work && selection_keeps(view->selection, routine, NULL),
+                          .shows_team = is_work || runtime_is_openmp(runtime)};
     }
 }
 
 /* ---- Reading the peers ---- */
 
 /* Gives whether the thread is one of the team. */
-static bool add_thread(const Threads *threads, const Row *rows, size_t count)
+static bool add_thread(const ThreadLosses *threads, const Row *rows, size_t count)
 {
     bool is_in_team = false;
     for (size_t i = 0; i < count; i++) {
-        Comparison *item = &threads->items[rows[i].item];
+        RoutineLoss *item = &threads->items[rows[i].item];
         const double time = (double)figure_or_zero(rows[i].figures[threads->slot]);
         is_in_team |= item->shows_team;
         ThreadSpread *spread = &item->on_peer;
@@ -71,7 +79,7 @@ static bool add_thread(const Threads *threads, const Row *rows, size_t count)
             spread->max = time;
             spread->max_thread = rows[i].thread;
         }
-        spread->mean += time;
+        spread->sum += time;
         spread->threads++;
     }
     return is_in_team;
@@ -85,10 +93,10 @@ static double self_time_of(const Row *rows, size_t count)
     return self;
 }
 
-static void end_peer(Comparison *item, uint32_t team)
+static void end_peer(RoutineLoss *item, uint32_t team)
 {
     const ThreadSpread spread = item->on_peer;
-    const double mean = spread.mean / MAX(team, 1);
+    const double mean = spread.sum / MAX(team, 1);
     item->summed.mean += mean;
     item->summed.min += spread.threads < team ? 0 : spread.min;
     item->summed.max += spread.max;
@@ -99,7 +107,7 @@ static void end_peer(Comparison *item, uint32_t team)
     item->on_peer = (ThreadSpread){0};
 }
 
-static void add_peer(Threads *threads, const Rows *rows)
+static void add_peer(ThreadLosses *threads, const Rows *rows)
 {
     uint32_t team = 0;
     double longest = 0;
@@ -111,13 +119,13 @@ static void add_peer(Threads *threads, const Rows *rows)
     }
     threads->whole += longest;
     for (size_t i = 0; i < rows->count; i++) {
-        Comparison *item = &threads->items[rows->rows[i].item];
+        RoutineLoss *item = &threads->items[rows->rows[i].item];
         if (item->on_peer.threads > 0)
             end_peer(item, team);
     }
 }
 
-static bool read_peers(Threads *threads, GError **error)
+static bool read_peers(ThreadLosses *threads, GError **error)
 {
     const GArray *peers = view_peers(threads->view, error);
     if (!peers)
@@ -135,13 +143,13 @@ static bool read_peers(Threads *threads, GError **error)
 /* ---- The table ---- */
 
 typedef struct {
-    const Threads *threads;
-    const Comparison *item;
+    const ThreadLosses *threads;
+    const RoutineLoss *item;
 } LossRow;
 
 typedef enum { AMOUNT_LOST, AMOUNT_MEAN, AMOUNT_MIN, AMOUNT_MAX } Amount;
 
-static double loss_of(const Comparison *item)
+static double loss_of(const RoutineLoss *item)
 {
     return item->summed.max - item->summed.mean;
 }
@@ -155,7 +163,7 @@ static Cell print_lost_share(const CellSource *source)
 static Cell print_amount(const CellSource *source)
 {
     const LossRow *row = source->row;
-    const ThreadSpread *spread = &row->item->summed;
+    const SummedSpread *spread = &row->item->summed;
     const double amounts[] = {[AMOUNT_LOST] = loss_of(row->item),
                               [AMOUNT_MEAN] = spread->mean,
                               [AMOUNT_MIN] = spread->min,
@@ -183,13 +191,13 @@ static Cell print_symbol(const CellSource *source)
 
 static int largest_loss_first(const void *left, const void *right)
 {
-    const Comparison *a = *(const Comparison *const *)left;
-    const Comparison *b = *(const Comparison *const *)right;
+    const RoutineLoss *a = *(const RoutineLoss *const *)left;
+    const RoutineLoss *b = *(const RoutineLoss *const *)right;
     const int order = COMPARE(loss_of(b), loss_of(a));
     return order ? order : routine_compare(a->routine, b->routine);
 }
 
-static void add_table(const Threads *threads, const char *key, const char *noun)
+static void add_table(const ThreadLosses *threads, const char *key, const char *noun)
 {
     const Column columns[] = {
         {"percent", "%", COLUMN_SHARE, SHOW_ALWAYS, print_lost_share},
@@ -228,12 +236,12 @@ bool report_thread_imbalance(View *view, const char *key, bool regions_only, GEr
     if (regions_only && !by_region)
         return true;
     const Id last_item = catalog_last_item(view->catalog, KIND_ROUTINE);
-    g_autofree Comparison *items = g_new0(Comparison, (size_t)last_item + 1);
+    g_autofree RoutineLoss *items = g_new0(RoutineLoss, (size_t)last_item + 1);
     const bool has_totals = dataset_knows(view->dataset, KIND_ROUTINE, SLOT_TOTAL);
-    Threads threads = {.view = view,
-                       .slot = by_region && has_totals ? SLOT_TOTAL : SLOT_SELF,
-                       .last_item = last_item,
-                       .items = items};
+    ThreadLosses threads = {.view = view,
+                            .slot = by_region && has_totals ? SLOT_TOTAL : SLOT_SELF,
+                            .last_item = last_item,
+                            .items = items};
     choose_items(&threads, by_region);
     if (!read_peers(&threads, error))
         return false;

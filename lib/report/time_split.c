@@ -4,8 +4,8 @@
  *
  *  1. The whole is the elapsed time of the team: the threads that work, without MPI's helpers.
  *  2. MPI's calls were also timed. Those times stand in for their samples, whether MPI spins or sleeps.
- *  3. On a starved peer, all CPU time took longer by one factor, the stretch. It is what fills the elapsed
- * time of the busiest thread. The excess is time off the CPU.
+ *  3. On a starved peer, all CPU time took longer by one factor, the stretch. It is what fills the
+ *     elapsed time of the busiest thread. The excess is time off the CPU.
  *  4. What remains of a team of OpenMP threads is idle, spinning or asleep. A lone thread was off the CPU. */
 #include "lib/report/time_split.h"
 

@@ -124,6 +124,8 @@ sampled_regions() {
     holds 'row("main").total == .run.self and row("relax").total > 0 and
            (.routines[] | select(.name | startswith("relax [omp")) | .calls == null and .estimated)' report gmon.out "${FOLD[@]}"
     holds '[.call_trace[] | select(.depth == 1).path] == ["/main"]' report gmon.out "${FOLD[@]}" --call-trace forward
+    run -0 profkit report gmon.out
+    never_says _omp_fn
 
     [[ $(uname -m) == x86_64 ]] || return 0
     sed 's/__attribute__((noinline)) void relax/static inline __attribute__((always_inline)) void relax/' "$REGIONS" >inlined.c
@@ -223,4 +225,32 @@ sampled_regions() {
     done
     run -0 profkit check --baseline old new
     holds '[.history[].value] == [2, 2]' history _int_malloc --runtimes fold
+}
+
+@test "a wrapper of an MPI call is the call, even where its source is known" {
+    skip_under_sanitizers
+    needs gcc
+    cat >ring.c <<'END'
+#define SPIN for (volatile int i = 0; i < 100000000; i++)
+void PMPI_Init_thread(void) { SPIN; }
+void MPI_Init_thread(void) { PMPI_Init_thread(); }
+void mpi_send_halo(void) { SPIN; }
+int main(void) { MPI_Init_thread(); mpi_send_halo(); }
+END
+    gcc -g ring.c -o ring
+    profkit record -- ./ring
+    holds '[.call_trace[].path | select(test("mpi"; "i"))] | sort == ["/main/MPI_Init_thread", "/main/mpi_send_halo"]' \
+        report ring_s_* "${FOLD[@]}" --call-trace forward
+}
+
+@test "the C library's inner names give way to those that programs call" {
+    printf 'app 7 1.0: 10000000 cpu-clock:\n\t%s (/lib/libc.so.6)\n\t10 main+0x1 (/bin/app)\n\n' \
+        '30 ____strtod_l_internal+0x1' '40 __memcmp_avx2_movbe+0x1' >perf.txt
+    selves 'memcmp=0.01 strtod=0.01' perf.txt "${FOLD[@]}"
+}
+
+@test "a body loses its file before its name or line is cut" {
+    echo 'main;hourglass_control [omp hourglass_control_for_elements.c:1009] 9' >stacks.folded
+    COLUMNS=64 run -0 profkit report stacks.folded --truncate
+    says " hourglass_control [omp:1009]"
 }

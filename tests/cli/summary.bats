@@ -31,6 +31,12 @@ ranks() {
     says "computation 50%, MPI 50%"
 }
 
+@test "the header has the split even if MPI's part rounds to nothing" {
+    ranks "9.99 0.01" "9.99 0.01"
+    run -0 profkit report run
+    says "computation 100%; see --summary"
+}
+
 @test "a healthy run has no findings" {
     ranks "9.8 0.2" "9.7 0.3"
     holds "$VALUE"'.advice == [] and value("slowest_peer") == null' report run --summary
