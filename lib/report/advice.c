@@ -79,6 +79,59 @@ static void find_peer_imbalance(const Advisor *advisor)
                           .command = report_command(advisor, "--imbalance")});
 }
 
+/* The busiest peer's self time less the average's; 0 if sampling would give as much among so many peers. */
+static double loss_in_routine(const View *view, const Summary *routines, Id item)
+{
+    const Tally *tally = summary_tally(routines, item);
+    const Spread spread = summary_spread(routines, item, SLOT_SELF);
+    if (!tally || !figure_known(spread.max))
+        return 0;
+    const double sigmas = 1 + sqrt(2 * log(view->peers));
+    const double loss = (double)spread.max - (double)figure_or_zero(tally->sums[SLOT_SELF]) / view->peers;
+    return loss > sigmas * sqrt((double)spread.max / 2 * (double)view_sample_size(view)) ? loss : 0;
+}
+
+/* Peers that take turns at being slow have the same sum of computation, and wait for each other all the same.
+ */
+static bool find_imbalance_in_turns(const Advisor *advisor, GError **error)
+{
+    View *view = advisor->view;
+    const TimeSplit *split = advisor->split;
+    const double waiting = split->spent[RUNTIME_MPI_POINT_TO_POINT] + split->spent[RUNTIME_MPI_COLLECTIVE];
+    if (!matters(view, waiting, split->whole))
+        return true;
+    const Summary *routines = view_summary(view, KIND_ROUTINE, error);
+    if (!routines)
+        return false;
+    double lost = 0;
+    double largest_loss = 0;
+    const Routine *worst = NULL;
+    for (Id item = 1; item <= summary_last_item(routines); item++) {
+        const Routine *routine =
+            catalog_routine(view->catalog, catalog_item(view->catalog, KIND_ROUTINE, item)->key.routine);
+        const double loss = loss_in_routine(view, routines, item);
+        if (loss == 0 || routine_runtime(routine) != RUNTIME_NONE)
+            continue;
+        lost += loss;
+        if (loss > largest_loss || (loss == largest_loss && routine_compare(routine, worst) < 0)) {
+            largest_loss = loss;
+            worst = routine;
+        }
+    }
+    const double at_stake = fmin(lost, waiting);
+    if (!worst || !matters(view, at_stake, split->whole))
+        return true;
+    g_autofree char *name = view_short_name(view, worst);
+    const char *text =
+        table_keep(advisor->table, "Imbalance: peers take turns at being slow, for %s, most in %s.",
+                   amount_in(advisor, at_stake).text, name);
+    add(advisor, (Advice){.kind = "routine_imbalance",
+                          .share = at_stake / split->whole,
+                          .text = text,
+                          .command = report_command(advisor, "--imbalance")});
+    return true;
+}
+
 static void find_thread_imbalance(const Advisor *advisor)
 {
     const TimeSplit *split = advisor->split;
@@ -335,6 +388,8 @@ bool add_advice(View *view, const TimeSplit *split, GError **error)
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Advice));
     const Advisor advisor = {.view = view, .split = split, .table = table, .found = found};
     find_peer_imbalance(&advisor);
+    if (found->len == 0 && !find_imbalance_in_turns(&advisor, error))
+        return false;
     find_thread_imbalance(&advisor);
     find_serial_time(&advisor);
     find_missing_time(&advisor);

@@ -31,6 +31,16 @@ ranks() {
     says "computation 50%, MPI 50%"
 }
 
+@test "ranks that take turns at being slow are a finding, though their sums are even" {
+    # Of 14 s, each rank waits 6 s. Against the average, relax loses 3 s, gather 1 s and pack 2 s.
+    mkdir run
+    vernier_table 0 2 relax@0 7 7 1 gather@0 1 1 1 MPI_Barrier@0 6 6 2 >run/vernier-output-0
+    vernier_table 1 2 relax@0 1 1 1 gather@0 3 3 1 pack@0 4 4 1 MPI_Barrier@0 6 6 2 >run/vernier-output-1
+    holds "$VALUE"'value("load_balance") == 1 and (.advice | length == 1) and
+           (.advice[0] | .kind == "routine_imbalance" and (.percent | near(600 / 14; 0.01)) and (.text | endswith("relax.")))' \
+        report run --summary
+}
+
 @test "the header has the split even if MPI's part rounds to nothing" {
     ranks "9.99 0.01" "9.99 0.01"
     run -0 profkit report run
