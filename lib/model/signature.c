@@ -81,7 +81,9 @@ size_t signature_noise_length(const Signature *signature, size_t at)
 
 static char innermost_bracket(const char *text, const GArray *open)
 {
-    return open->len > 0 ? text[g_array_index(open, size_t, open->len - 1)] : '\0';
+    if (open->len == 0)
+        return '\0';
+    return text[g_array_index(open, size_t, open->len - 1)];
 }
 
 static void close_bracket(Signature *signature, GArray *open, size_t at)
@@ -93,7 +95,7 @@ static void close_bracket(Signature *signature, GArray *open, size_t at)
 static void match_bracket(Signature *signature, GArray *open, size_t at)
 {
     const char *text = signature->text;
-    const char previous = at > 0 ? text[at - 1] : '\0';
+    const char previous = (char)(at > 0 ? text[at - 1] : '\0');
     switch (text[at]) {
     case '<':
         /* Demanglers write a comparison as (a)<(b). */

@@ -274,9 +274,10 @@ static char *exclusion_flags(const GArray *tiny)
     }
     GString *flags = g_string_new(any_in_headers ? "-finstrument-functions-exclude-file-list=/usr/" : "");
     for (guint i = 0; i < names->len; i++) {
-        if (i == 0)
+        if (i == 0) {
             g_string_append_printf(flags, "%s-finstrument-functions-exclude-function-list",
                                    flags->len ? " " : "");
+        }
         g_string_append_printf(flags, "%c%s", i == 0 ? '=' : ',', (const char *)names->pdata[i]);
     }
     return g_string_free(flags, FALSE);

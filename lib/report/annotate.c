@@ -145,9 +145,10 @@ static void add_further_cells(Listing *listing, const MeasuredLines *measured, c
         line->further = listing->further_cells + (size_t)i * columns;
         for (guint index = 0; index < further_count(measured->view); index++)
             line->further[index] = further_cell_of(further_at(measured->view, index), lines, extent);
-        if (measured->view->selection->own_code)
+        if (measured->view->selection->own_code) {
             line->further[columns - 1] =
                 figure_cell(sum_beside(measured->view, lines, extent), listing->divisor);
+        }
     }
 }
 

@@ -43,9 +43,10 @@ bool remark_on_unplaced(Table *table, const Ranking *ranking, const char *place,
 bool remark_on_lines(Table *table, const Ranking *ranking, GError **error)
 {
     const View *view = ranking->view;
-    if (view->selection->own_code && !dataset_has(view->dataset, KIND_OWN_LINE))
+    if (view->selection->own_code && !dataset_has(view->dataset, KIND_OWN_LINE)) {
         table_remark(table,
                      "Only inlined code is traced to your lines; `profkit record` traces called code too.");
+    }
     if (view->selection->own_code)
         return remark_on_unplaced(table, ranking, "line of your own", error);
     if (ranking->entries->len > 0) {

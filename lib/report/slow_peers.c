@@ -111,9 +111,10 @@ static void take_off_idle_time(const SlowPeers *peers, const Rows *rows, BusyTim
 {
     for (size_t i = 0; i < rows->count; i++) {
         const Row *row = &rows->rows[i];
-        if (peers->items[row->item].is_idle && row->thread < count)
+        if (peers->items[row->item].is_idle && row->thread < count) {
             threads[row->thread].busy =
                 MAX(0, threads[row->thread].busy - figure_or_zero(row->figures[SLOT_SELF]));
+        }
     }
 }
 

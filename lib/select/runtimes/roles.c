@@ -38,9 +38,10 @@ static Id row_of(Catalog *catalog, const Routine *routine, const RoutineRole *ro
         return add_mpi_call(catalog, routine);
     if (role->role == ROLE_MPI_INNER && merging & MERGE_MPI)
         return add_placeholder(catalog, MPI_LIBRARY_NAME);
-    if (role->role == ROLE_OPENMP && merging & MERGE_OPENMP)
+    if (role->role == ROLE_OPENMP && merging & MERGE_OPENMP) {
         return add_placeholder(catalog, role->runtime == RUNTIME_OPENMP_IDLE ? OPENMP_IDLE_NAME
                                                                              : OPENMP_OVERHEAD_NAME);
+    }
     if (role->is_standard && merging & MERGE_LIBRARIES)
         return add_library_call(catalog, routine);
     return routine->id;
