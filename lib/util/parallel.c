@@ -31,6 +31,9 @@ static gpointer run_task(gpointer data)
 
 void parallel_run(guint width, void (*work)(void *context, guint index), void *context)
 {
+    /* GLib sets up its C locale for the first number that it parses. A thread that has to wait for that may
+     * be left with errno set, and g_ascii_string_to_unsigned then refuses a good number. */
+    g_ascii_strtoull("0", NULL, 10);
     g_autofree Task *tasks = g_new(Task, width);
     for (guint index = 1; index < width; index++) {
         tasks[index] = (Task){.work = work, .context = context, .index = index};
