@@ -71,6 +71,34 @@ in_solve() {
     done
 }
 
+@test "lines of source in call chains hide neither the events nor the time" {
+    for event in '1000 cpu-clock' '3 page-faults' '1000 cpu-clock'; do
+        echo "sim 5 1.000001: $event: "
+        printf '\t%16s %s (/opt/sim)\n  a.c:%d\n' 1110 solve+0x10 7 1130 step+0x10 12 1150 main+0x10 20
+        echo
+    done >text
+    holds '.run.unit == "seconds" and (row("main").total | near(2e-6; 1e-12)) and .run.notes["unnamed event"] == null' report text
+    holds '[.statements[] | [.file, .line, .self]] == [["a.c", 7, 3]]' report text --counter page-faults --statements
+}
+
+@test "the address and source of a sample's data are not its frame" {
+    local header data
+    for header in '' "$(printf '%16s ' sim)" "$(printf '%16s %5d %12s: %10d page-faults: ' sim 5 1.000001 1)"; do
+        for data in "$(printf %16x 0)" "$(printf '%16x table+0x0 (/opt/sim)' 0x404040)" \
+            "$(printf '%16x%16x |OP LOAD|LVL L1 hit|SNP None|TLB L1 hit|LCK No%16d' 0x404040 0x68100142 31)"; do
+            printf '%s %16s %s (/opt/sim)\n' "$header$data" 401110 solve+0x10 "$header$data" 401118 solve+0x18 \
+                "$header$data" ffffffff8187cfb8 fault+0x8 >flat
+            holds '[.routines[] | [.name, .self]] == [["solve", 2], ["fault", 1]]' report flat
+            [[ $header == *faults* ]] || continue
+            in_solve "$header$data" >chain
+            holds '[.routines[] | [.name, .total]] == [["solve", 1], ["main", 1]]' report chain
+        done
+    done
+    printf '%016x %016x T solve\n' 4400 27 4500 28 >symbols
+    run -3 profkit report symbols
+    says "not a profile"
+}
+
 @test "what perf prints of a real program gives perf report's counts, in every field list" {
     needs gcc perf
     cat >a.c <<'END'
@@ -88,16 +116,16 @@ static void step(void) { while (clock() < CLOCKS_PER_SEC / 10) for (int i = 0; i
 void other(void) { step(); }
 END
     gcc -g -O0 a.c b.c -o sim
-    perf record -q -N -e cpu-clock:u -c 1000000 -g -o perf.data ./sim || skip "perf may not sample here"
+    perf record -q -N -e cpu-clock:u -c 1000000 -d -g -o perf.data ./sim || skip "perf may not sample here"
     local counts fields
     counts=$(perf report --stdio --no-children -g none --sort symbol -F sample,symbol | awk '$3 == "step" { print $1 }' | jq -sc sort)
-    for fields in +pid +misc,+insn,+insnlen,+srccode; do
+    for fields in +pid +srcline +addr,+data_src +misc,+insn,+insnlen,+srccode; do
         perf script -F "$fields" --show-task-events --show-mmap-events >text
         holds "[.routines[] | select(.name == \"step\") | .self * 1000 | round] | sort == $counts and length == 2" report text
         run -0 profkit report text
         never_says "left out"
     done
-    for fields in ip,sym comm,tid,ip,sym,dso time,event,ip,sym; do
+    for fields in ip,sym comm,tid,ip,sym,dso time,event,ip,sym addr,ip,sym event,addr,data_src,ip,sym; do
         holds "row(\"step\").self == ($counts | add)" report - < <(perf script -F $fields)
         holds "row(\"step\").self == ($counts | add)" report - < <(perf script -F $fields --hide-call-graph)
     done

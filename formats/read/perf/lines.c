@@ -115,10 +115,19 @@ static bool is_frame_at(PerfWord address)
     return is_address(address) && *skip_blanks(word_end(address)) != '\0';
 }
 
-/* On a header's line, one more blank stands before the address. */
+/* The fields of a header end in a blank, so one more stands before the address. */
 static bool is_aligned_frame(const char *line, PerfWord address)
 {
     return is_frame_at(address) && field_width(line, address) > ADDRESS_WIDTH;
+}
+
+/* Those of a sample's data, such as addr, data_src, weight and trace, do not. Unlike nm, perf pads with
+ * blanks. */
+static bool is_frame_after_data(const char *line, PerfWord address)
+{
+    if (!is_frame_at(address) || address.start == skip_blanks(line) || *address.start == '0')
+        return false;
+    return field_width(line, address) == ADDRESS_WIDTH;
 }
 
 /* perf prints -1 for an id that it does not know. */
@@ -172,7 +181,8 @@ static bool parse_period(const char *line, PerfWord word, bool past_command, Per
         return false;
     if (!past_command && oddity == ODD_NONE && !is_period_not_tid(line, word, period))
         return false;
-    const bool may_be_address = !is_event(word_after(word)) && field_width(line, word) >= ADDRESS_WIDTH;
+    /* No blank stands between addr and data_src. */
+    const bool may_be_address = !is_event(word_after(word)) && field_width(line, word) >= ADDRESS_WIDTH - 1;
     if (may_be_address && oddity == ODD_NONE)
         return false;
     header->has_period = true;
@@ -229,7 +239,7 @@ static const char *find_frame(const char *line, const PerfHeader *header)
     const bool after_event = header->event.length > 0;
     const char *frame = after_event && is_frame_at(word) ? word.start : NULL;
     for (int i = 0; i < MOST_WORDS_BEFORE && word.length > 0; i++) {
-        if (is_aligned_frame(line, word))
+        if (is_aligned_frame(line, word) || is_frame_after_data(line, word))
             frame = word.start;
         word = word_after(word);
     }

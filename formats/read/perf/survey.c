@@ -40,12 +40,20 @@ static bool has_telling_frame(const PerfHeader *header)
     return header->frame && strcspn(header->frame, BLANKS) >= SHORTEST_ADDRESS;
 }
 
+/* With -F +srcline one follows each frame of a chain, and is not the header of the next. */
+static bool is_source_line(const char *line, const PerfHeader *as_header)
+{
+    PerfSourceLine source;
+    return !as_header->has_time && !as_header->frame && perf_parse_source_line(line, &source);
+}
+
 static Counts count_lines(const Input *input)
 {
     Counts counts = {0};
     PerfHeader above = {0}; /* of it, only the fields' presence outlasts its line */
     bool blank_above = true;
     bool awaits_chain = true;
+    bool frame_above = false;
     g_auto(Lines) lines = lines_start(input);
     for (char *line; counts.lines < SURVEYED_LINES && (line = lines_next(&lines));) {
         g_strchomp(line);
@@ -56,6 +64,8 @@ static Counts count_lines(const Input *input)
             continue;
         if (*line != '\0')
             counts.lines++;
+        if (frame_above && is_source_line(line, &header))
+            continue;
 
         const bool loose_frame = perf_is_loose_frame(line, &header);
         const bool under_header = awaits_chain && (above.has_time || above.event.length > 0);
@@ -66,6 +76,7 @@ static Counts count_lines(const Input *input)
             if (awaits_chain && blank_above)
                 counts.with_blank_header++;
             awaits_chain = false;
+            frame_above = true;
             continue;
         }
         if (awaits_chain && has_time_and_event(&above))
@@ -74,7 +85,8 @@ static Counts count_lines(const Input *input)
             count_sample(&counts, &header);
         above = header;
         blank_above = *line == '\0';
-        awaits_chain = !header.frame && !loose_frame;
+        frame_above = header.frame != NULL;
+        awaits_chain = !has_telling_frame(&header) && !loose_frame;
     }
     return counts;
 }
