@@ -7,6 +7,7 @@
 
 #define PERF_DATA_ADVICE \
     "this is perf's own file; import its text: perf script -i FILE -F +pid | profkit import -"
+#define ANNOTATE_RULE "--------------------------------------------------------------------------------\n"
 #define ARCHIVE_ADVICE "this is an archive; unpack it, and import the folder"
 #define PACKED_ADVICE(tool) "only gzip is unpacked on import; run `" tool " -d` on this file first"
 #define UTF16_ADVICE(encoding)                                                                     \
@@ -23,6 +24,8 @@ static const struct {
     {"2ELIFREP", PERF_DATA_ADVICE}, /* from a big-endian machine */
     {"# To display the perf.data header",
      "this is what `perf report` prints; import the samples: perf script | profkit import -"},
+    {ANNOTATE_RULE "Profile data file '",
+     "this is what callgrind_annotate prints; import the file that its second line names"},
     {"PK\3\4", ARCHIVE_ADVICE},
     {"\3757zXZ", PACKED_ADVICE("xz")},
     {"\x28\xb5\x2f\xfd", PACKED_ADVICE("zstd")},
@@ -79,8 +82,18 @@ static bool is_labelled_by_launcher(const Input *input)
     return lines.number >= TELLING_LINES;
 }
 
+static bool has_first_thread_beside(const Input *input)
+{
+    g_autofree char *path = g_strconcat(input->path, "-01", NULL);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
 const char *why_not_a_profile(const Input *opening)
 {
+    if (opening->size == 0 && has_first_thread_beside(opening)) {
+        return "the file is empty, as Callgrind leaves it with --separate-threads=yes; import the threads' "
+               "files beside it: FILE-*";
+    }
     if (opening->size == 0) {
         return "the file is empty; the program may have been killed before it wrote its profile, or the disk "
                "was full";

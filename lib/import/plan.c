@@ -29,11 +29,11 @@ static int32_t first_free_rank(const GPtrArray *files)
     return rank;
 }
 
-static void form_units(Plan *plan)
+static void form_units(Plan *plan, GPtrArray *remarks)
 {
     GPtrArray *files = plan->chosen.files;
     const FileRole role = plan->format->role;
-    rank_processes(files);
+    rank_processes(files, remarks);
     if (role == FILES_ARE_THREADS)
         g_ptr_array_sort(files, compare_ranks);
     /* Peers without a rank, such as a rank's forked children, are numbered after those with one. */
@@ -84,7 +84,7 @@ Plan *plan_create(const ImportOptions *options, GError **error)
         return NULL;
     if (plan->chosen.files->len > 0) {
         plan->format = file_at(plan->chosen.files, 0)->format;
-        form_units(plan);
+        form_units(plan, options->remarks);
     }
     plan->one_unit = plan->units->len == 1 && !plan->found.own_part_only;
     unify_scales(plan->chosen.files);

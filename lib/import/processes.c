@@ -38,7 +38,7 @@ static bool could_be_ranks(GHashTable *processes)
     return count > 1 && g_hash_table_size(ranks) == count;
 }
 
-void rank_processes(const GPtrArray *files)
+void rank_processes(const GPtrArray *files, GPtrArray *remarks)
 {
     g_autoptr(GHashTable) processes = g_hash_table_new_full(process_hash, process_equal, NULL, g_free);
     for (guint i = 0; i < files->len; i++) {
@@ -56,6 +56,15 @@ void rank_processes(const GPtrArray *files)
         Identity *identity = &file_at(files, i)->identity;
         const Process *process = g_hash_table_lookup(processes, identity);
         identity->rank = guesses_stand ? process->guessed_rank : process->place;
+    }
+    const guint count = g_hash_table_size(processes);
+    if (!guesses_stand && count > 1) {
+        g_autofree char *paths = input_files_words(files);
+        g_ptr_array_add(remarks,
+                        g_strdup_printf("took %u processes for the ranks of one run, as their files state "
+                                        "neither rank nor date; if they are several runs, name the files "
+                                        "of one: %s",
+                                        count, paths));
     }
 }
 

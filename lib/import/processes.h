@@ -3,8 +3,9 @@
 
 #include "lib/import/input_file.h"
 
-/* Gives the files of each process one rank: the guessed one, or else its place among the processes. */
-void rank_processes(const GPtrArray *files);
+/* Gives the files of each process one rank: the guessed one, or else its place among the processes. The
+ * latter gets a remark, since the processes may as well be runs that piled up. */
+void rank_processes(const GPtrArray *files, GPtrArray *remarks);
 
 /* A process that writes a file for each thread leaves the one after which they are named empty. This takes
  * such files out of `others`. */

@@ -142,9 +142,27 @@ ob=$1/libx.so.$2;fl=$1/main.c;fn=init;1 4000"
     done
     holds '[.routines[] | [.peer, .self]] == [[0, 1], [1, 2], [2, 4]]' report pids --statistics per-peer
     holds '.run.peers == 1 and .run.notes == {}' report named/cg.3.7
+    run -0 profkit report pids
+    says "took 3 processes for the ranks of one run"
+    for files in named pids/callgrind.out.90; do
+        run -0 profkit report $files
+        never_says "ranks of one run"
+    done
     sed -i 's|\./app|./other|' pids/callgrind.out.93
     run -3 profkit report pids
     says "2 different runs"
+}
+
+@test "a run in which Callgrind counted nothing, and callgrind_annotate's report, say what is wrong" {
+    needs valgrind callgrind_annotate
+    for option in --instr-atstart=no --toggle-collect=absent; do
+        valgrind -q --tool=callgrind --callgrind-out-file=empty.cg $option true
+        run -3 profkit report empty.cg
+        says "empty.cg: Callgrind counted nothing"
+    done
+    callgrind_annotate --auto=no "$SOLVER" >report.txt
+    run -3 profkit report report.txt
+    says "this is what callgrind_annotate prints"
 }
 
 @test "a long command line hides neither the format nor the thread" {
@@ -152,6 +170,22 @@ ob=$1/libx.so.$2;fl=$1/main.c;fn=init;1 4000"
         work 5 'pid: 9' "cmd: ./app $(seq -s ' ' 2000)" "thread: $thread" >cg-0$thread
     done
     holds '.run | .peers == 1 and .threads == 2' report cg-01 cg-02
+}
+
+@test "cg_diff's differences are not read as costs" {
+    needs cg_diff
+    printf '%s\n' 'cmd: ./app' 'events: Ir' fl=a.c fn=up '1 5' fn=down '2 9' 'summary: 14' >old
+    printf '%s\n' 'cmd: ./app' 'events: Ir' fl=a.c fn=up '1 8' fn=down '2 2' 'summary: 10' >new
+    cg_diff old new >change
+    run -3 profkit report change
+    says "change:1: this is what cg_diff writes"
+}
+
+@test "the empty file beside those of the threads points to them" {
+    : >cg
+    work 5 'pid: 9' 'thread: 1' >cg-01
+    run -3 profkit report cg
+    says "--separate-threads=yes"
 }
 
 @test "a file that is cut anywhere is refused" {

@@ -174,6 +174,12 @@ static void describe_process(const CallgrindCosts *costs, Run *run, Peer *peer)
     run->flags |= RUN_HOSTED_LINES;
     if (costs->calls->len > 0)
         run->flags |= costs->calls_estimated ? RUN_ESTIMATED_TOTALS : RUN_MEASURED_ARCS;
+    if (costs->writer == WRITER_CALLGRIND && costs->functions->len == 0) {
+        run_note(run, "no costs",
+                 "%s: Callgrind counted nothing; perhaps --toggle-collect matched no routine, or nothing "
+                 "switched it on after --instr-atstart=no or --collect-atstart=no",
+                 peer->label);
+    }
     const guint parts = g_hash_table_size(costs->parts);
     if (parts < costs->last_part) {
         run_note(

@@ -178,7 +178,11 @@ static bool read_creator(Parser *parser, const char *value, GError **error)
 /* profkit's export says in notes what the format cannot. */
 static bool read_description(Parser *parser, const char *value, GError **error)
 {
-    (void)error;
+    if (scan_word(&value, "Files compared:")) {
+        return reading_fail(parser->reading, error,
+                            "this is what cg_diff writes, and its costs are differences; give the two files "
+                            "that it compared to `profkit diff`");
+    }
     if (!scan_word(&value, "Note:"))
         return true;
     if (strstr(value, "Calls were not counted"))
