@@ -97,6 +97,7 @@ static const SourceFrame *find_frames(Locator *locator, const Module *module, ui
 {
     g_mutex_lock(&locator->modules->lock);
     source_map_frames(module->sources, address, locator->frames);
+    locator->source_root = source_map_root(module->sources); /* the first call reads debug information */
     g_mutex_unlock(&locator->modules->lock);
     return &g_array_index(locator->frames, SourceFrame, 0);
 }
@@ -129,7 +130,7 @@ CodePlace locator_place(Locator *locator, const Module *module, const Symbol *sy
     const SourceFrame *innermost = find_frames(locator, module, address);
     place.file = file_id(locator, innermost->file);
     place.line = innermost->line;
-    place.source_root = source_map_root(module->sources);
+    place.source_root = locator->source_root;
     if (!innermost->inlined)
         return place;
     place.inlined_line = add_inlined_lines(locator, module, place.routine);

@@ -7,9 +7,10 @@
 typedef struct {
     Modules *modules;
     Catalog *catalog;
-    GPtrArray *module_ids; /* by a module's position: the ids of its routines that are known so far */
-    GHashTable *file_ids;  /* by a source map's pointer */
-    GArray *frames;        /* SourceFrame: room for one answer */
+    GPtrArray *module_ids;   /* by a module's position: the ids of its routines that are known so far */
+    GHashTable *file_ids;    /* by a source map's pointer */
+    GArray *frames;          /* SourceFrame: room for one answer */
+    const char *source_root; /* of the module in that answer */
 } Locator;
 
 Locator *locator_create(Modules *modules, Catalog *catalog); /* borrows both */

@@ -15,7 +15,7 @@ enter_checkout() {
 }
 
 # Remarks that depend on how many samples fell where.
-SAMPLE_REMARKS='^.*(too few samples|smaller change|did not change|more (line|routine)s? (is|are) left out).*\n'
+SAMPLE_REMARKS='^.*(too few samples|at no known line|smaller change|did not change|more (line|routine)s? (is|are) left out).*\n'
 # What a comparison says when the machine's speed has drifted, and its list of the lines that grew.
 NOISE_REMARKS='^Most routines take.*\n| +adjusted|; \S+ beside the other routines|^\nWhole-run time(.+\n)+?(?=exit)| At particles.*'
 

@@ -138,6 +138,8 @@ with_tool() {
     says "the tool saw a send"
     says "name it in LD_PRELOAD"
     rm ./*.out
+    # A sanitized profkit wants its own library to be loaded first.
+    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0
     run -0 mpi_run 2 env LD_PRELOAD="$PWD/libtool.so" "$PROFKIT" record "$PROGRAMS/with-tool"
     says "the tool saw a send"
     never_says warning

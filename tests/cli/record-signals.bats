@@ -47,6 +47,8 @@ samples() {
 
 @test "the program, its threads and its children see the actions, mask and limits that they would without us" {
     cc -pthread "$TESTDATA/record/inherit.c" -o inherit
+    # A sanitized profkit would install a handler of its own before it starts the program.
+    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:handle_segv=0
     for start in "" "--ignore-signal=URG,SEGV,TERM --block-signal=URG,INT" --block-signal; do
         # shellcheck disable=SC2086 # several options
         env $start ./inherit >bare
