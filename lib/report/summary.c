@@ -281,6 +281,12 @@ bool say_time_split(View *view, GError **error)
     const double least_share = 0.005;
     if ((view->run->peers < 2 && view->run->threads < 2) || !view_sees_libraries(view))
         return true;
+    /* The split loads every routine, which a default report otherwise need not. */
+    Figure communication = FIGURE_UNKNOWN;
+    if (!view_statistic(view, STAT_COMMUNICATION, &communication, error))
+        return false;
+    if (communication <= 0 && view->run->threads < 2)
+        return true;
     TimeSplit split;
     const bool needs_threads = view->counter->method == METHOD_SAMPLING && view->run->threads > 1;
     if (!(needs_threads ? time_split_find(view, &split, error) : time_split_of_average(view, &split, error)))
