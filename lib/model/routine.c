@@ -27,6 +27,11 @@ EventType event_of_comm_type(const char *type)
     return EVENT_COLLECTIVE;
 }
 
+bool routine_is_stub(const Routine *routine)
+{
+    return g_str_has_suffix(routine->symbol, "@plt");
+}
+
 int routine_compare(const Routine *a, const Routine *b)
 {
     if (a == b || !a || !b)

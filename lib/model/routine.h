@@ -70,5 +70,8 @@ typedef struct {
     Id id;
 } Routine;
 
+/* Whether it is a PLT stub, which leads to a shared library. */
+bool routine_is_stub(const Routine *routine);
+
 /* An order that does not depend on ids, for ties. NULL sorts first. */
 int routine_compare(const Routine *a, const Routine *b);

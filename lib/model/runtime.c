@@ -147,7 +147,7 @@ static const char *after_mpi_prefix(const char *symbol)
     return g_ascii_strncasecmp(symbol, "mpi_", strlen("mpi_")) == 0 ? symbol + strlen("mpi_") : NULL;
 }
 
-bool symbol_is_mpi_call(const char *symbol)
+static bool symbol_is_mpi_call(const char *symbol)
 {
     return after_mpi_prefix(symbol) != NULL;
 }
@@ -164,7 +164,7 @@ static uint32_t module_flags(const char *file_name)
 void routine_note_module(Routine *routine, const char *module_path)
 {
     /* A stub has the name of every other module's stub for the same routine. */
-    if (!g_str_has_suffix(routine->symbol, "@plt"))
+    if (!routine_is_stub(routine))
         routine->flags |= module_flags(source_name(module_path));
 }
 
@@ -250,6 +250,16 @@ const char *parallel_body_suffix(const char *text)
             return suffix;
     }
     return NULL;
+}
+
+char *parallel_body_stem(const char *text)
+{
+    static const char clone_mark[] = " [clone ";
+    const char *suffix = parallel_body_suffix(text);
+    char *stem = g_strndup(text, suffix ? (size_t)(suffix - text) : strlen(text));
+    if (g_str_has_suffix(stem, clone_mark))
+        stem[strlen(stem) - strlen(clone_mark)] = '\0';
+    return stem;
 }
 
 char *parallel_body_owner(const Routine *routine)

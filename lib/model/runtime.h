@@ -45,9 +45,6 @@ bool routine_is_communication(const Routine *routine);
 /* Whether its time is, or may be, waiting for other peers or threads. */
 bool routine_waits(const Routine *routine);
 
-/* Whether the symbol is that of a call of MPI's interface, in the spelling of C or of Fortran. */
-bool symbol_is_mpi_call(const char *symbol);
-
 /* ---- Frames ---- */
 
 /* What a routine is in a stack, once runtimes are folded. */
@@ -72,6 +69,10 @@ char *library_call_name(const Routine *routine);
 
 /* Where the compiler's suffix, such as ._omp_fn.0, starts in a body's symbol or name; NULL for another. */
 const char *parallel_body_suffix(const char *text);
+
+/* What stands before that suffix, or before a demangler's brackets around it: perhaps nothing, and all of
+ * another text. The caller frees it. */
+char *parallel_body_stem(const char *text);
 
 /* In a body's name, after that of its routine, once runtimes are folded. */
 #define PARALLEL_BODY_MARK " [omp"

@@ -60,7 +60,7 @@ bool advice_finds_slow_peer(const View *view, const TimeSplit *split)
 {
     const double margin = 0.05;
     const double sigmas = 2;
-    const double by_chance = sigmas * sqrt(split->most_useful * (double)view_sample_size(view));
+    const double by_chance = sigmas * view_sampling_deviation(view, split->most_useful);
     const double excess = split->most_useful - split->mean_useful;
     return split->busiest_peer != NO_RANK && excess > fmax(margin * split->mean_useful, by_chance);
 }
@@ -88,7 +88,7 @@ static double loss_in_routine(const View *view, const Summary *routines, Id item
         return 0;
     const double sigmas = 1 + sqrt(2 * log(view->peers));
     const double loss = (double)spread.max - (double)figure_or_zero(tally->sums[SLOT_SELF]) / view->peers;
-    return loss > sigmas * sqrt((double)spread.max / 2 * (double)view_sample_size(view)) ? loss : 0;
+    return loss > sigmas * view_sampling_deviation(view, (double)spread.max / 2) ? loss : 0;
 }
 
 /* Peers that take turns at being slow have the same sum of computation, and wait for each other all the same.

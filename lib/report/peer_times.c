@@ -180,7 +180,7 @@ static double take_region_imbalance(const PeerTimesReader *reader)
     for (guint i = 0; i < reader->regions->len; i++) {
         RegionTime *region = region_time_at(reader, i);
         const double excess = region->most - region->sum / MAX(team, 1);
-        if (excess > sigmas * sqrt(region->most / 2 * (double)view_sample_size(reader->view)))
+        if (excess > sigmas * view_sampling_deviation(reader->view, region->most / 2))
             imbalance += excess;
         *region = (RegionTime){0};
     }

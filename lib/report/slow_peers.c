@@ -121,7 +121,7 @@ static void take_off_idle_time(const SlowPeers *peers, const Rows *rows, BusyTim
 /* Above the reference by more than the margin, and by more than sampling or rounding explains. */
 static bool is_clearly_above(const View *view, double time, double reference, double sigmas)
 {
-    const double sampling_error = sqrt(time * (double)view_sample_size(view));
+    const double sampling_error = view_sampling_deviation(view, time);
     const double by_chance = sigmas * sampling_error + (double)view->counter->rounding;
     return time - reference > fmax(reference * MARGIN_PERCENT / 100, by_chance);
 }

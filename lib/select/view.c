@@ -7,6 +7,8 @@
 #include "lib/util/plural.h"
 #include "lib/util/ranges.h"
 
+#include <math.h>
+
 static int64_t ranks_in(const GArray *ranges)
 {
     int64_t count = 0;
@@ -200,6 +202,11 @@ Figure view_sample_size(const View *view)
         return counter->sample_period;
     const Figure seen = figure_or_zero(view->dataset->totals[KIND_ROUTINE].sums[SLOT_SELF]);
     return figure_round((double)seen / (double)counter->samples);
+}
+
+double view_sampling_deviation(const View *view, double amount)
+{
+    return sqrt(amount * (double)view_sample_size(view));
 }
 
 double view_resolution(const View *view)

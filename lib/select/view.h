@@ -67,6 +67,9 @@ static inline Wording view_wording(const View *view)
 /* What one sample stands for, on average; 0 if the counter is not sampled, or its source does not say. */
 Figure view_sample_size(const View *view);
 
+/* One standard deviation of an amount that was sampled; 0 if the counter is not. */
+double view_sampling_deviation(const View *view, double amount);
+
 /* The amount below which digits would be false precision; 0 if the figures are exact. */
 double view_resolution(const View *view);
 

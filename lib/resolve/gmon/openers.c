@@ -9,7 +9,7 @@ static void note_opener(Run *run, const Routine *opener, const Routine *body)
     const char *suffix = body ? parallel_body_suffix(body->symbol) : NULL;
     if (!suffix || suffix == body->symbol)
         return;
-    g_autofree char *named_after = g_strndup(body->symbol, (size_t)(suffix - body->symbol));
+    g_autofree char *named_after = parallel_body_stem(body->symbol);
     g_autofree char *fact = g_strconcat(FACT_OPENER_OF, body->symbol, NULL);
     if (strcmp(named_after, opener->symbol) != 0 && !dictionary_get(run->facts, fact))
         dictionary_set(run->facts, fact, opener->symbol);

@@ -219,11 +219,8 @@ static void append_suspect(GString *text, const Suspect *suspect)
     const LibraryCall *calls = &g_array_index(suspect->calls, LibraryCall, 0);
     const guint listed = MIN(suspect->calls->len, LISTED_CALLS);
     /* A parallel body goes by the routine that it is written in. */
-    const char *whole_name = suspect->routine->name;
-    const char *suffix = parallel_body_suffix(whole_name);
-    g_autofree char *owner =
-        suffix && suffix > whole_name ? g_strndup(whole_name, (size_t)(suffix - whole_name)) : NULL;
-    g_autofree char *caller = short_name(owner ? owner : whole_name);
+    g_autofree char *stem = parallel_body_stem(suspect->routine->name);
+    g_autofree char *caller = short_name(*stem ? stem : suspect->routine->name);
     g_string_append_printf(text, "%s calls ", caller);
     for (guint i = 0; i < listed; i++) {
         g_autofree char *symbol = called_symbol(calls[i].stub);

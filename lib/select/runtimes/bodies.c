@@ -43,17 +43,6 @@ void openers_destroy(Openers *openers)
     g_free(openers);
 }
 
-/* What stands before the compiler's suffix; perhaps nothing. A demangler may have put that in brackets. */
-static char *stem_of(const char *text)
-{
-    static const char clone_mark[] = " [clone ";
-    const char *suffix = parallel_body_suffix(text);
-    char *stem = g_strndup(text, suffix ? (size_t)(suffix - text) : strlen(text));
-    if (g_str_has_suffix(stem, clone_mark))
-        stem[strlen(stem) - strlen(clone_mark)] = '\0';
-    return stem;
-}
-
 /* Local routines of several files may share the name. */
 static Id find_named(const Openers *openers, const char *text, const Routine *body)
 {
@@ -69,8 +58,8 @@ static Id find_named(const Openers *openers, const char *text, const Routine *bo
 Id openers_find(const Openers *openers, const Routine *body)
 {
     g_autofree char *fact = g_strconcat(FACT_OPENER_OF, body->symbol, NULL);
-    g_autofree char *symbol = stem_of(body->symbol);
-    g_autofree char *name = stem_of(body->name);
+    g_autofree char *symbol = parallel_body_stem(body->symbol);
+    g_autofree char *name = parallel_body_stem(body->name);
     const char *const candidates[] = {dictionary_get(openers->run->facts, fact), symbol, name};
     for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++) {
         const Id opener = find_named(openers, candidates[i], body);
@@ -92,7 +81,7 @@ static char *place_of(const Routine *body)
 
 void name_body(Catalog *catalog, Routine *body, Id opener)
 {
-    g_autofree char *stem = stem_of(body->name);
+    g_autofree char *stem = parallel_body_stem(body->name);
     const char *owner = stem;
     if (!*stem)
         owner = opener ? catalog_routine(catalog, opener)->name : "region";

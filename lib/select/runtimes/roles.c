@@ -17,18 +17,15 @@ static Id add_mpi_call(Catalog *catalog, const Routine *routine)
     return call;
 }
 
-static bool is_stub(const Routine *routine)
-{
-    return g_str_has_suffix(routine->symbol, "@plt");
-}
-
 static Id add_library_call(Catalog *catalog, const Routine *routine)
 {
-    g_autofree char *symbol = is_stub(routine) ? g_strndup(routine->symbol, strcspn(routine->symbol, "@"))
-                                               : library_call_name(routine);
+    g_autofree char *symbol = routine_is_stub(routine)
+                                  ? g_strndup(routine->symbol, strcspn(routine->symbol, "@"))
+                                  : library_call_name(routine);
     if (strcmp(symbol, routine->symbol) == 0)
         return routine->id;
-    g_autofree char *name = is_stub(routine) ? g_strndup(routine->name, strcspn(routine->name, "@")) : NULL;
+    g_autofree char *name =
+        routine_is_stub(routine) ? g_strndup(routine->name, strcspn(routine->name, "@")) : NULL;
     return catalog_add_routine(catalog, &(Routine){.symbol = symbol, .name = name, .flags = routine->flags});
 }
 
@@ -57,8 +54,8 @@ void roles_init(Roles *roles, Catalog *catalog, const Run *run, unsigned merging
         Routine *routine = catalog_routine(catalog, id);
         RoutineRole role = {.role = routine_role(routine),
                             .runtime = routine_runtime(routine),
-                            .is_standard =
-                                routine_module_flags(routine) & ROUTINE_STANDARD_LIBRARY || is_stub(routine)};
+                            .is_standard = routine_module_flags(routine) & ROUTINE_STANDARD_LIBRARY ||
+                                           routine_is_stub(routine)};
         role.row = row_of(catalog, routine, &role, merging);
         if (role.role == ROLE_BODY) {
             role.opener = openers_find(openers, routine);
