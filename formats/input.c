@@ -31,6 +31,7 @@ Input *input_from_bytes(const char *path, GBytes *bytes)
 Input *input_of_folder(const char *path)
 {
     Input *input = input_from_bytes(path, g_bytes_new(NULL, 0));
+    input->is_folder = true;
     /* Without the slashes at its end, so that it has a name. */
     for (size_t length = strlen(path); length > 1 && path[length - 1] == '/'; length--)
         input->path[length - 1] = '\0';
@@ -225,4 +226,16 @@ Input *input_open_opening(const char *path, GError **error)
     if (!decode(input, error))
         return NULL;
     return g_steal_pointer(&input);
+}
+
+bool input_folder_has(const Input *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder->path, name, NULL);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+Input *input_open_in_folder(const Input *folder, const char *name, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder->path, name, NULL);
+    return input_open(path, error);
 }

@@ -9,7 +9,8 @@ typedef struct {
     char *path;       /* as the user gave it; "-" is standard input */
     const char *data; /* inflated, without a byte-order mark, UTF-16 turned into UTF-8; not NUL-terminated */
     size_t size;
-    bool whole;      /* false if only the opening was read */
+    bool whole; /* false if only the opening was read */
+    bool is_folder;
     bool mapped;     /* the data is the file's own pages */
     GBytes *bytes;   /* holds the data */
     FileStamp stamp; /* as it was opened; the import checks those of the files that it opens for a reader */
@@ -21,6 +22,11 @@ Input *input_open(const char *path, GError **error);
 Input *input_open_opening(const char *path, GError **error); /* its first INPUT_OPENING_BYTES */
 Input *input_from_bytes(const char *path, GBytes *bytes);    /* takes the reference; decodes nothing */
 Input *input_of_folder(const char *path);                    /* it has no bytes */
+
+/* For a format whose input is a folder. Once a file of it is read, check its stamp. */
+bool input_folder_has(const Input *folder, const char *name);
+Input *input_open_in_folder(const Input *folder, const char *name, GError **error);
+
 void input_destroy(Input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_destroy)
 

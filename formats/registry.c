@@ -8,6 +8,8 @@
     X(tau_unranked)      \
     X(tau)               \
     X(tau_merged)        \
+    X(cube)              \
+    X(cube_xml)          \
     X(vernier)           \
     X(drhook)            \
     X(drhook_memory)     \

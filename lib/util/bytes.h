@@ -1,4 +1,4 @@
-/* Integers in another machine's byte order. */
+/* Numbers in another machine's byte order. */
 #pragma once
 
 #include <glib.h>
@@ -21,4 +21,13 @@ static inline uint64_t bytes_to_integer(const void *bytes, unsigned width, bool 
         memcpy(&word, bytes, width);
     }
     return big_endian ? GUINT64_FROM_BE(word) >> (64 - 8 * width) : GUINT64_FROM_LE(word);
+}
+
+/* An IEEE 754 number of 8 bytes. */
+static inline double bytes_to_real(const void *bytes, bool big_endian)
+{
+    const uint64_t bits = bytes_to_integer(bytes, sizeof bits, big_endian);
+    double real = 0;
+    memcpy(&real, &bits, sizeof real);
+    return real;
 }

@@ -1,0 +1,112 @@
+/* Score-P holds the cost of an OpenMP task twice. The tree under TASKS has what the task called. A childless
+ * stub has the same cost again at the barrier or other place where a thread ran the task. The stubs are left
+ * out, and only what stands above them includes their cost. */
+#include "formats/read/cube/paths.h"
+
+#include "lib/util/file_name.h"
+
+#include <string.h>
+
+/* Other modules are words such as MPI and OMP, or libraries. */
+static const char *source_of(const CubeRegion *region)
+{
+    return region->line > 0 && *region->module ? region->module : NULL;
+}
+
+/* Its linker symbol, if it has one. The program's own region has its path there. */
+static const char *symbol_of(const CubeRegion *region)
+{
+    if (*region->mangled_name && !g_str_equal(region->role, "artificial"))
+        return region->mangled_name;
+    return *region->name ? region->name : "<no name>";
+}
+
+/* The set of symbols that regions of several source files have. */
+static GHashTable *find_shared_symbols(const CubeAnchor *anchor)
+{
+    GHashTable *shared = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) source_of_symbol = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint place = 0; place < anchor->regions->len; place++) {
+        const CubeRegion *region = &g_array_index(anchor->regions, CubeRegion, place);
+        const char *source = source_of(region);
+        if (!source)
+            continue;
+        const char *symbol = symbol_of(region);
+        const char *earlier_source = g_hash_table_lookup(source_of_symbol, symbol);
+        if (earlier_source && !g_str_equal(earlier_source, source))
+            g_hash_table_add(shared, (gpointer)symbol);
+        g_hash_table_insert(source_of_symbol, (gpointer)symbol, (gpointer)source);
+    }
+    return shared;
+}
+
+static Id add_routine(Reading *reading, const CubeRegion *region, GHashTable *shared_symbols)
+{
+    const char *source = source_of(region);
+    Routine routine = {
+        .symbol = symbol_of(region), .name = *region->name ? region->name : NULL, .file = source};
+    /* Score-P can be built without a demangler. */
+    if (g_str_has_prefix(region->name, "_Z"))
+        routine.name = reading->resolver->variable(reading->resolver, region->name);
+    if (source) {
+        routine.line = region->line;
+        routine.end_line = region->end_line;
+        if (g_hash_table_contains(shared_symbols, routine.symbol))
+            routine.scope = source_name(source);
+    }
+    return catalog_add_routine(reading->catalog, &routine);
+}
+
+static bool is_root_of_tasks(const CubeRegion *region)
+{
+    return g_str_equal(region->name, "TASKS") && g_str_equal(region->role, "artificial");
+}
+
+static bool has_root_of_tasks(const CubeAnchor *anchor)
+{
+    for (TreeNode node = 1; node < anchor->nodes->len; node++) {
+        if (is_root_of_tasks(cube_region_of(anchor, node)))
+            return true;
+    }
+    return false;
+}
+
+/* Expects a profile that has a root of tasks. */
+static bool is_stub_of_task(const CubeAnchor *anchor, TreeNode node)
+{
+    static const char *const task_roles[] = {"task", "untied task", NULL};
+    const TreeLinks *links = tree_links(anchor->tree, node);
+    if (links->first_child != NO_NODE || links->parent == TREE_ROOT)
+        return false;
+    return g_strv_contains(task_roles, cube_region_of(anchor, node)->role) &&
+           !is_root_of_tasks(cube_region_of(anchor, links->parent));
+}
+
+static void name_program(const CubeAnchor *anchor, Run *run)
+{
+    if (anchor->nodes->len == 1)
+        return;
+    const CubeRegion *root = cube_region_of(anchor, 1);
+    if (g_str_equal(root->paradigm, "measurement") && g_str_has_suffix(root->mangled_name, root->name))
+        run->program = g_strdup(root->mangled_name);
+}
+
+CubePath *cube_paths_create(const CubeAnchor *anchor, Reading *reading)
+{
+    g_autoptr(GHashTable) shared_symbols = find_shared_symbols(anchor);
+    const bool has_tasks = has_root_of_tasks(anchor);
+    CubePath *paths = g_new0(CubePath, anchor->nodes->len);
+    for (TreeNode node = 1; node < anchor->nodes->len; node++) {
+        const CubeNode *call = cube_node(anchor, node);
+        const CubeRegion *region = cube_region_of(anchor, node);
+        paths[node].included_in = is_root_of_tasks(region) ? TREE_ROOT : call->parent;
+        paths[node].is_sampled = g_str_equal(region->paradigm, "sampling");
+        if (has_tasks && is_stub_of_task(anchor, node))
+            continue;
+        const ItemKey key = {.parent = paths[call->parent].path,
+                             .routine = add_routine(reading, region, shared_symbols)};
+        paths[node].path = catalog_add_item(reading->catalog, KIND_PATH, key);
+    }
+    name_program(anchor, reading->run);
+    return paths;
+}
