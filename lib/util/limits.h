@@ -9,9 +9,9 @@
 #define LIMIT_THREADS (1 << 20)
 #define LIMIT_COUNTERS 256 /* of one run */
 #define LIMIT_PATH_DEPTH 1000000
-#define LIMIT_CUBE_CELLS 100000000000L /* call paths times threads */
-#define LIMIT_SAMPLED_DEPTH 1024       /* of a stack in a raw sampling file */
-#define LIMIT_PATTERN_STEPS 1000000    /* PCRE2's match limit, which starts afresh at each place in a name */
+#define LIMIT_CUBE_CELLS 100000000000 /* call paths times threads */
+#define LIMIT_SAMPLED_DEPTH 1024      /* of a stack in a raw sampling file */
+#define LIMIT_PATTERN_STEPS 1000000   /* PCRE2's match limit, which starts afresh at each place in a name */
 #define LIMIT_RULES_BYTES MEBIBYTE
 #define LIMIT_RULES 10000
 #define LIMIT_COMPARED_RUNS 10000 /* --last */
