@@ -94,6 +94,7 @@ void reading_return_to(Reading *reading, const ReadingMark *mark)
     if (!mark->rows) {
         reading_drop_peers(reading);
         reading->declared_counters = false;
+        reading->reduced_ranks = 0;
         return;
     }
     Peer *peer = reading->peers->pdata[0];

@@ -47,6 +47,9 @@ struct Reading {
     bool alone;          /* the import has no other unit, so the reader may number several peers from 0 */
     Figure scale;        /* of the current file: see Identity. At least 1 */
     bool may_be_skipped; /* the import goes on without a bad file, which must then leave no trace */
+    Figure time_unit;    /* the user's, for a file that states none; else 0 */
+    /* Set by a reader whose one peer holds the sums of that many ranks: see lib/model/reduced.h. */
+    uint32_t reduced_ranks;
     GPtrArray *peers;    /* Peer, not yet handed over */
     GHashTable *by_rank; /* the same, as reading_peer finds them */
 

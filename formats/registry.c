@@ -15,6 +15,8 @@
     X(drhook_memory)     \
     X(arcane_json)       \
     X(arcane)            \
+    X(caliper)           \
+    X(caliper_json)      \
     X(gcov_json)         \
     X(tcovd)             \
     X(tinycc)            \

@@ -202,3 +202,17 @@ bool remove_text(char *text, const char *part)
     memmove(found, rest, strlen(rest) + 1);
     return true;
 }
+
+Figure time_in_unit(const char *unit)
+{
+    static const struct {
+        const char *name;
+        Figure time;
+    } units[] = {{"s", SECOND},       {"sec", SECOND},       {"ms", MILLISECOND}, {"msec", MILLISECOND},
+                 {"us", MICROSECOND}, {"usec", MICROSECOND}, {"ns", 1},           {"nsec", 1}};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        if (g_strcmp0(unit, units[i].name) == 0)
+            return units[i].time;
+    }
+    return 0;
+}

@@ -41,3 +41,6 @@ char *peel_field(char *text, size_t *length);
 
 /* Takes the first occurrence of `part` out of the text, and says whether there was one. */
 bool remove_text(char *text, const char *part);
+
+/* The nanoseconds in a unit such as "s", "ms" or "usec"; 0 for NULL or any other word. */
+Figure time_in_unit(const char *unit);

@@ -2,6 +2,7 @@
 
 #include "cmd/common/environment.h"
 #include "cmd/common/say.h"
+#include "formats/scan.h"
 #include "lib/import/cpu_time.h"
 
 #include <unistd.h>
@@ -27,6 +28,8 @@ const Option reading_options[] = {
      "keep the compiler's clones (.isra, .part, .cold, ...) as routines of their own"},
     {"input-format", "FORMAT", "read the files as this format, instead of telling by content",
      .list_choices = list_formats},
+    {"input-time-unit", "UNIT", "the unit of times in a Caliper file that states none",
+     CHOICES("s", "ms", "us", "ns")},
     {"method", "METHOD", "which recorded files of a program to read, when both kinds are there",
      CHOICES("interval", "sampling")},
     {"skip-bad", NULL, "leave out files that cannot be read, instead of failing"},
@@ -91,6 +94,8 @@ static void show_progress(size_t done, size_t total)
 
 static void set_reading_options(const Arguments *arguments, ImportOptions *options)
 {
+    if (given(arguments, "input-time-unit"))
+        options->time_unit = time_in_unit(value_of(arguments, "input-time-unit"));
     if (given(arguments, "input-format"))
         options->format = format_named(value_of(arguments, "input-format"));
     options->resolve.executable = value_of(arguments, "exe");

@@ -37,7 +37,7 @@ static bool fail_empty(const Plan *plan, const char *what_it_lacks, GError **err
 
 static bool check_has_peers(const Plan *plan, const Dataset *dataset, GError **error)
 {
-    if (dataset->peers->len > 0)
+    if (dataset->peers->len > 0 || dataset->run->flags & RUN_STATISTICS_ONLY)
         return true;
     if (plan->units->len == 0)
         return true; /* there are more shards than units */

@@ -20,6 +20,7 @@ typedef struct {
     const char *recordings_folder; /* where a program's recorded files are; NULL: the working folder */
     const char *method;            /* one of method_names, to choose between them; NULL if not given */
     const char *output;            /* NULL, or a file that the command will write, which must be no input */
+    Figure time_unit;              /* of files that state none; 0 leaves it to their reader */
     bool skip_bad;
     bool joins_stored_run; /* so profiles in a folder whose format cannot do that are passed over */
     bool summary_only;

@@ -3,7 +3,6 @@
 #include "lib/import/run_notes.h"
 #include "lib/util/limits.h"
 
-#define FACT_SHARD_OF "shard of"
 #define NOTE_SHARD "shard"
 
 static bool shard_from_numbers(const char *index_text, const char *count_text, Shard *shard)

@@ -3,8 +3,6 @@
 
 #include "lib/model/dataset.h"
 
-#define FACT_SHARD "shard"
-
 typedef struct {
     uint32_t index; /* from 0 */
     uint32_t count; /* 0: not a shard */

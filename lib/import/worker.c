@@ -4,6 +4,7 @@
 #include "lib/model/catalog_map.h"
 #include "lib/model/derive.h"
 #include "lib/model/peer_rows.h"
+#include "lib/model/reduced.h"
 #include "lib/util/limits.h"
 #include "lib/util/parallel.h"
 
@@ -206,6 +207,29 @@ static bool update_run(Worker *worker, const Reading *reading, CounterPart **par
     return true;
 }
 
+/* The reading's one peer holds the sums of all the run's ranks. So this worker is the only one. */
+static bool add_statistics(const Job *job, const Reading *reading, CounterPart *const *parts, GError **error)
+{
+    if (!reading->alone || job->options->shard.count > 0) {
+        return fail(
+            error, ERROR_INPUT,
+            "%s: it holds statistics over all ranks of a run, so it is imported alone and in one piece; "
+            "`profkit diff` and `profkit scaling` compare such runs",
+            reading->input->path);
+    }
+    job->dataset->run->flags |= RUN_SUMMARY_ONLY | RUN_STATISTICS_ONLY;
+    job->dataset->run->threads = MAX(reading->run->threads, 1);
+    for (guint number = 0; number < reading->counters->len; number++) {
+        const Peer *sums = peer_in_counter(reading->peers->pdata[0], number);
+        for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+            summary_destroy(parts[number]->summaries[kind]);
+            parts[number]->summaries[kind] = summary_of_reduced(sums, kind, reading->reduced_ranks);
+            parts[number]->dataset->summaries[kind] = parts[number]->summaries[kind];
+        }
+    }
+    return true;
+}
+
 static bool add_peers(Worker *worker, Reading *reading, GError **error)
 {
     CounterPart *parts[LIMIT_COUNTERS];
@@ -216,6 +240,9 @@ static bool add_peers(Worker *worker, Reading *reading, GError **error)
         g_prefix_error(error, "%s: ", reading->input->path);
         return false;
     }
+    /* Statistics over one rank are its own figures. */
+    if (reading->reduced_ranks > 1)
+        return add_statistics(worker->job, reading, parts, error);
     for (guint i = 0; i < reading->peers->len; i++) {
         if (!add_peer(worker, reading, reading->peers->pdata[i], parts, error))
             return false;
@@ -274,6 +301,7 @@ static bool read_unit(Worker *worker, const ImportUnit *unit, GError **error)
     reading_init(&reading, worker->catalog, resolver_for_readers(worker->resolver), unit->rank);
     reading.alone = job->plan->one_unit;
     reading.preview = job->plan->preview;
+    reading.time_unit = job->options->time_unit;
     reading.may_be_skipped = skip_bad;
     reading.hand_over = hand_over;
     reading.owner = worker;

@@ -20,6 +20,8 @@ bool note_is_hint(const char *topic)
                                         NOTE_PARTIAL_PEERS,
                                         NOTE_SAMPLES,
                                         NOTE_MCOUNT,
+                                        NOTE_OUTSIDE_REGIONS,
+                                        NOTE_TIME_UNIT,
                                         NULL};
     return g_strv_contains(hints, topic);
 }

@@ -16,9 +16,11 @@
 #define NOTE_NO_CALLS "calls"
 #define NOTE_NO_PIDS "no pids"
 #define NOTE_OTHER_EVENTS "other events"
+#define NOTE_OUTSIDE_REGIONS "outside regions"
 #define NOTE_MCOUNT "mcount"
 #define NOTE_SHARED_LIBRARIES "shared libraries"
 #define NOTE_SHORT_SOURCE "short source"
+#define NOTE_TIME_UNIT "time unit"
 #define NOTE_UNNAMED_THREADS "unnamed threads"
 #define NOTE_WIDE_BINS "wide bins"
 

@@ -145,6 +145,7 @@ void peer_destroy(Peer *peer)
         rows_clear(&peer->rows[kind]);
     raw_profile_destroy(peer->raw);
     g_clear_pointer(&peer->other_counters, g_ptr_array_unref);
+    g_clear_pointer(&peer->reduced, g_array_unref);
     g_free(peer->label);
     g_free(peer->host);
     g_free(peer->details);

@@ -77,6 +77,7 @@ typedef struct {
     unsigned derive; /* Derivation */
     Rows rows[KIND_COUNT];
     struct RawProfile *raw;    /* owned; NULL once resolved */
+    GArray *reduced;           /* ReducedRow, or NULL: see reduced.h */
     GPtrArray *other_counters; /* private: see peer_in_counter */
 } Peer;
 

@@ -39,6 +39,16 @@ void run_note(Run *run, const char *topic, const char *format, ...)
     va_end(arguments);
 }
 
+void run_add_metadata(Run *run, const char *key, const char *value)
+{
+    static const char *const reserved[] = {
+        FACT_CPU_TIME, FACT_BIN_BYTES, FACT_EXECUTABLE, FACT_EXPECTED_PEERS, FACT_BUILT, FACT_PROFILED,
+        FACT_ENDED_BY, FACT_SHARD,     FACT_SHARD_OF,   FACT_SOURCE_ROOT,    FACT_UNIT,  NULL};
+    const bool is_reserved = g_strv_contains(reserved, key) || g_str_has_prefix(key, FACT_OPENER_OF);
+    g_autofree char *free_key = g_strconcat(is_reserved ? "metadata." : "", key, NULL);
+    dictionary_set(run->facts, free_key, value);
+}
+
 /* Where two files disagree the first value in sort order wins, so that the order of reading does not matter.
  */
 static void absorb_text(char **into, const char *text)

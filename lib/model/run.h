@@ -38,6 +38,8 @@ typedef enum {
 #define FACT_PROFILED "profiled"
 #define FACT_ENDED_BY "ended by"    /* why a partial run was cut short */
 #define FACT_OPENER_OF "opener of " /* and a body's symbol: the symbol of the routine that starts it */
+#define FACT_SHARD "shard"
+#define FACT_SHARD_OF "shard of"
 #define FACT_SOURCE_ROOT "source root"
 #define FACT_UNIT "unit" /* for SQL: that of the primary counter, under RUN_NOT_TIME */
 
@@ -66,6 +68,9 @@ void run_destroy(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_destroy)
 
 void run_note(Run *run, const char *topic, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Keeps what a program said of its own run as a fact. A key that means something else here gets a prefix. */
+void run_add_metadata(Run *run, const char *key, const char *value);
 
 /* Adds what was learnt from other files of the same run. */
 void run_absorb(Run *run, const Run *other);

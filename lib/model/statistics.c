@@ -5,6 +5,7 @@
 const KnownStatistic known_statistics[] = {
     {.section = "timing", .label = STAT_ELAPSED, .raw_key = "elapsed_time"},
     {.section = "timing", .label = STAT_PROFILED},
+    {.section = "timing", .label = STAT_OUTSIDE},
     {.section = "timing", .label = STAT_COMPUTE},
     {.section = "timing", .label = STAT_COMMUNICATION},
     {.section = "timing", .label = STAT_ACTIVE},

@@ -15,6 +15,7 @@
 #define STAT_SAMPLES "samples"
 #define STAT_TASK_CLOCK_SAMPLES "samples with the task clock" /* the others had only the scheduler's tick */
 #define STAT_UNPLACED "unplaced system time"                  /* seen, but in no routine */
+#define STAT_OUTSIDE "time outside regions"                   /* of timers that say it: in no routine */
 
 #define SECTION_MESSAGES "messages"
 #define SECTION_EVENTS "events"

@@ -16,6 +16,13 @@ typedef struct {
     int32_t max_peer;
 } Spread;
 
+#define SPREAD_UNKNOWN                    \
+    ((Spread){.squares = SQUARES_UNKNOWN, \
+              .min = FIGURE_UNKNOWN,      \
+              .max = FIGURE_UNKNOWN,      \
+              .min_peer = NO_RANK,        \
+              .max_peer = NO_RANK})
+
 typedef struct {
     Figure sums[MAX_SLOTS]; /* unknown if no peer knows the figure */
     uint32_t peers;         /* how many have the item; 0 means that the entry is void */

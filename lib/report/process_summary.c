@@ -176,9 +176,12 @@ static bool run(View *view, GError **error)
     Figure elapsed = FIGURE_UNKNOWN;
     if (!view_statistic(view, STAT_ELAPSED, &elapsed, error))
         return false;
+    Figure outside = FIGURE_UNKNOWN;
+    if (!view_statistic(view, STAT_OUTSIDE, &outside, error))
+        return false;
     const bool has_counts = dataset_knows(view->dataset, KIND_PROCESS, SLOT_CALLS);
     /* Every run has its profiled time, which alone is no summary. */
-    if (!figure_known(elapsed) && !has_counts) {
+    if (!figure_known(elapsed) && !figure_known(outside) && !has_counts) {
         return fail(error, ERROR_NO_DATA,
                     "this run (%s) has no process statistics beyond its profiled time; they come from "
                     "`profkit record`",

@@ -162,9 +162,9 @@ static WideFigure squares_in_row(const Statement *row)
 static void restore_spread(Statement *row, Id item, Summary *summary)
 {
     const Spread spread = {.squares = squares_in_row(row),
-                           .min = figure_or_zero(statement_figure(row, S_MIN)),
+                           .min = statement_figure(row, S_MIN),
                            .min_peer = statement_rank(row, S_MIN_PEER),
-                           .max = figure_or_zero(statement_figure(row, S_MAX)),
+                           .max = statement_figure(row, S_MAX),
                            .max_peer = statement_rank(row, S_MAX_PEER)};
     summary_restore_spread(summary, item, statement_bounded(row, S_SLOT, MAX_SLOTS - 1), &spread);
 }

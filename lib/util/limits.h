@@ -11,6 +11,7 @@
 #define LIMIT_PATH_DEPTH 1000000
 #define LIMIT_CUBE_CELLS 100000000000 /* call paths times threads */
 #define LIMIT_SAMPLED_DEPTH 1024      /* of a stack in a raw sampling file */
+#define LIMIT_CALIPER_ENTRIES 10000   /* values in one of its rows */
 #define LIMIT_PATTERN_STEPS 1000000   /* PCRE2's match limit, which starts afresh at each place in a name */
 #define LIMIT_RULES_BYTES MEBIBYTE
 #define LIMIT_RULES 10000

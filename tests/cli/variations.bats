@@ -11,6 +11,8 @@ vernier timers/vernier/vernier-output-0 model
 drhook timers/drhook/drhook.prof.1 FLUX
 arcane timers/arcane.log flux
 arcane-json texts/loop_profiling.0.json solve
+caliper timers/caliper/ranks.cali solve
+caliper-json timers/caliper/ranks.json solve
 gprof-text timers/gprof-gnu.txt even
 perf-script timers/perf.txt solve
 folded texts/stacks.folded solve

@@ -2,11 +2,10 @@
  *
  *     {"AllLoops": [{"Loops": [{"Name": "flux", "TotalTime": 6000000, "NbLoop": 3, "NbChunk": 12}]}]}
  */
+#include "formats/json_document.h"
 #include "formats/odd_figure.h"
 #include "formats/read/timers/arcane.h"
 #include "lib/util/limits.h"
-
-#include <jansson.h>
 
 static Confidence probe_arcane_json(const Input *opening)
 {
@@ -71,23 +70,11 @@ static bool read_table(Reading *reading, const json_t *table, uint32_t thread, G
     return true;
 }
 
-/* Jansson refuses an integer past 63 bits, such as a wrapped one, unless it takes all of them as reals. */
-static json_t *load_document(const Input *input, json_error_t *cause)
-{
-    json_t *root = json_loadb(input->data, input->size, 0, cause);
-    if (root || json_error_code(cause) != json_error_numeric_overflow)
-        return root;
-    return json_loadb(input->data, input->size, JSON_DECODE_INT_AS_REAL, cause);
-}
-
 static bool read_arcane_json(Reading *reading, GError **error)
 {
-    json_error_t cause;
-    json_auto_t *root = load_document(reading->input, &cause);
-    if (!root) {
-        reading->lines.number = (unsigned)MAX(cause.line, 0);
-        return reading_fail(reading, error, "the JSON is damaged or cut short: %s", cause.text);
-    }
+    json_auto_t *root = read_json_document(reading, error);
+    if (!root)
+        return false;
     const json_t *tables = json_object_get(root, "AllLoops");
     if (!json_is_array(tables) || json_array_size(tables) > LIMIT_THREADS)
         return reading_fail(reading, error, "expected an object whose AllLoops is an array of tables");

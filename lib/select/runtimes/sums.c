@@ -8,11 +8,7 @@ static Spread spread_of(const Summary *unfolded, const Row *row, Slot slot)
         return summary_spread(unfolded, row->item, slot);
     if (before && slot == SLOT_SELF && before->sums[SLOT_TOTAL] == row->figures[slot])
         return summary_spread(unfolded, row->item, SLOT_TOTAL);
-    return (Spread){.squares = SQUARES_UNKNOWN,
-                    .min = FIGURE_UNKNOWN,
-                    .max = FIGURE_UNKNOWN,
-                    .min_peer = NO_RANK,
-                    .max_peer = NO_RANK};
+    return SPREAD_UNKNOWN;
 }
 
 Summary *summary_of_sums(const Summary *unfolded, const Rows *rows)
