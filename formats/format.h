@@ -116,6 +116,9 @@ typedef struct {
     bool unranked; /* its files carry pids or nothing, so that numbering one needs the list of all */
     /* NULL, or what formats whose files may be mixed in one run hold, such as "line counts". */
     const char *family;
+    /* NULL, or the format whose files lie beside this one's statistics over Identity.ranks ranks. The two are
+     * never added: those files are read if every rank has one, and else the statistics. */
+    const char *summarises;
     bool joins_stored_runs;     /* `import --into` takes it from a folder */
     bool needs_figures;         /* a run without any is refused, although each of its files may be empty */
     bool overhead_on_all_peers; /* every file lists the profiler's own cost, or none does */

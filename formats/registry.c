@@ -17,6 +17,9 @@
     X(arcane)            \
     X(caliper)           \
     X(caliper_json)      \
+    X(gptl)              \
+    X(gptl_summary)      \
+    X(gptl_digest)       \
     X(gcov_json)         \
     X(tcovd)             \
     X(tinycc)            \

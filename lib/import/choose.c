@@ -181,6 +181,40 @@ static void keep_newest_run(ChosenFiles *chosen, const ImportOptions *options)
     }
 }
 
+static const InputFile *first_summary(const GPtrArray *files)
+{
+    for (guint i = 0; i < files->len; i++) {
+        if (file_at(files, i)->format->summarises)
+            return file_at(files, i);
+    }
+    return NULL;
+}
+
+static void keep_summary_or_ranks(ChosenFiles *chosen, const ImportOptions *options)
+{
+    const InputFile *summary = first_summary(chosen->files);
+    if (!summary)
+        return;
+    const Format *of_ranks = format_named(summary->format->summarises);
+    int32_t ranks = 0;
+    for (guint i = 0; i < chosen->files->len; i++)
+        ranks += file_at(chosen->files, i)->format == of_ranks;
+    if (ranks == 0)
+        return;
+    const bool has_all_ranks = summary->identity.ranks > 0 && ranks >= summary->identity.ranks;
+    const Format *unwanted = has_all_ranks ? summary->format : of_ranks;
+    g_autoptr(GPtrArray) all = chosen->files;
+    g_autoptr(GPtrArray) skipped = g_ptr_array_new();
+    chosen->files = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++)
+        g_ptr_array_add(file_at(all, i)->format == unwanted ? skipped : chosen->files, file_at(all, i));
+    g_autofree char *paths = input_files_words(skipped);
+    const char *reason = has_all_ranks
+                             ? "every rank has a file of its own"
+                             : "only the statistics cover all ranks; name such files alone for traces";
+    g_ptr_array_add(options->remarks, g_strdup_printf("skipped %s, since %s", paths, reason));
+}
+
 static bool fail_nothing_found(const FoundFiles *found, const ImportOptions *options, GError **error)
 {
     const char *first_path = options->paths[0];
@@ -260,6 +294,7 @@ bool choose_files(const FoundFiles *found, const ImportOptions *options, ChosenF
         return false;
     if (options->output && !check_output_is_no_input(found, chosen, options->output, error))
         return false;
+    keep_summary_or_ranks(chosen, options);
     keep_newest_run(chosen, options);
     mark_disagreements(chosen->files);
     if (chosen->files->len > 0 || found->own_part_only)

@@ -20,6 +20,10 @@ bool note_is_hint(const char *topic)
                                         NOTE_PARTIAL_PEERS,
                                         NOTE_SAMPLES,
                                         NOTE_MCOUNT,
+                                        NOTE_NO_SELF,
+                                        NOTE_ROUNDED_CALLS,
+                                        NOTE_RUNNING_TIMERS,
+                                        NOTE_SINGLE_RANKS,
                                         NOTE_OUTSIDE_REGIONS,
                                         NOTE_TIME_UNIT,
                                         NULL};

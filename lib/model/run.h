@@ -27,6 +27,7 @@ typedef enum {
     RUN_OPENERS_ESTIMATED = 1 << 12, /* once runtimes are folded: who opened a parallel region was inferred */
     /* ROUTINE_STANDARD_LIBRARY and ROUTINE_OPENMP count. A version-1 store has neither on any routine. */
     RUN_KNOWS_LIBRARIES = 1 << 13,
+    RUN_SELF_INCOMPLETE = 1 << 16, /* some routines with a total have no self time */
 } RunFlags;
 
 /* Keys of Run.facts that the analyses rely on. Others are only listed by `runs show`. */
