@@ -18,7 +18,9 @@ static bool has_measure(const RunSet *set, Measure measure)
 static MeasureSet default_measures(const RunSet *set)
 {
     const MeasureSet usual = measure_bit(MEASURE_SELF) | measure_bit(MEASURE_RUN);
-    if (run_set_routine_kind(set) != KIND_LOOP && has_measure(set, MEASURE_SELF))
+    const bool some_lack_self =
+        run_set_routine_kind(set) == KIND_LOOP || run_set_has_flag(set, RUN_SELF_INCOMPLETE);
+    if (!some_lack_self && has_measure(set, MEASURE_SELF))
         return usual;
     if (has_measure(set, MEASURE_TOTAL))
         return measure_bit(MEASURE_TOTAL) | measure_bit(MEASURE_RUN);

@@ -36,7 +36,9 @@ static Measure default_measure(const RunSet *set, DiffRows rows)
         const Measure measure = preferred[i];
         const Kind kind = kind_of_rows(set, rows, measure);
         const bool loops_lack_it = kind == KIND_LOOP && measure == MEASURE_SELF;
-        if (!loops_lack_it && rows_have_measure(rows, measure) && measure_available(set, measure, kind, NULL))
+        const bool some_lack_it = measure == MEASURE_SELF && run_set_has_flag(set, RUN_SELF_INCOMPLETE);
+        if (!loops_lack_it && !some_lack_it && rows_have_measure(rows, measure) &&
+            measure_available(set, measure, kind, NULL))
             return measure;
     }
     return MEASURE_SELF;

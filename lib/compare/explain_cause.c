@@ -30,9 +30,14 @@ static void append_slowest_peer(const Explanation *explanation)
     const Finding *finding = explanation->finding;
     const Observation *seen = alignment_at(comparison->alignments[finding->kind], finding->item,
                                            comparison_newest(comparison, SIDE_NEW));
-    g_string_append_printf(explanation->text, " The %s is peer %d, with %s.",
-                           run_set_wording(explanation->set).slowest, seen->peak_peer,
-                           measure_words(explanation->set, MEASURE_SELF, figure_or_zero(seen->peak)).text);
+    const char *slowest = run_set_wording(explanation->set).slowest;
+    const Words peak = measure_words(explanation->set, MEASURE_SELF, figure_or_zero(seen->peak));
+    if (seen->peak_peer == NO_RANK) {
+        g_string_append_printf(explanation->text, " The %s peer has %s.", slowest, peak.text);
+    } else {
+        g_string_append_printf(explanation->text, " The %s is peer %d, with %s.", slowest, seen->peak_peer,
+                               peak.text);
+    }
 }
 
 /* ---- More calls, or slower ones ---- */

@@ -64,7 +64,7 @@ static FollowedSum add_up(const LabelledRun *labelled, const Observations *obser
         sum.known = true;
         sum.value += (double)labelled_run_value(labelled, figure);
         sum.average_peer += (double)figure / labelled->peers;
-        sum.slowest_peer += seen->peak;
+        sum.slowest_peer += figure_known(seen->peak) ? (double)seen->peak : NAN;
     }
     return sum;
 }

@@ -109,6 +109,12 @@ static inline bool dataset_knows(const Dataset *dataset, Kind kind, Slot slot)
     return dataset_has(dataset, kind) && figure_known(dataset->totals[kind].sums[slot]);
 }
 
+/* If not, a ranking by self time would pass over routines that matter. */
+static inline bool dataset_knows_every_self(const Dataset *dataset)
+{
+    return dataset_knows(dataset, KIND_ROUTINE, SLOT_SELF) && !(dataset->run->flags & RUN_SELF_INCOMPLETE);
+}
+
 /* Over all peers. Empty, not NULL, for a kind that the run lacks. */
 const Summary *dataset_summary(Dataset *dataset, Kind kind, GError **error);
 

@@ -68,11 +68,8 @@ static bool summary_has_the_rows(const Dataset *dataset, Kind kind)
 
 static bool check_has_detail(const Run *run, GError **error)
 {
-    if (run->flags & RUN_STATISTICS_ONLY) {
-        return fail(
-            error, ERROR_NO_DATA,
-            "this needs the figures of each peer, and the run's files give only statistics over them");
-    }
+    if (!run_check_has_peers(run, error))
+        return false;
     if (run->flags & RUN_SUMMARY_ONLY) {
         return fail(error, ERROR_NO_DATA,
                     "this needs the figures of each peer, and the run was stored with --summary-only");

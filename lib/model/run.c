@@ -89,3 +89,11 @@ int32_t run_expected_peers(const Run *run)
         return 0;
     return (int32_t)peers;
 }
+
+bool run_check_has_peers(const Run *run, GError **error)
+{
+    if (!(run->flags & RUN_STATISTICS_ONLY))
+        return true;
+    return fail(error, ERROR_NO_DATA,
+                "this needs the figures of each peer, and the run's files give only statistics over them");
+}

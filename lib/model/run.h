@@ -77,3 +77,6 @@ void run_add_metadata(Run *run, const char *key, const char *value);
 void run_absorb(Run *run, const Run *other);
 
 int32_t run_expected_peers(const Run *run); /* 0 if no file said */
+
+/* ERROR_NO_DATA under RUN_STATISTICS_ONLY. */
+bool run_check_has_peers(const Run *run, GError **error);

@@ -87,7 +87,9 @@ static double loss_in_routine(const View *view, const Summary *routines, Id item
     if (!tally || !figure_known(spread.max))
         return 0;
     const double sigmas = 1 + sqrt(2 * log(view->peers));
-    const double loss = (double)spread.max - (double)figure_or_zero(tally->sums[SLOT_SELF]) / view->peers;
+    const double mean =
+        (double)figure_or_zero(tally->sums[SLOT_SELF]) / view_compared_peers(view, routines, tally);
+    const double loss = (double)spread.max - mean;
     return loss > sigmas * view_sampling_deviation(view, (double)spread.max / 2) ? loss : 0;
 }
 
@@ -122,9 +124,11 @@ static bool find_imbalance_in_turns(const Advisor *advisor, GError **error)
     if (!worst || !matters(view, at_stake, split->whole))
         return true;
     g_autofree char *name = view_short_name(view, worst);
-    const char *text =
-        table_keep(advisor->table, "Imbalance: peers take turns at being slow, for %s, most in %s.",
-                   amount_in(advisor, at_stake).text, name);
+    /* Statistics over peers do not tell whether it is always the same one. */
+    const char *what =
+        view->run->flags & RUN_STATISTICS_ONLY ? "some peers are slow" : "peers take turns at being slow";
+    const char *text = table_keep(advisor->table, "Imbalance: %s, for %s, most in %s.", what,
+                                  amount_in(advisor, at_stake).text, name);
     add(advisor, (Advice){.kind = "routine_imbalance",
                           .share = at_stake / split->whole,
                           .text = text,

@@ -188,6 +188,17 @@ static char *unlisted_time_remark(const PictureBuilder *builder, Figure unlisted
     return g_strdup_printf("%s of the %s has no known path, and is under " OTHER_PATHS ".", share.text, noun);
 }
 
+static void remark_on_missing_self(const PictureBuilder *builder, Figure profiled)
+{
+    const Figure in_routines = builder->view->dataset->totals[KIND_ROUTINE].sums[SLOT_SELF];
+    const double share = 100 * (1 - (double)in_routines / (double)MAX(profiled, 1));
+    const bool is_measurable = builder->view->run->threads == 1 && view_is_plain(builder->view) && share >= 0;
+    g_ptr_array_add(
+        builder->picture->path_remarks,
+        g_strdup_printf("%s of the time is left out: it is in routines whose self time is unknown.",
+                        is_measurable ? percent_words(share, 1).text : "Some"));
+}
+
 static void add_remarks(const PictureBuilder *builder, const Paths *paths, Figure unlisted, bool shrunk)
 {
     const Picture *picture = builder->picture;
@@ -229,5 +240,11 @@ bool depict_frames(const PictureBuilder *builder, GError **error)
     const Figure unlisted = place_remaining_time(builder, paths.estimated || shrunk);
     average_and_add_up(builder, builder->parts & PICTURE_TREE ? unlisted : 0);
     add_remarks(builder, &paths, unlisted, shrunk);
+    if (!(builder->view->run->flags & RUN_SELF_INCOMPLETE))
+        return true;
+    Figure profiled = FIGURE_UNKNOWN;
+    if (!view_statistic(builder->view, STAT_PROFILED, &profiled, error))
+        return false;
+    remark_on_missing_self(builder, profiled);
     return true;
 }

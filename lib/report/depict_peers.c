@@ -179,7 +179,7 @@ static Grid *empty_heat_map(const Ranking *ranking, guint rows, const Bins *bins
 bool depict_heat_map(View *view, Grid **grid, GError **error)
 {
     *grid = NULL;
-    const Slot slot = dataset_knows(view->dataset, KIND_ROUTINE, SLOT_SELF) ? SLOT_SELF : SLOT_TOTAL;
+    const Slot slot = dataset_knows_every_self(view->dataset) ? SLOT_SELF : SLOT_TOTAL;
     if (!has_peer_detail(view) || !dataset_knows(view->dataset, KIND_ROUTINE, slot))
         return true;
     const Selection combined = selection_combined(view->selection);

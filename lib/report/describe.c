@@ -176,7 +176,8 @@ static void say_time_seen(const View *view, Figure profiled, const SamplingError
         g_string_append_printf(line, " (%s of %u peers)", view_divisor(view) > 1 ? "average" : "sum",
                                view->peers);
     }
-    if (run->threads > 1 && view->selection->threads != THREAD_VIEW_SPLIT) {
+    const bool combines_threads = run->threads > 1 && !(run->flags & RUN_STATISTICS_ONLY);
+    if (combines_threads && view->selection->threads != THREAD_VIEW_SPLIT) {
         if (view->thread_rule == THREADS_MAX) {
             g_string_append_printf(line, ", each row's %s thread", view_wording(view).slowest);
         } else {

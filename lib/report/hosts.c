@@ -119,7 +119,8 @@ static json_t *hosts_to_json(const GPtrArray *hosts)
 
 bool report_hosts(View *view, GError **error)
 {
-    const GArray *peers = view_peers(view, error);
+    const bool has_peers = !(view->run->flags & RUN_STATISTICS_ONLY);
+    const GArray *peers = has_peers ? view_peers(view, error) : dataset_peers(view->dataset, error);
     if (!peers)
         return false;
     g_autoptr(GPtrArray) hosts = group_by_host(peers);

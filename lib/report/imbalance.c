@@ -18,23 +18,25 @@ typedef struct {
 
 /* ---- Losses ---- */
 
-/* max - mean, times the number of peers so that it is exact. */
-static WideFigure summed_loss(const Ranking *ranking, const RankingEntry *entry)
+/* The peers that the entry's extremes are of. */
+static uint32_t compared_peers(const Ranking *ranking, const RankingEntry *entry)
 {
-    const Figure max = figure_or_zero(entry_spread(ranking, entry).max);
-    const WideFigure if_all_were_slowest = (WideFigure)max * entry->divisor;
-    const WideFigure spent = (WideFigure)figure_or_zero(entry->figures[ranking->slot]);
-    return if_all_were_slowest > spent ? if_all_were_slowest - spent : 0;
+    const Tally *tally = summary_tally(entry->over_peers, entry->item);
+    return tally ? view_compared_peers(ranking->view, entry->over_peers, tally) : entry->divisor;
 }
 
 static double loss(const Ranking *ranking, const RankingEntry *entry)
 {
-    return (double)summed_loss(ranking, entry) / entry->divisor;
+    const uint32_t peers = compared_peers(ranking, entry);
+    const WideFigure if_all_were_slowest =
+        (WideFigure)figure_or_zero(entry_spread(ranking, entry).max) * peers;
+    const WideFigure spent = (WideFigure)figure_or_zero(entry->figures[ranking->slot]);
+    return if_all_were_slowest > spent ? (double)(if_all_were_slowest - spent) / peers : 0;
 }
 
 static int compare_losses(gconstpointer a, gconstpointer b, gpointer ranking)
 {
-    return COMPARE(summed_loss(ranking, b), summed_loss(ranking, a));
+    return COMPARE(loss(ranking, b), loss(ranking, a));
 }
 
 /* Orders and cuts anew. The sort is stable, so ties keep the ranking's order. */
@@ -122,7 +124,7 @@ static Cell print_lost_percent(const CellSource *source)
     const RankedRow *row = source->row;
     if (row->ranking->measure != row->ranking->slot || row->entry->base <= 0)
         return UNKNOWN_CELL;
-    return real_cell(100 * (double)summed_loss(row->ranking, row->entry) / (double)row->entry->base);
+    return real_cell(100 * loss(row->ranking, row->entry) * row->entry->divisor / (double)row->entry->base);
 }
 
 static Cell print_lost(const CellSource *source)
@@ -182,7 +184,17 @@ static Cell print_estimated(const CellSource *source)
 
 static const char *noun_of(const Ranking *ranking)
 {
+    if (ranking->kind == KIND_PATH)
+        return "path";
     return ranking->kind == KIND_LOOP ? "loop" : "routine";
+}
+
+static Cell print_caller(const CellSource *source)
+{
+    const RankedRow *row = source->row;
+    const Catalog *catalog = row->ranking->catalog;
+    const Item *parent = catalog_item(catalog, KIND_PATH, row->item->key.parent);
+    return parent ? text_cell(catalog_routine(catalog, parent->key.routine)->name) : UNKNOWN_CELL;
 }
 
 static Table *create_table(const Ranking *ranking)
@@ -196,10 +208,12 @@ static Table *create_table(const Ranking *ranking)
         {"lost", "lost", type, SHOW_ALWAYS, print_lost},
         {"mean", mean_heading, type, SHOW_ALWAYS, print_figure, .argument = (int)ranking->slot},
     };
+    const bool of_paths = ranking->kind == KIND_PATH;
     const Column names[] = {
         {"picture", "histogram", COLUMN_TEXT, SHOW_PEOPLE, print_bars},
         {"histogram", "", COLUMN_COUNT, SHOW_DATA, print_counts},
-        {"label", noun_of(ranking), COLUMN_ROUTINE, SHOW_PEOPLE, print_label},
+        {"label", of_paths ? "routine" : noun_of(ranking), COLUMN_ROUTINE, SHOW_PEOPLE, print_label},
+        {"caller", "in", COLUMN_ROUTINE, of_paths ? SHOW_ALWAYS : SHOW_NEVER, print_caller},
         {"name", "", COLUMN_ROUTINE, SHOW_DATA, print_routine_name},
         {"symbol", "", COLUMN_TEXT, SHOW_DATA, print_routine_symbol},
         {"file", "", COLUMN_PATH, SHOW_DATA, print_routine_file},
@@ -240,11 +254,17 @@ static void add_table(const Ranking *ranking, const Histogram *histograms)
     if (histograms) {
         table_remark(table,
                      "Lost is max - mean. The bars count peers, from min on the left to max on the right.");
+    } else if (ranking->view->run->flags & RUN_STATISTICS_ONLY) {
+        table_remark(table,
+                     "Lost is max - mean. The source has only statistics, so no histograms or %s peers.",
+                     wording.slow);
     } else {
         table_remark(table,
                      "Lost is max - mean. Histograms and %s peers need an import without --summary-only.",
                      wording.slow);
     }
+    if (ranking->slot == SLOT_TOTAL && ranking->kind != KIND_LOOP)
+        table_remark(table, "A total holds what runs inside it, so one loss can show in several rows.");
     if (any_waiting) {
         table_remark(table, "In a (waiting) row the peer at max waited longest: it is not the %s one.",
                      wording.slow);
@@ -259,13 +279,39 @@ static void add_table(const Ranking *ranking, const Histogram *histograms)
         table_remark(table, ESTIMATE_REMARK("Totals are"));
 }
 
+static bool knows_all_extremes(const Ranking *ranking)
+{
+    for (guint i = 0; i < ranking->entries->len; i++) {
+        if (!figure_known(entry_spread(ranking, ranking_entry(ranking, i)).max))
+            return false;
+    }
+    return true;
+}
+
+/* Statistics have extremes only of what their source reduced: perhaps of call paths, perhaps only of totals.
+ */
+static Ranking *rank_with_extremes(View *view, Kind kind, GError **error)
+{
+    const bool by_self = kind == KIND_ROUTINE && dataset_knows_every_self(view->dataset);
+    const bool may_use_paths =
+        view->run->flags & RUN_STATISTICS_ONLY && dataset_has(view->dataset, KIND_PATH);
+    const RankingSpec choices[] = {
+        {.kind = kind, .slot = by_self ? SLOT_SELF : SLOT_TOTAL, .whole_catalog = true, .uncut = true},
+        {.kind = KIND_PATH, .slot = SLOT_SELF, .whole_catalog = true, .uncut = true},
+        {.kind = KIND_PATH, .slot = SLOT_TOTAL, .whole_catalog = true, .uncut = true},
+    };
+    const size_t last = may_use_paths ? G_N_ELEMENTS(choices) - 1 : 0;
+    for (size_t choice = 0; choice < last; choice++) {
+        g_autoptr(Ranking) ranking = ranking_create(view, &choices[choice], error);
+        if (!ranking || knows_all_extremes(ranking))
+            return g_steal_pointer(&ranking);
+    }
+    return ranking_create(view, &choices[last], error);
+}
+
 static bool report_imbalance(View *view, Kind kind, GError **error)
 {
-    const RankingSpec spec = {.kind = kind,
-                              .slot = kind == KIND_LOOP ? SLOT_TOTAL : SLOT_SELF,
-                              .whole_catalog = true,
-                              .uncut = true};
-    g_autoptr(Ranking) ranking = ranking_create(view, &spec, error);
+    g_autoptr(Ranking) ranking = rank_with_extremes(view, kind, error);
     if (!ranking)
         return false;
     if (view->run->flags & RUN_SUMMARY_ONLY) {
@@ -299,7 +345,9 @@ static void warn_of_ignored_options(const View *view)
 
 static bool run(View *view, GError **error)
 {
-    const Kind kind = dataset_knows(view->dataset, KIND_ROUTINE, SLOT_SELF) ? KIND_ROUTINE : KIND_LOOP;
+    const bool times_routines =
+        dataset_knows(view->dataset, KIND_ROUTINE, SLOT_SELF) || view->run->flags & RUN_SELF_INCOMPLETE;
+    const Kind kind = times_routines ? KIND_ROUTINE : KIND_LOOP;
     if (!dataset_has(view->dataset, kind)) {
         return fail(
             error, ERROR_NO_DATA,

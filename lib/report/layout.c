@@ -77,6 +77,8 @@ static Peer *take_peer(Rankings *rankings, const View *view, int32_t rank, GErro
 
 static bool count_ranks_of_job(const View *view, int32_t *ranks, GError **error)
 {
+    if (!run_check_has_peers(view->run, error))
+        return false;
     const GArray *peers = dataset_peers(dataset_primary(view->dataset), error);
     if (!peers)
         return false;

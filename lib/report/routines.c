@@ -107,7 +107,7 @@ static Slot usual_slot(const View *view)
 {
     const bool has_self = dataset_knows(view->dataset, KIND_ROUTINE, SLOT_SELF);
     const bool has_total = dataset_knows(view->dataset, KIND_ROUTINE, SLOT_TOTAL);
-    if (has_total && (!has_self || view->run->flags & RUN_SORT_BY_TOTAL))
+    if (has_total && (!dataset_knows_every_self(view->dataset) || view->run->flags & RUN_SORT_BY_TOTAL))
         return SLOT_TOTAL;
     return has_self ? SLOT_SELF : SLOT_CALLS;
 }

@@ -151,6 +151,13 @@ static void add_fact(Table *table, const char *name, Cell value)
         table_add_row(table, &(Fact){.name = name, .label = name, .value = value}, ROW_PLAIN);
 }
 
+static const char *peer_figures_words(const Run *run)
+{
+    if (run->flags & RUN_STATISTICS_ONLY)
+        return "not in the run's files";
+    return run->flags & RUN_SUMMARY_ONLY ? "not kept" : "kept";
+}
+
 static void show_facts(const View *view)
 {
     static const Column columns[] = {
@@ -169,7 +176,7 @@ static void show_facts(const View *view)
         if (!g_str_has_prefix(g_tree_node_key(node), FACT_OPENER_OF))
             add_fact(table, g_tree_node_key(node), text_cell(g_tree_node_value(node)));
     }
-    add_fact(table, "figures of each peer", text_cell(run->flags & RUN_SUMMARY_ONLY ? "not kept" : "kept"));
+    add_fact(table, "figures of each peer", text_cell(peer_figures_words(run)));
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         const Fact items = {.name = kind_info(kind)->name,
                             .label = view_kind_words(view, kind),

@@ -207,6 +207,9 @@ static void add_split_table(const View *view, const TimeSplit *split)
         table_remark(table, "The threads of a peer are added.");
     remark_on_unknown_parts(table, split);
     remark_on_efficiencies(table, split);
+    if (view->run->flags & RUN_STATISTICS_ONLY)
+        table_remark(table,
+                     "Efficiencies need each peer's computation, and the source gives only statistics.");
     remark_on_slow_peer(table, view, split);
 }
 
@@ -226,7 +229,7 @@ static bool add_first_rows(View *view, const char *option, unsigned rows, GError
 {
     Selection brief = selection_combined(view->selection);
     brief.items = (ItemLimit){.rule = ITEMS_FIRST, .amount = rows};
-    brief.sort = dataset_knows(view->dataset, KIND_ROUTINE, SLOT_SELF) ? "self" : NULL;
+    brief.sort = dataset_knows_every_self(view->dataset) ? "self" : NULL;
     brief.own_code |= dataset_has(view->dataset, KIND_OWN_LINE);
     g_autoptr(View) brief_view = view_create(view->dataset, &brief, view->document, error);
     if (!brief_view)
@@ -256,8 +259,12 @@ static bool run(View *view, GError **error)
     if (view->selection->for_people) {
         if (unit_is_time(view->counter->unit))
             say_setting(view, &split);
-        if (split.whole_is != WHOLE_UNKNOWN)
+        if (split.whole_is != WHOLE_UNKNOWN) {
             add_split_table(view, &split);
+        } else if (view->run->flags & RUN_SELF_INCOMPLETE) {
+            document_say(view->document,
+                         "Without self times, the time cannot be split into computation and waiting");
+        }
     } else {
         add_data_table(view, &split);
     }

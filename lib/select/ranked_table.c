@@ -46,13 +46,14 @@ void ranked_row_set_spread(RankedRow *row, Slot slot)
     cells[SPREAD_CALLS_SUM] = figure_cell(tally->sums[SLOT_CALLS], 1);
 
     /* An estimate from pooled figures knows nothing of single peers. */
-    const uint32_t peers = summary_peers(entry->over_peers);
-    if (peers <= 1 && ranking_has_spread(row->ranking))
+    if (summary_peers(entry->over_peers) <= 1 && ranking_has_spread(row->ranking))
         return;
     cells[SPREAD_PEERS] = integer_cell(tally->peers);
     const Figure sum = tally->sums[slot];
     if (!figure_known(sum))
         return;
+
+    const uint32_t peers = view_compared_peers(row->ranking->view, entry->over_peers, tally);
 
     /* A skew is from the row's own figure: one peer's, or the mean. */
     const Figure own_sum = row->ranking->per_peer ? entry->figures[slot] : sum;
@@ -60,12 +61,15 @@ void ranked_row_set_spread(RankedRow *row, Slot slot)
     const Spread spread = summary_spread(entry->over_peers, entry->item, slot);
     if (!figure_known(spread.max))
         return;
+    cells[SPREAD_MEAN] = figure_cell(sum, peers);
     cells[SPREAD_MIN] = integer_cell(spread.min);
-    cells[SPREAD_MIN_SKEW] = skew_cell(spread.min, own_sum, own_peers);
     cells[SPREAD_MIN_PEER] = figure_cell(spread.min_peer, 1);
     cells[SPREAD_MAX] = integer_cell(spread.max);
-    cells[SPREAD_MAX_SKEW] = skew_cell(spread.max, own_sum, own_peers);
     cells[SPREAD_MAX_PEER] = figure_cell(spread.max_peer, 1);
+    if (spread.max == 0 && sum > 0)
+        return; /* the source rounded its extremes away */
+    cells[SPREAD_MIN_SKEW] = skew_cell(spread.min, own_sum, own_peers);
+    cells[SPREAD_MAX_SKEW] = skew_cell(spread.max, own_sum, own_peers);
     cells[SPREAD_DEVIATION] = real_cell(spread_deviation(&spread, sum, peers));
     cells[SPREAD_MAX_OVER_MEAN] = ratio_cell(spread.max, sum, peers);
 }
@@ -171,6 +175,38 @@ void ranked_table_add_further(Table *table, const Ranking *ranking)
     ranked_table_add_further_with(table, ranking, print_further);
 }
 
+/* What the listed rows lack, in a run that has only statistics over its peers. */
+typedef struct {
+    bool some_peers; /* some row is not on all */
+    bool extremes;
+} StatisticsGaps;
+
+static StatisticsGaps find_gaps(const Ranking *ranking, Slot slot)
+{
+    StatisticsGaps gaps = {0};
+    if (!(ranking->view->run->flags & RUN_STATISTICS_ONLY))
+        return gaps;
+    for (guint i = 0; i < ranking->entries->len; i++) {
+        const RankingEntry *entry = ranking_entry(ranking, i);
+        const Tally *tally = entry->over_peers ? summary_tally(entry->over_peers, entry->item) : NULL;
+        if (!tally || !figure_known(tally->sums[slot]))
+            continue;
+        const bool has_extremes = figure_known(summary_spread(entry->over_peers, entry->item, slot).max);
+        gaps.extremes |= !has_extremes;
+        gaps.some_peers |= has_extremes && tally->peers < summary_peers(entry->over_peers);
+    }
+    return gaps;
+}
+
+static void remark_on_gaps(Table *table, const Ranking *ranking, StatisticsGaps gaps)
+{
+    if (gaps.some_peers)
+        table_remark(table, "Min, max and skew are over the peers that have the row, as is their mean.");
+    if (gaps.extremes && ranking->kind == KIND_ROUTINE && dataset_has(ranking->view->dataset, KIND_PATH))
+        table_remark(table,
+                     "The source gives min and max of call paths, and they do not add up; see --call-trace.");
+}
+
 void ranked_table_add_spread_of(Table *table, const Ranking *ranking, Slot slot)
 {
     if (!has_spread_columns(ranking))
@@ -186,6 +222,9 @@ void ranked_table_add_spread_of(Table *table, const Ranking *ranking, Slot slot)
     const ColumnType type = info->is_time[slot] ? COLUMN_TIME : COLUMN_COUNT;
     const Visibility usual = ranking_has_spread(ranking) ? SHOW_ALWAYS : SHOW_DATA;
     const Visibility extra = ranking_has_spread(ranking) ? SHOW_LONG : SHOW_DATA;
+    const StatisticsGaps gaps = find_gaps(ranking, slot);
+    const bool has_own_mean = ranking->view->run->flags & RUN_STATISTICS_ONLY;
+    const Visibility own_mean = gaps.some_peers ? usual : SHOW_DATA;
     const char *min_heading = slot == SLOT_SELF ? "min" : table_keep(table, "min %s", info->slot_names[slot]);
     const char *max_heading = slot == SLOT_SELF ? "max" : table_keep(table, "max %s", info->slot_names[slot]);
     const Column columns[] = {
@@ -197,9 +236,13 @@ void ranked_table_add_spread_of(Table *table, const Ranking *ranking, Slot slot)
         {"max_peer", "at", COLUMN_ID, usual, print_spread, .argument = SPREAD_MAX_PEER},
         {"stddev", "stddev", type, extra, print_spread, .argument = SPREAD_DEVIATION},
         {"max_over_mean", "max/mean", COLUMN_NUMBER, extra, print_spread, .argument = SPREAD_MAX_OVER_MEAN},
-        {"peers", "peers", COLUMN_COUNT, extra, print_spread, .argument = SPREAD_PEERS},
+        {"peers", "peers", COLUMN_COUNT, gaps.some_peers ? usual : extra, print_spread,
+         .argument = SPREAD_PEERS},
+        {"mean_of_peers", "their mean", type, has_own_mean ? own_mean : SHOW_NEVER, print_spread,
+         .argument = SPREAD_MEAN},
     };
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
+    remark_on_gaps(table, ranking, gaps);
 }
 
 void ranked_table_add_spread(Table *table, const Ranking *ranking)
@@ -223,7 +266,8 @@ void ranked_table_finish(Table *table, const Ranking *ranking, const char *noun)
         return;
     }
     const char *share = "";
-    if (figure_known(ranking->left_out_measure) && ranking->whole_base > 0) {
+    const bool misses_some = ranking->measure == SLOT_SELF && ranking->view->run->flags & RUN_SELF_INCOMPLETE;
+    if (figure_known(ranking->left_out_measure) && ranking->whole_base > 0 && !misses_some) {
         const double percent = 100 * (double)ranking->left_out_measure / (double)ranking->whole_base;
         const char *measure = kind_info(ranking->kind)->slot_names[ranking->measure];
         share = table_keep(table, ", with %s of the %s", percent_words(percent, 1).text,

@@ -27,6 +27,7 @@ typedef enum {
     SPREAD_DEVIATION,
     SPREAD_MAX_OVER_MEAN,
     SPREAD_PEERS,
+    SPREAD_MEAN, /* over the peers that the extremes are of */
     SPREAD_COLUMN_COUNT
 } SpreadColumn;
 

@@ -21,7 +21,7 @@ static int64_t ranks_in(const GArray *ranges)
 
 static bool select_peers(View *view, GError **error)
 {
-    const GArray *peers = dataset_peers(view->dataset, error);
+    const GArray *peers = view_peers(view, error);
     if (!peers)
         return false;
     RangeList present = {0};
@@ -178,7 +178,14 @@ bool view_selects(const View *view, int32_t rank)
 
 const GArray *view_peers(const View *view, GError **error)
 {
+    if (!run_check_has_peers(view->run, error))
+        return NULL;
     return view->selected_peers ? view->selected_peers : dataset_peers(view->dataset, error);
+}
+
+uint32_t view_compared_peers(const View *view, const Summary *summary, const Tally *tally)
+{
+    return view->run->flags & RUN_STATISTICS_ONLY ? tally->peers : summary_peers(summary);
 }
 
 uint32_t view_divisor(const View *view)

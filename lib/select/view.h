@@ -51,6 +51,10 @@ bool view_selects(const View *view, int32_t rank);
 /* The selected peers: PeerInfo by rising rank. */
 const GArray *view_peers(const View *view, GError **error);
 
+/* How many peers an item's extremes and deviation are over: all of the summary's, those without the item
+ * counting as 0. But a source of statistics leaves those out. */
+uint32_t view_compared_peers(const View *view, const Summary *summary, const Tally *tally);
+
 /* What a sum over the selected peers is divided by: their number, or 1 under --statistics sum. */
 uint32_t view_divisor(const View *view);
 

@@ -104,3 +104,85 @@ HOOK_SUMS='/^ +[0-9]+ +[0-9.]+ +[0-9.]+ .*@[0-9]/ { self += $4; calls += $6 } EN
         report "$pages"/002_*
     holds '.run.self == 15.77 and (row("bem_mod::rradwbem") | .self == 12.09 and .total == 12.82)' report "$pages"/004_*
 }
+
+# Figures from here on are those of the samples' SOURCES.md.
+
+# self_by_rank FILE NAME VALUES
+self_by_rank() {
+    holds "[.routines[] | select(.name == \"$2\") | .self] | length == 4 and ([., $3] | transpose | all(.[0] - .[1] | near(0; 1e-9)))" \
+        report "$SAMPLES/caliper/$1" --statistics per-peer
+}
+
+@test "Caliper's profiles by rank" {
+    self_by_rank ranks4.cali 'flux<a=1, b/2>' '[0.0557355, 0.106221, 0.154695, 0.211057]'
+    self_by_rank ranks4.json 'flux<a=1, b/2>' '[0.055925, 0.106393, 0.154845, 0.211245]'
+    holds '(.routines[] | select(.name | startswith("flux")) | .calls == 5),
+        [.routines[] | select(.name == "output") | [.peer, .self]] == [[1, 0.0302533]],
+        (row("main") | .peer == 0 and .self == 0.0170213 and (.total | near(0.299137; 5e-7)))' \
+        report "$SAMPLES/caliper/ranks4.cali" --statistics per-peer
+    local old=$SAMPLES/caliper/lulesh-8ranks.json
+    holds 'row("main") | .self == 0.121489 and .total == 5.882425' report "$old" --peer-ids 0
+    holds '.run.peers == 8, (.routines | length) == 24,
+        (row("CalcFBHourglassForceForElems") | [.min, .min_peer, .max, .max_peer] == [1.088315, 7, 1.276744, 5])' report "$old"
+    holds '.process_summary[] | select(.name == "time outside regions") | .peers == 8' report "$old" --process-summary
+}
+
+@test "Caliper's spot files" {
+    holds '(row("main") | .min == 0.286138 and .total == 0.312285 and .max == 0.362911),
+        (row("halo") | (.min | near(0.000489; 5e-7)) and (.total | near(0.048878; 5e-7)) and .max == 0.160447 and .calls_sum == 20),
+        (row("output") | .peers == 1 and (.mean_of_peers | near(0.030344; 5e-7)))' \
+        report "$SAMPLES/caliper/spot4.cali" --sort total
+    holds '(.routines | length) == 19, row("main").total == 1.250952, row("LagrangeNodal").total == 0.604766,
+        row("CalcFBHourglassForceForElems").total == 0.239849' report "$SAMPLES/caliper/lulesh-spot.cali"
+}
+
+@test "Caliper's samples" {
+    local file=$SAMPLES/caliper/cpi-sampled.json
+    holds '.run.peers == 4 and .run.self == 2.299906' report "$file" --statistics sum
+    holds '.run.self == 460, row("main").self == 255, row("mv2_shm_bcast").self == 43' \
+        report "$file" --statistics sum --counter samples
+}
+
+@test "LULESH at five sizes, with its metadata" {
+    while read -r ranks hosts main leap_frog min mean max; do
+        profkit import "$SAMPLES/scaling/lulesh/${ranks}_cores.cali" --store "$ranks.db"
+        holds ".run.peers == $ranks, (row(\"main\").total | near($main; 1e-6)),
+            (row(\"LagrangeLeapFrog\").total | near($leap_frog; 1e-6)),
+            (.call_trace[] | select(.frames[-2:] == [\"TimeIncrement\", \"MPI_Allreduce\"])
+                | .min == $min and (.total | near($mean; 1e-6)) and .max == $max)" \
+            report --store "$ranks.db" --routines --call-trace
+        run -0 profkit sql --store "$ranks.db" --format csv \
+            "SELECT value FROM facts WHERE key IN ('iterations', 'numhosts', 'problem_size') ORDER BY key"
+        [[ $output == $'value\n800\n'"$hosts"$'\n30' ]]
+    done <<'END'
+27 1 47.238297 39.352254 1.971820 7.861510 13.065403
+64 2 55.112951 43.675206 1.113965 11.411479 17.103269
+125 4 56.238243 42.678407 2.274985 13.518908 18.770203
+216 6 42.838467 33.906290 3.185336 8.873733 11.727499
+343 10 52.588103 36.116036 1.754468 16.423965 22.391759
+END
+}
+
+@test "E3SM's statistics" {
+    holds '.run.peers == 9660, (.routines | length) == 587,
+        (row("CPL:RUN_LOOP") | .peers == 9660 and .calls_sum == 927360 and (.total * 9660 | near(2156761; 1e-3))
+            and (.total | near(223.267; 5e-4)) and [.max, .max_peer, .min, .min_peer] == [224.663, 2045, 0.021, 9617]),
+        (row("o_i:diagnostic solve") | .peers == 9600 and (.mean_of_peers * 9600 | near(169.6892; 1e-6))),
+        (row("CPL:FINAL_t_prf") | .approximate and unknown("total"))' report "$SAMPLES/gptl/pace/gptl_timing_stats_new.txt"
+}
+
+@test "E3SM's tree of one rank" {
+    local file=$SAMPLES/gptl/pace/model_timing.0000
+    holds '.run.threads == 1, (.routines | length) == 587, row("CPL:INIT").total == 177.64209,
+        (row("CPL:RUN_LOOP") | .calls == 96 and .total == 224.661285),
+        (row("o:PIO:PIOc_put_vars_tc") | .total == 0.061358 and unknown("self")),
+        ([.routines[].self] | add) <= .run.self' report "$file" --peer-ids 0
+    holds '[.call_trace[] | select(.partial and (.frames - ["?"] | length) == 1)] | length == 24' report "$file" --call-trace
+}
+
+@test "GPTL after imperfect nesting" {
+    local file=$SAMPLES/gptl/gptl2dot/timing.0
+    read -r timers total <<<"$(awk 'NF == 8 && $3 == "-" { n++; sum += $4 } END { printf "%d %.9f", n, sum }' "$file")"
+    holds "(.routines | length) == $timers, ([.routines[].total] | add | near($total; 1e-6)),
+        (.routines[] | unknown(\"self\")), row(\"3\").total == 46.432" report "$file"
+}

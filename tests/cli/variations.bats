@@ -13,6 +13,8 @@ arcane timers/arcane.log flux
 arcane-json texts/loop_profiling.0.json solve
 caliper timers/caliper/ranks.cali solve
 caliper-json timers/caliper/ranks.json solve
+gptl timers/gptl/timing.0 flux
+gptl-summary timers/gptl/model_timing_stats ocean
 gprof-text timers/gprof-gnu.txt even
 perf-script timers/perf.txt solve
 folded texts/stacks.folded solve

@@ -12,6 +12,7 @@
 typedef struct {
     GMutex lock;
     GHashTable *lack_self; /* names */
+    GHashTable *shared;    /* likewise: how their time divides among their parents is not told */
     bool lacks_nesting;
 } Gaps;
 
@@ -20,6 +21,7 @@ static void *gaps_create(void)
     Gaps *gaps = g_new0(Gaps, 1);
     g_mutex_init(&gaps->lock);
     gaps->lack_self = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    gaps->shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return gaps;
 }
 
@@ -28,6 +30,7 @@ static void gaps_destroy(void *data)
     Gaps *gaps = data;
     g_mutex_clear(&gaps->lock);
     g_hash_table_unref(gaps->lack_self);
+    g_hash_table_unref(gaps->shared);
     g_free(gaps);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gaps, gaps_destroy)
@@ -42,6 +45,8 @@ static void gaps_add_tables(Gaps *gaps, const GptlFile *file)
             const Timer *timer = timer_at(table, index);
             if (!figure_known(timer->self))
                 g_hash_table_add(gaps->lack_self, g_strdup(timer->name));
+            if (timer->shared)
+                g_hash_table_add(gaps->shared, g_strdup(timer->name));
         }
     }
     g_mutex_unlock(&gaps->lock);
@@ -94,42 +99,45 @@ static void identify_gptl(const Input *input, Identity *identity)
 
 /* ---- Rows ---- */
 
+/* A timer as the run has it. */
 typedef struct {
     Id routine;
     Id path;
     Figure self;
-} TimerIds;
+    bool shared;
+} RunTimer;
 
 /* A shared timer's figures belong to no one place in the tree, so its path starts at itself. */
-static void add_path(Peer *peer, const ThreadTable *table, int index, TimerIds *ids)
+static void add_path(Peer *peer, const ThreadTable *table, int index, RunTimer *in_run)
 {
     const Timer *timer = timer_at(table, index);
-    const bool has_parent = timer->parent != NO_TIMER && !timer->shared;
-    const ItemKey key = {.parent = has_parent ? ids[timer->parent].path : NO_ID,
-                         .routine = ids[index].routine};
-    ids[index].path = catalog_add_item(peer->catalog, KIND_PATH, key);
-    if (timer->shared)
-        catalog_item(peer->catalog, KIND_PATH, ids[index].path)->flags |= ITEM_PARTIAL;
-    Figure *path = rows_add(&peer->rows[KIND_PATH], ids[index].path, table->thread);
-    path[SLOT_SELF] = ids[index].self;
+    const bool has_parent = timer->parent != NO_TIMER && !in_run[index].shared;
+    const ItemKey key = {.parent = has_parent ? in_run[timer->parent].path : NO_ID,
+                         .routine = in_run[index].routine};
+    in_run[index].path = catalog_add_item(peer->catalog, KIND_PATH, key);
+    if (in_run[index].shared)
+        catalog_item(peer->catalog, KIND_PATH, in_run[index].path)->flags |= ITEM_PARTIAL;
+    Figure *path = rows_add(&peer->rows[KIND_PATH], in_run[index].path, table->thread);
+    path[SLOT_SELF] = in_run[index].self;
     path[SLOT_TOTAL] = timer->total;
     path[SLOT_CALLS] = timer->calls;
-    if (!has_parent)
+    if (timer->parent == NO_TIMER || timer->shared)
         return;
-    const ItemKey call = {.parent = ids[timer->parent].routine, .routine = ids[index].routine};
+    const ItemKey call = {.parent = in_run[timer->parent].routine, .routine = in_run[index].routine};
     Figure *arc = peer_add(peer, KIND_ARC, call, table->thread);
     arc[SLOT_CALLS] = timer->calls;
-    if (figure_known(ids[index].self)) {
-        arc[SLOT_SELF] = ids[index].self;
-        arc[SLOT_CHILDREN] = timer->total - ids[index].self;
+    if (has_parent && figure_known(in_run[index].self)) {
+        arc[SLOT_SELF] = in_run[index].self;
+        arc[SLOT_CHILDREN] = timer->total - in_run[index].self;
     }
 }
 
-static void add_shared_calls(Peer *peer, const ThreadTable *table, const TimerIds *ids)
+static void add_shared_calls(Peer *peer, const ThreadTable *table, const RunTimer *in_run)
 {
     for (guint i = 0; i < table->shared_calls->len; i++) {
         const SharedCalls *shared = &g_array_index(table->shared_calls, SharedCalls, i);
-        const ItemKey call = {.parent = ids[shared->parent].routine, .routine = ids[shared->child].routine};
+        const ItemKey call = {.parent = in_run[shared->parent].routine,
+                              .routine = in_run[shared->child].routine};
         peer_add(peer, KIND_ARC, call, table->thread)[SLOT_CALLS] = shared->calls;
     }
 }
@@ -152,35 +160,36 @@ static Figure covered_time(const ThreadTable *table)
 }
 
 static void add_routine(Reading *reading, Peer *peer, uint32_t thread, const Timer *timer,
-                        const TimerIds *ids)
+                        const RunTimer *in_run)
 {
-    Figure *figures = peer_add(peer, KIND_ROUTINE, (ItemKey){.routine = ids->routine}, thread);
-    figures[SLOT_SELF] = ids->self;
+    Figure *figures = peer_add(peer, KIND_ROUTINE, (ItemKey){.routine = in_run->routine}, thread);
+    figures[SLOT_SELF] = in_run->self;
     figures[SLOT_TOTAL] = timer->total;
     figures[SLOT_CALLS] = timer->calls;
     if (timer->recursive)
-        catalog_routine(reading->catalog, ids->routine)->flags |= ROUTINE_RECURSIVE;
+        catalog_routine(reading->catalog, in_run->routine)->flags |= ROUTINE_RECURSIVE;
     if (timer->running)
-        gptl_mark_running(reading, ids->routine);
+        gptl_mark_running(reading, in_run->routine);
     if (timer->rounded_calls)
-        gptl_mark_rounded(reading, ids->routine);
+        gptl_mark_rounded(reading, in_run->routine);
 }
 
 static void add_table(Reading *reading, const ThreadTable *table, const Gaps *gaps)
 {
     Peer *peer = reading_peer(reading, table->rank);
-    g_autofree TimerIds *ids = g_new0(TimerIds, table->timers->len + 1);
+    g_autofree RunTimer *in_run = g_new0(RunTimer, table->timers->len + 1);
     for (int index = 0; index < (int)table->timers->len; index++) {
         const Timer *timer = timer_at(table, index);
         const bool lacks_self = gaps->lacks_nesting || g_hash_table_contains(gaps->lack_self, timer->name);
-        ids[index].routine = gptl_routine(reading->catalog, timer->name);
-        ids[index].self = lacks_self ? FIGURE_UNKNOWN : timer->self;
-        add_routine(reading, peer, table->thread, timer, &ids[index]);
+        in_run[index].routine = gptl_routine(reading->catalog, timer->name);
+        in_run[index].self = lacks_self ? FIGURE_UNKNOWN : timer->self;
+        in_run[index].shared = g_hash_table_contains(gaps->shared, timer->name);
+        add_routine(reading, peer, table->thread, timer, &in_run[index]);
         if (!gaps->lacks_nesting)
-            add_path(peer, table, index, ids);
+            add_path(peer, table, index, in_run);
     }
     if (!gaps->lacks_nesting)
-        add_shared_calls(peer, table, ids);
+        add_shared_calls(peer, table, in_run);
     if (table->timers->len > 0)
         peer_add_time(peer, STAT_PROFILED, table->thread, covered_time(table));
 }
@@ -190,7 +199,7 @@ static void note_gaps(Run *run, const Gaps *gaps)
     const guint lacking = g_hash_table_size(gaps->lack_self);
     if (lacking == 0)
         return;
-    run->flags |= RUN_SORT_BY_TOTAL | RUN_SELF_INCOMPLETE;
+    run->flags |= RUN_SELF_INCOMPLETE;
     if (gaps->lacks_nesting) {
         run_note(
             run, NOTE_NO_SELF,

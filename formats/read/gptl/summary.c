@@ -183,13 +183,13 @@ static Spread spread_of(const Statistics *row, Figure sum)
 static ReducedRow row_of_timer(Reading *reading, Id routine, Figure ranks)
 {
     const Id item = catalog_add_item(reading->catalog, KIND_ROUTINE, (ItemKey){.routine = routine});
-    return reduced_row(KIND_ROUTINE, item, (uint32_t)MAX(ranks, 1));
+    return reduced_row(KIND_ROUTINE, item, (uint32_t)ranks);
 }
 
 static void add_running_timer(Reading *reading, const char *name)
 {
     const Id routine = gptl_routine(reading->catalog, name);
-    const ReducedRow row = row_of_timer(reading, routine, 0);
+    const ReducedRow row = row_of_timer(reading, routine, LIMIT_PEERS); /* all, for want of a number */
     gptl_mark_running(reading, routine);
     peer_add_reduced(reading_peer(reading, NO_RANK), &row);
 }
