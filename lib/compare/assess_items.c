@@ -104,8 +104,15 @@ static double average_peer_time(const Pass *pass, Id item, Side side)
 static void decide_imbalance(const Pass *pass, Criteria criteria, Finding *finding)
 {
     double *slowest = pass->values;
-    for (guint run = 0; run < run_set_count(pass->assessment->set); run++)
-        slowest[run] = (double)figure_or_zero(alignment_at(pass->alignment, finding->item, run)->peak);
+    for (guint run = 0; run < run_set_count(pass->assessment->set); run++) {
+        const Figure peak = alignment_at(pass->alignment, finding->item, run)->peak;
+        if (!figure_known(peak)) {
+            finding->base = NAN;
+            finding->new = NAN;
+            return;
+        }
+        slowest[run] = (double)peak;
+    }
     const double base_average = average_peer_time(pass, finding->item, SIDE_BASE);
     const double new_average = average_peer_time(pass, finding->item, SIDE_NEW);
 

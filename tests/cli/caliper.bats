@@ -57,6 +57,8 @@ CALIPER=$TIMERS/caliper
 @test "old spot files, which have no sums" {
     sed 's/data=sum#inclusive/data=any#inclusive/; /ref=34=50/d' "$CALIPER/spot.cali" >old.cali
     holds '.run.peers == 3, (row("flux") | .self == 4 and .max == 6), row("solve").self == 1' report old.cali
+    sed -i 's/mpi.world.size/other/' old.cali
+    refused "no jobsize or mpi.world.size" old.cali
 }
 
 @test "spot of one rank is that rank" {

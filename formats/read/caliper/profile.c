@@ -295,7 +295,24 @@ static void set_reduced_figure(const CaliperProfile *profile, const FigureColumn
         spread_set_variance(spread, row->sums[slot], row->ranks, variance->value * scale * scale);
 }
 
-static void add_reduced_row(CaliperProfile *profile, const RowPlace *place)
+static bool is_of_several_ranks(const ReducedRow *row)
+{
+    const Spread *self = &row->spreads[SLOT_SELF];
+    const Spread *total = &row->spreads[SLOT_TOTAL];
+    return self->max > self->min || total->max > total->min;
+}
+
+/* Outside all regions, an inclusive column holds no more than an exclusive one. */
+static ReducedRow row_outside(Catalog *catalog, const ReducedRow *given)
+{
+    const Slot slot = figure_known(given->sums[SLOT_SELF]) ? SLOT_SELF : SLOT_TOTAL;
+    ReducedRow row = reduced_row(KIND_PROCESS, outside_item(catalog), given->ranks);
+    row.sums[SLOT_SELF] = given->sums[slot];
+    row.spreads[SLOT_SELF] = given->spreads[slot];
+    return row;
+}
+
+static bool add_reduced_row(CaliperProfile *profile, const RowPlace *place, GError **error)
 {
     Reading *reading = profile->reading;
     const Metrics *metrics = &profile->metrics;
@@ -306,21 +323,22 @@ static void add_reduced_row(CaliperProfile *profile, const RowPlace *place)
             set_reduced_figure(profile, &metric->of_slot[slot], &row, slot);
         if (!figure_known(row.sums[SLOT_SELF]) && !figure_known(row.sums[SLOT_TOTAL]))
             continue;
+        if (profile->ranks == 0 && row.ranks == 1 && is_of_several_ranks(&row)) {
+            return reading_fail(
+                reading, error,
+                "these are statistics over ranks, but no jobsize or mpi.world.size says over how many");
+        }
         if (place->path) {
             set_reduced_figure(profile, &metrics->calls, &row, SLOT_CALLS);
         } else {
-            /* Outside all regions, an inclusive column holds no more than an exclusive one. */
-            const ReducedRow given = row;
-            const Slot slot = figure_known(given.sums[SLOT_SELF]) ? SLOT_SELF : SLOT_TOTAL;
-            row = reduced_row(KIND_PROCESS, outside_item(reading->catalog), given.ranks);
-            row.sums[SLOT_SELF] = given.sums[slot];
-            row.spreads[SLOT_SELF] = given.spreads[slot];
+            row = row_outside(reading->catalog, &row);
         }
         Peer *sums = reading_peer(reading, NO_RANK);
         sums->derive = DERIVE_ROUTINES_FROM_PATHS | DERIVE_ARCS_FROM_PATHS;
         peer_add_reduced(peer_in_counter(sums, number), &row);
         reading->reduced_ranks = MAX(reading->reduced_ranks, MAX(row.ranks, (uint32_t)profile->ranks));
     }
+    return true;
 }
 
 /* ---- The file ---- */
@@ -350,8 +368,7 @@ bool caliper_add_row(CaliperProfile *profile, const GArray *entries, GError **er
     weigh_row(profile, &place);
     if (!profile->metrics.reduced)
         return add_row_of_rank(profile, &place, error);
-    add_reduced_row(profile, &place);
-    return true;
+    return add_reduced_row(profile, &place, error);
 }
 
 bool caliper_finish(CaliperProfile *profile, GError **error)
