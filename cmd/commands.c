@@ -10,6 +10,7 @@
     X(diff) \
     X(check) \
     X(history) \
+    X(scaling) \
     X(runs) \
     X(export) \
     X(merge) \

@@ -7,6 +7,7 @@
 #include "cmd/common/open_run.h"
 #include "cmd/common/typed_line.h"
 #include "lib/compare/measure.h"
+#include "lib/compare/scaling/size.h"
 #include "lib/select/event_list.h"
 #include "lib/source/path.h"
 
@@ -213,6 +214,28 @@ static void offer_measures(const Completion *completion)
         offer(completion, measure_name(measure), NULL);
 }
 
+static void offer_numeric_keys(const Completion *completion, Dictionary *dictionary)
+{
+    DICTIONARY_EACH (node, dictionary) {
+        g_autofree char *candidate = g_strconcat("tag:", g_tree_node_key(node), NULL);
+        double size = 0;
+        if (size_parse(g_tree_node_value(node), &size))
+            offer(completion, candidate, NULL);
+    }
+}
+
+static void offer_sizes(const Completion *completion)
+{
+    for (AxisKind kind = AXIS_RANKS; kind < AXIS_TAG; kind++)
+        offer(completion, axis_name((Axis){.kind = kind}), NULL);
+    g_autoptr(Store) store = open_store(completion);
+    g_autoptr(Dataset) dataset = store ? load_run_meant(completion, store) : NULL;
+    if (!dataset)
+        return;
+    offer_numeric_keys(completion, dataset->run->tags);
+    offer_numeric_keys(completion, dataset->run->facts);
+}
+
 static void offer_names(const Completion *completion, Names names)
 {
     begin_answer(completion, names);
@@ -244,6 +267,9 @@ static void offer_names(const Completion *completion, Names names)
         break;
     case NAMES_MEASURE:
         offer_measures(completion);
+        break;
+    case NAMES_SIZE:
+        offer_sizes(completion);
         break;
     case NAMES_NOTHING:
     case NAMES_FILE:

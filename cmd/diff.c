@@ -17,6 +17,19 @@ static DiffRows rows_from(const Arguments *arguments)
     return given(arguments, "by") ? (DiffRows)choice_of(arguments, "by") : DIFF_BY_ROUTINE;
 }
 
+static void point_to_scaling(const Arguments *arguments, const Comparison *comparison)
+{
+    const Run *base = run_set_at(comparison->set, comparison_newest(comparison, SIDE_BASE))->run;
+    const Run *new = run_set_newest(comparison->set)->run;
+    if (base->peers == new->peers && base->threads == new->threads)
+        return;
+    g_autofree char *runs = words_for_run(arguments);
+    document_warn(
+        comparison->set->document,
+        "a change of size is no change of the code; to see how it scales, run: profkit scaling %s%s", runs,
+        arguments->operand_count == 1 ? " latest" : "");
+}
+
 static bool diff(const Arguments *arguments, GError **error)
 {
     if (arguments->operand_count < 1 || arguments->operand_count > 2) {
@@ -48,6 +61,7 @@ static bool diff(const Arguments *arguments, GError **error)
         return false;
     if (!diff_runs(comparison, rows_from(arguments), rules, given(arguments, "same-machine"), error))
         return false;
+    point_to_scaling(arguments, comparison);
     g_auto(Illustrations) illustrations = {0};
     if (format_is_page(arguments)) {
         illustrations.picture = depict_change(comparison, error);

@@ -19,6 +19,7 @@ typedef enum {
     NAMES_COUNTER,
     NAMES_EVENT,
     NAMES_MEASURE,
+    NAMES_SIZE, /* what the size of a run is */
     NAMES_PROGRAM
 } Names;
 

@@ -108,8 +108,15 @@ static void set_reading_options(const Arguments *arguments, ImportOptions *optio
     options->recordings_folder = environment_value("PROFKIT_DIR");
 }
 
-Dataset *import_paths(const Arguments *arguments, const char *const *paths, ImportOptions options,
-                      GError **error)
+/* `said` may be NULL. */
+static void say_once(GHashTable *said, const char *text)
+{
+    if (!said || g_hash_table_add(said, g_strdup(text)))
+        say("%s", text);
+}
+
+static Dataset *import_and_remark(const Arguments *arguments, const char *const *paths, ImportOptions options,
+                                  GHashTable *said, GError **error)
 {
     g_auto(SourcePlaces) places = {0};
     if (!places_from(arguments, &places, error))
@@ -124,11 +131,30 @@ Dataset *import_paths(const Arguments *arguments, const char *const *paths, Impo
 
     Dataset *dataset = import_files(&options, error);
     for (guint i = 0; i < remarks->len; i++)
-        say("%s", (const char *)remarks->pdata[i]);
+        say_once(said, remarks->pdata[i]);
     if (!dataset)
         return NULL;
     const char *executable = dictionary_get(dataset->run->facts, FACT_EXECUTABLE);
-    if (executable && !options.resolve.executable)
-        say("using the executable %s", executable);
+    if (executable && !options.resolve.executable) {
+        g_autofree char *remark = g_strdup_printf("using the executable %s", executable);
+        say_once(said, remark);
+    }
+    return dataset;
+}
+
+Dataset *import_paths(const Arguments *arguments, const char *const *paths, ImportOptions options,
+                      GError **error)
+{
+    return import_and_remark(arguments, paths, options, NULL, error);
+}
+
+Dataset *import_one_of_several(const Arguments *arguments, const char *path, GHashTable *said, GError **error)
+{
+    const char *const paths[] = {path, NULL};
+    Dataset *dataset = import_and_remark(arguments, paths, (ImportOptions){0}, said, error);
+    if (!dataset)
+        return NULL;
+    g_free(dataset->run->name);
+    dataset->run->name = g_strdup(path);
     return dataset;
 }

@@ -15,3 +15,8 @@ bool apply_cpu_time(const Arguments *arguments, Dataset *dataset, GError **error
 /* Reads the files as the reading options ask, and says what was skipped. `options` brings anything more. */
 Dataset *import_paths(const Arguments *arguments, const char *const *paths, ImportOptions options,
                       GError **error);
+
+/* The same for a file or folder that is one of a command's runs, and gives that its name. `said` is NULL, or
+ * a set that owns its texts, by which the runs' remarks are not repeated. */
+Dataset *import_one_of_several(const Arguments *arguments, const char *path, GHashTable *said,
+                               GError **error);

@@ -100,12 +100,9 @@ static bool load_runs(const Search *search, const char *spec, GPtrArray *runs, G
 
 static bool read_files(const Arguments *arguments, const char *path, GPtrArray *runs, GError **error)
 {
-    const char *const paths[] = {path, NULL};
-    Dataset *dataset = import_paths(arguments, paths, (ImportOptions){0}, error);
+    Dataset *dataset = import_one_of_several(arguments, path, NULL, error);
     if (!dataset)
         return false;
-    g_free(dataset->run->name);
-    dataset->run->name = g_strdup(path);
     g_ptr_array_add(runs, dataset);
     return true;
 }

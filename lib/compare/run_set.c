@@ -397,10 +397,8 @@ double run_set_rounding(const RunSet *set)
     return rounding;
 }
 
-static void warn_of_run(Document *document, const LabelledRun *labelled, const LabelledRun *labelled_newest)
+static void warn_of_size(Document *document, const Run *run, const Run *newest)
 {
-    const Run *run = labelled->run;
-    const Run *newest = labelled_newest->run;
     if (run->peers != newest->peers) {
         document_warn(document, "the runs differ in peers: %u in '%s', %u in '%s'", run->peers, run->name,
                       newest->peers, newest->name);
@@ -409,6 +407,12 @@ static void warn_of_run(Document *document, const LabelledRun *labelled, const L
         document_warn(document, "the runs differ in threads: %u in '%s', %u in '%s'", run->threads, run->name,
                       newest->threads, newest->name);
     }
+}
+
+static void warn_of_run(Document *document, const LabelledRun *labelled, const LabelledRun *labelled_newest)
+{
+    const Run *run = labelled->run;
+    const Run *newest = labelled_newest->run;
     if (labelled->counter.method != labelled_newest->counter.method ||
         strcmp(run->format, newest->format) != 0) {
         document_warn(document, "the runs differ in method: %s (%s) in '%s', %s (%s) in '%s'",
@@ -462,8 +466,11 @@ static void warn_of_doubtful_data(const RunSet *set)
 void run_set_warn_of_differences(const RunSet *set)
 {
     Document *document = set->document;
-    for (guint run = 0; run < run_set_count(set); run++)
+    for (guint run = 0; run < run_set_count(set); run++) {
+        if (!set->sizes_differ)
+            warn_of_size(document, run_set_at(set, run)->run, run_set_newest(set)->run);
         warn_of_run(document, run_set_at(set, run), run_set_newest(set));
+    }
     warn_of_doubtful_data(set);
 
     json_t *warnings = json_array();

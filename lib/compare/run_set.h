@@ -74,6 +74,7 @@ typedef struct {
     Catalog *catalog;    /* shared by the runs */
     GPtrArray *runs;     /* LabelledRun */
     bool folds_runtimes; /* each run's as it is read, so that they need not all be in memory */
+    bool sizes_differ;   /* on purpose, so that peers and threads get no warning */
 } RunSet;
 
 /* ERROR_USAGE if the selection splits threads. */

@@ -74,7 +74,7 @@ static bool parse_time(const char *text, long double *nanoseconds)
     return false;
 }
 
-static bool parse_percentage(const char *text, long double *fraction)
+bool parse_percentage(const char *text, long double *fraction)
 {
     if (parse_with_suffix(text, "%", PERCENT, fraction))
         return true;

@@ -46,6 +46,9 @@ Settings settings_default(void);
 /* ERROR_USAGE, saying what the setting takes, if the text is not that. */
 bool settings_parse(Settings *settings, Setting setting, const char *text, GError **error);
 
+/* "10%" or "10". A bare number so small that it may be meant as a fraction is refused. */
+bool parse_percentage(const char *text, long double *fraction);
+
 /* Copies what `with` was given. */
 void settings_override(Settings *settings, const Settings *with);
 

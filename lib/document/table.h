@@ -57,8 +57,9 @@ typedef struct {
     union {
         int64_t integer; /* also a flag */
         double real;
-        const char *text;               /* borrowed from a catalog, or see table_keep */
-        const char *const *list;        /* NULL-terminated; see table_own. Of numerals in a COLUMN_COUNT */
+        const char *text; /* borrowed from a catalog, or see table_keep */
+        /* NULL-terminated; see table_own. Of numerals in a COLUMN_COUNT or COLUMN_NUMBER, "" if unknown. */
+        const char *const *list;
         const ContainedName *contained; /* these two are for a COLUMN_ROUTINE */
         const Trace *trace;
     };

@@ -19,6 +19,7 @@ EMBED(page_flame_script, "lib/render/page/flame.js");
 EMBED(page_routine_script, "lib/render/page/routine.js");
 EMBED(page_source_script, "lib/render/page/source.js");
 EMBED(page_grid_script, "lib/render/page/grid.js");
+EMBED(page_chart_script, "lib/render/page/chart.js");
 EMBED(page_counters_script, "lib/render/page/counters.js");
 EMBED(page_main_script, "lib/render/page/main.js");
 
@@ -29,6 +30,7 @@ static void clear_pictures(Illustrations *illustrations)
     picture_destroy(illustrations->picture);
     grid_destroy(illustrations->heat_map);
     grid_destroy(illustrations->messages);
+    g_clear_pointer(&illustrations->charts, g_ptr_array_unref);
     g_clear_pointer(&illustrations->sources, g_ptr_array_unref);
 }
 
@@ -155,9 +157,10 @@ static char *script_digest(const char *script)
 
 void render_page(const Document *document, const Illustrations *illustrations, const Style *style, FILE *out)
 {
-    g_autofree char *script = g_strconcat(page_amount_script, page_common_script, page_table_script,
-                                          page_flame_script, page_routine_script, page_source_script,
-                                          page_grid_script, page_counters_script, page_main_script, NULL);
+    g_autofree char *script =
+        g_strconcat(page_amount_script, page_common_script, page_table_script, page_flame_script,
+                    page_routine_script, page_source_script, page_grid_script, page_chart_script,
+                    page_counters_script, page_main_script, NULL);
     g_autoptr(GHashTable) fillings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_hash_table_insert(fillings, "title", visible_markup(title_of(document)));
     g_hash_table_insert(fillings, "version", g_strdup(PROFKIT_VERSION));

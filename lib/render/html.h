@@ -1,6 +1,7 @@
 /* One page that needs no other file. Its markup, style and script are in lib/render/page/. */
 #pragma once
 
+#include "lib/document/chart.h"
 #include "lib/document/grid.h"
 #include "lib/document/picture.h"
 #include "lib/render/render.h"
@@ -10,6 +11,7 @@ typedef struct {
     Picture *picture; /* with PICTURE_TREE and PICTURE_ARCS */
     Grid *heat_map;
     Grid *messages;
+    GPtrArray *charts;   /* Chart */
     GPtrArray *sources;  /* Table: a file's annotated lines, titled with its path; the hottest file first */
     guint other_sources; /* files with figures that have no table */
     GArray *counters;    /* CounterPage, in the run's order */

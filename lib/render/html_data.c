@@ -4,6 +4,7 @@
  *   tables             each {key, title, unit, columns: [{key, heading, kind}], rows, remarks}
  *   sources            {files: tables titled with their paths, remarks}, or null
  *   heatMap, messages  {rows, columns, cells: two figures for each, averages, figure, remarks}, or null
+ *   charts             each {kind, title, axis, positions, series: [{name, values, isReference}]}
  *
  * and what html_picture.c and html_counters.c add. */
 #include "lib/render/html_data.h"
@@ -165,6 +166,44 @@ static json_t *grid_to_json(const Grid *grid, const ShortNames *names)
     return object;
 }
 
+static json_t *reals_to_json(const double *reals, guint count)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < count; i++)
+        json_array_append_new(array, json_real(reals[i]));
+    return array;
+}
+
+static json_t *chart_to_json(const Chart *chart)
+{
+    const guint positions = chart->positions->len;
+    json_t *all_series = json_array();
+    for (guint i = 0; i < chart->series->len; i++) {
+        const ChartSeries *series = &g_array_index(chart->series, ChartSeries, i);
+        json_t *object = json_object();
+        json_object_set_new(object, "name", page_text(series->name));
+        json_object_set_new(object, "values", reals_to_json(series->values, positions));
+        json_object_set_new(object, "isReference", json_boolean(series->is_reference));
+        json_array_append_new(all_series, object);
+    }
+    json_t *object = json_object();
+    json_object_set_new(object, "kind", json_string(chart->kind == CHART_RATIOS ? "ratios" : "stacked"));
+    json_object_set_new(object, "title", page_text(chart->title));
+    json_object_set_new(object, "axis", page_text(chart->axis));
+    json_object_set_new(object, "positions",
+                        reals_to_json(&g_array_index(chart->positions, double, 0), positions));
+    json_object_set_new(object, "series", all_series);
+    return object;
+}
+
+static json_t *charts_to_json(const GPtrArray *charts)
+{
+    json_t *array = json_array();
+    for (guint i = 0; charts && i < charts->len; i++)
+        json_array_append_new(array, chart_to_json(charts->pdata[i]));
+    return array;
+}
+
 static json_t *unit_to_json(Unit unit)
 {
     static const char *const quantities[] = {
@@ -192,6 +231,7 @@ json_t *page_data(const Document *document, const Illustrations *illustrations, 
         sources_to_json(document, illustrations, style, budget_portion(BUDGET_OF_SOURCES, portion)));
     json_object_set_new(data, "heatMap", grid_to_json(illustrations->heat_map, style->names));
     json_object_set_new(data, "messages", grid_to_json(illustrations->messages, NULL));
+    json_object_set_new(data, "charts", charts_to_json(illustrations->charts));
     if (illustrations->picture)
         page_data_add_picture(data, illustrations->picture, style->names, portion);
     return data;

@@ -11,6 +11,8 @@ static json_t *list_to_json(const char *const *texts, ColumnType type)
     for (const char *const *text = texts; *text; text++) {
         if (type == COLUMN_COUNT) {
             json_array_append_new(list, json_integer(g_ascii_strtoll(*text, NULL, 10)));
+        } else if (type == COLUMN_NUMBER) {
+            json_array_append_new(list, **text ? json_real(g_ascii_strtod(*text, NULL)) : json_null());
         } else {
             json_array_append_new(list, json_text(*text));
         }

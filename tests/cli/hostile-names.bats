@@ -31,8 +31,8 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     write_run old 100
     write_run "$EVERYTHING" 300
-    profkit import old --name old
-    profkit import "$EVERYTHING" --name "$EVERYTHING" --tag "tag$EVERYTHING"
+    profkit import old --name old --tag size=1
+    profkit import "$EVERYTHING" --name "$EVERYTHING" --tag "tag$EVERYTHING" --tag size=2
 }
 
 setup() {
@@ -70,7 +70,7 @@ each_document() {
     local command words
     for command in "report --routines" "report --call-graph" "report --call-trace" "report --loops" "report --imbalance" \
         "report --interval-summary" "report --comm-statements" "report --comm-variables" "diff old" "diff old --by path" \
-        "check --baseline old --same-machine"; do
+        "check --baseline old --same-machine" "scaling old latest --by tag:size"; do
         read -ra words <<<"$command"
         { try "${words[@]}" --item all --format "$1" && "$2"; } || { echo "in: $command" && return 1; }
     done

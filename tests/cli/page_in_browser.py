@@ -240,6 +240,23 @@ class PageTest(unittest.TestCase):
         find(".tools select").send_keys(Keys.DOWN)
         self.assertEqual(width("check"), 0.38)
 
+    def test_scaling_charts(self):
+        for ranks, solve in (1, 800), (4, 200):
+            write_peer(f"scale-{ranks}", 0, {"solve": (1, solve), "%3Cb%3Esetup": (1, 200)})
+            path = Path(f"scale-{ranks}/app_i_0.out")
+            path.write_text(path.read_text().replace("rank 0", f"rank 0\nranks {ranks}"))
+        open_page("scaling", "scale-1", "scale-4")
+        self.assertEqual(texts("#time-by-routine .key li"), ["<b>setup", "solve"])
+        browser.execute_script("document.querySelectorAll('#speed-up circle')[1].focus()")
+        self.assertEqual(find("#speed-up .readout").text, "ranks 4: measured 2.50×, ideal 4.00×")
+
+        def heights():
+            boxes = [box.rect["height"] for box in browser.find_elements(By.CSS_SELECTOR, "#time-by-routine rect")]
+            return [round(height / boxes[0], 1) for height in boxes]
+        self.assertEqual(heights(), [1, 4, 1, 1])
+        find("#time-by-routine select").send_keys(Keys.DOWN)
+        self.assertEqual(heights(), [1, 4, 2.5, 2.5])
+
     def test_hostile_names_are_text(self):
         names = {b"</script><b>x": "</script><b>x", b"<!--<script>": "<!--<script>", b"=1+1": "=1+1", b'a"b;c|d': 'a"b;c|d',
                  b"\x1b[31m": r"\x1b[31m", b"caf\xe9": r"caf\xe9", b"@@script@@": "@@script@@", b"&lt;": "&lt;"}

@@ -44,6 +44,13 @@ function addSections() {
   for (const table of data.tables.filter(isSummary))
     addTable(table);
 
+  if (data.charts.length > 0) {
+    const row = element("div", { className: "charts" });
+    document.getElementById("sections").append(row);
+    for (const chart of data.charts)
+      addChart(chart, row);
+  }
+
   const [firstTable, ...otherTables] = data.tables.filter(table => !isSummary(table));
   if (data.flame)
     addFlame(data.flame);
