@@ -136,18 +136,27 @@ static void pack_peer(Worker *worker, const Peer *peer, const Run *run, const Co
         if (keeps_rows(worker->job, kind)) {
             const Id *item_map = worker->map ? catalog_map_items(worker->map, kind) : NULL;
             peer_rows_pack(run, counter, kind, &peer->rows[kind], item_map, bytes);
+            peer_dense_pack(counter, kind, &peer->dense[kind], item_map, bytes);
         }
         worker->packed.ends[kind] = bytes->len;
     }
+}
+
+static bool summarise_kind(Summary *summary, Peer *peer, ThreadRule thread_rule, GError **error)
+{
+    const Kind kind = summary_kind(summary);
+    if (dense_last_item(&peer->dense[kind]) != NO_ID)
+        return summary_add_dense_peer(summary, peer->rank, &peer->dense[kind], error);
+    if (!rows_fold_threads(&peer->rows[kind], kind, thread_rule, error))
+        return false;
+    return summary_add_peer(summary, peer->rank, &peer->rows[kind], error);
 }
 
 /* Folds the peer's threads together, so pack it first. */
 static bool summarise_peer(CounterPart *part, Peer *peer, ThreadRule thread_rule, GError **error)
 {
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!rows_fold_threads(&peer->rows[kind], kind, thread_rule, error))
-            return false;
-        if (!summary_add_peer(part->summaries[kind], peer->rank, &peer->rows[kind], error))
+        if (!summarise_kind(part->summaries[kind], peer, thread_rule, error))
             return false;
     }
     return true;
@@ -181,9 +190,7 @@ static bool add_peer(Worker *worker, const Reading *reading, Peer *peer, Counter
             return false;
         if (!spool_peer(worker, parts[number]->dataset, &info, error))
             return false;
-        /* Their room serves the next counter's summaries. */
-        for (Kind kind = 0; kind < KIND_COUNT; kind++)
-            rows_clear(&figures->rows[kind]);
+        peer_clear_rows(figures); /* their room serves the next counter's summaries */
     }
     return true;
 }

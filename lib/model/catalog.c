@@ -1,5 +1,6 @@
 #include "lib/model/catalog.h"
 
+#include "lib/model/arc_graph.h"
 #include "lib/model/runtime.h"
 
 #include <string.h>
@@ -22,6 +23,7 @@ struct Catalog {
     EntryList routines;
     EntryList items[KIND_COUNT];
     GArray *routine_items; /* routine id to KIND_ROUTINE item: the commonest search, spared its hashing */
+    ArcGraph *arc_graph;   /* NULL until it is asked for */
 };
 
 static EntryList list_create(size_t entry_size, GHashFunc hash, GEqualFunc equal)
@@ -114,6 +116,7 @@ void catalog_destroy(Catalog *catalog)
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         list_clear(&catalog->items[kind]);
     g_array_unref(catalog->routine_items);
+    arc_graph_destroy(catalog->arc_graph);
     g_free(catalog);
 }
 
@@ -251,6 +254,17 @@ Item *catalog_item(const Catalog *catalog, Kind kind, Id id)
 Id catalog_last_item(const Catalog *catalog, Kind kind)
 {
     return catalog->items[kind].last;
+}
+
+const ArcGraph *catalog_arc_graph(Catalog *catalog)
+{
+    const ArcGraph *kept = catalog->arc_graph;
+    if (kept && kept->last_routine == catalog->routines.last &&
+        kept->last_arc == catalog->items[KIND_ARC].last)
+        return kept;
+    arc_graph_destroy(catalog->arc_graph);
+    catalog->arc_graph = arc_graph_create(catalog);
+    return catalog->arc_graph;
 }
 
 static int compare_routine_ids(const Catalog *catalog, Id a, Id b)

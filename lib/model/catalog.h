@@ -64,6 +64,9 @@ Id catalog_find_item(Catalog *catalog, Kind kind, ItemKey key);
 Item *catalog_item(const Catalog *catalog, Kind kind, Id id); /* NULL for NO_ID */
 Id catalog_last_item(const Catalog *catalog, Kind kind);
 
+/* Made again if routines or arcs have been added since the last call, whose result then ends. */
+const struct ArcGraph *catalog_arc_graph(Catalog *catalog);
+
 /* The routine or region that a path's event ran in: its own, unless it is a statement or a message. May be
  * NULL. */
 const Routine *path_host(const Catalog *catalog, Id path);

@@ -112,11 +112,18 @@ void rows_pack_slots(const Rows *rows, const Id *item_map, unsigned slots, GByte
     append_checksum(out, start);
 }
 
-void rows_pack_column(const Rows *rows, const Id *item_map, PackedColumn column, GByteArray *out)
+void dense_pack_column(const DenseRows *dense, const Id *item_map, PackedColumn column, GByteArray *out)
 {
     const guint start = out->len;
-    column_pack(rows, item_map, column, out);
+    column_pack(dense, item_map, column, out);
     append_checksum(out, start);
+}
+
+void rows_pack_column(const Rows *rows, const Id *item_map, PackedColumn column, GByteArray *out)
+{
+    g_auto(DenseRows) dense = {0};
+    rows_add_to_dense(rows, column.slot, &dense); /* combined rows have nothing to overflow */
+    dense_pack_column(&dense, item_map, column, out);
 }
 
 void rows_pack(const Rows *rows, const Id *item_map, GByteArray *out)

@@ -2,42 +2,17 @@
 
 #include "lib/util/bit_stream.h"
 
-enum { MARK_BITS = 8, SLOT_BITS = 8, ITEMS_PER_WORD = 64, LONGEST_ROW = 3 * LONGEST_GAMMA_BYTES };
+enum { MARK_BITS = 8, SLOT_BITS = 8, LONGEST_ROW = 3 * LONGEST_GAMMA_BYTES };
 
 /* The figures under their mapped items, which sorts them. */
-typedef struct {
-    Figure *by_item;   /* set only where the item has its bit */
-    uint64_t *present; /* a bit for each item */
-    size_t words;
-} SortedFigures;
-
-static void sorted_figures_clear(SortedFigures *sorted)
+static DenseRows map_items(const DenseRows *dense, Slot slot, const Id *item_map)
 {
-    g_free(sorted->by_item);
-    g_free(sorted->present);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SortedFigures, sorted_figures_clear)
-
-static inline Id mapped_item(const Row *row, const Id *item_map)
-{
-    return item_map ? item_map[row->item] : row->item;
-}
-
-static SortedFigures sort_figures(const Rows *rows, const Id *item_map, Slot slot)
-{
-    Id highest = NO_ID;
-    for (size_t i = 0; i < rows->count; i++)
-        highest = MAX(highest, mapped_item(&rows->rows[i], item_map));
-    const size_t words = highest / ITEMS_PER_WORD + 1;
-    const SortedFigures sorted = {
-        .by_item = g_new(Figure, (size_t)highest + 1), .present = g_new0(uint64_t, words), .words = words};
-    const Row *end = rows->rows + rows->count;
-    for (const Row *row = rows->rows; row < end; row++) {
-        const Id item = mapped_item(row, item_map);
-        sorted.by_item[item] = row->figures[slot];
-        sorted.present[item / ITEMS_PER_WORD] |= (uint64_t)1 << item % ITEMS_PER_WORD;
-    }
-    return sorted;
+    DenseRows mapped = {0};
+    dense_reserve(&mapped, slot, dense_last_item(dense));
+    DenseWalk walk = dense_walk(dense);
+    for (Id item; dense_next(&walk, &item);)
+        *dense_figure(&mapped, slot, item_map[item]) = dense->figures[slot][item];
+    return mapped;
 }
 
 static unsigned remainder_bits(uint32_t unit)
@@ -55,26 +30,35 @@ static inline void put_row(BitWriter *writer, Id step, Figure figure, uint32_t u
         bit_writer_put(writer, remainder, remainder_bits(unit));
 }
 
-void column_pack(const Rows *rows, const Id *item_map, PackedColumn column, GByteArray *out)
+static void put_rows(const DenseRows *dense, PackedColumn column, GByteArray *out)
 {
-    g_auto(SortedFigures) sorted = sort_figures(rows, item_map, column.slot);
+    const size_t count = dense_count(dense);
     /* Only the pages that are written take memory. The heading is no longer than a row. */
-    g_autofree uint8_t *bytes = g_malloc((rows->count + 1) * LONGEST_ROW + BIT_WRITER_SLACK_BYTES);
+    g_autofree uint8_t *bytes = g_malloc((count + 1) * LONGEST_ROW + BIT_WRITER_SLACK_BYTES);
     BitWriter writer = {.at = bytes};
     bit_writer_put(&writer, COLUMN_MARK, MARK_BITS);
     bit_writer_put(&writer, column.slot, SLOT_BITS);
     bit_writer_put_gamma(&writer, column.unit);
-    bit_writer_put_gamma(&writer, rows->count + 1);
+    bit_writer_put_gamma(&writer, count + 1);
 
+    const Figure *figures = dense->figures[column.slot];
     Id previous = NO_ID;
-    for (size_t word = 0; word < sorted.words; word++) {
-        for (uint64_t bits = sorted.present[word]; bits; bits &= bits - 1) {
-            const Id item = (Id)(ITEMS_PER_WORD * word + (size_t)__builtin_ctzll(bits));
-            put_row(&writer, item - previous, sorted.by_item[item], column.unit);
-            previous = item;
-        }
+    DenseWalk walk = dense_walk(dense);
+    for (Id item; dense_next(&walk, &item);) {
+        put_row(&writer, item - previous, figures[item], column.unit);
+        previous = item;
     }
     g_byte_array_append(out, bytes, (guint)(bit_writer_end(&writer) - bytes));
+}
+
+void column_pack(const DenseRows *dense, const Id *item_map, PackedColumn column, GByteArray *out)
+{
+    if (!item_map) {
+        put_rows(dense, column, out);
+        return;
+    }
+    g_auto(DenseRows) mapped = map_items(dense, column.slot, item_map);
+    put_rows(&mapped, column, out);
 }
 
 /* Changes `item` from the previous row's to this one's. */

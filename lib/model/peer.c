@@ -71,6 +71,30 @@ static bool merge_repeats(Rows *rows, const bool take_largest[MAX_SLOTS], GError
     return true;
 }
 
+void rows_append_dense(Rows *rows, const DenseRows *dense)
+{
+    rows_reserve(rows, rows->count + dense_count(dense));
+    DenseWalk walk = dense_walk(dense);
+    for (Id item; dense_next(&walk, &item);) {
+        Figure *figures = rows_add(rows, item, 0);
+        for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+            if (dense->figures[slot])
+                figures[slot] = dense->figures[slot][item];
+        }
+    }
+}
+
+bool rows_add_to_dense(const Rows *rows, Slot slot, DenseRows *dense)
+{
+    dense_reserve(dense, slot, highest_item(rows));
+    for (size_t i = 0; i < rows->count; i++) {
+        const Row *row = &rows->rows[i];
+        if (!figure_add(dense_figure(dense, slot, row->item), row->figures[slot]))
+            return false;
+    }
+    return true;
+}
+
 static const bool always_add[MAX_SLOTS] = {false};
 
 static bool is_one_thread_of_rising_items(const Rows *rows)
@@ -137,12 +161,19 @@ Peer *peer_create(Catalog *catalog, int32_t rank)
     return peer;
 }
 
+void peer_clear_rows(Peer *peer)
+{
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        rows_clear(&peer->rows[kind]);
+        dense_clear(&peer->dense[kind]);
+    }
+}
+
 void peer_destroy(Peer *peer)
 {
     if (!peer)
         return;
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        rows_clear(&peer->rows[kind]);
+    peer_clear_rows(peer);
     raw_profile_destroy(peer->raw);
     g_clear_pointer(&peer->other_counters, g_ptr_array_unref);
     g_clear_pointer(&peer->reduced, g_array_unref);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/model/catalog.h"
+#include "lib/model/dense.h"
 #include "lib/model/figure.h"
 #include "lib/util/error.h"
 
@@ -40,6 +41,12 @@ static inline Figure *rows_add(Rows *rows, Id item, uint32_t thread)
     return row->figures;
 }
 
+/* Appends a row on thread 0 for each of the dense ones, by rising item. */
+void rows_append_dense(Rows *rows, const DenseRows *dense);
+
+/* Adds one figure of each row to that of its item. False if a sum overflows. */
+bool rows_add_to_dense(const Rows *rows, Slot slot, DenseRows *dense);
+
 /* Groups the rows by rising thread, and adds up those of one item and thread. */
 bool rows_combine(Rows *rows, GError **error);
 
@@ -76,6 +83,9 @@ typedef struct {
     bool partial;    /* the process was ended early */
     unsigned derive; /* Derivation */
     Rows rows[KIND_COUNT];
+    /* In place of a kind's rows, and only during an import: what the gmon resolver gives of its bulky kinds.
+     */
+    DenseRows dense[KIND_COUNT];
     struct RawProfile *raw;    /* owned; NULL once resolved */
     GArray *reduced;           /* ReducedRow, or NULL: see reduced.h */
     GPtrArray *other_counters; /* private: see peer_in_counter */
@@ -89,6 +99,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Peer, peer_destroy)
  * belongs to the peer, which alone holds the label, host, details, `partial` and `derive`. Calls are not
  * shared: set them in each counter's rows. */
 Peer *peer_in_counter(Peer *peer, guint counter);
+
+void peer_clear_rows(Peer *peer);
 
 void peer_keep_counters(Peer *peer, guint count); /* destroys the rows of all later ones */
 

@@ -40,6 +40,13 @@ static const Keeping *keeping_of(const Run *run, Kind kind)
     return run->flags & keepings[kind].run_flag ? &keepings[kind] : NULL;
 }
 
+static PackedColumn kept_column(const Counter *counter, Kind kind)
+{
+    const Slot slot = keepings[kind].kept_slot;
+    const Figure unit = kind_info(kind)->is_time[slot] ? counter->sample_period : 1;
+    return (PackedColumn){.slot = slot, .unit = (uint32_t)CLAMP(unit, 1, UINT32_MAX)};
+}
+
 void peer_rows_pack(const Run *run, const Counter *counter, Kind kind, const Rows *rows, const Id *item_map,
                     GByteArray *out)
 {
@@ -48,13 +55,16 @@ void peer_rows_pack(const Run *run, const Counter *counter, Kind kind, const Row
     const Keeping *keeping = keeping_of(run, kind);
     if (!keeping) {
         rows_pack_slots(rows, item_map, (1U << kind_slots(kind)) - 1, out);
-        return;
+    } else if (keeping->kept_slot != NO_SLOT) {
+        rows_pack_column(rows, item_map, kept_column(counter, kind), out);
     }
-    if (keeping->kept_slot == NO_SLOT)
-        return;
-    const Figure unit = kind_info(kind)->is_time[keeping->kept_slot] ? counter->sample_period : 1;
-    const PackedColumn column = {.slot = keeping->kept_slot, .unit = (uint32_t)CLAMP(unit, 1, UINT32_MAX)};
-    rows_pack_column(rows, item_map, column, out);
+}
+
+void peer_dense_pack(const Counter *counter, Kind kind, const DenseRows *dense, const Id *item_map,
+                     GByteArray *out)
+{
+    if (keepings[kind].kept_slot != NO_SLOT && dense_last_item(dense) != NO_ID)
+        dense_pack_column(dense, item_map, kept_column(counter, kind), out);
 }
 
 /* ---- Reading ---- */

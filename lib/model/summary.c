@@ -250,6 +250,55 @@ bool summary_add_peer(Summary *summary, int32_t rank, const Rows *rows, GError *
     return fits ? true : fail_overflow(error);
 }
 
+static void count_dense_presence(Summary *summary, const DenseRows *dense)
+{
+    const uint32_t peers = summary->peers;
+    DenseWalk walk = dense_walk(dense);
+    for (Id item; dense_next(&walk, &item);) {
+        Tally *tally = &summary->tallies[item];
+        if (tally->seen_until < peers)
+            catch_up(summary, item);
+        tally->peers++;
+        tally->seen_until++;
+    }
+}
+
+static bool add_dense_slot(Summary *summary, int32_t rank, const DenseRows *dense, Slot slot)
+{
+    const bool wins_ties = summary->out_of_order || is_below_latest_rank(summary, rank);
+    const Figure *figures = dense->figures[slot];
+    Tally *tallies = summary->tallies;
+    Spread *spreads = summary->spreads[slot];
+    bool fits = true;
+    DenseWalk walk = dense_walk(dense);
+    for (Id item; dense_next(&walk, &item);) {
+        const Figure figure = figures ? figures[item] : FIGURE_UNKNOWN;
+        fits &= figure_add(&tallies[item].sums[slot], figure);
+        if (!spreads)
+            continue;
+        const Spread one = spread_of(figure, rank);
+        if (wins_ties) {
+            spread_merge(&spreads[item], &one);
+        } else {
+            spread_add_later(&spreads[item], &one);
+        }
+    }
+    return fits;
+}
+
+bool summary_add_dense_peer(Summary *summary, int32_t rank, const DenseRows *dense, GError **error)
+{
+    if (summary->peers > 0)
+        start_spreads(summary);
+    grow_to_item(summary, dense_last_item(dense));
+    count_dense_presence(summary, dense);
+    bool fits = true;
+    for (Slot slot = 0; slot < kind_slots(summary->kind); slot++)
+        fits &= add_dense_slot(summary, rank, dense, slot);
+    record_arrival(summary, rank);
+    return fits ? true : fail_overflow(error);
+}
+
 void summary_settle(Summary *summary)
 {
     if (summary->peers <= 1)

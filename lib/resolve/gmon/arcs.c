@@ -99,8 +99,16 @@ static KnownArc *insert_after(KnownArcs *known, KnownArc *previous, KnownArc val
     return arc;
 }
 
+static KnownArc *look_up_or_add(KnownArcs *known, const GmonFile *file, ArcAddresses addresses,
+                                KnownArc *previous)
+{
+    KnownArc *arc = known->index ? g_hash_table_lookup(known->index, &addresses) : NULL;
+    return arc ? arc : insert_after(known, previous, resolve_arc(file, addresses));
+}
+
 /* `previous` is where to start looking, and where a new arc is listed. */
-static KnownArc *find_or_add(KnownArcs *known, const GmonFile *file, const RawArc *raw, KnownArc *previous)
+static inline KnownArc *find_or_add(KnownArcs *known, const GmonFile *file, const RawArc *raw,
+                                    KnownArc *previous)
 {
     enum { STEPS_TRIED = 4 };
     const ArcAddresses addresses = arc_addresses(raw, file->bias, file->symbols);
@@ -110,8 +118,7 @@ static KnownArc *find_or_add(KnownArcs *known, const GmonFile *file, const RawAr
             return arc;
         arc = arc->next;
     }
-    arc = known->index ? g_hash_table_lookup(known->index, &addresses) : NULL;
-    return arc ? arc : insert_after(known, previous, resolve_arc(file, addresses));
+    return look_up_or_add(known, file, addresses, previous);
 }
 
 /* A head that jumps to its .part makes the call site count both. A site's arcs are neighbours in the file. */
@@ -130,14 +137,18 @@ static bool is_counted_at_head(KnownArcs *known, const GmonFile *file, guint pos
     return false;
 }
 
-bool known_arcs_add_rows(KnownArcs *known, const GmonFile *file)
+size_t known_arcs_count(const KnownArcs *known)
 {
-    const size_t known_before = known->count;
-    if (known_before > 0 && !known->index)
+    return known->count;
+}
+
+bool known_arcs_add_rows(KnownArcs *known, const GmonFile *file, GError **error)
+{
+    if (known->count > 0 && !known->index)
         build_index(known);
     const GArray *raw_arcs = file->raw->arcs;
-    Rows *rows = &file->peer->rows[KIND_ARC];
-    rows_reserve(rows, raw_arcs->len);
+    DenseRows *dense = &file->peer->dense[KIND_ARC];
+    dense_reserve(dense, SLOT_CALLS, MAX(raw_arcs->len, catalog_last_item(file->peer->catalog, KIND_ARC)));
     KnownArc *arc = &known->before_first;
     for (guint i = 0; i < raw_arcs->len; i++) {
         const RawArc *raw = &g_array_index(raw_arcs, RawArc, i);
@@ -146,7 +157,8 @@ bool known_arcs_add_rows(KnownArcs *known, const GmonFile *file)
         file->ran[arc->callee] = true;
         if (arc->item == NO_ID || (arc->may_be_jump && is_counted_at_head(known, file, i, arc)))
             continue;
-        rows_add(rows, arc->item, 0)[SLOT_CALLS] = raw->calls;
+        if (!figure_add(dense_figure(dense, SLOT_CALLS, arc->item), raw->calls))
+            return fail_overflow(error);
     }
-    return known->count > known_before;
+    return true;
 }

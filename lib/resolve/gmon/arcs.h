@@ -8,5 +8,7 @@ typedef struct KnownArcs KnownArcs;
 KnownArcs *known_arcs_create(void);
 void known_arcs_destroy(KnownArcs *known);
 
-/* Adds the KIND_ARC rows, and marks the routines that ran. Gives whether any arc was new. */
-bool known_arcs_add_rows(KnownArcs *known, const GmonFile *file);
+size_t known_arcs_count(const KnownArcs *known);
+
+/* Adds the peer's dense KIND_ARC rows, and marks the routines that ran. */
+bool known_arcs_add_rows(KnownArcs *known, const GmonFile *file, GError **error);

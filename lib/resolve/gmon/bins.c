@@ -1,7 +1,6 @@
 #include "lib/resolve/gmon/bins.h"
 
 #include "lib/binary/calls.h"
-#include "lib/resolve/gmon/self_times.h"
 
 /* The part of a bin that lies in one symbol. A bin outside every symbol is one piece too. Its items are found
  * when it first gets time, and those that do not apply stay NO_ID. */
@@ -25,7 +24,6 @@ typedef struct {
 struct KnownBins {
     GHashTable *tables; /* a set of BinTable */
     GArray *pieces;     /* the one at NOT_CUT is unused */
-    SelfTimes times[KIND_COUNT];
 };
 
 /* A bin with samples in the current file. */
@@ -72,8 +70,6 @@ void known_bins_destroy(KnownBins *known)
         return;
     g_hash_table_unref(known->tables);
     g_array_unref(known->pieces);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        self_times_clear(&known->times[kind]);
     g_free(known);
 }
 
@@ -185,15 +181,16 @@ static inline void add_time(KnownBins *known, const GmonFile *file, const Bin *b
 {
     if (piece->routine_item == NO_ID)
         find_items(known, file, bin, piece);
-    self_times_add(&known->times[KIND_ROUTINE], piece->routine_item, time);
+    DenseRows *dense = file->peer->dense;
+    *dense_figure(&dense[KIND_ROUTINE], SLOT_SELF, piece->routine_item) += time;
     if (piece->address_item == NO_ID)
         return;
-    self_times_add(&known->times[KIND_LINE], piece->line_item, time);
-    self_times_add(&known->times[KIND_ADDRESS], piece->address_item, time);
+    *dense_figure(&dense[KIND_LINE], SLOT_SELF, piece->line_item) += time;
+    *dense_figure(&dense[KIND_ADDRESS], SLOT_SELF, piece->address_item) += time;
     if (piece->inline_item != NO_ID)
-        self_times_add(&known->times[KIND_INLINE], piece->inline_item, time);
+        *dense_figure(&dense[KIND_INLINE], SLOT_SELF, piece->inline_item) += time;
     if (piece->inlined_line_item != NO_ID)
-        self_times_add(&known->times[KIND_INLINED_LINE], piece->inlined_line_item, time);
+        *dense_figure(&dense[KIND_INLINED_LINE], SLOT_SELF, piece->inlined_line_item) += time;
 }
 
 /* That one piece of a bin of several was running when a sample was taken. */
@@ -244,6 +241,12 @@ static void share_bin(KnownBins *known, const GmonFile *file, const Bin *bin)
 /* Bins within one routine go first, being evidence for the others. */
 void known_bins_add_rows(KnownBins *known, const GmonFile *file)
 {
+    static const Kind timed_kinds[] = {KIND_ROUTINE, KIND_LINE, KIND_ADDRESS, KIND_INLINE, KIND_INLINED_LINE};
+    Peer *peer = file->peer;
+    for (size_t i = 0; i < G_N_ELEMENTS(timed_kinds); i++)
+        dense_reserve(&peer->dense[timed_kinds[i]], SLOT_SELF,
+                      catalog_last_item(peer->catalog, timed_kinds[i]));
+
     g_autoptr(GArray) shared = g_array_new(FALSE, FALSE, sizeof(Bin));
     for (guint i = 0; i < file->raw->histograms->len; i++) {
         const RawHistogram *histogram = &g_array_index(file->raw->histograms, RawHistogram, i);
@@ -262,6 +265,8 @@ void known_bins_add_rows(KnownBins *known, const GmonFile *file)
     }
     for (guint i = 0; i < shared->len; i++)
         share_bin(known, file, &g_array_index(shared, Bin, i));
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        self_times_move_to_rows(&known->times[kind], &file->peer->rows[kind]);
+
+    /* Routines are few, and get their other figures as rows. */
+    rows_append_dense(&peer->rows[KIND_ROUTINE], &peer->dense[KIND_ROUTINE]);
+    dense_clear(&peer->dense[KIND_ROUTINE]);
 }

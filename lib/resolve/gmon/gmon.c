@@ -124,8 +124,10 @@ bool gmon_resolve(GmonResolver *resolver, const RawProfile *raw, Reading *readin
         prepare_debug_information(&file);
     }
 
-    /* Arcs that were seen before have been checked. */
-    const bool has_new_arcs = known_arcs_add_rows(resolver->arcs, &file);
+    const size_t checked_arcs = known_arcs_count(resolver->arcs);
+    if (!known_arcs_add_rows(resolver->arcs, &file, error))
+        return false;
+    const bool has_new_arcs = known_arcs_count(resolver->arcs) > checked_arcs;
     if (has_new_arcs && !known_to_fit && !check_arcs(&file, reading, error))
         return false;
     known_bins_add_rows(resolver->bins, &file);

@@ -1,0 +1,61 @@
+#include "lib/model/dense.h"
+
+#include "lib/util/bit_stream.h"
+
+#include <string.h>
+
+void dense_clear(DenseRows *dense)
+{
+    g_free(dense->present);
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++)
+        g_free(dense->figures[slot]);
+    *dense = (DenseRows){0};
+}
+
+static void *grow_with_zeros(void *array, size_t old_bytes, size_t new_bytes)
+{
+    char *grown = g_realloc(array, new_bytes);
+    memset(grown + old_bytes, 0, new_bytes - old_bytes);
+    return grown;
+}
+
+static void grow(DenseRows *dense, size_t words)
+{
+    const size_t figure_bytes = ITEMS_PER_WORD * sizeof(Figure); /* for each word */
+    dense->present =
+        grow_with_zeros(dense->present, dense->words * sizeof(uint64_t), words * sizeof(uint64_t));
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+        Figure *figures = dense->figures[slot];
+        if (figures)
+            dense->figures[slot] =
+                grow_with_zeros(figures, dense->words * figure_bytes, words * figure_bytes);
+    }
+    dense->words = words;
+}
+
+void dense_reserve(DenseRows *dense, Slot slot, Id last_item)
+{
+    const size_t words = (size_t)last_item / ITEMS_PER_WORD + 1;
+    if (words > dense->words)
+        grow(dense, words);
+    if (!dense->figures[slot])
+        dense->figures[slot] = g_new0(Figure, ITEMS_PER_WORD * dense->words);
+}
+
+size_t dense_count(const DenseRows *dense)
+{
+    size_t count = 0;
+    for (size_t word = 0; word < dense->words; word++)
+        count += (size_t)__builtin_popcountll(dense->present[word]);
+    return count;
+}
+
+Id dense_last_item(const DenseRows *dense)
+{
+    for (size_t word = dense->words; word > 0; word--) {
+        const uint64_t bits = dense->present[word - 1];
+        if (bits)
+            return (Id)(ITEMS_PER_WORD * (word - 1) + highest_bit(bits));
+    }
+    return NO_ID;
+}

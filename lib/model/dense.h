@@ -1,0 +1,69 @@
+/* One thread's rows of one kind as arrays by item. Where a peer has a good part of all items, as each gmon
+ * file of a run does, these are a fraction of the size of Rows, and need no sorting or combining. */
+#pragma once
+
+#include "lib/model/figure.h"
+#include "lib/model/kind.h"
+#include "lib/model/routine.h"
+
+#include <glib.h>
+
+enum { ITEMS_PER_WORD = 64 };
+
+/* Start it as {0}. */
+typedef struct {
+    uint64_t *present;          /* a bit for each item that has a row */
+    size_t words;               /* of `present` */
+    Figure *figures[MAX_SLOTS]; /* by item, 0 where there is no row; NULL for a slot that no row knows */
+} DenseRows;
+
+void dense_clear(DenseRows *dense);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DenseRows, dense_clear)
+
+/* Makes room for the slot's figures, and for items up to `last_item`. */
+void dense_reserve(DenseRows *dense, Slot slot, Id last_item);
+
+static inline bool dense_has(const DenseRows *dense, Id item)
+{
+    return dense->present[item / ITEMS_PER_WORD] >> item % ITEMS_PER_WORD & 1;
+}
+
+/* Gives the item a row if it has none, and gives one of its figures. The slot must have been reserved. */
+static inline Figure *dense_figure(DenseRows *dense, Slot slot, Id item)
+{
+    const size_t word = item / ITEMS_PER_WORD;
+    if (G_UNLIKELY(word >= dense->words))
+        dense_reserve(dense, slot, item + item / 2);
+    dense->present[word] |= (uint64_t)1 << item % ITEMS_PER_WORD;
+    return &dense->figures[slot][item];
+}
+
+size_t dense_count(const DenseRows *dense);
+Id dense_last_item(const DenseRows *dense); /* NO_ID if there are no rows */
+
+/* A place in a walk over the items that have rows. */
+typedef struct {
+    const uint64_t *present;
+    size_t words;
+    size_t next_word;
+    uint64_t bits_left; /* of the word before that */
+} DenseWalk;
+
+static inline DenseWalk dense_walk(const DenseRows *dense)
+{
+    return (DenseWalk){.present = dense->present, .words = dense->words};
+}
+
+/* Gives items by rising id, and false after the last. */
+static inline bool dense_next(DenseWalk *walk, Id *item)
+{
+    while (walk->bits_left == 0) {
+        if (walk->next_word == walk->words)
+            return false;
+        walk->bits_left = walk->present[walk->next_word];
+        walk->next_word++;
+    }
+    *item = (Id)(ITEMS_PER_WORD * (walk->next_word - 1) + (size_t)__builtin_ctzll(walk->bits_left));
+    walk->bits_left &= walk->bits_left - 1; /* clears the lowest */
+    return true;
+}
