@@ -100,29 +100,33 @@ static bool take_count(Attempt *attempt, const char *what, Figure *count)
     return true;
 }
 
-/* Keeps the bins that have samples. Most have none, so they are passed over eight bytes at a time. False if a
- * bin has more than 32 bits of samples. */
+/* Keeps the bins that have samples. Most have none, so they are passed over a block at a time. False if a bin
+ * has more than 32 bits of samples. */
 static inline bool collect_bins(RawHistogram *histogram, const uint8_t *bytes, unsigned width,
                                 bool big_endian)
 {
-    enum { FIRST_CAPACITY = 1024, GROWTH = 4 };
+    enum { BLOCK_BYTES = 64, FIRST_CAPACITY = 1024, GROWTH = 4 };
+    static const uint8_t empty_block[BLOCK_BYTES];
     const size_t bins = histogram->layout.bins;
-    const size_t bins_at_once = U64 / width;
+    const size_t bins_at_once = BLOCK_BYTES / width;
     size_t count = 0;
     size_t capacity = 0;
     for (size_t first = 0; first < bins; first += bins_at_once) {
-        if (first + bins_at_once <= bins && bytes_to_integer(bytes + first * width, U64, false) == 0)
+        const size_t end = MIN(first + bins_at_once, bins);
+        if (end - first == bins_at_once && memcmp(bytes + first * width, empty_block, BLOCK_BYTES) == 0)
             continue;
         if (count + bins_at_once > capacity) {
             capacity = capacity * GROWTH + FIRST_CAPACITY;
             histogram->bins = g_renew(RawBin, histogram->bins, capacity);
         }
-        for (size_t i = first; i < MIN(first + bins_at_once, bins); i++) {
+        RawBin *kept = histogram->bins;
+#pragma GCC unroll 4
+        for (size_t i = first; i < end; i++) {
             const uint64_t samples = bytes_to_integer(bytes + i * width, width, big_endian);
             if (samples > UINT32_MAX)
                 return false;
             /* The next bin overwrites an empty one, which saves a branch that cannot be predicted. */
-            histogram->bins[count] = (RawBin){.index = (uint32_t)i, .samples = (uint32_t)samples};
+            kept[count] = (RawBin){.index = (uint32_t)i, .samples = (uint32_t)samples};
             count += samples != 0;
         }
     }
@@ -171,10 +175,10 @@ static bool take_bins(Attempt *attempt, const HistogramHeader *header)
     if (!check_not_cut(attempt, "the histogram"))
         return false;
 
-    /* The usual width is given as a constant, so that it is compiled on its own. */
+    /* The usual width and order are given as constants, so that they are compiled on their own. */
     const bool big_endian = attempt->dialect.big_endian;
-    const bool fits = header->bin_bytes == U16
-                          ? collect_bins(&histogram, bytes, U16, big_endian)
+    const bool fits = header->bin_bytes == U16 && !big_endian
+                          ? collect_bins(&histogram, bytes, U16, false)
                           : collect_bins(&histogram, bytes, header->bin_bytes, big_endian);
     g_array_append_val(attempt->raw->histograms, histogram);
     if (!fits)

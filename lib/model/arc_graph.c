@@ -16,7 +16,7 @@ ArcGraph *arc_graph_create(const Catalog *catalog)
     const uint32_t *component = arcs->graph->component;
     for (Id arc = 1; arc <= arcs->last_arc; arc++) {
         const Edge edge = arcs->edges[arc];
-        if (edge.from != edge.to && component[edge.from] == component[edge.to])
+        if (component[edge.from] == component[edge.to])
             g_array_append_val(arcs->cyclic_arcs, arc);
     }
     return arcs;

@@ -12,7 +12,7 @@ typedef struct ArcGraph {
     Id last_arc;
     Edge *edges;
     Graph *graph;
-    GArray *cyclic_arcs; /* Id: those between two routines of one cycle */
+    GArray *cyclic_arcs; /* Id: those within one component */
 } ArcGraph;
 
 ArcGraph *arc_graph_create(const Catalog *catalog);

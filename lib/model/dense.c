@@ -12,25 +12,15 @@ void dense_clear(DenseRows *dense)
     *dense = (DenseRows){0};
 }
 
-static void *grow_with_zeros(void *array, size_t old_bytes, size_t new_bytes)
-{
-    char *grown = g_realloc(array, new_bytes);
-    memset(grown + old_bytes, 0, new_bytes - old_bytes);
-    return grown;
-}
-
 static void grow(DenseRows *dense, size_t words)
 {
-    const size_t figure_bytes = ITEMS_PER_WORD * sizeof(Figure); /* for each word */
-    dense->present =
-        grow_with_zeros(dense->present, dense->words * sizeof(uint64_t), words * sizeof(uint64_t));
-    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
-        Figure *figures = dense->figures[slot];
-        if (figures)
-            dense->figures[slot] =
-                grow_with_zeros(figures, dense->words * figure_bytes, words * figure_bytes);
-    }
+    dense->present = g_renew(uint64_t, dense->present, words);
+    memset(dense->present + dense->words, 0, (words - dense->words) * sizeof(uint64_t));
     dense->words = words;
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+        if (dense->figures[slot])
+            dense->figures[slot] = g_renew(Figure, dense->figures[slot], ITEMS_PER_WORD * words);
+    }
 }
 
 void dense_reserve(DenseRows *dense, Slot slot, Id last_item)
@@ -39,7 +29,7 @@ void dense_reserve(DenseRows *dense, Slot slot, Id last_item)
     if (words > dense->words)
         grow(dense, words);
     if (!dense->figures[slot])
-        dense->figures[slot] = g_new0(Figure, ITEMS_PER_WORD * dense->words);
+        dense->figures[slot] = g_new(Figure, ITEMS_PER_WORD * dense->words);
 }
 
 size_t dense_count(const DenseRows *dense)

@@ -12,9 +12,10 @@ enum { ITEMS_PER_WORD = 64 };
 
 /* Start it as {0}. */
 typedef struct {
-    uint64_t *present;          /* a bit for each item that has a row */
-    size_t words;               /* of `present` */
-    Figure *figures[MAX_SLOTS]; /* by item, 0 where there is no row; NULL for a slot that no row knows */
+    uint64_t *present; /* a bit for each item that has a row */
+    size_t words;      /* of `present` */
+    Figure
+        *figures[MAX_SLOTS]; /* by item, and set only where it has a row; NULL for a slot that no row knows */
 } DenseRows;
 
 void dense_clear(DenseRows *dense);
@@ -28,14 +29,24 @@ static inline bool dense_has(const DenseRows *dense, Id item)
     return dense->present[item / ITEMS_PER_WORD] >> item % ITEMS_PER_WORD & 1;
 }
 
-/* Gives the item a row if it has none, and gives one of its figures. The slot must have been reserved. */
-static inline Figure *dense_figure(DenseRows *dense, Slot slot, Id item)
+/* These give the item a row if it has none. The slot must be reserved, and be the only one so far. */
+static inline void dense_set(DenseRows *dense, Slot slot, Id item, Figure figure)
 {
     const size_t word = item / ITEMS_PER_WORD;
     if (G_UNLIKELY(word >= dense->words))
         dense_reserve(dense, slot, item + item / 2);
     dense->present[word] |= (uint64_t)1 << item % ITEMS_PER_WORD;
-    return &dense->figures[slot][item];
+    dense->figures[slot][item] = figure;
+}
+
+/* False if the sum overflows. */
+static inline bool dense_add(DenseRows *dense, Slot slot, Id item, Figure figure)
+{
+    const bool has_row = item / ITEMS_PER_WORD < dense->words && dense_has(dense, item);
+    Figure sum = has_row ? dense->figures[slot][item] : 0;
+    const bool fits = figure_add(&sum, figure);
+    dense_set(dense, slot, item, sum);
+    return fits;
 }
 
 size_t dense_count(const DenseRows *dense);
@@ -43,27 +54,29 @@ Id dense_last_item(const DenseRows *dense); /* NO_ID if there are no rows */
 
 /* A place in a walk over the items that have rows. */
 typedef struct {
-    const uint64_t *present;
-    size_t words;
-    size_t next_word;
-    uint64_t bits_left; /* of the word before that */
+    const uint64_t *next_word;
+    const uint64_t *end;
+    uint64_t bits_left; /* of the word before the next */
+    Id next_word_item;  /* the item of that next word's lowest bit */
 } DenseWalk;
 
 static inline DenseWalk dense_walk(const DenseRows *dense)
 {
-    return (DenseWalk){.present = dense->present, .words = dense->words};
+    if (dense->words == 0)
+        return (DenseWalk){0};
+    return (DenseWalk){.next_word = dense->present, .end = dense->present + dense->words};
 }
 
 /* Gives items by rising id, and false after the last. */
 static inline bool dense_next(DenseWalk *walk, Id *item)
 {
-    while (walk->bits_left == 0) {
-        if (walk->next_word == walk->words)
+    while (G_UNLIKELY(walk->bits_left == 0)) {
+        if (walk->next_word == walk->end)
             return false;
-        walk->bits_left = walk->present[walk->next_word];
-        walk->next_word++;
+        walk->bits_left = *walk->next_word++;
+        walk->next_word_item += ITEMS_PER_WORD;
     }
-    *item = (Id)(ITEMS_PER_WORD * (walk->next_word - 1) + (size_t)__builtin_ctzll(walk->bits_left));
+    *item = walk->next_word_item - ITEMS_PER_WORD + (Id)__builtin_ctzll(walk->bits_left);
     walk->bits_left &= walk->bits_left - 1; /* clears the lowest */
     return true;
 }

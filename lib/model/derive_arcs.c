@@ -14,89 +14,127 @@ typedef struct {
 } Component;
 
 typedef struct {
+    Figure calls;
+    uint32_t row_number; /* counting from 1; 0 if it has no row */
+    bool calls_others;
+    bool is_called;
+} Vertex;
+
+typedef struct {
     Peer *peer;
     const ArcGraph *graph;
     DenseRows *arcs;
     ArcComponents membership;
     Component *components;
-    uint32_t *row_number; /* by routine, counting from 1; 0 if it has no row */
+    Vertex *vertices; /* by routine */
 } Propagation;
 
-static void number_routine_rows(Propagation *work)
+static bool count_calls(const Propagation *work)
 {
-    const Rows *rows = &work->peer->rows[KIND_ROUTINE];
-    for (uint32_t row = 0; row < rows->count; row++) {
-        const Id routine = catalog_item(work->peer->catalog, KIND_ROUTINE, rows->rows[row].item)->key.routine;
-        work->row_number[routine] = row + 1;
-    }
-}
-
-/* Adds a row for a routine that has calls but no samples. The pointer lasts until the next is added. */
-static inline Figure *routine_figures(Propagation *work, Id routine)
-{
-    const Rows *rows = &work->peer->rows[KIND_ROUTINE];
-    if (!work->row_number[routine]) {
-        peer_add(work->peer, KIND_ROUTINE, (ItemKey){.routine = routine}, 0)[SLOT_SELF] = 0;
-        work->row_number[routine] = (uint32_t)rows->count;
-    }
-    return rows->rows[work->row_number[routine] - 1].figures;
-}
-
-static bool count_calls(Propagation *work)
-{
-    const uint32_t *component = work->membership.of_routine;
+    const Edge *edges = work->graph->edges;
+    const Figure *calls = work->arcs->figures[SLOT_CALLS];
+    Vertex *vertices = work->vertices;
     DenseWalk walk = dense_walk(work->arcs);
     for (Id arc; dense_next(&walk, &arc);) {
-        const Id caller = work->graph->edges[arc].from;
-        const Id callee = work->graph->edges[arc].to;
-        const Figure calls = work->arcs->figures[SLOT_CALLS][arc];
-        routine_figures(work, caller);
-        Figure *figures = routine_figures(work, callee);
-        if (!figure_add(&figures[SLOT_CALLS], calls))
-            return false;
-        if (!figure_add(&figures[SLOT_SELF_CALLS], caller == callee ? calls : 0))
-            return false;
-        if (component[caller] == component[callee])
-            continue;
-        if (!figure_add(&work->components[component[callee]].outside_calls, calls))
+        Vertex *callee = &vertices[edges[arc].to];
+        vertices[edges[arc].from].calls_others = true;
+        callee->is_called = true;
+        if (__builtin_add_overflow(callee->calls, calls[arc], &callee->calls))
             return false;
     }
     return true;
 }
 
+static Figure *routine_figures(const Propagation *work, Id routine)
+{
+    return work->peer->rows[KIND_ROUTINE].rows[work->vertices[routine].row_number - 1].figures;
+}
+
+/* A routine that has calls but no samples gets a row too. */
+static void find_or_add_rows(const Propagation *work)
+{
+    const Rows *rows = &work->peer->rows[KIND_ROUTINE];
+    for (uint32_t row = 0; row < rows->count; row++) {
+        const Id routine = catalog_item(work->peer->catalog, KIND_ROUTINE, rows->rows[row].item)->key.routine;
+        work->vertices[routine].row_number = row + 1;
+    }
+    for (Id routine = 1; routine <= work->graph->last_routine; routine++) {
+        Vertex *vertex = &work->vertices[routine];
+        if (vertex->row_number || !(vertex->calls_others || vertex->is_called))
+            continue;
+        peer_add(work->peer, KIND_ROUTINE, (ItemKey){.routine = routine}, 0)[SLOT_SELF] = 0;
+        vertex->row_number = (uint32_t)rows->count;
+    }
+}
+
+/* For now, a component's outside calls include those from inside. */
+static bool give_calls_to_routines(const Propagation *work)
+{
+    for (Id routine = 1; routine <= work->graph->last_routine; routine++) {
+        const Vertex *vertex = &work->vertices[routine];
+        if (!vertex->is_called)
+            continue;
+        Figure *figures = routine_figures(work, routine);
+        figures[SLOT_CALLS] = vertex->calls;
+        figures[SLOT_SELF_CALLS] = 0;
+        if (!figure_add(&work->components[work->membership.of_routine[routine]].outside_calls, vertex->calls))
+            return false;
+    }
+    return true;
+}
+
+static void set_recursive_calls_apart(const Propagation *work)
+{
+    const GArray *cyclic_arcs = work->graph->cyclic_arcs;
+    const uint32_t *component = work->membership.of_routine;
+    for (guint i = 0; i < cyclic_arcs->len; i++) {
+        const Id arc = g_array_index(cyclic_arcs, Id, i);
+        const Edge edge = work->graph->edges[arc];
+        if (!dense_has(work->arcs, arc) || component[edge.from] != component[edge.to])
+            continue;
+        const Figure calls = work->arcs->figures[SLOT_CALLS][arc];
+        work->components[component[edge.to]].outside_calls -= calls;
+        if (edge.from == edge.to)
+            routine_figures(work, edge.to)[SLOT_SELF_CALLS] = calls;
+        catalog_routine(work->peer->catalog, edge.from)->flags |= ROUTINE_RECURSIVE;
+    }
+}
+
 static inline Figure share_of_time(Figure time, Figure calls, Figure all_calls)
 {
     const double share = (double)time * (double)calls / (double)MAX(all_calls, 1);
-    if (share < 0x1p50)
+    if (G_LIKELY(share < 0x1p50))
         return (Figure)(share + 0.5); /* NOLINT(bugprone-incorrect-roundings): never negative */
     /* A double is not exact up here, and a lone caller must still get the whole. */
     return calls == all_calls ? time : figure_round(share);
 }
 
 /* The caller's callees outside its own component are complete. */
-static bool carry_to_caller(Propagation *work, Id caller)
+static bool carry_to_caller(const Propagation *work, Id caller)
 {
     const uint32_t *component = work->membership.of_routine;
-    const Figure *calls = work->arcs->figures[SLOT_CALLS];
-    Figure *self_share = work->arcs->figures[SLOT_SELF];
-    Figure *children_share = work->arcs->figures[SLOT_CHILDREN];
-    Component *own = &work->components[component[caller]];
+    const Edge *edges = work->graph->edges;
+    const DenseRows arcs = *work->arcs;
+    Component *components = work->components;
+    Component *own = &components[component[caller]];
     Figure children = 0;
     EDGES_FROM (arc, work->graph->graph, caller) {
-        if (!dense_has(work->arcs, arc))
+        if (!dense_has(&arcs, arc))
             continue;
-        const Component *callee = &work->components[component[work->graph->edges[arc].to]];
+        const Component *callee = &components[component[edges[arc].to]];
         if (callee == own) {
-            catalog_routine(work->peer->catalog, caller)->flags |= ROUTINE_RECURSIVE;
-            self_share[arc] = FIGURE_UNKNOWN;
-            children_share[arc] = FIGURE_UNKNOWN;
+            arcs.figures[SLOT_SELF][arc] = FIGURE_UNKNOWN;
+            arcs.figures[SLOT_CHILDREN][arc] = FIGURE_UNKNOWN;
             continue;
         }
-        self_share[arc] = share_of_time(callee->self, calls[arc], callee->outside_calls);
-        children_share[arc] = share_of_time(callee->children, calls[arc], callee->outside_calls);
-        if (__builtin_add_overflow(children, self_share[arc], &children))
+        const Figure calls = arcs.figures[SLOT_CALLS][arc];
+        const Figure self_share = share_of_time(callee->self, calls, callee->outside_calls);
+        const Figure children_share = share_of_time(callee->children, calls, callee->outside_calls);
+        arcs.figures[SLOT_SELF][arc] = self_share;
+        arcs.figures[SLOT_CHILDREN][arc] = children_share;
+        if (__builtin_add_overflow(children, self_share, &children))
             return false;
-        if (__builtin_add_overflow(children, children_share[arc], &children))
+        if (__builtin_add_overflow(children, children_share, &children))
             return false;
     }
 
@@ -117,19 +155,22 @@ static bool propagate(Peer *peer, DenseRows *arcs)
     dense_reserve(arcs, SLOT_CHILDREN, graph->last_arc);
     g_auto(ArcComponents) membership = arc_graph_components(graph, arcs);
     g_autofree Component *components = g_new0(Component, membership.count);
-    g_autofree uint32_t *row_number = g_new0(uint32_t, (size_t)graph->last_routine + 1);
-    Propagation work = {.peer = peer,
-                        .graph = graph,
-                        .arcs = arcs,
-                        .membership = membership,
-                        .components = components,
-                        .row_number = row_number};
-    number_routine_rows(&work);
+    g_autofree Vertex *vertices = g_new0(Vertex, (size_t)graph->last_routine + 1);
+    const Propagation work = {.peer = peer,
+                              .graph = graph,
+                              .arcs = arcs,
+                              .membership = membership,
+                              .components = components,
+                              .vertices = vertices};
     if (!count_calls(&work))
         return false;
+    find_or_add_rows(&work);
+    if (!give_calls_to_routines(&work))
+        return false;
+    set_recursive_calls_apart(&work);
     for (uint32_t i = 0; i <= graph->last_routine; i++) {
         const Id routine = membership.callees_first[i];
-        if (row_number[routine] && !carry_to_caller(&work, routine))
+        if (vertices[routine].row_number && !carry_to_caller(&work, routine))
             return false;
     }
     return true;

@@ -9,9 +9,10 @@ static DenseRows map_items(const DenseRows *dense, Slot slot, const Id *item_map
 {
     DenseRows mapped = {0};
     dense_reserve(&mapped, slot, dense_last_item(dense));
+    const Figure *figures = dense->figures[slot];
     DenseWalk walk = dense_walk(dense);
     for (Id item; dense_next(&walk, &item);)
-        *dense_figure(&mapped, slot, item_map[item]) = dense->figures[slot][item];
+        dense_set(&mapped, slot, item_map[item], figures[item]);
     return mapped;
 }
 
@@ -20,13 +21,12 @@ static unsigned remainder_bits(uint32_t unit)
     return highest_bit(unit) + 1;
 }
 
-static inline void put_row(BitWriter *writer, Id step, Figure figure, uint32_t unit)
+static inline void put_row(BitWriter *writer, const ReadyGammas *ready, Id step, Figure figure, uint32_t unit)
 {
-    const uint64_t units = unit == 1 ? (uint64_t)figure : (uint64_t)figure / unit;
-    const uint64_t remainder = (uint64_t)figure - units * unit;
-    bit_writer_put_gamma(writer, 2 * (uint64_t)step - (remainder == 0));
-    bit_writer_put_gamma(writer, units + 1);
-    if (remainder > 0)
+    const uint64_t units = (uint64_t)figure / unit;
+    const uint64_t remainder = (uint64_t)figure % unit;
+    bit_writer_put_two_gammas(writer, ready, 2 * (uint64_t)step - (remainder == 0), units + 1);
+    if (G_UNLIKELY(remainder > 0))
         bit_writer_put(writer, remainder, remainder_bits(unit));
 }
 
@@ -35,17 +35,18 @@ static void put_rows(const DenseRows *dense, PackedColumn column, GByteArray *ou
     const size_t count = dense_count(dense);
     /* Only the pages that are written take memory. The heading is no longer than a row. */
     g_autofree uint8_t *bytes = g_malloc((count + 1) * LONGEST_ROW + BIT_WRITER_SLACK_BYTES);
+    ReadyGammas ready;
+    ready_gammas_init(&ready);
     BitWriter writer = {.at = bytes};
     bit_writer_put(&writer, COLUMN_MARK, MARK_BITS);
     bit_writer_put(&writer, column.slot, SLOT_BITS);
-    bit_writer_put_gamma(&writer, column.unit);
-    bit_writer_put_gamma(&writer, count + 1);
+    bit_writer_put_two_gammas(&writer, &ready, column.unit, count + 1);
 
     const Figure *figures = dense->figures[column.slot];
     Id previous = NO_ID;
     DenseWalk walk = dense_walk(dense);
     for (Id item; dense_next(&walk, &item);) {
-        put_row(&writer, item - previous, figures[item], column.unit);
+        put_row(&writer, &ready, item - previous, figures[item], column.unit);
         previous = item;
     }
     g_byte_array_append(out, bytes, (guint)(bit_writer_end(&writer) - bytes));

@@ -89,7 +89,7 @@ bool rows_add_to_dense(const Rows *rows, Slot slot, DenseRows *dense)
     dense_reserve(dense, slot, highest_item(rows));
     for (size_t i = 0; i < rows->count; i++) {
         const Row *row = &rows->rows[i];
-        if (!figure_add(dense_figure(dense, slot, row->item), row->figures[slot]))
+        if (!dense_add(dense, slot, row->item, row->figures[slot]))
             return false;
     }
     return true;

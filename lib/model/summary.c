@@ -87,11 +87,11 @@ static inline void spread_merge(Spread *into, const Spread *from)
 static inline void spread_add_later(Spread *into, const Spread *from)
 {
     into->squares += from->squares;
-    if (from->min < into->min) {
+    if (G_UNLIKELY(from->min < into->min)) {
         into->min = from->min;
         into->min_peer = from->min_peer;
     }
-    if (from->max > into->max) {
+    if (G_UNLIKELY(from->max > into->max)) {
         into->max = from->max;
         into->max_peer = from->max_peer;
     }
@@ -253,37 +253,48 @@ bool summary_add_peer(Summary *summary, int32_t rank, const Rows *rows, GError *
 static void count_dense_presence(Summary *summary, const DenseRows *dense)
 {
     const uint32_t peers = summary->peers;
+    Tally *tallies = summary->tallies;
     DenseWalk walk = dense_walk(dense);
     for (Id item; dense_next(&walk, &item);) {
-        Tally *tally = &summary->tallies[item];
+        Tally *tally = &tallies[item];
         if (tally->seen_until < peers)
             catch_up(summary, item);
         tally->peers++;
-        tally->seen_until++;
+        tally->seen_until = peers + 1;
     }
 }
 
-static bool add_dense_slot(Summary *summary, int32_t rank, const DenseRows *dense, Slot slot)
+static bool add_any_figures(Summary *summary, int32_t rank, const DenseRows *dense, Slot slot)
 {
-    const bool wins_ties = summary->out_of_order || is_below_latest_rank(summary, rank);
+    DenseWalk walk = dense_walk(dense);
+    for (Id item; dense_next(&walk, &item);) {
+        const Figure figure = dense->figures[slot][item];
+        if (!figure_add(&summary->tallies[item].sums[slot], figure))
+            return false;
+        if (!summary->has_spreads)
+            continue;
+        const Spread one = spread_of(figure, rank);
+        spread_merge(&summary->spreads[slot][item], &one);
+    }
+    return true;
+}
+
+/* The innermost loop of an import of gmon files, for a peer above all so far. */
+static __attribute__((noinline)) bool add_later_figures(Summary *summary, int32_t rank,
+                                                        const DenseRows *dense, Slot slot)
+{
     const Figure *figures = dense->figures[slot];
     Tally *tallies = summary->tallies;
     Spread *spreads = summary->spreads[slot];
-    bool fits = true;
     DenseWalk walk = dense_walk(dense);
     for (Id item; dense_next(&walk, &item);) {
-        const Figure figure = figures ? figures[item] : FIGURE_UNKNOWN;
-        fits &= figure_add(&tallies[item].sums[slot], figure);
-        if (!spreads)
-            continue;
+        const Figure figure = figures[item];
+        if (!figure_add(&tallies[item].sums[slot], figure))
+            return false;
         const Spread one = spread_of(figure, rank);
-        if (wins_ties) {
-            spread_merge(&spreads[item], &one);
-        } else {
-            spread_add_later(&spreads[item], &one);
-        }
+        spread_add_later(&spreads[item], &one);
     }
-    return fits;
+    return true;
 }
 
 bool summary_add_dense_peer(Summary *summary, int32_t rank, const DenseRows *dense, GError **error)
@@ -292,11 +303,16 @@ bool summary_add_dense_peer(Summary *summary, int32_t rank, const DenseRows *den
         start_spreads(summary);
     grow_to_item(summary, dense_last_item(dense));
     count_dense_presence(summary, dense);
-    bool fits = true;
-    for (Slot slot = 0; slot < kind_slots(summary->kind); slot++)
-        fits &= add_dense_slot(summary, rank, dense, slot);
+    const bool is_later =
+        summary->has_spreads && !summary->out_of_order && !is_below_latest_rank(summary, rank);
+    for (Slot slot = 0; slot < kind_slots(summary->kind); slot++) {
+        const bool fits = is_later ? add_later_figures(summary, rank, dense, slot)
+                                   : add_any_figures(summary, rank, dense, slot);
+        if (!fits)
+            return fail_overflow(error);
+    }
     record_arrival(summary, rank);
-    return fits ? true : fail_overflow(error);
+    return true;
 }
 
 void summary_settle(Summary *summary)

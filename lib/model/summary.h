@@ -38,6 +38,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_destroy)
 
 /* Call once for every peer, even one without rows. The rows hold each item once: see rows_fold_threads. */
 bool summary_add_peer(Summary *summary, int32_t rank, const Rows *rows, GError **error);
+/* The same with rows that have room for each of the kind's figures. */
 bool summary_add_dense_peer(Summary *summary, int32_t rank, const DenseRows *dense, GError **error);
 
 /* Accounts for the absences of the latest peers. Call after adding peers, before reading or merging. */

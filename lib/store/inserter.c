@@ -13,6 +13,7 @@ void inserter_clear(Inserter *inserter)
     statement_clear(&inserter->statement);
     g_string_free(inserter->columns, TRUE);
     g_free(inserter->waiting);
+    g_free(inserter->bound);
 }
 
 static void learn_columns(Inserter *inserter, const SqlField *fields, size_t count)
@@ -21,6 +22,7 @@ static void learn_columns(Inserter *inserter, const SqlField *fields, size_t cou
         g_string_append_printf(inserter->columns, "%s%s", i ? ", " : "", fields[i].column);
     inserter->column_count = count;
     inserter->waiting = g_new(SqlValue, ROWS_AT_ONCE * count);
+    inserter->bound = g_new(SqlValue, ROWS_AT_ONCE * count);
 }
 
 static void prepare_for_waiting_rows(Inserter *inserter)
@@ -39,14 +41,29 @@ static void prepare_for_waiting_rows(Inserter *inserter)
     inserter->prepared_rows = inserter->waiting_rows;
 }
 
+/* A statement keeps its parameters, and many of them are the same in every row: the run, the kind, NULLs. */
+static bool is_bound_already(const SqlValue *bound, const SqlValue *value)
+{
+    if (bound->type != value->type)
+        return false;
+    return value->type == SQL_NULL || (value->type == SQL_INTEGER && bound->integer == value->integer);
+}
+
 static void write_waiting_rows(Inserter *inserter)
 {
-    if (inserter->waiting_rows > 0 && !inserter->statement.failure) {
-        if (inserter->prepared_rows != inserter->waiting_rows)
+    Statement *statement = &inserter->statement;
+    if (inserter->waiting_rows > 0 && !statement->failure) {
+        const bool is_new = inserter->prepared_rows != inserter->waiting_rows;
+        if (is_new)
             prepare_for_waiting_rows(inserter);
+        statement_start(statement, NO_PARAMETERS);
         const size_t count = inserter->waiting_rows * inserter->column_count;
-        statement_start(&inserter->statement, (SqlParameters){.values = inserter->waiting, .count = count});
-        statement_next(&inserter->statement);
+        for (size_t i = 0; i < count; i++) {
+            if (is_new || !is_bound_already(&inserter->bound[i], &inserter->waiting[i]))
+                statement_bind(statement, (int)i + 1, inserter->waiting[i]);
+        }
+        memcpy(inserter->bound, inserter->waiting, count * sizeof(SqlValue));
+        statement_next(statement);
     }
     inserter->waiting_rows = 0;
 }

@@ -17,6 +17,7 @@ typedef struct {
     size_t prepared_rows; /* how many the statement inserts */
     SqlValue *waiting;    /* the values of the rows that are not written yet */
     size_t waiting_rows;
+    SqlValue *bound; /* those that the statement last had */
 } Inserter;
 
 Inserter inserter_start(Store *store, const char *table);

@@ -75,13 +75,19 @@ static int bind_value(sqlite3_stmt *handle, int index, SqlValue value)
     }
 }
 
+void statement_bind(Statement *statement, int parameter, SqlValue value)
+{
+    if (!statement->failure)
+        check(statement, bind_value(statement->handle, parameter, value));
+}
+
 void statement_start(Statement *statement, SqlParameters parameters)
 {
     if (statement->failure)
         return;
     sqlite3_reset(statement->handle);
     for (size_t i = 0; i < parameters.count; i++)
-        check(statement, bind_value(statement->handle, (int)i + 1, parameters.values[i]));
+        statement_bind(statement, (int)i + 1, parameters.values[i]);
 }
 
 void statement_bind_value(Statement *statement, int parameter, const sqlite3_value *value)

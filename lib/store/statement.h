@@ -94,6 +94,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Statement, statement_clear)
 void statement_start(Statement *statement, SqlParameters parameters);
 
 /* Copies a value of another statement into a parameter, counted from 1, of one that has been started. */
+void statement_bind(Statement *statement, int parameter, SqlValue value);
 void statement_bind_value(Statement *statement, int parameter, const sqlite3_value *value);
 
 /* True if there is a row; false at the end, or after any failure. */

@@ -157,7 +157,7 @@ bool known_arcs_add_rows(KnownArcs *known, const GmonFile *file, GError **error)
         file->ran[arc->callee] = true;
         if (arc->item == NO_ID || (arc->may_be_jump && is_counted_at_head(known, file, i, arc)))
             continue;
-        if (!figure_add(dense_figure(dense, SLOT_CALLS, arc->item), raw->calls))
+        if (!dense_add(dense, SLOT_CALLS, arc->item, raw->calls))
             return fail_overflow(error);
     }
     return true;

@@ -182,15 +182,15 @@ static inline void add_time(KnownBins *known, const GmonFile *file, const Bin *b
     if (piece->routine_item == NO_ID)
         find_items(known, file, bin, piece);
     DenseRows *dense = file->peer->dense;
-    *dense_figure(&dense[KIND_ROUTINE], SLOT_SELF, piece->routine_item) += time;
+    dense_add(&dense[KIND_ROUTINE], SLOT_SELF, piece->routine_item, time);
     if (piece->address_item == NO_ID)
         return;
-    *dense_figure(&dense[KIND_LINE], SLOT_SELF, piece->line_item) += time;
-    *dense_figure(&dense[KIND_ADDRESS], SLOT_SELF, piece->address_item) += time;
+    dense_add(&dense[KIND_LINE], SLOT_SELF, piece->line_item, time);
+    dense_add(&dense[KIND_ADDRESS], SLOT_SELF, piece->address_item, time);
     if (piece->inline_item != NO_ID)
-        *dense_figure(&dense[KIND_INLINE], SLOT_SELF, piece->inline_item) += time;
+        dense_add(&dense[KIND_INLINE], SLOT_SELF, piece->inline_item, time);
     if (piece->inlined_line_item != NO_ID)
-        *dense_figure(&dense[KIND_INLINED_LINE], SLOT_SELF, piece->inlined_line_item) += time;
+        dense_add(&dense[KIND_INLINED_LINE], SLOT_SELF, piece->inlined_line_item, time);
 }
 
 /* That one piece of a bin of several was running when a sample was taken. */
@@ -238,6 +238,17 @@ static void share_bin(KnownBins *known, const GmonFile *file, const Bin *bin)
     }
 }
 
+/* A bin that the first file lacked has its pieces far from those of its neighbours. */
+static inline void prefetch_pieces(const KnownBins *known, const BinTable *table,
+                                   const RawHistogram *histogram, size_t position)
+{
+    enum { BINS_AHEAD = 16 };
+    if (position + BINS_AHEAD >= histogram->count)
+        return;
+    const uint32_t first = table->first_piece[histogram->bins[position + BINS_AHEAD].index];
+    __builtin_prefetch(&g_array_index(known->pieces, Piece, first));
+}
+
 /* Bins within one routine go first, being evidence for the others. */
 void known_bins_add_rows(KnownBins *known, const GmonFile *file)
 {
@@ -252,6 +263,7 @@ void known_bins_add_rows(KnownBins *known, const GmonFile *file)
         const RawHistogram *histogram = &g_array_index(file->raw->histograms, RawHistogram, i);
         BinTable *table = table_for(known, gmon_layout(file, histogram));
         for (size_t j = 0; j < histogram->count; j++) {
+            prefetch_pieces(known, table, histogram, j);
             const RawBin *raw = &histogram->bins[j];
             const Bin bin = {.table = table, .index = raw->index, .time = raw->samples * histogram->period};
             Piece *piece = pieces_of(known, file, &bin);
