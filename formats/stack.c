@@ -14,13 +14,15 @@ void stack_init(Stack *stack, Reading *reading)
 {
     *stack = (Stack){.reading = reading,
                      .frames = g_array_new(FALSE, TRUE, sizeof(StackFrame)),
-                     .text = g_string_new(NULL)};
+                     .text = g_string_new(NULL),
+                     .name = g_string_new(NULL)};
 }
 
 void stack_clear(Stack *stack)
 {
     g_array_unref(stack->frames);
     g_string_free(stack->text, TRUE);
+    g_string_free(stack->name, TRUE);
 }
 
 static StackFrame *frame_at(const Stack *stack, unsigned index)
@@ -89,8 +91,9 @@ bool stack_set_text(Stack *stack, const char *text, const char *separator, Frame
     for (;;) {
         const char *next_separator = strstr(start, separator);
         const size_t length = next_separator ? (size_t)(next_separator - start) : strlen(start);
-        g_autofree char *name = g_strndup(start, length);
-        if (!stack_push(stack, routine_of(stack->reading, name), error))
+        g_string_set_size(stack->name, length);
+        memcpy(stack->name->str, start, length);
+        if (!stack_push(stack, routine_of(stack->reading, stack->name->str), error))
             return false;
         innermost_frame(stack)->name_end = (size_t)(start - text) + length;
         if (!next_separator)

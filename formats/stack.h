@@ -10,6 +10,7 @@ typedef struct {
     unsigned depth;
     GArray *frames; /* those past `depth` are left from a deeper stack */
     GString *text;  /* the last that stack_set_text was given */
+    GString *name;  /* of the frame being read, which the reader may change */
 } Stack;
 
 void stack_init(Stack *stack, Reading *reading);

@@ -239,7 +239,8 @@ static bool fail_to_write(GError **error)
 static bool write_pprof(const Export *export, GError **error)
 {
     /* zlib closes the descriptor that it is given. */
-    gzFile file = gzdopen(dup(fileno(export->out)), "wb");
+    gzFile file =
+        gzdopen(dup(fileno(export->out)), "wb1"); /* the fastest level, for a few percent more bytes */
     if (!file)
         return fail_to_write(error);
     PprofWriter writer = {.buffer.append = append_bytes,

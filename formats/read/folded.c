@@ -114,7 +114,7 @@ static Id routine_of_frame(Reading *reading, char *name)
 {
     static const char *const colour_marks[] = {"_[k]", "_[i]", "_[j]", "_[w]", NULL};
     char *mark = strrchr(name, '_');
-    if (mark && mark > name && g_strv_contains(colour_marks, mark))
+    if (mark && mark > name && mark[1] == '[' && g_strv_contains(colour_marks, mark))
         *mark = '\0';
     if (*name == '\0' || strcmp(name, "[unknown]") == 0)
         return catalog_add_no_symbol(reading->catalog, NULL);

@@ -156,6 +156,7 @@ static GArray *choose_disjoint(GArray *candidates, const ObjectFile *file)
                 continue;
             previous->end = MIN(previous->end, symbol.address);
         }
+        symbol.part = strstr(symbol.name, ".part") != NULL;
         if (symbol.end > symbol.address) {
             sized_end = MIN(MAX(sized_end, symbol.end), section->end);
             symbol.end = sized_end;

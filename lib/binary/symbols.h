@@ -17,6 +17,7 @@ typedef struct {
     const char *unit;
     bool local;
     bool stub; /* it jumps to a shared library */
+    bool part; /* the body that the compiler split off a routine: NAME.part.N */
 } Symbol;
 
 typedef struct SymbolIndex SymbolIndex;

@@ -4,9 +4,11 @@
 #include "lib/report/depict_frames.h"
 #include "lib/select/paths.h"
 
-static Ranking *rank_all(const PictureBuilder *builder, Kind kind, GError **error)
+/* In no order. Sorting by the picture's ids later is as repeatable as by names, and far quicker. */
+static Ranking *list_all(const PictureBuilder *builder, Kind kind, GError **error)
 {
-    const RankingSpec spec = {.kind = kind, .slot = SLOT_SELF, .whole_catalog = true};
+    const RankingSpec spec = {
+        .kind = kind, .slot = SLOT_SELF, .whole_catalog = true, .uncut = true, .unordered = true};
     return rank_in_focus(builder->view, spec, error);
 }
 
@@ -16,7 +18,8 @@ static Ranking *rank_all(const PictureBuilder *builder, Kind kind, GError **erro
 static bool add_routines(PictureBuilder *builder, GError **error)
 {
     Picture *picture = builder->picture;
-    g_autoptr(Ranking) ranking = rank_all(builder, KIND_ROUTINE, error);
+    const RankingSpec spec = {.kind = KIND_ROUTINE, .slot = SLOT_SELF, .whole_catalog = true};
+    g_autoptr(Ranking) ranking = rank_in_focus(builder->view, spec, error);
     if (!ranking)
         return false;
     builder->picture_ids = g_new0(Id, (size_t)catalog_last_routine(builder->view->catalog) + 1);
@@ -63,14 +66,20 @@ static Id listed_routine(const PictureBuilder *builder, Id routine)
 static int compare_arcs(gconstpointer left, gconstpointer right)
 {
     const PictureArc *a = left, *b = right;
-    const int by_time = COMPARE(b->time, a->time);
-    return by_time ? by_time : COMPARE(b->calls, a->calls);
+    int order = COMPARE(b->time, a->time);
+    if (order == 0)
+        order = COMPARE(b->calls, a->calls);
+    if (order == 0)
+        order = COMPARE(a->caller, b->caller);
+    if (order == 0)
+        order = COMPARE(a->callee, b->callee);
+    return order;
 }
 
 static bool add_arcs(const PictureBuilder *builder, GError **error)
 {
     Picture *picture = builder->picture;
-    g_autoptr(Ranking) ranking = rank_all(builder, KIND_ARC, error);
+    g_autoptr(Ranking) ranking = list_all(builder, KIND_ARC, error);
     if (!ranking)
         return false;
     for (guint i = 0; i < ranking->entries->len; i++) {
@@ -93,25 +102,25 @@ static bool add_arcs(const PictureBuilder *builder, GError **error)
 
 /* ---- Lines ---- */
 
-static int compare_lines(gconstpointer left, gconstpointer right)
+static int compare_lines(gconstpointer left, gconstpointer right, gpointer catalog)
 {
     const PictureLine *a = left, *b = right;
     int order = COMPARE(a->routine, b->routine);
-    if (order == 0)
-        order = COMPARE(a->file, b->file);
+    if (order == 0 && a->file != b->file)
+        order = strcmp(catalog_text(catalog, a->file), catalog_text(catalog, b->file));
     if (order == 0)
         order = COMPARE(a->line, b->line);
     return order;
 }
 
-static void merge_lines(GArray *lines)
+static void merge_lines(GArray *lines, const Catalog *catalog)
 {
-    g_array_sort(lines, compare_lines);
+    g_array_sort_with_data(lines, compare_lines, (gpointer)catalog);
     guint kept = 0;
     for (guint i = 0; i < lines->len; i++) {
         const PictureLine line = g_array_index(lines, PictureLine, i);
         PictureLine *previous = kept > 0 ? &g_array_index(lines, PictureLine, kept - 1) : NULL;
-        if (previous && compare_lines(previous, &line) == 0) {
+        if (previous && compare_lines(previous, &line, (gpointer)catalog) == 0) {
             previous->self += line.self;
         } else {
             g_array_index(lines, PictureLine, kept++) = line;
@@ -120,35 +129,48 @@ static void merge_lines(GArray *lines)
     g_array_set_size(lines, kept);
 }
 
-/* Addresses serve best: they keep inlined code with its host, as the flat profile does. */
-static bool add_lines(const PictureBuilder *builder, GError **error)
+/* The lines of listed routines, in order. Their times are still sums over the peers, and their files the
+ * view's. Addresses serve best: they keep inlined code with its host, as the flat profile does. */
+static GArray *sum_lines(const PictureBuilder *builder, GError **error)
 {
-    Picture *picture = builder->picture;
     const Kind kind = dataset_has(builder->view->dataset, KIND_ADDRESS) ? KIND_ADDRESS : KIND_LINE;
-    g_autoptr(Ranking) ranking = rank_all(builder, kind, error);
+    g_autoptr(Ranking) ranking = list_all(builder, kind, error);
     if (!ranking)
-        return false;
-    g_autofree Figure *time_on_lines = g_new0(Figure, picture->routines->len); /* by routine, so far */
-    Divider divider = {.divisor = view_divisor(builder->view)};
+        return NULL;
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(PictureLine));
     for (guint i = 0; i < ranking->entries->len; i++) {
         const RankingEntry *entry = ranking_entry(ranking, i);
         const ItemKey *key = &entry_item(ranking, entry)->key;
-        const Id routine = listed_routine(builder, key->routine);
-        if (!routine || !key->file)
-            continue;
-        const Figure self = divide_next(&divider, entry->figures[SLOT_SELF]);
-        const Figure time_left = picture_routine(picture, routine)->self - time_on_lines[routine];
-        const PictureLine line = {
-            .routine = routine,
-            .file = catalog_add_text(picture->catalog, catalog_text(ranking->catalog, key->file)),
-            .line = key->line,
-            .self = MIN(self, time_left)};
+        const PictureLine line = {.routine = listed_routine(builder, key->routine),
+                                  .file = key->file,
+                                  .line = key->line,
+                                  .self = entry->figures[SLOT_SELF]};
+        if (line.routine && line.file && line.self > 0)
+            g_array_append_val(lines, line);
+    }
+    merge_lines(lines, builder->view->catalog);
+    return lines;
+}
+
+static bool add_lines(const PictureBuilder *builder, GError **error)
+{
+    Picture *picture = builder->picture;
+    g_autoptr(GArray) sums = sum_lines(builder, error);
+    if (!sums)
+        return false;
+    g_autofree Figure *time_on_lines = g_new0(Figure, picture->routines->len); /* by routine, so far */
+    Divider divider = {.divisor = view_divisor(builder->view)};
+    for (guint i = 0; i < sums->len; i++) {
+        PictureLine line = g_array_index(sums, PictureLine, i);
+        const Figure time_left = picture_routine(picture, line.routine)->self - time_on_lines[line.routine];
+        const Figure average = divide_next(&divider, line.self);
+        line.self = MIN(average, time_left);
         if (line.self <= 0)
             continue;
-        time_on_lines[routine] += line.self;
+        line.file = catalog_add_text(picture->catalog, catalog_text(builder->view->catalog, line.file));
+        time_on_lines[line.routine] += line.self;
         g_array_append_val(picture->lines, line);
     }
-    merge_lines(picture->lines);
     return true;
 }
 

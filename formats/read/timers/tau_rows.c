@@ -153,9 +153,20 @@ static char *symbol_of(const char *name, const Position *position)
     return g_strdup(*name ? name : "<no name>");
 }
 
+/* For a mark in brackets, which few names have. */
+static bool has_mark(const char *name, const char *mark)
+{
+    for (const char *bracket = strchr(name, '['); bracket; bracket = strchr(bracket + 1, '[')) {
+        if (bracket[1] == mark[1] && g_str_has_prefix(bracket, mark))
+            return true;
+    }
+    return false;
+}
+
 static Id routine_of_timer(Reading *reading, char *name)
 {
-    remove_text(name, THROTTLED_MARK);
+    if (has_mark(name, THROTTLED_MARK))
+        remove_text(name, THROTTLED_MARK);
     g_strstrip(name);
     const Position position = cut_position(name);
     g_autofree char *symbol = symbol_of(name, &position);
@@ -177,7 +188,7 @@ static void set_figures(Figure *row, const Timer *timer)
 static void add_plain_timer(const Parser *parser, const Timer *timer)
 {
     Catalog *catalog = parser->peer->catalog;
-    const bool throttled = strstr(timer->name, THROTTLED_MARK);
+    const bool throttled = has_mark(timer->name, THROTTLED_MARK);
     const Id routine = routine_of_timer(parser->reading, timer->name);
     const Id item = catalog_add_item(catalog, KIND_ROUTINE, (ItemKey){.routine = routine});
     set_figures(rows_add(&parser->peer->rows[KIND_ROUTINE], item, parser->thread), timer);
@@ -226,13 +237,12 @@ static void add_sampled_line(const Parser *parser, const Timer *timer)
 
 static bool repeats_other_rows(const Timer *timer)
 {
-    static const char *const marks[] = {"[CONTEXT]", "[UNWIND]",   SAMPLE_MARK,
-                                        "[SUMMARY]", "[CALLSITE]", "> = <"};
+    static const char *const marks[] = {"[CONTEXT]", "[UNWIND]", SAMPLE_MARK, "[SUMMARY]", "[CALLSITE]"};
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-        if (strstr(timer->name, marks[i]))
+        if (has_mark(timer->name, marks[i]))
             return true;
     }
-    return strstr(timer->groups, "TAU_PARAM");
+    return strstr(timer->name, "> = <") || strstr(timer->groups, "TAU_PARAM");
 }
 
 static bool add_timer(const Parser *parser, const Timer *timer, GError **error)

@@ -3,8 +3,6 @@
 #include "lib/binary/calls.h"
 #include "lib/binary/names.h"
 
-#include <string.h>
-
 /* How well a call accounts for an arc, from worst to best. */
 typedef enum {
     CALL_ABSENT,
@@ -89,7 +87,7 @@ ArcEnds arc_ends(const RawProfile *raw, const Binary *binary, ArcAddresses arc)
         return ends;
     const bool in_one_routine =
         ends.caller && ends.caller->address < arc.site && site_end - 1 <= ends.caller->end;
-    const bool into_part = ends.callee && strstr(ends.callee->name, ".part");
+    const bool into_part = ends.callee && ends.callee->part;
     if (!in_one_routine || into_part)
         choose_caller(binary, arc.site, site_end, &ends);
     return ends;

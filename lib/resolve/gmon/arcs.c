@@ -3,8 +3,6 @@
 #include "lib/binary/names.h"
 #include "lib/resolve/gmon/arc_ends.h"
 
-#include <string.h>
-
 enum { BLOCK_ARCS = 1024 };
 
 typedef struct KnownArc {
@@ -63,7 +61,7 @@ static void build_index(KnownArcs *known)
 
 static bool is_part(const Symbol *symbol)
 {
-    return symbol && strstr(symbol->name, ".part") && symbol_parts(symbol->name).clone == CLONE_PART;
+    return symbol && symbol->part && symbol_parts(symbol->name).clone == CLONE_PART;
 }
 
 static KnownArc resolve_arc(const GmonFile *file, ArcAddresses addresses)
@@ -78,7 +76,7 @@ static KnownArc resolve_arc(const GmonFile *file, ArcAddresses addresses)
                     .callee = gmon_symbol_number(file, ends.callee),
                     .may_be_jump = into_folded_part && !ends.direct};
     /* A routine's head entering its own body is one call, not two. */
-    const bool head_to_body = into_folded_part && caller == callee && !strstr(ends.caller->name, ".part");
+    const bool head_to_body = into_folded_part && caller == callee && !ends.caller->part;
     const ItemKey key = {.parent = caller, .routine = callee};
     arc.item = head_to_body ? NO_ID : catalog_add_item(locator->catalog, KIND_ARC, key);
     return arc;
