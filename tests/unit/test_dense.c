@@ -1,0 +1,192 @@
+/* The dense path of gmon files, against arithmetic done the slow way. */
+#include "lib/model/summary.h"
+#include "tests/unit/fixture.h"
+
+enum { SIZE = 9, PROGRAMS = 100, PEERS = 12, ITEMS = 150 };
+
+typedef struct {
+    Figure self[SIZE];
+    Figure calls[SIZE][SIZE];
+    bool reaches[SIZE][SIZE];
+} Profile;
+
+/* A peer lacks a fifth of the program's arcs, so its cycles are often smaller. */
+static Profile invent_peer(GRand *random, const bool *program_has_arc)
+{
+    Profile profile = {0};
+    for (int caller = 0; caller < SIZE; caller++) {
+        profile.self[caller] = g_rand_int_range(random, 0, 1000) * MILLISECOND;
+        for (int callee = 0; callee < SIZE; callee++) {
+            if (program_has_arc[caller * SIZE + callee] && g_rand_double(random) < 0.8)
+                profile.calls[caller][callee] = g_rand_int_range(random, 1, 1000);
+            profile.reaches[caller][callee] = caller == callee || profile.calls[caller][callee] > 0;
+        }
+    }
+    for (int via = 0; via < SIZE; via++) {
+        for (int pair = 0; pair < SIZE * SIZE; pair++) {
+            if (profile.reaches[pair / SIZE][via] && profile.reaches[via][pair % SIZE])
+                profile.reaches[pair / SIZE][pair % SIZE] = true;
+        }
+    }
+    return profile;
+}
+
+static bool in_one_cycle(const Profile *profile, int a, int b)
+{
+    return profile->reaches[a][b] && profile->reaches[b][a];
+}
+
+/* What one call from outside carries: the totals of the callee's cycle, over all such calls. */
+static double time_per_call(const Profile *profile, const double *totals, int callee)
+{
+    double time = 0;
+    double calls = 0;
+    for (int member = 0; member < SIZE; member++) {
+        if (!in_one_cycle(profile, member, callee))
+            continue;
+        time += totals[member];
+        for (int caller = 0; caller < SIZE; caller++) {
+            if (!in_one_cycle(profile, caller, callee))
+                calls += (double)profile->calls[caller][member];
+        }
+    }
+    return time / calls;
+}
+
+/* No chain of calls is longer than there are routines, so that many rounds settle it. */
+static void expect_totals(const Profile *profile, double *totals)
+{
+    for (int round = 0; round < SIZE; round++) {
+        for (int caller = 0; caller < SIZE; caller++) {
+            totals[caller] = (double)profile->self[caller];
+            for (int callee = 0; callee < SIZE; callee++) {
+                const Figure calls = profile->calls[caller][callee];
+                if (calls > 0 && !in_one_cycle(profile, caller, callee))
+                    totals[caller] += (double)calls * time_per_call(profile, totals, callee);
+            }
+        }
+    }
+}
+
+static Peer *peer_of(Dataset *dataset, const Profile *profile)
+{
+    Peer *peer = peer_create(dataset->catalog, 0);
+    dense_reserve(&peer->dense[KIND_ARC], SLOT_CALLS, NO_ID);
+    for (int caller = 0; caller < SIZE; caller++) {
+        fixture_set_self(dataset, peer, caller, 0, profile->self[caller]);
+        for (int callee = 0; callee < SIZE; callee++) {
+            if (profile->calls[caller][callee] == 0)
+                continue;
+            const ItemKey key = {.parent = fixture_routine(dataset, caller),
+                                 .routine = fixture_routine(dataset, callee)};
+            const Id arc = catalog_add_item(dataset->catalog, KIND_ARC, key);
+            dense_set(&peer->dense[KIND_ARC], SLOT_CALLS, arc, profile->calls[caller][callee]);
+        }
+    }
+    return peer;
+}
+
+static void check_routines(const Peer *peer, const Profile *profile)
+{
+    enum { ROUNDING_SLACK = 1000 }; /* nanoseconds */
+    double totals[SIZE] = {0};
+    expect_totals(profile, totals);
+    const Rows *rows = &peer->rows[KIND_ROUTINE];
+    g_assert_cmpuint(rows->count, ==, SIZE);
+    for (int routine = 0; routine < SIZE; routine++) {
+        const Figure *figures = rows->rows[routine].figures;
+        Figure calls = 0;
+        for (int caller = 0; caller < SIZE; caller++)
+            calls += profile->calls[caller][routine];
+        g_assert_cmpfloat_with_epsilon((double)figures[SLOT_TOTAL], totals[routine], ROUNDING_SLACK);
+        g_assert_cmpint(figures[SLOT_CALLS], ==, calls > 0 ? calls : FIGURE_UNKNOWN);
+        g_assert_cmpint(figure_or_zero(figures[SLOT_SELF_CALLS]), ==, profile->calls[routine][routine]);
+    }
+}
+
+static void test_each_peer_has_its_own_cycles(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int program = 0; program < PROGRAMS; program++) {
+        g_autoptr(Dataset) dataset = fixture_start("graph", RUN_CLOCK_CPU);
+        bool has_arc[SIZE * SIZE];
+        for (int pair = 0; pair < SIZE * SIZE; pair++)
+            has_arc[pair] = g_rand_double(random) < 0.2;
+        for (int rank = 0; rank < PEERS; rank++) {
+            const Profile profile = invent_peer(random, has_arc);
+            g_autoptr(Peer) peer = peer_of(dataset, &profile);
+            ASSERT_OK(derive_from_arcs, peer);
+            check_routines(peer, &profile);
+        }
+    }
+}
+
+/* `figures` is by rank, and unknown where the peer lacks the item. */
+static void check_item(const Summary *summary, Id item, const Figure *figures)
+{
+    Figure sum = 0;
+    Figure squares = 0;
+    uint32_t peers = 0;
+    int32_t lowest = 0;
+    int32_t highest = 0;
+    for (int32_t rank = 0; rank < PEERS; rank++) {
+        const Figure figure = figure_or_zero(figures[rank]);
+        peers += figure_known(figures[rank]);
+        sum += figure;
+        squares += figure * figure;
+        if (figure < figure_or_zero(figures[lowest]))
+            lowest = rank;
+        if (figure > figure_or_zero(figures[highest]))
+            highest = rank;
+    }
+    const Tally *tally = summary_tally(summary, item);
+    g_assert_cmpuint(tally ? tally->peers : 0, ==, peers);
+    if (!tally)
+        return;
+    const Spread spread = summary_spread(summary, item, SLOT_SELF);
+    g_assert_cmpint(tally->sums[SLOT_SELF], ==, sum);
+    g_assert_cmpint((Figure)spread.squares, ==, squares);
+    g_assert_cmpint(spread.min, ==, figure_or_zero(figures[lowest]));
+    g_assert_cmpint(spread.min_peer, ==, lowest);
+    g_assert_cmpint(spread.max, ==, figure_or_zero(figures[highest]));
+    g_assert_cmpint(spread.max_peer, ==, highest);
+}
+
+/* Ranks arrive `stride` apart. Figures are small, so that they tie. */
+static void check_summary(GRand *random, int32_t stride)
+{
+    g_autoptr(Summary) summary = summary_create(KIND_LINE);
+    Figure figures[ITEMS + 1][PEERS];
+    for (int32_t arrival = 0; arrival < PEERS; arrival++) {
+        const int32_t rank = arrival * stride % PEERS;
+        g_auto(DenseRows) dense = {0};
+        dense_reserve(&dense, SLOT_SELF, NO_ID);
+        for (Id item = 1; item <= ITEMS; item++) {
+            const bool has_item = g_rand_int_range(random, 0, ITEMS) >= (int)item - 1;
+            figures[item][rank] = has_item ? g_rand_int_range(random, 0, 4) : FIGURE_UNKNOWN;
+            if (has_item)
+                dense_set(&dense, SLOT_SELF, item, figures[item][rank]);
+        }
+        ASSERT_OK(summary_add_dense_peer, summary, rank, &dense);
+    }
+    summary_settle(summary);
+    for (Id item = 1; item <= ITEMS; item++)
+        check_item(summary, item, figures[item]);
+}
+
+static void test_summaries_in_any_order(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (int round = 0; round < PROGRAMS; round++) {
+        check_summary(random, 1);
+        check_summary(random, 5);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/dense/each-peer-has-its-own-cycles", test_each_peer_has_its_own_cycles);
+    g_test_add_func("/dense/summaries-in-any-order", test_summaries_in_any_order);
+    return g_test_run();
+}
