@@ -10,6 +10,8 @@
     X(tau_merged)        \
     X(cube)              \
     X(cube_xml)          \
+    X(hpctoolkit)        \
+    X(hpctoolkit_other)  \
     X(vernier)           \
     X(drhook)            \
     X(drhook_memory)     \

@@ -205,6 +205,12 @@ Figure *peer_add(Peer *peer, Kind kind, ItemKey key, uint32_t thread)
     return rows_add(&peer->rows[kind], catalog_add_item(peer->catalog, kind, key), thread);
 }
 
+void peer_note_streams(Peer *peer, uint32_t thread)
+{
+    if (!peer->details)
+        peer->details = g_strdup_printf("threads from %u on are streams of a device", thread);
+}
+
 static Figure *add_statistic(Peer *peer, const char *statistic, uint32_t thread)
 {
     return peer_add(peer, KIND_PROCESS, (ItemKey){.label = catalog_add_text(peer->catalog, statistic)},

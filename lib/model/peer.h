@@ -107,6 +107,10 @@ void peer_keep_counters(Peer *peer, guint count); /* destroys the rows of all la
 /* rows_add for a key. Repeats of one key and thread are allowed, and add up. */
 Figure *peer_add(Peer *peer, Kind kind, ItemKey key, uint32_t thread);
 
+/* Says in the details that this thread and those after it are a device's streams, unless there are details.
+ */
+void peer_note_streams(Peer *peer, uint32_t thread);
+
 /* Process statistics; those of the whole process go on thread 0. */
 void peer_add_time(Peer *peer, const char *statistic, uint32_t thread, Figure time);
 void peer_add_count(Peer *peer, const char *statistic, uint32_t thread, Figure count);

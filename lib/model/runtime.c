@@ -62,6 +62,9 @@ static const NameRule other_routines[] = {
            "barrier enter/exit*")},
     {RUNTIME_OPENMP_OVERHEAD,
      WORDS("!$omp atomic*", "!$omp flush*", "!$omp create task*", OPENMP_OVERHEAD_NAME)},
+    /* What HPCToolkit learns from the runtime. */
+    {RUNTIME_OPENMP_IDLE, WORDS("<omp idle>", "<omp barrier wait>", "<omp task wait>", "<omp mutex wait>")},
+    {RUNTIME_OPENMP_OVERHEAD, WORDS("<omp overhead>")},
     {RUNTIME_MPI_OTHER, WORDS(MPI_LIBRARY_NAME)},
     {RUNTIME_PROFILER, WORDS("__cyg_profile_func_*", "__mcount_internal", "TRACE BUFFER FLUSH")},
     /* The C library's, under the names that it exports and those that its own symbols have. */
@@ -104,7 +107,7 @@ static const struct {
     {ROUTINE_STANDARD_LIBRARY,
      WORDS("libc.so*", "libc-2.*", "libm.so*", "libm-2.*", "libmvec.*", "libpthread*", "ld-linux*",
            "ld64.so*", "libstdc++.*", "libc++.*", "libc++abi.*", "libgcc_s.*", "libgfortran.*", "linux-vdso*",
-           "[vdso]*", "[kernel.kallsyms]*")},
+           "[vdso]*", "[kernel.kallsyms]*", "<vmlinux*")},
 };
 
 /* What may follow a whole name: Fortran's underscores, "@plt", a version, or a timer's "()" or place. */
@@ -166,6 +169,13 @@ void routine_note_module(Routine *routine, const char *module_path)
     /* A stub has the name of every other module's stub for the same routine. */
     if (!routine_is_stub(routine))
         routine->flags |= module_flags(source_name(module_path));
+}
+
+void routine_note_object(Routine *routine, const char *object_path)
+{
+    if (strstr(object_path, ".so") || g_str_has_prefix(object_path, "[kernel"))
+        routine->flags |= ROUTINE_LIBRARY;
+    routine_note_module(routine, object_path);
 }
 
 uint32_t routine_module_flags(const Routine *routine)
@@ -273,6 +283,20 @@ char *parallel_body_recorded_name(const Routine *routine)
 {
     g_autofree char *owner = parallel_body_owner(routine);
     return owner ? g_strconcat(owner, parallel_body_suffix(routine->symbol), NULL) : NULL;
+}
+
+bool routine_times_parallel_region(const Routine *routine)
+{
+    return any_matches(WORDS("!$omp parallel*", "!$omp task", "!$omp untied task"), routine->symbol);
+}
+
+bool catalog_times_parallel_regions(const Catalog *catalog)
+{
+    for (Id id = 1; id <= catalog_last_routine(catalog); id++) {
+        if (routine_times_parallel_region(catalog_routine(catalog, id)))
+            return true;
+    }
+    return false;
 }
 
 static bool is_call_of_mpi(const Routine *routine)

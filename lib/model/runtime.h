@@ -83,6 +83,10 @@ char *parallel_body_owner(const Routine *routine);
 /* Likewise its own name before folding: "mesh::solve._omp_fn.0". */
 char *parallel_body_recorded_name(const Routine *routine);
 
+/* Whether it is Score-P's timer around a parallel region or a task. A worker is timed only within those. */
+bool routine_times_parallel_region(const Routine *routine);
+bool catalog_times_parallel_regions(const Catalog *catalog);
+
 /* Whether folding runtimes would change a run that has these routines. */
 bool catalog_has_runtime_to_fold(const Catalog *catalog);
 
@@ -91,6 +95,9 @@ bool catalog_has_runtime_to_fold(const Catalog *catalog);
 /* Flags a routine that lies in MPI or a transport under it, in an OpenMP runtime, or in a standard library.
  */
 void routine_note_module(Routine *routine, const char *module_path);
+
+/* The same for a source that names each frame's module, and leaves it to tell a shared library. */
+void routine_note_object(Routine *routine, const char *object_path);
 
 /* Those flags, also for `<no symbol in FILE>` of a run that was stored without them. */
 uint32_t routine_module_flags(const Routine *routine);

@@ -20,7 +20,8 @@ typedef struct {
 
 struct PeerTimesReader {
     View *view;
-    Kind kind;                /* KIND_PATH or KIND_ROUTINE */
+    Kind kind; /* KIND_PATH or KIND_ROUTINE */
+    bool regions_are_timed;
     ItemClass *classes;       /* by item of that kind */
     Runtime *call_runtimes;   /* by KIND_COMM_SITE item; NULL unless calls were timed beside samples */
     GArray *regions;          /* Id: each routine that starts a parallel region, once */
@@ -70,6 +71,8 @@ static void classify_items(PeerTimesReader *reader)
     for (Id id = 1; id <= last_routine; id++) {
         runtimes[id] = runtime_in_view(reader->view, catalog_routine(catalog, id));
         roles[id] = routine_role(catalog_routine(catalog, id));
+        if (reader->regions_are_timed && routine_times_parallel_region(catalog_routine(catalog, id)))
+            roles[id] = ROLE_BODY;
     }
 
     g_autofree bool *is_listed = g_new0(bool, (size_t)last_routine + 1);
@@ -105,6 +108,12 @@ static void classify_calls(PeerTimesReader *reader)
     }
 }
 
+bool view_times_parallel_regions(const View *view)
+{
+    return view->counter->method == METHOD_INTERVAL && dataset_has(view->dataset, KIND_PATH) &&
+           catalog_times_parallel_regions(view->catalog);
+}
+
 PeerTimesReader *peer_times_reader_create(View *view, GError **error)
 {
     /* A sample is in a runtime if any of its frames is. Timers name the runtime's calls themselves. */
@@ -112,7 +121,8 @@ PeerTimesReader *peer_times_reader_create(View *view, GError **error)
     const bool has_timed_calls = view->counter->method == METHOD_SAMPLING &&
                                  unit_is_time(view->counter->unit) &&
                                  dataset_knows(view->dataset, KIND_COMM_SITE, SLOT_COMM_TOTAL);
-    const Kind kind = has_stacks ? KIND_PATH : KIND_ROUTINE;
+    const bool regions_are_timed = view_times_parallel_regions(view);
+    const Kind kind = has_stacks || regions_are_timed ? KIND_PATH : KIND_ROUTINE;
     if (!dataset_summary(view->dataset, kind, error))
         return NULL;
     if (!view_summary(view, KIND_PROCESS, error))
@@ -124,6 +134,7 @@ PeerTimesReader *peer_times_reader_create(View *view, GError **error)
     PeerTimesReader *reader = g_new(PeerTimesReader, 1);
     *reader = (PeerTimesReader){.view = view,
                                 .kind = kind,
+                                .regions_are_timed = regions_are_timed,
                                 .regions = g_array_new(FALSE, FALSE, sizeof(Id)),
                                 .region_times = g_new0(RegionTime, routines),
                                 .serial_times = g_new0(double, routines),
@@ -316,6 +327,20 @@ static void reconcile(ThreadTimes *thread)
     thread->seen = thread->spent[RUNTIME_NONE] + in_runtimes;
 }
 
+/* Between parallel regions a worker has no timer running. */
+static void add_idle_time_between_regions(const PeerTimes *peer)
+{
+    for (guint i = 0; i < peer->threads->len; i++) {
+        ThreadTimes *thread = &g_array_index(peer->threads, ThreadTimes, i);
+        if (thread->in_regions == 0)
+            continue;
+        const double idle = fmax(0, peer->elapsed - thread->seen);
+        thread->spent[RUNTIME_OPENMP_IDLE] += idle;
+        thread->seen += idle;
+        thread->fills_elapsed_time = true;
+    }
+}
+
 static const PeerTimes *read_peer(PeerTimesReader *reader, int32_t rank, uint32_t threads, GError **error)
 {
     PeerTimes *peer = &reader->peer;
@@ -330,6 +355,8 @@ static const PeerTimes *read_peer(PeerTimesReader *reader, int32_t rank, uint32_
         return NULL;
     for (guint i = 0; i < peer->threads->len; i++)
         reconcile(&g_array_index(peer->threads, ThreadTimes, i));
+    if (reader->regions_are_timed && rank != NO_RANK && !isnan(peer->elapsed))
+        add_idle_time_between_regions(peer);
     return peer;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     double communication;        /* the part of that in calls to MPI, those on files included */
     double in_regions;           /* the part of its computation in OpenMP's parallel regions */
     double timed[RUNTIME_COUNT]; /* beside samples: the same calls by the wall clock */
+    bool fills_elapsed_time;     /* what its timers did not see is known to be idle, and is in `spent` */
 } ThreadTimes;
 
 typedef struct {
@@ -24,6 +25,10 @@ typedef struct {
 
 /* False for gmon.out and the like, whose samples miss all that runs in a shared library. */
 bool view_sees_libraries(const View *view);
+
+/* Whether it has timers around OpenMP's parallel regions, and call paths that show what ran in them.
+ * Expects the routines to be loaded. */
+bool view_times_parallel_regions(const View *view);
 
 typedef struct PeerTimesReader PeerTimesReader;
 

@@ -294,8 +294,11 @@ bool say_time_split(View *view, GError **error)
         return false;
     if (communication <= 0 && view->run->threads < 2)
         return true;
+    if (!dataset_summary(view->dataset, KIND_ROUTINE, error))
+        return false;
     TimeSplit split;
-    const bool needs_threads = view->counter->method == METHOD_SAMPLING && view->run->threads > 1;
+    const bool needs_threads = view->run->threads > 1 && (view->counter->method == METHOD_SAMPLING ||
+                                                          view_times_parallel_regions(view));
     if (!(needs_threads ? time_split_find(view, &split, error) : time_split_of_average(view, &split, error)))
         return false;
     const Part parts[] = {

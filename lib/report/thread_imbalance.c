@@ -233,7 +233,8 @@ bool report_thread_imbalance(View *view, const char *key, bool regions_only, GEr
     if (!dataset_summary(view->dataset, KIND_ROUTINE, error))
         return false;
     const bool by_region = has_regions(view->catalog);
-    if (regions_only && !by_region)
+    /* A timed region's total holds the wait at its end, so there the routines in it are compared. */
+    if (regions_only && !by_region && !catalog_times_parallel_regions(view->catalog))
         return true;
     const Id last_item = catalog_last_item(view->catalog, KIND_ROUTINE);
     g_autofree RoutineLoss *items = g_new0(RoutineLoss, (size_t)last_item + 1);

@@ -35,6 +35,7 @@ typedef struct {
     double share_on_cpu;
 
     uint32_t team;
+    uint32_t filled_threads; /* those of the team whose times fill the elapsed time as they are */
     bool uses_openmp;
     double on_wall_clock[RUNTIME_COUNT]; /* the team's, with timed calls in place of their samples */
     double in_timed_calls;
@@ -130,6 +131,8 @@ static void add_to_team(PeerSplit *peer, const ThreadTimes *thread)
 
     const double useful = useful_of(thread->spent);
     peer->team++;
+    if (thread->fills_elapsed_time)
+        peer->filled_threads++;
     peer->uses_openmp |= runs_openmp(thread);
     peer->useful += useful;
     peer->busiest_useful = fmax(peer->busiest_useful, useful);
@@ -233,7 +236,9 @@ static bool fills_elapsed_time(const View *view, const PeerSplit *peer)
         return false;
     if (peer->rank == NO_RANK)
         return view->run->threads <= 1;
-    return peer->team == 1 || (peer->uses_openmp && !is_wall_clock(view));
+    if (peer->team == 1 || peer->team == peer->filled_threads)
+        return true;
+    return peer->uses_openmp && !is_wall_clock(view);
 }
 
 static void describe_peers(const View *view, const GArray *peers, TimeSplit *split)
@@ -510,8 +515,9 @@ static bool find_split(View *view, bool by_peer, TimeSplit *split, GError **erro
     }
     find_efficiencies(view, peers, useful, split);
     /* Only stacks tell what ran in a parallel region. */
-    if (split->over_threads && view->counter->method == METHOD_SAMPLING &&
-        dataset_has(view->dataset, KIND_ARC)) {
+    const bool has_samples_with_stacks =
+        view->counter->method == METHOD_SAMPLING && dataset_has(view->dataset, KIND_ARC);
+    if (split->over_threads && (has_samples_with_stacks || view_times_parallel_regions(view))) {
         add_up_threaded_peers(peers, split);
         split->heaviest_serial = peer_times_heaviest_serial(reader);
     }

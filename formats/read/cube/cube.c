@@ -209,8 +209,8 @@ static Peer *peer_of(Reading *reading, const CubeThread *thread)
     peer->derive = DERIVE_ALL_FROM_PATHS;
     if (!peer->host && *thread->host)
         peer->host = g_strdup(thread->host);
-    if (thread->is_stream && !peer->details)
-        peer->details = g_strdup_printf("threads from %u on are streams of a device", thread->number);
+    if (thread->is_stream)
+        peer_note_streams(peer, thread->number);
     return peer;
 }
 

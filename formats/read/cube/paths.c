@@ -3,9 +3,7 @@
  * out, and only what stands above them includes their cost. */
 #include "formats/read/cube/paths.h"
 
-#include "lib/util/file_name.h"
-
-#include <string.h>
+#include "formats/symbol_places.h"
 
 /* Other modules are words such as MPI and OMP, or libraries. */
 static const char *source_of(const CubeRegion *region)
@@ -21,26 +19,17 @@ static const char *symbol_of(const CubeRegion *region)
     return *region->name ? region->name : "<no name>";
 }
 
-/* The set of symbols that regions of several source files have. */
-static GHashTable *find_shared_symbols(const CubeAnchor *anchor)
+static SymbolPlaces *find_places(const CubeAnchor *anchor)
 {
-    GHashTable *shared = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) source_of_symbol = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint place = 0; place < anchor->regions->len; place++) {
-        const CubeRegion *region = &g_array_index(anchor->regions, CubeRegion, place);
-        const char *source = source_of(region);
-        if (!source)
-            continue;
-        const char *symbol = symbol_of(region);
-        const char *earlier_source = g_hash_table_lookup(source_of_symbol, symbol);
-        if (earlier_source && !g_str_equal(earlier_source, source))
-            g_hash_table_add(shared, (gpointer)symbol);
-        g_hash_table_insert(source_of_symbol, (gpointer)symbol, (gpointer)source);
+    SymbolPlaces *places = symbol_places_create();
+    for (guint i = 0; i < anchor->regions->len; i++) {
+        const CubeRegion *region = &g_array_index(anchor->regions, CubeRegion, i);
+        symbol_places_add(places, symbol_of(region), source_of(region));
     }
-    return shared;
+    return places;
 }
 
-static Id add_routine(Reading *reading, const CubeRegion *region, GHashTable *shared_symbols)
+static Id add_routine(Reading *reading, const CubeRegion *region, const SymbolPlaces *places)
 {
     const char *source = source_of(region);
     Routine routine = {
@@ -51,8 +40,7 @@ static Id add_routine(Reading *reading, const CubeRegion *region, GHashTable *sh
     if (source) {
         routine.line = region->line;
         routine.end_line = region->end_line;
-        if (g_hash_table_contains(shared_symbols, routine.symbol))
-            routine.scope = source_name(source);
+        routine.scope = symbol_places_scope(places, routine.symbol, source);
     }
     return catalog_add_routine(reading->catalog, &routine);
 }
@@ -88,12 +76,12 @@ static void name_program(const CubeAnchor *anchor, Run *run)
         return;
     const CubeRegion *root = cube_region_of(anchor, 1);
     if (g_str_equal(root->paradigm, "measurement") && g_str_has_suffix(root->mangled_name, root->name))
-        run->program = g_strdup(root->mangled_name);
+        run->program = g_strdup(root->name);
 }
 
 CubePath *cube_paths_create(const CubeAnchor *anchor, Reading *reading)
 {
-    g_autoptr(GHashTable) shared_symbols = find_shared_symbols(anchor);
+    g_autoptr(SymbolPlaces) places = find_places(anchor);
     const bool has_tasks = has_root_of_tasks(anchor);
     CubePath *paths = g_new0(CubePath, anchor->nodes->len);
     for (TreeNode node = 1; node < anchor->nodes->len; node++) {
@@ -101,10 +89,15 @@ CubePath *cube_paths_create(const CubeAnchor *anchor, Reading *reading)
         const CubeRegion *region = cube_region_of(anchor, node);
         paths[node].included_in = is_root_of_tasks(region) ? TREE_ROOT : call->parent;
         paths[node].is_sampled = g_str_equal(region->paradigm, "sampling");
+        if (paths[node].is_sampled) {
+            run_note(reading->run, NOTE_SAMPLES,
+                     "Score-P found some routines by sampling: their times are estimates, and their calls "
+                     "unknown");
+        }
         if (has_tasks && is_stub_of_task(anchor, node))
             continue;
         const ItemKey key = {.parent = paths[call->parent].path,
-                             .routine = add_routine(reading, region, shared_symbols)};
+                             .routine = add_routine(reading, region, places)};
         paths[node].path = catalog_add_item(reading->catalog, KIND_PATH, key);
     }
     name_program(anchor, reading->run);

@@ -4,8 +4,6 @@
 #include "lib/model/no_symbol.h"
 #include "lib/model/runtime.h"
 
-#include <string.h>
-
 static PerfNamesakes *find_namesakes(const GPtrArray *sites)
 {
     PerfNamesakes *namesakes = perf_namesakes_create();
@@ -30,13 +28,6 @@ static Id add_routine(Reading *reading, const PerfFrame *frame, const PerfNamesa
     return catalog_add_routine(reading->catalog, &namesake);
 }
 
-static void note_object(Routine *routine, const char *object)
-{
-    if (strstr(object, ".so") || g_str_has_prefix(object, "[kernel"))
-        routine->flags |= ROUTINE_LIBRARY;
-    routine_note_module(routine, object);
-}
-
 void perf_name_routines(const PerfSamples *samples, Reading *reading)
 {
     g_autoptr(PerfNamesakes) own = reading->preview ? NULL : find_namesakes(samples->sites);
@@ -45,6 +36,6 @@ void perf_name_routines(const PerfSamples *samples, Reading *reading)
         PerfSite *site = samples->sites->pdata[i];
         site->routine = add_routine(reading, &site->frame, namesakes);
         if (site->frame.object)
-            note_object(catalog_routine(reading->catalog, site->routine), site->frame.object);
+            routine_note_object(catalog_routine(reading->catalog, site->routine), site->frame.object);
     }
 }
