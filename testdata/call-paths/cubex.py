@@ -223,6 +223,22 @@ def solver(ranks: int = 4, threads: int = 1, slowdown: float = 1) -> Profile:
     return Profile([Node(program, {"visits": on_first_thread(1)}, [main])], locations, metrics)
 
 
+def tasks_and_device() -> Profile:
+    """On each of two ranks, main takes 1 s, and a barrier 0.5 s besides the task that it runs. The task takes 1 s
+    and calls work for 2 s. A stream of the rank's device runs a kernel for 4 s."""
+    locations = [Location(rank, 0, on_device) for rank in range(2) for on_device in (False, True)]
+
+    def node(region: Region, seconds: float, *children: Node, on_device: bool = False) -> Node:
+        visits = [int(location.on_device == on_device) for location in locations]
+        return Node(region, {"time": [seconds * visit for visit in visits], "visits": visits}, list(children))
+
+    task = Region("!$omp task @a.c:7", paradigm="openmp", role="task")
+    main = node(Region("main"), 1, node(Region("!$omp barrier @a.c:9", paradigm="openmp"), 0.5, node(task, 3)))
+    tasks = Node(Region("TASKS", role="artificial"), {}, [node(task, 1, node(Region("work"), 2))], in_parent=False)
+    kernels = Node(Region("KERNELS", role="artificial"), {}, [node(Region("axpy", paradigm="cuda"), 4, on_device=True)])
+    return Profile([Node(Region("app", role="artificial"), {}, [main, tasks, kernels])], locations, [VISITS, TIME])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("file")

@@ -54,7 +54,7 @@ unchanged_by() {
 
 @test "every text format has a sample here, is told by its content, and gives figures" {
     diff <(samples | cut -d ' ' -f 1 | sort) \
-        <(profkit import --help | sed -n '/^Formats/,/^$/p' | awk '/^  / && $1 != "gmon" { print $1 }' | sort)
+        <(profkit import --help | sed -n '/^Formats/,/^$/p' | awk '/^  / && $1 !~ /^(gmon|cube|hpctoolkit)$/ { print $1 }' | sort)
     while read -r format file _; do
         profkit import "$TESTDATA/$file" | grep -F "profkit.db: $format,"
         grep -qE '"(calls|count|self|total)": [0-9.]*[1-9]' "$BATS_FILE_TMPDIR/$format"

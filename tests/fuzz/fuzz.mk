@@ -9,7 +9,8 @@ fuzzer:
 fuzz: fuzzer
 	@BUILD='$(BUILD)/fuzz' tests/fuzz/run $(TARGETS)
 
-$(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzzer.o $(BUILD)/tests/fuzz/targets.o $(BUILD)/core.a
+FUZZ_OBJECTS := $(BUILD)/tests/fuzz/targets.o $(BUILD)/tests/fuzz/parts.o
+$(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzzer.o $(FUZZ_OBJECTS) $(BUILD)/core.a
 	$(call step,LINK) $(LINK) -fsanitize=fuzzer $^ $(LDLIBS) -o $@
 
 # A real program for gmon.out to be resolved against, with a profile of its own beside it as a seed.
@@ -22,6 +23,6 @@ $(FUZZ_SUBJECT): testdata/demo/particles.c
 	@mkdir -p $(@D)/seeds
 	$(call step,CC) cc -O1 -g -pg $< -lm -o $@ && cd $(@D)/seeds && ../$(@F) 200 >/dev/null
 
-$(BUILD)/tests/unit/test_findings: $(BUILD)/tests/fuzz/targets.o
+$(BUILD)/tests/unit/test_findings: $(FUZZ_OBJECTS)
 
 -include $(wildcard $(BUILD)/tests/fuzz/*.d)

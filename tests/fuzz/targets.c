@@ -8,6 +8,7 @@
 #include "lib/report/analysis.h"
 #include "lib/report/describe.h"
 #include "lib/util/limits.h"
+#include "tests/fuzz/parts.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -70,10 +71,10 @@ static bool summarise(Summary *summary, int32_t rank, Rows *rows)
     return summary_add_peer(summary, rank, rows, NULL);
 }
 
-/* What the import does with a peer on its way to the store. */
+/* What the import does with a completed peer on its way to the store. */
 static bool take_peer(Peer *peer)
 {
-    if (!peer_complete(peer, NULL) || peer->rank < 0 || peer->rank >= LIMIT_PEERS)
+    if (peer->rank < 0 || peer->rank >= LIMIT_PEERS)
         return false;
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         Rows *rows = &peer->rows[kind];
@@ -106,8 +107,12 @@ static bool take_peers(Reading *reading, GError **error)
         Peer *peer = reading->peers->pdata[i];
         if (peer->raw && !resolve(reading, peer, error))
             return false;
-        if (!take_peer(peer))
-            return fail(error, ERROR_INPUT, "the peer is refused");
+        if (!peer_complete_counters(peer, reading->counters->len, error))
+            return false;
+        for (guint counter = 0; counter < reading->counters->len; counter++) {
+            if (!take_peer(peer_in_counter(peer, counter)))
+                return fail(error, ERROR_INPUT, "the peer is refused");
+        }
     }
     g_ptr_array_set_size(reading->peers, 0);
     return true;
@@ -123,6 +128,8 @@ static void probe(const Format *format, const Input *input)
         format->probe_opening(&opening);
     if (format->probe_whole)
         format->probe_whole(input);
+    if (format->probe_folder && input->is_folder)
+        format->probe_folder(input);
     Identity identity = {.rank = NO_RANK};
     if (format->identify)
         format->identify(&opening, &identity);
@@ -130,9 +137,8 @@ static void probe(const Format *format, const Input *input)
     identity_clear(&identity);
 }
 
-static bool run_reader(const Format *format, GBytes *bytes)
+static bool read_input(const Format *format, const Input *input)
 {
-    g_autoptr(Input) input = input_from_bytes("nowhere/profile.0.0.0", g_bytes_ref(bytes));
     probe(format, input);
     g_autoptr(Catalog) catalog = catalog_create();
     PlainResolver resolver = {{.routine = plain_routine, .locate = plain_locate, .variable = plain_variable},
@@ -150,6 +156,30 @@ static bool run_reader(const Format *format, GBytes *bytes)
     if (read)
         read = take_peers(&reading, &error);
     g_assert_true(read == (error == NULL));
+    return read;
+}
+
+static bool run_reader(const Format *format, GBytes *bytes)
+{
+    g_autoptr(Input) input = input_from_bytes("nowhere/profile.0.0.0", g_bytes_ref(bytes));
+    return read_input(format, input);
+}
+
+static bool run_cube_members(GBytes *bytes)
+{
+    static const char *const names[] = {"anchor.xml", "0.index", "0.data", "1.index",
+                                        "1.data",     "2.index", "2.data", NULL};
+    g_autoptr(GBytes) archive = parts_as_tar(bytes, names);
+    return run_reader(format_named("cube"), archive);
+}
+
+static bool run_hpctoolkit(GBytes *bytes)
+{
+    static const char *const names[] = {"meta.db", "profile.db", NULL};
+    g_autofree char *path = parts_as_folder(bytes, names);
+    g_autoptr(Input) folder = input_of_folder(path);
+    const bool read = read_input(format_named("hpctoolkit"), folder);
+    remove_folder_of_parts(path, names);
     return read;
 }
 
@@ -249,11 +279,14 @@ static bool run_report(GBytes *bytes)
     return true;
 }
 
+/* One that has a format's name takes the place of its plain target. */
 static const struct {
     const char *name;
     bool (*run)(GBytes *bytes);
 } parsers[] = {
     {"blob", run_blob},
+    {"cube-members", run_cube_members},
+    {"hpctoolkit", run_hpctoolkit},
     {"report", run_report},
     {"rules", run_rules},
 };
@@ -263,8 +296,10 @@ GPtrArray *fuzz_target_names(void)
     GPtrArray *names = g_ptr_array_new();
     for (const Format *const *format = formats_all(); *format; format++)
         g_ptr_array_add(names, (gpointer)(*format)->name);
-    for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++)
-        g_ptr_array_add(names, (gpointer)parsers[i].name);
+    for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++) {
+        if (!format_named(parsers[i].name))
+            g_ptr_array_add(names, (gpointer)parsers[i].name);
+    }
     return names;
 }
 
