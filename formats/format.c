@@ -2,6 +2,8 @@
 #include "formats/format.h"
 
 #include "formats/scan.h"
+#include "formats/stray_characters.h"
+#include "lib/model/line_notes.h"
 #include "lib/util/limits.h"
 
 #include <string.h>
@@ -44,6 +46,28 @@ static void explain_commas(const Lines *lines, GError **error)
     }
 }
 
+/* A failure before the first line or after the last is of the file as a whole. */
+static void explain_stray_characters(const Lines *lines, GError **error)
+{
+    const Input *input = lines->input;
+    if (lines->offset == 0 || lines->offset >= input->size) {
+        error_append(error, stray_characters_advice(input->data, input->size));
+        return;
+    }
+    g_autofree char *line = last_line_read(lines);
+    error_append(error, stray_characters_advice(line, strlen(line)));
+}
+
+static void explain_faulty_lines(const Reading *reading)
+{
+    if (!run_has_line_notes(reading->run))
+        return;
+    const char *advice = stray_characters_advice(reading->input->data, reading->input->size);
+    if (*advice)
+        run_note(reading->run, "stray characters", "%s has faulty lines%s", input_name(reading->input),
+                 advice);
+}
+
 static bool read_and_check(const Format *format, Reading *reading, GError **error)
 {
     const Id last_checked_path = catalog_last_item(reading->catalog, KIND_PATH);
@@ -55,8 +79,10 @@ static bool read_and_check(const Format *format, Reading *reading, GError **erro
     }
     if (!read) {
         explain_commas(&reading->lines, error);
+        explain_stray_characters(&reading->lines, error);
         return false;
     }
+    explain_faulty_lines(reading);
     if (has_too_deep_path_after(reading->catalog, last_checked_path)) {
         return fail(error, ERROR_INPUT, "%s: a stack may have %d frames at most", reading->input->path,
                     LIMIT_PATH_DEPTH);

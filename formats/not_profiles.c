@@ -1,6 +1,7 @@
 #include "formats/not_profiles.h"
 
 #include "formats/format.h"
+#include "formats/stray_characters.h"
 #include "lib/util/limits.h"
 
 #include <string.h>
@@ -146,6 +147,10 @@ char *why_unrecognised(const Input *whole)
         return g_strdup_printf("%s:%u: the line is longer than %ld MiB", whole->path, long_line,
                                LIMIT_LINE_BYTES / MEBIBYTE);
     }
+    const char *advice = stray_characters_advice(whole->data, whole->size);
+    if (*advice)
+        return g_strdup_printf("%s: as it is, this is not a profile in any format that profkit reads%s",
+                               whole->path, advice);
     const Format *format = format_by_usual_name(whole);
     if (!format)
         return NULL;

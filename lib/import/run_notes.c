@@ -5,8 +5,6 @@
 #include "lib/util/plural.h"
 #include "lib/util/ranges.h"
 
-#define NOTE_CUT_FILES "cut files"
-
 enum { FEW_SAMPLES = 100 };
 
 static void note_missing_peers(Dataset *dataset)

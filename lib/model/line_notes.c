@@ -39,3 +39,8 @@ void run_note_line(Run *run, const char *file, unsigned line, const char *messag
     }
     run_trim_line_notes(run);
 }
+
+bool run_has_line_notes(const Run *run)
+{
+    return is_line_note(g_tree_lower_bound(run->notes, TOPIC_PREFIX));
+}

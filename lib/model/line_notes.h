@@ -9,3 +9,5 @@ void run_note_line(Run *run, const char *file, unsigned line, const char *messag
 
 /* Drops all but the first few. For a run that has gained another's notes. */
 void run_trim_line_notes(Run *run);
+
+bool run_has_line_notes(const Run *run);

@@ -319,7 +319,9 @@ static bool report_imbalance(View *view, Kind kind, GError **error)
         add_table(ranking, NULL);
         return true;
     }
-    g_autoptr(SlowPeers) slow = slow_peers_create(ranking); /* while the ranking is uncut */
+    g_autoptr(SlowPeers) slow = slow_peers_create(ranking, error); /* while the ranking is uncut */
+    if (!slow)
+        return false;
     rank_by_loss(ranking);
     g_autofree Histogram *histograms = g_new0(Histogram, ranking->entries->len + 1);
     if (!read_peers(ranking, histograms, slow, error))

@@ -36,6 +36,8 @@ struct SlowPeers {
     ItemWeight *items; /* by id */
     unsigned heavy_items;
     bool knows_communication;
+    Id closing_item; /* NO_ID, or a row that only the peers whose files were cut lack */
+    uint32_t whole_peers;
     GArray *loads; /* PeerLoad */
 };
 
@@ -47,6 +49,35 @@ static int compare_weights(gconstpointer left, gconstpointer right, gpointer con
                              b->item, b->figures);
 }
 
+static bool find_closing_item(SlowPeers *peers, GError **error)
+{
+    View *view = peers->ranking->view;
+    if (!dictionary_get(view->run->notes, NOTE_CUT_FILES))
+        return true;
+    const Summary *routines = view_summary(view, KIND_ROUTINE, error);
+    if (!routines)
+        return false;
+    for (Id item = 1; item <= summary_last_item(routines); item++) {
+        const Tally *tally = summary_tally(routines, item);
+        const Id routine = catalog_item(view->catalog, KIND_ROUTINE, item)->key.routine;
+        if (tally && catalog_routine(view->catalog, routine)->flags & ROUTINE_OVERHEAD) {
+            peers->closing_item = item;
+            peers->whole_peers = tally->peers;
+        }
+    }
+    return true;
+}
+
+static bool is_cut(const SlowPeers *peers, const Rows *rows)
+{
+    for (size_t i = 0; peers->closing_item && i < rows->count; i++) {
+        if (rows->rows[i].item == peers->closing_item)
+            return false;
+    }
+    return peers->closing_item != NO_ID;
+}
+
+/* What cut files hold is counted to the whole ones, so that their lost rows make no peer seem slow. */
 static void weigh_items(SlowPeers *peers)
 {
     const Ranking *ranking = peers->ranking;
@@ -58,7 +89,7 @@ static void weigh_items(SlowPeers *peers)
         ItemWeight *item = &peers->items[entry->item];
         item->is_work = !routine_waits(entry_routine(ranking, entry));
         item->is_idle = routine_runtime(entry_routine(ranking, entry)) == RUNTIME_OPENMP_IDLE;
-        item->mean = (double)figure_or_zero(entry->figures[peers->slot]) / ranking->view->peers;
+        item->mean = (double)figure_or_zero(entry->figures[peers->slot]) / peers->whole_peers;
         if (item->is_work)
             all_work += item->mean;
     }
@@ -71,16 +102,19 @@ static void weigh_items(SlowPeers *peers)
     }
 }
 
-SlowPeers *slow_peers_create(const Ranking *ranking)
+SlowPeers *slow_peers_create(const Ranking *ranking, GError **error)
 {
     const Id last_item = catalog_last_item(ranking->catalog, ranking->kind);
-    SlowPeers *peers = g_new(SlowPeers, 1);
+    g_autoptr(SlowPeers) peers = g_new(SlowPeers, 1);
     *peers = (SlowPeers){.ranking = ranking,
                          .slot = ranking->kind == KIND_LOOP ? SLOT_TOTAL : SLOT_SELF,
+                         .whole_peers = ranking->view->peers,
                          .items = g_new0(ItemWeight, (size_t)last_item + 1),
                          .loads = g_array_new(FALSE, FALSE, sizeof(PeerLoad))};
+    if (!find_closing_item(peers, error))
+        return NULL;
     weigh_items(peers);
-    return peers;
+    return g_steal_pointer(&peers);
 }
 
 void slow_peers_destroy(SlowPeers *peers)
@@ -153,6 +187,8 @@ static void compare_with_means(const SlowPeers *peers, const Rows *rows, PeerLoa
 
 bool slow_peers_add(SlowPeers *peers, const PeerInfo *peer, Rows *rows, GError **error)
 {
+    if (is_cut(peers, rows))
+        return true;
     const View *view = peers->ranking->view;
     g_autofree BusyTime *threads = busy_times_read(view, peer, error);
     if (!threads)
@@ -303,6 +339,10 @@ static void add_remarks(const SlowPeers *peers, Table *table, Figure median)
                      median_words.text, MARGIN_PERCENT,
                      view_sample_size(view) > 0 ? " and its sampling error" : "");
     }
+    const uint32_t cut = view->peers - peers->whole_peers;
+    if (cut > 0)
+        table_remark(table, "%u peer%s left out, for a file that was cut short.", cut,
+                     cut == 1 ? " is" : "s are");
     /* gprof does not see into a shared MPI library, so its times hold no waiting. */
     const bool may_hold_waiting = !peers->knows_communication && !(view->run->flags & RUN_ESTIMATED_TOTALS);
     if (may_hold_waiting && !selection_filters(view->selection)) {

@@ -8,7 +8,7 @@
 typedef struct SlowPeers SlowPeers;
 
 /* `ranking` is pooled, uncut, of the view's own catalog, and must outlive the result. */
-SlowPeers *slow_peers_create(const Ranking *ranking);
+SlowPeers *slow_peers_create(const Ranking *ranking, GError **error);
 void slow_peers_destroy(SlowPeers *peers);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SlowPeers, slow_peers_destroy)
 

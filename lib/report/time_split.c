@@ -506,6 +506,8 @@ static bool find_split(View *view, bool by_peer, TimeSplit *split, GError **erro
     mark_unknown_parts(view, split);
 
     UsefulTime useful = {0};
+    if (dictionary_get(view->run->notes, NOTE_CUT_FILES))
+        return true; /* a cut file's peer would seem idle, and the others slow */
     if (by_peer) {
         split->over_threads =
             split->threads > 1 && split->uses_openmp && !isnan(split->spent[RUNTIME_OPENMP_IDLE]);

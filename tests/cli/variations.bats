@@ -151,6 +151,26 @@ unchanged_by() {
     done < <(samples)
 }
 
+# read_or_refused_for CAUSE COMMAND...: the filter's output reads as its input does, or a message names the cause.
+read_or_refused_for() {
+    local cause=$1 format file
+    shift
+    while read -r format file _; do
+        "$@" <"$TESTDATA/$file" >"${file##*/}"
+        profkit report "${file##*/}" 2>message >/dev/null && figures "${file##*/}" | cmp -s - "$BATS_FILE_TMPDIR/$format" ||
+            grep -q "$cause" message || echo "$format: $(<message)"
+    done < <(samples) | diff /dev/null -
+}
+
+@test "no-break spaces are read as blanks, or named" {
+    read_or_refused_for 'no-break spaces' sed 's/ /\xc2\xa0/g'
+}
+
+@test "colour codes are named" {
+    read_or_refused_for 'colour codes' sed 's/.*/\x1b[32m&\x1b[0m/'
+    read_or_refused_for 'colour codes' sed '4,$s/.*/\x1b[32m&\x1b[0m/'
+}
+
 @test "a progress bar above a table is not taken for bare CRs" {
     { printf 'step %d\r' {1..1000} && echo && cat "$TESTDATA/timers/arcane.log"; } >arcane.log
     figures arcane.log | diff - "$BATS_FILE_TMPDIR/arcane"

@@ -152,6 +152,23 @@ hook_heading() {
     says "lacks some rows"
 }
 
+@test "a cut file makes no other rank seem slow, and hides none that is" {
+    table() {
+        vernier_table "$1" "$2" a@0 "$3" "$3" 1 b@0 2 2 1 c@0 2 2 1 d@0 2 2 1 e@0 2 2 1 __vernier__@0 0.1 0.1 5
+    }
+    table 0 2 3 >vernier-output-0
+    vernier_table 1 2 a@0 3 3 1 >vernier-output-1
+    holds '.slow_peers == [], (.summary | from_entries | unknown("slowest_peer") and unknown("load_balance"))' \
+        report . --imbalance --summary
+    run -0 profkit report . --imbalance
+    says "1 peer is left out, for a file that was cut short"
+    table 0 4 3 >vernier-output-0
+    vernier_table 1 4 a@0 3 3 1 >vernier-output-1
+    table 2 4 3 >vernier-output-2
+    table 3 4 9 >vernier-output-3
+    holds '[.slow_peers[].peer] == [3]' report . --imbalance
+}
+
 @test "a file cut off above its heading is still known as Vernier's" {
     for top in 'Task 1 of 2 : MPI rank ID 0' 'Profiling on 4 thread(s).' region_name@thread_id; do
         printf '\n%s\n' "$top" >out

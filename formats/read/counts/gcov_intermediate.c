@@ -66,7 +66,7 @@ static bool read_line(CountsFile *file, const char *line, GError **error)
         return read_count(file, line, error);
     if (scan_word(&line, "function:"))
         return read_function(file, line, error);
-    if (!strchr(line, ':'))
+    if (!strchr(line, ':') || !g_ascii_isalpha(*skip_blanks(line)))
         return reading_fail(file->reading, error, "expected TAG:FIELDS; the file is damaged or cut short");
     return true;
 }
