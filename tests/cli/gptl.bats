@@ -78,7 +78,7 @@ GPTL=$TIMERS/gptl
     printf '%s\n' 'Stats for thread 0:' '     Called  Recurse usr sys usr+sys Wallclock max min %_of_  a b FP_OPS e6_/_sec' \
         '  a b     2   -   1.000 0.500 1.500   4.000 3.000 1.000  100.00  1.0e+06 0.25' 'Total calls = 2' >timing.0
     holds 'row("a b").self == 4, (.run.notes[] | contains("usr, sys, usr+sys, FP_OPS"))' report timing.0
-    printf '%s\n' 'Stats for thread 0:' '   Called  Recurse usr sys usr+sys' '  a 2 - 1.000 0.500 1.500' 'Total calls = 2' >timing.0
+    printf '%s\n' 'Stats for thread 0:' '   On Called RecurseUsr sys usr+sys' '  a - 2 - 1.000 0.500 1.500' 'Total calls = 2' >timing.0
     holds 'row("a").self == 1.5 and .run.clock == "cpu"' report timing.0
 }
 

@@ -74,8 +74,10 @@ static bool find_rank_and_thread(CaliperProfile *profile, const Innermost *inner
 static Id region_routine(Reading *reading, const Entry *entry)
 {
     char number[G_ASCII_DTOSTR_BUF_SIZE];
-    const char *name = entry->text ? entry->text : g_ascii_dtostr(number, sizeof number, entry->number);
-    const Routine region = {.symbol = *name ? name : "<unnamed>", .type = EVENT_REGION};
+    const char *name = entry->text;
+    if (!name && !isnan(entry->number))
+        name = g_ascii_dtostr(number, sizeof number, entry->number);
+    const Routine region = {.symbol = name && *name ? name : "<unnamed>", .type = EVENT_REGION};
     return catalog_add_routine(reading->catalog, &region);
 }
 

@@ -96,8 +96,10 @@ static GStrv column_titles(const char *heading)
 {
     g_autoptr(GRegex) several_words =
         g_regex_new("UTR +Overhead|%_of_.{1,5}|Percent of .*|e6 / sec", G_REGEX_RAW, 0, NULL);
-    g_autofree char *joined = g_regex_replace_literal(several_words, heading, -1, 0, "- ", 0, NULL);
-    const char *titles = joined;
+    g_autofree char *joined = g_regex_replace_literal(several_words, heading, -1, 0, " - ", 0, NULL);
+    g_autoptr(GString) parted = g_string_new(joined);
+    g_string_replace(parted, "Recurse", "Recurse ", 1); /* CESM's next title may touch it */
+    const char *titles = parted->str;
     scan_word(&titles, "Name ");
     return gptl_heading_words(titles);
 }
