@@ -30,11 +30,14 @@ $(OTHER_GOALS): setup
 	@:
 else
 
-LIBRARIES := libdw glib-2.0 sqlite3 libpcre2-8 jansson zlib libprotobuf-c
+# Each with the oldest version that will do. docs/clusters.md lists them too.
+MINIMUM_LIBRARIES := libdw:0.176 glib-2.0:2.68 sqlite3:3.26 libpcre2-8:10.34 jansson:2.11 zlib:1.2.11 libprotobuf-c:1.3
+LIBRARIES := $(foreach library,$(MINIMUM_LIBRARIES),$(firstword $(subst :, ,$(library))))
+GLIB_LIMITS := -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 # libopcodes changed its interface in binutils 2.39, and has no version macro.
 OPCODES_FLAGS := $(shell echo | $(CC) $(CPPFLAGS) -DPACKAGE -include dis-asm.h -E - 2>/dev/null | grep -q fprintf_styled_ftype || echo -DUNSTYLED_DISASSEMBLER)
-SOURCE_FLAGS := $(OPCODES_FLAGS) -std=gnu11 -D_GNU_SOURCE -DPROFKIT_VERSION='"$(VERSION)"' -I. -I$(BUILD) $(LIBRARY_FLAGS)
+SOURCE_FLAGS := $(OPCODES_FLAGS) $(GLIB_LIMITS) -std=gnu11 -D_GNU_SOURCE -DPROFKIT_VERSION='"$(VERSION)"' -I. -I$(BUILD) $(LIBRARY_FLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZE) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 # A static libbfd needs its own libraries named too, such as -lsframe -lzstd, and the libiberty of its release.
@@ -46,7 +49,7 @@ CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/formats/export/pprof.p
 COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/*.c cmd/common/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 
-.PHONY: all unit-tests test demo bench lint reference dist install uninstall clean recorder install-recorder uninstall-recorder
+.PHONY: all static unit-tests test test-static test-oldest demo bench lint reference dist install uninstall clean recorder install-recorder uninstall-recorder
 all: $(BUILD)/profkit $(BUILD)/man/profkit.1 recorder
 
 -include lib/record/record.mk
@@ -60,6 +63,12 @@ $(BUILD)/dependencies-found:
 	if [ -n "$$missing" ]; then \
 	    echo "Missing development files for:$$missing. 'make setup' installs them." >&2; exit 1; \
 	fi
+	@for library in $(MINIMUM_LIBRARIES); do \
+	    name=$${library%:*} minimum=$${library#*:}; \
+	    pkg-config --atleast-version=$$minimum $$name && continue; \
+	    echo "profkit needs $$name $$minimum or later, and this is $$(pkg-config --modversion $$name)." \
+	        "docs/clusters.md shows how to bring a static profkit from another machine." >&2; exit 1; \
+	done
 	@mkdir -p $(@D) && touch $@
 
 $(BUILD)/%.o: %.c | $(BUILD)/dependencies-found
@@ -82,6 +91,19 @@ $(BUILD)/core.a: $(CORE_OBJECTS)
 $(BUILD)/profkit: $(COMMAND_OBJECTS) $(BUILD)/core.a
 	$(call step,LINK) $(LINK) $^ $(LDLIBS) -o $@
 
+# pkg-config does not know of these, which libbfd and libelf need in some releases and not in others.
+STATIC_EXTRAS = $(foreach name,sframe zstd,$(if $(filter /%,$(shell $(CC) -print-file-name=lib$(name).a)),-l$(name)))
+STATIC_LIBS = $(BFD_LIBS) $(shell pkg-config --static --libs $(LIBRARIES)) $(STATIC_EXTRAS) -lm -ldl -pthread
+STATIC_WRAPS := malloc calloc realloc posix_memalign mmap64 dlopen getpwuid getpwuid_r getpwnam_r
+STATIC_OBJECTS := $(filter-out %/allocation.o,$(COMMAND_OBJECTS)) $(BUILD)/cmd/static/libc.o
+
+static: $(BUILD)/static/profkit
+
+$(BUILD)/static/profkit: $(STATIC_OBJECTS) $(BUILD)/core.a
+	@mkdir -p $(@D)
+	$(call step,LINK) $(LINK) -static -Wl,--strip-debug $(STATIC_WRAPS:%=-Wl,--wrap=%) $^ $(STATIC_LIBS) -o $@ || \
+	    { echo "'make setup static' installs the static libraries." >&2; exit 1; }
+
 $(UNIT_TESTS): %: %.o $(BUILD)/core.a
 	$(call step,LINK) $(LINK) $(filter %.o,$^) $(BUILD)/core.a $(LDLIBS) -o $@
 
@@ -89,6 +111,14 @@ unit-tests: $(UNIT_TESTS)
 
 test: all unit-tests
 	@BUILD='$(BUILD)' SANITIZE='$(SANITIZE)' tests/run $(TESTS)
+
+# The tests find the recorder and the manual beside the program.
+test-static: all static
+	$(QUIET)ln -sfr $(BUILD)/libprofkit* $(BUILD)/include $(BUILD)/man $(BUILD)/static
+	@BUILD='$(BUILD)/static' tests/run $(or $(TESTS),cli/)
+
+test-oldest:
+	+@BUILD='$(BUILD)/oldest' tests/oldest $(TESTS)
 
 demo: all
 	@testdata/demo/run '$(abspath $(BUILD))'

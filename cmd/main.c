@@ -53,6 +53,15 @@ static const Command *find_command(const char *name, GError **error)
     return NULL;
 }
 
+/* The locale says only whether the terminal takes UTF-8. For any other character set GLib would want
+ * converters, which a static program does not have. */
+static void choose_locale(void)
+{
+    setlocale(LC_CTYPE, "");
+    if (!g_get_charset(NULL))
+        setlocale(LC_CTYPE, "C");
+}
+
 static void tune_process(void)
 {
     /* An import frees and allocates the same few megabytes for every peer; keep them from going back to the
@@ -114,7 +123,7 @@ static ExitStatus dispatch(int argc, char **argv, GError **error)
 
 int main(int argc, char **argv)
 {
-    setlocale(LC_CTYPE, ""); /* numbers and messages stay in the C locale */
+    choose_locale();
     g_autoptr(GError) error = NULL;
     ExitStatus status = dispatch(argc, argv, &error);
     if (error) {

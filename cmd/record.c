@@ -66,21 +66,41 @@ static bool has_file(const char *folder, const char *name)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-/* Beside the executable in a build, and in ../lib once installed. */
+/* Where the recorder may be, in order: beside the executable in a build, in ../lib once installed, and where
+ * a user without root or an environment module puts one for a static profkit. */
+static GPtrArray *list_library_folders(const char *self)
+{
+    GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
+    char *beside = g_path_get_dirname(self);
+    g_ptr_array_add(folders, beside);
+    g_ptr_array_add(folders, g_canonicalize_filename("../lib", beside));
+    const char *library_path = g_getenv("LD_LIBRARY_PATH");
+    g_auto(GStrv) listed = g_strsplit(library_path ? library_path : "", ":", 0);
+    for (char **folder = listed; *folder; folder++) {
+        if (g_path_is_absolute(*folder))
+            g_ptr_array_add(folders, g_strdup(*folder));
+    }
+    const char *home = g_getenv("HOME"); /* a batch job may have none */
+    if (home && g_path_is_absolute(home))
+        g_ptr_array_add(folders, g_build_filename(home, ".local/lib", NULL));
+    return folders;
+}
+
 static char *find_libraries(GError **error)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", error);
     if (!self)
         return NULL;
-    g_autofree char *beside = g_path_get_dirname(self);
-    g_autofree char *installed = g_canonicalize_filename("../lib", beside);
-    if (has_file(beside, "libprofkit.so"))
-        return g_steal_pointer(&beside);
-    if (has_file(installed, "libprofkit.so"))
-        return g_steal_pointer(&installed);
-    g_set_error(error, PROFKIT_ERROR, ERROR_INPUT,
-                "libprofkit.so is in neither %s nor %s; install profkit with `make install`", beside,
-                installed);
+    g_autoptr(GPtrArray) folders = list_library_folders(self);
+    for (guint i = 0; i < folders->len; i++) {
+        if (has_file(folders->pdata[i], "libprofkit.so"))
+            return g_strdup(folders->pdata[i]);
+    }
+    g_set_error(
+        error, PROFKIT_ERROR, ERROR_INPUT,
+        "the recorder, libprofkit.so, is not in %s, %s, $LD_LIBRARY_PATH or ~/.local/lib. Build it on this "
+        "machine, in profkit's sources: make recorder install-recorder PREFIX=~/.local",
+        (const char *)folders->pdata[0], (const char *)folders->pdata[1]);
     return NULL;
 }
 
@@ -104,7 +124,7 @@ static void load_mpi_dispatcher(const Arguments *arguments, Program program, con
     const bool may_use_mpi = program.uses_mpi || program.starts_ranks || launcher_find();
     if (!has_file(folder, "libprofkit-mpi.so")) {
         if (switch_of(arguments, "mpi", program.uses_mpi))
-            say("warning: communication is not recorded, because profkit was built without mpicc");
+            say("warning: communication is not recorded, because the recorder was built without mpicc");
     } else if (switch_of(arguments, "mpi", may_use_mpi)) {
         preload(folder, "libprofkit-mpi.so");
     }

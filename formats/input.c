@@ -1,5 +1,6 @@
 #include "formats/input.h"
 
+#include "lib/util/bytes.h"
 #include "lib/util/file_name.h"
 #include "lib/util/limits.h"
 
@@ -140,18 +141,27 @@ static bool is_gzipped(int descriptor)
     return memcmp(magic, GZIP_MAGIC, sizeof magic) == 0;
 }
 
+/* Not by iconv, whose converters a static program does not have. */
 static bool convert_from_utf16(Input *input, GError **error)
 {
-    size_t converted = 0; /* asking for it lets an opening end inside a character */
-    size_t size = 0;
-    char *text = g_convert(input->data, (gssize)input->size, "UTF-8", "UTF-16", &converted, &size, NULL);
-    if (!text)
+    const bool big_endian = input_starts_with(input, UTF16_BIG_ENDIAN_MARK);
+    const uint8_t *after_mark = (const uint8_t *)input->data + sizeof(gunichar2);
+    const size_t count = input->size / sizeof(gunichar2) - 1;
+    g_autofree gunichar2 *units = g_new(gunichar2, count + 1);
+    for (size_t i = 0; i < count; i++)
+        units[i] = (gunichar2)bytes_to_integer(after_mark + i * sizeof *units, sizeof *units, big_endian);
+
+    glong converted = 0; /* asking for it lets an opening end inside a character */
+    glong length = 0;
+    g_autofree char *text = g_utf16_to_utf8(units, (glong)count, &converted, &length, NULL);
+    const bool stopped_at_nul = (size_t)converted < count && units[converted] == 0;
+    if (!text || stopped_at_nul)
         return fail(error, ERROR_INPUT, "%s: it starts as UTF-16 text but is not valid UTF-16", input->path);
     g_bytes_unref(input->bytes);
-    input->bytes = g_bytes_new_take(text, size);
     input->mapped = false;
     input->data = text;
-    input->size = size;
+    input->size = (size_t)length;
+    input->bytes = g_bytes_new_take(g_steal_pointer(&text), input->size);
     return true;
 }
 

@@ -252,6 +252,9 @@ static bool register_table(Query *query, PeerTableType type, GError **error)
     *module = (Module){.query = query, .type = type};
     if (sqlite3_create_module_v2(query->store->db, source, &methods, module, g_free) != SQLITE_OK)
         return store_fail(query->store, error);
+    if (!store_execute(query->store, "INSERT INTO " PEER_TABLE_NAMES " VALUES (?)",
+                       PARAMETERS(sql_text(name)), error))
+        return false;
     return lookup_table_register(query, name, source, SOURCE_PEERS, error);
 }
 
@@ -261,6 +264,8 @@ bool peer_tables_register(Query *query, GError **error)
                                              {.by_thread = true, .all_counters = false},
                                              {.by_thread = false, .all_counters = true},
                                              {.by_thread = true, .all_counters = true}};
+    if (!store_execute_script(query->store, "CREATE TEMP TABLE " PEER_TABLE_NAMES " (name)", error))
+        return false;
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
             PeerTableType type = variants[i];

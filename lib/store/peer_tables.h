@@ -5,3 +5,6 @@
 
 /* The query must outlive the statements that read the tables. */
 bool peer_tables_register(Query *query, GError **error);
+
+/* A temporary table in which that lists them. SQLite before 3.30 has no list of its own. */
+#define PEER_TABLE_NAMES "stored_peer_table"

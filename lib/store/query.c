@@ -13,8 +13,7 @@
 #define PUBLIC_TABLES                                                                                      \
     "(SELECT DISTINCT name FROM (SELECT * FROM sqlite_master UNION ALL SELECT * FROM sqlite_temp_master) " \
     "WHERE type = 'view' AND name NOT GLOB 'stored_*' "                                                    \
-    "UNION ALL SELECT * FROM (SELECT name FROM pragma_module_list "                                        \
-    "WHERE name GLOB 'peer_*' OR name GLOB 'thread_*' ORDER BY name))"
+    "UNION ALL SELECT * FROM (SELECT name FROM " PEER_TABLE_NAMES " ORDER BY name))"
 
 const char store_tables_query[] =
     "SELECT name, (SELECT group_concat(name, ', ') FROM pragma_table_info(t.name)) AS columns "
@@ -114,11 +113,11 @@ static bool add_functions_and_tables(Session *session, GError **error)
     const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
     if (!put_lookup_tables_under_views(&session->query, error))
         return false;
+    if (!peer_tables_register(&session->query, error))
+        return false;
     /* The views call json_extract, which SQLite before 3.42 allows only in a trusted schema. That is safe
      * here: no function or table on this connection changes anything. */
     if (!store_execute_script(store, "PRAGMA query_only = ON; PRAGMA trusted_schema = ON", error))
-        return false;
-    if (!peer_tables_register(&session->query, error))
         return false;
     if (sqlite3_create_function(store->db, "regexp", 2, flags, session, call_regexp, NULL, NULL) != SQLITE_OK)
         return store_fail(store, error);

@@ -29,6 +29,26 @@ bool schema_migrate(Store *store, int64_t from_version, GError **error)
     return store_execute_script(store, stamp, error);
 }
 
+/* SQLite keeps the text of each CREATE TABLE. Its own calls are used, since a failure of ours would come back
+ * here. */
+bool schema_has_its_tables(const Store *store)
+{
+    static const char *const sql =
+        "SELECT user_version < ?1 OR count(sql) = (length(?2) - length(replace(?2, 'CREATE TABLE', ''))) / "
+        "length('CREATE TABLE') FROM pragma_user_version LEFT JOIN sqlite_master ON type = 'table' AND "
+        "instr(?2, sql)";
+    sqlite3_stmt *check = NULL;
+    bool whole = sqlite3_prepare_v2(store->db, sql, -1, &check, NULL) == SQLITE_OK;
+    for (int version = 1; whole && version <= STORE_VERSION; version++) {
+        sqlite3_bind_int(check, 1, version);
+        sqlite3_bind_text(check, 2, steps[version - 1].tables, -1, SQLITE_STATIC);
+        whole = sqlite3_step(check) == SQLITE_ROW && sqlite3_column_int(check, 0);
+        sqlite3_reset(check);
+    }
+    sqlite3_finalize(check);
+    return whole;
+}
+
 /* A temporary view hides the stored one of its name, which therefore need not be dropped. */
 static bool execute_as_temporary(Store *store, const char *script, GError **error)
 {

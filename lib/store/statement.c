@@ -1,12 +1,31 @@
 #include "lib/store/statement.h"
 
+#include "lib/store/schema.h"
 #include "lib/util/limits.h"
 
 #include <errno.h>
 
+static bool fail_damaged(const Store *store, const char *cause, GError **error)
+{
+    return fail(error, ERROR_STORE, "%s: the store is damaged (%s); restore a copy, or import into a new one",
+                store->path, cause);
+}
+
+/* With every table as profkit made it, a statement that SQLite refuses is no fault of the store. */
+static bool fail_refused_statement(const Store *store, const char *cause, GError **error)
+{
+    if (!schema_has_its_tables(store))
+        return fail_damaged(store, cause, error);
+    return fail(
+        error, ERROR_STORE,
+        "%s: SQLite %s refused a statement of profkit's (%s). That is a fault in profkit or in this build "
+        "of SQLite; the store is as it was",
+        store->path, sqlite3_libversion(), cause);
+}
+
 bool store_fail(const Store *store, GError **error)
 {
-    const char *cause = sqlite3_errmsg(store->db);
+    g_autofree char *cause = g_strdup(sqlite3_errmsg(store->db));
     const char *path = store->path;
     const int system_error = sqlite3_system_errno(store->db);
     switch (sqlite3_errcode(store->db) & 0xff) {
@@ -26,10 +45,10 @@ bool store_fail(const Store *store, GError **error)
                     g_strerror(system_error ? system_error : EIO));
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
+        return fail_damaged(store, cause, error);
     case SQLITE_CONSTRAINT:
     case SQLITE_ERROR:
-        return fail(error, ERROR_STORE,
-                    "%s: the store is damaged (%s); restore a copy, or import into a new one", path, cause);
+        return fail_refused_statement(store, cause, error);
     default:
         return fail(error, ERROR_STORE, "%s: %s", path, cause);
     }

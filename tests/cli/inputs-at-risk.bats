@@ -17,6 +17,7 @@ faulty() {
 
 needs_faults() {
     [[ -z ${SANITIZE:-} ]] || skip "the sanitizers have their own allocator"
+    readelf -l "$PROFKIT" | grep -q INTERP || skip "nothing can be preloaded into a static program"
     cc -shared -fPIC "$ROOT/tests/cli/faults.c" -ldl -o faults.so
 }
 

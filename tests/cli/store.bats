@@ -126,3 +126,15 @@ three_runs() {
     run -3 profkit import cut.gz
     says "cut short"
 }
+
+@test "a statement that SQLite refuses is called damage only if a table is not as profkit made it" {
+    three_runs
+    cp profkit.db altered.db
+    sqlite3 profkit.db 'CREATE TRIGGER t AFTER INSERT ON stored_peer BEGIN SELECT of_a_later_sqlite(); END'
+    run -3 profkit import 1.out
+    says 'refused a statement'
+    never_says damaged
+    sqlite3 altered.db 'PRAGMA legacy_alter_table = ON; ALTER TABLE stored_peer RENAME TO other'
+    run -3 profkit import 1.out --store altered.db
+    says 'the store is damaged'
+}
