@@ -2,6 +2,10 @@
 
 #include "lib/util/embed.h"
 
+#include <string.h>
+
+#define TABLE_START "\nCREATE TABLE "
+
 EMBED(schema_version1, "lib/store/version1.sql");
 EMBED(schema_version2, "lib/store/version2.sql");
 EMBED(schema_version2_views, "lib/store/version2_views.sql");
@@ -29,20 +33,27 @@ bool schema_migrate(Store *store, int64_t from_version, GError **error)
     return store_execute_script(store, stamp, error);
 }
 
-/* SQLite keeps the text of each CREATE TABLE. Its own calls are used, since a failure of ours would come back
- * here. */
+static int count_tables(const char *script)
+{
+    int count = 0;
+    for (const char *at = strstr(script, TABLE_START); at; at = strstr(at + 1, TABLE_START))
+        count++;
+    return count;
+}
+
+/* SQLite keeps the text that made each table. Its own calls are used here, since a failed Statement asks
+ * this. */
 bool schema_has_its_tables(const Store *store)
 {
-    static const char *const sql =
-        "SELECT user_version < ?1 OR count(sql) = (length(?2) - length(replace(?2, 'CREATE TABLE', ''))) / "
-        "length('CREATE TABLE') FROM pragma_user_version LEFT JOIN sqlite_master ON type = 'table' AND "
-        "instr(?2, sql)";
+    static const char *const sql = "SELECT (SELECT user_version FROM pragma_user_version), count(*) "
+                                   "FROM sqlite_master WHERE type = 'table' AND instr(?, sql)";
     sqlite3_stmt *check = NULL;
     bool whole = sqlite3_prepare_v2(store->db, sql, -1, &check, NULL) == SQLITE_OK;
-    for (int version = 1; whole && version <= STORE_VERSION; version++) {
-        sqlite3_bind_int(check, 1, version);
-        sqlite3_bind_text(check, 2, steps[version - 1].tables, -1, SQLITE_STATIC);
-        whole = sqlite3_step(check) == SQLITE_ROW && sqlite3_column_int(check, 0);
+    for (int step = 0; whole && step < STORE_VERSION; step++) {
+        sqlite3_bind_text(check, 1, steps[step].tables, -1, SQLITE_STATIC);
+        whole = sqlite3_step(check) == SQLITE_ROW;
+        if (whole && step < sqlite3_column_int(check, 0))
+            whole = sqlite3_column_int(check, 1) == count_tables(steps[step].tables);
         sqlite3_reset(check);
     }
     sqlite3_finalize(check);

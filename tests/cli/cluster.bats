@@ -90,7 +90,7 @@ enter_empty_root() {
     cp "$LIBRARIES"/libprofkit*.so home/.local/lib
     printf '#!/bin/sh\nexec mpirun.mpich -n 2 "$@"\n' >home/.local/bin/srun
     chmod +x home/.local/bin/srun
-    mpicc.mpich -g "$TESTDATA/lu/lu.c" -lm -o solver
+    mpicc.mpich -g -I"$LIBRARIES/include" "$TESTDATA/lu/lu.c" -lm -Lhome/.local/lib -lprofkit -o solver
     sed -n '/^#SBATCH/,/^```/p' "$ROOT/docs/clusters.md" | sed '$d; s/ input.nml//' >job
     SLURM_JOB_ID=7 run -0 sh -e job
     says 'elapsed'
