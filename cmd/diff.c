@@ -64,7 +64,7 @@ static bool diff(const Arguments *arguments, GError **error)
     point_to_scaling(arguments, comparison);
     g_auto(Illustrations) illustrations = {0};
     if (format_is_page(arguments)) {
-        illustrations.picture = depict_change(comparison, error);
+        illustrations.picture = depict_change(comparison, rules->defaults.measures, error);
         if (!illustrations.picture)
             return false;
     }

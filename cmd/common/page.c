@@ -15,7 +15,7 @@ typedef struct {
 static bool illustrate_counter(View *view, const SourcePlaces *places, Illustrations *illustrations,
                                GError **error)
 {
-    illustrations->picture = depict(view, PICTURE_TREE | PICTURE_ARCS, error);
+    illustrations->picture = depict(view, PICTURE_TREE | PICTURE_ARCS | PICTURE_INLINES, error);
     if (!illustrations->picture)
         return false;
     illustrations->sources = depict_sources(view, places, &illustrations->other_sources, error);

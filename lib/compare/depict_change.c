@@ -2,8 +2,7 @@
 
 #include "lib/report/depict.h"
 
-#define COLOUR_REMARK \
-    "Colour is the change in a path's total time, noise included; the table has the verdicts."
+#define COLOUR_REMARK "Colour is the change in a path's total, noise included; the table has the verdicts."
 
 /* The picture of a single run has its times on the new side. */
 static void add_frames(Picture *picture, const Picture *of_run, Side side)
@@ -31,7 +30,8 @@ static void add_base_remarks(Picture *picture, const Picture *base)
 
 static bool add_older_run(Picture *picture, const Comparison *comparison, guint run, GError **error)
 {
-    g_autoptr(Picture) of_run = depict(run_set_at(comparison->set, run)->view, PICTURE_TREE, error);
+    const PicturePart tree = picture->frames_count_calls ? PICTURE_CALL_TREE : PICTURE_TREE;
+    g_autoptr(Picture) of_run = depict(run_set_at(comparison->set, run)->view, tree, error);
     if (!of_run)
         return false;
     const Side side = run < comparison->sides[SIDE_NEW].first ? SIDE_BASE : SIDE_NEW;
@@ -41,13 +41,15 @@ static bool add_older_run(Picture *picture, const Comparison *comparison, guint 
     return true;
 }
 
-Picture *depict_change(const Comparison *comparison, GError **error)
+Picture *depict_change(const Comparison *comparison, MeasureSet measures, GError **error)
 {
     const View *newest = run_set_newest(comparison->set)->view;
-    if (!run_set_knows(comparison->set, KIND_ROUTINE, SLOT_SELF))
+    const bool of_calls = measures_hold(measures, MEASURE_CALLS);
+    if (!run_set_knows(comparison->set, KIND_ROUTINE, of_calls ? SLOT_CALLS : SLOT_SELF))
         return depict(newest, PICTURE_ARCS, error);
 
-    g_autoptr(Picture) picture = depict(newest, PICTURE_TREE | PICTURE_ARCS, error);
+    g_autoptr(Picture) picture =
+        depict(newest, (of_calls ? PICTURE_CALL_TREE : PICTURE_TREE) | PICTURE_ARCS, error);
     if (!picture)
         return NULL;
     for (guint left = run_set_count(comparison->set) - 1; left > 0; left--) {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "lib/compare/comparison.h"
+#include "lib/compare/measure.h"
 #include "lib/document/picture.h"
 
 /* The tree of every run, matched and added up by side; boxes and arrows are the newest run's. */
-Picture *depict_change(const Comparison *comparison, GError **error);
+Picture *depict_change(const Comparison *comparison, MeasureSet measures, GError **error);

@@ -18,9 +18,14 @@ typedef enum {
     PICTURE_ARCS = 1 << 0,
     PICTURE_LINES = 1 << 1,
     /* Frames. The time of paths that are not listed can keep its callers or its routine, but not both. */
-    PICTURE_TREE = 1 << 2,   /* it stays in the totals of the frames above it */
-    PICTURE_STACKS = 1 << 3, /* it is the self time of frames OTHER_PATHS/routine; no total has a rest */
+    PICTURE_TREE = 1 << 2,      /* it stays in the totals of the frames above it */
+    PICTURE_STACKS = 1 << 3,    /* it is the self time of frames OTHER_PATHS/routine; no total has a rest */
+    PICTURE_CALL_TREE = 1 << 4, /* instead of those: a frame's self is its calls, in UNIT_OF_FRAME_CALLS */
+    PICTURE_INLINES = 1 << 5,
 } PicturePart;
+
+/* An average over peers has fractions. */
+#define UNIT_OF_FRAME_CALLS ((Unit){.quantity = QUANTITY_COUNT, .counted = "calls", .scale = 1000})
 
 typedef struct {
     const char *label;      /* unique, and safe to show: see append_visible */
@@ -29,6 +34,8 @@ typedef struct {
     Figure self;
     Figure total;
     Figure calls;
+    Figure
+        inlined; /* the part of `self` that is known to be in inlined routines; 0 without PICTURE_INLINES */
 } PictureRoutine;
 
 typedef struct {
@@ -68,6 +75,8 @@ typedef struct {
     Figure whole;     /* what the flat profile's percentages are of */
     uint32_t divisor; /* of calls, which are sums over the peers; times are divided already */
     bool has_paths;   /* if not, every routine is a child of the root */
+    bool frames_count_calls;   /* see PICTURE_CALL_TREE */
+    bool inlines_apart;        /* the tables have inlined routines in rows of their own */
     uint32_t runs[SIDE_COUNT]; /* the frames hold sums over these; no base, unless it is a comparison */
     GPtrArray *path_remarks;   /* how far the frames can be trusted */
     const char *arc_remark;    /* the same for arcs and routines' totals, or NULL */

@@ -14,6 +14,7 @@ EMBED(page_markup, "lib/render/page/page.html");
 EMBED(page_style, "lib/render/page/page.css");
 EMBED(page_amount_script, "lib/render/page/amount.js");
 EMBED(page_common_script, "lib/render/page/common.js");
+EMBED(page_address_script, "lib/render/page/address.js");
 EMBED(page_table_script, "lib/render/page/table.js");
 EMBED(page_flame_script, "lib/render/page/flame.js");
 EMBED(page_routine_script, "lib/render/page/routine.js");
@@ -158,9 +159,9 @@ static char *script_digest(const char *script)
 void render_page(const Document *document, const Illustrations *illustrations, const Style *style, FILE *out)
 {
     g_autofree char *script =
-        g_strconcat(page_amount_script, page_common_script, page_table_script, page_flame_script,
-                    page_routine_script, page_source_script, page_grid_script, page_chart_script,
-                    page_counters_script, page_main_script, NULL);
+        g_strconcat(page_amount_script, page_common_script, page_address_script, page_table_script,
+                    page_flame_script, page_routine_script, page_source_script, page_grid_script,
+                    page_chart_script, page_counters_script, page_main_script, NULL);
     g_autoptr(GHashTable) fillings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_hash_table_insert(fillings, "title", visible_markup(title_of(document)));
     g_hash_table_insert(fillings, "version", g_strdup(PROFKIT_VERSION));

@@ -12,6 +12,8 @@
 #include "lib/render/display.h"
 #include "lib/render/html_budget.h"
 
+#include <math.h>
+
 /* ---- Tables ---- */
 
 static const char *column_kind(const DisplayColumn *column)
@@ -43,7 +45,39 @@ static json_t *columns_to_json(const Display *display)
     return columns;
 }
 
-/* A row is one string: its RowStyle, then its cells as people read them, between tabs. No cell holds one. */
+/* A page lists rows far below those of a terminal, where a column's scale shows nothing of a time. And the
+ * decimal that lines a whole count up with averages would look like one. */
+static void append_page_cell(const Display *display, guint row, const DisplayColumn *column, GString *out)
+{
+    const size_t start = out->len;
+    display_append_cell(display, row, column, out);
+    page_clip(out, start);
+    const double value = cell_number(table_cell(display->table, row, column->index));
+    const bool is_time = column->type == COLUMN_TIME && unit_is_time(column->unit);
+    const bool is_count = column->type == COLUMN_COUNT || (column->type == COLUMN_TIME && !is_time);
+    if (is_time && fabs(value) > 0 && !strpbrk(out->str + start, "123456789")) {
+        g_string_truncate(out, start);
+        g_string_append(out, amount_words(value, column->unit).text);
+    } else if (is_count && value == floor(value) && g_str_has_suffix(out->str + start, ".0")) {
+        g_string_truncate(out, out->len - strlen(".0"));
+    }
+}
+
+/* Nothing, if the cell shows all of it. */
+static void append_true_value(const Display *display, guint row, const DisplayColumn *column, GString *out)
+{
+    const Cell cell = table_cell(display->table, row, column->index);
+    const bool is_scaled =
+        column->type == COLUMN_DURATION ||
+        (column->type == COLUMN_TIME && (unit_is_time(column->unit) || column->scale.divisor != 1));
+    if (cell.type == CELL_REAL || (cell.type == CELL_INTEGER && is_scaled)) {
+        char text[G_ASCII_DTOSTR_BUF_SIZE];
+        g_string_append(out, g_ascii_formatd(text, sizeof text, "%.9g", cell_number(cell)));
+    }
+}
+
+/* A row is one string. It has its RowStyle and, each after a blank, its cells' true values, by which it is
+ * sorted. Then come the cells as people read them, each after a tab. No cell holds one. */
 static json_t *rows_to_json(const Display *display, Budget *budget)
 {
     json_t *rows = json_array();
@@ -51,10 +85,12 @@ static json_t *rows_to_json(const Display *display, Budget *budget)
     for (guint row = 0; row < table_rows(display->table) && budget_has_room(budget); row++) {
         g_string_printf(text, "%u", display_row_style(display, row));
         for (guint i = 0; i < display->column_count; i++) {
+            g_string_append_c(text, ' ');
+            append_true_value(display, row, &display->columns[i], text);
+        }
+        for (guint i = 0; i < display->column_count; i++) {
             g_string_append_c(text, '\t');
-            const size_t start = text->len;
-            display_append_cell(display, row, &display->columns[i], text);
-            page_clip(text, start);
+            append_page_cell(display, row, &display->columns[i], text);
         }
         budget_append(budget, rows, json_string_nocheck(text->str));
     }
@@ -204,7 +240,7 @@ static json_t *charts_to_json(const GPtrArray *charts)
     return array;
 }
 
-static json_t *unit_to_json(Unit unit)
+json_t *page_unit(Unit unit)
 {
     static const char *const quantities[] = {
         [QUANTITY_TIME] = "time",
@@ -222,7 +258,7 @@ json_t *page_data(const Document *document, const Illustrations *illustrations, 
                   double portion)
 {
     json_t *data = json_object();
-    json_object_set_new(data, "unit", unit_to_json(document->unit));
+    json_object_set_new(data, "unit", page_unit(document->unit));
     json_object_set_new(
         data, "tables",
         tables_to_json(document, document->tables, style, budget_portion(BUDGET_OF_TABLES, portion)));

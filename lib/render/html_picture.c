@@ -1,10 +1,12 @@
 /* A picture as the page's data. Entries are lists, which are smaller than objects:
  *
  *   files     paths
- *   routines  each [label, file, line, self, total, calls, number of callers, number of callees]
- *   flame     {frames: each [parent, routine, self, total], remarks, runs: [new, base]}, or null.
- *             With a base, a frame also has that side's self and total. The figures are sums over the runs
- *   graph     {calls: each [caller, callee, time, calls], remarks, whole}, or null
+ *   routines  each [label, file, line, last line, self, total, inlined, calls, number of callers, number of
+ *             callees]
+ *   flame     {frames: each [parent, routine, self, total], remarks, runs: [new, base], unit}, or null.
+ *             With a base, a frame also has that side's self and total. The figures are sums over the runs.
+ *             The unit is null unless they count calls
+ *   graph     {calls: each [caller, callee, time, calls], remarks, whole, inlinesApart}, or null
  *
  * A file, routine or parent is an index into its list. A routine enters the page with the first frame or call
  * that needs it, and is charged to that part's budget. */
@@ -58,9 +60,12 @@ static json_t *routine_to_json(PictureWriter *writer, Id id)
     json_array_append_new(entry, page_text(short_names_find(writer->names, drawn->shown_name)));
     json_array_append_new(entry, json_integer(file_index(writer, routine->file ? routine->file : "")));
     json_array_append_new(entry, json_integer(routine->line));
-    json_array_append_new(entry, figure_to_json(drawn->self));
-    json_array_append_new(entry, figure_to_json(drawn->total));
-    json_array_append_new(entry, json_string(picture_calls(writer->picture, drawn->calls).text));
+    json_array_append_new(entry, json_integer(routine->end_line));
+    json_array_append_new(entry, figure_to_json(drawn->listed ? drawn->self : FIGURE_UNKNOWN));
+    json_array_append_new(entry, figure_to_json(drawn->listed ? drawn->total : FIGURE_UNKNOWN));
+    json_array_append_new(entry, json_integer(drawn->inlined));
+    const Figure calls = drawn->listed ? drawn->calls : FIGURE_UNKNOWN;
+    json_array_append_new(entry, json_string(picture_calls(writer->picture, calls).text));
     json_array_append_new(entry, json_integer(writer->on_page[id].callers));
     json_array_append_new(entry, json_integer(writer->on_page[id].callees));
     return entry;
@@ -153,7 +158,7 @@ static json_t *flame_to_json(PictureWriter *writer)
     if (kept < paths) {
         json_t *pruned = page_text_printf(
             "Pruned to the heaviest %zu of %zu paths; the %s of the rest is under " OTHER_PATHS ".", kept,
-            paths, picture_noun(picture));
+            paths, picture->frames_count_calls ? "count" : picture_noun(picture));
         json_array_append_new(remarks, pruned);
     }
     json_t *runs = json_array();
@@ -164,6 +169,8 @@ static json_t *flame_to_json(PictureWriter *writer)
     json_object_set_new(flame, "frames", frames);
     json_object_set_new(flame, "remarks", remarks);
     json_object_set_new(flame, "runs", runs);
+    json_object_set_new(flame, "unit",
+                        picture->frames_count_calls ? page_unit(UNIT_OF_FRAME_CALLS) : json_null());
     return flame;
 }
 
@@ -210,6 +217,7 @@ static json_t *graph_to_json(PictureWriter *writer)
     json_object_set_new(graph, "calls", calls);
     json_object_set_new(graph, "remarks", remarks);
     json_object_set_new(graph, "whole", json_integer(picture->whole));
+    json_object_set_new(graph, "inlinesApart", json_boolean(picture->inlines_apart));
     return graph;
 }
 

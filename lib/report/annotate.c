@@ -81,8 +81,9 @@ static bool merge_lines(Listing *listing)
 
 /* ---- Further counters ---- */
 
-static void add_further_columns(Listing *listing, const View *view)
+static void add_further_columns(Listing *listing, const MeasuredLines *measured)
 {
+    const View *view = measured->view;
     GArray *columns = g_array_new(FALSE, FALSE, sizeof(Column));
     for (guint index = 0; index < further_count(view); index++) {
         const Further *further = further_at(view, index);
@@ -93,7 +94,7 @@ static void add_further_columns(Listing *listing, const View *view)
                                .counter = &further->heading};
         g_array_append_val(columns, column);
     }
-    if (view->selection->own_code) {
+    if (measured->own) {
         listing->alone = (ColumnCounter){
             .name = "alone", .unit = view->counter->unit, .resolution = view_resolution(view)};
         const Column column = {.key = LISTING_ALONE_KEY,
@@ -145,7 +146,7 @@ static void add_further_cells(Listing *listing, const MeasuredLines *measured, c
         line->further = listing->further_cells + (size_t)i * columns;
         for (guint index = 0; index < further_count(measured->view); index++)
             line->further[index] = further_cell_of(further_at(measured->view, index), lines, extent);
-        if (measured->view->selection->own_code) {
+        if (measured->own) {
             line->further[columns - 1] =
                 figure_cell(sum_beside(measured->view, lines, extent), listing->divisor);
         }
@@ -207,7 +208,7 @@ static Listing *list_extent(const MeasuredLines *measured, Extent extent, const 
                          .elsewhere = g_array_new(FALSE, FALSE, sizeof(ListingPart)),
                          .timed = dataset_has(view->dataset, KIND_LINE),
                          .divisor = view_divisor(view)};
-    add_further_columns(listing, view);
+    add_further_columns(listing, measured);
     if (!set_base(listing, view, error))
         return NULL;
     if (extent.routine)

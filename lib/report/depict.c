@@ -61,6 +61,30 @@ static Id listed_routine(const PictureBuilder *builder, Id routine)
     return picture_routine(builder->picture, id)->listed ? id : NO_ID;
 }
 
+static bool add_inlined_times(const PictureBuilder *builder, GError **error)
+{
+    const Summary *inlined = view_summary(builder->view, KIND_INLINE, error);
+    if (!inlined)
+        return false;
+    Picture *picture = builder->picture;
+    for (Id item = 1; item <= summary_last_item(inlined); item++) {
+        const Tally *tally = summary_tally(inlined, item);
+        const Id host =
+            listed_routine(builder, catalog_item(builder->view->catalog, KIND_INLINE, item)->key.parent);
+        if (tally && host)
+            figure_add(&picture_routine(picture, host)->inlined, tally->sums[SLOT_SELF]);
+    }
+    for (Id id = 1; id < picture->routines->len; id++) {
+        PictureRoutine *routine = picture_routine(picture, id);
+        routine->inlined = MIN(builder_average(builder, routine->inlined), figure_or_zero(routine->self));
+    }
+    picture->inlines_apart = builder->view->selection->inlines;
+    if (picture->inlines_apart)
+        g_ptr_array_add(picture->path_remarks,
+                        g_strdup("Here a routine's self includes the code inlined into it."));
+    return true;
+}
+
 /* ---- Arcs ---- */
 
 static int compare_arcs(gconstpointer left, gconstpointer right)
@@ -182,14 +206,22 @@ static bool build(PictureBuilder *builder, GError **error)
         parts & (PICTURE_TREE | PICTURE_STACKS) && dataset_knows(view->dataset, KIND_ROUTINE, SLOT_SELF);
     const bool has_arcs = parts & PICTURE_ARCS && dataset_has(view->dataset, KIND_ARC);
     const bool has_lines = parts & PICTURE_LINES && !view->selection->focus; /* lines know nothing of paths */
+    const bool has_inlines =
+        parts & PICTURE_INLINES && dataset_has(view->dataset, KIND_INLINE) && !view->selection->focus;
 
     if (!add_routines(builder, error))
         return false;
     if (has_frames && !depict_frames(builder, error))
         return false;
     average_routines(builder);
-    if (!has_frames)
+    if (parts & PICTURE_CALL_TREE) {
+        if (!depict_frames_of_calls(builder, error))
+            return false;
+    } else if (!has_frames) {
         add_up_routines(builder->picture);
+    }
+    if (has_inlines && !add_inlined_times(builder, error))
+        return false;
     if (has_arcs && !add_arcs(builder, error))
         return false;
     if (has_lines && !add_lines(builder, error))

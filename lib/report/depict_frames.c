@@ -248,3 +248,51 @@ bool depict_frames(const PictureBuilder *builder, GError **error)
     remark_on_missing_self(builder, profiled);
     return true;
 }
+
+/* ---- Frames that count calls ---- */
+
+static void add_calls(const PictureBuilder *builder, Id frame, Figure calls)
+{
+    const double average = (double)figure_or_zero(calls) / view_divisor(builder->view);
+    figure_add(&picture_frame(builder->picture, frame)->self[SIDE_NEW],
+               figure_round(average * (double)UNIT_OF_FRAME_CALLS.scale));
+}
+
+static void add_calls_of_paths(const PictureBuilder *builder, const Ranking *ranking)
+{
+    g_autofree PathFrame *paths = find_needed_paths(ranking);
+    for (Id id = 1; id <= catalog_last_item(ranking->catalog, KIND_PATH); id++) {
+        if (!paths[id].needs_frame)
+            continue;
+        const ItemKey *key = &catalog_item(ranking->catalog, KIND_PATH, id)->key;
+        const Id routine = builder_add_routine(builder, key->routine);
+        paths[id].frame = picture_add_frame(builder->picture, paths[key->parent].frame, routine);
+        if (paths[id].entry && picture_routine(builder->picture, routine)->listed)
+            add_calls(builder, paths[id].frame, paths[id].entry->figures[SLOT_CALLS]);
+    }
+}
+
+bool depict_frames_of_calls(const PictureBuilder *builder, GError **error)
+{
+    Picture *picture = builder->picture;
+    picture->frames_count_calls = true;
+    picture->has_paths = dataset_knows(builder->view->dataset, KIND_PATH, SLOT_CALLS);
+    if (picture->has_paths) {
+        g_auto(Paths) paths = {0};
+        if (!paths_rank(builder->view, true, &paths, error))
+            return false;
+        add_calls_of_paths(builder, paths.ranking);
+        add_remark(picture, "A frame's width is its own calls and all those below it.");
+    } else {
+        for (Id routine = 1; routine < picture->routines->len; routine++)
+            add_calls(builder, picture_add_frame(picture, TREE_ROOT, routine),
+                      picture_routine(picture, routine)->calls);
+        add_remark(picture, "The run does not count calls by path, so every routine stands alone.");
+    }
+    for (Id id = picture->frames->len; id-- > 1;) {
+        Frame *frame = picture_frame(picture, id);
+        figure_add(&frame->total[SIDE_NEW], frame->self[SIDE_NEW]);
+        figure_add(&picture_frame(picture, frame->parent)->total[SIDE_NEW], frame->total[SIDE_NEW]);
+    }
+    return true;
+}

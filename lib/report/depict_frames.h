@@ -29,3 +29,6 @@ static inline Figure builder_average(const PictureBuilder *builder, Figure sum)
 
 /* The picture's routines must still hold sums over the peers. The frames are left as averages. */
 bool depict_frames(const PictureBuilder *builder, GError **error);
+
+/* For PICTURE_CALL_TREE, in its place. */
+bool depict_frames_of_calls(const PictureBuilder *builder, GError **error);

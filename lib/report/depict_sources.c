@@ -18,11 +18,13 @@ static int compare_files(gconstpointer left, gconstpointer right)
 }
 
 /* HotFile, heaviest first. The filters choose files; a file shows all of its lines. */
-static GArray *rank_files(View *view, GError **error)
+static GArray *rank_files(const MeasuredLines *measured, GError **error)
 {
+    View *view = measured->view;
     const Kind kind = dataset_has(view->dataset, KIND_LINE) ? KIND_LINE : KIND_LINE_COUNT;
     const Slot slot = kind == KIND_LINE ? SLOT_SELF : SLOT_CALLS;
-    const Summary *lines = view_summary(view, kind, error);
+    const Summary *lines =
+        measured->own && kind == KIND_LINE ? measured->own : view_summary(view, kind, error);
     if (!lines)
         return NULL;
     g_autofree Figure *weights = g_new0(Figure, (size_t)catalog_last_text(view->catalog) + 1);
@@ -54,6 +56,8 @@ static Table *annotate_file(const MeasuredLines *measured, const char *path, con
     listing_fold(listing, CONTEXT_LINES);
     Table *table = listing_table_create(path, listing);
     listing_table_add(table, listing);
+    if (measured->own && !measured->view->selection->own_code)
+        table_remark(table, "A line's self includes the code inlined at it, and `alone` does not.");
     while (warnings->len > earlier_warnings)
         g_ptr_array_add(table->remarks, g_ptr_array_steal_index(warnings, earlier_warnings));
     return table;
@@ -65,13 +69,15 @@ GPtrArray *depict_sources(View *view, const SourcePlaces *places, guint *others,
     *others = 0;
     if (view->selection->focus) /* lines know nothing of paths */
         return g_steal_pointer(&tables);
-    g_autoptr(GArray) files = rank_files(view, error);
+    if (!dataset_has(view->dataset, KIND_LINE) && !dataset_has(view->dataset, KIND_LINE_COUNT))
+        return g_steal_pointer(&tables);
+    g_auto(MeasuredLines) measured = {0};
+    if (!measured_lines_init_with_inlined(&measured, view, error))
+        return NULL;
+    g_autoptr(GArray) files = rank_files(&measured, error);
     if (!files)
         return NULL;
     if (!selection_check(view->selection, error))
-        return NULL;
-    g_auto(MeasuredLines) measured = {0};
-    if (files->len > 0 && !measured_lines_init(&measured, view, error))
         return NULL;
     for (guint i = 0; i < MIN(files->len, MOST_FILES); i++) {
         Table *table = annotate_file(&measured, g_array_index(files, HotFile, i).path, places, error);

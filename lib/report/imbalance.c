@@ -213,7 +213,7 @@ static Table *create_table(const Ranking *ranking)
         {"picture", "histogram", COLUMN_TEXT, SHOW_PEOPLE, print_bars},
         {"histogram", "", COLUMN_COUNT, SHOW_DATA, print_counts},
         {"label", of_paths ? "routine" : noun_of(ranking), COLUMN_ROUTINE, SHOW_PEOPLE, print_label},
-        {"caller", "in", COLUMN_ROUTINE, of_paths ? SHOW_ALWAYS : SHOW_NEVER, print_caller},
+        {"caller", "called from", COLUMN_ROUTINE, of_paths ? SHOW_ALWAYS : SHOW_NEVER, print_caller},
         {"name", "", COLUMN_ROUTINE, SHOW_DATA, print_routine_name},
         {"symbol", "", COLUMN_TEXT, SHOW_DATA, print_routine_symbol},
         {"file", "", COLUMN_PATH, SHOW_DATA, print_routine_file},

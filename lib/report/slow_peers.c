@@ -376,8 +376,8 @@ void slow_peers_report(SlowPeers *peers)
         {"slower_in", "", COLUMN_COUNT, SHOW_DATA, print_slower_in},
         {"compared", "", COLUMN_COUNT, SHOW_DATA, print_compared},
         {"throughout", "", COLUMN_TEXT, SHOW_DATA, print_throughout},
-        {"excess", "most by", COLUMN_TIME, SHOW_ALWAYS, print_worst_excess},
-        {"excess_in", "in", COLUMN_ROUTINE, SHOW_ALWAYS, print_worst_item},
+        {"excess", "largest excess", COLUMN_TIME, SHOW_ALWAYS, print_worst_excess},
+        {"excess_in", "in routine", COLUMN_ROUTINE, SHOW_ALWAYS, print_worst_item},
     };
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
 

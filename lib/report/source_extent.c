@@ -50,7 +50,9 @@ static bool add_own_lines(MeasuredLines *measured, const Summary *alone, GError 
 {
     if (!own_lines_prepare(measured->view, error))
         return false;
-    measured->own = own_lines_pooled(measured->view, NULL, error);
+    View *view = measured->view;
+    measured->own = view->selection->own_code ? own_lines_pooled(view, NULL, error)
+                                              : lines_with_inlined_code(view, error);
     if (!measured->own)
         return false;
     add_measured_lines(measured, KIND_LINE, measured->own);
@@ -99,7 +101,7 @@ static GHashTable *group_by_file(const MeasuredLines *measured)
     return by_file;
 }
 
-bool measured_lines_init(MeasuredLines *measured, View *view, GError **error)
+static bool init_lines(MeasuredLines *measured, View *view, bool holds_more, GError **error)
 {
     if (!dataset_has(view->dataset, KIND_LINE_COUNT) && !view_require(view, KIND_LINE, error))
         return false;
@@ -110,9 +112,9 @@ bool measured_lines_init(MeasuredLines *measured, View *view, GError **error)
     if (!counts)
         return false;
     *measured = (MeasuredLines){.view = view, .lines = g_array_new(FALSE, FALSE, sizeof(MeasuredLine))};
-    if (view->selection->own_code && !add_own_lines(measured, times, error))
+    if (holds_more && !add_own_lines(measured, times, error))
         return false;
-    if (!view->selection->own_code)
+    if (!holds_more)
         add_measured_lines(measured, KIND_LINE, times);
     add_measured_lines(measured, KIND_LINE_COUNT, counts);
     for (guint index = 0; index < further_count(view); index++) {
@@ -124,6 +126,17 @@ bool measured_lines_init(MeasuredLines *measured, View *view, GError **error)
     }
     measured->by_file = group_by_file(measured);
     return true;
+}
+
+bool measured_lines_init(MeasuredLines *measured, View *view, GError **error)
+{
+    return init_lines(measured, view, view->selection->own_code, error);
+}
+
+bool measured_lines_init_with_inlined(MeasuredLines *measured, View *view, GError **error)
+{
+    const bool has_inlined = dataset_has(view->dataset, KIND_INLINED_LINE) && further_count(view) == 0;
+    return init_lines(measured, view, view->selection->own_code || has_inlined, error);
 }
 
 void measured_lines_clear(MeasuredLines *measured)

@@ -9,14 +9,14 @@ typedef struct {
     View *view;
     GArray *lines;       /* MeasuredLine: those with times, with counts, and of further counters */
     GHashTable *by_file; /* private */
-    Summary *own;        /* private */
+    Summary *own; /* the lines' times if they hold more than their own, which then stands beside; else NULL */
 } MeasuredLines;
 
 typedef struct {
     const Item *item; /* its key has a file and a line */
     const Figure *sums;
     bool is_count;
-    /* Of a line in a further counter, whose `sums` have a self of 0; else NULL. Under --own-code, the view
+    /* Of a line in a further counter, whose `sums` have a self of 0; else NULL. With `own`, the view
      * itself has such lines, with their time alone. */
     const View *further;
     Figure further_self;
@@ -24,6 +24,8 @@ typedef struct {
 
 /* ERROR_NO_DATA if the run has neither. */
 bool measured_lines_init(MeasuredLines *measured, View *view, GError **error);
+/* The same but, unless --own-code says otherwise, a line also has the code inlined at it: see own_lines.h. */
+bool measured_lines_init_with_inlined(MeasuredLines *measured, View *view, GError **error);
 void measured_lines_clear(MeasuredLines *measured);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MeasuredLines, measured_lines_clear)
 

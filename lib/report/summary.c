@@ -194,7 +194,7 @@ static void add_split_table(const View *view, const TimeSplit *split)
         {"percent", "%", COLUMN_SHARE, SHOW_ALWAYS, print_share},
         {"amount", split->whole_is == WHOLE_ELAPSED ? "elapsed" : "profiled", COLUMN_TIME, SHOW_ALWAYS,
          print_amount},
-        {"name", "in", COLUMN_TEXT, SHOW_ALWAYS, print_part},
+        {"name", "spent in", COLUMN_TEXT, SHOW_ALWAYS, print_part},
     };
     Table *table = document_add_table(view->document, "summary", "Summary");
     table_add_columns(table, columns, G_N_ELEMENTS(columns));

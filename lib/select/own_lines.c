@@ -70,6 +70,14 @@ bool own_lines_of_peer(View *view, int32_t rank, Rows *rows, G_GNUC_UNUSED void 
     return rows_combine(rows, error);
 }
 
+static Summary *summary_of_lines(Rows *rows, GError **error)
+{
+    g_autoptr(Summary) summary = summary_create(KIND_LINE);
+    if (!rows_combine(rows, error) || !summary_add_peer(summary, 0, rows, error))
+        return NULL;
+    return g_steal_pointer(&summary);
+}
+
 Summary *own_lines_pooled(View *view, G_GNUC_UNUSED void *unused, GError **error)
 {
     g_auto(Rows) rows = {0};
@@ -84,8 +92,48 @@ Summary *own_lines_pooled(View *view, G_GNUC_UNUSED void *unused, GError **error
         for (size_t row = 0; row < sums.count; row++)
             add_row(view, kinds_read[i], &sums.rows[row], &rows);
     }
-    g_autoptr(Summary) summary = summary_create(KIND_LINE);
-    if (!rows_combine(&rows, error) || !summary_add_peer(summary, 0, &rows, error))
+    return summary_of_lines(&rows, error);
+}
+
+/* Recursion, or a lambda on one line, brings a line into a chain twice. */
+static bool comes_earlier(const Catalog *catalog, Id chain, Id link)
+{
+    const ItemKey *key = &catalog_item(catalog, KIND_INLINED_LINE, link)->key;
+    while (chain != link) {
+        const ItemKey *earlier = &catalog_item(catalog, KIND_INLINED_LINE, chain)->key;
+        if (earlier->file == key->file && earlier->line == key->line)
+            return true;
+        chain = earlier->parent;
+    }
+    return false;
+}
+
+static void add_calling_lines(Catalog *catalog, Id chain, Figure time, Rows *rows)
+{
+    Id link = catalog_item(catalog, KIND_INLINED_LINE, chain)->key.parent;
+    while (link) {
+        const ItemKey key = catalog_item(catalog, KIND_INLINED_LINE, link)->key;
+        const ItemKey line = {.routine = key.routine, .file = key.file, .line = key.line};
+        if (key.line && !comes_earlier(catalog, chain, link))
+            rows_add(rows, catalog_add_item(catalog, KIND_LINE, line), 0)[SLOT_SELF] = time;
+        link = key.parent;
+    }
+}
+
+Summary *lines_with_inlined_code(View *view, GError **error)
+{
+    const Summary *lines = view_summary(view, KIND_LINE, error);
+    if (!lines)
         return NULL;
-    return g_steal_pointer(&summary);
+    const Summary *chains = view_summary(view, KIND_INLINED_LINE, error);
+    if (!chains)
+        return NULL;
+    g_auto(Rows) rows = {0};
+    summary_append_sums(lines, &rows);
+    for (Id chain = 1; chain <= summary_last_item(chains); chain++) {
+        const Tally *tally = summary_tally(chains, chain);
+        if (tally && tally->sums[SLOT_SELF] > 0)
+            add_calling_lines(view->catalog, chain, tally->sums[SLOT_SELF], &rows);
+    }
+    return summary_of_lines(&rows, error);
 }

@@ -107,8 +107,22 @@ def routine_names():
     return texts("#routines td:first-child")
 
 
+def resize(width, height):
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
+
+
+def edge(selector, name):
+    return browser.execute_script("return document.querySelector(arguments[0]).getBoundingClientRect()[arguments[1]]", selector, name)
+
+
+def wait_for(condition):
+    WebDriverWait(browser, 60).until(lambda _: condition())
+
+
 class PageTest(unittest.TestCase):
     def tearDown(self):
+        browser.execute_script("localStorage.clear()")
+        browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
         self.assertEqual(browser.get_log("browser"), [])
 
     def test_amounts_round_as_in_tables(self):
@@ -154,6 +168,8 @@ class PageTest(unittest.TestCase):
         named(".flame", "check").click()
         self.assertEqual(texts(".frame"), ["all", "main", "check", "dot"])
         self.assertEqual(width("dot"), 0.79)
+        press(Keys.ESCAPE)
+        self.assertEqual([width("check"), browser.switch_to.active_element.text], [0.38, "main"])
         press(Keys.ESCAPE, Keys.DOWN, Keys.DOWN, Keys.RIGHT, Keys.LEFT)
         self.assertEqual(texts("#flame-graph .readout"), ["solve  600 ms (60.0% of all), self 100 ms"])
         press(Keys.ENTER)
@@ -164,6 +180,7 @@ class PageTest(unittest.TestCase):
     def test_grids_and_themes(self):
         open_page("report", write_solver("solver"))
         self.assertEqual(texts("#heat-map .down > *"), ["dot", "solve", "check"])  # main is too faint for a row
+        self.assertEqual(texts("#heat-map .cells span")[4:8], ["50.0 ms"] * 3 + ["250 ms"])
         find("#heat-map .field").send_keys(Keys.DOWN, Keys.END)
         self.assertIn("peer 3: self 250 ms, +150.0%", find("#heat-map .readout").text)
         find("#messages .field").send_keys(Keys.DOWN, Keys.RIGHT, Keys.RIGHT)
@@ -177,6 +194,9 @@ class PageTest(unittest.TestCase):
         find("#theme").click()
         self.assertLess(int(colours()[0]), 50)
         self.assertNotEqual(colours()[1], quick)
+        browser.refresh()
+        self.assertLess(int(colours()[0]), 50)
+        browser.execute_script("localStorage.clear()")
         browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": "dark"}]})
         browser.refresh()
         self.assertLess(int(colours()[0]), 50)
@@ -239,6 +259,147 @@ class PageTest(unittest.TestCase):
         self.assertEqual([red - blue > 50 for red, _, blue in reds], [True, False])
         find(".tools select").send_keys(Keys.DOWN)
         self.assertEqual(width("check"), 0.38)
+
+    def test_the_view_is_in_the_address(self):
+        open_page("report", write_solver("solver"))
+
+        def view():
+            return (texts(".frame"), find("h3").text, routine_names(), find("#search").get_attribute("value"),
+                    find("#heat-map select").get_attribute("value"), "more" in find("#heat-map .status").text)
+        views = [view()]
+        for step in (lambda: named(".flame", "check").click(), lambda: named("#routines", "calls").click(),
+                     lambda: named("#routines", "solve").click(), lambda: press("/", "che"),
+                     lambda: Select(find("#heat-map select")).select_by_index(1)):
+            step()
+            self.assertNotIn(view(), views)
+            views.append(view())
+        self.assertEqual(views[-1], (["all", "main", "check", "dot"], "solve", ["check"], "che", "The self time itself", False))
+        address = browser.current_url
+        browser.refresh()
+        self.assertEqual(view(), views[-1])
+        browser.get("about:blank")
+        for earlier in reversed(views):
+            browser.back()
+            wait_for(lambda: view() == earlier)
+        browser.get("about:blank")
+        browser.get(address)
+        self.assertEqual(view(), views[-1])
+        browser.get("about:blank")
+        browser.get(address.split("#")[0] + "#zoom=of-99-x&routine=none&sort-routines=77&heat-map=-5&counter=none")
+        self.assertEqual(view(), views[0])
+
+    def test_the_counter_and_the_line_are_in_the_address(self):
+        open_page("report", write_counted("counted-again"))
+        choose_counter("D1mr", "100 D1mr")
+        named("#statements", "sim.c:31").click()
+        browser.refresh()
+        wait_for(lambda: "100 D1mr" in find("#summary").text)
+        self.assertEqual([find("#counter").get_attribute("value"), texts("#source .chosen td")[:2]], ["D1mr", ["80.0", "80"]])
+        browser.back()
+        browser.back()
+        wait_for(lambda: "1000 Ir" in find("#summary").text)
+        self.assertEqual([find("#counter").get_attribute("value"), width("load")], ["Ir", 0.2])
+
+    def test_searching_stays_at_the_table(self):
+        for rank in range(2):
+            write_peer("long", rank, {"main": (1, 1), **{f"main/f{n}": (1, n * (rank + 1)) for n in range(1, 60)}})
+        resize(1280, 600)
+        open_page("report", "long", "--routines", "--call-trace", "--call-graph")
+        find("nav a:last-child").click()
+        last = "#sections > section:last-child"
+        top = edge(last, "top")
+        self.assertGreater(browser.execute_script("return scrollY"), 1000)
+        for key in "/f42":
+            press(key)
+            self.assertAlmostEqual(edge(last, "top"), top, delta=1)
+        self.assertEqual(routine_names(), ["f42"])
+
+    def test_print(self):
+        name = "a_routine_with_a_long_name_" * 4
+        for rank in range(2):
+            write_peer("paper", rank, {"main": (1, 1), **{f"main/{name}{n}": (123456789, n * 1000 + rank) for n in range(1, 131)}})
+        open_page("report", "paper", "--routines", "--long")
+        find("#theme").click()
+        resize(720, 1000)  # A4 within its margins
+        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+        self.addCleanup(browser.execute_cdp_cmd, "Emulation.setEmulatedMedia", {"media": ""})
+        browser.execute_script("dispatchEvent(new Event('beforeprint'))")
+        self.assertLessEqual(edge("#routines th:last-child", "right"), 720)
+        self.assertEqual(find("#routines .cut").text, "These are the first 100 of 131 rows.")
+        self.assertEqual([find(selector).value_of_css_property(name) for selector, name in
+                          [("#routines td", "color"), (".frame", "print-color-adjust"), ("#routines .scroller", "overflow"), ("th", "position")]],
+                         ["rgba(28, 33, 40, 1)", "exact", "visible", "static"])
+        browser.execute_script("dispatchEvent(new Event('afterprint'))")
+        self.assertEqual(find("html").get_attribute("class"), "dark")
+
+    def test_small_times_are_readable_and_sort_by_their_values(self):
+        write_peer("tiny", 0, {"big": (1, 900000), "a": (3, 2), "b": (1, 4), "c": (2, 3)})
+        write_peer("tiny", 1, {"big": (2, 900000), "a": (3, 2), "b": (1, 4), "c": (2, 3)})
+        open_page("report", "tiny", "--sort", "name")
+        named("#routines", "self").click()
+        self.assertEqual(routine_names(), ["big", "b", "c", "a"])
+        self.assertEqual(texts("#routines td[data-key=self]"), ["900.00", "4.00 ms", "3.00 ms", "2.00 ms"])
+        self.assertEqual(texts("#routines td[data-key=calls]"), ["1.5", "1", "2", "3"])
+
+    def test_figures_show_beside_a_long_name(self):
+        write_peer("narrow", 0, {"n" * 300: (1, 100)})
+        resize(420, 800)
+        open_page("report", "narrow")
+        browser.execute_script("document.querySelectorAll('.frame')[1].focus()")
+        self.assertEqual(find(".readout :last-child").text, "100 ms (100.0% of all), self 100 ms")
+        self.assertLessEqual(max(edge(".readout :last-child", "right"), edge("#routines td.share", "right")), edge("#routines", "right"))
+
+    def test_a_loop_and_a_routine_that_is_gone_have_neighbours(self):
+        write_peer("loop", 0, {"main": (1, 100)}, "path id=2 parent=1 name=cells event=do_loop calls=1 self=300000000",
+                   "path id=3 parent=2 name=flux calls=1 self=600000000")
+        open_page("report", "loop")
+        named(".flame", "cells").click()
+        self.assertEqual(texts("#callers-and-callees :is(dd, td)"),
+                         ["300 ms (30.0%)", "900 ms (90.0%)", "main", "900 ms", "100.0", "flux", "600 ms", "66.7"])
+        write_peer("without", 0, {"main": (1, 100), "main/solve": (1, 100)})
+        open_page("diff", write_solver("solver"), "without")
+        named("#sections table", "check").click()
+        self.assertEqual(texts("#callers-and-callees :is(.status, dd, td)"),
+                         ["in the base; it is gone", "80.0 ms", "380 ms", "main", "380 ms", "100.0", "dot", "300 ms", "78.9"])
+
+    def test_search_keeps_context(self):
+        open_page("report", write_solver("solver"), "--call-graph")
+        press("/", "dot")
+        self.assertEqual(texts("#call-graph td.name:first-child"), ["solve", "check", "dot"])
+        named(".flame", "check").click()
+        self.assertIn("300 ms (78.9% of check)", find("#flame-graph .status").text)
+        open_page("diff", "solver", write_solver("slower", 500))
+        press("/", "dot")
+        self.assertIn("800 ms → 1.00 s, +200 ms (+25.0%)", find("#differential-flame-graph .status").text)
+
+    def test_a_diff_of_calls_draws_calls(self):
+        write_peer("few", 0, {"main": (1, 900), "main/dot": (9, 100)})
+        write_peer("more", 0, {"main": (1, 900), "main/dot": (19, 100)})
+        open_page("diff", "few", "more", "--metric", "calls")
+        self.assertEqual(width("dot"), 0.95)
+        self.assertIn("9 calls → 19 calls, +10 calls (+111.1%)", named(".flame", "dot").get_attribute("aria-label"))
+
+    def test_inlined_code_and_cold_routines(self):
+        Path("mix.c").write_text("static inline __attribute__((always_inline)) int twice(int x) { return x * x; }\n"
+                                 "int hot(int x)\n{\n    return twice(x);\n}\n" + "\n" * 40 +
+                                 "int main(int count, char **words) { return hot(count); }\n")
+        subprocess.run(["cc", "-g", "-no-pie", "mix.c", "-o", "mix"], check=True)
+        symbols = subprocess.run(["nm", "mix"], check=True, capture_output=True, text=True).stdout.split("\n")
+        start = {line.split()[2]: int(line.split()[0], 16) for line in symbols if " T " in line}
+        inside = [hex(address) for address in range(start["hot"], start["main"])]
+        places = subprocess.run(["addr2line", "-e", "mix", *inside], check=True, capture_output=True, text=True).stdout.split()
+        inlined = next(address for address, place in zip(inside, places) if place.endswith(":1"))
+        Path("mix.out").write_text(f"profkit-raw 1\nmethod sampling\nperiod 1000000\nmodule id=1 file={quote(os.path.abspath('mix'))}\n"
+                                   f"path id=1 at=1:{start['main']:#x} samples=0\npath id=2 parent=1 at=1:{inside[0]} samples=250\n"
+                                   f"path id=3 parent=1 at=1:{inlined} samples=750\nend\n")
+        open_page("report", "mix.out")
+        self.assertEqual(texts("#callers-and-callees :is(h3, dt, dd)")[:5], ["hot", "self", "1.00 s (100.0%)", "of it inlined", "750 ms (75.0%)"])
+        find("#callers-and-callees .hint .link").click()
+        self.assertEqual([texts(f"#source .chosen [data-key={key}]") for key in ("percent", "line")], [["75.0"], ["4"]])
+        named(".flame", "main").click()
+        self.assertIn("its code is not in the page", find("#callers-and-callees .hint").text)
+        open_page("report", "mix.out", "--inlines")
+        self.assertEqual(texts("#callers-and-callees :is(dt, dd)")[:4], ["self", "250 ms (25.0%)", "inlined code", "750 ms (75.0%)"])
 
     def test_scaling_charts(self):
         for ranks, solve in (1, 800), (4, 200):

@@ -63,12 +63,8 @@ const percentWords = (part, whole) => roundedWords(whole ? 100 * part / whole : 
 // `words` is one of the functions above.
 const signedWords = (value, words) => (value < 0 ? "-" : "+") + words(Math.abs(value));
 
-// The number in a cell, or null if it has none. A time per call names its own multiple, and gives nanoseconds.
-function parseAmount(text) {
+// The number in a cell, or null if it has none.
+function parseNumber(text) {
   const number = parseFloat(text.replaceAll(",", ""));
-  if (Number.isNaN(number))
-    return null;
-  const name = text.split(" ")[1];
-  const multiples = [TIME_MULTIPLES, BYTE_MULTIPLES].find(({ names }) => names.includes(name));
-  return multiples ? number * 1000 ** multiples.names.indexOf(name) : number;
+  return Number.isNaN(number) ? null : number;
 }

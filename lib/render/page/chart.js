@@ -82,20 +82,13 @@ function tickStep(largest) {
   return power * [1, 2, 5, 10].find(factor => factor * power >= least);
 }
 
-// The axis has no room for the name of a count.
-function tickWords(amount) {
-  if (data.unit.quantity !== "count")
-    return timeWords(amount);
-  return (amount / data.unit.scale).toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 });
-}
-
 function drawStacks(chart, readout, asShares) {
   const sums = chart.positions.map((_, index) => chart.series.reduce((sum, series) => sum + series.values[index], 0));
   const step = asShares ? 0.25 : tickStep(Math.max(...sums));
   const steps = asShares ? 4 : Math.ceil(Math.max(...sums) / step);
   const ticks = Array.from({ length: steps + 1 }, (_, count) => ({
     part: count / steps,
-    label: asShares ? `${100 * count * step}%` : tickWords(count * step),
+    label: asShares ? `${100 * count * step}%` : briefWords(count * step),
   }));
   const parts = chart.positions.map((_, index) => (index + 0.5) / sums.length);
   const width = Math.min(80, 0.7 * (chartX(1) - chartX(0)) / sums.length);
@@ -138,12 +131,6 @@ function addChart(chart, parent) {
     picture.append(...drawRatios(chart, readout));
     return;
   }
-  const mode = chooser("What the height shows", [`The ${timeNoun()} itself`, `Shares of the ${timeNoun()}`], draw);
-  section.tools.append(mode);
-
-  function draw() {
-    picture.replaceChildren(...drawStacks(chart, readout, mode.selectedIndex === 1));
-  }
-
-  draw();
+  addModes(section, "What the height shows", [`The ${timeNoun()} itself`, `Shares of the ${timeNoun()}`],
+           mode => picture.replaceChildren(...drawStacks(chart, readout, mode === 1)));
 }

@@ -10,8 +10,8 @@ let routines;
 let routinesByLabel;
 let listeners = new AbortController();
 
-function unpackRoutine([label, file, line, self, total, calls, callerCount, calleeCount]) {
-  return { label, file: data.files[file], line, self, total, calls, callerCount, calleeCount, callers: [], callees: [] };
+function unpackRoutine([label, file, line, endLine, self, total, inlined, calls, callerCount, calleeCount]) {
+  return { label, file: data.files[file], line, endLine, self, total, inlined, calls, callerCount, calleeCount };
 }
 
 // The sections that were made of other data stop listening.
@@ -29,13 +29,20 @@ const timeWords = time => amountWords(time, data.unit);
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const cssPercent = fraction => 100 * fraction + "%";
 
-// Sections talk through events: "search" (lower-case text), "choose" (a routine), "source" ({file, line}), "theme".
-function announce(name, detail) {
-  document.dispatchEvent(new CustomEvent("page-" + name, { detail }));
+// For an axis or a small cell, which has no room for the name of a count.
+function briefWords(time) {
+  if (data.unit.quantity !== "count")
+    return timeWords(time);
+  return (time / data.unit.scale).toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+}
+
+// The events are "address" (see address.js) and "theme".
+function announce(name) {
+  document.dispatchEvent(new Event("page-" + name));
 }
 
 function listen(name, handler) {
-  document.addEventListener("page-" + name, event => handler(event.detail), { signal: listeners.signal });
+  document.addEventListener("page-" + name, () => handler(), { signal: listeners.signal });
 }
 
 function element(tag, properties, ...children) {
@@ -48,16 +55,20 @@ const button = (className, text, onclick) => element("button", { type: "button",
 const paragraphs = texts => texts.map(text => element("p", {}, text));
 const hint = text => element("p", { className: "hint" }, text);
 
-function chooser(label, choices, onchange) {
-  const options = choices.map(choice => element("option", {}, choice));
-  const select = element("select", { onchange }, ...options);
-  select.setAttribute("aria-label", label);
-  return select;
-}
-
 function unusedSectionId(name) {
   const id = name.toLowerCase().replace(/\W+/g, "-");
   return document.getElementById(id) ? `${id}-${document.querySelectorAll("section").length}` : id;
+}
+
+function sectionLink(root, name) {
+  function onclick(event) {
+    event.preventDefault();
+    changeAddress({ section: root.id });
+    root.scrollIntoView();
+    root.focus({ preventScroll: true });
+  }
+
+  return element("a", { href: "#section=" + root.id, onclick }, name);
 }
 
 // The part of the title before a colon names the section in the bar.
@@ -68,7 +79,7 @@ function addSection(title, remarks, parent = document.getElementById("sections")
   root.querySelector("h2").append(title);
   root.querySelector(".remarks").append(...paragraphs(remarks));
   parent.append(root);
-  document.querySelector("nav").append(element("a", { href: "#" + root.id }, name));
+  document.querySelector("nav").append(sectionLink(root, name));
   return {
     root,
     status: root.querySelector(".status"),
@@ -77,16 +88,18 @@ function addSection(title, remarks, parent = document.getElementById("sections")
   };
 }
 
-// A line that describes what is under the pointer or the keyboard. Gives the function that sets its text; called
-// without one, that shows the instructions again.
+// A line that describes what is under the pointer or the keyboard. Gives the function that sets its figures, and
+// perhaps a name before them, which gives way if room is short. Called with neither, that shows the instructions.
 function addReadout(section, instructions) {
   const line = element("p");
   line.setAttribute("aria-live", "polite");
   section.content.append(line);
 
-  function show(text) {
-    line.textContent = text ?? instructions;
-    line.className = text ? "readout" : "readout hint";
+  function show(figures, name) {
+    line.replaceChildren(element("span", {}, figures ?? instructions));
+    if (name)
+      line.prepend(element("span", { className: "subject" }, name + "  "));
+    line.className = figures ? "readout" : "readout hint";
   }
 
   show();
@@ -120,4 +133,4 @@ function legend(colour, least, leftLabel, rightLabel) {
   return [leftLabel, strip, rightLabel];
 }
 
-const differenceLegend = (colour, largest) => legend(colour, -1, `${timeWords(largest)} less`, `${timeWords(largest)} more`);
+const differenceLegend = (colour, largestWords) => legend(colour, -1, `${largestWords} less`, `${largestWords} more`);

@@ -18,22 +18,41 @@ function summaryOf({ header, warnings }) {
   return parts;
 }
 
+// Zooms, sorts and lines belong to one counter's data.
+function chooseCounter(name) {
+  const lasting = ["search", "routine", "section"];
+  const others = [...readAddress().keys()].filter(key => !lasting.includes(key));
+  changeAddress({ ...Object.fromEntries(others.map(key => [key, null])), counter: name });
+}
+
+// Gives a promise that is kept once the counter in the address is shown.
 function addCounterChooser(counters, show) {
   const summary = document.querySelector("#summary > div");
   const firstSummary = [...summary.children];
-  const select = chooser("Counter", counters.map(counter => counter.name), choose);
+  const first = counters.find(counter => counter.packed === null);
+  const select = chooser("Counter", counters.map(counter => counter.name), () => {
+    const counter = counters[select.selectedIndex];
+    chooseCounter(counter === first ? null : counter.name);
+  });
   select.id = "counter";
-  select.selectedIndex = counters.findIndex(counter => counter.packed === null);
   document.getElementById("search").before(element("label", {}, "Counter ", select));
+  let wanted = first;
 
-  async function choose() {
-    const index = select.selectedIndex;
-    const { packed } = counters[index];
-    const counterData = packed ? await unpackCounter(packed) : firstData;
-    const chosenAgainMeanwhile = select.selectedIndex !== index;
+  async function followAddress() {
+    const counter = counters.find(({ name }) => name === readAddress().get("counter")) ?? first;
+    select.selectedIndex = counters.indexOf(counter);
+    if (counter === wanted)
+      return;
+    wanted = counter;
+    const counterData = counter.packed ? await unpackCounter(counter.packed) : firstData;
+    const chosenAgainMeanwhile = wanted !== counter;
     if (chosenAgainMeanwhile)
       return;
-    summary.replaceChildren(...(packed ? summaryOf(counterData) : firstSummary));
+    summary.replaceChildren(...(counter.packed ? summaryOf(counterData) : firstSummary));
     show(counterData);
   }
+
+  // Unlike the sections, it outlasts each counter's data.
+  document.addEventListener("page-address", followAddress);
+  return followAddress();
 }

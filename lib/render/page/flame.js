@@ -18,13 +18,17 @@ const BASE = 1;
 
 const differential = firstData.flame?.runs[BASE] > 0;
 
+// Frames may count calls, while the rest of the page has times.
+const frameWords = amount => amountWords(amount, data.flame.unit ?? data.unit);
+
 // Parents come first.
 function buildFrames(flame) {
-  const means = (newSum, baseSum) => [newSum / flame.runs[NEW], baseSum / flame.runs[BASE]];
+  const means = (newSum, baseSum) => [newSum / flame.runs[NEW], differential ? baseSum / flame.runs[BASE] : 0];
   const frames = [];
   for (const [parentIndex, routineIndex, self, total, baseSelf, baseTotal] of flame.frames) {
     const routine = routines[routineIndex];
     const frame = {
+      index: frames.length,
       parent: frames[parentIndex],
       children: [],
       routine,
@@ -56,15 +60,16 @@ function routineColour(label) {
 
 const frameChange = frame => frame.total[NEW] - frame.total[BASE];
 
-function describeFrame(frame, root) {
-  const { self, total } = frame;
-  if (!differential)
-    return `${timeWords(total[NEW])} (${percentWords(total[NEW], root.total[NEW])} of all), self ${timeWords(self[NEW])}`;
-  let change = signedWords(frameChange(frame), timeWords);
-  if (total[BASE])
-    change += ` (${signedWords(frameChange(frame), part => percentWords(part, total[BASE]))})`;
-  return `${timeWords(total[BASE])} → ${timeWords(total[NEW])}, ${change}; ` +
-         `self ${timeWords(self[BASE])} → ${timeWords(self[NEW])}`;
+function describeChange(total) {
+  const change = total[NEW] - total[BASE];
+  const percent = total[BASE] ? ` (${signedWords(change, part => percentWords(part, total[BASE]))})` : "";
+  return `${frameWords(total[BASE])} → ${frameWords(total[NEW])}, ${signedWords(change, frameWords)}${percent}`;
+}
+
+function describeFrame({ self, total }, root) {
+  if (differential)
+    return `${describeChange(total)}; self ${frameWords(self[BASE])} → ${frameWords(self[NEW])}`;
+  return `${frameWords(total[NEW])} (${percentWords(total[NEW], root.total[NEW])} of all), self ${frameWords(self[NEW])}`;
 }
 
 // Stands for callees that are too narrow or too deep to draw, so that one can still zoom in on them.
@@ -76,8 +81,19 @@ function makeBundle(parent, children) {
     label: `${children.length} more`,
     self: [0, 0],
     total: [sum(NEW), sum(BASE)],
-    holdsMatch: children.some(child => child.holdsMatch),
   };
+}
+
+// In the address, a frame is its index, and a bundle "of-" and those of its frames.
+function frameKey(frame) {
+  if (frame.index !== undefined)
+    return frame.index || null;
+  return ["of", ...frame.children.map(child => child.index)].join("-");
+}
+
+function frameOfKey(key, frames) {
+  const members = key?.startsWith("of-") ? key.split("-").map(index => frames[Number(index)]).filter(frame => frame?.parent) : [];
+  return members.length > 0 ? makeBundle(members[0].parent, members) : frames[Number(key)] ?? frames[0];
 }
 
 // The frames to draw under one, given the least time that is wide enough.
@@ -91,12 +107,12 @@ function framesBelow(frame, side, leastTime, tooDeep) {
   return [...frame.children.filter(isDrawn), ...bundles.filter(isWide)];
 }
 
-// The frame and its nearest ancestors, outermost first.
-function frameWithAncestors(frame) {
-  const frames = [frame];
-  while (frames[0].parent && frames.length <= FRAMES_ABOVE)
-    frames.unshift(frames[0].parent);
-  return frames;
+// Outermost first.
+function ancestorsOf(frame) {
+  const ancestors = [];
+  for (let above = frame.parent; above; above = above.parent)
+    ancestors.push(above);
+  return ancestors.reverse();
 }
 
 // Boxes for the frames from `top` down, row after row, with `left` and `width` as fractions. What is left of a
@@ -105,7 +121,7 @@ function layOutFrames(top, side, pixels) {
   const whole = top.total[side] || 1;
   const leastTime = NARROWEST_FRAME * whole / pixels;
   const boxes = [];
-  for (const frame of frameWithAncestors(top))
+  for (const frame of [...ancestorsOf(top).slice(-FRAMES_ABOVE), top])
     boxes.push({ frame, parent: boxes.at(-1), row: boxes.length, left: 0, width: 1, above: frame !== top });
 
   function addBoxesBelow(parent) {
@@ -132,23 +148,38 @@ function layOutFrames(top, side, pixels) {
 }
 
 function markMatches(frames, query) {
-  for (const frame of frames) {
+  for (const frame of frames)
     frame.matches = Boolean(query && frame.routine) && frame.label.toLowerCase().includes(query);
-    frame.underMatch = Boolean(frame.parent?.matches || frame.parent?.underMatch);
-  }
   for (const frame of [...frames].reverse())
     frame.holdsMatch = frame.matches || frame.children.some(child => child.holdsMatch);
 }
 
-// Time under a match counts once, however often the name recurs below it.
-function matchedTime(frames, side) {
-  const outermost = frames.filter(frame => frame.matches && !frame.underMatch);
-  return outermost.reduce((time, frame) => time + frame.total[side], 0);
+// By side, from `top` down. Time under a match counts once, however often the name recurs below it.
+function matchedTimes(top) {
+  const times = [0, 0];
+  const waiting = [top];
+  for (const frame of waiting) {
+    if (frame.matches) {
+      times[NEW] += frame.total[NEW];
+      times[BASE] += frame.total[BASE];
+    } else {
+      frame.children.forEach(child => waiting.push(child));
+    }
+  }
+  return times;
+}
+
+function describeMatches(top, side) {
+  const times = matchedTimes(top);
+  const share = `${percentWords(times[side], top.total[side])}${top.parent ? " of " + top.label : ""}`;
+  if (differential)
+    return `Under the matches: ${describeChange(times)}; ${share}${top.parent ? "" : " of the width"}`;
+  return `${frameWords(times[NEW])} (${share}) is under the matches in this graph`;
 }
 
 function isHighlighted(frame) {
-  const isBundle = frame.parent && !frame.routine;
-  return isBundle ? frame.holdsMatch : frame.matches;
+  const isBundle = frame.index === undefined;
+  return isBundle ? frame.children.some(child => child.holdsMatch) : frame.matches;
 }
 
 function neighbourBox(boxes, box, key) {
@@ -163,27 +194,21 @@ function neighbourBox(boxes, box, key) {
   return neighbours[key];
 }
 
-function addFlame(flame) {
-  const frames = buildFrames(flame);
+function addFlame(flame, frames) {
   const root = frames[0];
   const largestChange = frames.reduce((most, frame) => Math.max(most, Math.abs(frameChange(frame))), 0);
   let top = root;
   let boxes = [];
   let query = "";
+  let side = NEW;
 
-  const section = addSection(differential ? "Differential flame graph" : "Flame graph", flame.remarks);
-  const sides = chooser("Whose figures are the widths", ["Widths of the new run", "Widths of the base"], () => {
-    top = root;
-    draw();
-  });
+  const title = differential ? `Differential flame graph: ${flame.unit ? flame.unit.counted : timeNoun()}` : "Flame graph";
+  const section = addSection(title, flame.remarks);
   const reset = button("", "Reset zoom", () => zoom(root));
   const field = element("div");
   const viewport = element("div", { className: "flame" }, field);
-  if (differential)
-    section.tools.append(sides);
-  section.tools.append(reset);
   section.content.append(viewport);
-  const readout = addReadout(section, "Click or Enter zooms in, the arrow keys move, Escape zooms out.");
+  const readout = addReadout(section, "Click or Enter zooms in, the arrow keys move, Escape goes up a level.");
 
   function makeFrameButton(box, changeColour) {
     const { frame } = box;
@@ -204,12 +229,12 @@ function addFlame(flame) {
     const { frame } = box;
     const made = frame ? makeFrameButton(box, changeColour) : element("span", { className: "frame rest" });
     const label = frame?.label ?? "<other paths>";
-    const description = `${label}  ${frame ? describeFrame(frame, root) : timeWords(box.time)}`;
+    const figures = frame ? describeFrame(frame, root) : frameWords(box.time);
     if (box.labelled)
       made.append(label);
-    made.setAttribute("aria-label", description);
-    made.onpointerenter = () => readout(description);
-    made.onfocus = () => readout(description);
+    made.setAttribute("aria-label", `${label}  ${figures}`);
+    made.onpointerenter = () => readout(figures, label);
+    made.onfocus = () => readout(figures, label);
     made.style.top = box.row * FRAME_HEIGHT + "px";
     made.style.left = cssPercent(box.left);
     made.style.width = cssPercent(box.width);
@@ -223,12 +248,10 @@ function addFlame(flame) {
     viewport.style.maxHeight = Math.min(ROWS_IN_VIEW, lowestLabelled.row + 1.5) * FRAME_HEIGHT + "px";
   }
 
-  function statusParts(side, changeColour) {
-    if (query) {
-      const time = matchedTime(frames, side);
-      return [`${timeWords(time)} (${percentWords(time, root.total[side])}) is under the matches in this graph`];
-    }
-    return differential ? differenceLegend(changeColour, largestChange) : [];
+  function statusParts(changeColour) {
+    if (query)
+      return [describeMatches(top, side)];
+    return differential ? differenceLegend(changeColour, frameWords(largestChange)) : [];
   }
 
   function focusTop() {
@@ -236,7 +259,6 @@ function addFlame(flame) {
   }
 
   function draw() {
-    const side = sides.selectedIndex;
     const pixels = field.clientWidth;
     const changeColour = colourScale("frame");
     const hadFocus = field.contains(document.activeElement);
@@ -249,17 +271,14 @@ function addFlame(flame) {
     field.replaceChildren(...boxes.map(box => box.element));
     fitHeight();
     reset.disabled = top === root;
-    section.status.replaceChildren(...statusParts(side, changeColour));
+    section.status.replaceChildren(...statusParts(changeColour));
     if (hadFocus)
       focusTop();
   }
 
   function zoom(frame) {
-    top = frame;
-    draw();
+    changeAddress({ zoom: frameKey(frame), ...(frame.routine && { routine: frame.label }) });
     focusTop();
-    if (frame.routine)
-      announce("choose", frame.routine);
   }
 
   function moveFocus(event) {
@@ -276,15 +295,22 @@ function addFlame(flame) {
   field.onpointerleave = () => readout();
   field.onkeydown = event => {
     if (event.key === "Escape")
-      zoom(root);
+      zoom(top.parent ?? root);
     else if (event.key.startsWith("Arrow"))
       moveFocus(event);
   };
-  listen("search", text => {
-    query = text;
+  follow(["zoom", "search"], (key, text) => {
+    top = frameOfKey(key, frames);
+    query = searchedText(text);
     draw();
   });
+  if (differential) {
+    addModes(section, "Whose figures are the widths", ["Widths of the new run", "Widths of the base"], mode => {
+      side = mode;
+      draw();
+    });
+  }
+  section.tools.append(reset);
   listen("theme", draw);
   addEventListener("resize", draw, { signal: listeners.signal });
-  draw();
 }

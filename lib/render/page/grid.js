@@ -5,6 +5,7 @@ const HEAT_MAP_HEIGHT = 380; // pixels, as the next two
 const LOWEST_HEAT_ROW = 18;
 const HIGHEST_HEAT_ROW = 30;
 const MOST_TICKS = 16;
+const MOST_FIGURES_ACROSS = 16; // a grid no wider has borders, and figures where they fit
 const STRIDE_WITH_SHIFT = 10;
 const PALEST_MESSAGE = 0.12; // a pair that talks at all gets a visible shade
 
@@ -72,24 +73,39 @@ function addCursor(field, width, height, onMove) {
   };
 }
 
-// Gives the function that paints, which takes a function from a cell to its colour.
+function inkOn(colour) {
+  const [red, green, blue] = colour.match(/\d+/g).map(Number);
+  return 0.3 * red + 0.59 * green + 0.11 * blue > 125 ? "#1c2128" : "#fff";
+}
+
+function cellFigure(colour, text) {
+  const made = element("div", {}, element("span", {}, text));
+  made.style.color = inkOn(colour);
+  return made;
+}
+
+// Gives the function that paints, which takes functions from a cell to its colour and to its figure.
 function addGrid(section, grid, { cells, rowAxis, instructions, describe }) {
   const width = grid.columns.length;
   const height = grid.rows.length;
   const canvas = element("canvas", { width, height });
-  const field = element("div", { className: "field", tabIndex: 0 }, canvas);
+  const figures = element("div", { className: "cells" });
+  figures.style.gridTemplateColumns = `repeat(${width}, minmax(0, 1fr))`;
+  const field = element("div", { className: "field", tabIndex: 0 }, canvas, figures);
   field.setAttribute("role", "application");
   field.setAttribute("aria-label", instructions);
   section.content.append(element("div", { className: "grid" }, axis("across", grid.columns), rowAxis, field));
   const readout = addReadout(section, instructions);
   addCursor(field, width, height, index => readout(index === null ? null : describe(cells[index])));
 
-  return colourOf => {
+  return (colourOf, figureOf) => {
     const context = canvas.getContext("2d");
     for (const cell of cells) {
       context.fillStyle = colourOf(cell);
       context.fillRect(cell.column, cell.row, 1, 1);
     }
+    if (width <= MOST_FIGURES_ACROSS)
+      figures.replaceChildren(...cells.map(cell => cellFigure(colourOf(cell), figureOf(cell))));
   };
 }
 
@@ -113,7 +129,7 @@ function routineAxis(names) {
 // The scale ends at the largest value, so a small routine's noise stays pale beside a real imbalance.
 function addHeatMap(grid, parent) {
   const section = addSection("Heat map: routines by peer", grid.remarks, parent);
-  const mode = chooser("What the colour shows", ["Against the routine's average", `The ${grid.figure} ${timeNoun()} itself`], draw);
+  let againstAverage = true;
   const cells = unpackCells(grid, (time, peer, row, column) => ({ time, peer, row, column }));
   const paint = addGrid(section, grid, {
     cells,
@@ -129,18 +145,19 @@ function addHeatMap(grid, parent) {
   }
 
   function draw() {
-    const againstAverage = mode.selectedIndex === 0;
     const valueOf = ({ time, row }) => againstAverage ? time - grid.averages[row] : time;
     const largest = largestOf(cells, valueOf);
     const colour = colourScale("scale");
-    paint(cell => colour(valueOf(cell) / (largest || 1)));
-    const key = againstAverage ? differenceLegend(colour, largest) : legend(colour, 0, "0", timeWords(largest));
+    paint(cell => colour(valueOf(cell) / (largest || 1)), cell => briefWords(cell.time));
+    const key = againstAverage ? differenceLegend(colour, timeWords(largest)) : legend(colour, 0, "0", timeWords(largest));
     section.status.replaceChildren(...key);
   }
 
-  section.tools.append(mode);
   listen("theme", draw);
-  draw();
+  addModes(section, "What the colour shows", ["Against the routine's average", `The ${grid.figure} ${timeNoun()} itself`], mode => {
+    againstAverage = mode === 0;
+    draw();
+  });
 }
 
 const peerWords = label => label.includes("-") ? `peers ${label}` : `peer ${label}`;
@@ -151,7 +168,7 @@ function addMessages(grid, parent) {
     { name: "Messages", valueOf: cell => cell.messages, words: countWords },
   ];
   const section = addSection("Messages: the communication matrix", grid.remarks, parent);
-  const mode = chooser("What the colour shows", modes.map(({ name }) => name), draw);
+  let mode = modes[0];
   const cells = unpackCells(grid, (bytes, messages, row, column) => ({ bytes, messages, row, column }));
   const paint = addGrid(section, grid, {
     cells,
@@ -166,15 +183,17 @@ function addMessages(grid, parent) {
   }
 
   function draw() {
-    const { valueOf, words } = modes[mode.selectedIndex];
+    const { valueOf, words } = mode;
     const largest = largestOf(cells, valueOf);
     const shade = value => value === 0 ? 0 : PALEST_MESSAGE + (1 - PALEST_MESSAGE) * value / largest;
     const colour = colourScale("scale");
-    paint(cell => colour(shade(valueOf(cell))));
+    paint(cell => colour(shade(valueOf(cell))), cell => valueOf(cell) ? words(valueOf(cell)) : "");
     section.status.replaceChildren(...legend(colour, 0, "0", words(largest)));
   }
 
-  section.tools.append(mode);
   listen("theme", draw);
-  draw();
+  addModes(section, "What the colour shows", modes.map(({ name }) => name), index => {
+    mode = modes[index];
+    draw();
+  });
 }

@@ -1,65 +1,112 @@
 
 // Replaces the plain tables with the sections that have data.
 
+const THEME_KEY = "profkit-theme";
+
+// A viewer may forbid storage. Then the choice lasts as long as the page.
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
+// The reader's choice, else the system's. Paper is always light.
 function followTheme() {
-  const classes = document.documentElement.classList;
   const toggle = document.getElementById("theme");
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  let chosen = withStorage(storage => storage.getItem(THEME_KEY));
+  const wantsDark = () => chosen ? chosen === "dark" : prefersDark.matches;
 
   function setDark(dark) {
-    classes.toggle("dark", dark);
+    document.documentElement.classList.toggle("dark", dark);
     toggle.setAttribute("aria-pressed", dark);
     announce("theme");
   }
 
-  toggle.onclick = () => setDark(!classes.contains("dark"));
-  prefersDark.onchange = () => setDark(prefersDark.matches);
-  setDark(prefersDark.matches);
+  toggle.onclick = () => {
+    chosen = wantsDark() ? "light" : "dark";
+    withStorage(storage => storage.setItem(THEME_KEY, chosen));
+    setDark(wantsDark());
+  };
+  prefersDark.onchange = () => setDark(wantsDark() && !matchMedia("print").matches);
+  addEventListener("beforeprint", () => {
+    setDark(false);
+    fitTablesToPaper();
+  });
+  addEventListener("afterprint", () => setDark(wantsDark()));
+  setDark(wantsDark());
 }
 
-function announceSearch() {
-  announce("search", document.getElementById("search").value.trim().toLowerCase());
+// Keeps the section in the middle of the window where it is, while `change` resizes or remakes sections.
+function keepingPlace(change) {
+  const main = document.querySelector("main");
+  const sections = [...document.querySelectorAll("section")];
+  const inView = sections.find(section => section.getBoundingClientRect().bottom > innerHeight / 2) ?? sections.at(-1);
+  const barBottom = document.getElementById("bar").offsetHeight;
+  const top = inView?.getBoundingClientRect().top;
+  const wasScrolled = scrollY > 0;
+  change();
+
+  main.style.minHeight = "";
+  const box = document.getElementById(inView?.id)?.getBoundingClientRect();
+  if (!wasScrolled || !box)
+    return;
+  const wouldLeave = top + box.height < innerHeight / 2;
+  const wanted = scrollY + box.top - (wouldLeave ? Math.max(top, barBottom) : top);
+  main.style.minHeight = wanted + innerHeight - barBottom + "px";
+  scrollTo({ top: wanted, behavior: "instant" });
 }
 
+// One search is one step for Back, however many keys it took.
 function followSearch() {
   const search = document.getElementById("search");
-  search.oninput = announceSearch;
+  let typed = null;
+  search.oninput = () => {
+    const amends = typed === location.hash && search.value !== "";
+    keepingPlace(() => changeAddress({ search: search.value || null }, amends));
+    typed = search.value ? location.hash : null;
+  };
+  const show = () => search.value = readAddress().get("search") ?? "";
+  addEventListener("popstate", show);
+  show();
   addEventListener("keydown", event => {
     if (event.key === "/" && event.target !== search) {
       event.preventDefault();
-      search.focus();
+      search.focus({ preventScroll: true });
     }
   });
 }
 
-// A parent for two sections, which stand side by side if both have data.
-function addPair(leftData, rightData) {
-  const pair = element("div", { className: leftData && rightData ? "pair" : "" });
-  document.getElementById("sections").append(pair);
-  return pair;
+// A parent for sections that stand side by side.
+function addRow(className) {
+  const row = element("div", { className });
+  document.getElementById("sections").append(row);
+  return row;
 }
+
+const addPair = (leftData, rightData) => addRow(leftData && rightData ? "pair" : "");
 
 function addSections() {
   const isSummary = table => table.key === "summary" || table.key === "advice";
   for (const table of data.tables.filter(isSummary))
     addTable(table);
 
-  if (data.charts.length > 0) {
-    const row = element("div", { className: "charts" });
-    document.getElementById("sections").append(row);
-    for (const chart of data.charts)
-      addChart(chart, row);
-  }
+  const chartRow = addRow("charts");
+  for (const chart of data.charts)
+    addChart(chart, chartRow);
 
   const [firstTable, ...otherTables] = data.tables.filter(table => !isSummary(table));
+  const frames = data.flame ? buildFrames(data.flame) : [];
   if (data.flame)
-    addFlame(data.flame);
+    addFlame(data.flame, frames);
 
   const routinePair = addPair(firstTable, data.graph);
   if (firstTable)
     addTable(firstTable, routinePair);
   if (data.graph)
-    addCallers(data.graph, routinePair);
+    addCallers(data.graph, frames, routinePair);
 
   const gridPair = addPair(data.heatMap, firstData.messages);
   if (data.heatMap)
@@ -73,32 +120,27 @@ function addSections() {
     addTable(table);
 }
 
-// The search, the chosen routine and the section in view stay.
 function showCounter(counterData) {
-  const sections = document.getElementById("sections");
-  const chosenLabel = sections.querySelector("h3")?.textContent;
-  const barBottom = document.getElementById("bar").offsetHeight;
-  const inView = [...sections.querySelectorAll("section")].find(section => section.getBoundingClientRect().bottom > barBottom);
-  const top = inView?.getBoundingClientRect().top;
-  const wasScrolled = scrollY > 0;
+  keepingPlace(() => {
+    document.getElementById("sections").replaceChildren();
+    document.querySelector("nav").replaceChildren();
+    useData(counterData);
+    addSections();
+  });
+}
 
-  sections.replaceChildren();
-  document.querySelector("nav").replaceChildren();
-  useData(counterData);
-  addSections();
-  announceSearch();
-  if (routinesByLabel.has(chosenLabel))
-    announce("choose", routinesByLabel.get(chosenLabel));
-  const successor = document.getElementById(inView?.id);
-  if (wasScrolled && successor)
-    scrollBy({ top: successor.getBoundingClientRect().top - top, behavior: "instant" });
+// After a reload or Back, the browser knows the place better.
+function goToLinkedSection() {
+  if (performance.getEntriesByType("navigation")[0]?.type === "navigate")
+    document.getElementById(readAddress().get("section"))?.scrollIntoView();
 }
 
 document.getElementById("plain").remove();
 document.getElementById("bar").hidden = false;
 followTheme();
 followSearch();
-useData(firstData);
-addSections();
+showCounter(firstData);
 if (firstData.counters)
-  addCounterChooser(firstData.counters, showCounter);
+  addCounterChooser(firstData.counters, showCounter).then(goToLinkedSection);
+else
+  goToLinkedSection();

@@ -4,6 +4,11 @@
 const MOST_NEIGHBOURS = 200;
 const ROUNDING_ALLOWANCE = 1.001;
 
+function chosenRoutine() {
+  const heavier = (best, routine) => routine.self > best.self ? routine : best;
+  return routinesByLabel.get(readAddress().get("routine")) ?? routines.reduce(heavier);
+}
+
 // A call into a cycle carries the whole cycle's time, which is no share of one member's.
 function shareOfRoutine(time, routine) {
   if (time === null || !routine.total || time > routine.total * ROUNDING_ALLOWANCE)
@@ -26,50 +31,91 @@ function neighbourTable(heading, calls, known, routine) {
   return parts;
 }
 
-function routineFigures(routine, whole) {
+// Under --inlines, the table's self time is without inlined code.
+function routineFigures(routine, graph) {
   const list = element("dl", { className: "figures" });
   const add = (name, words) => list.append(element("div", {}, element("dt", {}, name), element("dd", {}, words)));
-  for (const name of ["self", "total"]) {
-    if (routine[name] !== null)
-      add(name, `${timeWords(routine[name])} (${percentWords(routine[name], whole)})`);
+  const inlined = routine.inlined || null;
+  const times = graph.inlinesApart
+    ? { self: inlined ? routine.self - inlined : routine.self, "inlined code": inlined, total: routine.total }
+    : { self: routine.self, "of it inlined": inlined, total: routine.total };
+  for (const [name, time] of Object.entries(times)) {
+    if (time !== null)
+      add(name, routine.isOfBase ? timeWords(time) : `${timeWords(time)} (${percentWords(time, graph.whole)})`);
   }
   if (routine.calls)
     add("calls", routine.calls);
   return list;
 }
 
-function routinePlace({ file, line }) {
+// Where the run does not say, the next routine in its file starts after it.
+function lastLineOf({ file, line, endLine }) {
+  const later = routines.filter(other => other.file === file && other.line > line);
+  return endLine || later.reduce((last, other) => Math.min(last, other.line - 1), Infinity);
+}
+
+function routinePlace(routine) {
+  const { file, line } = routine;
   const name = file.split("/").at(-1);
   const text = line ? `${name}:${line}` : name;
-  const listed = data.sources?.files.some(({ title }) => title === file);
-  const made = hint(listed ? sourceLink({ file, line }, text) : text);
+  const place = line ? listedPlace(file, line, lastLineOf(routine)) : null;
+  const isMissed = !place && file && data.sources;
+  const made = hint(place ? sourceLink(place, text) : text);
+  if (isMissed)
+    made.append(line ? " · its code is not in the page; `profkit annotate` shows it" : " · its lines are not known");
   made.title = file;
   return made;
 }
 
-function addCallers(graph, parent) {
-  const section = addSection("Callers and callees", graph.remarks, parent);
-  if (differential)
-    section.status.append("in the newest run");
-  for (const [caller, callee, time, count] of graph.calls) {
-    routines[caller].callees.push({ other: routines[callee], time, count });
-    routines[callee].callers.push({ other: routines[caller], time, count });
+function knownByCalls(routine, graph) {
+  const callsAt = (end, otherEnd) => graph.calls
+    .filter(call => routines[call[end]] === routine)
+    .map(call => ({ other: routines[call[otherEnd]], time: call[2], count: call[3] }));
+  return { ...routine, callers: callsAt(1, 0), callees: callsAt(0, 1) };
+}
+
+// A loop, or a routine that only the base of a diff has, is in no call. The flame graph knows its neighbours.
+function knownByFrames(routine, frames) {
+  const own = frames.filter(frame => frame.routine === routine);
+  const side = own.some(frame => frame.total[NEW] > 0) ? NEW : BASE;
+  const sum = (some, figure) => some.reduce((time, frame) => time + frame[figure][side], 0);
+  const isOutermost = frame => !ancestorsOf(frame).some(above => above.routine === routine);
+
+  function neighbours(some, routineOf) {
+    const times = new Map();
+    for (const frame of some.filter(frame => routineOf(frame) && frame.total[side] > 0))
+      times.set(routineOf(frame), (times.get(routineOf(frame)) ?? 0) + frame.total[side]);
+    return [...times].map(([other, time]) => ({ other, time })).sort((a, b) => b.time - a.time);
   }
 
-  function show(routine) {
+  const callers = neighbours(own, frame => frame.parent.routine);
+  const callees = neighbours(own.flatMap(frame => frame.children), frame => frame.routine);
+  return {
+    ...routine, callers, callees, callerCount: callers.length, calleeCount: callees.length, isOfBase: side === BASE,
+    self: sum(own, "self"), total: sum(own.filter(isOutermost), "total"),
+  };
+}
+
+function addCallers(graph, frames, parent) {
+  const section = addSection("Callers and callees", graph.remarks, parent);
+
+  function show() {
+    const chosen = chosenRoutine();
+    const isOnlyDrawn = chosen.self === null && chosen.total === null && frames.some(frame => frame.routine === chosen);
+    const routine = isOnlyDrawn && !data.flame.unit ? knownByFrames(chosen, frames) : knownByCalls(chosen, graph);
     const hadFocus = section.content.contains(document.activeElement);
     const heading = element("h3", { tabIndex: -1 }, routine.label);
+    if (differential)
+      section.status.textContent = routine.isOfBase ? "in the base; it is gone" : "in the newest run";
     section.content.replaceChildren(
       heading,
       routinePlace(routine),
-      routineFigures(routine, graph.whole),
+      routineFigures(routine, graph),
       ...neighbourTable("callers", routine.callers, routine.callerCount, routine),
       ...neighbourTable("callees", routine.callees, routine.calleeCount, routine));
     if (hadFocus)
       heading.focus();
   }
 
-  listen("choose", show);
-  const heaviest = routines.reduce((best, routine) => routine.self > best.self ? routine : best);
-  announce("choose", heaviest);
+  follow(["routine"], show);
 }

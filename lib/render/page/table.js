@@ -15,8 +15,10 @@ const withScale = (text, table) => table.unit ? `${text} · ${scaleWords(table.u
 
 // The data has a row as one string. It stays so until it is shown, searched or sorted.
 function unpackRow(packed) {
-  const [style, ...cells] = packed.split("\t");
-  return { style: Number(style), cells };
+  const [head, ...cells] = packed.split("\t");
+  const [style, ...exact] = head.split(" ");
+  const values = cells.map((text, index) => exact[index] ? Number(exact[index]) : parseNumber(text));
+  return { style: Number(style), cells, values };
 }
 
 // ---- Links ----
@@ -28,7 +30,7 @@ function sourceNamed(text) {
     return null;
   const [, name, line] = match;
   const files = data.sources.files.filter(({ title }) => title === name || title.endsWith("/" + name));
-  return files.length === 1 ? { file: files[0].title, line: Number(line) } : null;
+  return files.length === 1 ? listedPlace(files[0].title, Number(line), Number(line)) : null;
 }
 
 // A table may add a note to a name, such as "(approximate)".
@@ -40,12 +42,10 @@ function routineNamed(text) {
 
 function routineLink(routine, text = routine.label) {
   return button("link", text, () => {
-    announce("choose", routine);
+    changeAddress({ routine: routine.label });
     document.querySelector("#callers-and-callees h3").scrollIntoView({ block: "nearest" });
   });
 }
-
-const sourceLink = (place, text) => button("link", text, () => announce("source", place));
 
 // A link if the text names a routine or a line that the page has; else the text itself.
 function linkOrText(text) {
@@ -65,7 +65,7 @@ function makeCell(column, text) {
   if (isText(column))
     cell.title = text;
   if (column.kind === "share")
-    cell.style.setProperty("--share", Math.min(100, parseAmount(text)) + "%");
+    cell.style.setProperty("--share", Math.min(100, parseNumber(text)) + "%");
   if (column.key === "verdict" && ["regression", "improvement"].includes(text))
     cell.classList.add(text);
   return cell;
@@ -83,6 +83,22 @@ function makeTable(columns, rows) {
   const headings = columns.map(column => element("th", { className: column.kind, scope: "col" }, column.heading));
   const head = element("thead", {}, element("tr", {}, ...headings));
   return element("table", {}, head, element("tbody", {}, ...rows));
+}
+
+// Paper cannot scroll. Texts wrap there, and a table whose figures would still not fit is printed smaller.
+function fitTablesToPaper() {
+  const PAPER_WIDTH = 700; // pixels, as the next three
+  const TEXT_WIDTH = 170;
+  const DIGIT_WIDTH = 8.5;
+  const PADDING = 8;
+  for (const table of document.querySelectorAll("table")) {
+    const rows = [...table.rows];
+    const longestWord = heading => Math.max(...heading.textContent.split(" ").map(word => word.length));
+    const longest = heading => rows.slice(1).reduce((most, row) => Math.max(most, row.cells[heading.cellIndex].textContent.length), longestWord(heading));
+    const widthOf = heading => PADDING + Math.min(TEXT_WIDTH, longest(heading) * DIGIT_WIDTH);
+    const width = [...rows[0].cells].reduce((sum, heading) => sum + widthOf(heading), 0);
+    table.style.setProperty("--print-zoom", Math.min(0.8, PAPER_WIDTH / width));
+  }
 }
 
 // One stop for the Tab key, however many links it holds: the arrows move among those.
@@ -128,8 +144,8 @@ function arrangeColumns(table) {
 // Unknown values come last either way, and ties keep the report's order.
 function sortRows(rows, column, rising) {
   function keyOf(row) {
-    const text = unpackRow(row).cells[column.index];
-    return isText(column) ? text.toLowerCase() : parseAmount(text);
+    const { cells, values } = unpackRow(row);
+    return isText(column) ? cells[column.index].toLowerCase() : values[column.index];
   }
 
   function compare(a, b) {
@@ -155,78 +171,106 @@ function rowMatches(row, textColumns, query) {
   return textColumns.some(column => cells[column.index].includes(query));
 }
 
+// Indented rows belong to a row that is not: the one above or, where rules or gaps part groups, that of their group.
+function groupRows(rows) {
+  const isParted = rows.some(row => parseInt(row) & ROW_APART);
+  const groups = [];
+  for (const row of rows) {
+    const startsGroup = isParted ? parseInt(row) & ROW_APART : !(parseInt(row) & ROW_INDENTED);
+    if (startsGroup || groups.length === 0)
+      groups.push([]);
+    groups.at(-1).push(row);
+  }
+  return groups;
+}
+
+// Whole groups: those whose own row matches or, failing that, any of whose rows does.
+function searchGroups(rows, matches) {
+  const groups = groupRows(rows);
+  const own = groups.filter(group => group.some(row => !(parseInt(row) & ROW_INDENTED) && matches(row)));
+  return (own.length > 0 ? own : groups.filter(group => group.some(matches))).flat();
+}
+
 function addTable(table, parent) {
   const columns = arrangeColumns(table);
   const textColumns = columns.filter(isText);
+  // Sorting would part indented rows from those they belong to. A packed row starts with its style.
+  const nested = table.rows.some(row => parseInt(row) & ROW_INDENTED);
   let sorted = table.rows;
   let found = sorted;
-  let query = "";
-  let chosen = null;
 
   const section = addSection(table.title || "Table", table.remarks, parent);
+  const sortKey = "sort-" + section.root.id;
   const tableElement = makeTable(columns, []);
   const headings = [...tableElement.tHead.rows[0].cells];
   const body = tableElement.tBodies[0];
-  const more = button("more", "Show more", () => showMore(ROWS_ON_REQUEST));
-  const box = scroller(table.title, tableElement, more);
+  const shown = element("span");
+  const cut = element("p", { className: "hint cut" }, button("more", "Show more", () => showMore(ROWS_ON_REQUEST)), shown);
+  const box = scroller(table.title, tableElement, cut);
   section.content.append(box);
 
   function markChosen() {
+    const chosen = data.graph && chosenRoutine();
     for (const row of body.rows)
-      row.classList.toggle("chosen", chosen !== null && routineNamed(row.cells[0].textContent) === chosen);
+      row.classList.toggle("chosen", Boolean(chosen) && routineNamed(row.cells[0].textContent) === chosen);
   }
 
   function makeRowOf(packed) {
     const { cells, style } = unpackRow(packed);
     const texts = columns.map(column => cells[column.index]);
     // A row is set apart from its own neighbours only.
-    const inReportOrder = found === table.rows;
-    return makeRow(columns, texts, inReportOrder ? style : style & ~ROW_APART);
+    const hasItsNeighbours = nested || found === table.rows;
+    return makeRow(columns, texts, hasItsNeighbours ? style : style & ~ROW_APART);
   }
 
   function showMore(count) {
     const next = found.slice(body.rows.length, body.rows.length + count);
     body.append(...next.map(makeRowOf));
-    more.hidden = body.rows.length === found.length;
+    cut.hidden = body.rows.length === found.length;
+    shown.textContent = `These are the first ${countWords(body.rows.length)} of ${countWords(found.length)} rows.`;
     markChosen();
   }
 
-  function draw() {
-    const searching = query !== "" && textColumns.length > 0;
-    found = searching ? sorted.filter(row => rowMatches(row, textColumns, query)) : sorted;
-    const count = `${countWords(table.rows.length)} ${table.rows.length === 1 ? "row" : "rows"}`;
-    section.status.textContent = withScale(searching ? `${countWords(found.length)} of ${count} match` : count, table);
+  function search(query) {
+    const matches = row => rowMatches(row, textColumns, query);
+    let status = `${countWords(table.rows.length)} ${table.rows.length === 1 ? "row" : "rows"}`;
+    found = sorted;
+    if (query !== "" && textColumns.length > 0) {
+      found = nested ? searchGroups(sorted, matches) : sorted.filter(matches);
+      status = `${countWords(found.length)} of ${status} for “${query}”`;
+    }
+    section.status.textContent = withScale(status, table);
     body.replaceChildren();
     box.scrollTop = 0;
     showMore(ROWS_AT_FIRST);
   }
 
-  // Text rises at first, and numbers fall; a second click turns the order.
-  function sortBy(column, heading) {
-    const before = heading.getAttribute("aria-sort");
-    const rising = before ? before === "descending" : isText(column);
-    for (const other of headings)
-      other.removeAttribute("aria-sort");
-    heading.setAttribute("aria-sort", rising ? "ascending" : "descending");
-    sorted = sortRows(table.rows, column, rising);
-    draw();
+  // `order` is a column's place from 1, negative if it falls.
+  function sort(order) {
+    const place = Math.abs(order) - 1;
+    for (const heading of headings)
+      heading.removeAttribute("aria-sort");
+    sorted = table.rows;
+    if (nested || !columns[place])
+      return;
+    headings[place].setAttribute("aria-sort", order > 0 ? "ascending" : "descending");
+    sorted = sortRows(table.rows, columns[place], order > 0);
   }
 
-  // Sorting would part indented rows from those they belong to. A packed row starts with its style.
-  const nested = table.rows.some(row => parseInt(row) & ROW_INDENTED);
-  if (!nested) {
-    columns.forEach((column, place) => {
-      const heading = headings[place];
-      heading.replaceChildren(button("", column.heading, () => sortBy(column, heading)));
-    });
+  // Text rises at first, and numbers fall; a second click turns the order.
+  function chooseOrder(place) {
+    const first = isText(columns[place]) ? place + 1 : -(place + 1);
+    changeAddress({ [sortKey]: Number(readAddress().get(sortKey)) === first ? -first : first });
   }
-  listen("search", text => {
-    query = text;
-    draw();
+
+  if (!nested)
+    headings.forEach((heading, place) => heading.replaceChildren(button("", columns[place].heading, () => chooseOrder(place))));
+  let lastOrder = null;
+  follow([sortKey, "search"], (order, text) => {
+    if (order !== lastOrder)
+      sort(Number(order));
+    lastOrder = order;
+    search(searchedText(text));
   });
-  listen("choose", routine => {
-    chosen = routine;
-    markChosen();
-  });
-  draw();
+  follow(["routine"], markChosen);
 }
