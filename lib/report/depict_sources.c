@@ -44,6 +44,18 @@ static GArray *rank_files(const MeasuredLines *measured, GError **error)
     return files;
 }
 
+/* Whether a line has more than its time alone, which is the only further column. */
+static bool shows_inlined_code(const Listing *listing)
+{
+    for (guint i = 0; i < listing->lines->len; i++) {
+        const ListingLine *line = listing_line(listing, i);
+        if (line->further &&
+            cell_number(line->further[0]) != cell_number(figure_cell(line->self, listing->divisor)))
+            return true;
+    }
+    return false;
+}
+
 /* A warning about one file goes under that file, and not to the top of the page. */
 static Table *annotate_file(const MeasuredLines *measured, const char *path, const SourcePlaces *places,
                             GError **error)
@@ -54,9 +66,13 @@ static Table *annotate_file(const MeasuredLines *measured, const char *path, con
     if (!listing)
         return NULL;
     listing_fold(listing, CONTEXT_LINES);
+    const bool may_have_inlined = measured->own && !measured->view->selection->own_code;
+    const bool has_inlined = may_have_inlined && shows_inlined_code(listing);
+    if (may_have_inlined && !has_inlined)
+        g_array_set_size(listing->further, 0);
     Table *table = listing_table_create(path, listing);
     listing_table_add(table, listing);
-    if (measured->own && !measured->view->selection->own_code)
+    if (has_inlined)
         table_remark(table, "A line's self includes the code inlined at it, and `alone` does not.");
     while (warnings->len > earlier_warnings)
         g_ptr_array_add(table->remarks, g_ptr_array_steal_index(warnings, earlier_warnings));

@@ -325,6 +325,7 @@ class PageTest(unittest.TestCase):
         self.addCleanup(browser.execute_cdp_cmd, "Emulation.setEmulatedMedia", {"media": ""})
         browser.execute_script("dispatchEvent(new Event('beforeprint'))")
         self.assertLessEqual(edge("#routines th:last-child", "right"), 720)
+        self.assertEqual(browser.execute_script("return getComputedStyle(document.querySelector('#routines th'), '::before').content"), '"routine"')
         self.assertEqual(find("#routines .cut").text, "These are the first 100 of 131 rows.")
         self.assertEqual([find(selector).value_of_css_property(name) for selector, name in
                           [("#routines td", "color"), (".frame", "print-color-adjust"), ("#routines .scroller", "overflow"), ("th", "position")]],
@@ -353,7 +354,7 @@ class PageTest(unittest.TestCase):
         write_peer("loop", 0, {"main": (1, 100)}, "path id=2 parent=1 name=cells event=do_loop calls=1 self=300000000",
                    "path id=3 parent=2 name=flux calls=1 self=600000000")
         open_page("report", "loop")
-        named(".flame", "cells").click()
+        named(".flame", "DO_LOOP cells").click()
         self.assertEqual(texts("#callers-and-callees :is(dd, td)"),
                          ["300 ms (30.0%)", "900 ms (90.0%)", "main", "900 ms", "100.0", "flux", "600 ms", "66.7"])
         write_peer("without", 0, {"main": (1, 100), "main/solve": (1, 100)})

@@ -81,6 +81,7 @@ function makeRow(columns, texts, style = ROW_PLAIN) {
 
 function makeTable(columns, rows) {
   const headings = columns.map(column => element("th", { className: column.kind, scope: "col" }, column.heading));
+  headings.forEach((heading, index) => heading.dataset.heading = columns[index].heading);
   const head = element("thead", {}, element("tr", {}, ...headings));
   return element("table", {}, head, element("tbody", {}, ...rows));
 }
@@ -132,9 +133,10 @@ function scroller(label, ...children) {
 // ---- A table's section ----
 
 // The columns as they are shown, each with the index of its cell. A terminal has the name last because it may
-// be long; here it leads.
+// be long, and spares words in headings; here the name leads.
 function arrangeColumns(table) {
-  const columns = table.columns.map((column, index) => ({ ...column, index }));
+  const headingOf = ({ key, heading }) => heading === "at" && key.endsWith("_peer") ? "at peer" : heading;
+  const columns = table.columns.map((column, index) => ({ ...column, heading: headingOf(column), index }));
   const last = columns.at(-1);
   if (last?.kind === "name" && ["label", "name"].includes(last.key))
     columns.unshift(columns.pop());
