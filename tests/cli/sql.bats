@@ -192,10 +192,14 @@ thread 1\npath id=1 name=f calls=2 self=3000000000\nend\n' "$timer" | profkit im
 
 @test "nothing can be written" {
     for statement in 'DELETE FROM stored_run' 'DELETE FROM runs' 'DROP VIEW runs' 'CREATE TEMP TABLE t (a)' \
-        "ATTACH 'other.db' AS other" "VACUUM INTO 'other.db'" 'PRAGMA user_version = 9' 'PRAGMA journal_mode = WAL' \
-        'PRAGMA query_only = OFF' 'COMMIT' 'DELETE FROM peer_routines' 'DELETE FROM stored_tag RETURNING key'; do
+        "ATTACH 'other.db' AS other" 'PRAGMA user_version = 9' 'PRAGMA journal_mode = WAL' \
+        'PRAGMA query_only = OFF' 'COMMIT' 'DELETE FROM peer_routines'; do
         run -2 profkit sql "$statement"
         says 'only reads'
+    done
+    for statement in "VACUUM INTO 'other.db'" 'DELETE FROM stored_tag RETURNING key'; do
+        run -2 profkit sql "$statement"
+        [[ $output == *'only reads'* || $output == *'syntax error'* ]] # the second from a SQLite too old for them
     done
     run -2 profkit sql 'SELECT 1; DELETE FROM stored_run'
     run -2 profkit sql "SELECT load_extension('x')"
