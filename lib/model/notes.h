@@ -33,8 +33,7 @@
 #define NOTE_PARTIAL_PEERS "partial peers"
 #define NOTE_SAMPLES "samples" /* of the primary counter */
 
-#define NOTE_CUT_FILES "cut files" /* some peers lack the profiler's own row, which ends every whole table \
-                                    */
+#define NOTE_CUT_FILES "cut files"          /* some peers lack the row that ends every whole table */
 #define NOTE_PEERS_WITHOUT "peers without " /* and a counter's name */
 
 bool note_is_hint(const char *topic);
