@@ -204,6 +204,13 @@ three_sizes() {
     study_holds 'unknown("prediction"), (.no_prediction | test("need 5 sizes, and there are 4"))' n?.out --predict 128
 }
 
+@test "a time that turns is followed over its later sizes" {
+    for p in 1 2 4 8 16 32 64; do
+        alone "n$p.out" $p "path id=1 name=solve calls=1 self=$((p < 4 ? 9000 / p : 100 * p))"
+    done
+    study_holds 'item("solve").model == "0.1 p", (.prediction.time | near(25.6; 1e-6))' n*.out --predict 256
+}
+
 @test "constant or erratic times give no prediction" {
     local erratic=(0 900 300 1400 500 1000)
     for i in 1 2 3 4 5; do

@@ -15,7 +15,8 @@
 typedef struct {
     const Study *study;
     LawFitter *of_all;
-    LawFitter *of_parallel; /* without a first size of one worker; NULL if there is none */
+    LawFitter *of_later; /* without the first sizes; NULL if none can be spared */
+    guint skipped;
 } Fitters;
 
 static Fitters fitters_make(const Study *study)
@@ -32,38 +33,60 @@ static Fitters fitters_make(const Study *study)
     Fitters fitters = {.study = study, .of_all = law_fitter_create(sizes, floors, count, noise)};
     const StudySize *first = study_size(study, 0);
     const StudySize *second = study_size(study, 1);
-    if ((first->ranks == 1 && second->ranks > 1) || (first->threads == 1 && second->threads > 1))
-        fitters.of_parallel = law_fitter_create(sizes + 1, floors + 1, count - 1, noise);
+    const bool starts_alone =
+        (first->ranks == 1 && second->ranks > 1) || (first->threads == 1 && second->threads > 1);
+    fitters.skipped = MAX(count - LAW_LEAST_SIZES, starts_alone ? 1U : 0U);
+    if (fitters.skipped > 0)
+        fitters.of_later = law_fitter_create(sizes + fitters.skipped, floors + fitters.skipped,
+                                             count - fitters.skipped, noise);
     return fitters;
 }
 
 static void fitters_clear(Fitters *fitters)
 {
     law_fitter_destroy(fitters->of_all);
-    law_fitter_destroy(fitters->of_parallel);
+    law_fitter_destroy(fitters->of_later);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fitters, fitters_clear)
 
-/* A lone worker has nobody to wait for, so that size may lie off the law of a row that waits, or
- * that it hardly runs. */
+typedef struct {
+    Law law;
+    const LawFitter *fitter;
+    const double *times; /* from that fitter's first size on */
+} Fit;
+
+/* A time may turn as the size grows, and then the later sizes tell where it goes. */
+static Fit fit_times(const Fitters *fitters, const double *times, bool may_skip)
+{
+    const Fit whole = {.law = law_fit(fitters->of_all, times), .fitter = fitters->of_all, .times = times};
+    if (whole.law.quality != FIT_POOR || !fitters->of_later || !may_skip)
+        return whole;
+    const double *later_times = times + fitters->skipped;
+    const Fit later = {
+        .law = law_fit(fitters->of_later, later_times), .fitter = fitters->of_later, .times = later_times};
+    return later.law.quality == FIT_POOR ? whole : later;
+}
+
+static Interval predict_from(const Fit *fit, const Study *study)
+{
+    return law_predict(fit->fitter, fit->times, &fit->law, study->options.predicted_size);
+}
+
+static bool has_sizes_to_spare(const Study *study)
+{
+    return study->sizes->len > LAW_LEAST_SIZES;
+}
+
+/* A lone worker has nobody to wait for or talk to, so its size says nothing of such a row's law. */
 static void fit_row(const Fitters *fitters, StudyRow *row)
 {
-    const LawFitter *fitter = fitters->of_all;
-    const double *times = row->times;
+    const Study *study = fitters->study;
+    const bool needs_others = study_row_waits(row) || row->times[0] < row->times[1] / 2;
+    const Fit fit = fit_times(fitters, row->times, has_sizes_to_spare(study) || needs_others);
     row->has_law = true;
-    row->law = law_fit(fitter, times);
-    const bool needs_others = study_row_waits(row) || times[0] < times[1] / 2;
-    if (row->law.quality == FIT_POOR && fitters->of_parallel && needs_others) {
-        const Law law = law_fit(fitters->of_parallel, times + 1);
-        if (law.quality != FIT_POOR) {
-            row->law = law;
-            fitter = fitters->of_parallel;
-            times++;
-        }
-    }
-    const double size = fitters->study->options.predicted_size;
-    if (size > 0 && row->law.quality != FIT_POOR)
-        row->predicted = law_predict(fitter, times, &row->law, size);
+    row->law = fit.law;
+    if (study->options.predicted_size > 0 && row->law.quality != FIT_POOR)
+        row->predicted = predict_from(&fit, study);
 }
 
 static bool has_fitting_law(const StudyRow *row)
@@ -129,7 +152,8 @@ static Prediction add_up_laws(const Fitters *fitters)
         fitted = add_up_fitted_rows(study, unfitted);
 
     const double share = unfitted[last] / study_size(study, last)->time;
-    const Law law = law_fit(fitters->of_all, unfitted);
+    const Fit fit = fit_times(fitters, unfitted, has_sizes_to_spare(study));
+    const Law law = fit.law;
     Prediction prediction = {.unfitted_share = fabs(share), .time = fitted.predicted};
     if (law.quality == FIT_POOR && fabs(share) > MOST_UNFITTED_SHARE) {
         prediction.outcome = PREDICTION_POOR_FIT;
@@ -139,7 +163,7 @@ static Prediction add_up_laws(const Fitters *fitters)
     if (study->options.predicted_size == 0 || prediction.outcome != PREDICTION_MADE)
         return prediction;
 
-    Interval rest = law_predict(fitters->of_all, unfitted, &law, study->options.predicted_size);
+    Interval rest = predict_from(&fit, study);
     if (law.quality == FIT_POOR)
         rest = guess_unfitted(share, fitted.predicted.value, rest.value);
     interval_add(&prediction.time, rest);

@@ -146,7 +146,7 @@ static char *why_no_prediction(const Study *study, const Prediction *prediction)
     case PREDICTION_ONLY_CONSTANTS:
         return g_strdup("no model beats a constant");
     case PREDICTION_POOR_FIT:
-        return g_strdup_printf("the fit is poor for %s of the %s; repeats of each size would lessen noise",
+        return g_strdup_printf("the fit is poor for %s of the %s; if that is noise, repeats would help",
                                percent_words(100 * prediction->unfitted_share, 0).text,
                                run_set_wording(study->set).noun);
     case PREDICTION_TOO_WIDE:
