@@ -1,9 +1,9 @@
-#include "lib/compare/check.h"
 #include "cmd/common/controls.h"
 #include "cmd/common/output.h"
 #include "cmd/common/sides.h"
 #include "cmd/common/thresholds.h"
 #include "formats/input.h"
+#include "lib/compare/gate.h"
 #include "lib/compare/rules_file.h"
 
 static Rules *read_rules(const char *path, GError **error)
@@ -29,7 +29,7 @@ static Rules *rules_from(const Arguments *arguments, GError **error)
     return g_steal_pointer(&rules);
 }
 
-static bool open_checked_sides(const Arguments *arguments, Sides *sides, GError **error)
+static bool open_checked_sides(const Arguments *arguments, Document *document, Sides *sides, GError **error)
 {
     if (!given(arguments, "baseline")) {
         return fail(error, ERROR_USAGE,
@@ -40,20 +40,24 @@ static bool open_checked_sides(const Arguments *arguments, Sides *sides, GError 
             error, ERROR_USAGE,
             "check takes one name for the new runs, or one file or folder; repeats share a name or tag");
     }
-    if (!open_sides(arguments, value_of(arguments, "baseline"), arguments->operands[0], sides, error))
-        return false;
-    if (!sides->missing_base)
-        return true;
-    if (!given(arguments, "allow-missing-baseline")) {
-        return fail(error, ERROR_NO_RUN,
-                    "no baseline: %s\n  on a project's first run, --allow-missing-baseline lets this pass",
-                    sides->missing_base->message);
-    }
-    say("no baseline: %s", sides->missing_base->message);
-    return true;
+    return open_sides(arguments, value_of(arguments, "baseline"), arguments->operands[0], document, sides,
+                      error);
 }
 
-static bool check(const Arguments *arguments, Verdict *verdict, GError **error)
+static bool fail_without_baseline(const Sides *sides, GError **error)
+{
+    return fail(error, ERROR_NO_RUN,
+                "no baseline: %s\n  on a project's first run, --allow-missing-baseline lets this pass",
+                sides->missing_base->message);
+}
+
+static bool wants_json(const Arguments *arguments)
+{
+    return strcmp(format_of(arguments), "json") == 0;
+}
+
+/* Sets *outcome once the report is printed, even if a missing baseline then makes it fail. */
+static bool check(const Arguments *arguments, Outcome *outcome, GError **error)
 {
     g_autoptr(Rules) rules = rules_from(arguments, error);
     if (!rules)
@@ -64,20 +68,30 @@ static bool check(const Arguments *arguments, Verdict *verdict, GError **error)
     selection.folds_runtimes = folds_runtimes(arguments, true);
     if (!selection.counters)
         selection.counters = g_strdup(rules->counter);
+    g_autoptr(Document) document = document_create();
     g_auto(Sides) sides = {0};
-    if (!open_checked_sides(arguments, &sides, error))
+    if (!open_checked_sides(arguments, document, &sides, error))
         return false;
 
-    g_autoptr(Document) document = document_create();
-    g_autoptr(Comparison) comparison = comparison_create(sides.base, sides.new, &selection, document, error);
-    if (!comparison)
-        return false;
-    if (!check_runs(comparison, rules, given(arguments, "same-machine"), verdict, error))
+    const GateOptions options = {.rules = rules,
+                                 .selection = &selection,
+                                 .same_machine = given(arguments, "same-machine"),
+                                 .allows_missing_baseline = given(arguments, "allow-missing-baseline")};
+    const bool lacks_baseline = sides.missing_base && !options.allows_missing_baseline;
+    if (lacks_baseline && strcmp(format_of(arguments), "table") == 0)
+        return fail_without_baseline(&sides, error);
+    if (sides.missing_base && !lacks_baseline)
+        say("no baseline: %s", sides.missing_base->message);
+    g_autoptr(Gate) gate = gate_check(sides.benchmarks, &options, document, error);
+    if (!gate)
         return false;
     sides_release(&sides);
 
+    *outcome = gate->outcome;
     if (!print_document(arguments, document, error))
         return false;
+    if (lacks_baseline)
+        return fail_without_baseline(&sides, error);
     if (given(arguments, "output")) {
         /* So that the job's log says why it failed. */
         const char *title = document->header->pdata[0];
@@ -86,14 +100,27 @@ static bool check(const Arguments *arguments, Verdict *verdict, GError **error)
     return true;
 }
 
+/* A script that reads the verdict always gets one. */
+static void print_failure(const Arguments *arguments, const GError *failure)
+{
+    g_autoptr(Document) document = document_create();
+    json_object_set_new(document->properties, "verdict", json_string("error"));
+    json_object_set_new(document->properties, "error", json_text(failure->message));
+    json_object_set_new(document->properties, "findings", json_array());
+    print_document(arguments, document, NULL);
+}
+
 static ExitStatus run(const Arguments *arguments, GError **error)
 {
-    Verdict verdict = VERDICT_UNCHANGED;
-    if (!check(arguments, &verdict, error))
+    Outcome outcome = OUTCOME_COUNT;
+    if (!check(arguments, &outcome, error)) {
+        if (outcome == OUTCOME_COUNT && wants_json(arguments) && !given(arguments, "output"))
+            print_failure(arguments, *error);
         return STATUS_INPUT;
-    if (verdict == VERDICT_REGRESSION)
+    }
+    if (outcome == OUTCOME_REGRESSION)
         return STATUS_REGRESSION;
-    if (verdict == VERDICT_INCONCLUSIVE && given(arguments, "strict"))
+    if (outcome == OUTCOME_INCONCLUSIVE && given(arguments, "strict"))
         return STATUS_INCONCLUSIVE;
     return STATUS_OK;
 }
@@ -137,7 +164,9 @@ const Command check_command = {
         "Compares RUNS (by default the latest run) with a baseline, and exits with status 1 if there is a "
         "regression: a change that passes a relative floor, an absolute floor and a test of significance. A "
         "name or tag brings up to 10 repeats of the same code: runs with the same commit tag, or else build "
-        "id. A change in the machine's speed is allowed for.",
+        "id. Each benchmark is compared with itself. A change in the machine's speed is allowed for, and "
+        "time that "
+        "only moved between routines is no regression.",
     .groups = (const OptionGroup[]){{"Gate", gate_options},
                                     {"Thresholds", threshold_options},
                                     {"Runs", side_options},

@@ -30,6 +30,25 @@ static void point_to_scaling(const Arguments *arguments, const Comparison *compa
         arguments->operand_count == 1 ? " latest" : "");
 }
 
+/* The first that both sides have. */
+static Benchmark *choose_benchmark(const GPtrArray *benchmarks, Document *document)
+{
+    Benchmark *chosen = NULL;
+    g_autoptr(GString) others = g_string_new(NULL);
+    for (guint i = 0; i < benchmarks->len; i++) {
+        Benchmark *benchmark = benchmarks->pdata[i];
+        if (!chosen && benchmark->runs[SIDE_BASE]->len > 0) {
+            chosen = benchmark;
+        } else {
+            g_string_append_printf(others, "%s%s", others->len ? ", " : "", benchmark_words(benchmark->name));
+        }
+    }
+    if (others->len > 0)
+        document_warn(document, "other benchmarks are left out: %s; --where " TAG_BENCHMARK "=NAME picks one",
+                      others->str);
+    return chosen;
+}
+
 static bool diff(const Arguments *arguments, GError **error)
 {
     if (arguments->operand_count < 1 || arguments->operand_count > 2) {
@@ -45,18 +64,19 @@ static bool diff(const Arguments *arguments, GError **error)
     g_autoptr(Rules) rules = rules_create();
     if (!settings_from(arguments, &rules->defaults, error))
         return false;
+    g_autoptr(Document) document = document_create();
     g_auto(Sides) sides = {0};
-    if (!open_sides(arguments, base, new, &sides, error))
+    if (!open_sides(arguments, base, new, document, &sides, error))
         return false;
     if (sides.missing_base) {
         g_propagate_error(error, g_steal_pointer(&sides.missing_base));
         return false;
     }
 
-    g_autoptr(Document) document = document_create();
     if (format_is_page(arguments))
         document_say(document, "What changed from %s to %s", base, new ? new : "latest");
-    g_autoptr(Comparison) comparison = comparison_create(sides.base, sides.new, &selection, document, error);
+    Benchmark *benchmark = choose_benchmark(sides.benchmarks, document);
+    g_autoptr(Comparison) comparison = comparison_create(benchmark, &selection, document, error);
     if (!comparison)
         return false;
     if (!diff_runs(comparison, rows_from(arguments), rules, given(arguments, "same-machine"), error))

@@ -6,6 +6,7 @@
 #include "lib/util/plural.h"
 #include "lib/util/suggest.h"
 
+#include <glib/gstdio.h>
 #include <inttypes.h>
 
 enum { ALL_RUNS = G_MAXINT };
@@ -131,9 +132,25 @@ typedef struct {
     const Arguments *arguments;
     Store *store;
     bool keep_given; /* without --keep, a name or tag must be of one run */
+    bool by_commit;  /* --keep counts commits */
     gint64 keep;
     GHashTable *chosen; /* ids, int64_t */
 } Deletion;
+
+/* Sets *is_kept for the next of some runs, newest first. `kept` has a key for each run or commit that is. */
+static bool decide_on_run(const Deletion *deletion, int64_t id, GHashTable *kept, bool *is_kept,
+                          GError **error)
+{
+    g_autofree char *commit = NULL;
+    if (deletion->by_commit && !store_get_tag(deletion->store, id, TAG_COMMIT, &commit, error))
+        return false;
+    g_autofree char *key =
+        commit ? g_strconcat("commit ", commit, NULL) : g_strdup_printf("run %" PRId64, id);
+    *is_kept = g_hash_table_contains(kept, key) || g_hash_table_size(kept) < deletion->keep;
+    if (*is_kept)
+        g_hash_table_add(kept, g_steal_pointer(&key));
+    return true;
+}
 
 /* `spec` is NULL for all runs. */
 static bool choose_runs(const Deletion *deletion, const char *spec, GError **error)
@@ -146,9 +163,14 @@ static bool choose_runs(const Deletion *deletion, const char *spec, GError **err
                     "'%s' names %u runs; give an id, or --keep N to delete all but the newest N (0 for all)",
                     spec, ids->len);
     }
-    for (gint64 i = deletion->keep; i < ids->len; i++) {
+    g_autoptr(GHashTable) kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < ids->len; i++) {
         const int64_t id = g_array_index(ids, int64_t, i);
-        g_hash_table_add(deletion->chosen, g_memdup2(&id, sizeof id));
+        bool is_kept = false;
+        if (!decide_on_run(deletion, id, kept, &is_kept, error))
+            return false;
+        if (!is_kept)
+            g_hash_table_add(deletion->chosen, g_memdup2(&id, sizeof id));
     }
     return true;
 }
@@ -168,6 +190,8 @@ static bool verb_delete(const Arguments *arguments, const char *const *operands,
     gint64 keep = 0;
     if (!number_of(arguments, "keep", 0, G_MAXINT, &keep, error))
         return false;
+    if (given(arguments, "by") && !given(arguments, "keep"))
+        return fail(error, ERROR_USAGE, "--by says what --keep counts, and needs it");
     if (!operands[0] && !given(arguments, "keep"))
         return fail(error, ERROR_USAGE, "runs delete needs the runs to delete, or --keep N");
     g_autoptr(Store) store = open_store(arguments, STORE_CHANGE, error);
@@ -179,6 +203,7 @@ static bool verb_delete(const Arguments *arguments, const char *const *operands,
     const Deletion deletion = {.arguments = arguments,
                                .store = store,
                                .keep_given = given(arguments, "keep"),
+                               .by_commit = g_strcmp0(value_of(arguments, "by"), "commit") == 0,
                                .keep = keep,
                                .chosen = chosen};
     if (!operands[0] && !choose_runs(&deletion, NULL, error))
@@ -191,6 +216,27 @@ static bool verb_delete(const Arguments *arguments, const char *const *operands,
         return false;
     const guint count = g_hash_table_size(chosen);
     printf("Deleted %u run%s\n", count, plural(count));
+    return true;
+}
+
+/* ---- compact ---- */
+
+static Words size_words(const char *path)
+{
+    GStatBuf status = {0};
+    g_stat(path, &status);
+    return amount_words((double)status.st_size, UNIT_SIZE);
+}
+
+static bool verb_compact(const Arguments *arguments, const char *const *operands, GError **error)
+{
+    if (operands[0])
+        return fail(error, ERROR_USAGE, "runs compact takes no run; --store names the store");
+    const char *path = store_path_from(arguments);
+    const Words before = size_words(path);
+    if (!store_compact(path, error))
+        return false;
+    printf("Compacted the store from %s to %s\n", before.text, size_words(path).text);
     return true;
 }
 
@@ -208,6 +254,7 @@ static const Verb verbs[] = {
     {.name = "show", .run = verb_show, .one_operand_at_most = true},
     {.name = "tag", .run = verb_tag},
     {.name = "delete", .run = verb_delete},
+    {.name = "compact", .run = verb_compact},
 };
 
 static void list_verbs(GPtrArray *names)
@@ -254,6 +301,8 @@ static const Option options[] = {
     STORE_OPTION,
     WHERE_OPTION,
     {"keep", "N", "with delete: spare the newest N of the runs named, or of all runs"},
+    {"by", "UNIT", "with delete: what --keep counts; a run without a commit tag counts as a commit",
+     CHOICES("run", "commit")},
     {"name", "NAME", "with tag: also give the run this name"},
     {"item", "N", "with list and show: the number of rows, or all; tables show 20"},
     {"counter", "NAME", "with show: the counter to describe; the primary one by default",
@@ -268,13 +317,15 @@ static const Example examples[] = {
     {"profkit runs show latest~1", "the run before the last, with its peers"},
     {"profkit runs tag latest machine=cluster-a", "add or change a tag"},
     {"profkit runs delete main --keep 50", "all but the newest 50 runs named main"},
+    {"profkit runs delete main --keep 50 --by commit", "all but the runs of its newest 50 commits"},
+    {"profkit runs compact", "give the space of deleted runs back"},
     {0},
 };
 
 const Command runs_command = {
     .name = "runs",
-    .operands = "[list [RUN] | show [RUN] | tag RUN KEY=VALUE... | delete RUN...]",
-    .summary = "list, show, tag or delete the runs in the store",
+    .operands = "[list [RUN] | show [RUN] | tag RUN KEY=VALUE... | delete RUN... | compact]",
+    .summary = "list, show, tag or delete the runs in the store, or compact it",
     .description =
         "Looks after the runs in the store. RUN is an id, a name, latest, latest~N or tag:KEY=VALUE. "
         "Where several runs share a name or tag, show and tag take the newest, and delete asks for --keep. "

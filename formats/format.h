@@ -122,7 +122,8 @@ typedef struct {
     bool joins_stored_runs;     /* `import --into` takes it from a folder */
     bool needs_figures;         /* a run without any is refused, although each of its files may be empty */
     bool overhead_on_all_peers; /* every file lists the profiler's own cost, or none does */
-    bool one_executable; /* all files of a run are read against one build, so its shards must agree on it */
+    bool one_executable;   /* all files of a run are read against one build, so its shards must agree on it */
+    bool misses_libraries; /* time in shared libraries and the kernel is in none of its figures */
     /* NULL, or the topic of a note that is judged from the samples: of several shards, the heaviest gives it.
      */
     const char *sampled_note;

@@ -1,11 +1,10 @@
 #include "cmd/common/sides.h"
 
 #include "cmd/common/output.h"
+#include "cmd/common/side_runs.h"
 #include "lib/util/limits.h"
-#include "lib/util/plural.h"
 
-/* Repeats are looked for among so many of the newest runs, whatever the size of the store. */
-enum { MOST_REPEATS = 10, RUNS_SEARCHED = 100 };
+enum { MOST_REPEATS = 10 };
 
 const Option side_options[] = {
     {"last", "N",
@@ -17,205 +16,194 @@ const Option side_options[] = {
     {0},
 };
 
-/* Where and how the runs of a side are looked for. */
-typedef struct {
-    const Arguments *arguments;
-    const char *store_path;
-    Store **store;             /* opened on first use */
-    bool only_repeats;         /* of the newest run found; else the newest runs, whatever their code */
-    guint most;                /* runs */
-    const GPtrArray *excluded; /* Dataset: runs to pass over, or NULL */
-} Search;
-
-static GPtrArray *datasets_create(void)
-{
-    return g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy);
-}
-
-static const Run *run_at(const GPtrArray *datasets, guint index)
-{
-    const Dataset *dataset = datasets->pdata[index];
-    return dataset->run;
-}
-
-/* A run that came straight from files has no uuid, and is the same as no other. */
-static bool holds_run(const GPtrArray *datasets, const Run *run)
-{
-    if (!datasets || !run->uuid)
-        return false;
-    for (guint i = 0; i < datasets->len; i++) {
-        if (g_strcmp0(run_at(datasets, i)->uuid, run->uuid) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* Newest first. */
-static GArray *find_ids(const Search *search, const char *spec, GError **error)
-{
-    if (!*search->store)
-        *search->store = store_open(search->store_path, STORE_READ, error);
-    if (!*search->store)
-        return NULL;
-    guint searched = search->only_repeats ? RUNS_SEARCHED : search->most;
-    if (search->excluded)
-        searched += search->excluded->len;
-    return find_runs(search->arguments, *search->store, spec, searched, error);
-}
-
-/* `newest` is the run of ids[first]. */
-static bool keep_repeats(const Search *search, const char *spec, const Run *newest, GArray *ids, guint first,
-                         GError **error)
-{
-    const bool has_older_runs = first + 1 < ids->len;
-    const bool code_is_known = newest->build_id || dictionary_get(newest->tags, TAG_COMMIT);
-    const bool is_second_search = search->excluded != NULL;
-    if (has_older_runs && !code_is_known && !is_second_search) {
-        say("only the newest run of '%s' is used, as it has no commit tag or build id; to pool repeats, "
-            "import them with --tag commit=ID, or say --last N",
-            spec);
-    }
-    return store_keep_repeats(*search->store, ids, first, error);
-}
-
-/* Fills `runs`, which is empty, with the oldest first. */
-static bool load_runs(const Search *search, const char *spec, GPtrArray *runs, GError **error)
-{
-    g_autoptr(GArray) ids = find_ids(search, spec, error);
-    if (!ids)
-        return false;
-    for (guint i = 0; i < ids->len && runs->len < search->most; i++) {
-        g_autoptr(Dataset) dataset = store_load_run(*search->store, g_array_index(ids, int64_t, i), error);
-        if (!dataset)
-            return false;
-        if (holds_run(search->excluded, dataset->run))
-            continue;
-        const bool sets_the_code = search->only_repeats && runs->len == 0;
-        if (sets_the_code && !keep_repeats(search, spec, dataset->run, ids, i, error))
-            return false;
-        g_ptr_array_insert(runs, 0, g_steal_pointer(&dataset));
-    }
-    return true;
-}
-
-static bool read_files(const Arguments *arguments, const char *path, GPtrArray *runs, GError **error)
+static SideChoice *read_files(const Arguments *arguments, const char *path, GError **error)
 {
     Dataset *dataset = import_one_of_several(arguments, path, NULL, error);
     if (!dataset)
-        return false;
-    g_ptr_array_add(runs, dataset);
-    return true;
+        return NULL;
+    SideChoice *choice = side_choice_create();
+    side_choice_add(choice, NULL, dataset);
+    return choice;
 }
 
 /* A spec that could be a run or a folder is the run. */
-static bool open_side(const Search *search, const char *spec, GPtrArray *runs, GError **error)
+static SideChoice *open_side(const RunSearch *search, const char *spec, GError **error)
 {
     if (is_surely_a_file(spec))
-        return read_files(search->arguments, spec, runs, error);
+        return read_files(search->arguments, spec, error);
     g_autoptr(GError) cause = NULL;
-    if (load_runs(search, spec, runs, &cause))
-        return true;
+    SideChoice *choice = choose_side(search, spec, &cause);
+    if (choice)
+        return choice;
     if (g_error_matches(cause, PROFKIT_ERROR, ERROR_NO_RUN) && g_file_test(spec, G_FILE_TEST_EXISTS))
-        return read_files(search->arguments, spec, runs, error);
+        return read_files(search->arguments, spec, error);
     g_propagate_error(error, g_steal_pointer(&cause));
-    return false;
+    return NULL;
 }
 
-static bool open_base(const Search *search, const char *spec, Sides *sides, GError **error)
+/* Empty if there is no such run. */
+static SideChoice *open_base(const RunSearch *search, const char *spec, Sides *sides, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    if (open_side(search, spec, sides->base, &cause))
-        return true;
+    SideChoice *choice = open_side(search, spec, &cause);
+    if (choice)
+        return choice;
     if (g_error_matches(cause, PROFKIT_ERROR, ERROR_NO_RUN)) {
         sides->missing_base = g_steal_pointer(&cause);
-        return true;
+        return side_choice_create();
     }
     g_propagate_error(error, g_steal_pointer(&cause));
-    return false;
+    return NULL;
 }
 
 /* The latest run brings the repeats that share its name. If the baseline goes by that name too, only a commit
- * tag can say where one side ends. */
-static bool open_latest(const Search *search, Sides *sides, GError **error)
+ * tag can say where one side ends; *whole_commit is then set to it. */
+static SideChoice *open_latest(const RunSearch *search, const SideChoice *base, char **whole_commit,
+                               GError **error)
 {
-    Search for_one = *search;
-    for_one.only_repeats = false;
-    for_one.most = 1;
-    g_autoptr(GPtrArray) found = datasets_create();
-    if (!load_runs(&for_one, "latest", found, error))
-        return false;
-
-    const Run *latest = run_at(found, 0);
-    const bool base_has_name =
-        sides->base->len > 0 && strcmp(run_at(sides->base, 0)->name, latest->name) == 0;
-    const bool base_is_its_commit =
-        holds_run(sides->base, latest) && dictionary_get(latest->tags, TAG_COMMIT);
-    const bool stands_alone = base_has_name && !base_is_its_commit;
-    return load_runs(search, stands_alone ? "latest" : latest->name, sides->new, error);
+    g_autoptr(SideChoice) alone = choose_side(search, "latest", error);
+    if (!alone)
+        return NULL;
+    const Run *latest = side_choice_newest(alone);
+    const Run *of_base = side_choice_newest(base);
+    if (of_base && strcmp(of_base->name, latest->name) == 0) {
+        const char *commit = dictionary_get(latest->tags, TAG_COMMIT);
+        if (!commit || !side_choice_holds(base, latest))
+            return g_steal_pointer(&alone);
+        *whole_commit = search->only_repeats ? g_strdup(commit) : NULL;
+    }
+    return choose_side(search, latest->name, error);
 }
 
-static bool sides_overlap(const Sides *sides)
+static bool sides_overlap(const SideChoice *base, const SideChoice *new)
 {
-    for (guint i = 0; i < sides->base->len; i++) {
-        if (holds_run(sides->new, run_at(sides->base, i)))
-            return true;
+    for (guint i = 0; i < base->groups->len; i++) {
+        const GPtrArray *runs = side_choice_at(base, i)->runs;
+        for (guint number = 0; number < runs->len; number++) {
+            const Dataset *dataset = runs->pdata[number];
+            if (side_choice_holds(new, dataset->run))
+                return true;
+        }
     }
     return false;
 }
 
-/* A run on both sides would hide a change, so the baseline makes do with what is left of it. */
-static bool separate_sides(const Search *search, const char *base, const char *new, Sides *sides,
-                           GError **error)
+/* A run on both sides would hide a change, so the baseline makes do with what `without_new` finds. */
+static bool separate_sides(const RunSearch *without_new, const char *base_spec, const char *new_spec,
+                           SideChoice **base, Sides *sides, GError **error)
 {
-    Search without_new = *search;
-    without_new.excluded = sides->new;
-    g_autoptr(GPtrArray) rest = datasets_create();
-    if (!load_runs(&without_new, base, rest, error))
+    g_autoptr(SideChoice) rest = choose_side(without_new, base_spec, error);
+    if (!rest)
         return false;
 
     /* Comparing a run with itself must be asked for: a gate takes it only if both sides are spelt alike. */
-    const bool is_gate = given(search->arguments, "baseline");
-    const bool spelt_alike = g_strcmp0(base, new) == 0;
-    const bool names_same_runs = new && rest->len == 0;
-    if (spelt_alike || (names_same_runs && !is_gate)) {
-        say("both sides are the same run%s", plural(sides->base->len));
+    const bool is_gate = given(without_new->arguments, "baseline");
+    const bool spelt_alike = g_strcmp0(base_spec, new_spec) == 0;
+    const bool nothing_is_left = rest->groups->len == 0;
+    if (spelt_alike || (new_spec && nothing_is_left && !is_gate)) {
+        say("both sides are the same run%s", side_choice_at(*base, 0)->runs->len > 1 ? "s" : "");
         return true;
     }
-    g_ptr_array_unref(sides->base);
-    sides->base = g_steal_pointer(&rest);
-    if (sides->base->len == 0) {
+    side_choice_destroy(*base);
+    *base = g_steal_pointer(&rest);
+    if (nothing_is_left) {
         g_set_error(&sides->missing_base, PROFKIT_ERROR, ERROR_NO_RUN,
-                    "'%s' is the %s run itself, and there is no earlier one to compare it with", base,
-                    new ? "new" : "latest");
+                    "'%s' is the %s run itself, and there is no earlier one to compare it with", base_spec,
+                    new_spec ? "new" : "latest");
     }
     return true;
 }
 
-bool open_sides(const Arguments *arguments, const char *base, const char *new, Sides *sides, GError **error)
+/* ---- Pairing by benchmark ---- */
+
+static Benchmark *find_or_add_benchmark(GPtrArray *benchmarks, const char *name)
 {
-    *sides = (Sides){.base = datasets_create(), .new = datasets_create()};
+    for (guint i = 0; i < benchmarks->len; i++) {
+        Benchmark *benchmark = benchmarks->pdata[i];
+        if (g_strcmp0(benchmark->name, name) == 0)
+            return benchmark;
+    }
+    Benchmark *added = benchmark_create(name);
+    g_ptr_array_add(benchmarks, added);
+    return added;
+}
+
+/* With one benchmark a side, one that has no name, as a file has none, is taken for the other. `diff`
+ * compares whichever two it is given. */
+static void match_lone_benchmarks(const Arguments *arguments, const SideChoice *base, const SideChoice *new,
+                                  Document *document)
+{
+    if (base->groups->len != 1 || new->groups->len != 1)
+        return;
+    SideRuns *of_base = side_choice_at(base, 0);
+    SideRuns *of_new = side_choice_at(new, 0);
+    if (of_base->benchmark && of_new->benchmark && strcmp(of_base->benchmark, of_new->benchmark) != 0) {
+        if (given(arguments, "baseline"))
+            return;
+        document_warn(document, "the runs differ in benchmark: %s in the base, %s in the new side",
+                      of_base->benchmark, of_new->benchmark);
+    }
+    g_free(of_base->benchmark);
+    of_base->benchmark = g_strdup(of_new->benchmark);
+}
+
+static void take_runs(const SideChoice *choice, Side side, Sides *sides, Document *document)
+{
+    for (guint i = 0; i < choice->groups->len; i++) {
+        const SideRuns *group = side_choice_at(choice, i);
+        GPtrArray *runs = find_or_add_benchmark(sides->benchmarks, group->benchmark)->runs[side];
+        while (group->runs->len > 0)
+            g_ptr_array_add(runs, g_ptr_array_steal_index(group->runs, 0));
+    }
+    for (guint i = 0; i < choice->warnings->len; i++)
+        document_warn(document, "%s", (const char *)choice->warnings->pdata[i]);
+}
+
+static void pair_benchmarks(const SideChoice *base, const SideChoice *new, Sides *sides, Document *document)
+{
+    take_runs(new, SIDE_NEW, sides, document);
+    take_runs(base, SIDE_BASE, sides, document);
+    const bool none_is_shared = sides->benchmarks->len == base->groups->len + new->groups->len;
+    if (none_is_shared && !sides->missing_base) {
+        g_set_error(&sides->missing_base, PROFKIT_ERROR, ERROR_NO_RUN,
+                    "the sides share no benchmark: the baseline has %s, and the new side %s",
+                    benchmark_words(side_choice_at(base, 0)->benchmark),
+                    benchmark_words(side_choice_at(new, 0)->benchmark));
+    }
+}
+
+bool open_sides(const Arguments *arguments, const char *base_spec, const char *new_spec, Document *document,
+                Sides *sides, GError **error)
+{
+    *sides = (Sides){.benchmarks = g_ptr_array_new_with_free_func((GDestroyNotify)benchmark_destroy)};
     gint64 most = MOST_REPEATS;
     if (!number_of(arguments, "last", 1, LIMIT_COMPARED_RUNS, &most, error))
         return false;
-    const Search for_new = {.arguments = arguments,
-                            .store_path = store_path_from(arguments),
-                            .store = &sides->store,
-                            .only_repeats = !given(arguments, "last"),
-                            .most = (guint)most};
-    Search for_base = for_new;
+    const RunSearch for_new = {.arguments = arguments,
+                               .store_path = store_path_from(arguments),
+                               .store = &sides->store,
+                               .only_repeats = !given(arguments, "last"),
+                               .most = (guint)most};
+    RunSearch for_base = for_new;
     if (given(arguments, "baseline-store")) {
         for_base.store_path = value_of(arguments, "baseline-store");
         for_base.store = &sides->baseline_store;
     }
 
-    if (!open_base(&for_base, base, sides, error))
+    g_autoptr(SideChoice) base = open_base(&for_base, base_spec, sides, error);
+    if (!base)
         return false;
-    const bool opened =
-        new ? open_side(&for_new, new, sides->new, error) : open_latest(&for_new, sides, error);
-    if (!opened)
+    g_autofree char *new_commit = NULL;
+    g_autoptr(SideChoice) new =
+        new_spec ? open_side(&for_new, new_spec, error) : open_latest(&for_new, base, &new_commit, error);
+    if (!new)
         return false;
-    if (sides_overlap(sides))
-        return separate_sides(&for_base, base, new, sides, error);
+    for_base.excluded = new;
+    for_base.excluded_commit = new_commit;
+    if (sides_overlap(base, new) && !separate_sides(&for_base, base_spec, new_spec, &base, sides, error))
+        return false;
+    match_lone_benchmarks(arguments, base, new, document);
+    pair_benchmarks(base, new, sides, document);
     return true;
 }
 
@@ -227,8 +215,7 @@ void sides_release(Sides *sides)
 
 void sides_clear(Sides *sides)
 {
-    g_clear_pointer(&sides->base, g_ptr_array_unref);
-    g_clear_pointer(&sides->new, g_ptr_array_unref);
+    g_clear_pointer(&sides->benchmarks, g_ptr_array_unref);
     g_clear_error(&sides->missing_base);
     sides_release(sides);
 }

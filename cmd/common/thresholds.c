@@ -3,9 +3,12 @@
 #include "cmd/common/controls.h"
 
 const Option threshold_options[] = {
-    {"max-regression", "PERCENT", "a change of up to this much never counts; 10% by default"},
+    {"max-regression", "PERCENT",
+     "a change of up to this much never counts; 10% by default, or 1% of counted instructions"},
     {"min-time", "TIME", "nor does one of up to this time (50ms) or share of the run; 1% by default"},
-    {"min-count", "N", "nor does one of up to this many calls or executions; 0 by default"},
+    {"min-count", "N",
+     "nor does one of up to this many calls or executions; by default 0.2% of all, or 0 with "
+     "--max-regression"},
     {"same-machine", NULL, "both sides ran on one steady machine: take times as they are"},
     {0},
 };

@@ -527,6 +527,7 @@ const Format gmon_format = {
     .role = FILES_ARE_PEERS,
     .unranked = true,
     .one_executable = true,
+    .misses_libraries = true,
     .sampled_note = NOTE_SHARED_LIBRARIES,
     .read = read_gmon,
 };

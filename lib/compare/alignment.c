@@ -64,6 +64,12 @@ void alignment_values(const Alignment *alignment, Id item, Slot slot, double *va
         values[run] = (double)value_in_run(alignment, item, slot, run);
 }
 
+void alignment_add_values(const Alignment *alignment, Id item, Slot slot, double fraction, double *values)
+{
+    for (guint run = 0; run < run_set_count(alignment->set); run++)
+        values[run] += fraction * (double)value_in_run(alignment, item, slot, run);
+}
+
 long double alignment_mean(const Alignment *alignment, Id item, Slot slot, RunGroup group)
 {
     if (group.count == 0)

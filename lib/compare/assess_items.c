@@ -1,10 +1,13 @@
+/* Each item is judged alone. If a routine's verdict is then an alarm, it is judged again together with the
+ * routines that it may have gained from, and that verdict stands. */
 #include "lib/compare/assess_items.h"
+
+#include "lib/compare/moves.h"
 #include "lib/model/runtime.h"
 
 #include <math.h>
 
-/* Of the chance of a false alarm, and on top of it. It is spent only where routines came and went. */
-#define REPLACEMENTS_PART 0.1
+#define LARGE_SHARE 0.05 /* of the whole run: a gain of so much that nothing explains is never a pass */
 
 /* One measure of one kind, being assessed. */
 typedef struct {
@@ -14,9 +17,24 @@ typedef struct {
     Measure measure;
     Slot slot;
     bool of_routines;
-    guint first_finding; /* its findings are the assessment's from here on */
-    double *values;      /* room for one figure in every run */
+    double chance;            /* of a false alarm, for all its findings */
+    long double whole_weight; /* of those */
+    guint first_finding;      /* they are the assessment's from here on */
+    double *values;           /* room for one figure in every run */
+    GArray *parts;            /* room for the items (Id) that such a figure is made of */
 } Pass;
+
+/* ---- The findings, still without verdicts ---- */
+
+/* NAN if the side has the item without the figure. */
+static long double mean_if_recorded(const Pass *pass, Id item, Side side)
+{
+    const RunGroup group = pass->sides[side];
+    if (alignment_has(pass->alignment, item, group) &&
+        !alignment_knows(pass->alignment, item, pass->slot, group))
+        return NAN;
+    return alignment_mean(pass->alignment, item, pass->slot, group);
+}
 
 static bool is_assessed(const Pass *pass, const Finding *finding)
 {
@@ -43,49 +61,64 @@ static long double weight_of(const Finding *finding)
     return both * sqrtl(both);
 }
 
-/* Adds the findings, still without verdicts, and gives the sum of their weights. */
-static long double add_findings(const Pass *pass)
+static void add_findings(Pass *pass)
 {
     const Alignment *alignment = pass->alignment;
-    long double whole_weight = 0;
     for (Id item = 1; item <= alignment->last; item++) {
-        const long double base = alignment_mean(alignment, item, pass->slot, pass->sides[SIDE_BASE]);
-        const long double new = alignment_mean(alignment, item, pass->slot, pass->sides[SIDE_NEW]);
+        const long double base = mean_if_recorded(pass, item, SIDE_BASE);
+        const long double new = mean_if_recorded(pass, item, SIDE_NEW);
         Finding finding = finding_for_item(pass->measure, alignment->kind, item, base, new);
         if (!is_assessed(pass, &finding))
             continue;
         finding.appeared = !alignment_has(alignment, item, pass->sides[SIDE_BASE]);
+        finding.vanished = !alignment_has(alignment, item, pass->sides[SIDE_NEW]);
+        if (isnan(base) || isnan(new)) {
+            finding.verdict = VERDICT_UNKNOWN;
+        } else {
+            pass->whole_weight += weight_of(&finding);
+        }
         g_array_append_val(pass->assessment->findings, finding);
-        whole_weight += weight_of(&finding);
     }
-    return whole_weight;
 }
 
-static Evidence decide_time(const Pass *pass, Criteria criteria, Finding *finding)
+/* ---- One figure's verdict ---- */
+
+static Criteria criteria_for(const Pass *pass, const Finding *finding)
 {
-    const Assessment *assessment = pass->assessment;
-    const bool may_be_reference = pass->of_routines && assessment->references;
-    const ReferenceId own = may_be_reference ? assessment->references[finding->item] : NO_REFERENCE;
-    alignment_values(pass->alignment, finding->item, pass->slot, pass->values);
-    return assessment_decide_time(assessment, &criteria, own, pass->values, finding);
+    const Settings settings = assessment_settings(pass->assessment, finding->kind, finding->item);
+    const double part = pass->whole_weight > 0 ? (double)(weight_of(finding) / pass->whole_weight) : 0;
+    return assessment_criteria(pass->assessment, pass->measure, &settings, pass->chance * fmin(1, part));
 }
 
-static void decide_count(const Pass *pass, Criteria criteria, const Settings *settings, Finding *finding)
+static void decide_count(const Pass *pass, const Criteria *criteria, Finding *finding)
 {
-    criteria.absolute_floor = (double)settings->min_count;
-    finding->verdict = criteria_verdict_by_floors(&criteria, finding->base, finding->new);
-    if (measure_is_exact(pass->assessment->set, pass->measure))
+    finding->verdict = criteria_verdict_by_floors(criteria, finding->base, finding->new);
+    const bool is_exact = measure_is_exact(pass->assessment->set, pass->measure);
+    if (is_exact && !repeats_differ(&criteria->noise, pass->values))
         return;
 
     const bool passed_floors = finding->verdict == VERDICT_REGRESSION;
-    criteria.noise = (NoiseModel){.runs = {pass->sides[SIDE_BASE].count, pass->sides[SIDE_NEW].count},
-                                  .drift = LOSSY_CALLS_DRIFT};
-    alignment_values(pass->alignment, finding->item, pass->slot, pass->values);
-    const Evidence evidence = criteria_decide_by_test(&criteria, pass->values, finding);
-    if (passed_floors && finding->verdict != VERDICT_REGRESSION) {
-        const unsigned runs = runs_needed(&criteria.noise, evidence.score, criteria.level);
-        finding_set_inconclusive(finding, DOUBT_LOSSY_CALLS, runs);
+    criteria_decide_by_test(criteria, pass->values, finding);
+    if (!is_exact && passed_floors && finding->verdict != VERDICT_REGRESSION)
+        criteria_ask_for_runs(criteria, DOUBT_LOSSY_CALLS, finding);
+}
+
+/* Of the figure that pass->values and pass->parts hold. */
+static void decide_values(const Pass *pass, const Criteria *criteria, Finding *finding)
+{
+    if (measure_is_count(pass->measure)) {
+        decide_count(pass, criteria, finding);
+    } else {
+        assessment_decide_time(pass->assessment, criteria, pass->of_routines ? pass->parts : NULL,
+                               pass->values, finding);
     }
+}
+
+static void load_values(const Pass *pass, Id item)
+{
+    alignment_values(pass->alignment, item, pass->slot, pass->values);
+    g_array_set_size(pass->parts, 0);
+    g_array_append_val(pass->parts, item);
 }
 
 /* The average peer's time, whatever --statistics says, as a mean over the side's runs. */
@@ -95,7 +128,7 @@ static double average_peer_time(const Pass *pass, Id item, Side side)
     double mean = 0;
     for (guint run = group.first; run < run_group_end(group); run++) {
         const Figure sum = alignment_at(pass->alignment, item, run)->figures[pass->slot];
-        mean += (double)figure_or_zero(sum) / run_set_at(pass->assessment->set, run)->peers / group.count;
+        mean += (double)figure_or_zero(sum) / run_set_at(pass->assessment->set, run)->workers / group.count;
     }
     return mean;
 }
@@ -123,135 +156,170 @@ static void decide_imbalance(const Pass *pass, Criteria criteria, Finding *findi
     criteria_decide(&criteria, slowest, finding);
 }
 
+/* Waiting comes and goes with the other peers' timing, and passes from one call to the next. It is judged as
+ * part of the whole run, unless the user singled the routine out. */
+static bool is_left_to_whole_run(const Pass *pass, const Finding *finding)
+{
+    const Assessment *assessment = pass->assessment;
+    const Routine *routine = run_set_routine_of(assessment->set, finding->kind, finding->item);
+    if (!measure_is_time(pass->measure) || !routine || !routine_waits(routine))
+        return false;
+    const Selection *selection = assessment->set->selection;
+    g_autoptr(GArray) rules = rules_matching(assessment->rules, routine, NULL);
+    return rules->len == 0 && !selection->match && !selection->routine_list;
+}
+
+static void decide_alone(const Pass *pass, Finding *finding)
+{
+    if (finding->verdict == VERDICT_UNKNOWN)
+        return;
+    const Criteria criteria = criteria_for(pass, finding);
+    finding->relative_floor = criteria.relative_floor;
+    if (pass->measure == MEASURE_IMBALANCE) {
+        decide_imbalance(pass, criteria, finding);
+    } else if (is_left_to_whole_run(pass, finding)) {
+        finding->is_waiting = true;
+    } else {
+        load_values(pass, finding->item);
+        decide_values(pass, &criteria, finding);
+    }
+
+    finding->is_trifling = measure_is_time(pass->measure) && finding->verdict == VERDICT_UNCHANGED;
+    if (finding->vanished) {
+        finding->verdict = VERDICT_GONE;
+    } else if (finding->appeared && !verdict_is_alarm(finding->verdict)) {
+        finding->verdict = VERDICT_NEW;
+    }
+}
+
+/* ---- A second look at the alarms ---- */
+
+/* For a gain that is no regression, and that no other routine's loss explains. */
+static void settle_unexplained(const Pass *pass, Finding *finding)
+{
+    const Assessment *assessment = pass->assessment;
+    const double gain = assessment_gain(assessment, finding->base, finding->new);
+    const bool is_large = gain > LARGE_SHARE * assessment_whole_time(assessment, SIDE_NEW);
+    /* A total holds the time of callees, which may have been there before. */
+    if (is_large && pass->measure == MEASURE_SELF) {
+        finding_set_inconclusive(finding, DOUBT_UNEXPLAINED, 0);
+    } else {
+        finding->verdict = finding->appeared ? VERDICT_NEW : VERDICT_UNCHANGED;
+        finding->runs_needed = 0;
+    }
+}
+
 /* Whether the whole run grew by half of this time, beyond what the machine explains. */
 static bool lengthens_run(const Assessment *assessment, long double time)
 {
-    if (!assessment->whole_times)
-        return false;
-    const double expected = assessment_whole_time(assessment, SIDE_BASE) * assessment->speed.ratio;
-    return assessment_whole_time(assessment, SIDE_NEW) - expected > time / 2;
+    const double base = assessment_whole_time(assessment, SIDE_BASE);
+    return assessment_gain(assessment, base, assessment_whole_time(assessment, SIDE_NEW)) > time / 2;
 }
 
-/* A routine that was renamed, or split off another, is new without making the run any longer. */
-static bool is_merely_new(const Assessment *assessment, const Finding *finding)
+static Partners name_sources(const GArray *sources)
 {
-    if (!finding->appeared)
-        return false;
-    if (!verdict_is_alarm(finding->verdict))
-        return true;
-    return measure_is_time(finding->measure) && !lengthens_run(assessment, finding->new);
+    Partners partners = {.has_more = sources->len > PARTNERS_NAMED,
+                         .is_rename = g_array_index(sources, Source, 0).is_former_name};
+    for (guint i = 0; i < MIN(sources->len, PARTNERS_NAMED); i++)
+        partners.items[i] = g_array_index(sources, Source, i).item;
+    return partners;
 }
 
-/* Gives evidence only for a time. */
-static Evidence decide_item(const Pass *pass, double level, Finding *finding)
+/* The verdict on the routine and its sources as one. The relative floor is that of the largest of them, so
+ * that a slowdown cannot hide in a crowd. */
+static Finding judge_with_sources(const Pass *pass, const Finding *finding, const GArray *sources)
 {
-    const Assessment *assessment = pass->assessment;
-    const Settings settings = assessment_settings(assessment, finding->kind, finding->item);
-    const Criteria criteria = assessment_criteria(assessment, &settings, level);
-    finding->relative_floor = criteria.relative_floor;
+    load_values(pass, finding->item);
+    long double largest = finding->new;
+    for (guint i = 0; i < sources->len; i++) {
+        const Source *source = &g_array_index(sources, Source, i);
+        alignment_add_values(pass->alignment, source->item, pass->slot, source->fraction, pass->values);
+        g_array_append_val(pass->parts, source->item);
+        const long double new =
+            alignment_mean(pass->alignment, source->item, pass->slot, pass->sides[SIDE_NEW]);
+        largest = fmaxl(largest, source->fraction * new);
+    }
+    const NoiseModel *noise = &pass->assessment->noise;
+    Finding together =
+        finding_for_item(pass->measure, finding->kind, finding->item,
+                         side_mean(noise, pass->values, SIDE_BASE), side_mean(noise, pass->values, SIDE_NEW));
+    Criteria criteria = criteria_for(pass, &together);
+    criteria.relative_floor *= (double)(largest / together.new);
+    decide_values(pass, &criteria, &together);
+    return together;
+}
 
-    Evidence evidence = {0};
-    if (pass->measure == MEASURE_IMBALANCE) {
-        decide_imbalance(pass, criteria, finding);
-    } else if (measure_is_count(pass->measure)) {
-        decide_count(pass, criteria, &settings, finding);
+static void decide_with_sources(const Pass *pass, const GArray *sources, Finding *finding)
+{
+    const Finding together = judge_with_sources(pass, finding, sources);
+    finding->evidence = together.evidence;
+    finding->level = together.level;
+    finding->partners = name_sources(sources);
+    finding->partners.base = together.base;
+    finding->partners.new = together.new;
+    finding->runs_needed = together.runs_needed;
+    finding->doubt = together.doubt;
+
+    const double gain = assessment_gain(pass->assessment, finding->base, finding->new);
+    double given = 0;
+    for (guint i = 0; i < sources->len; i++)
+        given += g_array_index(sources, Source, i).given;
+    if (verdict_is_alarm(together.verdict)) {
+        finding->verdict = together.verdict;
+    } else if (given >= gain / 2 || finding->partners.is_rename) {
+        finding->verdict = VERDICT_MOVED;
     } else {
-        evidence = decide_time(pass, criteria, finding);
+        finding->partners = (Partners){0};
+        settle_unexplained(pass, finding);
     }
-
-    if (is_merely_new(assessment, finding)) {
-        finding->verdict = VERDICT_NEW;
-    } else if (!alignment_has(pass->alignment, finding->item, pass->sides[SIDE_NEW])) {
-        finding->verdict = VERDICT_GONE;
-    }
-    return evidence;
 }
 
-static Sensitivity sensitivity_of(const NoiseModel *noise, Id routine, Evidence evidence, double level)
+/* A routine that gave most of its loss to one whose time moved has that verdict too. */
+static void mark_sources(const Finding *gainer, const GArray *sources, Finding *const *by_item)
 {
-    const double score_of_doubling = M_LN2 / evidence.error;
-    return (Sensitivity){.routine = routine,
-                         .detectable_change = detectable_change(evidence, level),
-                         .runs_to_see_doubling = runs_needed(noise, score_of_doubling, level)};
-}
-
-static void decide_findings(const Pass *pass, double chance, long double whole_weight)
-{
-    Assessment *assessment = pass->assessment;
-    struct {
-        Id item;
-        long double weight;
-        Evidence evidence;
-        double level;
-    } heaviest = {0};
-
-    for (guint i = pass->first_finding; i < assessment->findings->len; i++) {
-        Finding *finding = findings_at(assessment->findings, i);
-        const long double weight = weight_of(finding);
-        const double level = weight > 0 ? chance * (double)(weight / whole_weight) : 0;
-        const Evidence evidence = decide_item(pass, level, finding);
-        const bool on_both_sides = !finding->appeared && finding->verdict != VERDICT_GONE;
-        if (on_both_sides && weight > heaviest.weight) {
-            heaviest.item = finding->item;
-            heaviest.weight = weight;
-            heaviest.evidence = evidence;
-            heaviest.level = level;
+    for (guint i = 0; i < sources->len; i++) {
+        const Source *source = &g_array_index(sources, Source, i);
+        Finding *loser = by_item[source->item];
+        if (!loser || verdict_is_alarm(loser->verdict) || finding_has_partners(loser))
+            continue;
+        if (source->fraction >= 0.5 && source->given > 0) {
+            loser->verdict = VERDICT_MOVED;
+            loser->partners = (Partners){.items = {gainer->item}, .is_rename = source->is_former_name};
         }
     }
-
-    const bool tested_times = measure_is_time(pass->measure) && noise_is_known(&assessment->noise);
-    if (tested_times && pass->of_routines && heaviest.item && !assessment->sensitivity.routine) {
-        assessment->sensitivity =
-            sensitivity_of(&assessment->noise, heaviest.item, heaviest.evidence, heaviest.level);
-    }
 }
 
-/* Adds up the routines that are new or gone: their means in `together`, and their times in each run. Gives
- * the one with most new time, or NULL if there are none. */
-static Finding *add_up_new_and_gone(const Pass *pass, Finding *together, double *times)
+static bool reconsider_alarms(const Pass *pass, GError **error)
 {
-    const Assessment *assessment = pass->assessment;
-    Finding *heaviest = NULL;
-    for (guint i = pass->first_finding; i < assessment->findings->len; i++) {
-        Finding *finding = findings_at(assessment->findings, i);
-        if (finding->verdict != VERDICT_NEW && finding->verdict != VERDICT_GONE)
-            continue;
-        alignment_values(pass->alignment, finding->item, pass->slot, pass->values);
-        for (guint run = 0; run < run_set_count(assessment->set); run++)
-            times[run] += pass->values[run];
-        together->base += finding->base;
-        together->new += finding->new;
-        if (!heaviest || finding->new > heaviest->new)
-            heaviest = finding;
+    const GArray *findings = pass->assessment->findings;
+    g_autofree Finding **by_item = g_new0(Finding *, (size_t)pass->alignment->last + 1);
+    g_autoptr(GPtrArray) alarms = g_ptr_array_new();
+    for (guint i = pass->first_finding; i < findings->len; i++) {
+        Finding *finding = findings_at(findings, i);
+        by_item[finding->item] = finding;
+        if (verdict_is_alarm(finding->verdict))
+            g_ptr_array_add(alarms, finding);
     }
-    return heaviest;
-}
+    g_autoptr(Moves) moves = NULL;
+    if (alarms->len > 0 && pass->of_routines) {
+        moves = moves_find(pass->assessment, pass->measure, error);
+        if (!moves)
+            return false;
+    }
 
-/* A new name, or a new C++ signature, must not hide a slowdown: the routines that came are tested together
- * against those that went, and the heaviest new one gets the verdict. */
-static void decide_replacements(const Pass *pass, double level)
-{
-    const Assessment *assessment = pass->assessment;
-    Finding together = finding_for_item(pass->measure, pass->alignment->kind, NO_ID, 0, 0);
-    g_autofree double *times = g_new0(double, run_set_count(assessment->set));
-    Finding *heaviest = add_up_new_and_gone(pass, &together, times);
-    if (!heaviest || together.base == 0)
-        return;
-    const long double growth = together.new - together.base * assessment->speed.ratio;
-    if (heaviest->new < growth / 2 || !lengthens_run(assessment, growth))
-        return;
-
-    const Settings settings = assessment_settings(assessment, heaviest->kind, heaviest->item);
-    Criteria criteria = assessment_criteria(assessment, &settings, level);
-    assessment_decide_time(assessment, &criteria, NO_REFERENCE, times, &together);
-    if (!verdict_is_alarm(together.verdict))
-        return;
-    heaviest->verdict = together.verdict;
-    heaviest->doubt = together.doubt;
-    heaviest->runs_needed = together.runs_needed;
-    heaviest->p_value = together.p_value;
-    heaviest->time_of_gone = (double)together.base;
-    heaviest->time_of_new = (double)together.new;
+    for (guint i = 0; i < alarms->len; i++) {
+        Finding *finding = alarms->pdata[i];
+        const GArray *sources = moves ? moves_sources(moves, finding->item) : NULL;
+        if (sources) {
+            decide_with_sources(pass, sources, finding);
+            if (finding->verdict == VERDICT_MOVED)
+                mark_sources(finding, sources, by_item);
+        } else if (finding->appeared && measure_is_time(pass->measure) &&
+                   !lengthens_run(pass->assessment, finding->new)) {
+            settle_unexplained(pass, finding);
+        }
+    }
+    return true;
 }
 
 bool assess_items(Assessment *assessment, Kind kind, Measure measure, double chance, GError **error)
@@ -264,17 +332,21 @@ bool assess_items(Assessment *assessment, Kind kind, Measure measure, double cha
         return false;
 
     g_autofree double *values = g_new(double, run_set_count(set));
-    const Pass pass = {.assessment = assessment,
-                       .alignment = alignment,
-                       .sides = assessment->comparison->sides,
-                       .measure = measure,
-                       .slot = measure_slot(measure, kind),
-                       .of_routines = kind == run_set_routine_kind(set),
-                       .first_finding = assessment->findings->len,
-                       .values = values};
-    const long double whole_weight = add_findings(&pass);
-    decide_findings(&pass, chance, whole_weight);
-    if (measure == MEASURE_SELF && pass.of_routines)
-        decide_replacements(&pass, chance * REPLACEMENTS_PART);
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Id));
+    Pass pass = {.assessment = assessment,
+                 .alignment = alignment,
+                 .sides = assessment->comparison->sides,
+                 .measure = measure,
+                 .slot = measure_slot(measure, kind),
+                 .of_routines = kind == run_set_routine_kind(set),
+                 .chance = chance,
+                 .first_finding = assessment->findings->len,
+                 .values = values,
+                 .parts = parts};
+    add_findings(&pass);
+    for (guint i = pass.first_finding; i < assessment->findings->len; i++)
+        decide_alone(&pass, findings_at(assessment->findings, i));
+    if (measure != MEASURE_IMBALANCE && !reconsider_alarms(&pass, error))
+        return false;
     return selection_check(set->selection, error);
 }

@@ -1,9 +1,15 @@
 #include "lib/compare/assessment.h"
-#include "lib/model/runtime.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #define SPEED_WORTH_SAYING 0.05 /* the logarithm of a ratio */
+
+/* Of all calls or executions. Hash seeds and addresses make a program's counts wobble by less. */
+#define DEFAULT_COUNT_SHARE 0.002
+
+/* What is counted has its floors to guard against false alarms, and is tested only where repeats differ. */
+#define LEVEL_FOR_COUNTS 0.01
 
 static bool has_floor_in_seconds(const Settings *settings)
 {
@@ -31,37 +37,42 @@ static Slot slot_for_speed(const RunSet *set, Kind kind)
     return run_set_knows(set, kind, slot) ? slot : SLOT_TOTAL;
 }
 
+/* New to base; 1 unless both sides have counted them exactly. */
+static double calls_ratio(const Assessment *assessment, const Alignment *routines, Id item)
+{
+    const RunGroup *sides = assessment->comparison->sides;
+    const long double base = alignment_mean(routines, item, SLOT_CALLS, sides[SIDE_BASE]);
+    const long double new = alignment_mean(routines, item, SLOT_CALLS, sides[SIDE_NEW]);
+    const bool are_known = base > 0 && new > 0 && measure_is_exact(assessment->set, MEASURE_CALLS);
+    return are_known ? (double)(new / base) : 1;
+}
+
 static bool estimate_speed(Assessment *assessment, GError **error)
 {
     const RunSet *set = assessment->set;
-    const RunGroup *sides = assessment->comparison->sides;
     const Kind kind = run_set_routine_kind(set);
     const Alignment *routines = comparison_align(assessment->comparison, kind, error);
     if (!routines)
         return false;
     const Slot slot = slot_for_speed(set, kind);
-    const bool calls_are_exact = run_set_knows(set, kind, SLOT_CALLS) && measure_is_exact(set, MEASURE_CALLS);
+    const bool knows_libraries = run_set_knows_libraries(set);
 
-    assessment->machine = machine_create(&assessment->noise);
-    assessment->references = g_new0(ReferenceId, (size_t)routines->last + 1);
+    g_autofree double *seen_times = g_new0(double, run_set_count(set));
+    for (Id item = 1; item <= routines->last; item++) {
+        if (routine_witness(run_set_routine_of(set, kind, item), knows_libraries) != WITNESS_NONE)
+            alignment_add_values(routines, item, slot, 1, seen_times);
+    }
+    assessment->machine = machine_create(&assessment->noise, seen_times);
     g_autofree double *times = g_new(double, run_set_count(set));
     for (Id item = 1; item <= routines->last; item++) {
-        /* Time spent waiting for other peers does not follow the machine's speed. */
-        const Routine *routine = run_set_routine_of(set, kind, item);
-        if (routine_waits(routine) || routine->flags & ROUTINE_OVERHEAD)
-            continue;
-        const long double base_calls = alignment_mean(routines, item, SLOT_CALLS, sides[SIDE_BASE]);
-        const long double new_calls = alignment_mean(routines, item, SLOT_CALLS, sides[SIDE_NEW]);
-        const bool called_on_one_side = (base_calls > 0) != (new_calls > 0);
-        if (called_on_one_side)
-            continue;
-        const double calls_ratio = calls_are_exact && base_calls > 0 ? (double)(new_calls / base_calls) : 1;
+        const Witness witness = routine_witness(run_set_routine_of(set, kind, item), knows_libraries);
         alignment_values(routines, item, slot, times);
-        assessment->references[item] = machine_add_reference(assessment->machine, times, calls_ratio);
+        machine_add_routine(assessment->machine, item, witness, times,
+                            calls_ratio(assessment, routines, item));
     }
     machine_finish(assessment->machine);
     if (!assessment->same_machine)
-        assessment->speed = machine_speed(assessment->machine, NO_REFERENCE);
+        assessment->speed = machine_speed(assessment->machine, NULL, NULL);
     return true;
 }
 
@@ -69,6 +80,8 @@ Assessment *assessment_create(Comparison *comparison, const Rules *rules, bool s
 {
     RunSet *set = comparison->set;
     if (!check_floors(rules, set->document->unit, error))
+        return NULL;
+    if (!comparison_discount_helpers(comparison, error))
         return NULL;
     g_autoptr(Assessment) assessment = g_new(Assessment, 1);
     *assessment = (Assessment){.comparison = comparison,
@@ -78,6 +91,7 @@ Assessment *assessment_create(Comparison *comparison, const Rules *rules, bool s
                                .noise = comparison_noise(comparison, false),
                                .whole_times = g_new(double, run_set_count(set)),
                                .speed = SAME_SPEED,
+                               .explanations = g_string_chunk_new(BUFSIZ),
                                .findings = g_array_new(FALSE, FALSE, sizeof(Finding))};
     if (!run_set_whole_times(set, assessment->whole_times, &assessment->whole_statistic, error))
         return NULL;
@@ -97,8 +111,9 @@ void assessment_destroy(Assessment *assessment)
         return;
     g_free(assessment->whole_times);
     machine_destroy(assessment->machine);
-    g_free(assessment->references);
     g_array_unref(assessment->findings);
+    g_string_chunk_free(assessment->explanations);
+    item_labels_destroy(assessment->labels);
     g_free(assessment);
 }
 
@@ -139,59 +154,104 @@ bool assessment_includes(const Assessment *assessment, Kind kind, Id item, const
     return selection_keeps_item(set->selection, set->catalog, kind, item);
 }
 
-Criteria assessment_criteria(const Assessment *assessment, const Settings *settings, double level)
+static double least_count(const Assessment *assessment, Measure measure, const Settings *settings)
 {
+    if (settings->given[SETTING_MIN_COUNT] || settings->given[SETTING_MAX_REGRESSION])
+        return (double)settings->min_count;
+    const RunSet *set = assessment->set;
+    const LabelledRun *base = run_set_at(set, comparison_newest(assessment->comparison, SIDE_BASE));
+    const Figure all = base->view->dataset->totals[measure_kind(set, measure)].sums[SLOT_CALLS];
+    return DEFAULT_COUNT_SHARE * (double)labelled_run_value(base, all);
+}
+
+Criteria assessment_criteria(const Assessment *assessment, Measure measure, const Settings *settings,
+                             double level)
+{
+    const RunSet *set = assessment->set;
+    Criteria criteria = {.noise = assessment->noise,
+                         .speed = SAME_SPEED,
+                         .relative_floor = (double)settings->max_regression,
+                         .level = level};
+    if (measure_is_exact(set, measure) || run_set_is_exact(set))
+        criteria.level = LEVEL_FOR_COUNTS;
+    if (measure_is_count(measure)) {
+        criteria.noise =
+            (NoiseModel){.runs = {assessment->noise.runs[SIDE_BASE], assessment->noise.runs[SIDE_NEW]},
+                         .drift = measure_is_exact(set, measure) ? 0 : LOSSY_CALLS_DRIFT};
+        criteria.absolute_floor = least_count(assessment, measure, settings);
+        return criteria;
+    }
+
     double least_time = (double)settings->min_time.amount;
+    if (measure_is_time(measure) && run_set_counts_instructions(set)) {
+        if (!settings->given[SETTING_MAX_REGRESSION])
+            criteria.relative_floor = INSTRUCTIONS_FLOOR;
+        if (!settings->given[SETTING_MIN_TIME])
+            least_time = fmin(least_time, criteria.relative_floor);
+    }
     if (settings->min_time.form == FLOOR_AS_SHARE)
         least_time *= assessment_whole_time(assessment, SIDE_BASE);
-    return (Criteria){.noise = assessment->noise,
-                      .speed = SAME_SPEED,
-                      .relative_floor = (double)settings->max_regression,
-                      .absolute_floor = fmax(least_time, assessment->noise.rounding),
-                      .level = level};
+    criteria.absolute_floor = fmax(least_time, assessment->noise.rounding);
+    return criteria;
 }
 
-/* Standing still while the others move may be no change at all; and a time that fell did fall. */
-static void heed_unadjusted_times(const Criteria *criteria, const double *times, Finding *finding)
+/* The verdict beside the steady routines. */
+static Speed decide_adjusted(const Assessment *assessment, Criteria criteria, const GArray *parts,
+                             const double *times, Finding *finding)
 {
-    if (criteria_unadjusted_verdict(criteria, times, criteria->level) == VERDICT_IMPROVEMENT) {
+    const guint runs = run_set_count(assessment->set);
+    g_autofree double *steady_times = g_new(double, runs);
+    g_autofree double *levelled = g_memdup2(times, runs * sizeof *times);
+    criteria.speed = machine_speed(assessment->machine, parts, steady_times);
+    if (!criteria.speed.assumed)
+        level_times(&criteria.noise, steady_times, levelled);
+    criteria_decide(&criteria, levelled, finding);
+    return criteria.speed;
+}
+
+void assessment_decide_time(const Assessment *assessment, const Criteria *criteria, const GArray *parts,
+                            const double *times, Finding *finding)
+{
+    if (!assessment->machine) {
+        criteria_decide(criteria, times, finding);
+        return;
+    }
+    Finding adjusted = *finding;
+    const Speed speed = decide_adjusted(assessment, *criteria, parts, times, &adjusted);
+    Finding plain = *finding;
+    Criteria at_same_speed = *criteria;
+    at_same_speed.speed.scatter = speed.scatter;
+    criteria_decide(&at_same_speed, times, &plain);
+    const Verdict by_floors = criteria_verdict_on_means(criteria, times);
+
+    if (assessment->same_machine) {
+        /* Even one machine has moods, which the steady routines take out. */
+        const bool adjusted_is_surer = adjusted.verdict < plain.verdict && verdict_is_alarm(adjusted.verdict);
+        *finding = by_floors == VERDICT_REGRESSION && adjusted_is_surer ? adjusted : plain;
+        return;
+    }
+    /* A time that fell did fall; and standing still while the others move may be no change at all. */
+    *finding = adjusted;
+    finding->adjusted_change = (double)(finding->new / (finding->base * speed.ratio)) - 1;
+    if (plain.verdict == VERDICT_IMPROVEMENT) {
         finding->verdict = VERDICT_IMPROVEMENT;
         finding->runs_needed = 0;
-        return;
-    }
-    if (finding->verdict == criteria_unadjusted_verdict(criteria, times, SINGLE_TEST_LEVEL))
-        return;
-    const bool rest_faster = criteria->speed.ratio < 1 - criteria->relative_floor;
-    if (finding->verdict == VERDICT_REGRESSION && rest_faster) {
-        finding_set_inconclusive(finding, DOUBT_REST_FASTER, 0);
-    } else if (finding->verdict == VERDICT_IMPROVEMENT) {
+    } else if (adjusted.verdict == VERDICT_IMPROVEMENT && by_floors != VERDICT_IMPROVEMENT) {
         finding->verdict = VERDICT_UNCHANGED;
+    } else if (adjusted.verdict == VERDICT_REGRESSION && by_floors != VERDICT_REGRESSION &&
+               speed.ratio < 1 - criteria->relative_floor) {
+        finding_set_inconclusive(finding, DOUBT_REST_FASTER, 0);
     }
 }
 
-Evidence assessment_decide_time(const Assessment *assessment, Criteria *criteria, ReferenceId own,
-                                double *times, Finding *finding)
+double assessment_gain(const Assessment *assessment, long double base, long double new)
 {
-    if (!assessment->machine)
-        return criteria_decide(criteria, times, finding);
-
-    const Speed speed = machine_speed(assessment->machine, own);
-    if (assessment->same_machine) {
-        criteria->speed.scatter = speed.scatter;
-        return criteria_decide(criteria, times, finding);
-    }
-
-    criteria->speed = speed;
-    if (!speed.assumed)
-        machine_level_times(assessment->machine, own, times);
-    const Evidence evidence = criteria_decide(criteria, times, finding);
-    finding->adjusted_change = (double)(finding->new / (finding->base * speed.ratio)) - 1;
-    heed_unadjusted_times(criteria, times, finding);
-    return evidence;
+    return (double)(new - base * assessment->speed.ratio);
 }
 
-static bool compared_any_time(const GArray *findings)
+bool assessment_compared_time(const Assessment *assessment)
 {
+    const GArray *findings = assessment->findings;
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings_at(findings, i);
         if (!finding->is_budget && !measure_is_count(finding->measure))
@@ -210,7 +270,7 @@ void assessment_describe(const Assessment *assessment)
     json_object_set_new(machine, "same", json_boolean(assessment->same_machine));
     json_object_set_new(machine, "time_ratio", ratio_is_known ? json_real(ratio) : json_null());
     json_object_set_new(document->properties, "machine", machine);
-    if (!compared_any_time(assessment->findings))
+    if (!assessment_compared_time(assessment))
         return;
 
     if (assessment_speed_differs(assessment)) {

@@ -4,22 +4,9 @@
 
 #include "lib/compare/comparison.h"
 #include "lib/compare/criteria.h"
+#include "lib/compare/item_labels.h"
 #include "lib/compare/machine.h"
 #include "lib/compare/rules.h"
-
-/* How small a slowdown the runs could show, told from the heaviest routine whose time was tested. */
-typedef struct {
-    Id routine;                    /* its item; NO_ID if no time was tested */
-    double detectable_change;      /* as a fraction */
-    unsigned runs_to_see_doubling; /* a side */
-} Sensitivity;
-
-/* Whether even a tripling of the routine might not show. */
-static inline bool sensitivity_is_too_low(const Sensitivity *sensitivity)
-{
-    const double tripling = 2.0;
-    return sensitivity->detectable_change > tripling;
-}
 
 typedef struct {
     Comparison *comparison; /* these three are borrowed */
@@ -31,12 +18,12 @@ typedef struct {
     double *whole_times;         /* by run; NULL unless all have one */
     const char *whole_statistic; /* which time that is */
 
-    Machine *machine;        /* NULL without whole times or a baseline, or for exact counts; as is the next */
-    ReferenceId *references; /* the machine's, by a routine's item */
-    Speed speed;             /* according to all steady routines */
+    Machine *machine; /* NULL without whole times or a baseline, or for exact counts */
+    Speed speed;      /* according to all steady routines */
 
-    GArray *findings; /* Finding */
-    Sensitivity sensitivity;
+    GArray *findings;           /* Finding */
+    GStringChunk *explanations; /* theirs */
+    ItemLabels *labels;         /* NULL until the findings are complete */
 } Assessment;
 
 /* ERROR_USAGE if a floor is in seconds and the runs are not. */
@@ -58,13 +45,20 @@ Settings assessment_settings(const Assessment *assessment, Kind kind, Id item);
 /* False if the item, which has these settings, is ignored, filtered out, or the profiler's own. */
 bool assessment_includes(const Assessment *assessment, Kind kind, Id item, const Settings *settings);
 
-/* The criteria for a time, before any allowance for the machine. */
-Criteria assessment_criteria(const Assessment *assessment, const Settings *settings, double level);
+/* The floors of a measure, at a level and before any allowance for the machine. */
+Criteria assessment_criteria(const Assessment *assessment, Measure measure, const Settings *settings,
+                             double level);
 
-/* Gives a time its verdict, allowing for the machine's speed according to all references but `own`. Puts that
- * speed into the criteria, and levels `times`. */
-Evidence assessment_decide_time(const Assessment *assessment, Criteria *criteria, ReferenceId own,
-                                double *times, Finding *finding);
+/* Gives a time its verdict, allowing for the machine's speed. `parts` is NULL, or has the items (Id) of the
+ * routines whose time it holds. */
+void assessment_decide_time(const Assessment *assessment, const Criteria *criteria, const GArray *parts,
+                            const double *times, Finding *finding);
+
+/* What an item gained beyond what the machine explains. */
+double assessment_gain(const Assessment *assessment, long double base, long double new);
+
+/* Whether any finding, budgets aside, is of other than a count. */
+bool assessment_compared_time(const Assessment *assessment);
 
 /* Says how the machine's speed was allowed for and whether a test applied; JSON gets `machine`. */
 void assessment_describe(const Assessment *assessment);

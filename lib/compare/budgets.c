@@ -40,8 +40,8 @@ static void test_excess(const NoiseModel *noise, const double *times, Finding *f
 
     const double score = (side_mean(noise, times, SIDE_NEW) - limit) / sqrt(variance);
     const double freedom = of_repeats > of_counting ? runs - 1.0 : INFINITY;
-    finding->p_value = student_tail(score, freedom);
-    if (finding->p_value < FALSE_ALARM_CHANCE)
+    finding->evidence.p_value = student_tail(score, freedom);
+    if (finding->evidence.p_value < FALSE_ALARM_CHANCE)
         return;
     const NoiseModel equal_sides = {.runs = {runs, runs}};
     finding_set_inconclusive(finding, DOUBT_NOISE, runs_needed(&equal_sides, score, FALSE_ALARM_CHANCE));

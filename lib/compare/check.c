@@ -3,8 +3,7 @@
 #include "lib/compare/assess_items.h"
 #include "lib/compare/assess_whole_run.h"
 #include "lib/compare/budgets.h"
-#include "lib/compare/check_report.h"
-#include "lib/compare/rule_usage.h"
+#include "lib/compare/sensitivity.h"
 
 #define WHOLE_RUN_PART 0.1     /* of the chance of a false alarm */
 #define SUSPICIOUSLY_SHORT 0.1 /* of the baseline's time */
@@ -14,8 +13,7 @@ static bool has_measure(const RunSet *set, Measure measure)
     return measure_available(set, measure, measure_kind(set, measure), NULL);
 }
 
-/* Self time and the whole run's, or the nearest that the runs have. */
-static MeasureSet default_measures(const RunSet *set)
+MeasureSet check_default_measures(const RunSet *set)
 {
     const MeasureSet usual = measure_bit(MEASURE_SELF) | measure_bit(MEASURE_RUN);
     const bool some_lack_self =
@@ -57,7 +55,7 @@ typedef struct {
     double each_measure; /* of items */
 } Chances;
 
-static Chances share_chances(const RunSet *set, MeasureSet of_items, bool checks_whole_run)
+static Chances share_chances(const RunSet *set, double chance, MeasureSet of_items, bool checks_whole_run)
 {
     int tested = 0;
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
@@ -67,70 +65,101 @@ static Chances share_chances(const RunSet *set, MeasureSet of_items, bool checks
     double whole_run_part = 0;
     if (checks_whole_run)
         whole_run_part = tested > 0 ? WHOLE_RUN_PART : 1;
-    return (Chances){.whole_run = FALSE_ALARM_CHANCE * whole_run_part,
-                     .each_measure = FALSE_ALARM_CHANCE * (1 - whole_run_part) / MAX(tested, 1)};
+    return (Chances){.whole_run = chance * whole_run_part,
+                     .each_measure = chance * (1 - whole_run_part) / MAX(tested, 1)};
 }
 
-static bool assess_changes(Assessment *assessment, GError **error)
+static bool checks_whole_run(const Rules *rules)
+{
+    return measures_hold(rules_measures(rules), MEASURE_RUN) && !rules_for_whole_run(rules).ignore;
+}
+
+/* Someone who filters means those routines, and the whole run does not stand in for them. */
+static bool filters_items(const Assessment *assessment)
+{
+    const Selection *selection = assessment->set->selection;
+    const MeasureSet of_items = rules_measures(assessment->rules) & ~measure_bit(MEASURE_RUN);
+    return of_items && (selection_filters(selection) || selection->focus);
+}
+
+bool check_compared_anything(const Assessment *assessment)
+{
+    if (!comparison_has_base(assessment->comparison))
+        return false;
+    for (guint i = 0; i < assessment->findings->len; i++) {
+        const Finding *finding = findings_at(assessment->findings, i);
+        if (finding->item && !finding->is_budget)
+            return true;
+    }
+    return checks_whole_run(assessment->rules) && !filters_items(assessment);
+}
+
+/* By default the whole run's instructions decide, and a routine's only explain: the compiler moves small
+ * amounts among routines in more ways than can be followed. */
+static void defer_to_whole_run(const Assessment *assessment)
+{
+    if (findings_find_whole_run(assessment->findings)->verdict == VERDICT_REGRESSION ||
+        filters_items(assessment))
+        return;
+    for (guint i = 0; i < assessment->findings->len; i++) {
+        Finding *finding = findings_at(assessment->findings, i);
+        if (finding->verdict != VERDICT_REGRESSION || !measure_is_time(finding->measure))
+            continue;
+        if (!assessment_settings(assessment, finding->kind, finding->item).given[SETTING_MAX_REGRESSION])
+            finding_set_inconclusive(finding, DOUBT_RUN_IS_FLAT, 0);
+    }
+}
+
+static void warn_of_unjudged_waiting(const Assessment *assessment)
+{
+    for (guint i = 0; i < assessment->findings->len; i++) {
+        if (findings_at(assessment->findings, i)->is_waiting) {
+            document_warn(
+                assessment->set->document,
+                "waiting in MPI or OpenMP is not checked: it is judged as part of the whole run, and `run` "
+                "is not among the metrics");
+            return;
+        }
+    }
+}
+
+static bool assess_changes(Assessment *assessment, double chance, GError **error)
 {
     const RunSet *set = assessment->set;
-    const MeasureSet measures = rules_measures(assessment->rules);
-    const MeasureSet of_items = measures & ~measure_bit(MEASURE_RUN);
-    const bool checks_whole_run =
-        measures_hold(measures, MEASURE_RUN) && !rules_for_whole_run(assessment->rules).ignore;
-    const Chances chances = share_chances(set, of_items, checks_whole_run);
-
+    const MeasureSet of_items = rules_measures(assessment->rules) & ~measure_bit(MEASURE_RUN);
+    const Chances chances = share_chances(set, chance, of_items, checks_whole_run(assessment->rules));
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
         if (!measures_hold(of_items, measure))
             continue;
         if (!assess_items(assessment, measure_kind(set, measure), measure, chances.each_measure, error))
             return false;
     }
-    /* Someone who filters means those routines, and the whole run does not stand in for them. */
-    const bool filters_items = of_items && (selection_filters(set->selection) || set->selection->focus);
-    if (assessment->findings->len == 0 && (filters_items || !checks_whole_run))
-        return fail(error, ERROR_USAGE, "the filters and rules leave nothing to check");
 
-    if (!checks_whole_run)
+    if (!checks_whole_run(assessment->rules)) {
+        warn_of_unjudged_waiting(assessment);
         return true;
+    }
     if (!assessment->whole_times)
         return fail(error, ERROR_NO_DATA, "not all of these runs record time; choose another --metric");
     assess_whole_run(assessment, chances.whole_run);
+    if (run_set_counts_instructions(set))
+        defer_to_whole_run(assessment);
     return true;
-}
-
-/* One misspelt name in a list would leave its routine unguarded while the others pass. */
-static bool check_lists_match(const RunSet *set, GError **error)
-{
-    g_autofree char *unmatched = selection_unmatched(set->selection, set->catalog);
-    if (unmatched) {
-        return fail(error, ERROR_USAGE, "%s matches nothing in these runs; correct it, or take it out",
-                    unmatched);
-    }
-    return true;
-}
-
-static bool compared_a_time(const GArray *findings)
-{
-    for (guint i = 0; i < findings->len; i++) {
-        const Finding *finding = findings_at(findings, i);
-        if (!finding->is_budget && measure_is_time(finding->measure))
-            return true;
-    }
-    return false;
 }
 
 /* Why the runs could hardly have shown a regression, or DOUBT_NONE. */
-static Doubt doubt_about_runs(const Assessment *assessment)
+static Doubt doubt_about_runs(const Assessment *assessment, const Sensitivity *sensitivity)
 {
     if (run_set_has_flag(assessment->set, RUN_PARTIAL))
         return DOUBT_PARTIAL;
+    if (comparison_peers_differ(assessment->comparison))
+        return DOUBT_PEERS;
     /* No misses at all is a finding like any other, where every one was counted. */
-    if (!assessment->whole_times || !compared_a_time(assessment->findings) ||
+    if (!assessment->whole_times || !assessment_compared_time(assessment) ||
         run_set_is_exact(assessment->set))
         return DOUBT_NONE;
-    if (assessment->sensitivity.routine)
-        return sensitivity_is_too_low(&assessment->sensitivity) ? DOUBT_FEW_SAMPLES : DOUBT_NONE;
+    if (sensitivity->routine)
+        return sensitivity_is_too_low(sensitivity) ? DOUBT_FEW_SAMPLES : DOUBT_NONE;
     const bool saw_time =
         assessment_whole_time(assessment, SIDE_BASE) > 0 || assessment_whole_time(assessment, SIDE_NEW) > 0;
     return saw_time ? DOUBT_NONE : DOUBT_NO_TIME;
@@ -140,11 +169,9 @@ static Doubt doubt_about_runs(const Assessment *assessment)
 static Finding *whole_run_finding(Assessment *assessment)
 {
     GArray *findings = assessment->findings;
-    for (guint i = 0; i < findings->len; i++) {
-        Finding *finding = findings_at(findings, i);
-        if (finding->measure == MEASURE_RUN && !finding->is_budget)
-            return finding;
-    }
+    Finding *found = findings_find_whole_run(findings);
+    if (found)
+        return found;
     const Finding added = finding_for_whole_run(assessment_whole_time(assessment, SIDE_BASE),
                                                 assessment_whole_time(assessment, SIDE_NEW));
     g_array_append_val(findings, added);
@@ -156,13 +183,14 @@ static void doubt_a_pass(Assessment *assessment)
 {
     if (findings_count_verdict(assessment->findings, VERDICT_REGRESSION) > 0)
         return;
-    const Doubt doubt = doubt_about_runs(assessment);
+    const Sensitivity sensitivity = sensitivity_of(assessment);
+    const Doubt doubt = doubt_about_runs(assessment, &sensitivity);
     if (doubt == DOUBT_NONE)
         return;
     Finding *whole_run = whole_run_finding(assessment);
     if (whole_run->verdict == VERDICT_INCONCLUSIVE)
         return;
-    const unsigned runs = doubt == DOUBT_FEW_SAMPLES ? assessment->sensitivity.runs_to_see_doubling : 0;
+    const unsigned runs = doubt == DOUBT_FEW_SAMPLES ? sensitivity.runs_to_see_doubling : 0;
     finding_set_inconclusive(whole_run, doubt, runs);
 }
 
@@ -177,51 +205,18 @@ static void warn_of_short_run(const Assessment *assessment)
     }
 }
 
-static bool assess_everything(Assessment *assessment, GError **error)
+bool check_benchmark(Assessment *assessment, double chance, GError **error)
 {
+    if (!check_measures_fit(assessment->set, assessment->rules, error))
+        return false;
     const bool has_base = comparison_has_base(assessment->comparison);
-    if (!check_rule_usage(assessment, error))
+    if (has_base && !assess_changes(assessment, chance, error))
         return false;
-    if (has_base) {
-        if (!assess_changes(assessment, error))
-            return false;
-        if (!check_lists_match(assessment->set, error))
-            return false;
-    }
     if (!assess_budgets(assessment, error))
-        return false;
-    if (!rules_check_patterns(assessment->rules, error))
         return false;
     if (has_base) {
         doubt_a_pass(assessment);
         warn_of_short_run(assessment);
     }
     return true;
-}
-
-static Verdict overall_verdict(const GArray *findings)
-{
-    if (findings_count_verdict(findings, VERDICT_REGRESSION) > 0)
-        return VERDICT_REGRESSION;
-    if (findings_count_verdict(findings, VERDICT_INCONCLUSIVE) > 0)
-        return VERDICT_INCONCLUSIVE;
-    return VERDICT_UNCHANGED;
-}
-
-bool check_runs(Comparison *comparison, Rules *rules, bool same_machine, Verdict *verdict, GError **error)
-{
-    show_runtimes_if_named(comparison->set, rules);
-    if (!rules->defaults.measures)
-        rules->defaults.measures = default_measures(comparison->set);
-    if (!check_measures_fit(comparison->set, rules, error))
-        return false;
-    g_autoptr(Assessment) assessment = assessment_create(comparison, rules, same_machine, error);
-    if (!assessment)
-        return false;
-    if (!assess_everything(assessment, error))
-        return false;
-    *verdict = overall_verdict(assessment->findings);
-    if (!check_report(assessment, *verdict, error))
-        return false;
-    return selection_check(comparison->set->selection, error);
 }

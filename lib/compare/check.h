@@ -1,9 +1,13 @@
-/* `profkit check`: the regression gate. */
+/* What `profkit check` asks of one benchmark. gate.h does that for each. */
 #pragma once
 
 #include "lib/compare/assessment.h"
 
-/* Adds the header and tables to the comparison's document, and sets *verdict to regression, inconclusive or
- * unchanged. Without a baseline only budgets apply. If the rules' defaults name no metric, they gain those
- * that suit the runs. A rule or filter that matches nothing is ERROR_USAGE. */
-bool check_runs(Comparison *comparison, Rules *rules, bool same_machine, Verdict *verdict, GError **error);
+/* Self time and the whole run's, or the nearest that the runs have. */
+MeasureSet check_default_measures(const RunSet *set);
+
+/* Adds the findings, with so much chance of a false alarm. Without a baseline only budgets apply. */
+bool check_benchmark(Assessment *assessment, double chance, GError **error);
+
+/* Whether the filters and rules left anything to compare. */
+bool check_compared_anything(const Assessment *assessment);

@@ -1,7 +1,9 @@
 #include "lib/compare/check_report.h"
 
+#include "formats/format.h"
 #include "lib/compare/explain.h"
 #include "lib/compare/finding_table.h"
+#include "lib/compare/sensitivity.h"
 #include "lib/util/plural.h"
 
 #include <math.h>
@@ -30,24 +32,24 @@ static void name_findings(const GArray *findings, Verdict verdict, ItemLabels *l
     }
 }
 
-static void say_verdict(const Assessment *assessment, Verdict verdict, ItemLabels *labels)
+/* The findings are sorted, the worst first. */
+static Verdict worst_verdict(const GArray *findings)
 {
+    return findings->len > 0 ? findings_at(findings, 0)->verdict : VERDICT_UNCHANGED;
+}
+
+static void say_verdict(const Assessment *assessment)
+{
+    const Verdict verdict = worst_verdict(assessment->findings);
     g_autoptr(GString) title = g_string_new(NULL);
-    const char *outcome = NULL;
     if (verdict_is_alarm(verdict)) {
-        g_string_append(title, verdict == VERDICT_REGRESSION ? "Regression" : "Inconclusive");
-        name_findings(assessment->findings, verdict, labels, title);
-        outcome = verdict_name(verdict);
-    } else if (comparison_has_base(assessment->comparison)) {
-        g_string_append(title, "No regression");
-        outcome = "pass";
+        g_string_append(title, capitalised(verdict_name(verdict)).text);
+        name_findings(assessment->findings, verdict, assessment->labels, title);
     } else {
-        g_string_append(title, "No baseline: nothing was compared");
-        outcome = "no baseline";
+        g_string_append(title,
+                        comparison_has_base(assessment->comparison) ? "No regression" : NO_BASELINE_TITLE);
     }
-    Document *document = assessment->set->document;
-    document_say(document, "%s", title->str);
-    json_object_set_new(document->properties, "verdict", json_string(outcome));
+    document_say(assessment->set->document, "%s", title->str);
 }
 
 /* "self time of 25 routines" */
@@ -69,6 +71,8 @@ static void say_scope(const Assessment *assessment)
         const Finding *finding = findings_at(assessment->findings, i);
         if (finding->is_budget) {
             budgets++;
+        } else if (finding->verdict == VERDICT_UNKNOWN) {
+            continue;
         } else if (finding->measure != MEASURE_RUN || assessment->whole_times) {
             counts[finding->measure]++;
         }
@@ -89,24 +93,37 @@ static void say_scope(const Assessment *assessment)
 }
 
 /* Only where a slowdown could pass the floor and yet be lost in the noise. */
-static void say_sensitivity(const Assessment *assessment, ItemLabels *labels)
+static void say_sensitivity(const Assessment *assessment, const Sensitivity *sensitivity)
 {
-    const Sensitivity *sensitivity = &assessment->sensitivity;
     if (!sensitivity->routine || sensitivity_is_too_low(sensitivity))
         return;
     if (sensitivity->detectable_change > (double)assessment->rules->defaults.max_regression) {
-        document_say(assessment->set->document,
-                     "These runs would show a %s of %s in %s, the heaviest; smaller ones need more runs.",
-                     run_set_wording(assessment->set).slowdown,
-                     percent_words(ceil(100 * sensitivity->detectable_change), 0).text,
-                     item_words(labels, run_set_routine_kind(assessment->set), sensitivity->routine));
+        document_say(
+            assessment->set->document,
+            "These runs would show a %s of %s in %s, the heaviest; smaller ones need more runs.",
+            run_set_wording(assessment->set).slowdown,
+            percent_words(ceil(100 * sensitivity->detectable_change), 0).text,
+            item_words(assessment->labels, run_set_routine_kind(assessment->set), sensitivity->routine));
     }
 }
 
-static void add_properties(const Assessment *assessment)
+/* The whole run holds that time only if --cpu-time stated it. */
+static void warn_of_unseen_libraries(const Assessment *assessment)
+{
+    const Run *run = run_set_newest(assessment->set)->run;
+    const Format *format = format_named(run->format);
+    const bool whole_run_is_seen = findings_find_whole_run(assessment->findings) &&
+                                   g_strcmp0(assessment->whole_statistic, STAT_PROFILED) != 0;
+    if (!format || !format->misses_libraries || whole_run_is_seen || !assessment_compared_time(assessment))
+        return;
+    document_warn(assessment->set->document,
+                  "time in shared libraries and the kernel was unseen, as -pg samples only the executable: a "
+                  "slowdown there would pass. Use `profkit record`, or import with --cpu-time");
+}
+
+static void add_properties(const Assessment *assessment, const Sensitivity *sensitivity)
 {
     json_t *properties = assessment->set->document->properties;
-    const Sensitivity *sensitivity = &assessment->sensitivity;
     const bool is_known = sensitivity->routine && isfinite(sensitivity->detectable_change);
     json_object_set_new(properties, "detectable_change",
                         is_known ? json_real(100 * sensitivity->detectable_change) : json_null());
@@ -118,10 +135,8 @@ static void add_properties(const Assessment *assessment)
 /* The whole run, and what changed by enough to matter. */
 static bool is_shown_to_people(const Finding *finding)
 {
-    if (finding->verdict == VERDICT_NEW || finding->verdict == VERDICT_GONE) {
-        const bool was_tested = measure_is_time(finding->measure) && !isnan(finding->p_value);
-        return !was_tested || finding->p_value < FALSE_ALARM_CHANCE;
-    }
+    if ((finding->appeared || finding->vanished) && !verdict_is_alarm(finding->verdict))
+        return !finding->is_trifling;
     return finding->verdict != VERDICT_UNCHANGED || finding->measure == MEASURE_RUN;
 }
 
@@ -131,39 +146,42 @@ static bool is_shown_to_programs(const Finding *finding)
     return finding->measure != MEASURE_LINES || finding_has_changed(finding);
 }
 
-static bool add_tables(Assessment *assessment, ItemLabels *labels, GError **error)
+void check_report_findings(const Assessment *assessment, Table *for_programs)
 {
-    const Selection *selection = assessment->set->selection;
-    GArray *findings = assessment->findings;
-    findings_filter(findings, selection->for_people ? is_shown_to_people : is_shown_to_programs);
-    const guint shown = findings_within_limit(findings, selection->items);
-
-    const guint most_explained = MIN(shown, MOST_EXPLAINED);
-    guint explained = 0;
-    while (explained < most_explained && verdict_is_alarm(findings_at(findings, explained)->verdict))
-        explained++;
-    g_autoptr(GPtrArray) explanations = explain_findings(assessment, labels, explained, error);
-    if (!explanations)
-        return false;
-
-    Table *table = tabulate_findings(assessment, labels, shown, explanations);
-    const guint left_out = findings->len - shown;
-    if (table && left_out > 0)
-        table->left_out = left_out_remark(left_out, "finding", "");
-    return true;
+    g_autoptr(GArray) findings =
+        findings_filter(assessment->findings, for_programs ? is_shown_to_programs : is_shown_to_people);
+    const guint shown = findings_within_limit(findings, assessment->set->selection->items);
+    Table *table = tabulate_findings(assessment, findings, shown, for_programs);
+    if (table && shown < findings->len && !table->left_out)
+        table->left_out = left_out_remark(findings->len - shown, "finding", "");
 }
 
-bool check_report(Assessment *assessment, Verdict verdict, GError **error)
+bool check_report(Assessment *assessment, GError **error)
 {
-    findings_sort(assessment->findings, assessment->set->catalog, ORDER_BY_VERDICT);
-    g_autoptr(ItemLabels) labels = item_labels_create(assessment->set);
-    say_verdict(assessment, verdict, labels);
+    GArray *findings = assessment->findings;
+    findings_sort(findings, assessment->set->catalog, ORDER_BY_VERDICT);
+    assessment->labels = item_labels_create(assessment->set);
+    const Sensitivity sensitivity = sensitivity_of(assessment);
+    const bool has_failed = worst_verdict(findings) == VERDICT_REGRESSION;
+
+    say_verdict(assessment);
     if (!comparison_describe(assessment->comparison, error))
         return false;
     say_scope(assessment);
-    if (verdict != VERDICT_REGRESSION)
-        say_sensitivity(assessment, labels);
+    if (!has_failed) {
+        say_sensitivity(assessment, &sensitivity);
+        warn_of_unseen_libraries(assessment);
+    }
     assessment_describe(assessment);
-    add_properties(assessment);
-    return add_tables(assessment, labels, error);
+    add_properties(assessment, &sensitivity);
+    document_list_warnings(assessment->set->document);
+
+    guint explained = 0;
+    while (explained < MIN(findings->len, MOST_EXPLAINED) &&
+           verdict_is_alarm(findings_at(findings, explained)->verdict))
+        explained++;
+    if (!explain_alarms(assessment, explained, error))
+        return false;
+    explain_moves(assessment);
+    return true;
 }

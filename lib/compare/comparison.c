@@ -1,5 +1,6 @@
 #include "lib/compare/comparison.h"
 
+#include "lib/compare/copies.h"
 #include "lib/compare/shared_counter.h"
 #include "lib/report/describe.h"
 #include "lib/util/plural.h"
@@ -30,6 +31,13 @@ static bool choose_counter(GPtrArray *datasets, const Dataset *newest, const cha
 
 static bool add_side(Comparison *comparison, Side side, GPtrArray *datasets, GError **error)
 {
+    for (guint i = 0; i < datasets->len; i++) {
+        const Dataset *dataset = datasets->pdata[i];
+        if (dataset->run->id)
+            g_array_append_val(comparison->ids[side], dataset->run->id);
+    }
+    if (!drop_copies(datasets, comparison->set->document, error))
+        return false;
     const char *label = side_names[side].label;
     while (datasets->len > 0) {
         if (!run_set_add(comparison->set, g_ptr_array_steal_index(datasets, 0), label, error))
@@ -39,10 +47,15 @@ static bool add_side(Comparison *comparison, Side side, GPtrArray *datasets, GEr
     return true;
 }
 
-Comparison *comparison_create(GPtrArray *base, GPtrArray *new, const Selection *selection, Document *document,
+Comparison *comparison_create(Benchmark *benchmark, const Selection *selection, Document *document,
                               GError **error)
 {
+    GPtrArray *base = benchmark->runs[SIDE_BASE];
+    GPtrArray *new = benchmark->runs[SIDE_NEW];
     g_autoptr(Comparison) comparison = g_new0(Comparison, 1);
+    comparison->benchmark = benchmark->name;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        comparison->ids[side] = g_array_new(FALSE, FALSE, sizeof(int64_t));
     comparison->set = run_set_create(selection, document, error);
     if (!comparison->set)
         return NULL;
@@ -68,8 +81,43 @@ void comparison_destroy(Comparison *comparison)
         return;
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         alignment_destroy(comparison->alignments[kind]);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        g_array_unref(comparison->ids[side]);
     run_set_destroy(comparison->set);
     g_free(comparison);
+}
+
+bool comparison_peers_differ(const Comparison *comparison)
+{
+    const RunSet *set = comparison->set;
+    for (guint run = 0; run < run_set_count(set); run++) {
+        if (run_set_at(set, run)->peers != run_set_newest(set)->peers)
+            return true;
+    }
+    return false;
+}
+
+bool comparison_discount_helpers(Comparison *comparison, GError **error)
+{
+    RunSet *set = comparison->set;
+    const LabelledRun *with_most = run_set_newest(set);
+    for (guint run = 0; run < run_set_count(set); run++) {
+        if (!run_set_discount_helpers(set, run, error))
+            return false;
+    }
+    if (comparison_peers_differ(comparison))
+        return true;
+
+    /* Were a peer taken for a helper on one side alone, every average would seem to have changed. */
+    for (guint run = 0; run < run_set_count(set); run++) {
+        if (run_set_at(set, run)->workers > with_most->workers)
+            with_most = run_set_at(set, run);
+    }
+    for (guint run = 0; run < run_set_count(set); run++) {
+        run_set_at(set, run)->workers = with_most->workers;
+        run_set_at(set, run)->divisor = with_most->divisor;
+    }
+    return true;
 }
 
 const Alignment *comparison_align(Comparison *comparison, Kind kind, GError **error)
@@ -90,15 +138,25 @@ NoiseModel comparison_noise(const Comparison *comparison, bool one_peer)
     return noise;
 }
 
-/* Appends ", run 3" or ", the mean of runs 1, 2, 3" to the line, and the same ids to the array. */
-static void list_run_ids(const RunSet *set, RunGroup group, GString *line, json_t *ids)
+/* Appends ", run 3" or ", the mean of runs 1, 2, 3". */
+static void list_run_ids(const RunSet *set, RunGroup group, GString *line)
 {
     g_string_append(line, group.count > 1 ? ", the mean of runs " : ", run ");
-    for (guint run = group.first; run < run_group_end(group); run++) {
-        const int64_t id = run_set_at(set, run)->run->id;
-        g_string_append_printf(line, "%s%" PRId64, run > group.first ? ", " : "", id);
-        json_array_append_new(ids, json_integer(id));
+    for (guint run = group.first; run < run_group_end(group); run++)
+        g_string_append_printf(line, "%s%" PRId64, run > group.first ? ", " : "",
+                               run_set_at(set, run)->run->id);
+}
+
+static void describe_peers(const RunSet *set, const LabelledRun *labelled, GString *line)
+{
+    if (set->selection->statistic == STATISTIC_SUM) {
+        g_string_append_printf(line, ", sum of %u peer%s", labelled->peers, plural(labelled->peers));
+        return;
     }
+    g_string_append_printf(line, ", average of %u peer%s", labelled->workers, plural(labelled->workers));
+    const uint32_t helpers = labelled->peers - labelled->workers;
+    if (helpers > 0)
+        g_string_append_printf(line, " with the time of %u helper%s added", helpers, plural(helpers));
 }
 
 static bool describe_side(const Comparison *comparison, Side side, GError **error)
@@ -110,19 +168,21 @@ static bool describe_side(const Comparison *comparison, Side side, GError **erro
     if (!counters)
         return false;
     json_t *ids = json_array();
+    for (guint i = 0; i < comparison->ids[side]->len; i++)
+        json_array_append_new(ids, json_integer(g_array_index(comparison->ids[side], int64_t, i)));
 
     g_autoptr(GString) line = g_string_new(side_names[side].heading);
     g_string_append_printf(line, "\"%s\"", run->name);
     const bool is_stored = run->id != 0;
     if (is_stored)
-        list_run_ids(set, comparison->sides[side], line, ids);
+        list_run_ids(set, comparison->sides[side], line);
     g_string_append_printf(line, "; %s", run->format);
     if (dataset_counter_count(newest->view->dataset) > 1)
         g_string_append_printf(line, ", counter %s", newest->counter.name);
-    if (run->peers > 1) {
-        const char *statistic = set->selection->statistic == STATISTIC_SUM ? "sum" : "average";
-        g_string_append_printf(line, ", %s of %u peer%s", statistic, newest->peers, plural(newest->peers));
-    }
+    if (run->peers > 1)
+        describe_peers(set, newest, line);
+    if (comparison->benchmark)
+        g_string_append_printf(line, ", benchmark %s", comparison->benchmark);
     const char *commit = dictionary_get(run->tags, TAG_COMMIT);
     if (commit)
         g_string_append_printf(line, ", commit %s", commit);

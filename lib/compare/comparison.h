@@ -2,17 +2,21 @@
 #pragma once
 
 #include "lib/compare/alignment.h"
+#include "lib/compare/benchmark.h"
 #include "lib/compare/significance.h"
 
 typedef struct {
     RunSet *set;                       /* the base's runs, and then the new side's */
     RunGroup sides[SIDE_COUNT];        /* the base may be empty */
+    GArray *ids[SIDE_COUNT];           /* int64_t: of a side's stored runs, any copies included */
+    const char *benchmark;             /* borrowed; may be NULL */
     Alignment *alignments[KIND_COUNT]; /* NULL until comparison_align has given that kind */
 } Comparison;
 
-/* Takes the datasets out of the arrays, where they stand oldest first. The runs are compared in the
- * counter that shared_counter.h finds. */
-Comparison *comparison_create(GPtrArray *base, GPtrArray *new, const Selection *selection, Document *document,
+/* Takes the benchmark's runs, of which the new side must have one. They are compared in the counter that
+ * shared_counter.h finds. A run that has the very figures of another on its side is a copy, and is dropped.
+ */
+Comparison *comparison_create(Benchmark *benchmark, const Selection *selection, Document *document,
                               GError **error);
 void comparison_destroy(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_destroy)
@@ -27,6 +31,12 @@ static inline guint comparison_newest(const Comparison *comparison, Side side)
 {
     return run_group_end(comparison->sides[side]) - 1;
 }
+
+/* Whether some runs have more of the selected peers than others. */
+bool comparison_peers_differ(const Comparison *comparison);
+
+/* See run_set_discount_helpers. */
+bool comparison_discount_helpers(Comparison *comparison, GError **error);
 
 /* Made on first use, and owned by the comparison. */
 const Alignment *comparison_align(Comparison *comparison, Kind kind, GError **error);

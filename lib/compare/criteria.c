@@ -21,7 +21,7 @@ Verdict criteria_verdict_by_floors(const Criteria *criteria, long double base, l
     return VERDICT_UNCHANGED;
 }
 
-static Verdict verdict_on_means(const Criteria *criteria, const double *values)
+Verdict criteria_verdict_on_means(const Criteria *criteria, const double *values)
 {
     const double base = side_mean(&criteria->noise, values, SIDE_BASE) * criteria->speed.ratio;
     const double new = side_mean(&criteria->noise, values, SIDE_NEW);
@@ -36,40 +36,36 @@ static bool only_speed_is_in_doubt(const Criteria *criteria, const double *value
     return test_change(&criteria->noise, values, SAME_SPEED).p_value < criteria->level;
 }
 
-Evidence criteria_decide_by_test(const Criteria *criteria, const double *values, Finding *finding)
+void criteria_ask_for_runs(const Criteria *criteria, Doubt doubt, Finding *finding)
 {
-    const Evidence evidence = test_change(&criteria->noise, values, criteria->speed);
-    finding->verdict = verdict_on_means(criteria, values);
-    finding->p_value = evidence.p_value;
-    if (evidence.p_value < criteria->level)
-        return evidence;
+    finding_set_inconclusive(finding, doubt,
+                             runs_needed(&criteria->noise, finding->evidence.score, criteria->level));
+}
 
-    const bool nearly_significant = evidence.p_value < criteria->level * INCONCLUSIVE_FACTOR;
+void criteria_decide_by_test(const Criteria *criteria, const double *values, Finding *finding)
+{
+    finding->evidence = test_change(&criteria->noise, values, criteria->speed);
+    finding->level = criteria->level;
+    finding->verdict = criteria_verdict_on_means(criteria, values);
+    finding->runs_needed = 0;
+    if (finding->evidence.p_value < criteria->level)
+        return;
+
+    const bool nearly_significant = finding->evidence.p_value < criteria->level * INCONCLUSIVE_FACTOR;
     if (finding->verdict != VERDICT_REGRESSION || !nearly_significant) {
         finding->verdict = VERDICT_UNCHANGED;
     } else if (only_speed_is_in_doubt(criteria, values)) {
         finding_set_inconclusive(finding, DOUBT_UNKNOWN_SPEED, 0);
     } else {
-        const unsigned runs = runs_needed(&criteria->noise, evidence.score, criteria->level);
-        finding_set_inconclusive(finding, DOUBT_NOISE, runs);
+        criteria_ask_for_runs(criteria, DOUBT_NOISE, finding);
     }
-    return evidence;
 }
 
-Evidence criteria_decide(const Criteria *criteria, const double *values, Finding *finding)
+void criteria_decide(const Criteria *criteria, const double *values, Finding *finding)
 {
-    if (noise_is_known(&criteria->noise))
-        return criteria_decide_by_test(criteria, values, finding);
-    finding->verdict = verdict_on_means(criteria, values);
-    return (Evidence){0};
-}
-
-Verdict criteria_unadjusted_verdict(const Criteria *criteria, const double *values, double level)
-{
-    Criteria unadjusted = *criteria;
-    unadjusted.speed = (Speed){.ratio = 1, .scatter = criteria->speed.scatter};
-    unadjusted.level = level;
-    Finding finding = {0};
-    criteria_decide(&unadjusted, values, &finding);
-    return finding.verdict;
+    if (noise_is_known(&criteria->noise)) {
+        criteria_decide_by_test(criteria, values, finding);
+    } else {
+        finding->verdict = criteria_verdict_on_means(criteria, values);
+    }
 }

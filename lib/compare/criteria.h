@@ -4,9 +4,6 @@
 #include "lib/compare/finding.h"
 #include "lib/compare/significance.h"
 
-/* The level of a test that makes no allowance for the other figures that are tested. */
-#define SINGLE_TEST_LEVEL 0.05
-
 typedef struct {
     NoiseModel noise;
     Speed speed;
@@ -21,12 +18,15 @@ bool criteria_pass_floors(const Criteria *criteria, long double from, long doubl
 /* Regression, improvement or unchanged, with no test. */
 Verdict criteria_verdict_by_floors(const Criteria *criteria, long double base, long double new);
 
-/* Sets the finding's verdict from a value for each run, with its p-value and any doubt. If the noise is not
+/* The same for the means of a value in each run, the base's being scaled by the speed. */
+Verdict criteria_verdict_on_means(const Criteria *criteria, const double *values);
+
+/* Sets the finding's verdict from a value for each run, with its evidence and any doubt. If the noise is not
  * known, only the floors apply. */
-Evidence criteria_decide(const Criteria *criteria, const double *values, Finding *finding);
+void criteria_decide(const Criteria *criteria, const double *values, Finding *finding);
 
 /* The same, for values that are tested even with one run a side, their drift being all their noise. */
-Evidence criteria_decide_by_test(const Criteria *criteria, const double *values, Finding *finding);
+void criteria_decide_by_test(const Criteria *criteria, const double *values, Finding *finding);
 
-/* The verdict at another level on the values as they are, whatever the machine did. */
-Verdict criteria_unadjusted_verdict(const Criteria *criteria, const double *values, double level);
+/* Calls the finding, which has its evidence, inconclusive until there are more runs. */
+void criteria_ask_for_runs(const Criteria *criteria, Doubt doubt, Finding *finding);

@@ -1,6 +1,7 @@
 #include "lib/compare/diff.h"
 
 #include "lib/compare/assess_items.h"
+#include "lib/compare/explain.h"
 #include "lib/compare/finding_table.h"
 #include "lib/util/plural.h"
 
@@ -78,16 +79,17 @@ static void say_whole_run(const Assessment *assessment)
 static void add_table(Assessment *assessment, const Alignment *alignment)
 {
     const RunSet *set = assessment->set;
-    GArray *findings = assessment->findings;
-    const guint all = findings->len;
-    if (set->selection->for_people)
-        findings_filter(findings, finding_has_changed);
-    const guint same = all - findings->len;
+    const bool for_people = set->selection->for_people;
+    g_autoptr(GArray) findings = for_people ? findings_filter(assessment->findings, finding_has_changed)
+                                            : g_array_ref(assessment->findings);
+    const guint same = assessment->findings->len - findings->len;
     const guint shown = findings_within_limit(findings, set->selection->items);
     const guint left_out = findings->len - shown;
 
-    g_autoptr(ItemLabels) labels = item_labels_create(set);
-    Table *table = tabulate_findings(assessment, labels, shown, NULL);
+    assessment->labels = item_labels_create(set);
+    explain_moves(assessment);
+    Table *table = tabulate_findings(assessment, findings, shown,
+                                     for_people ? NULL : findings_table_for_programs(set->document));
     if (!table) {
         document_say(set->document, same > 0 ? "No figure differs." : "Nothing matches the filters.");
         return;
@@ -109,7 +111,7 @@ static void mark_new_items(GArray *findings)
 {
     for (guint i = 0; i < findings->len; i++) {
         Finding *finding = findings_at(findings, i);
-        if (finding->appeared)
+        if (finding->appeared && !finding_has_partners(finding))
             finding->verdict = VERDICT_NEW;
     }
 }
@@ -128,7 +130,11 @@ bool diff_runs(Comparison *comparison, DiffRows rows, Rules *rules, bool same_ma
                     kind_info(kind)->name);
     }
     defaults->measures = measure_bit(measure);
-    defaults->max_regression = settings_floor_for_listing(defaults, measure);
+    /* No exit status is at stake, so any change in a count has a verdict. */
+    if (measure_is_count(measure) && !defaults->given[SETTING_MAX_REGRESSION]) {
+        defaults->max_regression = 0;
+        defaults->given[SETTING_MAX_REGRESSION] = true;
+    }
 
     g_autoptr(Assessment) assessment = assessment_create(comparison, rules, same_machine, error);
     if (!assessment)

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "lib/compare/assessment.h"
-#include "lib/compare/item_labels.h"
 
-/* A text for each of the assessment's first `count` findings. */
-GPtrArray *explain_findings(const Assessment *assessment, ItemLabels *labels, guint count, GError **error);
+/* Gives an explanation to each of the assessment's first `count` findings, which are alarms. */
+bool explain_alarms(const Assessment *assessment, guint count, GError **error);
+
+/* And to every finding that has none, and whose time moved. */
+void explain_moves(const Assessment *assessment);

@@ -13,7 +13,6 @@ enum { MOST_PARTS_NAMED = 3 };
 typedef struct {
     const Assessment *assessment;
     const RunSet *set;
-    ItemLabels *labels;
     const Finding *finding;
     GString *text;
 } Explanation;
@@ -204,23 +203,24 @@ static bool append_lines(const Explanation *explanation, GError **error)
         if (i > 0)
             g_string_append(text, ", ");
         g_string_append_printf(text, "%s (+%s%s)",
-                               source_name(item_label(explanation->labels, kind, line->item)),
+                               source_name(item_label(explanation->assessment->labels, kind, line->item)),
                                measure_words(set, measure, line->growth).text, by_time ? "" : " executions");
     }
     g_string_append_c(text, '.');
     return true;
 }
 
-bool explain_cause(const Assessment *assessment, ItemLabels *labels, const Finding *finding, GString *text,
-                   GError **error)
+bool explain_cause(const Assessment *assessment, const Finding *finding, GString *text, GError **error)
 {
     const RunSet *set = assessment->set;
-    const Explanation explanation = {
-        .assessment = assessment, .set = set, .labels = labels, .finding = finding, .text = text};
+    const Explanation explanation = {.assessment = assessment, .set = set, .finding = finding, .text = text};
     if (finding->measure == MEASURE_IMBALANCE) {
         append_slowest_peer(&explanation);
         return true;
     }
+    /* Its callers and lines would show what moved to it, and not what is new. */
+    if (finding_has_partners(finding))
+        return true;
     const bool more_calls = append_calls(&explanation);
     const bool callers_by_calls = more_calls && run_set_knows(set, KIND_ARC, SLOT_CALLS);
     if (!append_callers(&explanation, callers_by_calls ? SLOT_CALLS : SLOT_SELF, error))

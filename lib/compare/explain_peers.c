@@ -152,14 +152,7 @@ static void append_grown_peers(const PeerGrowth *growth, const double *amounts, 
 void explain_peers(const PeerGrowth *growth, guint finding_index, GString *text)
 {
     const Finding *finding = findings_at(growth->assessment->findings, finding_index);
-    if (!growth->peers || finding->measure == MEASURE_IMBALANCE)
+    if (!growth->peers || finding->measure == MEASURE_IMBALANCE || finding_has_partners(finding))
         return;
     append_grown_peers(growth, amounts_of(growth, finding_index), finding->measure, text);
-
-    const Routine *routine = run_set_routine_of(growth->assessment->set, finding->kind, finding->item);
-    if (measure_is_time(finding->measure) && routine->flags & ROUTINE_COMMUNICATION) {
-        g_string_append_printf(text,
-                               " They may be waiting for a %s peer, which --metric imbalance would name.",
-                               run_set_wording(growth->assessment->set).slower);
-    }
 }

@@ -7,8 +7,10 @@ const char *verdict_name(Verdict verdict)
     static const char *const names[VERDICT_COUNT] = {
         [VERDICT_REGRESSION] = "regression",
         [VERDICT_INCONCLUSIVE] = "inconclusive",
+        [VERDICT_MOVED] = "moved",
         [VERDICT_NEW] = "new",
         [VERDICT_GONE] = "gone",
+        [VERDICT_UNKNOWN] = "unknown",
         [VERDICT_IMPROVEMENT] = "improvement",
         [VERDICT_UNCHANGED] = "unchanged",
     };
@@ -24,7 +26,7 @@ Finding finding_for_item(Measure measure, Kind kind, Id item, long double base, 
                      .new = new,
                      .verdict = VERDICT_UNCHANGED,
                      .adjusted_change = NAN,
-                     .p_value = NAN,
+                     .evidence = {.p_value = NAN},
                      .relative_floor = NAN};
 }
 
@@ -51,6 +53,12 @@ bool finding_is_regressed_routine(const Finding *finding)
     return is_routine && finding->verdict == VERDICT_REGRESSION && !finding->is_budget;
 }
 
+/* 0 if it is unknown. */
+static long double size_of_change(const Finding *finding)
+{
+    return finding->verdict == VERDICT_UNKNOWN ? 0 : fabsl(finding_difference(finding));
+}
+
 static int compare_by_change(gconstpointer left, gconstpointer right, gpointer catalog)
 {
     const Finding *a = left;
@@ -59,12 +67,14 @@ static int compare_by_change(gconstpointer left, gconstpointer right, gpointer c
         return COMPARE(a->is_budget, b->is_budget);
     if (a->measure != b->measure)
         return COMPARE(a->measure, b->measure);
-    const long double a_change = fabsl(finding_difference(a));
-    const long double b_change = fabsl(finding_difference(b));
+    const long double a_change = size_of_change(a);
+    const long double b_change = size_of_change(b);
     if (a_change != b_change)
         return COMPARE(b_change, a_change);
-    if (a->new != b->new)
-        return COMPARE(b->new, a->new);
+    const long double a_new = fmaxl(0, a->new);
+    const long double b_new = fmaxl(0, b->new);
+    if (a_new != b_new)
+        return COMPARE(b_new, a_new);
     return catalog_compare_items(catalog, a->kind, a->item, b->item);
 }
 
@@ -93,16 +103,24 @@ guint findings_count_verdict(const GArray *findings, Verdict verdict)
     return count;
 }
 
-void findings_filter(GArray *findings, bool (*keeps)(const Finding *finding))
+Finding *findings_find_whole_run(const GArray *findings)
 {
-    guint kept = 0;
     for (guint i = 0; i < findings->len; i++) {
-        if (keeps(findings_at(findings, i))) {
-            *findings_at(findings, kept) = *findings_at(findings, i);
-            kept++;
-        }
+        Finding *finding = findings_at(findings, i);
+        if (finding->measure == MEASURE_RUN && !finding->is_budget)
+            return finding;
     }
-    g_array_set_size(findings, kept);
+    return NULL;
+}
+
+GArray *findings_filter(const GArray *findings, bool (*keeps)(const Finding *finding))
+{
+    GArray *kept = g_array_new(FALSE, FALSE, sizeof(Finding));
+    for (guint i = 0; i < findings->len; i++) {
+        if (keeps(findings_at(findings, i)))
+            g_array_append_vals(kept, findings_at(findings, i), 1);
+    }
+    return kept;
 }
 
 /* How many of the first findings hold the percentage of all change. */
@@ -110,11 +128,11 @@ static guint count_covering(const GArray *findings, double percent)
 {
     long double whole = 0;
     for (guint i = 0; i < findings->len; i++)
-        whole += fabsl(finding_difference(findings_at(findings, i)));
+        whole += size_of_change(findings_at(findings, i));
     long double covered = 0;
     guint count = 0;
     while (count < findings->len && covered * 100 < whole * percent) {
-        covered += fabsl(finding_difference(findings_at(findings, count)));
+        covered += size_of_change(findings_at(findings, count));
         count++;
     }
     return count;

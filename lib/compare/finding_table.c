@@ -5,12 +5,12 @@
 #include <math.h>
 
 typedef struct {
+    const Assessment *assessment;
     const RunSet *set;
     const Finding *finding;
-    const Item *item;        /* NULL for the whole run */
-    const Routine *routine;  /* may be NULL */
-    const char *label;       /* kept by the table, as is the next */
-    const char *explanation; /* may be NULL */
+    const Item *item;       /* NULL for the whole run */
+    const Routine *routine; /* may be NULL */
+    const char *label;      /* kept by the table */
     bool estimated;
 } FindingRow;
 
@@ -83,7 +83,7 @@ static Cell print_adjusted_change(const CellSource *source)
 
 static Cell print_p_value(const CellSource *source)
 {
-    return real_cell(finding_of(source)->p_value);
+    return real_cell(finding_of(source)->evidence.p_value);
 }
 
 static Cell print_relative_floor(const CellSource *source)
@@ -144,7 +144,7 @@ static Cell print_line(const CellSource *source)
 
 static Cell print_explanation(const CellSource *source)
 {
-    return text_cell(row_of(source)->explanation);
+    return table_copy_cell(source->table, finding_of(source)->explanation);
 }
 
 static Cell print_estimated(const CellSource *source)
@@ -152,7 +152,23 @@ static Cell print_estimated(const CellSource *source)
     return flag_cell(row_of(source)->estimated);
 }
 
-static Table *add_data_table(Document *document)
+static Cell print_benchmark(const CellSource *source)
+{
+    return text_cell(row_of(source)->assessment->comparison->benchmark);
+}
+
+static Cell print_partners(const CellSource *source)
+{
+    const Finding *finding = finding_of(source);
+    if (!finding_has_partners(finding))
+        return BLANK_CELL;
+    const char **names = table_own(source->table, g_new0(const char *, PARTNERS_NAMED + 1));
+    for (guint i = 0; i < PARTNERS_NAMED && finding->partners.items[i]; i++)
+        names[i] = run_set_routine_of(row_of(source)->set, finding->kind, finding->partners.items[i])->name;
+    return list_cell(names);
+}
+
+Table *findings_table_for_programs(Document *document)
 {
     static const Column columns[] = {
         {"name", "", COLUMN_TEXT, SHOW_ALWAYS, print_name},
@@ -175,6 +191,8 @@ static Table *add_data_table(Document *document)
         {"line", "", COLUMN_ID, SHOW_ALWAYS, print_line},
         {"explanation", "", COLUMN_TEXT, SHOW_ALWAYS, print_explanation},
         {"estimated", "", COLUMN_TEXT, SHOW_ALWAYS, print_estimated},
+        {"benchmark", "", COLUMN_TEXT, SHOW_ALWAYS, print_benchmark},
+        {"moved_with", "", COLUMN_TEXT, SHOW_ALWAYS, print_partners},
     };
     Table *table = document_add_table(document, "findings", NULL);
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
@@ -193,7 +211,7 @@ static Cell show_amount(const CellSource *source)
     const Finding *finding = finding_of(source);
     if (source->argument == AMOUNT_BASE && finding->appeared)
         return BLANK_CELL;
-    if (source->argument == AMOUNT_NEW && finding->verdict == VERDICT_GONE)
+    if (source->argument == AMOUNT_NEW && finding->vanished)
         return BLANK_CELL;
     return exact_cell(amount_of(source));
 }
@@ -214,8 +232,10 @@ static Cell show_verdict(const CellSource *source)
     const Finding *finding = finding_of(source);
     if (finding->verdict != VERDICT_UNCHANGED)
         return print_verdict(source);
+    if (finding->is_waiting)
+        return text_cell("waiting");
     if (!finding->item && finding_percent_change(finding) > 100 * finding->relative_floor)
-        return text_cell(isnan(finding->p_value) ? "within floors" : "within noise");
+        return text_cell(isnan(finding->evidence.p_value) ? "within floors" : "within noise");
     return BLANK_CELL;
 }
 
@@ -272,68 +292,49 @@ static Table *add_table_for_people(const Assessment *assessment, const Finding *
 
 /* ---- Rows ---- */
 
-static const char *keep_text(Table *table, const char *text)
+static void add_row(Table *table, const Assessment *assessment, const Finding *finding, unsigned style)
 {
-    return text ? g_string_chunk_insert(table->strings, text) : NULL;
-}
-
-static void add_row(Table *table, const RunSet *set, ItemLabels *labels, const Finding *finding,
-                    const char *explanation, unsigned style)
-{
-    const FindingRow row = {.set = set,
+    const RunSet *set = assessment->set;
+    const char *label = item_label(assessment->labels, finding->kind, finding->item);
+    const FindingRow row = {.assessment = assessment,
+                            .set = set,
                             .finding = finding,
                             .item = catalog_item(set->catalog, finding->kind, finding->item),
                             .routine = run_set_routine_of(set, finding->kind, finding->item),
-                            .label = keep_text(table, item_label(labels, finding->kind, finding->item)),
-                            .explanation = keep_text(table, explanation),
+                            .label = g_string_chunk_insert(table->strings, label),
                             .estimated =
                                 measure_estimate_remark(set, finding->measure, finding->kind) != NULL};
     table_add_row(table, &row, style);
 }
 
-static const char *explanation_at(const GPtrArray *explanations, guint index)
-{
-    return explanations && index < explanations->len ? explanations->pdata[index] : NULL;
-}
-
-static Table *tabulate_for_programs(const Assessment *assessment, ItemLabels *labels, guint count,
-                                    const GPtrArray *explanations)
-{
-    Table *table = add_data_table(assessment->set->document);
-    for (guint i = 0; i < count; i++) {
-        const Finding *finding = findings_at(assessment->findings, i);
-        add_row(table, assessment->set, labels, finding, explanation_at(explanations, i), ROW_PLAIN);
-    }
-    return table;
-}
-
-static Table *tabulate_for_people(const Assessment *assessment, ItemLabels *labels, guint count,
-                                  const GPtrArray *explanations)
+static Table *tabulate_for_people(const Assessment *assessment, const GArray *findings, guint count)
 {
     Table *of_changes[MEASURE_COUNT] = {0};
     Table *of_budgets[MEASURE_COUNT] = {0};
     Table *last_added = NULL;
     for (guint i = 0; i < count; i++) {
-        const Finding *finding = findings_at(assessment->findings, i);
+        const Finding *finding = findings_at(findings, i);
         Table **by_measure = finding->is_budget ? of_budgets : of_changes;
         if (!by_measure[finding->measure]) {
             last_added = add_table_for_people(assessment, finding);
             by_measure[finding->measure] = last_added;
         }
         Table *table = by_measure[finding->measure];
-        const unsigned style = finding->verdict == VERDICT_UNCHANGED ? ROW_MINOR : ROW_PLAIN;
-        add_row(table, assessment->set, labels, finding, NULL, style);
-        const char *explanation = explanation_at(explanations, i);
-        if (explanation)
-            table_remark(table, "%s", explanation);
+        add_row(table, assessment, finding, finding->verdict == VERDICT_UNCHANGED ? ROW_MINOR : ROW_PLAIN);
+        /* A move is told once, by the routine that gained. */
+        const bool gave_time = finding->verdict == VERDICT_MOVED && finding->partners.new == 0;
+        if (finding->explanation && !gave_time)
+            table_remark(table, "%s", finding->explanation);
     }
     return last_added;
 }
 
-Table *tabulate_findings(const Assessment *assessment, ItemLabels *labels, guint count,
-                         const GPtrArray *explanations)
+Table *tabulate_findings(const Assessment *assessment, const GArray *findings, guint count,
+                         Table *for_programs)
 {
-    if (assessment->set->selection->for_people)
-        return tabulate_for_people(assessment, labels, count, explanations);
-    return tabulate_for_programs(assessment, labels, count, explanations);
+    if (!for_programs)
+        return tabulate_for_people(assessment, findings, count);
+    for (guint i = 0; i < count; i++)
+        add_row(for_programs, assessment, findings_at(findings, i), ROW_PLAIN);
+    return for_programs;
 }

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "lib/compare/assessment.h"
-#include "lib/compare/item_labels.h"
 
-/* Adds the first `count` findings to the document: as `findings` for programs, or as a table for each measure
- * for people. `explanations` is NULL, or has a text for each of the first few. Gives the last table, or NULL
- * if people get none. */
-Table *tabulate_findings(const Assessment *assessment, ItemLabels *labels, guint count,
-                         const GPtrArray *explanations);
+/* Adds the table `findings`, still empty. */
+Table *findings_table_for_programs(Document *document);
+
+/* Adds the first `count` of some of the assessment's findings to that table or, if it is NULL, to the
+ * document as a table for each measure. Gives the last table, or NULL if people get none. */
+Table *tabulate_findings(const Assessment *assessment, const GArray *findings, guint count,
+                         Table *for_programs);

@@ -1,9 +1,15 @@
-/* `profkit history`: one figure over runs, and where it stepped. */
+/* `profkit history`: one figure over runs or commits, and where it stepped. */
 #pragma once
 
 #include "lib/compare/settings.h"
 
+typedef struct {
+    const char *routine;      /* a name or symbol, or NULL for the whole run */
+    const char *benchmark;    /* of the runs; may be NULL */
+    bool by_commit;           /* see SeriesRequest */
+    const Settings *settings; /* the measure is theirs, if they have one */
+} HistoryRequest;
+
 /* Adds the header and the table to the set's document, and releases the runs. Their labels are their commits.
- * `routine` is a name or symbol, or NULL for the whole run. The measure is the one in the settings, if any.
  */
-bool trace_history(RunSet *set, const char *routine, const Settings *settings, GError **error);
+bool trace_history(RunSet *set, const HistoryRequest *request, GError **error);

@@ -1,38 +1,42 @@
 /* How much slower the new side's machine was, told from the routines that moved together.
  *
- * A routine whose time can tell that is a *reference*. Each votes with its own ratio, and none counts for
- * more than a standing vote for "the same speed", so the one that holds most of the time cannot decide alone.
- * The references near the median vote are *steady*. A routine is then judged against the sum of the steady
- * ones other than itself. */
+ * 1. A *reference* is a routine with a real share of the time; the lighter ones together make one more.
+ * 2. Each reference of the program's own votes with its ratio of new time to old. None counts for more than a
+ *    standing vote for "the same speed", so the one that holds most of the time cannot decide alone.
+ * 3. The references near the median vote are *steady*, and a figure is judged against the sum of those that
+ *    are no part of it.
+ * 4. If the program's own code has too little of that sum, the speed is assumed to be about the same. */
 #pragma once
 
 #include "lib/compare/significance.h"
+#include "lib/model/catalog.h"
 
-#include <glib.h>
+typedef enum {
+    WITNESS_NONE,   /* waiting, and the profiler: their time does not follow the machine's speed */
+    WITNESS_SYSTEM, /* the kernel and the standard libraries, part of whose time follows the run's length */
+    WITNESS_OWN
+} Witness;
 
-/* References are numbered from 1. */
-typedef guint ReferenceId;
-#define NO_REFERENCE ((ReferenceId)0)
+Witness routine_witness(const Routine *routine, bool run_knows_libraries);
 
 typedef struct Machine Machine;
 
-Machine *machine_create(const NoiseModel *noise);
+/* `whole_times` has each run's time in all routines that are witnesses. */
+Machine *machine_create(const NoiseModel *noise, const double *whole_times);
 void machine_destroy(Machine *machine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_destroy)
 
-/* Gives NO_REFERENCE for a routine without time. `calls_ratio` is new to base, 1 if unknown: time that
- * follows the calls says nothing of the machine. */
-ReferenceId machine_add_reference(Machine *machine, const double *times, double calls_ratio);
+/* `item` is NO_ID for a sum of light routines. `calls_ratio` is new to base, 1 if unknown: time that follows
+ * the calls says nothing of the machine. */
+void machine_add_routine(Machine *machine, Id item, Witness witness, const double *times, double calls_ratio);
 
-/* Call once, after the last reference and before what follows. */
+/* Call once, after the last routine and before what follows. */
 void machine_finish(Machine *machine);
 
-/* The speed according to all references but one, or all for NO_REFERENCE. */
-Speed machine_speed(const Machine *machine, ReferenceId left_out);
+/* A reference stays steady only if the other machine, which has the same routines, does not find otherwise.
+ */
+void machine_share_doubts(Machine *machine, const Machine *other);
 
-/* Takes out of a figure's times the differences in speed among the runs of each side, and makes a disturbed
- * run count for less. Only for a speed that is not assumed. */
-void machine_level_times(const Machine *machine, ReferenceId left_out, double *times);
-
-/* Takes the steady routines' time out of each run's whole time. */
-void machine_subtract_steady(const Machine *machine, double *times);
+/* The speed according to the steady references but for the items (Id) of `left_out`, which may be NULL.
+ * Unless it is NULL, `steady_times` gets their sum in each run. */
+Speed machine_speed(const Machine *machine, const GArray *left_out, double *steady_times);

@@ -91,23 +91,14 @@ bool measure_is_exact(const RunSet *set, Measure measure)
     return measure == MEASURE_LINES;
 }
 
-static bool all_record_paths(const RunSet *set)
-{
-    for (guint run = 0; run < run_set_count(set); run++) {
-        if (!dataset_has(run_set_at(set, run)->view->dataset, KIND_PATH))
-            return false;
-    }
-    return true;
-}
-
 const char *measure_estimate_remark(const RunSet *set, Measure measure, Kind kind)
 {
     if (measure == MEASURE_RUN)
         return NULL;
     const bool measured_arcs = run_set_has_flag(set, RUN_MEASURED_ARCS);
-    if (kind == KIND_PATH && !all_record_paths(set))
+    if (kind == KIND_PATH && !run_set_has_kind(set, KIND_PATH))
         return PATH_ESTIMATE_REMARK("Call paths are", measured_arcs);
-    if (kind == KIND_ROUTINE && set->selection->focus && !all_record_paths(set))
+    if (kind == KIND_ROUTINE && set->selection->focus && !run_set_has_kind(set, KIND_PATH))
         return PATH_ESTIMATE_REMARK("Every figure is", measured_arcs);
     if (measure == MEASURE_TOTAL && run_set_has_flag(set, RUN_ESTIMATED_TOTALS))
         return ESTIMATE_REMARK("Totals are");

@@ -6,7 +6,33 @@
 typedef struct {
     bool matches;    /* some item */
     bool has_effect; /* it ignores that item, or the item is checked */
-} RuleUsage;
+} Use;
+
+struct RuleUsage {
+    const Rules *rules;
+    const Selection *selection;
+    Use *uses;      /* by rule */
+    Catalog *names; /* the routines and the files of all benchmarks, if the selection has a list */
+};
+
+RuleUsage *rule_usage_create(const Rules *rules, const Selection *selection)
+{
+    RuleUsage *usage = g_new(RuleUsage, 1);
+    *usage = (RuleUsage){.rules = rules,
+                         .selection = selection,
+                         .uses = g_new0(Use, rules->list->len),
+                         .names = catalog_create()};
+    return usage;
+}
+
+void rule_usage_destroy(RuleUsage *usage)
+{
+    if (!usage)
+        return;
+    g_free(usage->uses);
+    catalog_destroy(usage->names);
+    g_free(usage);
+}
 
 /* A budget must find its routine on the new side: one that was renamed would otherwise escape it. */
 static bool can_apply(const Comparison *comparison, const Rule *rule, const Alignment *alignment, Id item)
@@ -23,7 +49,7 @@ static bool is_checked(const Assessment *assessment, Kind kind, Id item)
     return assessment_includes(assessment, kind, item, &settings);
 }
 
-static void note_item(const Assessment *assessment, const Alignment *alignment, Id item, RuleUsage *usages)
+static void note_item(const Assessment *assessment, const Alignment *alignment, Id item, Use *uses)
 {
     const Catalog *catalog = assessment->set->catalog;
     const ItemKey *key = &catalog_item(catalog, alignment->kind, item)->key;
@@ -37,58 +63,79 @@ static void note_item(const Assessment *assessment, const Alignment *alignment, 
         const Rule *rule = rules_at(assessment->rules, number);
         if (!can_apply(assessment->comparison, rule, alignment, item))
             continue;
-        usages[number].matches = true;
+        uses[number].matches = true;
         if (checked || rule->settings.ignore)
-            usages[number].has_effect = true;
+            uses[number].has_effect = true;
     }
 }
 
-static bool note_kind(const Assessment *assessment, Kind kind, RuleUsage *usages, GError **error)
+static bool note_kind(const Assessment *assessment, Kind kind, Use *uses, GError **error)
 {
     const Alignment *alignment = comparison_align(assessment->comparison, kind, error);
     if (!alignment)
         return false;
     for (Id item = 1; item <= alignment->last; item++)
-        note_item(assessment, alignment, item, usages);
+        note_item(assessment, alignment, item, uses);
     return true;
 }
 
-static bool check_rule(const Assessment *assessment, const Rule *rule, RuleUsage usage, GError **error)
+static void note_names(const Catalog *catalog, Catalog *names)
 {
-    const char *path = assessment->rules->path;
+    for (Id id = 1; id <= catalog_last_routine(catalog); id++)
+        catalog_add_routine(names, catalog_routine(catalog, id));
+    for (Id id = 1; id <= catalog_last_item(catalog, KIND_LINE_COUNT); id++) {
+        const char *file = catalog_text(catalog, catalog_item(catalog, KIND_LINE_COUNT, id)->key.file);
+        catalog_add_item(names, KIND_LINE_COUNT, (ItemKey){.file = catalog_add_text(names, file)});
+    }
+}
+
+bool rule_usage_note(RuleUsage *usage, const Assessment *assessment, GError **error)
+{
+    if (usage->selection->routine_list || usage->selection->file_list)
+        note_names(assessment->set->catalog, usage->names);
+    if (usage->rules->list->len == 0)
+        return true;
+    if (!note_kind(assessment, run_set_routine_kind(assessment->set), usage->uses, error))
+        return false;
+    const bool checks_lines = measures_hold(rules_measures(assessment->rules), MEASURE_LINES);
+    return !checks_lines || note_kind(assessment, KIND_LINE_COUNT, usage->uses, error);
+}
+
+static bool check_rule(const char *path, const Rule *rule, Use use, Document *document, GError **error)
+{
     const char *expression = pattern_expression(rule->pattern);
     if (!pattern_check(rule->pattern, error))
         return false;
-    if (!usage.matches && !rule->settings.optional) {
+    if (!use.matches && !rule->settings.optional) {
         const char *where = settings_have_budget(&rule->settings) ? " of the new run" : "";
         return fail(error, ERROR_USAGE,
                     "%s:%u: the pattern '%s' matches no routine%s; correct it, or add `optional = true` "
                     "to the rule",
                     path, rule->line, expression, where);
     }
-    if (usage.matches && !usage.has_effect) {
-        document_warn(assessment->set->document,
+    if (use.matches && !use.has_effect) {
+        document_warn(document,
                       "%s:%u: the rule checks nothing: all that '%s' matches is ignored or filtered out",
                       path, rule->line, expression);
     }
     return true;
 }
 
-bool check_rule_usage(const Assessment *assessment, GError **error)
+bool rule_usage_check_rules(const RuleUsage *usage, Document *document, GError **error)
 {
-    const Rules *rules = assessment->rules;
-    if (rules->list->len == 0)
-        return true;
-    g_autofree RuleUsage *usages = g_new0(RuleUsage, rules->list->len);
-    if (!note_kind(assessment, run_set_routine_kind(assessment->set), usages, error))
-        return false;
-    const bool checks_lines = measures_hold(rules_measures(rules), MEASURE_LINES);
-    if (checks_lines && !note_kind(assessment, KIND_LINE_COUNT, usages, error))
-        return false;
-    for (guint i = 0; i < rules->list->len; i++) {
-        if (!check_rule(assessment, rules_at(rules, i), usages[i], error))
+    for (guint i = 0; i < usage->rules->list->len; i++) {
+        if (!check_rule(usage->rules->path, rules_at(usage->rules, i), usage->uses[i], document, error))
             return false;
     }
+    return true;
+}
+
+bool rule_usage_check_lists(const RuleUsage *usage, GError **error)
+{
+    g_autofree char *unmatched = selection_unmatched(usage->selection, usage->names);
+    if (unmatched)
+        return fail(error, ERROR_USAGE, "%s matches nothing in these runs; correct it, or take it out",
+                    unmatched);
     return true;
 }
 

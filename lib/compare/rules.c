@@ -101,12 +101,3 @@ Settings rules_for_whole_run(const Rules *rules)
     settings_override(&settings, &rules->whole_run);
     return settings;
 }
-
-bool rules_check_patterns(const Rules *rules, GError **error)
-{
-    for (guint i = 0; i < rules->list->len; i++) {
-        if (!pattern_check(rules_at(rules, i)->pattern, error))
-            return false;
-    }
-    return true;
-}

@@ -45,6 +45,3 @@ GArray *rules_matching(const Rules *rules, const Routine *routine, const char *f
 /* The defaults, overridden by each rule that matches in turn. */
 Settings rules_for(const Rules *rules, const Routine *routine, const char *file);
 Settings rules_for_whole_run(const Rules *rules);
-
-/* Fails if a pattern gave up; call it after matching. */
-bool rules_check_patterns(const Rules *rules, GError **error);

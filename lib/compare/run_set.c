@@ -2,6 +2,7 @@
 
 #include "lib/compare/shared_counter.h"
 #include "lib/compare/significance.h"
+#include "lib/compare/working_peers.h"
 #include "lib/select/paths.h"
 #include "lib/select/runtimes/fold.h"
 
@@ -96,6 +97,7 @@ bool run_set_add(RunSet *set, Dataset *dataset, const char *label, GError **erro
                            .is_primary = dataset->number == 0,
                            .sample_size = sample_size(view),
                            .peers = view->peers,
+                           .workers = view->peers,
                            .divisor = view_divisor(view),
                            .view = view};
     g_ptr_array_add(set->runs, added);
@@ -140,6 +142,15 @@ RunGroup run_set_group(const RunSet *set, const char *label)
     return group;
 }
 
+bool run_set_has_kind(const RunSet *set, Kind kind)
+{
+    for (guint run = 0; run < run_set_count(set); run++) {
+        if (!dataset_has(run_set_at(set, run)->view->dataset, kind))
+            return false;
+    }
+    return true;
+}
+
 bool run_set_knows(const RunSet *set, Kind kind, Slot slot)
 {
     for (guint run = 0; run < run_set_count(set); run++) {
@@ -173,6 +184,17 @@ void run_set_show_runtimes(RunSet *set)
     set->folds_runtimes = false;
     for (guint run = 0; run < run_set_count(set); run++)
         dataset_unfold_runtimes(run_set_at(set, run)->view->dataset);
+}
+
+bool run_set_discount_helpers(RunSet *set, guint run, GError **error)
+{
+    LabelledRun *labelled = run_set_at(set, run);
+    if (set->folds_runtimes && !view_fold_runtimes(labelled->view, error))
+        return false;
+    if (!count_working_peers(labelled->view, &labelled->workers, error))
+        return false;
+    labelled->divisor = MIN(labelled->divisor, labelled->workers);
+    return true;
 }
 
 /* ---- Reading a run ---- */
@@ -277,7 +299,7 @@ static bool read_lengths(const RunSet *set, LabelledRun *labelled, GError **erro
         return true;
     if (!view_statistic(labelled->view, STAT_ELAPSED, &labelled->lengths.elapsed, error))
         return false;
-    if (!view_statistic(labelled->view, STAT_CPU, &labelled->lengths.cpu, error))
+    if (!view_cpu_time(labelled->view, &labelled->lengths.cpu, error))
         return false;
     if (!view_statistic(labelled->view, STAT_PROFILED, &labelled->lengths.profiled, error))
         return false;
@@ -365,6 +387,11 @@ bool run_set_is_exact(const RunSet *set)
             return false;
     }
     return !run_set_follows_speed(set);
+}
+
+bool run_set_counts_instructions(const RunSet *set)
+{
+    return run_set_is_exact(set) && counter_counts_instructions(&run_set_newest(set)->counter);
 }
 
 double run_set_drift(const RunSet *set)
@@ -472,9 +499,5 @@ void run_set_warn_of_differences(const RunSet *set)
         warn_of_run(document, run_set_at(set, run), run_set_newest(set));
     }
     warn_of_doubtful_data(set);
-
-    json_t *warnings = json_array();
-    for (guint i = 0; i < document->warnings->len; i++)
-        json_array_append_new(warnings, json_text(document->warnings->pdata[i]));
-    json_object_set_new(document->properties, "warnings", warnings);
+    document_list_warnings(document);
 }

@@ -45,7 +45,8 @@ typedef struct {
     bool is_primary;    /* among the run's counters */
     Figure sample_size; /* 0 if it is not sampled */
     uint32_t peers;     /* how many are selected */
-    uint32_t divisor;   /* of a sum over those, under the selection's statistic */
+    uint32_t workers;   /* those less any helper processes, once run_set_discount_helpers has looked */
+    uint32_t divisor;   /* of a sum over the peers, under the selection's statistic */
     View *view;         /* NULL once the run is released */
 
     /* Private. */
@@ -109,7 +110,8 @@ RunGroup run_set_group(const RunSet *set, const char *label);
 
 /* ---- What needs runs that are not released ---- */
 
-/* Whether every run has the figure. */
+/* Whether every run has the kind; has the figure. */
+bool run_set_has_kind(const RunSet *set, Kind kind);
 bool run_set_knows(const RunSet *set, Kind kind, Slot slot);
 
 /* KIND_ROUTINE, or KIND_LOOP if the newest run has loops alone. */
@@ -120,6 +122,10 @@ bool run_set_fold_runtimes(RunSet *set, GError **error);
 
 /* Undoes that, and overrules the selection. No run may have been read. */
 void run_set_show_runtimes(RunSet *set);
+
+/* Makes the run's averages ones over its working peers: see working_peers.h. Call it before the run is read.
+ */
+bool run_set_discount_helpers(RunSet *set, guint run, GError **error);
 
 /* Reads a run's routines, arcs, loops, lines, line counts, or paths (recorded or estimated), and adds its
  * items to the shared catalog. It follows --focus, but no filter. */
@@ -132,6 +138,12 @@ bool run_set_release(RunSet *set, guint run, GError **error);
 
 /* Whether any run has one of the RunFlags. */
 bool run_set_has_flag(const RunSet *set, uint32_t flags);
+
+/* Whether ROUTINE_STANDARD_LIBRARY counts: see RUN_KNOWS_LIBRARIES. */
+static inline bool run_set_knows_libraries(const RunSet *set)
+{
+    return run_set_has_flag(set, RUN_KNOWS_LIBRARIES); /* all runs have the flag, or none */
+}
 
 /* The routine of an item in the shared catalog; NULL for a line that is in none, and for NO_ID. */
 const Routine *run_set_routine_of(const RunSet *set, Kind kind, Id item);
@@ -153,6 +165,9 @@ bool run_set_follows_speed(const RunSet *set);
 
 /* Whether every run's counter is exact, and does not follow the machine's speed. */
 bool run_set_is_exact(const RunSet *set);
+
+/* Whether that counter is instructions. */
+bool run_set_counts_instructions(const RunSet *set);
 
 /* The least relative standard deviation of the counter from run to run. */
 double run_set_drift(const RunSet *set);

@@ -46,6 +46,7 @@ static void consider_new_items(const RunSet *set, Followed *followed)
 
 /* The followed items of one run, added up. */
 typedef struct {
+    bool has_any;
     bool known;
     double value;        /* under the selection's statistic */
     double average_peer; /* whatever the statistic */
@@ -59,33 +60,52 @@ static FollowedSum add_up(const LabelledRun *labelled, const Observations *obser
     for (guint i = 0; i < followed->items->len; i++) {
         const Observation *seen = observations_at(observations, g_array_index(followed->items, Id, i));
         const Figure figure = seen->figures[slot];
+        sum.has_any |= seen->own_item != NO_ID;
         if (!seen->own_item || !figure_known(figure))
             continue;
         sum.known = true;
         sum.value += (double)labelled_run_value(labelled, figure);
-        sum.average_peer += (double)figure / labelled->peers;
+        sum.average_peer += (double)figure / labelled->workers;
         sum.slowest_peer += figure_known(seen->peak) ? (double)seen->peak : NAN;
     }
     return sum;
 }
 
-static bool read_value(RunSet *set, guint run, Followed *followed, Series *series, GError **error)
+static void set_value(Series *series, guint run, const Followed *followed, const Observations *observations)
 {
+    const LabelledRun *labelled = run_set_at(series->set, run);
+    const Slot slot = measure_slot(series->measure, followed->kind);
+    const FollowedSum sum = add_up(labelled, observations, followed, slot);
+    series->is_absent[run] = !sum.has_any;
+    const bool is_zero = !sum.has_any && dataset_knows(labelled->view->dataset, followed->kind, slot);
+    if (series->measure == MEASURE_IMBALANCE) {
+        series->values[run] = sum.known ? (double)sum.slowest_peer / sum.average_peer : NAN;
+    } else {
+        series->values[run] = sum.known || is_zero ? sum.value : NAN;
+    }
+}
+
+/* The whole run's time needs the routines only for the pace. */
+static bool read_run(RunSet *set, guint run, Followed *followed, Series *series, GError **error)
+{
+    if (!run_set_discount_helpers(set, run, error))
+        return false;
+    if (series->measure == MEASURE_RUN && !series->self_times)
+        return true;
     g_auto(Observations) observations = {0};
     if (!run_set_read(set, run, followed->kind, &observations, error))
         return false;
+    if (series->self_times)
+        heavy_routines_add_run(series->self_times, run, &observations);
+    if (series->each)
+        heavy_routines_add_run(series->each, run, &observations);
+    if (series->measure == MEASURE_RUN)
+        return true;
+
     consider_new_items(set, followed);
     if (followed->name && find_folded_away(run_set_at(set, run)->view->dataset, is_named, followed->name))
         followed->is_folded_away = true;
-    const Slot slot = measure_slot(series->measure, followed->kind);
-    const FollowedSum sum = add_up(run_set_at(set, run), &observations, followed, slot);
-    if (!sum.known) {
-        series->values[run] = NAN;
-    } else if (series->measure == MEASURE_IMBALANCE) {
-        series->values[run] = (double)sum.slowest_peer / sum.average_peer;
-    } else {
-        series->values[run] = sum.value;
-    }
+    set_value(series, run, followed, &observations);
     return true;
 }
 
@@ -110,80 +130,129 @@ static bool fail_to_find(const RunSet *set, const Followed *followed, GError **e
 static bool has_any_value(const Series *series)
 {
     for (guint run = 0; run < run_set_count(series->set); run++) {
-        if (!isnan(series->values[run]))
+        if (!series->is_absent[run] && !isnan(series->values[run]))
             return true;
     }
     return false;
 }
 
-static bool read_routines(RunSet *set, const char *name, Series *series, GError **error)
+static bool check_found(const Series *series, const Followed *followed, GError **error)
 {
-    g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(Id));
-    Followed followed = {.kind = measure_kind(set, series->measure), .name = name, .items = items};
-    series->estimate_remark = measure_estimate_remark(set, series->measure, followed.kind);
-    for (guint left = run_set_count(set); left > 0; left--) {
-        const guint run = left - 1;
-        if (!read_value(set, run, &followed, series, error))
-            return false;
-        if (!run_set_release(set, run, error))
-            return false;
-    }
+    const RunSet *set = series->set;
     if (!selection_check(set->selection, error))
         return false;
-    if (followed.is_folded_away && !has_any_value(series))
-        return fail(error, ERROR_NO_DATA, "%s " FOLDED_AWAY_ADVICE, name);
-    if (items->len == 0)
-        return fail_to_find(set, &followed, error);
-    if (name && items->len > 1 && followed.kind != KIND_LINE_COUNT) {
+    if (followed->is_folded_away && !has_any_value(series))
+        return fail(error, ERROR_NO_DATA, "%s " FOLDED_AWAY_ADVICE, followed->name);
+    const guint found = followed->items->len;
+    if (found == 0)
+        return fail_to_find(set, followed, error);
+    if (followed->name && found > 1 && followed->kind != KIND_LINE_COUNT && !series->each) {
         document_warn(set->document, "%u routines are called %s, and are added up; --file-list picks one",
-                      items->len, name);
+                      found, followed->name);
     }
-    const char *statistic = NULL;
-    return run_set_whole_times(set, series->whole_times, &statistic, error);
+    return true;
 }
 
-static bool read_whole_runs(RunSet *set, Series *series, GError **error)
+static bool read_runs(RunSet *set, Followed *followed, Series *series, GError **error)
 {
-    for (guint run = 0; run < run_set_count(set); run++) {
-        if (!run_set_release(set, run, error))
+    for (guint left = run_set_count(set); left > 0; left--) {
+        if (!read_run(set, left - 1, followed, series, error))
+            return false;
+        if (!run_set_release(set, left - 1, error))
             return false;
     }
     const char *statistic = NULL;
     if (!run_set_whole_times(set, series->whole_times, &statistic, error))
         return false;
+    if (series->measure != MEASURE_RUN)
+        return check_found(series, followed, error);
     for (guint run = 0; run < run_set_count(set); run++)
         series->values[run] = series->whole_times[run] > 0 ? series->whole_times[run] : NAN;
     return true;
 }
 
-static bool check_measure_fits(Measure measure, const char *routine, GError **error)
+/* A run without a commit is one by itself. */
+static GArray *find_points(const RunSet *set, bool by_commit)
 {
-    if (routine && measure == MEASURE_RUN)
+    GArray *points = g_array_new(FALSE, FALSE, sizeof(RunGroup));
+    for (guint run = 0; run < run_set_count(set); run++) {
+        const char *commit = run_set_at(set, run)->label;
+        if (by_commit && commit && run > 0 && g_strcmp0(commit, run_set_at(set, run - 1)->label) == 0) {
+            g_array_index(points, RunGroup, points->len - 1).count++;
+        } else {
+            const RunGroup alone = {.first = run, .count = 1};
+            g_array_append_val(points, alone);
+        }
+    }
+    return points;
+}
+
+static bool check_measure_fits(const SeriesRequest *request, GError **error)
+{
+    const Measure measure = request->measure;
+    if (request->routine && measure == MEASURE_RUN)
         return fail(error, ERROR_USAGE, "--metric run is the whole run's time, and takes no routine");
-    if (!routine && (measure == MEASURE_TOTAL || measure == MEASURE_IMBALANCE))
+    if (!request->routine && !request->keeps_each &&
+        (measure == MEASURE_TOTAL || measure == MEASURE_IMBALANCE))
         return fail(error, ERROR_USAGE, "--metric %s needs a routine", measure_name(measure));
     return true;
 }
 
-Series *series_create(RunSet *set, Measure measure, const char *routine, GError **error)
+Series *series_create(RunSet *set, const SeriesRequest *request, GError **error)
 {
-    if (!check_measure_fits(measure, routine, error))
+    if (!check_measure_fits(request, error))
         return NULL;
+    const Measure measure = request->measure;
+    const Kind kind = measure_kind(set, measure);
     g_autoptr(Series) series = g_new(Series, 1);
     *series = (Series){.set = set,
                        .measure = measure,
+                       .estimate_remark = measure_estimate_remark(set, measure, kind),
+                       .points = find_points(set, request->by_commit),
+                       .items = g_array_new(FALSE, FALSE, sizeof(Id)),
                        .values = g_new(double, run_set_count(set)),
+                       .is_absent = g_new0(bool, run_set_count(set)),
                        .whole_times = g_new(double, run_set_count(set))};
-    const bool read = measure == MEASURE_RUN ? read_whole_runs(set, series, error)
-                                             : read_routines(set, routine, series, error);
-    return read ? g_steal_pointer(&series) : NULL;
+    if (request->keeps_each)
+        series->each = heavy_routines_create(set, kind, measure_slot(measure, kind));
+    if (measure_is_time(measure) && run_set_follows_speed(set))
+        series->self_times = heavy_routines_create(set, kind, measure_slot(MEASURE_SELF, kind));
+
+    Followed followed = {.kind = kind, .name = request->routine, .items = series->items};
+    if (!read_runs(set, &followed, series, error))
+        return NULL;
+    if (series->self_times)
+        series->pace = pace_create(series->self_times, series->points);
+    const LabelledRun *newest = run_set_newest(set);
+    const Figure one_sample = newest->counter.sample_period / newest->peers;
+    set->document->resolution = (double)MAX(newest->counter.rounding, one_sample);
+    return g_steal_pointer(&series);
 }
 
 void series_destroy(Series *series)
 {
     if (!series)
         return;
+    pace_destroy(series->pace);
+    heavy_routines_destroy(series->self_times);
+    heavy_routines_destroy(series->each);
+    g_array_unref(series->points);
+    g_array_unref(series->items);
     g_free(series->values);
+    g_free(series->is_absent);
     g_free(series->whole_times);
     g_free(series);
+}
+
+Measure series_default_measure(const RunSet *set, bool of_whole_run)
+{
+    const Dataset *newest = run_set_newest(set)->view->dataset;
+    const Kind kind = run_set_routine_kind(set);
+    if (dataset_knows(newest, kind, SLOT_SELF))
+        return of_whole_run ? MEASURE_RUN : MEASURE_SELF;
+    if (dataset_knows(newest, kind, SLOT_TOTAL))
+        return of_whole_run ? MEASURE_RUN : MEASURE_TOTAL;
+    if (dataset_knows(newest, kind, SLOT_CALLS) && !of_whole_run)
+        return MEASURE_CALLS;
+    return MEASURE_LINES;
 }

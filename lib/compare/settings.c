@@ -205,10 +205,3 @@ bool settings_have_budget(const Settings *settings)
     return settings->given[SETTING_MAX_SECONDS] || settings->given[SETTING_MAX_TOTAL_SECONDS] ||
            settings->given[SETTING_MAX_SHARE] || settings->given[SETTING_MAX_CALLS];
 }
-
-long double settings_floor_for_listing(const Settings *settings, Measure measure)
-{
-    if (measure_is_count(measure) && !settings->given[SETTING_MAX_REGRESSION])
-        return 0;
-    return settings->max_regression;
-}

@@ -40,6 +40,9 @@ typedef struct {
     bool optional;
 } Settings;
 
+/* In place of the built-in max-regression, where every instruction was counted. */
+#define INSTRUCTIONS_FLOOR 0.01
+
 /* The built-in floors, with nothing given. */
 Settings settings_default(void);
 
@@ -54,6 +57,3 @@ void settings_override(Settings *settings, const Settings *with);
 
 guint settings_count_given(const Settings *settings);
 bool settings_have_budget(const Settings *settings);
-
-/* A count has no noise, so where no exit status is at stake any change counts unless a floor is given. */
-long double settings_floor_for_listing(const Settings *settings, Measure measure);

@@ -46,7 +46,7 @@ static bool both_sides_are_sampled(const NoiseModel *noise)
 /* The runs beyond the first of each side. */
 static unsigned repeats(const NoiseModel *noise)
 {
-    return noise->runs[SIDE_BASE] + noise->runs[SIDE_NEW] - SIDE_COUNT;
+    return noise_runs(noise) - SIDE_COUNT;
 }
 
 bool noise_is_known(const NoiseModel *noise)
@@ -54,17 +54,15 @@ bool noise_is_known(const NoiseModel *noise)
     return noise->sample_weight[SIDE_BASE] > 0 || noise->sample_weight[SIDE_NEW] > 0 || repeats(noise) > 0;
 }
 
-/* Half of the least change that the runs can show. */
-static double half_step(const NoiseModel *noise)
+double noise_step(const NoiseModel *noise)
 {
     const double sample = fmax(noise->sample_weight[SIDE_BASE], noise->sample_weight[SIDE_NEW]);
-    const double rounding = fmax(noise->rounding, LEAST_STEP);
-    return fmax(sample, rounding) / 2;
+    return fmax(sample, fmax(noise->rounding, LEAST_STEP));
 }
 
 double counting_variance(const NoiseModel *noise, double base, double new)
 {
-    const double half = half_step(noise);
+    const double half = noise_step(noise) / 2;
     const double of_base = noise->sample_weight[SIDE_BASE] / (base + half);
     const double of_new = noise->sample_weight[SIDE_NEW] / (new + half);
     /* Each side's error of rounding is uniform, with a variance of a twelfth of the step's square. */
@@ -86,7 +84,7 @@ double drift_variance(const NoiseModel *noise)
 
 double log_ratio(const NoiseModel *noise, double base, double new)
 {
-    const double half = half_step(noise);
+    const double half = noise_step(noise) / 2;
     return log((new + half) / (base + half));
 }
 
@@ -126,6 +124,35 @@ static double relative_variance(const NoiseModel *noise, const double *values)
         }
     }
     return squares / repeats(noise);
+}
+
+bool repeats_differ(const NoiseModel *noise, const double *values)
+{
+    for (unsigned run = 1; run < noise_runs(noise); run++) {
+        if (run != side_start(noise, SIDE_NEW) && values[run] != values[run - 1])
+            return true;
+    }
+    return false;
+}
+
+void level_times(const NoiseModel *noise, const double *steady_times, double *times)
+{
+    for (unsigned run = 0; run < noise_runs(noise); run++) {
+        if (!(steady_times[run] > 0))
+            return;
+    }
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const unsigned first = side_start(noise, side);
+        const unsigned end = first + noise->runs[side];
+        const double mean = side_mean(noise, times, side);
+        if (mean == 0)
+            continue;
+        for (unsigned run = first; run < end; run++)
+            times[run] /= steady_times[run];
+        const double scale = mean / side_mean(noise, times, side);
+        for (unsigned run = first; run < end; run++)
+            times[run] *= scale;
+    }
 }
 
 /* The parts of the variance of a change. The first three are scaled by the other routines' scatter. */

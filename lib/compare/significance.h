@@ -12,6 +12,8 @@
  * real noise has longer tails than the model. */
 #define FALSE_ALARM_CHANCE 0.005
 
+#define MEDIAN_SQUARED_SCORE 0.455 /* of a normal value */
+
 /* How a figure was measured. An array of its values has one for each run, the base's first. */
 typedef struct {
     unsigned runs[SIDE_COUNT];
@@ -48,6 +50,14 @@ typedef struct {
     double p_value; /* one-sided, in the direction of the score */
 } Evidence;
 
+static inline unsigned noise_runs(const NoiseModel *noise)
+{
+    return noise->runs[SIDE_BASE] + noise->runs[SIDE_NEW];
+}
+
+/* The least change in a mean that the runs can show. */
+double noise_step(const NoiseModel *noise);
+
 /* Where a side's values start in an array of all. */
 unsigned side_start(const NoiseModel *noise, Side side);
 
@@ -67,6 +77,13 @@ double drift_variance(const NoiseModel *noise);
 
 /* log(new / base), kept finite by adding half a sample to each. */
 double log_ratio(const NoiseModel *noise, double base, double new);
+
+/* Whether the repeats of some side differ. */
+bool repeats_differ(const NoiseModel *noise, const double *values);
+
+/* Takes the differences in speed among the runs of each side out of a figure's times, by dividing them by the
+ * steady routines' times. The sides keep their means. */
+void level_times(const NoiseModel *noise, const double *steady_times, double *times);
 
 Evidence test_change(const NoiseModel *noise, const double *values, Speed speed);
 

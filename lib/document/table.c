@@ -230,3 +230,11 @@ json_t *json_text(const char *text)
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_string_nocheck(valid);
 }
+
+void document_list_warnings(Document *document)
+{
+    json_t *warnings = json_array();
+    for (guint i = 0; i < document->warnings->len; i++)
+        json_array_append_new(warnings, json_text(document->warnings->pdata[i]));
+    json_object_set_new(document->properties, "warnings", warnings);
+}

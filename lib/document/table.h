@@ -212,5 +212,8 @@ Table *document_add_table(Document *document, const char *key, const char *title
 void document_say(Document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void document_warn(Document *document, const char *format, ...) G_GNUC_PRINTF(2, 3); /* once for each text */
 
+/* Gives JSON all warnings so far, as `warnings`. */
+void document_list_warnings(Document *document);
+
 /* A JSON string from any bytes; null for NULL. */
 json_t *json_text(const char *text);

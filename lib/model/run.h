@@ -46,6 +46,7 @@ typedef enum {
 
 #define TAG_COMMIT "commit"       /* runs that share it are repeats of the same code */
 #define TAG_BENCHMARK "benchmark" /* runs that differ in it are never pooled */
+#define TAG_BENCH "bench"         /* stands in for that */
 
 typedef struct {
     int64_t id; /* in its store; 0 before */

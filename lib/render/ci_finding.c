@@ -74,6 +74,7 @@ CiFinding ci_finding_read(const Document *document, const Style *style, guint ro
     const char *verdict = text_by_key(table, row, "verdict");
     const Cell line = cell_by_key(table, row, "line");
     CiFinding finding = {.label = text_by_key(table, row, "label"),
+                         .benchmark = text_by_key(table, row, "benchmark"),
                          .metric = text_by_key(table, row, "metric"),
                          .is_regression = strcmp(verdict, "regression") == 0,
                          .is_inconclusive = strcmp(verdict, "inconclusive") == 0,

@@ -6,6 +6,7 @@
 /* One row of `findings`. All but the message is borrowed from the document. */
 typedef struct {
     const char *label;
+    const char *benchmark; /* may be NULL */
     const char *metric;
     bool is_regression;
     bool is_inconclusive;

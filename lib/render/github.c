@@ -56,7 +56,9 @@ static const char *verdict_words(const CiFinding *finding)
 
 static void print_finding(const CiFinding *finding, FILE *out)
 {
-    g_autofree char *title = g_strdup_printf("%s: %s", verdict_words(finding), finding->label);
+    g_autofree char *title =
+        g_strdup_printf("%s%s%s: %s", verdict_words(finding), finding->benchmark ? " in " : "",
+                        finding->benchmark ? finding->benchmark : "", finding->label);
     const Annotation annotation = {.level = finding->is_regression ? "error" : "warning",
                                    .file = finding->file,
                                    .line = finding->line,

@@ -1,5 +1,8 @@
-/* The findings of `check` as a JUnit report, with a test case for each. */
+/* The findings of `check` as a JUnit report, with a test case for each named benchmark and, unless there are
+ * several of those, for each finding. */
 #include "lib/render/ci_finding.h"
+
+#include <string.h>
 
 typedef struct {
     GString *cases;
@@ -82,22 +85,50 @@ static void add_finding(Suite *suite, const Document *document, const CiFinding 
     }
 }
 
+static void add_benchmark(Suite *suite, const json_t *benchmark)
+{
+    const char *name = json_string_value(json_object_get(benchmark, "name"));
+    const char *verdict = json_string_value(json_object_get(benchmark, "verdict"));
+    const char *explanation = json_string_value(json_object_get(benchmark, "explanation"));
+    start_case(suite, "profkit.benchmark", name ? name : "(unnamed)");
+    if (strcmp(verdict, "pass") == 0) {
+        pass_case(suite);
+    } else if (strcmp(verdict, "regression") == 0) {
+        fail_case(suite, explanation);
+    } else {
+        skip_case(suite, explanation);
+    }
+}
+
+static void add_findings(Suite *suite, const Document *document, const Style *style)
+{
+    if (!ci_has_baseline(document)) {
+        start_case(suite, "profkit", "baseline");
+        skip_case(suite, "There is no baseline, so nothing was compared.");
+    } else if (ci_finding_count(document) == 0) {
+        /* Services take a report without cases for an error. */
+        start_case(suite, "profkit", "baseline");
+        pass_case(suite);
+    }
+    for (guint row = 0; row < ci_finding_count(document); row++) {
+        g_auto(CiFinding) finding = ci_finding_read(document, style, row);
+        add_finding(suite, document, &finding);
+    }
+}
+
 void render_junit(const Document *document, const Style *style, FILE *out)
 {
     g_autoptr(GString) cases = g_string_new(NULL);
     Suite suite = {.cases = cases};
-    if (!ci_has_baseline(document)) {
-        start_case(&suite, "profkit", "baseline");
-        skip_case(&suite, "There is no baseline, so nothing was compared.");
-    } else if (ci_finding_count(document) == 0) {
-        /* Services take a report without cases for an error. */
-        start_case(&suite, "profkit", "baseline");
-        pass_case(&suite);
+    const json_t *benchmarks = json_object_get(document->properties, "benchmarks");
+    const bool has_several = json_array_size(benchmarks) > 1;
+    for (size_t i = 0; i < json_array_size(benchmarks); i++) {
+        const json_t *benchmark = json_array_get(benchmarks, i);
+        if (has_several || json_is_string(json_object_get(benchmark, "name")))
+            add_benchmark(&suite, benchmark);
     }
-    for (guint row = 0; row < ci_finding_count(document); row++) {
-        g_auto(CiFinding) finding = ci_finding_read(document, style, row);
-        add_finding(&suite, document, &finding);
-    }
+    if (!has_several)
+        add_findings(&suite, document, style);
     fprintf(out,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
             "<testsuites>\n"

@@ -239,17 +239,6 @@ static void compare_with_cpu_time(const View *view, const RunTimes *times)
 
 /* ---- The figures ---- */
 
-/* What the user stated is of all peers together, and so says nothing of a few. */
-static bool read_cpu_time(View *view, Figure *cpu, GError **error)
-{
-    const char *stated = dictionary_get(view->run->facts, FACT_CPU_TIME);
-    if (!stated || view->peers != view->counter->peers)
-        return view_statistic(view, STAT_CPU, cpu, error);
-    const double seconds = fmax(0, g_ascii_strtod(stated, NULL));
-    *cpu = figure_round(seconds * (double)SECOND);
-    return true;
-}
-
 static bool read_times(View *view, RunTimes *times, GError **error)
 {
     if (!view_statistic(view, STAT_PROFILED, &times->profiled, error))
@@ -259,7 +248,7 @@ static bool read_times(View *view, RunTimes *times, GError **error)
     const bool profiled_cpu_time = figure_known(times->profiled) && unit_is_time(view->counter->unit) &&
                                    view->counter->clock == RUN_CLOCK_CPU && view->thread_rule == THREADS_SUM;
     if (profiled_cpu_time)
-        return read_cpu_time(view, &times->cpu, error);
+        return view_cpu_time(view, &times->cpu, error);
     times->cpu = FIGURE_UNKNOWN;
     return true;
 }

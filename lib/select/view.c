@@ -338,6 +338,16 @@ static bool wants_elapsed_time(const View *view)
     return view->counter->method != METHOD_SAMPLING;
 }
 
+bool view_cpu_time(View *view, Figure *cpu, GError **error)
+{
+    const char *stated = dictionary_get(view->run->facts, FACT_CPU_TIME);
+    if (!stated || view->peers != view->counter->peers)
+        return view_statistic(view, STAT_CPU, cpu, error);
+    const double seconds = fmax(0, g_ascii_strtod(stated, NULL));
+    *cpu = figure_round(seconds * (double)SECOND);
+    return true;
+}
+
 bool view_time_base(View *view, const char **statistic, GError **error)
 {
     const Summary *summary = view_summary(view, KIND_PROCESS, error);

@@ -109,7 +109,10 @@ Id view_statistic_item(const View *view, const char *statistic);
 /* A STAT_ time or count summed over the selected peers; unknown if none has it. */
 bool view_statistic(View *view, const char *statistic, Figure *sum, GError **error);
 
-/* The same for one peer; and from its view_rows of KIND_PROCESS, where those are at hand. */
+/* STAT_CPU, or what --cpu-time stated. That is of all peers together, and so says nothing of a few. */
+bool view_cpu_time(View *view, Figure *cpu, GError **error);
+
+/* A statistic for one peer; and from its view_rows of KIND_PROCESS, where those are at hand. */
 bool view_peer_statistic(View *view, int32_t rank, const char *statistic, Figure *value, GError **error);
 Figure view_statistic_in_rows(const View *view, const Rows *rows, const char *statistic);
 

@@ -216,6 +216,16 @@ void store_close(Store *store)
     g_free(store);
 }
 
+bool store_compact(const char *path, GError **error)
+{
+    g_autoptr(Store) store = store_open(path, STORE_CHANGE, error);
+    if (!store)
+        return false;
+    /* VACUUM is a transaction of its own. Rolling back this one undoes any change of version. */
+    store->committed = store_execute_script(store, "ROLLBACK; VACUUM", error);
+    return store->committed;
+}
+
 bool store_check_writable(const char *path, GError **error)
 {
     const bool exists = g_file_test(path, G_FILE_TEST_EXISTS);

@@ -61,13 +61,22 @@ bool store_get_tag(Store *store, int64_t id, const char *key, char **value, GErr
     return statement_finish(&select, error);
 }
 
+bool store_get_benchmark(Store *store, int64_t id, char **benchmark, GError **error)
+{
+    if (!store_get_tag(store, id, TAG_BENCHMARK, benchmark, error))
+        return false;
+    return *benchmark || store_get_tag(store, id, TAG_BENCH, benchmark, error);
+}
+
 static bool meets_conditions(Store *store, int64_t id, char *const *conditions, bool *met, GError **error)
 {
     *met = true;
     for (char *const *condition = conditions; condition && *condition && *met; condition++) {
         g_autofree char *key = g_strndup(*condition, strcspn(*condition, "="));
         g_autofree char *value = NULL;
-        if (!store_get_tag(store, id, key, &value, error))
+        const bool found = strcmp(key, TAG_BENCHMARK) == 0 ? store_get_benchmark(store, id, &value, error)
+                                                           : store_get_tag(store, id, key, &value, error);
+        if (!found)
             return false;
         g_autofree char *tag = g_strconcat(key, "=", value, NULL);
         *met = g_strv_contains((const char *const *)conditions, tag);
@@ -169,23 +178,21 @@ GArray *store_find_runs(Store *store, const char *spec, guint most, GError **err
     return store_find_runs_where(store, spec, NULL, most, error);
 }
 
-bool store_keep_repeats(Store *store, GArray *ids, guint first, GError **error)
+bool store_keep_repeats(Store *store, GArray *ids, GError **error)
 {
     g_auto(Statement) select = statement_prepare(
         store, "SELECT 1 FROM stored_run a JOIN stored_run b USING (format, method, clock, peers, threads) "
                "LEFT JOIN stored_tag x ON x.run = a.id AND x.key = ?3 "
                "LEFT JOIN stored_tag y ON y.run = b.id AND y.key = ?3 "
                "WHERE a.id = ?1 AND b.id = ?2 AND a.program IS b.program AND NOT b.flags & ?4 "
-               "AND (SELECT value FROM stored_tag WHERE run = a.id AND key = ?5) "
-               "IS (SELECT value FROM stored_tag WHERE run = b.id AND key = ?5) "
                "AND CASE WHEN coalesce(x.value, y.value) IS NULL THEN a.build_id = b.build_id "
                "ELSE x.value = y.value END");
-    const int64_t first_id = g_array_index(ids, int64_t, first);
-    guint kept = first + 1;
+    const int64_t first_id = g_array_index(ids, int64_t, 0);
+    guint kept = 1;
     for (guint i = kept; i < ids->len; i++) {
         const int64_t id = g_array_index(ids, int64_t, i);
         statement_start(&select, PARAMETERS(sql_integer(first_id), sql_integer(id), sql_text(TAG_COMMIT),
-                                            sql_integer(RUN_PARTIAL), sql_text(TAG_BENCHMARK)));
+                                            sql_integer(RUN_PARTIAL)));
         if (statement_next(&select)) {
             g_array_index(ids, int64_t, kept) = id;
             kept++;

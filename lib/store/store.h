@@ -19,6 +19,9 @@ bool store_commit(Store *store, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
+/* Rewrites the store without the space that deleted runs took. It keeps its version. */
+bool store_compact(const char *path, GError **error);
+
 /* Fails if the file exists and a run could not be added to it: worth knowing before a long import. */
 bool store_check_writable(const char *path, GError **error);
 
@@ -47,12 +50,15 @@ GArray *store_find_runs_where(Store *store, const char *spec, char *const *condi
 /* Sets *value to a copy of the run's tag, or to NULL. */
 bool store_get_tag(Store *store, int64_t id, const char *key, char **value, GError **error);
 
+/* The same for TAG_BENCHMARK or, failing that, TAG_BENCH. */
+bool store_get_benchmark(Store *store, int64_t id, char **benchmark, GError **error);
+
 /* Newest first. */
 GArray *store_find_runs_with_fact(Store *store, const char *fact, GError **error);
 
-/* Of the ids after ids[first], keeps the repeats of that run: those of the same code (the same commit tag, or
- * else build id) and benchmark that were measured in the same way and ran to their end. */
-bool store_keep_repeats(Store *store, GArray *ids, guint first, GError **error);
+/* Of the ids, which are of one benchmark, keeps the first and its repeats: the runs of the same code (the
+ * same commit tag, or else build id) that were measured in the same way and ran to their end. */
+bool store_keep_repeats(Store *store, GArray *ids, GError **error);
 
 /* Sets *id to that of the run with the uuid, or to 0. */
 bool store_find_uuid(Store *store, const char *uuid, int64_t *id, GError **error);

@@ -4,13 +4,12 @@ Each variant is built from a scratch copy of the sources in $BENCH_PROGRAMS, whi
 The variants take turns, so that all meet the machine in the same moods. An interrupted collection carries on.
 
 BENCH_LUA_ROUNDS and BENCH_LUA_SECONDS set the size: how many runs each variant gets, and their length. A new
-BENCH_LUA_NAME makes a fresh collection. BENCH_LUA_RECORD is the command that records, up to its `--`."""
+BENCH_LUA_NAME makes a fresh collection. BENCH_LUA_PROFKIT names another build to record and import it."""
 import json
 import os
 import random
 import re
 import resource
-import shlex
 import shutil
 import subprocess
 import sys
@@ -18,13 +17,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
-from harness import PROFKIT, ROOT, cached
+from harness import BUILD, ROOT, cached
 
 PROGRAMS = Path(os.environ.get("BENCH_PROGRAMS", ROOT.parent / "shared/programs"))
-ROUNDS = int(os.environ.get("BENCH_LUA_ROUNDS", "7"))
-SECONDS = float(os.environ.get("BENCH_LUA_SECONDS", "2.5"))
+ROUNDS = int(os.environ.get("BENCH_LUA_ROUNDS", "18"))
+SECONDS = float(os.environ.get("BENCH_LUA_SECONDS", "3"))
 NAME = os.environ.get("BENCH_LUA_NAME", "lua")
-RECORD = shlex.split(os.environ.get("BENCH_LUA_RECORD", f"{PROFKIT} record --rate 1000"))
+RECORDER = os.environ.get("BENCH_LUA_PROFKIT", str(BUILD / "profkit"))
 
 BENCHMARKS = ["strings", "tables", "trees"]
 COUNTED_LOAD = {"strings": 1, "tables": 2, "trees": 1, "lambdas": 2}  # the argument under Callgrind
@@ -175,7 +174,7 @@ def record_all(folder: Path) -> None:
         shutil.rmtree(run, ignore_errors=True)
         run.mkdir()
         arguments = command(variant, benchmark, round(SECONDS * sizes[benchmark]["load"]))
-        seconds = cpu_seconds([*RECORD, "--", *arguments], round(sizes[benchmark].get(variant, 0)), run)
+        seconds = cpu_seconds([RECORDER, "record", "--", *arguments], round(sizes[benchmark].get(variant, 0)), run)
         run.with_name(f"{run.name}.cost").write_text(str(seconds))
 
 

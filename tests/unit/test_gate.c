@@ -1,5 +1,5 @@
 /* The whole gate on seeded simulated runs, whose truth is known. --verbose prints the rates. */
-#include "lib/compare/check.h"
+#include "lib/compare/gate.h"
 #include "tests/unit/chance.h"
 #include "tests/unit/fixture.h"
 
@@ -119,11 +119,11 @@ static Dataset *simulate_run(const Scenario *scenario, GRand *chance, Side side)
 typedef struct {
     bool blames_routine_0;
     bool blames_wrongly; /* something that did not slow down */
-} Outcome;
+} Blame;
 
-static Outcome read_outcome(const Scenario *scenario, const Table *findings)
+static Blame read_blame(const Scenario *scenario, const Table *findings)
 {
-    Outcome outcome = {0};
+    Blame blame = {0};
     for (guint row = 0; row < table_rows(findings); row++) {
         if (strcmp(fixture_cell(findings, row, "verdict").text, "regression") != 0)
             continue;
@@ -131,28 +131,28 @@ static Outcome read_outcome(const Scenario *scenario, const Table *findings)
         const bool is_whole_run = strcmp(fixture_cell(findings, row, "metric").text, "run") == 0;
         const bool has_slowed = scenario->slowdown != 1 && (is_routine_0 || is_whole_run);
         if (is_routine_0)
-            outcome.blames_routine_0 = true;
+            blame.blames_routine_0 = true;
         if (!has_slowed)
-            outcome.blames_wrongly = true;
+            blame.blames_wrongly = true;
     }
-    return outcome;
+    return blame;
 }
 
-static Outcome compare_once(const Scenario *scenario, GRand *chance)
+static Blame compare_once(const Scenario *scenario, GRand *chance)
 {
-    g_autoptr(GPtrArray) base = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy);
-    g_autoptr(GPtrArray) new = g_ptr_array_new_with_free_func((GDestroyNotify)dataset_destroy);
+    Benchmark *benchmark = benchmark_create(NULL);
+    g_autoptr(GPtrArray) benchmarks = g_ptr_array_new_with_free_func((GDestroyNotify)benchmark_destroy);
+    g_ptr_array_add(benchmarks, benchmark);
     for (int i = 0; i < scenario->repeats; i++) {
-        g_ptr_array_add(base, simulate_run(scenario, chance, SIDE_BASE));
-        g_ptr_array_add(new, simulate_run(scenario, chance, SIDE_NEW));
+        for (Side side = 0; side < SIDE_COUNT; side++)
+            g_ptr_array_add(benchmark->runs[side], simulate_run(scenario, chance, side));
     }
     const Selection everything = {0};
     g_autoptr(Document) document = document_create();
     g_autoptr(Rules) rules = rules_create();
-    g_autoptr(Comparison) comparison = ASSERT_OK(comparison_create, base, new, &everything, document);
-    Verdict verdict = VERDICT_UNCHANGED;
-    ASSERT_OK(check_runs, comparison, rules, false, &verdict);
-    return read_outcome(scenario, document->tables->pdata[0]);
+    const GateOptions options = {.rules = rules, .selection = &everything};
+    g_autoptr(Gate) gate = ASSERT_OK(gate_check, benchmarks, &options, document);
+    return read_blame(scenario, document->tables->pdata[0]);
 }
 
 static void test_scenario(gconstpointer data)
@@ -163,10 +163,10 @@ static void test_scenario(gconstpointer data)
     int wrong = 0;
     int found = 0;
     for (int i = 0; i < COMPARISONS; i++) {
-        const Outcome outcome = compare_once(scenario, chance);
-        if (outcome.blames_wrongly)
+        const Blame blame = compare_once(scenario, chance);
+        if (blame.blames_wrongly)
             wrong++;
-        if (outcome.blames_routine_0)
+        if (blame.blames_routine_0)
             found++;
     }
     g_test_message("%s: wrong %.1f%%, found %.1f%%", scenario->name, 100.0 * wrong / COMPARISONS,

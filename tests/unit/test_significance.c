@@ -1,10 +1,9 @@
 /* The gate's statistics against values worked out elsewhere: closed forms, and SciPy 1.10. */
 #include "lib/compare/significance.h"
-#include "lib/compare/steps.h"
 #include "lib/compare/student.h"
-#include "tests/unit/chance.h"
 
-#include <string.h>
+#include <glib.h>
+#include <math.h>
 
 #define ASSERT_WITHIN(value, expected, fraction) \
     g_assert_cmpfloat_with_epsilon((value) / (expected), 1, fraction)
@@ -73,38 +72,6 @@ static void test_runs_needed(void)
     ASSERT_WITHIN(detectable_change(evidence, level), 0.37272, 1e-3);
 }
 
-/* Times with 6% of noise: a level series, and the same with a stretch that is 60% higher. */
-static void test_steps(void)
-{
-    enum { RUNS = 30, TRIALS = 400, STEP_UP = 10, STEP_DOWN = 22 };
-    const StepCriteria timers = {.drift = TIME_DRIFT, .relative_floor = 0.1};
-    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
-    int with_false_step = 0;
-    int with_both_found = 0;
-    for (int trial = 0; trial < TRIALS; trial++) {
-        double level[RUNS];
-        double stepping[RUNS];
-        for (int run = 0; run < RUNS; run++) {
-            const bool is_higher = run >= STEP_UP && run < STEP_DOWN;
-            level[run] = 1e9 * exp(0.06 * normal(chance));
-            stepping[run] = is_higher ? 1.6 * level[run] : level[run];
-        }
-
-        bool found_in_level[RUNS] = {0};
-        find_steps(level, RUNS, &timers, found_in_level);
-        if (memchr(found_in_level, true, RUNS))
-            with_false_step++;
-
-        bool found_in_stepping[RUNS] = {0};
-        find_steps(stepping, RUNS, &timers, found_in_stepping);
-        if (found_in_stepping[STEP_UP] && found_in_stepping[STEP_DOWN])
-            with_both_found++;
-    }
-    g_test_message("false steps %d, both found %d of %d", with_false_step, with_both_found, TRIALS);
-    g_assert_cmpint(with_false_step, <=, TRIALS * 3 / 100);
-    g_assert_cmpint(with_both_found, >=, TRIALS * 95 / 100);
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -112,6 +79,5 @@ int main(int argc, char **argv)
     g_test_add_func("/significance/counts", test_counts_agree_with_the_exact_test);
     g_test_add_func("/significance/repeats", test_repeats_give_students_test);
     g_test_add_func("/significance/runs-needed", test_runs_needed);
-    g_test_add_func("/significance/steps", test_steps);
     return g_test_run();
 }

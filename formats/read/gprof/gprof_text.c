@@ -183,6 +183,7 @@ const Format gprof_text_format = {
     .description = "gprof's printed reports",
     .role = FILES_ARE_PEERS,
     .unranked = true,
+    .misses_libraries = true,
     .probe_whole = probe_gprof_text,
     .read = read_gprof_text,
 };
