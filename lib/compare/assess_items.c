@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+/* A refactor may raise a false alarm more often than no change does, lest a slowdown hide behind it. */
+#define REFACTOR_FACTOR 4
+
 #define LARGE_SHARE 0.05 /* of the whole run: a gain of so much that nothing explains is never a pass */
 
 /* One measure of one kind, being assessed. */
@@ -245,31 +248,52 @@ static Finding judge_with_sources(const Pass *pass, const Finding *finding, cons
                          side_mean(noise, pass->values, SIDE_BASE), side_mean(noise, pass->values, SIDE_NEW));
     Criteria criteria = criteria_for(pass, &together);
     criteria.relative_floor *= (double)(largest / together.new);
+    criteria.level *= REFACTOR_FACTOR;
     decide_values(pass, &criteria, &together);
     return together;
 }
 
-static void decide_with_sources(const Pass *pass, const GArray *sources, Finding *finding)
+/* How much of a routine's gain its sources account for. */
+typedef enum { COVER_LITTLE, COVER_PERHAPS, COVER_MOST } Cover;
+
+static Cover cover_of(const Pass *pass, const Finding *finding, const GArray *sources)
 {
+    double given = 0;
+    Cover cover = COVER_LITTLE;
+    for (guint i = 0; sources && i < sources->len; i++) {
+        const Source *source = &g_array_index(sources, Source, i);
+        given += source->given;
+        if (source->is_former_name ||
+            given >= assessment_gain(pass->assessment, finding->base, finding->new) / 2)
+            return COVER_MOST;
+        if (source->is_former_host)
+            cover = COVER_PERHAPS;
+    }
+    return cover;
+}
+
+/* `sources` may be NULL. */
+static void reconsider(const Pass *pass, const GArray *sources, Finding *finding)
+{
+    const Cover cover = cover_of(pass, finding, sources);
+    if (cover == COVER_LITTLE) {
+        if (finding->appeared && measure_is_time(pass->measure) &&
+            !lengthens_run(pass->assessment, finding->new))
+            settle_unexplained(pass, finding);
+        return;
+    }
+
     const Finding together = judge_with_sources(pass, finding, sources);
+    finding->verdict = verdict_is_alarm(together.verdict) ? together.verdict : VERDICT_MOVED;
+    finding->doubt = together.doubt;
+    finding->runs_needed = together.runs_needed;
     finding->evidence = together.evidence;
     finding->level = together.level;
-    finding->partners = name_sources(sources);
-    finding->partners.base = together.base;
-    finding->partners.new = together.new;
-    finding->runs_needed = together.runs_needed;
-    finding->doubt = together.doubt;
-
-    const double gain = assessment_gain(pass->assessment, finding->base, finding->new);
-    double given = 0;
-    for (guint i = 0; i < sources->len; i++)
-        given += g_array_index(sources, Source, i).given;
-    if (verdict_is_alarm(together.verdict)) {
-        finding->verdict = together.verdict;
-    } else if (given >= gain / 2 || finding->partners.is_rename) {
-        finding->verdict = VERDICT_MOVED;
-    } else {
-        finding->partners = (Partners){0};
+    if (cover == COVER_MOST) {
+        finding->partners = name_sources(sources);
+        finding->partners.base = together.base;
+        finding->partners.new = together.new;
+    } else if (finding->verdict == VERDICT_MOVED) {
         settle_unexplained(pass, finding);
     }
 }
@@ -310,14 +334,9 @@ static bool reconsider_alarms(const Pass *pass, GError **error)
     for (guint i = 0; i < alarms->len; i++) {
         Finding *finding = alarms->pdata[i];
         const GArray *sources = moves ? moves_sources(moves, finding->item) : NULL;
-        if (sources) {
-            decide_with_sources(pass, sources, finding);
-            if (finding->verdict == VERDICT_MOVED)
-                mark_sources(finding, sources, by_item);
-        } else if (finding->appeared && measure_is_time(pass->measure) &&
-                   !lengthens_run(pass->assessment, finding->new)) {
-            settle_unexplained(pass, finding);
-        }
+        reconsider(pass, sources, finding);
+        if (finding->verdict == VERDICT_MOVED)
+            mark_sources(finding, sources, by_item);
     }
     return true;
 }

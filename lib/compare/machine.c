@@ -36,12 +36,21 @@ struct Machine {
     Scatter scatter;
 };
 
+/* Without ROUTINE_STANDARD_LIBRARY, any library's routine may be the system's, as is one of a telling name.
+ */
+static bool may_be_system_code(const Routine *routine)
+{
+    g_autofree char *usual_name = library_call_name(routine);
+    return routine->flags & ROUTINE_LIBRARY || strcmp(usual_name, routine->symbol) != 0;
+}
+
 Witness routine_witness(const Routine *routine, bool run_knows_libraries)
 {
     if (routine_waits(routine) || routine->flags & ROUTINE_OVERHEAD)
         return WITNESS_NONE;
-    const uint32_t library = run_knows_libraries ? ROUTINE_STANDARD_LIBRARY : ROUTINE_LIBRARY;
-    return routine->flags & (library | ROUTINE_PLACEHOLDER) ? WITNESS_SYSTEM : WITNESS_OWN;
+    if (routine->flags & (ROUTINE_STANDARD_LIBRARY | ROUTINE_PLACEHOLDER))
+        return WITNESS_SYSTEM;
+    return !run_knows_libraries && may_be_system_code(routine) ? WITNESS_SYSTEM : WITNESS_OWN;
 }
 
 static Reference *reference_at(const Machine *machine, guint index)

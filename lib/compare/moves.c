@@ -54,11 +54,11 @@ static void add_source(Moves *moves, Id gainer, Source source)
 }
 
 /* A renamed routine comes under both its names. */
-static void add_routine_as_source(Moves *moves, Id gainer, Id item, double fraction, double given)
+static void add_routine_as_source(Moves *moves, Id gainer, Source source)
 {
-    add_source(moves, gainer, (Source){.item = item, .fraction = fraction, .given = given});
-    if (moves->formers[item])
-        add_source(moves, gainer, (Source){.item = moves->formers[item], .fraction = fraction});
+    add_source(moves, gainer, source);
+    if (moves->formers[source.item])
+        add_source(moves, gainer, (Source){.item = moves->formers[source.item], .fraction = source.fraction});
 }
 
 /* ---- What changed ---- */
@@ -197,7 +197,9 @@ static void take_losses(Moves *moves, Way way, Change *gainer)
         const double given = fmin(gainer->unshared, loser->unshared);
         gainer->unshared -= given;
         loser->unshared -= given;
-        add_routine_as_source(moves, gainer->item, loser->item, given / -loser->gain, given);
+        add_routine_as_source(
+            moves, gainer->item,
+            (Source){.item = loser->item, .fraction = given / -loser->gain, .given = given});
     }
 }
 
@@ -222,8 +224,10 @@ static void add_former_host(Moves *moves, const Change *gainer)
     if (!host || is_source_of(moves, host, gainer->item))
         return;
     const Change of_host = measure_change(moves, host);
+    const Source source = {
+        .item = host, .fraction = 1, .given = fmax(0, -of_host.gain), .is_former_host = true};
     if (of_host.unshared == 0)
-        add_routine_as_source(moves, gainer->item, host, 1, fmax(0, -of_host.gain));
+        add_routine_as_source(moves, gainer->item, source);
 }
 
 /* The small gains come first, so that a real one is left whole in the routine that gained most. */

@@ -19,6 +19,7 @@ typedef struct {
     double fraction; /* of it; the rest goes with other routines */
     double given;    /* how much of its loss that comes to */
     bool is_former_name;
+    bool is_former_host; /* it may have held the gainer's code, though it was not seen to lose as much */
 } Source;
 
 typedef struct Moves Moves;

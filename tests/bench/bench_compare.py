@@ -1,5 +1,8 @@
 """What must not slow diff, check and history: many runs, many rules, and many files of one name."""
+import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 from typing import Callable
 
@@ -32,6 +35,29 @@ def namesakes(files: int) -> Callable[[Path], None]:
 
     return make
 
+
+def make_stores(folder: Path) -> None:
+    """Stores of 10 and 10,000 runs, of five repeats a commit, alternately named main and pr."""
+    (folder / "profkit.db").unlink(missing_ok=True)
+    import_text(folder, "main", "".join(f"main;f{n} {100 * n}\n" for n in range(1, 26)))
+    subprocess.run([BUILD / "profkit", "runs", "tag", "latest", "commit=0"], cwd=folder, check=True)
+    for count in 10, 10000:
+        shutil.copy(folder / "profkit.db", folder / f"{count}.db")
+        with closing(sqlite3.connect(folder / f"{count}.db")) as database, database:
+            database.execute(f"CREATE TEMP TABLE copies AS WITH RECURSIVE n(copy) AS "
+                             f"(SELECT 2 UNION ALL SELECT copy + 1 FROM n WHERE copy < {count}) SELECT copy FROM n")
+            for (table,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'stored%'").fetchall():
+                changed = {"id": "copy", "uuid": "uuid || copy"} if table == "stored_run" else {"run": "copy"}
+                columns = [changed.get(row[1], f'"{row[1]}"') for row in database.execute(f"PRAGMA table_info({table})")]
+                database.execute(f"INSERT INTO {table} SELECT {', '.join(columns)} FROM copies CROSS JOIN (SELECT * FROM {table} LIMIT -1)")
+            database.execute("UPDATE stored_run SET name = CASE WHEN (id - 1) / 5 % 2 THEN 'pr' ELSE 'main' END")
+            database.execute("UPDATE stored_tag SET value = (run - 1) / 5")
+
+
+stores = cached("stores-of-commits", make_stores)
+for command in "check --baseline main pr", "history f7 --last 10":
+    large, small = (measure(f"{PROFKIT} {command} --store {count}.db", stores, 21).seconds for count in (10000, 10))
+    report_growth(f"{command}: 10,000 runs beside 10", large, small, 1.5)
 
 runs = cached(f"runs-30-of-{ROUTINES}", make_runs)
 long, short = (measure(f"{PROFKIT} history f7 --last {count}", runs, 3, memory=True) for count in (30, 3))

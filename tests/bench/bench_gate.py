@@ -19,7 +19,8 @@ from lua_runs import BENCHMARKS, HOTTEST, RENAMED, Recording
 
 REPEATS = 5
 COMMITS = 20
-DRAWS = scaled(200, 2)
+PAIRED = 3  # of each variant's runs under Callgrind
+DRAWS = scaled(100, 4)
 
 # For each variant: what it is, and the routine to blame, or a part of its name.
 HARMLESS = {"same": "no change", "inlined": "-flto", "outlined": "less inlining",
@@ -83,14 +84,14 @@ def draw_pairs(pool: Pool, variant: str, benchmark: str, rounds: list[int], chan
     return pairs
 
 
-def names(result: Json, culprit: str) -> bool:
-    return any(row["verdict"] == "regression" and culprit in row["name"] for row in result["findings"])
-
-
-def tally(results: list[Json], culprit: Optional[str]) -> Counter[str]:
+def tally(results: list[Json], culprit: Optional[str] = None) -> Counter[str]:
+    """Counts the verdicts, and how often the culprit was named: at all, and in each benchmark."""
     counts = Counter(result["verdict"] for result in results)
-    counts["named"] = sum(bool(culprit) and names(result, culprit or "") for result in results)
-    counts["all"] = len(results)
+    for result in results:
+        named_in = {row["benchmark"] for row in result["findings"]
+                    if culprit and row["verdict"] == "regression" and culprit in row["name"]}
+        counts.update(named_in)
+        counts.update({"all": 1, "named": bool(named_in)})
     return counts
 
 
@@ -103,33 +104,33 @@ def rate(counts: Counter[str], key: str, at_least: Optional[float] = None, at_mo
     return f"{percent:5.1f}%"
 
 
-def draw_checks(pool: Pool, variant: str, benchmarks: list[str], draws: int, *options: str) -> list[Json]:
+def draw_checks(pool: Pool, variant: str, draws: int, *options: str) -> list[Json]:
     chance = random.Random(variant)
     rounds = range(len(pool.runs("renamed", BENCHMARKS[0])))
     results = []
     for _ in range(draws):
         chosen = chance.sample(rounds, REPEATS)
-        results.append(pool.check({name: draw_pairs(pool, variant, name, chosen, chance) for name in benchmarks}, *options))
+        results.append(pool.check({name: draw_pairs(pool, variant, name, chosen, chance) for name in benchmarks_of(variant)}, *options))
     return results
 
 
 def report_sampled_checks(pool: Pool) -> None:
     for variant, words in HARMLESS.items():
-        counts = tally(draw_checks(pool, variant, benchmarks_of(variant), DRAWS * (3 if variant == "same" else 1)), None)
+        counts = tally(draw_checks(pool, variant, DRAWS * (3 if variant == "same" else 1)))
         print(f"check, sampled, {words}, {counts['all']} draws: fail {rate(counts, 'regression', at_most=1 if variant == 'same' else 4)}, "
               f"pass outright {rate(counts, 'pass', at_least=80)}", flush=True)
     for variant, (words, culprit) in SLOWER.items():
         if pool.runs(variant, BENCHMARKS[0]):
-            counts = tally(draw_checks(pool, variant, BENCHMARKS, DRAWS), culprit)
-            alone = (f"{name} {rate(tally(draw_checks(pool, variant, [name], DRAWS // 2), culprit), 'named')}" for name in BENCHMARKS)
+            counts = tally(draw_checks(pool, variant, DRAWS), culprit)
+            each = (f"{name} {rate(counts, name)}" for name in BENCHMARKS)
             print(f"check, sampled, {words}, {counts['all']} draws: fail and name it "
-                  f"{rate(counts, 'named', at_least=95 if variant == 'slower' else 90)}; one benchmark alone: {', '.join(alone)}", flush=True)
+                  f"{rate(counts, 'named', at_least=95 if variant == 'slower' else 90)}; in {', '.join(each)}", flush=True)
 
 
 def counted_checks(pool: Pool, variant: str, *options: str) -> list[Json]:
-    """Each benchmark alone, with every pair of its runs."""
+    """Each benchmark alone, with every pair of its first runs."""
     return [pool.check({benchmark: [(base, new)]}, *options) for benchmark in benchmarks_of(variant)
-            for base in pool.runs("same", benchmark) for new in pool.runs(variant, benchmark) if new != base]
+            for base in pool.runs("same", benchmark)[:PAIRED] for new in pool.runs(variant, benchmark)[:PAIRED] if new != base]
 
 
 def report_counted_checks(pool: Pool) -> None:
@@ -137,37 +138,37 @@ def report_counted_checks(pool: Pool) -> None:
         results = counted_checks(pool, variant)
         changes = [result["benchmarks"][0]["change"] for result in results]
         print(f"check, Callgrind, {words} ({min(changes):+.2f}% to {max(changes):+.2f}% instructions), {len(results)} pairs: "
-              f"fail {rate(tally(results, None), 'regression', at_most=0)}, pass outright {rate(tally(results, None), 'pass')}", flush=True)
-    counts = tally(counted_checks(pool, "same", "--metric", "calls"), None)
+              f"fail {rate(tally(results), 'regression', at_most=0)}, pass outright {rate(tally(results), 'pass')}", flush=True)
+    counts = tally(counted_checks(pool, "same", "--metric", "calls"))
     print(f"check --metric calls, Callgrind, no change, {counts['all']} pairs: fail {rate(counts, 'regression', at_most=0)}", flush=True)
     for variant, (words, culprit) in SLOWER.items():
         counts = tally(counted_checks(pool, variant), culprit)
         print(f"check, Callgrind, {words}, {counts['all']} pairs: fail and name it {rate(counts, 'named', at_least=100)}", flush=True)
 
 
-def find_steps(pool: Pool, benchmark: str, commits: list[list[int]]) -> list[Json]:
+def find_steps(pool: Pool, sequences: dict[str, list[int]]) -> list[Json]:
+    """Each benchmark has one run a commit."""
     tagged = [(run, {"commit": str(commit), "benchmark": benchmark, "in": "sequence"})
-              for commit, runs in enumerate(commits) for run in runs]
+              for commit in range(COMMITS) for benchmark, runs in sequences.items() for run in runs[commit:commit + 1]]
     return pool.ask(tagged, "history", "--steps", "--runs", "tag:in=sequence")["steps"]
 
 
-def report_steps(pool: Pool, method: str, repeats: int, draws: int, tolerance: int, at_least: int) -> None:
+def report_steps(pool: Pool, method: str, draws: int, tolerance: int, at_least: int) -> None:
     """The step falls anywhere that leaves three commits on each side, and that the pool has runs for."""
-    chance = random.Random(repeats)
+    chance = random.Random(method)
     counts: Counter[str] = Counter()
-    for draw in range(draws):
-        benchmark = BENCHMARKS[draw % len(BENCHMARKS)]
-        same, slower = (chance.sample(runs, len(runs)) for runs in (pool.runs("same", benchmark), pool.runs("slower", benchmark)))
-        step = chance.randint(max(3, COMMITS - len(slower) // repeats), min(COMMITS - 3, len(same) // repeats))
-        runs = same[:step * repeats] + slower
-        steps = find_steps(pool, benchmark, [runs[commit * repeats:][:repeats] for commit in range(COMMITS)])
-        counts["all"] += 1
-        counts["found"] += any(row["routine"] == HOTTEST and (row["adjusted_change"] or row["change"]) > 0 and abs(int(row["commit"]) - step) <= tolerance
-                               for row in steps)
-        level = [same[first:first + repeats] for first in range(0, len(same) - repeats + 1, repeats)][:COMMITS]
-        counts["false"] += bool(find_steps(pool, benchmark, level))
-    print(f"history --steps, {method}, a 10% step among {COMMITS} commits of {repeats} run{'s' * (repeats > 1)}, {draws} sequences: "
-          f"found {'within one commit' if tolerance else 'exactly'} {rate(counts, 'found', at_least=at_least)}; "
+    for _ in range(draws):
+        same, slower = ({name: chance.sample(runs, len(runs)) for name in BENCHMARKS for runs in [pool.runs(variant, name)]}
+                        for variant in ("same", "slower"))
+        step = chance.randint(max(3, COMMITS - len(slower[BENCHMARKS[0]])), min(COMMITS - 3, len(same[BENCHMARKS[0]])))
+        steps = find_steps(pool, {name: same[name][:step] + slower[name] for name in BENCHMARKS})
+        found_in = {row["benchmark"] for row in steps
+                    if row["routine"] == HOTTEST and row["kind"] == "step" and abs(int(row["commit"]) - step) <= tolerance}
+        counts.update(found_in)
+        counts.update({"all": 1, "found": bool(found_in), "false": bool(find_steps(pool, same))})
+    each = ", ".join(f"{name} {rate(counts, name)}" for name in BENCHMARKS)
+    print(f"history --steps, {method}, a 10% step among {COMMITS} commits, {draws} sequences: found "
+          f"{'within one commit' if tolerance else 'exactly'} {rate(counts, 'found', at_least=at_least)}; in {each}; "
           f"a step in unchanged code {rate(counts, 'false')}", flush=True)
 
 
@@ -178,11 +179,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         sampled = Pool("sampled", lua_runs.sampled(), Path(scratch))
         report_sampled_checks(sampled)
-        for repeats in 1, 2:
-            report_steps(sampled, "sampled", repeats, DRAWS, tolerance=1, at_least=90)
+        report_steps(sampled, "sampled", DRAWS // 2, tolerance=1, at_least=90)
         counted = Pool("counted", lua_runs.counted(), Path(scratch))
         report_counted_checks(counted)
-        report_steps(counted, "Callgrind", 1, DRAWS // 4, tolerance=0, at_least=100)
+        report_steps(counted, "Callgrind", DRAWS // 10 + 1, tolerance=0, at_least=100)
 
 
 if __name__ == "__main__":

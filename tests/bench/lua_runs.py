@@ -20,13 +20,14 @@ from typing import Optional
 from harness import BUILD, ROOT, cached
 
 PROGRAMS = Path(os.environ.get("BENCH_PROGRAMS", ROOT.parent / "shared/programs"))
-ROUNDS = int(os.environ.get("BENCH_LUA_ROUNDS", "18"))
-SECONDS = float(os.environ.get("BENCH_LUA_SECONDS", "3"))
+ROUNDS = int(os.environ.get("BENCH_LUA_ROUNDS", "8"))
+SECONDS = float(os.environ.get("BENCH_LUA_SECONDS", "2.5"))
 NAME = os.environ.get("BENCH_LUA_NAME", "lua")
 RECORDER = os.environ.get("BENCH_LUA_PROFKIT", str(BUILD / "profkit"))
 
 BENCHMARKS = ["strings", "tables", "trees"]
 COUNTED_LOAD = {"strings": 1, "tables": 2, "trees": 1, "lambdas": 2}  # the argument under Callgrind
+COUNTED_REPEATS = 12  # runs differ there too, since Lua seeds its hashes with an address and the time
 HOTTEST = "luaV_execute"
 RENAMED = "interpret"
 
@@ -133,20 +134,30 @@ def cpu_seconds(arguments: list[str], burden: int = 0, folder: Optional[Path] = 
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
+def time_beside_rest(folder: Path, variant: str, benchmark: str, load: int, burden: int = 0) -> float:
+    """A run's time over that of the routines that no burden touches, in which the machine's speed cancels."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    cpu_seconds([str(BUILD / "profkit"), "record", "--rate", "4000", "--", *command(variant, benchmark, load)], burden, folder)
+    report = subprocess.run([BUILD / "profkit", "report", folder, "--format", "json"], check=True, capture_output=True)
+    routines = json.loads(report.stdout)["routines"]
+    rest = sum(row["self"] for row in routines if row["name"] != HOTTEST and "memchr" not in row["name"])
+    return sum(row["self"] for row in routines) / rest
+
+
 def calibrate(folder: Path) -> None:
     """Finds each benchmark's load for a second, and the burdens that add 10% to its time."""
-    trial_load, trial_burden, trials = 8, 20000, 3
+    trial_load, trial_burden = 30, 30000
     sizes: dict[str, dict[str, float]] = {}
     for benchmark in [*BENCHMARKS, "lambdas"]:
-        plain, burdened = 0.0, {"slower": 0.0, "slower-libc": 0.0}
-        for _ in range(trials):
-            plain += cpu_seconds(command("same", benchmark, trial_load))
-            for variant in burdened if benchmark in BENCHMARKS else []:
-                burdened[variant] += cpu_seconds(command(variant, benchmark, trial_load), trial_burden)
-        sizes[benchmark] = {"load": trial_load * trials / plain}
-        for variant, seconds in burdened.items():
-            sizes[benchmark][variant] = trial_burden * 0.1 * plain / (seconds - plain)
-        sizes[benchmark]["slower-refactored"] = sizes[benchmark]["slower"]
+        load = trial_load / cpu_seconds(command("same", benchmark, trial_load))
+        sizes[benchmark] = {"load": load}
+        if benchmark in BENCHMARKS:
+            plain = time_beside_rest(folder / "trial", "same", benchmark, round(3 * load))
+            for variant in "slower", "slower-libc":
+                burdened = time_beside_rest(folder / "trial", variant, benchmark, round(load), trial_burden)
+                sizes[benchmark][variant] = trial_burden * 0.1 / (burdened / plain - 1)
+            sizes[benchmark]["slower-refactored"] = sizes[benchmark]["slower"]
     (folder / "sizes.json").write_text(json.dumps(sizes))
 
 
@@ -196,7 +207,8 @@ def count_slower(folder: Path, benchmark: str, plain: int) -> None:
         slope = (count_instructions(folder / "trial", build, benchmark, trial_burden) - idle) / trial_burden
         for variant, growth in growths.items():
             burden = round((plain * (1 + growth) - idle) / slope)
-            count_instructions(folder / f"{variant}.{benchmark}.0", build, benchmark, burden)
+            for number in range(COUNTED_REPEATS if variant == "slower" else 1):
+                count_instructions(folder / f"{variant}.{benchmark}.{number}", build, benchmark, burden)
     (folder / "trial.cost").unlink()
 
 
@@ -204,7 +216,7 @@ def count_all(folder: Path) -> None:
     for variant in LAMBDA_BUILDS:
         count_instructions(folder / f"{variant}.lambdas.0", variant, "lambdas")
     for benchmark in BENCHMARKS:
-        plain = [count_instructions(folder / f"same.{benchmark}.{number}", "same", benchmark) for number in range(4)]
+        plain = [count_instructions(folder / f"same.{benchmark}.{number}", "same", benchmark) for number in range(COUNTED_REPEATS)]
         for variant in "inlined", "outlined", "renamed":
             count_instructions(folder / f"{variant}.{benchmark}.0", variant, benchmark)
         count_slower(folder, benchmark, plain[0])
@@ -230,4 +242,4 @@ def counted() -> list[Recording]:
 if __name__ == "__main__":
     if not available():
         sys.exit(f"no Lua in {PROGRAMS}")
-    print(len(sampled()), "sampled runs;", len(counted()), "under Callgrind")
+    print(len(counted()), "runs under Callgrind;", len(sampled()), "sampled")

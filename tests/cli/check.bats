@@ -41,11 +41,11 @@ load gate
         check --baseline main pr
 }
 
-@test "a renamed routine is new, and an added one a regression" {
+@test "a renamed routine has moved, and an added one is a regression" {
     timed main a=1000 b=1000 old=1000
     timed renamed a=1000 b=1000 new=1000
     timed added a=1000 b=1000 old=1000 new=1000
-    finds 0 'all_of("new") == ["new"] and all_of("gone") == ["old"]' check --baseline main renamed
+    finds 0 'all_of("moved") == ["new", "old"] and of("new").moved_with == ["old"]' check --baseline main renamed
     finds 1 'of("new").verdict == "regression"' check --baseline main added
 }
 
@@ -58,7 +58,7 @@ load gate
     finds 4 'of("a") | .verdict == "inconclusive" and .runs_needed >= 2' check --baseline main maybe --strict
     finds 1 'of("a").verdict == "regression"' check --baseline main slow
     finds 1 'all_of("regression") == ["(whole run)"]' check --baseline main slow --metric run
-    for _ in 1 2 3; do sampled main a=100 b=150 c=150 d=100 && sampled maybe a=150 b=150 c=150 d=100; done
+    for d in 99 101 102; do sampled main a=100 b=150 c=150 d=$d && sampled maybe a=150 b=150 c=150 d=$d; done
     finds 1 'of("a").verdict == "regression"' check --baseline main maybe
     sampled few a=3 b=2
     sampled fewer a=2 b=2
@@ -217,10 +217,10 @@ END
     timed main old=2000 b=4000 c=4000
     timed renamed new=2100 b=4000 c=4000
     timed slower new=2800 b=4000 c=4000
-    finds 0 'of("new").verdict == "new"' check --baseline main renamed
+    finds 0 'of("new").verdict == "moved"' check --baseline main renamed
     finds 1 'all_of("regression") == ["new"] and of("old").verdict == "gone"' check --baseline main slower
     run -1 profkit check --baseline main slower
-    says "The new routines take 2.80 s, where those that are gone took 2.00 s."
+    says "It takes the place of old: 2.00 s to 2.80 s."
     sampled before old=2000 b=4000 c=4000 d=4000
     sampled alike new=2050 b=4000 c=4000 d=4000
     sampled after new=3200 b=4000 c=4000 d=4000

@@ -38,3 +38,23 @@ finds() {
     is_true "def of(\$n): [.findings[] | select(.name == \$n)][0];
              def all_of(\$v): [.findings[] | select(.verdict == \$v) | .name]; $filter" <<<"$json"
 }
+
+# stacks NAME STACK=SAMPLES... [-- IMPORT OPTION...]: imports a run of folded stacks, whose commit is its name.
+stacks() {
+    local name=$1
+    shift
+    : >run.folded
+    while (($#)) && [[ $1 != -- ]]; do
+        echo "${1%=*} ${1##*=}" >>run.folded
+        shift
+    done
+    profkit import run.folded --name "$name" --tag commit="$name" "${@:2}" >/dev/null
+}
+
+# counted FILE ROUTINE=INSTRUCTIONS...: writes what Callgrind would.
+counted() {
+    local file=$1
+    shift
+    printf '%s\n' "# callgrind format" "events: Ir" "fl=app.c" >"$file"
+    for routine; do printf 'fn=%s\n7 %s\n' "${routine%=*}" "${routine#*=}" >>"$file"; done
+}

@@ -1,50 +1,65 @@
 #!/usr/bin/env bats
-# The CI recipes of docs/ci.md. Each job gets a fresh checkout, and only the cached store travels.
+# The CI recipes of docs/ci.md, each in a checkout of its own.
 load helpers
 
-# checkout FOLDER ROUNDS: a project whose hot routine has that much work. Its profkit is the one under test.
-checkout() {
-    mkdir -p "$1/third_party/profkit/build" "$1/src"
-    ln -s "$PROFKIT" "$1/third_party/profkit/build/profkit"
-    echo 'setup all: ; @:' >"$1/third_party/profkit/Makefile"
-    # shellcheck disable=SC2016 # make expands them
-    echo 'app: src/app.c ; $(CC) $(CFLAGS) $(LDFLAGS) $< -o $@' >"$1/Makefile"
-    echo "#include <time.h>
-        __attribute__((noinline)) void hot(int rounds)
-        { while (clock() < rounds * CLOCKS_PER_SEC / 100) for (volatile int i = 0; i < 1000000; i++); }
-        int main(void) { hot($2); return 0; }" >"$1/src/app.c"
+# commit HUNDREDTHS WORK: a program that does the work for so many hundredths of a second.
+commit() {
+    echo "#include <string.h>
+        #include <time.h>
+        static char text[100000], *volatile start = text;
+        __attribute__((noinline)) void hot(void) { while (clock() < $1 * CLOCKS_PER_SEC / 100) { $2; } }
+        int main(void) { memset(text, 'a', sizeof text - 1); hot(); return 0; }" >src/app.c
+    git add Makefile src
+    git -c user.name=test -c user.email=test@example.invalid commit -qm "Work for $1"
 }
+
+IN_OWN_CODE='for (volatile int i = 0; i < 1000000; i++)'
+IN_LIBC='for (volatile int i = 0; i < 500; i += strlen(start) > 0)'
 
 job() {
-    (cd "$1" && /usr/bin/python3 "$BATS_TEST_DIRNAME/run_recipe.py" "$ROOT/docs/ci.md" "$2" "$3")
+    /usr/bin/python3 "$BATS_TEST_DIRNAME/run_recipe.py" "$ROOT/docs/ci.md" "$1" "$2"
 }
 
+# The project's profkit is the one under test.
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
+    needs git
     /usr/bin/python3 -c 'import yaml' || not_installed python3-yaml
-    checkout first 1
-    checkout main 3
-    checkout slower 30
+    mkdir -p third_party/profkit/build src
+    ln -s "$PROFKIT" third_party/profkit/build/profkit
+    echo 'setup all: ; @:' >third_party/profkit/Makefile
+    # shellcheck disable=SC2016 # make expands them
+    echo 'app: src/app.c ; $(CC) $(CFLAGS) $< -o $@' >Makefile
+    git init -q
+    commit 3 "$IN_OWN_CODE"
 }
 
-@test "the GitHub recipe passes without a baseline, and annotates a slower routine" {
-    run -0 job first github change
-    says "::warning title=profkit check::No baseline"
-    run -0 job main github main
-    grep -q 'Whole run' main/summary.md
-    cp main/profkit.db slower/
-    run -1 job slower github change
+@test "the GitHub recipe keeps a history, and annotates a slower routine" {
+    run -0 job github main
+    grep -q 'Steps in self time over 1 commit of 2 benchmarks' summary.md
+    rm profkit.db
+    commit 15 "$IN_OWN_CODE"
+    run -1 job github change
     says "::error file=src/app.c,line="
-    grep -q '^## Regression: hot' slower/summary.md
+    grep -q '^## Regression in 2 of 2 benchmarks' summary.md
 }
 
-@test "the GitLab recipe passes without a baseline, and reports a slower routine" {
-    run -0 job first gitlab change
-    grep -q '<skipped' first/profkit.xml
-    run -0 job main gitlab main
-    cp main/baseline.db slower/
-    run -1 job slower gitlab change
-    says "Regression: hot"
-    grep -A 1 'name="hot" file="src/app.c"' slower/profkit.xml | grep -q '<failure'
-    cmp main/baseline.db slower/baseline.db
+@test "the GitLab recipe keeps a history, and catches time in a shared library" {
+    run -0 job gitlab main
+    rm profkit.db
+    commit 15 "$IN_LIBC"
+    run -1 job gitlab change
+    grep -A 1 'name="encode"' profkit.xml | grep -q '<failure'
+}
+
+@test "the Callgrind recipe fails on 3% more instructions" {
+    needs valgrind
+    mkdir base
+    for steps in base/app:200000 app:207000; do
+        echo "int main(void) { for (volatile int i = 0; i < ${steps#*:}; i++); }" | gcc -O1 -x c - -o "${steps%:*}"
+    done
+    # shellcheck disable=SC2016 # Markdown's fences
+    sed -n '/^## Instruction counts/,/^```$/p' "$ROOT/docs/ci.md" | sed -n '/^```sh/,${/```/!p}' >recipe.sh
+    run -1 bash -e recipe.sh
+    says "Regression: main"
 }
