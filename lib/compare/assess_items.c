@@ -145,6 +145,7 @@ static void decide_imbalance(const Pass *pass, Criteria criteria, Finding *findi
         if (!figure_known(peak)) {
             finding->base = NAN;
             finding->new = NAN;
+            finding->verdict = VERDICT_UNKNOWN;
             return;
         }
         slowest[run] = (double)peak;
@@ -276,26 +277,24 @@ static Cover cover_of(const Pass *pass, const Finding *finding, const GArray *so
 static void reconsider(const Pass *pass, const GArray *sources, Finding *finding)
 {
     const Cover cover = cover_of(pass, finding, sources);
-    if (cover == COVER_LITTLE) {
-        if (finding->appeared && measure_is_time(pass->measure) &&
-            !lengthens_run(pass->assessment, finding->new))
-            settle_unexplained(pass, finding);
-        return;
+    if (cover != COVER_LITTLE) {
+        const Finding together = judge_with_sources(pass, finding, sources);
+        finding->verdict = verdict_is_alarm(together.verdict) ? together.verdict : VERDICT_MOVED;
+        finding->doubt = together.doubt;
+        finding->runs_needed = together.runs_needed;
+        finding->evidence = together.evidence;
+        finding->level = together.level;
+        if (cover == COVER_MOST) {
+            finding->partners = name_sources(sources);
+            finding->partners.base = together.base;
+            finding->partners.new = together.new;
+            return;
+        }
     }
-
-    const Finding together = judge_with_sources(pass, finding, sources);
-    finding->verdict = verdict_is_alarm(together.verdict) ? together.verdict : VERDICT_MOVED;
-    finding->doubt = together.doubt;
-    finding->runs_needed = together.runs_needed;
-    finding->evidence = together.evidence;
-    finding->level = together.level;
-    if (cover == COVER_MOST) {
-        finding->partners = name_sources(sources);
-        finding->partners.base = together.base;
-        finding->partners.new = together.new;
-    } else if (finding->verdict == VERDICT_MOVED) {
+    const bool is_merely_new =
+        finding->appeared && measure_is_time(pass->measure) && !lengthens_run(pass->assessment, finding->new);
+    if (is_merely_new || finding->verdict == VERDICT_MOVED)
         settle_unexplained(pass, finding);
-    }
 }
 
 /* A routine that gave most of its loss to one whose time moved has that verdict too. */

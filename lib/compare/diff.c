@@ -111,8 +111,10 @@ static void mark_new_items(GArray *findings)
 {
     for (guint i = 0; i < findings->len; i++) {
         Finding *finding = findings_at(findings, i);
-        if (finding->appeared && !finding_has_partners(finding))
+        if (finding->appeared && finding->verdict != VERDICT_MOVED && !finding->partners.is_rename) {
             finding->verdict = VERDICT_NEW;
+            finding->partners = (Partners){0};
+        }
     }
 }
 

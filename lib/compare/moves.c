@@ -9,6 +9,8 @@
     2.0 /* a routine within so many standard errors of the machine neither gives nor takes */
 #define RENAMED_RATIO 1.5 /* the most by which the sizes of a renamed pair differ */
 
+#define SPLIT_RATIO 2.0 /* the most by which a routine that was split loses more than all new ones have */
+
 enum { MOST_CHANGES = 1000 }; /* the largest ones; every gain is tried against every loss */
 
 /* A routine that gained or lost. */
@@ -26,6 +28,7 @@ struct Moves {
     const Alignment *routines;
     Slot slot;
     Speed speed;
+    double time_of_new; /* of the routines that appeared, and were not renamed */
     CallLinks *links;
     GArray *changes;     /* Change, the smallest first */
     Id *formers;         /* by item: that of its name in the base, if it was renamed */
@@ -181,7 +184,8 @@ static bool can_move(const Moves *moves, Way way, const Change *loser, const Cha
     case WAY_CALL:
         return neighbours[loser->item];
     case WAY_SPLIT:
-        return gainer->appeared && call_links_share_caller(moves->links, gainer->item, loser->item);
+        return gainer->appeared && loser->unshared <= SPLIT_RATIO * moves->time_of_new &&
+               call_links_share_caller(moves->links, gainer->item, loser->item);
     default:
         return loser->vanished;
     }
@@ -233,6 +237,10 @@ static void add_former_host(Moves *moves, const Change *gainer)
 /* The small gains come first, so that a real one is left whole in the routine that gained most. */
 static void share_out_losses(Moves *moves)
 {
+    for (guint i = 0; i < moves->changes->len; i++) {
+        if (change_at(moves, i)->appeared)
+            moves->time_of_new += change_at(moves, i)->gain;
+    }
     for (Way way = 0; way < WAY_COUNT; way++) {
         for (guint i = 0; i < moves->changes->len; i++) {
             Change *change = change_at(moves, i);
@@ -240,6 +248,10 @@ static void share_out_losses(Moves *moves)
                 take_losses(moves, way, change);
         }
     }
+}
+
+static void add_former_hosts(Moves *moves)
+{
     for (guint i = 0; i < moves->changes->len; i++) {
         const Change *change = change_at(moves, i);
         if (change->gain > 0 && change->unshared > 0)
@@ -297,6 +309,8 @@ Moves *moves_find(const Assessment *assessment, Measure measure, GError **error)
     pair_renamed(moves);
     if (measure_is_time(measure))
         share_out_losses(moves);
+    if (measure == MEASURE_SELF)
+        add_former_hosts(moves);
     g_hash_table_foreach(moves->sources, sort_sources, NULL);
     return moves;
 }

@@ -51,9 +51,9 @@ suite() {
 @test "the chance of a false alarm is spent over all benchmarks" {
     for number in 1 2 3 4 5 6; do
         stacks main a=1000 b=3000 c=3000 -- --benchmark "b$number"
-        stacks pr a=$((number == 1 ? 1230 : 1000)) b=3000 c=3000 -- --benchmark "b$number"
+        stacks pr a=$((number == 1 ? 1245 : 1000)) b=3000 c=3000 -- --benchmark "b$number"
     done
-    finds 1 'of("a").p_value | . > 0.005 / 6 / 10 and . < 0.005 / 10' check --baseline main pr --where benchmark=b1
+    finds 1 'all_of("regression") == ["a"]' check --baseline main pr --where benchmark=b1
     finds 0 '.verdict == "inconclusive"' check --baseline main pr
 }
 

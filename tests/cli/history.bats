@@ -95,8 +95,8 @@ load gate
     # shellcheck disable=SC2016 # Markdown's fences
     sed -n '/^## git bisect/,$p' "$ROOT/docs/history.md" | sed -n '/^```sh/,/^```$/{/```/!p}' >bisect.sh
     git tag v1.0 HEAD~4
-    run -0 bash -e bisect.sh
-    says "$(git rev-parse v1.0 | xargs -I{} git rev-list --reverse {}..HEAD | sed -n 2p) is the first bad commit"
+    PATH=${PROFKIT%/*}:$PATH run -0 bash -e bisect.sh
+    says "$(git rev-parse HEAD~2) is the first bad commit"
 }
 
 @test "runs delete can count commits, and runs compact shrinks the store" {
@@ -109,7 +109,7 @@ load gate
     before=$(stat -c %s profkit.db)
     run -0 profkit runs compact
     (($(stat -c %s profkit.db) < before / 2))
-    holds '.routines[0].name == "f3000"' report
+    holds 'row("f3000").self == 0.003' report
     run -3 profkit runs compact --store absent.db
     [[ ! -e absent.db ]]
 }

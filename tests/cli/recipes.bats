@@ -60,6 +60,6 @@ setup() {
     done
     # shellcheck disable=SC2016 # Markdown's fences
     sed -n '/^## Instruction counts/,/^```$/p' "$ROOT/docs/ci.md" | sed -n '/^```sh/,${/```/!p}' >recipe.sh
-    run -1 bash -e recipe.sh
+    PATH=${PROFKIT%/*}:$PATH run -1 bash -e recipe.sh
     says "Regression: main"
 }
