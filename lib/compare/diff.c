@@ -79,6 +79,8 @@ static void say_whole_run(const Assessment *assessment)
 static void add_table(Assessment *assessment, const Alignment *alignment)
 {
     const RunSet *set = assessment->set;
+    assessment->labels = item_labels_create(set);
+    explain_moves(assessment);
     const bool for_people = set->selection->for_people;
     g_autoptr(GArray) findings = for_people ? findings_filter(assessment->findings, finding_has_changed)
                                             : g_array_ref(assessment->findings);
@@ -86,8 +88,6 @@ static void add_table(Assessment *assessment, const Alignment *alignment)
     const guint shown = findings_within_limit(findings, set->selection->items);
     const guint left_out = findings->len - shown;
 
-    assessment->labels = item_labels_create(set);
-    explain_moves(assessment);
     Table *table = tabulate_findings(assessment, findings, shown,
                                      for_people ? NULL : findings_table_for_programs(set->document));
     if (!table) {

@@ -49,14 +49,23 @@ static double line_gain(const Line *line)
 double level_value_at(const Level *level, guint point, const double *values, const GArray *points)
 {
     Line line = {0};
+    double least = INFINITY;
+    double most = 0;
     for (guint i = level->first; i <= level->last; i++) {
         const RunGroup runs = g_array_index(points, RunGroup, i);
         for (guint run = runs.first; run < run_group_end(runs); run++) {
-            if (!isnan(values[run]))
-                line_add(&line, i, values[run], 1);
+            if (isnan(values[run]))
+                continue;
+            line_add(&line, i, values[run], 1);
+            least = fmin(least, values[run]);
+            most = fmax(most, values[run]);
         }
     }
-    return level->drifts ? fmax(0, line.mean_y + (point - line.mean_x) * line.xy / line.xx) : line.mean_y;
+    if (!level->drifts)
+        return line.mean_y;
+    /* A line through a step overshoots at both ends. */
+    const double on_line = line.mean_y + (point - line.mean_x) * line.xy / line.xx;
+    return CLAMP(on_line, least, most);
 }
 
 /* ---- Scores, and their noise ---- */
