@@ -254,18 +254,19 @@ static Finding judge_with_sources(const Pass *pass, const Finding *finding, cons
     return together;
 }
 
-/* How much of a routine's gain its sources account for. */
+/* How much of a routine's gain its sources account for. Most is half, or all but what the floor allows. */
 typedef enum { COVER_LITTLE, COVER_PERHAPS, COVER_MOST } Cover;
 
 static Cover cover_of(const Pass *pass, const Finding *finding, const GArray *sources)
 {
+    const double gain = assessment_gain(pass->assessment, finding->base, finding->new);
+    const double enough = fmin(gain / 2, gain - criteria_for(pass, finding).absolute_floor);
     double given = 0;
     Cover cover = COVER_LITTLE;
     for (guint i = 0; sources && i < sources->len; i++) {
         const Source *source = &g_array_index(sources, Source, i);
         given += source->given;
-        if (source->is_former_name ||
-            given >= assessment_gain(pass->assessment, finding->base, finding->new) / 2)
+        if (source->is_former_name || (given > 0 && given >= enough))
             return COVER_MOST;
         if (source->is_former_host)
             cover = COVER_PERHAPS;

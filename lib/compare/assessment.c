@@ -209,6 +209,43 @@ static Speed decide_adjusted(const Assessment *assessment, Criteria criteria, co
     return criteria.speed;
 }
 
+/* The two views of a time: beside the steady routines, and as it is. */
+typedef struct {
+    Finding adjusted;
+    Speed speed;
+    Finding plain;
+    Verdict by_floors; /* as it is, with no test */
+} TimeVerdicts;
+
+/* Even one machine has moods, so the steady routines may confirm a rise that is plain to see. */
+static Finding choose_for_same_machine(const TimeVerdicts *verdicts)
+{
+    const Verdict adjusted = verdicts->adjusted.verdict;
+    const bool confirms = verdict_is_alarm(adjusted) && adjusted < verdicts->plain.verdict;
+    return confirms && verdicts->by_floors == VERDICT_REGRESSION ? verdicts->adjusted : verdicts->plain;
+}
+
+static Finding choose_for_any_machine(const TimeVerdicts *verdicts, double floor)
+{
+    const Speed *speed = &verdicts->speed;
+    const Verdict plain = verdicts->plain.verdict;
+    Finding chosen = verdicts->adjusted;
+    /* Where the speed shows no change, the plain test is free of its noise and may settle a doubt. */
+    const bool speed_is_same = !speed->assumed && speed->ratio <= 1 + floor / 2;
+    const bool settles_doubt =
+        chosen.verdict == VERDICT_INCONCLUSIVE && plain == VERDICT_REGRESSION && speed_is_same;
+    if (plain == VERDICT_IMPROVEMENT || settles_doubt)
+        return verdicts->plain;
+
+    /* Standing still while the others move may be no change at all. */
+    if (chosen.verdict == VERDICT_IMPROVEMENT && verdicts->by_floors != VERDICT_IMPROVEMENT)
+        chosen.verdict = VERDICT_UNCHANGED;
+    if (chosen.verdict == VERDICT_REGRESSION && verdicts->by_floors != VERDICT_REGRESSION &&
+        speed->ratio < 1 - floor)
+        finding_set_inconclusive(&chosen, DOUBT_REST_FASTER, 0);
+    return chosen;
+}
+
 void assessment_decide_time(const Assessment *assessment, const Criteria *criteria, const GArray *parts,
                             const double *times, Finding *finding)
 {
@@ -216,31 +253,20 @@ void assessment_decide_time(const Assessment *assessment, const Criteria *criter
         criteria_decide(criteria, times, finding);
         return;
     }
-    Finding adjusted = *finding;
-    const Speed speed = decide_adjusted(assessment, *criteria, parts, times, &adjusted);
-    Finding plain = *finding;
-    Criteria at_same_speed = *criteria;
-    at_same_speed.speed.scatter = speed.scatter;
-    criteria_decide(&at_same_speed, times, &plain);
-    const Verdict by_floors = criteria_verdict_on_means(criteria, times);
+    TimeVerdicts verdicts = {
+        .adjusted = *finding, .plain = *finding, .by_floors = criteria_verdict_on_means(criteria, times)};
+    verdicts.speed = decide_adjusted(assessment, *criteria, parts, times, &verdicts.adjusted);
+    if (verdicts.by_floors != VERDICT_UNCHANGED || assessment->same_machine) {
+        Criteria at_same_speed = *criteria;
+        at_same_speed.speed.scatter = verdicts.speed.scatter;
+        criteria_decide(&at_same_speed, times, &verdicts.plain);
+    }
 
     if (assessment->same_machine) {
-        /* Even one machine has moods, which the steady routines take out. */
-        const bool adjusted_is_surer = adjusted.verdict < plain.verdict && verdict_is_alarm(adjusted.verdict);
-        *finding = by_floors == VERDICT_REGRESSION && adjusted_is_surer ? adjusted : plain;
-        return;
-    }
-    /* A time that fell did fall; and standing still while the others move may be no change at all. */
-    *finding = adjusted;
-    finding->adjusted_change = (double)(finding->new / (finding->base * speed.ratio)) - 1;
-    if (plain.verdict == VERDICT_IMPROVEMENT) {
-        finding->verdict = VERDICT_IMPROVEMENT;
-        finding->runs_needed = 0;
-    } else if (adjusted.verdict == VERDICT_IMPROVEMENT && by_floors != VERDICT_IMPROVEMENT) {
-        finding->verdict = VERDICT_UNCHANGED;
-    } else if (adjusted.verdict == VERDICT_REGRESSION && by_floors != VERDICT_REGRESSION &&
-               speed.ratio < 1 - criteria->relative_floor) {
-        finding_set_inconclusive(finding, DOUBT_REST_FASTER, 0);
+        *finding = choose_for_same_machine(&verdicts);
+    } else {
+        *finding = choose_for_any_machine(&verdicts, criteria->relative_floor);
+        finding->adjusted_change = (double)(finding->new / (finding->base * verdicts.speed.ratio)) - 1;
     }
 }
 

@@ -133,7 +133,7 @@ static const char *const doubt_words[] = {
         "It kept its time while the rest got faster: a faster machine would make that a regression. "
         "If it was the same one, say --same-machine.",
     [DOUBT_UNEXPLAINED] = "The whole run is not clearly longer, but no other routine lost as much.",
-    [DOUBT_RUN_IS_FLAT] = "Other routines saved as much, so the whole run is within its floor; "
+    [DOUBT_RUN_IS_FLAT] = "But the whole run is within its floor; "
                           "--max-regression would make this a regression.",
     [DOUBT_PEERS] = "The runs differ in peers, so their figures may not be of the same work.",
     [DOUBT_NO_TIME] = "Give the program work for a few seconds, or gate on --metric calls.",

@@ -191,9 +191,21 @@ static bool can_move(const Moves *moves, Way way, const Change *loser, const Cha
     }
 }
 
+/* A routine that has gained a caller may have been part of what was inlined there, so that one's neighbours
+ * count too. The caller frees the flags. */
+static bool *find_neighbours(const Moves *moves, const Change *gainer)
+{
+    bool *neighbours = call_links_neighbours(moves->links, gainer->item);
+    const Id host = gainer->appeared ? NO_ID : call_links_former_host(moves->links, gainer->item);
+    g_autofree bool *of_host = host ? call_links_neighbours(moves->links, host) : NULL;
+    for (Id item = 1; of_host && item <= moves->routines->last; item++)
+        neighbours[item] |= of_host[item];
+    return neighbours;
+}
+
 static void take_losses(Moves *moves, Way way, Change *gainer)
 {
-    g_autofree bool *neighbours = way == WAY_CALL ? call_links_neighbours(moves->links, gainer->item) : NULL;
+    g_autofree bool *neighbours = way == WAY_CALL ? find_neighbours(moves, gainer) : NULL;
     for (guint left = moves->changes->len; left > 0 && gainer->unshared > 0; left--) {
         Change *loser = change_at(moves, left - 1);
         if (loser->gain >= 0 || loser->unshared == 0 || !can_move(moves, way, loser, gainer, neighbours))

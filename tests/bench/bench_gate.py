@@ -45,6 +45,7 @@ class Pool:
 
         self.store = Path(shutil.copy(cached(f"{lua_runs.NAME}-{name}-store", make) / "runs.db", scratch / f"{name}.db"))
         self.ids = {(run.variant, run.benchmark, run.round): number for number, run in enumerate(recordings, 1)}
+        self.costs = {number: run.cost for number, run in enumerate(recordings, 1)}
 
     def runs(self, variant: str, benchmark: str) -> list[int]:
         return [number for key, number in self.ids.items() if key[:2] == (variant, benchmark)]
@@ -134,11 +135,14 @@ def counted_checks(pool: Pool, variant: str, *options: str) -> list[Json]:
 
 
 def report_counted_checks(pool: Pool) -> None:
+    """A change that really adds over 1% of instructions, by Callgrind's own total, is not harmless."""
     for variant, words in HARMLESS.items():
         results = counted_checks(pool, variant)
-        changes = [result["benchmarks"][0]["change"] for result in results]
-        print(f"check, Callgrind, {words} ({min(changes):+.2f}% to {max(changes):+.2f}% instructions), {len(results)} pairs: "
-              f"fail {rate(tally(results), 'regression', at_most=0)}, pass outright {rate(tally(results), 'pass')}", flush=True)
+        growths = [pool.costs[result["run"]["id"]] / pool.costs[result["baseline"]["id"]] for result in results]
+        within = tally([result for result, growth in zip(results, growths) if growth <= 1.01])
+        print(f"check, Callgrind, {words} ({100 * min(growths) - 100:+.2f}% to {100 * max(growths) - 100:+.2f}% instructions), "
+              f"{len(results)} pairs: fail {rate(tally(results), 'regression', at_most=0)}; of the {within['all']} within 1%, "
+              f"fail {rate(within, 'regression', at_most=0)}, pass outright {rate(within, 'pass')}", flush=True)
     counts = tally(counted_checks(pool, "same", "--metric", "calls"))
     print(f"check --metric calls, Callgrind, no change, {counts['all']} pairs: fail {rate(counts, 'regression', at_most=0)}", flush=True)
     for variant, (words, culprit) in SLOWER.items():
