@@ -15,7 +15,8 @@
 #define SAME_SPEED_SCORE \
     1.5 /* an estimate within so many standard errors does not contradict the same speed */
 
-#define FEWEST_SAMPLES 10 /* of a reference whose scatter means anything */
+#define MEDIAN_EFFICIENCY 0.37 /* what a median of squares is worth beside their mean */
+#define FEWEST_SAMPLES 10      /* of a reference whose scatter means anything */
 enum { FEWEST_TO_SCATTER = 6 };
 
 typedef struct {
@@ -172,14 +173,23 @@ static double median_vote(const Machine *machine)
     return median->change;
 }
 
-/* By the median, which the routines that really changed leave alone. */
-static Scatter scatter_of(GArray *squared_scores)
+/* By the median of their squared scores, which the routines that really changed leave alone. */
+static Scatter measure_scatter(const Machine *machine, double common_change)
 {
-    Scatter scatter = {.freedom = squared_scores->len};
-    if (squared_scores->len >= FEWEST_TO_SCATTER) {
-        const double median = median_of(&g_array_index(squared_scores, double, 0), squared_scores->len);
-        scatter.excess = fmax(0, median / MEDIAN_SQUARED_SCORE - 1);
+    const double least_time = FEWEST_SAMPLES * noise_step(&machine->noise);
+    g_autofree double *squares = g_new(double, machine->references->len);
+    guint count = 0;
+    for (guint i = 0; i < machine->references->len; i++) {
+        const Reference *reference = reference_at(machine, i);
+        if (fmin(reference->base, reference->new) < least_time)
+            continue;
+        const double difference = reference_change(machine, reference) - common_change;
+        squares[count] = difference * difference / reference_variance(machine, reference);
+        count++;
     }
+    Scatter scatter = {.freedom = MEDIAN_EFFICIENCY * count};
+    if (count >= FEWEST_TO_SCATTER)
+        scatter.excess = fmax(0, median_of(squares, count) / MEDIAN_SQUARED_SCORE - 1);
     return scatter;
 }
 
@@ -188,22 +198,16 @@ void machine_finish(Machine *machine)
     for (guint i = 0; i < machine->references->len; i++)
         set_means(machine, reference_at(machine, i));
     const double median = median_vote(machine);
-    const double least_time = FEWEST_SAMPLES * noise_step(&machine->noise);
+    machine->scatter = measure_scatter(machine, median);
 
-    g_autoptr(GArray) squared_scores = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint i = 0; i < machine->references->len; i++) {
         Reference *reference = reference_at(machine, i);
-        if (!ran_on_both_sides(reference))
-            continue;
-        const double difference = reference_change(machine, reference) - median;
-        const double variance = reference_variance(machine, reference);
+        const double own_variance = (1 + machine->scatter.excess) * reference_variance(machine, reference);
         /* The median is no surer than a routine's drift, however many repeats there are. */
-        reference->steady = fabs(difference) < STEADY_SCORE * sqrt(variance + TIME_DRIFT * TIME_DRIFT);
-        const double squared_score = difference * difference / variance;
-        if (fmin(reference->base, reference->new) >= least_time)
-            g_array_append_val(squared_scores, squared_score);
+        const double error = sqrt(own_variance + TIME_DRIFT * TIME_DRIFT);
+        reference->steady = ran_on_both_sides(reference) &&
+                            fabs(reference_change(machine, reference) - median) < STEADY_SCORE * error;
     }
-    machine->scatter = scatter_of(squared_scores);
 }
 
 void machine_share_doubts(Machine *machine, const Machine *other)
