@@ -222,10 +222,19 @@ static bool lengthens_run(const Assessment *assessment, long double time)
 
 static Partners name_sources(const GArray *sources)
 {
-    Partners partners = {.has_more = sources->len > PARTNERS_NAMED,
-                         .is_rename = g_array_index(sources, Source, 0).is_former_name};
-    for (guint i = 0; i < MIN(sources->len, PARTNERS_NAMED); i++)
-        partners.items[i] = g_array_index(sources, Source, i).item;
+    const double part_worth_naming = 0.1;
+    const Source *chief = &g_array_index(sources, Source, 0);
+    Partners partners = {.is_rename = chief->is_former_name};
+    for (guint i = 0; i < sources->len && !partners.has_more; i++) {
+        const Source *source = &g_array_index(sources, Source, i);
+        if (source->given < part_worth_naming * chief->given)
+            break;
+        if (i < PARTNERS_NAMED) {
+            partners.items[i] = source->item;
+        } else {
+            partners.has_more = true;
+        }
+    }
     return partners;
 }
 
@@ -298,7 +307,7 @@ static void reconsider(const Pass *pass, const GArray *sources, Finding *finding
         settle_unexplained(pass, finding);
 }
 
-/* A routine that gave most of its loss to one whose time moved has that verdict too. */
+/* A source of a routine whose time moved has that verdict too, if it vanished or gave most of its loss. */
 static void mark_sources(const Finding *gainer, const GArray *sources, Finding *const *by_item)
 {
     for (guint i = 0; i < sources->len; i++) {
@@ -306,7 +315,7 @@ static void mark_sources(const Finding *gainer, const GArray *sources, Finding *
         Finding *loser = by_item[source->item];
         if (!loser || verdict_is_alarm(loser->verdict) || finding_has_partners(loser))
             continue;
-        if (source->fraction >= 0.5 && source->given > 0) {
+        if (source->given > 0 && (source->fraction >= 0.5 || loser->vanished)) {
             loser->verdict = VERDICT_MOVED;
             loser->partners = (Partners){.items = {gainer->item}, .is_rename = source->is_former_name};
         }
