@@ -90,6 +90,9 @@ three_sizes() {
         (item("chemistry") | .cause == "imbalanced" and .imbalance == 0.35),
         item("MPI_Alltoall").cause == "growing communication", (.scaling[1].load_balance | near(1150 / 1500; 1e-9))' a2 a8
     study_holds 'item("output").cause == "serial", item("MPI_Barrier").waits_for == "output"' b2 b8
+    # As uneven at either size, and no shorter.
+    for p in 2 8; do ranks "c$p" $p 'solve=8000/p' 'setup=r%2*900+50'; done
+    study_holds 'item("setup").cause == "serial"' c2 c8
 }
 
 @test "the slowest rank sets the time, and the shares add up with what no routine holds" {

@@ -8,6 +8,7 @@
 
 #define LEVEL_TREND 0.2 /* within this of 0, a time stays the same */
 #define FALLING_TREND (-0.5)
+#define SAME_UNEVENNESS 1.1 /* a factor */
 
 /* A cause is given for a loss that is this part of the largest size's time, and of the row's own. */
 #define NOTABLE_IN_RUN 0.005
@@ -71,22 +72,26 @@ static bool is_notable(const Study *study, double loss, double of_time)
            loss > sampling_margin(study, of_time);
 }
 
+/* The factor by which its busiest worker over its average one has grown. */
+static double growth_of_unevenness(const StudyRow *row)
+{
+    return (row->largest.most / row->largest.average) / (row->smallest.most / row->smallest.average);
+}
+
 /* As many workers have a part in it at the largest size as at the smallest. */
 static bool gains_no_workers(const Study *study, const StudyRow *row)
 {
-    const double nearly = 0.9;
     const StudySize *first = study_size(study, 0);
     const StudySize *last = study_size(study, study_last(study));
     const double more_workers = (double)last->ranks * last->threads / first->ranks / first->threads;
-    const double more_uneven =
-        (row->largest.most / row->largest.average) / (row->smallest.most / row->smallest.average);
-    return more_workers > 1 && more_uneven >= nearly * more_workers;
+    return more_workers > 1 && growth_of_unevenness(row) * SAME_UNEVENNESS >= more_workers;
 }
 
 static Cause cause_of_work(const Study *study, const StudyRow *row)
 {
     const double imbalance = imbalance_loss(study, row);
-    if (is_notable(study, imbalance, row->largest.most) && imbalance >= row->loss / 2)
+    const bool is_as_uneven = growth_of_unevenness(row) < SAME_UNEVENNESS;
+    if (is_notable(study, imbalance, row->largest.most) && imbalance >= row->loss / 2 && !is_as_uneven)
         return gains_no_workers(study, row) ? CAUSE_SERIAL : CAUSE_IMBALANCED;
     if (!is_notable(study, row->loss, row->times[study_last(study)]))
         return CAUSE_UNKNOWN;

@@ -53,7 +53,7 @@ function hashLabel(label) {
 // Blue for MPI, orange for the rest. A routine keeps its shade wherever it appears.
 function routineColour(label) {
   const hash = hashLabel(label);
-  const hue = /^P?MPI_/i.test(label) ? 200 + hash % 20 : 12 + hash % 34;
+  const hue = /^(P?MPI_|<MPI )/i.test(label) ? 200 + hash % 20 : 12 + hash % 34;
   const saturation = 70 + (hash >>> 8) % 20;
   return `hsl(${hue} ${saturation}% var(--flame-light))`;
 }
