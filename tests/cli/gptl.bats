@@ -64,6 +64,12 @@ GPTL=$TIMERS/gptl
         (.run.notes[] | select(test("still running")))' report timing.0
 }
 
+@test "a running timer with several parents counts once; a level may be one blank" {
+    printf '%s\n' 'Stats for thread 0:' '   Called Wall' '  a 1 9.0' '!  x 4 2.0' '    y 4 1.0' '   b 1 3.0' \
+        '!   x 4 2.0' '     y 4 1.0' 'Total calls = 10' >timing.0
+    holds 'row("x").calls == 4, (row("y") | .calls == 4 and .self == 1), (row("a"), row("b") | unknown("self"))' report timing.0
+}
+
 @test "imperfect nesting, and the oldest layout, give totals alone" {
     sed '1i WARNING: SOME TIMER CALLS WERE DETECTED TO HAVE IMPERFECT NESTING.' "$GPTL/timing.0" >timing.0
     holds '(.routines[] | unknown("self")), row("halo").total == 2.5, row("model").percent == 100' report timing.0
@@ -143,7 +149,7 @@ GPTL=$TIMERS/gptl
     done <<'END'
 timing.0|7s/7.000/7.0x0/|7: this row is damaged
 timing.0|7s/ 0.900//|7: this row is damaged
-timing.0|7s/^/    /|7: this row's indentation
+timing.0|8s/^/    /|8: this row's indentation
 timing.0|5d|5: expected a heading
 timing.0|4s/0/1048576/|4: the thread's number must be below
 model_timing.0|2s/ 0 / 16777216 /|2: the rank must be below

@@ -20,7 +20,7 @@
 
 #include <string.h>
 
-enum { INDENT = 2, CHILD_GAP = 3 /* blanks before the child's name in the list of parents */ };
+enum { CHILD_GAP = 3 }; /* blanks before the child's name in the list of parents */
 
 typedef enum { IN_PROSE, BEFORE_HEADING, IN_TABLE, IN_PARENTS } Section;
 
@@ -55,6 +55,7 @@ typedef struct {
     GPtrArray *fields;
     unsigned row_line;    /* of the last row or heading */
     size_t root_column;   /* where the first row's name starts */
+    size_t indent_step;   /* of one level; 0 until a row is indented */
     GArray *ancestors;    /* int: by depth, the last row and those that it is under */
     guint repeat_depth;   /* while in a repeated subtree, that of its top plus 1; else 0 */
     guint first_of_group; /* in the table's shared_calls */
@@ -106,8 +107,9 @@ static GStrv column_titles(const char *heading)
 
 static void note_unread_columns(Reading *reading, GStrv titles, int time)
 {
-    static const char *const usual[] = {"-",       "On",        "Called", "Recurse",  "max",      "min",
-                                        "self_OH", "parent_OH", "selfOH", "parentOH", "Overhead", NULL};
+    static const char *const usual[] = {"-",      "On",       "Called",   "Recurse", "max",
+                                        "min",    "Max",      "Min",      "self_OH", "parent_OH",
+                                        "selfOH", "parentOH", "Overhead", NULL};
     g_autoptr(GString) unread = g_string_new(NULL);
     for (int column = 0; titles[column]; column++) {
         if (column != time && !g_strv_contains(usual, titles[column]))
@@ -129,7 +131,7 @@ static bool read_heading(Parser *parser, const char *line, GError **error)
     RunClock clock = RUN_CLOCK_WALL;
     if (columns.time == NO_COLUMN) {
         clock = RUN_CLOCK_CPU;
-        columns.time = gptl_column_named(titles, "usr+sys");
+        columns.time = MAX(gptl_column_named(titles, "usr+sys"), gptl_column_named(titles, "Usr+Sys"));
     }
     if (columns.calls == NO_COLUMN || columns.time == NO_COLUMN)
         return reading_fail(parser->reading, error,
@@ -208,12 +210,15 @@ static bool find_depth(Parser *parser, size_t column, guint *depth, GError **err
     *depth = 0;
     if (table->flat)
         return true;
+    if (parser->indent_step == 0 && column > parser->root_column)
+        parser->indent_step = column - parser->root_column;
+    const size_t step = MAX(parser->indent_step, 1);
     const size_t indent = column - parser->root_column;
-    if (column < parser->root_column || indent % INDENT != 0 || indent / INDENT > parser->ancestors->len) {
+    if (column < parser->root_column || indent % step != 0 || indent / step > parser->ancestors->len) {
         return reading_fail(parser->reading, error,
                             "this row's indentation does not fit those above; use the file as GPTL wrote it");
     }
-    *depth = (guint)(indent / INDENT);
+    *depth = (guint)(indent / step);
     return true;
 }
 
@@ -239,8 +244,10 @@ static bool add_row(Parser *parser, Timer timer, size_t column, GError **error)
     if (timer.shared || timer.running)
         forget_self(&open->table, timer.parent);
 
-    int index = timer.shared ? index_of(open, timer.name) : NO_TIMER;
+    /* The mark of a running timer takes the place of a shared one's. */
+    int index = timer.shared || timer.running ? index_of(open, timer.name) : NO_TIMER;
     if (index != NO_TIMER) {
+        timer_at(&open->table, index)->shared = true;
         parser->repeat_depth = depth + 1;
     } else {
         index = (int)open->table.timers->len;
