@@ -63,9 +63,10 @@ static void explain_faulty_lines(const Reading *reading)
     if (!run_has_line_notes(reading->run))
         return;
     const char *advice = stray_characters_advice(reading->input->data, reading->input->size);
-    if (*advice)
+    if (*advice) {
         run_note(reading->run, "stray characters", "%s has faulty lines%s", input_name(reading->input),
                  advice);
+    }
 }
 
 static bool read_and_check(const Format *format, Reading *reading, GError **error)

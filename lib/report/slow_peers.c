@@ -340,9 +340,10 @@ static void add_remarks(const SlowPeers *peers, Table *table, Figure median)
                      view_sample_size(view) > 0 ? " and its sampling error" : "");
     }
     const uint32_t cut = view->peers - peers->whole_peers;
-    if (cut > 0)
+    if (cut > 0) {
         table_remark(table, "%u peer%s left out, for a file that was cut short.", cut,
                      cut == 1 ? " is" : "s are");
+    }
     /* gprof does not see into a shared MPI library, so its times hold no waiting. */
     const bool may_hold_waiting = !peers->knows_communication && !(view->run->flags & RUN_ESTIMATED_TOTALS);
     if (may_hold_waiting && !selection_filters(view->selection)) {

@@ -202,9 +202,10 @@ static void remark_on_gaps(Table *table, const Ranking *ranking, StatisticsGaps 
 {
     if (gaps.some_peers)
         table_remark(table, "Min, max and skew are over the peers that have the row, as is their mean.");
-    if (gaps.extremes && ranking->kind == KIND_ROUTINE && dataset_has(ranking->view->dataset, KIND_PATH))
+    if (gaps.extremes && ranking->kind == KIND_ROUTINE && dataset_has(ranking->view->dataset, KIND_PATH)) {
         table_remark(table,
                      "The source gives min and max of call paths, and they do not add up; see --call-trace.");
+    }
 }
 
 void ranked_table_add_spread_of(Table *table, const Ranking *ranking, Slot slot)

@@ -174,8 +174,8 @@ END
 @test "no cut file passes for a whole one" {
     for file in ranks.cali spot.cali ranks.json; do
         for ((size = 40; size < $(wc -c <"$CALIPER/$file") - 2; size += 53)); do
-            head -c $size "$CALIPER/$file" >cut
-            run profkit report cut
+            head -c $size "$CALIPER/$file" >short
+            run profkit report short
             ((status == 3)) || { [[ $file == ranks.cali ]] && ((status == 0)) && says "if it was cut short"; }
         done
     done

@@ -94,3 +94,12 @@ STATS=$TIMERS/gptl/model_timing_stats
     profkit import "$TIMERS/caliper/ranks.cali"
     run -0 profkit check 3 --baseline 1 --metric imbalance --match 'solve|MPI_Wait'
 }
+
+@test "a study goes by a fact of the files' metadata, stored or not" {
+    cp "$SPOT" small.cali
+    sed 's/attr=23,data=30/attr=23,data=60/' "$SPOT" >large.cali
+    holds '[.scaling[].size] == [30, 60]' scaling small.cali large.cali --by tag:problem_size
+    profkit import small.cali
+    profkit import large.cali
+    holds '[.scaling[].size] == [30, 60]' scaling 1 2 --by tag:problem_size
+}

@@ -168,7 +168,7 @@ read_or_refused_for() {
 
 @test "colour codes are named" {
     read_or_refused_for 'colour codes' sed 's/.*/\x1b[32m&\x1b[0m/'
-    read_or_refused_for 'colour codes' sed '4,$s/.*/\x1b[32m&\x1b[0m/'
+    read_or_refused_for 'colour codes' sed '1,3!s/.*/\x1b[32m&\x1b[0m/'
 }
 
 @test "a progress bar above a table is not taken for bare CRs" {

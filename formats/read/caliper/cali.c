@@ -86,7 +86,7 @@ static char cut_word(char **cursor)
     for (; *from != '\0' && *from != ',' && *from != '='; from++, to++) {
         if (*from == '\\' && from[1] != '\0') {
             from++;
-            *to = *from == 'n' ? '\n' : *from;
+            *to = (char)(*from == 'n' ? '\n' : *from);
         } else {
             *to = *from;
         }
@@ -122,9 +122,10 @@ static bool split_record(Parser *parser, char *line, GError **error)
             return reading_fail(parser->reading, error,
                                 "a number has a comma; if it is a decimal comma, profile under LC_ALL=C");
         }
-        if (!values || separator != '=')
+        if (!values || separator != '=') {
             return reading_fail(parser->reading, error, "the record is damaged or cut short at '%.40s'",
                                 name);
+        }
         while (separator == '=') {
             g_ptr_array_add(values, line);
             separator = cut_word(&line);
@@ -207,9 +208,10 @@ static bool read_node(Parser *parser, GError **error)
     const char *attribute_id = first_value(parser, KEY_ATTRIBUTE);
     const char *parent_id = first_value(parser, KEY_PARENT);
     const char *data = first_value(parser, KEY_DATA);
-    if (!parse_id(first_value(parser, KEY_ID), &node.id) || !parse_id(attribute_id, &node.attribute_id))
+    if (!parse_id(first_value(parser, KEY_ID), &node.id) || !parse_id(attribute_id, &node.attribute_id)) {
         return reading_fail(parser->reading, error,
                             "a node needs numbers for id and attr; it is damaged or cut short");
+    }
     if (node.id < BUILT_IN_NODES || node.attribute_id == UINT64_MAX)
         return true;
     const Node *attribute = find_node(parser, attribute_id, error);
@@ -293,9 +295,10 @@ static bool survey_record(Parser *parser, char *line, GError **error)
     if (g_str_equal(kind, "node"))
         return read_node(parser, error);
     const bool is_row = g_str_equal(kind, "ctx");
-    if (!is_row && !g_str_equal(kind, "globals"))
+    if (!is_row && !g_str_equal(kind, "globals")) {
         return reading_fail(parser->reading, error, "expected a record of node, ctx or globals, not '%.40s'",
                             kind);
+    }
     if (!find_entries(parser, error))
         return false;
     if (is_row) {

@@ -46,16 +46,18 @@ static bool add_columns(Parser *parser, const json_t *root, GError **error)
 {
     const json_t *names = json_object_get(root, "columns");
     const json_t *descriptions = json_object_get(root, "column_metadata");
-    if (json_array_size(names) == 0 || json_array_size(names) != json_array_size(descriptions))
+    if (json_array_size(names) == 0 || json_array_size(names) != json_array_size(descriptions)) {
         return reading_fail(parser->reading, error,
                             "expected arrays of one length for columns and column_metadata");
+    }
     for (size_t i = 0; i < json_array_size(names); i++) {
         const json_t *description = json_array_get(descriptions, i);
         const char *name = json_string_value(json_array_get(names, i));
         const json_t *is_value = json_object_get(description, "is_value");
-        if (!name || !json_is_boolean(is_value))
+        if (!name || !json_is_boolean(is_value)) {
             return reading_fail(parser->reading, error,
                                 "column %zu needs a name, and is_value in its metadata", i);
+        }
         const char *unit = json_string_value(json_object_get(description, "attribute.unit"));
         if (!unit)
             unit = json_string_value(json_object_get(description, "time.unit"));

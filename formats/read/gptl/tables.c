@@ -133,9 +133,10 @@ static bool read_heading(Parser *parser, const char *line, GError **error)
         clock = RUN_CLOCK_CPU;
         columns.time = MAX(gptl_column_named(titles, "usr+sys"), gptl_column_named(titles, "Usr+Sys"));
     }
-    if (columns.calls == NO_COLUMN || columns.time == NO_COLUMN)
+    if (columns.calls == NO_COLUMN || columns.time == NO_COLUMN) {
         return reading_fail(parser->reading, error,
                             "expected a heading with Called, and Wallclock or usr+sys");
+    }
     if (parser->file->clock != RUN_CLOCK_NONE && parser->file->clock != clock)
         return reading_fail(parser->reading, error, "this table is on another clock than those above");
     note_unread_columns(parser->reading, titles, columns.time);
