@@ -313,20 +313,22 @@ static const char **text_field(const CubeAnchor *anchor, Element *owner, const c
     return NULL;
 }
 
-static void set_rank(const CubeAnchor *anchor, const Element *owner, const char *text, GError **error)
+static bool set_rank(const CubeAnchor *anchor, const Element *owner, const char *text, GError **error)
 {
-    bool parsed = true;
-    if (owner->kind == ELEMENT_GROUP) {
-        CubeGroup *group = &g_array_index(anchor->groups, CubeGroup, owner->place);
-        parsed = parse_number(text, LIMIT_PEERS - 1, &group->rank);
-    } else if (owner->kind == ELEMENT_LOCATION) {
-        CubeLocation *location = &g_array_index(anchor->locations, CubeLocation, owner->place);
-        parsed = parse_number(text, LIMIT_THREADS - 1, &location->thread);
+    if (owner->kind != ELEMENT_GROUP && owner->kind != ELEMENT_LOCATION)
+        return true;
+    const bool is_group = owner->kind == ELEMENT_GROUP;
+    uint32_t number = 0;
+    if (!parse_number(text, is_group ? LIMIT_PEERS - 1 : LIMIT_THREADS - 1, &number)) {
+        return fail(error, ERROR_INPUT, "ranks must be numbers below %d, and threads below %d", LIMIT_PEERS,
+                    LIMIT_THREADS);
     }
-    if (!parsed) {
-        g_set_error(error, PROFKIT_ERROR, ERROR_INPUT, "ranks must be numbers below %d, and threads below %d",
-                    LIMIT_PEERS, LIMIT_THREADS);
+    if (is_group) {
+        g_array_index(anchor->groups, CubeGroup, owner->place).rank = number;
+    } else {
+        g_array_index(anchor->locations, CubeLocation, owner->place).thread = number;
     }
+    return true;
 }
 
 static void on_end(G_GNUC_UNUSED GMarkupParseContext *context, const char *name, gpointer data,
@@ -339,13 +341,14 @@ static void on_end(G_GNUC_UNUSED GMarkupParseContext *context, const char *name,
 
     Element *owner = open_element(parser, 0);
     const char *text = g_strstrip(parser->text->str);
-    const char **field = text_field(parser->anchor, owner, name);
-    if (field) {
-        *field = keep(parser, text);
-    } else if (g_str_equal(name, "rank")) {
+    if (g_str_equal(name, "rank")) {
         set_rank(parser->anchor, owner, text, error);
     } else if (g_str_equal(name, "class")) {
         owner->is_whole_host = g_str_equal(text, "node");
+    } else {
+        const char **field = text_field(parser->anchor, owner, name);
+        if (field)
+            *field = keep(parser, text);
     }
     g_string_truncate(parser->text, 0);
 }
@@ -374,17 +377,19 @@ static bool parse_document(CubeAnchor *anchor, const char *xml, size_t size, GEr
 static bool check_locations(const CubeAnchor *anchor, GError **error)
 {
     const guint count = anchor->locations->len;
-    if (count == 0)
+    if (count == 0) {
         return fail(error, ERROR_INPUT,
                     "it defines no <location>, and profiles from before Cube 4.2 are not read");
+    }
     if ((uint64_t)count * (anchor->nodes->len - 1) > LIMIT_CUBE_CELLS)
         return fail(error, ERROR_INPUT, "call paths times threads may come to %ld at most", LIMIT_CUBE_CELLS);
     g_autofree bool *taken = g_new0(bool, count);
     for (guint i = 0; i < count; i++) {
         const uint32_t column = g_array_index(anchor->locations, CubeLocation, i).column;
-        if (column >= count || taken[column])
+        if (column >= count || taken[column]) {
             return fail(error, ERROR_INPUT, "its %u locations are not numbered from 0 to %u", count,
                         count - 1);
+        }
         taken[column] = true;
     }
     return true;

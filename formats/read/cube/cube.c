@@ -330,9 +330,10 @@ static Confidence probe_xml(const Input *opening)
 
 static bool decline_xml(Reading *reading, GError **error)
 {
-    if (input_contains(reading->input, "<cube version=\"4"))
+    if (input_contains(reading->input, "<cube version=\"4")) {
         return reading_fail(reading, error,
                             "this is a part of a .cubex; import that as it is, without unpacking");
+    }
     return reading_fail(reading, error,
                         "this is a Cube 3 report, which is not read; import a profile.cubex of Score-P");
 }

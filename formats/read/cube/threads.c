@@ -90,9 +90,10 @@ static bool number_streams(GArray *threads, GError **error)
             continue;
         if (thread->is_stream)
             thread->number = previous->number + 1;
-        if (thread->number == previous->number)
+        if (thread->number == previous->number) {
             return fail(error, ERROR_INPUT, "it defines thread %u of rank %d twice", thread->number,
                         thread->rank);
+        }
     }
     return true;
 }

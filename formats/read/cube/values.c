@@ -84,9 +84,10 @@ static bool take_row_list(CubeValues *values, ByteCursor *cursor, const GArray *
     uint64_t least = 0;
     while (byte_cursor_has_more(cursor)) {
         const uint64_t number = byte_cursor_take_integer(cursor, 4);
-        if (number < least || number >= numbered->len)
+        if (number < least || number >= numbered->len) {
             return fail_damaged(values, "index", "it lists a call path out of order, or an unknown one",
                                 error);
+        }
         g_array_append_val(values->nodes, g_array_index(numbered, TreeNode, number));
         least = number + 1;
     }
@@ -258,9 +259,10 @@ bool cube_values_load(CubeValues *values, const CubeThread *threads, guint count
         const uint8_t *bytes = take_row(values, row, wanted_bytes, error);
         if (!bytes)
             return false;
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
             values->loaded[i * rows + row] =
                 figure_at(values, bytes + (size_t)threads[i].column * values->width);
+        }
     }
     release_all_pages(values);
     return true;

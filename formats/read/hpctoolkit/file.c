@@ -28,9 +28,10 @@ bool db_file_open(DbFile *file, const Input *folder, const char *kind, GError **
         return fail(error, ERROR_INPUT, "%s: it is of version %u, and only version %d is read", path, version,
                     KNOWN_VERSION);
     }
-    if (!ends_with(file->input, closing))
+    if (!ends_with(file->input, closing)) {
         return fail(error, ERROR_INPUT, "%s: the file is cut short; copy it again, or run hpcprof again",
                     path);
+    }
     return true;
 }
 

@@ -153,9 +153,10 @@ static bool declare_counters(Database *database, GError **error)
             return reading_fail(reading, error, "two metrics are called %s", metric->name);
         declared++;
     }
-    if (declared == 0)
+    if (declared == 0) {
         return reading_fail(reading, error,
                             "it holds no samples; measure a longer run, or sample more often");
+    }
     return true;
 }
 
@@ -235,9 +236,10 @@ static bool add_threads(Database *database, GError **error)
             return false;
         add_thread(database, thread_at(database, i));
     }
-    for (guint i = 0; i < database->metrics->len; i++)
+    for (guint i = 0; i < database->metrics->len; i++) {
         reading_warn_odd_metric(database->reading, metric_at(database, i)->name,
                                 metric_at(database, i)->oddity);
+    }
     return true;
 }
 
@@ -301,9 +303,10 @@ const Format hpctoolkit_format = {
 /* NULL if the file is none of HPCToolkit's. */
 static const char *advice_on(const Input *input)
 {
-    if (input_starts_with(input, "HPCTOOLKIT"))
+    if (input_starts_with(input, "HPCTOOLKIT")) {
         return "this is one file of an HPCToolkit database; import the folder that holds meta.db and "
                "profile.db";
+    }
     if (input_starts_with(input, "HPCRUN-profile")) {
         return "this is a measurement of hpcrun; run hpcstruct and then hpcprof on its folder, and import "
                "the "
