@@ -29,14 +29,23 @@ typedef struct {
 
 /* ---- The findings, still without verdicts ---- */
 
-/* NAN if the side has the item without the figure. */
+static bool could_not_see(const Pass *pass, Id item, Side side)
+{
+    const Assessment *assessment = pass->assessment;
+    const Routine *routine = run_set_routine_of(assessment->set, pass->alignment->kind, item);
+    return routine && routine->flags & (ROUTINE_LIBRARY | ROUTINE_STANDARD_LIBRARY) &&
+           comparison_misses_libraries(assessment->comparison, side) &&
+           !comparison_misses_libraries(assessment->comparison, side == SIDE_BASE ? SIDE_NEW : SIDE_BASE);
+}
+
+/* NAN if the side has the item without the figure, or could not have seen the item. */
 static long double mean_if_recorded(const Pass *pass, Id item, Side side)
 {
     const RunGroup group = pass->sides[side];
-    if (alignment_has(pass->alignment, item, group) &&
-        !alignment_knows(pass->alignment, item, pass->slot, group))
-        return NAN;
-    return alignment_mean(pass->alignment, item, pass->slot, group);
+    const bool is_recorded = alignment_has(pass->alignment, item, group)
+                                 ? alignment_knows(pass->alignment, item, pass->slot, group)
+                                 : !could_not_see(pass, item, side);
+    return is_recorded ? alignment_mean(pass->alignment, item, pass->slot, group) : NAN;
 }
 
 static bool is_assessed(const Pass *pass, const Finding *finding)
@@ -73,11 +82,11 @@ static void add_findings(Pass *pass)
         Finding finding = finding_for_item(pass->measure, alignment->kind, item, base, new);
         if (!is_assessed(pass, &finding))
             continue;
-        finding.appeared = !alignment_has(alignment, item, pass->sides[SIDE_BASE]);
-        finding.vanished = !alignment_has(alignment, item, pass->sides[SIDE_NEW]);
         if (isnan(base) || isnan(new)) {
             finding.verdict = VERDICT_UNKNOWN;
         } else {
+            finding.appeared = !alignment_has(alignment, item, pass->sides[SIDE_BASE]);
+            finding.vanished = !alignment_has(alignment, item, pass->sides[SIDE_NEW]);
             pass->whole_weight += weight_of(&finding);
         }
         g_array_append_val(pass->assessment->findings, finding);

@@ -313,7 +313,8 @@ void assessment_describe(const Assessment *assessment)
     g_autofree char *advice = g_strdup_printf(
         "With %s and one run a side, only the floors applied: repeat the runs to measure their noise.",
         unit_is_time(document->unit) ? "timers" : unit_name(document->unit));
-    if (assessment->set->selection->for_people) {
+    /* Programs get no header, nor does one benchmark among several. */
+    if (assessment->set->selection->for_people && !assessment->comparison->benchmark) {
         document_say(document, "%s", advice);
     } else {
         document_warn(document, "%s", advice);

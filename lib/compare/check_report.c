@@ -1,6 +1,5 @@
 #include "lib/compare/check_report.h"
 
-#include "formats/format.h"
 #include "lib/compare/explain.h"
 #include "lib/compare/finding_table.h"
 #include "lib/compare/sensitivity.h"
@@ -110,11 +109,10 @@ static void say_sensitivity(const Assessment *assessment, const Sensitivity *sen
 /* The whole run holds that time only if --cpu-time stated it. */
 static void warn_of_unseen_libraries(const Assessment *assessment)
 {
-    const Run *run = run_set_newest(assessment->set)->run;
-    const Format *format = format_named(run->format);
     const bool whole_run_is_seen = findings_find_whole_run(assessment->findings) &&
                                    g_strcmp0(assessment->whole_statistic, STAT_PROFILED) != 0;
-    if (!format || !format->misses_libraries || whole_run_is_seen || !assessment_compared_time(assessment))
+    if (!comparison_misses_libraries(assessment->comparison, SIDE_NEW) || whole_run_is_seen ||
+        !assessment_compared_time(assessment))
         return;
     document_warn(assessment->set->document,
                   "time in shared libraries and the kernel was unseen, as -pg samples only the executable: a "

@@ -1,5 +1,6 @@
 #include "lib/compare/comparison.h"
 
+#include "formats/format.h"
 #include "lib/compare/copies.h"
 #include "lib/compare/shared_counter.h"
 #include "lib/report/describe.h"
@@ -95,6 +96,13 @@ bool comparison_peers_differ(const Comparison *comparison)
             return true;
     }
     return false;
+}
+
+bool comparison_misses_libraries(const Comparison *comparison, Side side)
+{
+    const Format *format =
+        format_named(run_set_at(comparison->set, comparison_newest(comparison, side))->run->format);
+    return format && format->misses_libraries;
 }
 
 bool comparison_discount_helpers(Comparison *comparison, GError **error)

@@ -35,6 +35,9 @@ static inline guint comparison_newest(const Comparison *comparison, Side side)
 /* Whether some runs have more of the selected peers than others. */
 bool comparison_peers_differ(const Comparison *comparison);
 
+/* Whether the side's profiler sees no time in shared libraries. The side must have a run. */
+bool comparison_misses_libraries(const Comparison *comparison, Side side);
+
 /* See run_set_discount_helpers. */
 bool comparison_discount_helpers(Comparison *comparison, GError **error);
 

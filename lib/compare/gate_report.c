@@ -19,14 +19,22 @@ static guint runs_on_side(const CheckedBenchmark *checked, Side side)
     return checked->comparison ? checked->comparison->sides[side].count : 0;
 }
 
+/* NULL unless one side lacks the benchmark. */
+static const char *absence_words(const CheckedBenchmark *checked)
+{
+    if (runs_on_side(checked, SIDE_NEW) == 0)
+        return "The baseline has this benchmark, and the new side does not.";
+    return runs_on_side(checked, SIDE_BASE) == 0
+               ? "The baseline lacks this benchmark, so nothing was compared."
+               : NULL;
+}
+
 /* What keeps a benchmark from a pass, as sentences. The caller frees the array. */
 static GPtrArray *reasons_of(const CheckedBenchmark *checked)
 {
     GPtrArray *reasons = g_ptr_array_new();
-    if (checked->outcome == OUTCOME_NOT_RUN)
-        g_ptr_array_add(reasons, "The baseline has this benchmark, and the new side does not.");
-    if (checked->outcome == OUTCOME_NO_BASELINE)
-        g_ptr_array_add(reasons, "The baseline lacks this benchmark, so nothing was compared.");
+    if (absence_words(checked))
+        g_ptr_array_add(reasons, (gpointer)absence_words(checked));
     const GArray *findings = checked->assessment ? checked->assessment->findings : NULL;
     for (guint i = 0; findings && i < MIN(findings->len, EXPLAINED_FOR_EACH); i++) {
         const Finding *finding = findings_at(findings, i);
@@ -78,9 +86,11 @@ static void gather_findings(const Gate *gate)
 {
     Table *table = findings_table_for_programs(gate->document);
     for (guint i = 0; i < gate->benchmarks->len; i++) {
-        const Assessment *assessment = gate_benchmark(gate, i)->assessment;
-        if (assessment)
-            check_report_findings(assessment, table);
+        const CheckedBenchmark *checked = gate_benchmark(gate, i);
+        if (checked->assessment)
+            check_report_findings(checked->assessment, table);
+        if (absence_words(checked))
+            document_warn(gate->document, "%s: %s", benchmark_words(checked->name), absence_words(checked));
     }
 }
 
@@ -119,7 +129,10 @@ static void say_verdict(const Gate *gate)
         return;
     }
     if (gate->outcome == OUTCOME_PASS) {
-        document_say(gate->document, "No regression in %u benchmarks", all);
+        guint passed = 0;
+        for (guint i = 0; i < all; i++)
+            passed += gate_benchmark(gate, i)->outcome == OUTCOME_PASS;
+        document_say(gate->document, "No regression in %u benchmark%s", passed, plural(passed));
         return;
     }
     const Outcome last_named = gate->outcome == OUTCOME_REGRESSION ? OUTCOME_REGRESSION : OUTCOME_NO_BASELINE;
@@ -243,12 +256,12 @@ static void report_several(const Gate *gate, json_t *list)
     say_side(gate, SIDE_BASE, "Base: ");
     say_side(gate, SIDE_NEW, "New:  ");
     gather_properties(gate, list);
-    gather_warnings(gate);
     if (gate->options->selection->for_people) {
         tabulate_benchmarks(gate);
     } else {
         gather_findings(gate);
     }
+    gather_warnings(gate);
 }
 
 bool gate_report(const Gate *gate, GError **error)

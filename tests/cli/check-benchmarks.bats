@@ -66,6 +66,8 @@ suite() {
     finds 4 '.benchmarks[0] | .name == "verify" and .verdict == "no baseline"' check --baseline main more --strict
     run -0 profkit check --baseline main more --strict --allow-missing-baseline
     says "[verify] The baseline lacks this benchmark"
+    run -0 profkit check --baseline main fewer --format github
+    says "::warning title=profkit check::decode: The baseline has"
     run -3 profkit check --baseline main other
     says "share no benchmark"
 }

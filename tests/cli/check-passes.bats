@@ -46,6 +46,8 @@ perf_samples() {
     finds 1 'of("(whole run)") | .change == 900 and .verdict == "regression"' check --baseline short long
     run -0 profkit check --baseline long short
     never_says unseen
+    { perf_samples app 5 main /opt/app 20 && perf_samples app 5 strlen /lib/libc.so.6 10; } >perf.txt
+    finds 0 'of("strlen") | .verdict == "unknown" and .new == null' diff perf.txt gmon.out
 }
 
 @test "a large new routine is no pass, though the others got faster" {

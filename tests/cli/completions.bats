@@ -65,7 +65,7 @@ completes_in() {
 }
 
 @test "candidates follow the option tables and the store" {
-    offers 'runs ' list show tag delete
+    offers 'runs ' list show tag delete compact
     offers 'runs show ' latest before after
     offers 'runs show latest~' latest~1
     offers 'runs show tag:' tag:commit=a1 tag:commit=b2
