@@ -43,9 +43,10 @@ static Benchmark *choose_benchmark(const GPtrArray *benchmarks, Document *docume
             g_string_append_printf(others, "%s%s", others->len ? ", " : "", benchmark_words(benchmark->name));
         }
     }
-    if (others->len > 0)
+    if (others->len > 0) {
         document_warn(document, "other benchmarks are left out: %s; --where " TAG_BENCHMARK "=NAME picks one",
                       others->str);
+    }
     return chosen;
 }
 

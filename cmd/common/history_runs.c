@@ -103,9 +103,10 @@ static bool search_runs(RunSearch *search, GError **error)
         if (ids->len < most)
             break;
     }
-    if (search->datasets->len == 0)
+    if (search->datasets->len == 0) {
         return fail(error, ERROR_NO_RUN, "%s holds no runs; `profkit import FILE` adds one",
                     store_path(search->store));
+    }
     return true;
 }
 
@@ -116,9 +117,10 @@ static void warn_of_left_out(const RunSearch *search, Document *document)
             document,
             "runs of another program or format than the latest are left out; --runs chooses by name or tag");
     }
-    if (search->saw_older && !given(search->arguments, "last"))
+    if (search->saw_older && !given(search->arguments, "last")) {
         document_warn(document, "older %s are left out; --last N shows more",
                       search->scope->by_commit ? "commits" : "runs");
+    }
     g_autoptr(GString) others = g_string_new(NULL);
     DICTIONARY_EACH (node, search->other_benchmarks)
         g_string_append_printf(others, "%s%s", others->len ? ", " : "", (const char *)g_tree_node_key(node));

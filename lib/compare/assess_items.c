@@ -353,7 +353,7 @@ static bool reconsider_alarms(const Pass *pass, GError **error)
         Finding *finding = alarms->pdata[i];
         const GArray *sources = moves ? moves_sources(moves, finding->item) : NULL;
         reconsider(pass, sources, finding);
-        if (finding->verdict == VERDICT_MOVED)
+        if (sources && finding->verdict == VERDICT_MOVED)
             mark_sources(finding, sources, by_item);
     }
     return true;

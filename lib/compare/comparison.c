@@ -150,9 +150,10 @@ NoiseModel comparison_noise(const Comparison *comparison, bool one_peer)
 static void list_run_ids(const RunSet *set, RunGroup group, GString *line)
 {
     g_string_append(line, group.count > 1 ? ", the mean of runs " : ", run ");
-    for (guint run = group.first; run < run_group_end(group); run++)
+    for (guint run = group.first; run < run_group_end(group); run++) {
         g_string_append_printf(line, "%s%" PRId64, run > group.first ? ", " : "",
                                run_set_at(set, run)->run->id);
+    }
 }
 
 static void describe_peers(const RunSet *set, const LabelledRun *labelled, GString *line)

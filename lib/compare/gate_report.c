@@ -139,9 +139,10 @@ static void say_verdict(const Gate *gate)
     guint count = 0;
     g_autoptr(GString) names = g_string_new(NULL);
     for (; count < all && gate_benchmark(gate, count)->outcome <= last_named; count++) {
-        if (count < NAMED_IN_TITLE)
+        if (count < NAMED_IN_TITLE) {
             g_string_append_printf(names, "%s%s", count ? ", " : "",
                                    benchmark_words(gate_benchmark(gate, count)->name));
+        }
     }
     document_say(gate->document, "%s in %u of %u benchmarks: %s%s",
                  capitalised(outcome_name(gate->outcome)).text, count, all, names->str,
@@ -243,9 +244,10 @@ static void tabulate_benchmarks(const Gate *gate)
         const CheckedBenchmark *checked = gate_benchmark(gate, i);
         table_add_row(table, checked, ROW_PLAIN);
         g_autoptr(GPtrArray) reasons = reasons_of(checked);
-        for (guint number = 0; number < reasons->len; number++)
+        for (guint number = 0; number < reasons->len; number++) {
             table_remark(table, "[%s] %s", benchmark_words(checked->name),
                          (const char *)reasons->pdata[number]);
+        }
     }
     table_remark(table, "--where " TAG_BENCHMARK "=NAME shows one in full.");
 }

@@ -58,9 +58,10 @@ void heavy_routines_add_run(HeavyRoutines *heavy, guint run, const Observations 
             heavy_routine_at(heavy, i)->values[run] = NAN;
         return;
     }
-    for (Id item = 1; item <= observations->last; item++)
+    for (Id item = 1; item <= observations->last; item++) {
         heavy->sums[run] +=
             (double)labelled_run_value(labelled, observations->items[item].figures[heavy->slot]);
+    }
 
     const bool knows_libraries = run_set_knows_libraries(heavy->set);
     for (Id item = 1; item <= observations->last; item++) {

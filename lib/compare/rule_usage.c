@@ -133,9 +133,10 @@ bool rule_usage_check_rules(const RuleUsage *usage, Document *document, GError *
 bool rule_usage_check_lists(const RuleUsage *usage, GError **error)
 {
     g_autofree char *unmatched = selection_unmatched(usage->selection, usage->names);
-    if (unmatched)
+    if (unmatched) {
         return fail(error, ERROR_USAGE, "%s matches nothing in these runs; correct it, or take it out",
                     unmatched);
+    }
     return true;
 }
 

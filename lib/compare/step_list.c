@@ -280,9 +280,10 @@ static void fill_table(const StepList *list)
     }
     if (list->rows->len == 0)
         table_remark(list->table, "No step stands out from the noise.");
-    if (any_is_adjusted)
+    if (any_is_adjusted) {
         table_remark(list->table,
                      "The adjusted change is beside the steady routines, so without the machine's part.");
+    }
 }
 
 bool list_steps(const GPtrArray *sets, const GPtrArray *benchmarks, const HistoryRequest *request,
@@ -292,9 +293,10 @@ bool list_steps(const GPtrArray *sets, const GPtrArray *benchmarks, const Histor
     Document *document = first->document;
     const MeasureSet asked = request->settings->measures;
     const Measure measure = asked ? measures_first(asked) : series_default_measure(first, false);
-    if (measure != MEASURE_SELF && measure != MEASURE_TOTAL && measure != MEASURE_CALLS)
+    if (measure != MEASURE_SELF && measure != MEASURE_TOTAL && measure != MEASURE_CALLS) {
         return fail(error, ERROR_USAGE, "--steps follows routines' self, total or calls, not %s",
                     measure_name(measure));
+    }
 
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(StepRow));
     StepList list = {.request = request,

@@ -51,6 +51,7 @@ REST=('main;parse=2000' 'main;emit=2000' 'main;lex=1000')
 }
 
 @test "lambdas may change their numbers" {
+    # shellcheck disable=SC2016 # Clang's name for a lambda
     for form in 'main::{lambda()#N}::operator()() const' 'main::$_N::operator()() const'; do
         stacks main "main;${form/N/1}=200" "main;${form/N/2}=4000" "${REST[@]}" -- --tag commit="a$form"
         stacks swapped "main;${form/N/1}=4000" "main;${form/N/2}=200" "${REST[@]}" -- --tag commit="b$form"
