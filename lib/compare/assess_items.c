@@ -7,9 +7,6 @@
 
 #include <math.h>
 
-/* A refactor may raise a false alarm more often than no change does, lest a slowdown hide behind it. */
-#define REFACTOR_FACTOR 4
-
 #define LARGE_SHARE 0.05 /* of the whole run: a gain of so much that nothing explains is never a pass */
 
 /* One measure of one kind, being assessed. */
@@ -267,7 +264,7 @@ static Finding judge_with_sources(const Pass *pass, const Finding *finding, cons
                          side_mean(noise, pass->values, SIDE_BASE), side_mean(noise, pass->values, SIDE_NEW));
     Criteria criteria = criteria_for(pass, &together);
     criteria.relative_floor *= (double)(largest / together.new);
-    criteria.level *= REFACTOR_FACTOR;
+    criteria.is_of_refactor = true;
     decide_values(pass, &criteria, &together);
     return together;
 }

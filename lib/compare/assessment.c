@@ -238,10 +238,14 @@ static Finding choose_for_any_machine(const TimeVerdicts *verdicts, double floor
         return verdicts->plain;
 
     /* Standing still while the others move may be no change at all. */
-    if (chosen.verdict == VERDICT_IMPROVEMENT && verdicts->by_floors != VERDICT_IMPROVEMENT)
+    const bool rose = verdicts->by_floors == VERDICT_REGRESSION;
+    const bool fell = verdicts->by_floors == VERDICT_IMPROVEMENT;
+    if ((chosen.verdict == VERDICT_IMPROVEMENT && !fell) ||
+        (chosen.verdict == VERDICT_INCONCLUSIVE && !rose)) {
         chosen.verdict = VERDICT_UNCHANGED;
-    if (chosen.verdict == VERDICT_REGRESSION && verdicts->by_floors != VERDICT_REGRESSION &&
-        speed->ratio < 1 - floor)
+        chosen.runs_needed = 0;
+    }
+    if (chosen.verdict == VERDICT_REGRESSION && !rose && speed->ratio < 1 - floor)
         finding_set_inconclusive(&chosen, DOUBT_REST_FASTER, 0);
     return chosen;
 }

@@ -84,8 +84,9 @@ void call_links_destroy(CallLinks *links)
     if (!links)
         return;
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
-        for (Id item = 1; item <= links->routines->last; item++)
+        for (Id item = 1; item <= links->routines->last; item++) {
             g_clear_pointer(&links->lists[direction][item], g_array_unref);
+        }
         g_free(links->lists[direction]);
     }
     g_free(links->is_renamed);

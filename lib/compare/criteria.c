@@ -3,6 +3,8 @@
 /* A change that would pass at this many times the level is worth another look, though it fails nothing. */
 #define INCONCLUSIVE_FACTOR 10
 
+#define REFACTOR_FACTOR 4 /* on the level */
+
 /* A change of exactly the floor does not pass it, however the floor was rounded. */
 #define FLOOR_MARGIN (1 + 1e-12L)
 
@@ -45,10 +47,10 @@ void criteria_ask_for_runs(const Criteria *criteria, Doubt doubt, Finding *findi
 void criteria_decide_by_test(const Criteria *criteria, const double *values, Finding *finding)
 {
     finding->evidence = test_change(&criteria->noise, values, criteria->speed);
-    finding->level = criteria->level;
+    finding->level = criteria->level * (criteria->is_of_refactor ? REFACTOR_FACTOR : 1);
     finding->verdict = criteria_verdict_on_means(criteria, values);
     finding->runs_needed = 0;
-    if (finding->evidence.p_value < criteria->level)
+    if (finding->evidence.p_value < finding->level)
         return;
 
     const bool nearly_significant = finding->evidence.p_value < criteria->level * INCONCLUSIVE_FACTOR;

@@ -9,7 +9,8 @@ typedef struct {
     Speed speed;
     double relative_floor;
     double absolute_floor;
-    double level; /* the figure's part of the chance of a false alarm */
+    double level;        /* the figure's part of the chance of a false alarm */
+    bool is_of_refactor; /* so it may raise a false alarm more often, lest a slowdown hide behind it */
 } Criteria;
 
 /* Whether `to` exceeds `from` by more than both floors. */
