@@ -2,8 +2,9 @@
 
 #include <math.h>
 
-/* A run that is longer with a p-value below this many times its level does not pass, though it fails nothing.
- */
+/* A run that is longer by this many floors, with a p-value below so many times its level, does not pass,
+ * though it fails nothing. */
+#define DOUBTFUL_FLOORS 1.5
 #define DOUBTFUL_FACTOR 100
 #define MOST_DOUBTFUL_P_VALUE 0.05
 
@@ -63,8 +64,10 @@ void assess_whole_run(Assessment *assessment, double chance)
         allow_for_machine(assessment, criteria, &finding);
 
     const double doubtful = fmin(MOST_DOUBTFUL_P_VALUE, DOUBTFUL_FACTOR * criteria.level);
+    Criteria wider = criteria;
+    wider.relative_floor *= DOUBTFUL_FLOORS;
     const bool may_be_longer =
-        criteria_pass_floors(&criteria, finding.base, finding.new) && finding.evidence.p_value < doubtful;
+        criteria_pass_floors(&wider, finding.base, finding.new) && finding.evidence.p_value < doubtful;
     if (finding.verdict == VERDICT_UNCHANGED && may_be_longer)
         criteria_ask_for_runs(&criteria, DOUBT_NOISE, &finding);
     g_array_append_val(assessment->findings, finding);

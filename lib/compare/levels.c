@@ -9,7 +9,8 @@
 
 #include <math.h>
 
-#define SLOPE_SURCHARGE 3.0 /* so that a step is not taken for a drift that fits about as well */
+#define ANSCOMBE_SHIFT 0.375 /* in samples; it keeps the noise of a score the same down to a few */
+#define SLOPE_SURCHARGE 3.0  /* so that a step is not taken for a drift that fits about as well */
 #define OUTLYING_SQUARE \
     9.0 /* a change between neighbours of so many variances may be a step, and is no noise */
 
@@ -95,7 +96,7 @@ static const Scored *scored_at(const Search *search, guint index)
  * a logarithm. */
 static double score_of(double value, const LevelCriteria *criteria)
 {
-    return 2 / criteria->drift * asinh(criteria->drift * sqrt(value / criteria->step));
+    return 2 / criteria->drift * asinh(criteria->drift * sqrt(value / criteria->step + ANSCOMBE_SHIFT));
 }
 
 typedef struct {
@@ -177,7 +178,10 @@ static GArray *partition(const Search *search)
             const Scored *scored = scored_at(search, start);
             line_add(&line, scored->point, scored->score, scored->runs);
             const double error = line.yy - fmax(0, line_gain(&line) - search->slope_cost);
-            const double cost = least_costs[start] + search->step_cost + error;
+            /* A stray run takes two steps to set apart, and must be no cheaper at an end. */
+            const bool is_lone_end =
+                line.weight == 1 && count >= FEWEST_FOR_NEIGHBOURS && (start == 0 || end == count);
+            const double cost = least_costs[start] + (is_lone_end ? 2 : 1) * search->step_cost + error;
             if (cost <= least_costs[end]) {
                 least_costs[end] = cost;
                 last_starts[end] = start;
