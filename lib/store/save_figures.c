@@ -116,9 +116,9 @@ static void insert_spread(Inserter *inserter, const Dataset *dataset, Kind kind,
         {"metric", sql_integer(slot)},
         {"squares_high", sql_figure(has_squares ? (Figure)(spread.squares >> 63) : FIGURE_UNKNOWN)},
         {"squares_low", sql_figure(has_squares ? (Figure)(spread.squares & INT64_MAX) : FIGURE_UNKNOWN)},
-        {"min", sql_integer(spread.min)},
+        {"min", sql_figure(spread.min)},
         {"min_peer", sql_rank(spread.min_peer)},
-        {"max", sql_integer(spread.max)},
+        {"max", sql_figure(spread.max)},
         {"max_peer", sql_rank(spread.max_peer)},
     };
     inserter_add(inserter, row, G_N_ELEMENTS(row));

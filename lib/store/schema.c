@@ -9,7 +9,6 @@
 EMBED(schema_version1, "lib/store/version1.sql");
 EMBED(schema_version2, "lib/store/version2.sql");
 EMBED(schema_version2_views, "lib/store/version2_views.sql");
-EMBED(schema_corrected_views, "lib/store/corrected_views.sql");
 
 /* Step i takes a store from version i to i + 1. A released script never changes. */
 static const struct {
@@ -84,5 +83,5 @@ bool schema_overlay_views(Store *store, GError **error)
         if (!execute_as_temporary(store, steps[i].views, error))
             return false;
     }
-    return execute_as_temporary(store, schema_corrected_views, error);
+    return true;
 }

@@ -85,18 +85,18 @@ CREATE VIEW stored_flat_notes AS SELECT run, key AS topic, value AS note FROM st
 
 CREATE VIEW stored_flat_peers AS SELECT run, rank AS peer, label, host, threads, partial FROM stored_peer;
 
--- A figure of one peer, or of 0, has no spread. A spread may lack its squares.
+-- A figure of one peer, or of 0, has no spread. A spread may lack its squares and its extremes.
 CREATE VIEW stored_flat_counter_routines AS
 SELECT n.run, counter, counter_number, n.id, routine AS routine_id, name, symbol, scope, routine_file AS file,
        routine_line AS line, peers, first_absent, t0 / all_peers AS self, t1 / all_peers AS total,
        CASE all_peers WHEN 1 THEN f2 ELSE 1.0 * f2 / all_peers END AS calls,
        t0 AS self_sum, t1 AS total_sum, f2 AS calls_sum, f3 AS self_calls_sum, f4 / scale AS overhead_sum,
-       coalesce(s.min / scale, t0) AS self_min, s.min_peer AS self_min_peer,
-       coalesce(s.max / scale, t0) AS self_max, s.max_peer AS self_max_peer,
+       CASE WHEN s.item IS NULL THEN t0 ELSE s.min / scale END AS self_min, s.min_peer AS self_min_peer,
+       CASE WHEN s.item IS NULL THEN t0 ELSE s.max / scale END AS self_max, s.max_peer AS self_max_peer,
        CASE WHEN s.item IS NULL THEN t0 * t0
             ELSE (s.squares_high * 9223372036854775808.0 + s.squares_low) / scale / scale END AS self_squares,
-       coalesce(t.min / scale, t1) AS total_min, t.min_peer AS total_min_peer,
-       coalesce(t.max / scale, t1) AS total_max, t.max_peer AS total_max_peer
+       CASE WHEN t.item IS NULL THEN t1 ELSE t.min / scale END AS total_min, t.min_peer AS total_min_peer,
+       CASE WHEN t.item IS NULL THEN t1 ELSE t.max / scale END AS total_max, t.max_peer AS total_max_peer
 FROM stored_counter_item n
 LEFT JOIN stored_spread s ON s.run = n.run AND s.kind = stored_kind AND s.item = n.id AND s.metric = 0
 LEFT JOIN stored_spread t ON t.run = n.run AND t.kind = stored_kind AND t.item = n.id AND t.metric = 1

@@ -43,11 +43,12 @@ STATS=$TIMERS/gptl/model_timing_stats
 
 @test "SQL has NULL for extremes that the file does not give" {
     profkit import "$SPOT"
-    run -0 profkit sql --format csv "SELECT name, self_max, total_max FROM routines WHERE self >= 1 ORDER BY name"
-    says $'MPI_Wait,,\nflux,6'
-    says 'solve,,8'
-    run -0 profkit sql --format csv 'SELECT count(*) AS n FROM spreads WHERE min < 0 OR max < 0'
-    [[ $output == $'n\n0' ]]
+    local extremes="SELECT name, CAST(self_min AS INTEGER), CAST(self_max AS INTEGER), CAST(total_min AS INTEGER),
+        CAST(total_max AS INTEGER) FROM routines WHERE self >= 1 ORDER BY name"
+    local expected=$'MPI_Wait,,,,\nflux,2,6,2,6\nsolve,,,7,8'
+    [[ $(profkit sql --format csv "$extremes" | tail -n +2) == "$expected" ]]
+    [[ $(sqlite3 -separator , profkit.db "$extremes") == "$expected" ]]
+    [[ $(sqlite3 profkit.db 'SELECT count(*) FROM stored_spread WHERE min < 0 OR max < 0') == 0 ]]
 }
 
 @test "the summary splits the time, and leaves efficiencies unknown" {
@@ -93,6 +94,9 @@ STATS=$TIMERS/gptl/model_timing_stats
     says "The slowest peer has 9.00 s"
     profkit import "$TIMERS/caliper/ranks.cali"
     run -0 profkit check 3 --baseline 1 --metric imbalance --match 'solve|MPI_Wait'
+    [[ $output =~ unknown\ +solve ]]
+    run -0 profkit check 1 --baseline 3 --metric imbalance --match 'solve|MPI_Wait'
+    [[ $output =~ unknown\ +solve ]]
 }
 
 @test "a study goes by a fact of the files' metadata, stored or not" {
