@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+enum { MOST_DOUBTS_EXPLAINED = 5 };
+
 static bool rows_have_measure(DiffRows rows, Measure measure)
 {
     switch (measure) {
@@ -80,8 +82,10 @@ static void add_table(Assessment *assessment, const Alignment *alignment)
 {
     const RunSet *set = assessment->set;
     assessment->labels = item_labels_create(set);
-    explain_moves(assessment);
     const bool for_people = set->selection->for_people;
+    if (for_people)
+        explain_doubts(assessment, MOST_DOUBTS_EXPLAINED);
+    explain_moves(assessment);
     g_autoptr(GArray) findings = for_people ? findings_filter(assessment->findings, finding_has_changed)
                                             : g_array_ref(assessment->findings);
     const guint same = assessment->findings->len - findings->len;

@@ -197,3 +197,20 @@ void explain_moves(const Assessment *assessment)
         finding->explanation = g_string_chunk_insert(assessment->explanations, text->str);
     }
 }
+
+void explain_doubts(const Assessment *assessment, guint most)
+{
+    guint explained = 0;
+    for (guint i = 0; i < assessment->findings->len && explained < most; i++) {
+        Finding *finding = findings_at(assessment->findings, i);
+        if (finding->verdict != VERDICT_INCONCLUSIVE)
+            continue;
+        g_autoptr(GString) text = g_string_new(NULL);
+        append_change(assessment, finding, text);
+        if (finding_has_partners(finding))
+            append_partners(assessment, finding, text);
+        append_doubt(assessment->comparison, finding, text);
+        finding->explanation = g_string_chunk_insert(assessment->explanations, text->str);
+        explained++;
+    }
+}

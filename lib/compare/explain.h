@@ -8,3 +8,6 @@ bool explain_alarms(const Assessment *assessment, guint count, GError **error);
 
 /* And to every finding that has none, and whose time moved. */
 void explain_moves(const Assessment *assessment);
+
+/* Gives one to the first `most` of the assessment's findings that are inconclusive. */
+void explain_doubts(const Assessment *assessment, guint most);

@@ -373,6 +373,13 @@ class PageTest(unittest.TestCase):
         press("/", "dot")
         self.assertIn("800 ms → 1.00 s, +200 ms (+25.0%)", find("#differential-flame-graph .status").text)
 
+    def test_an_inconclusive_change_has_its_reason(self):
+        for name, samples in ("quick", 100), ("slow", 135):
+            Path(name).write_text(f"profkit-raw 1\nmethod sampling\nperiod 10000000\npath id=1 name=solve samples={samples}\nend\n")
+        open_page("diff", "quick", "slow", "--same-machine")
+        self.assertEqual(texts("td[data-key=verdict]"), ["inconclusive"])
+        self.assertRegex(find("#self-time .remarks").text, r"solve: self time 1.00 s to 1.35 s.*may be noise.*runs a side would settle it")
+
     def test_a_diff_of_calls_draws_calls(self):
         write_peer("few", 0, {"main": (1, 900), "main/dot": (9, 100)})
         write_peer("more", 0, {"main": (1, 900), "main/dot": (19, 100)})

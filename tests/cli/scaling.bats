@@ -125,6 +125,17 @@ three_sizes() {
     study_holds '[.scaling[] | [.size, .runs]] == [[1, 1], [4, 2]]' t1.out t4.out n4 --by cores
 }
 
+@test "a shell around the program is no rank" {
+    mkdir t1 t2
+    sampled() { printf '%s\n' "profkit-raw 1" "program app" "method sampling" "period 1000000" "${@:2}" end >"$1"; }
+    sampled t1/app_s_p1.out "stat elapsed_time 800000000" "path id=1 name=solve._omp_fn.0 samples=800"
+    sampled t2/app_s_p1.out "stat elapsed_time 500000000" "path id=1 name=solve._omp_fn.0 samples=500" \
+        "thread 1" "path id=1 name=solve._omp_fn.0 samples=500"
+    sampled t2/app_s_p2.out "stat elapsed_time 500000000" "path id=1 name=wait_for_child samples=1"
+    study_holds '.by == "threads", [.scaling[] | [.size, .ranks, .time]] == [[1, 1, 0.8], [2, 1, 0.5]],
+                 .scaling_routines[0].times == [0.8, 0.5]' t1 t2
+}
+
 @test "a call that sleeps gets the time by which it was timed, and not that of its samples" {
     for p in 1 2; do
         printf '%s\n' "profkit-raw 1" "method sampling" "period 1000000" "rank 0" "ranks $p" \

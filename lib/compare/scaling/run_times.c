@@ -1,5 +1,6 @@
 #include "lib/compare/scaling/run_times.h"
 
+#include "lib/compare/working_peers.h"
 #include "lib/report/time_split.h"
 
 #include <math.h>
@@ -17,11 +18,11 @@ static double amount_of(Figure figure, double factor)
 }
 
 /* Threads that were added up run side by side, so the clock sees their average. */
-static Factors factors_of(const RunSet *set, const LabelledRun *labelled, uint32_t threads)
+static Factors factors_of(const RunSet *set, const LabelledRun *labelled, const RunTimes *times)
 {
-    const double per_peer = labelled->view->thread_rule == THREADS_SUM ? 1.0 / threads : 1;
+    const double per_peer = labelled->view->thread_rule == THREADS_SUM ? 1.0 / times->threads : 1;
     return (Factors){.per_peer = per_peer,
-                     .over_peers = per_peer / labelled->peers,
+                     .over_peers = per_peer / times->peers,
                      .scale = (double)run_set_scale_factor(set, labelled)};
 }
 
@@ -42,6 +43,24 @@ static uint32_t working_threads(const View *view, const TimeSplit *split)
     return split->threads;
 }
 
+/* Only a sampler that follows a whole command meets the processes that it starts. Elsewhere a peer with
+ * little time is a rank with little work. */
+static bool count_ranks(View *view, RunTimes *times, GError **error)
+{
+    const int32_t stated = run_expected_peers(view->run);
+    times->ranks = stated > 0 ? (uint32_t)stated : view->run->peers;
+    times->peers = MIN(view->peers, times->ranks);
+    Figure elapsed = FIGURE_UNKNOWN;
+    if (!view_statistic(view, STAT_ELAPSED, &elapsed, error))
+        return false;
+    if (stated > 0 || view->counter->method != METHOD_SAMPLING || !figure_known(elapsed))
+        return true;
+    if (!count_working_peers(view, &times->peers, error))
+        return false;
+    times->ranks -= view->peers - times->peers;
+    return true;
+}
+
 static bool read_split(View *view, double scale, RunTimes *times, GError **error)
 {
     TimeSplit split;
@@ -49,9 +68,14 @@ static bool read_split(View *view, double scale, RunTimes *times, GError **error
         return false;
     times->threads = working_threads(view, &split);
     times->is_starved = split.starvation == STARVATION_SOME;
-    const bool has_one_worker = view->run->peers == 1 && times->threads == 1;
+    const bool has_one_worker = times->ranks == 1 && times->threads == 1;
     times->load_balance = has_one_worker ? 1 : split.load_balance;
     times->imbalance = (split.most_useful - split.mean_useful) * scale;
+    const bool split_counts_helpers = times->peers < view->peers && run_expected_peers(view->run) == 0;
+    if (split_counts_helpers && !has_one_worker)
+        times->load_balance = NAN;
+    if (split_counts_helpers)
+        times->imbalance = NAN;
     return true;
 }
 
@@ -89,7 +113,7 @@ static bool add_spreads(View *view, const Observations *seen, Kind kind, Slot sl
     if (has_sums && !sums)
         return false;
 
-    const double per_worker = factors.scale / view->peers / times->threads;
+    const double per_worker = factors.scale / times->peers / times->threads;
     for (Id id = 1; id <= seen->last; id++) {
         const Id own_item = observations_at(seen, id)->own_item;
         if (!own_item)
@@ -159,13 +183,19 @@ bool run_times_read(RunSet *set, guint run, Kind kind, Slot slot, RunTimes *time
         return false;
     const LabelledRun *labelled = run_set_at(set, run);
     View *view = labelled->view;
+    if (!count_ranks(view, times, error))
+        return false;
     if (!read_split(view, (double)run_set_scale_factor(set, labelled), times, error))
         return false;
-    const Factors factors = factors_of(set, labelled, times->threads);
+    const Factors factors = factors_of(set, labelled, times);
     if (!read_length(view, STAT_ELAPSED, 1, &times->elapsed, error))
         return false;
     if (!read_length(view, STAT_PROFILED, factors.per_peer * factors.scale, &times->profiled, error))
         return false;
+    if (times->peers < view->peers) { /* a helper's length says nothing of the ranks' average */
+        times->elapsed.mean = times->elapsed.longest;
+        times->profiled.mean = times->profiled.longest;
+    }
     if (!read_timed_calls(view, kind, factors, times, error))
         return false;
     times->is_capped = seen.capped;

@@ -18,6 +18,8 @@ typedef struct {
 } Length;
 
 typedef struct {
+    uint32_t ranks;   /* of the job, even if the run lacks the files of some */
+    uint32_t peers;   /* those selected, less any helper processes */
     uint32_t threads; /* the most that work on any peer */
     bool is_starved;
     double load_balance;

@@ -38,12 +38,6 @@ const char *axis_name(Axis axis)
     return axis.kind == AXIS_TAG ? axis.key : axis_nouns[axis.kind].plural;
 }
 
-uint32_t run_ranks(const Run *run)
-{
-    const int32_t stated = run_expected_peers(run);
-    return stated > 0 ? (uint32_t)stated : run->peers;
-}
-
 bool size_parse(const char *text, double *size)
 {
     char *end = NULL;
@@ -68,13 +62,13 @@ static bool size_in_tag(const char *key, const Run *run, double *size, GError **
     return true;
 }
 
-bool axis_size_of(Axis axis, const Run *run, uint32_t threads, double *size, GError **error)
+bool axis_size_of(Axis axis, const Run *run, uint32_t ranks, uint32_t threads, double *size, GError **error)
 {
     if (axis.kind == AXIS_TAG)
         return size_in_tag(axis.key, run, size, error);
     *size = 1;
     if (axis.kind != AXIS_THREADS)
-        *size *= run_ranks(run);
+        *size *= ranks;
     if (axis.kind != AXIS_RANKS)
         *size *= threads;
     return true;

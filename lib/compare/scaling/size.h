@@ -25,11 +25,8 @@ bool axis_parse(const char *text, Axis *axis, GError **error);
 /* "ranks", or the tag's key. */
 const char *axis_name(Axis axis);
 
-/* Of the job, even if the run lacks the files of some, or has those of processes that ranks started. */
-uint32_t run_ranks(const Run *run);
-
-/* `threads` are those that work. ERROR_NO_DATA if the run lacks the tag, or that is no positive number. */
-bool axis_size_of(Axis axis, const Run *run, uint32_t threads, double *size, GError **error);
+/* ERROR_NO_DATA if the run lacks the tag, or that is no positive number. */
+bool axis_size_of(Axis axis, const Run *run, uint32_t ranks, uint32_t threads, double *size, GError **error);
 
 /* False unless the whole text is a positive number. */
 bool size_parse(const char *text, double *size);

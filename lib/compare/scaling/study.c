@@ -99,13 +99,13 @@ static Length length_of(const Study *study, const RunTimes *times)
 
 /* ---- Sizes ---- */
 
-static void choose_axis(Study *study)
+static void choose_axis(Study *study, const GArray *runs)
 {
     if (study->options.axis.kind != AXIS_NOT_CHOSEN)
         return;
     study->options.axis.kind = AXIS_THREADS;
     for (guint run = 1; run < run_set_count(study->set); run++) {
-        if (run_ranks(run_set_at(study->set, run)->run) != run_ranks(run_set_at(study->set, 0)->run))
+        if (times_at(runs, run)->ranks != times_at(runs, 0)->ranks)
             study->options.axis.kind = AXIS_RANKS;
     }
 }
@@ -115,7 +115,7 @@ static const Run *first_run_of(const Study *study, const StudySize *size)
     return run_set_at(study->set, g_array_index(size->runs, guint, 0))->run;
 }
 
-static bool check_repeat(const Study *study, const StudySize *size, const Run *run, uint32_t threads,
+static bool check_repeat(const Study *study, const StudySize *size, const Run *run, const RunTimes *times,
                          GError **error)
 {
     const Run *first = first_run_of(study, size);
@@ -127,11 +127,11 @@ static bool check_repeat(const Study *study, const StudySize *size, const Run *r
                     "chooses one",
                     first->name, run->name, words);
     }
-    if (run_ranks(run) == size->ranks && threads == size->threads)
+    if (times->ranks == size->ranks && times->threads == size->threads)
         return true;
-    g_autofree char *difference =
-        g_strdup_printf("'%s' and '%s' both have %s, but differ in ranks x threads: %u x %u and %u x %u",
-                        first->name, run->name, words, size->ranks, size->threads, run_ranks(run), threads);
+    g_autofree char *difference = g_strdup_printf(
+        "'%s' and '%s' both have %s, but differ in ranks x threads: %u x %u and %u x %u", first->name,
+        run->name, words, size->ranks, size->threads, times->ranks, times->threads);
     const AxisKind axis = study->options.axis.kind;
     if (axis == AXIS_RANKS || axis == AXIS_THREADS)
         return fail(error, ERROR_NO_DATA, "%s. Name fewer runs, or say --by cores", difference);
@@ -143,7 +143,7 @@ static bool add_to_its_size(Study *study, guint number, const RunTimes *times, G
 {
     const Run *run = run_set_at(study->set, number)->run;
     double size = 0;
-    if (!axis_size_of(study->options.axis, run, times->threads, &size, error))
+    if (!axis_size_of(study->options.axis, run, times->ranks, times->threads, &size, error))
         return false;
     guint place = 0;
     while (place < study->sizes->len && study_size(study, place)->size < size)
@@ -151,11 +151,11 @@ static bool add_to_its_size(Study *study, guint number, const RunTimes *times, G
     if (place == study->sizes->len || study_size(study, place)->size != size) {
         const StudySize added = {.size = size,
                                  .runs = g_array_new(FALSE, FALSE, sizeof(guint)),
-                                 .ranks = run_ranks(run),
+                                 .ranks = times->ranks,
                                  .threads = times->threads,
                                  .least_time = INFINITY};
         g_array_insert_val(study->sizes, place, added);
-    } else if (!check_repeat(study, study_size(study, place), run, times->threads, error)) {
+    } else if (!check_repeat(study, study_size(study, place), run, times, error)) {
         return false;
     }
     g_array_append_val(study_size(study, place)->runs, number);
@@ -187,7 +187,7 @@ static bool average_repeats(const Study *study, const GArray *runs, StudySize *s
 static bool group_by_size(Study *study, const GArray *runs, GError **error)
 {
     const bool was_chosen = study->options.axis.kind != AXIS_NOT_CHOSEN;
-    choose_axis(study);
+    choose_axis(study, runs);
     for (guint run = 0; run < runs->len; run++) {
         if (!add_to_its_size(study, run, times_at(runs, run), error))
             return false;
