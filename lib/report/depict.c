@@ -79,9 +79,10 @@ static bool add_inlined_times(const PictureBuilder *builder, GError **error)
         routine->inlined = MIN(builder_average(builder, routine->inlined), figure_or_zero(routine->self));
     }
     picture->inlines_apart = builder->view->selection->inlines;
-    if (picture->inlines_apart)
+    if (picture->inlines_apart) {
         g_ptr_array_add(picture->path_remarks,
                         g_strdup("Here a routine's self includes the code inlined into it."));
+    }
     return true;
 }
 

@@ -284,9 +284,10 @@ bool depict_frames_of_calls(const PictureBuilder *builder, GError **error)
         add_calls_of_paths(builder, paths.ranking);
         add_remark(picture, "A frame's width is its own calls and all those below it.");
     } else {
-        for (Id routine = 1; routine < picture->routines->len; routine++)
+        for (Id routine = 1; routine < picture->routines->len; routine++) {
             add_calls(builder, picture_add_frame(picture, TREE_ROOT, routine),
                       picture_routine(picture, routine)->calls);
+        }
         add_remark(picture, "The run does not count calls by path, so every routine stands alone.");
     }
     for (Id id = picture->frames->len; id-- > 1;) {

@@ -76,15 +76,17 @@ void add_loss_bars(const Study *study, ItemLabels *labels)
     };
     table_add_columns(table, columns, G_N_ELEMENTS(columns));
     const guint losers = count_losers(study);
-    for (guint i = 0; i < study->sizes->len; i++)
+    for (guint i = 0; i < study->sizes->len; i++) {
         table_add_row(table, &(Bar){.study = study, .shades = shades, .losers = losers, .index = i},
                       ROW_PLAIN);
+    }
 
     table_remark(table, "%s ideal %s   %s other loss", shades->ideal, run_set_wording(study->set).noun,
                  shades->others);
-    for (guint i = 0; i < losers; i++)
+    for (guint i = 0; i < losers; i++) {
         table_remark(table, "%s loss in %s", shades->losers[i],
                      row_words(labels, study, study_row(study, i)));
+    }
 }
 
 /* ---- On a page ---- */

@@ -36,9 +36,10 @@ static Fitters fitters_make(const Study *study)
     const bool starts_alone =
         (first->ranks == 1 && second->ranks > 1) || (first->threads == 1 && second->threads > 1);
     fitters.skipped = MAX(count - LAW_LEAST_SIZES, starts_alone ? 1U : 0U);
-    if (fitters.skipped > 0)
+    if (fitters.skipped > 0) {
         fitters.of_later = law_fitter_create(sizes + fitters.skipped, floors + fitters.skipped,
                                              count - fitters.skipped, noise);
+    }
     return fitters;
 }
 

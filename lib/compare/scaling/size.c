@@ -56,9 +56,10 @@ static bool size_in_tag(const char *key, const Run *run, double *size, GError **
                     "--tag %s=N` gives it one",
                     run->name, key, key);
     }
-    if (!size_parse(text, size))
+    if (!size_parse(text, size)) {
         return fail(error, ERROR_NO_DATA, "'%s' has %s=%s, which is no positive number", run->name, key,
                     text);
+    }
     return true;
 }
 

@@ -382,9 +382,10 @@ static void add_loss_columns(Table *table, const Study *study)
 
 static void add_rows(Table *table, const Study *study, ItemLabels *labels, const GPtrArray *rows, guint count)
 {
-    for (guint i = 0; i < count; i++)
+    for (guint i = 0; i < count; i++) {
         table_add_row(table, &(ItemRow){.study = study, .labels = labels, .figures = rows->pdata[i]},
                       ROW_PLAIN);
+    }
 }
 
 static void add_loss_table(const Study *study, ItemLabels *labels, const GPtrArray *rows)
@@ -404,9 +405,10 @@ static void add_loss_table(const Study *study, ItemLabels *labels, const GPtrArr
         table->left_out = left_out_remark(rows->len - shown, item_noun(study->kind), detail);
     }
     for (guint i = 0; i < shown; i++) {
-        if (((const StudyRow *)rows->pdata[i])->part == PART_REST)
+        if (((const StudyRow *)rows->pdata[i])->part == PART_REST) {
             table_remark(table, REST_ROW_NAME
                          " is what the other rows leave, such as time asleep or outside timers.");
+        }
     }
     if (rows->len == 0)
         table_remark(table, "Nothing matches the filters.");
