@@ -36,11 +36,25 @@ SOLVE='mesh::solve<double>(Grid&)'
     profkit runs show | grep -E 'metrics not read +max_time$'
 }
 
+@test "a counter of bytes has the routines that lead to them, each with all its calls" {
+    with_writers <<'END'
+def node(name, sent, *children):
+    return cubex.Node(cubex.Region(name), {"time": [1], "visits": [1], "bytes_sent": [sent]}, list(children))
+main = node("main", 0, node("halo", 0, node("MPI_Send", 64)), node("setup", 0, node("MPI_Send", 0)), node("work", 0))
+metrics = [cubex.VISITS, cubex.TIME, cubex.Metric("bytes_sent", unit="bytes")]
+cubex.write("a.cubex", cubex.members(cubex.Profile([main], [cubex.Location(0, 0)], metrics)))
+END
+    holds '(row("MPI_Send") | .self == 64 and .calls == 2), (row("halo") | .total == 64 and .calls == 1), row("work") == null' \
+        report a.cubex --counter bytes_sent
+    holds 'row("work").counters.bytes_sent.self == 0 and row("main").counters.bytes_sent.total == 64' \
+        report a.cubex --counter time,bytes_sent
+}
+
 @test "byte order, compression, dense rows and gzip change no figure" {
     figures() {
         profkit import "$1" >/dev/null
         profkit sql --format csv "SELECT counter, peer, thread, name, self, total, calls FROM thread_counter_paths
-                                  WHERE run = run_id('latest') ORDER BY 1, 2, 3, 4"
+                                  WHERE run = run_id('latest') AND total > 0 ORDER BY 1, 2, 3, 4"
     }
     cubex plain.cubex --threads 3
     figures plain.cubex >expected

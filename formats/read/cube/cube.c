@@ -16,11 +16,12 @@ typedef struct {
     const Input *archive;
     GHashTable *members;
     CubeAnchor *anchor;
-    GArray *threads;     /* CubeThread */
-    CubePath *paths;     /* by node */
-    GPtrArray *metrics;  /* CubeValues of all that are read */
-    GPtrArray *counters; /* those of them that are counters, in the reading's order */
-    CubeValues *visits;  /* or NULL */
+    GArray *threads;      /* CubeThread */
+    CubePath *paths;      /* by node */
+    GPtrArray *metrics;   /* CubeValues of all that are read */
+    GPtrArray *counters;  /* those of them that are counters, in the reading's order */
+    GPtrArray *concerned; /* for each counter: NULL if all nodes get rows, else a bool by node */
+    CubeValues *visits;   /* or NULL */
 
     /* Of the thread that is being added, by node. */
     Figure *calls;
@@ -36,6 +37,7 @@ static void profile_clear(Profile *profile)
     g_free(profile->paths);
     g_ptr_array_unref(profile->metrics);
     g_ptr_array_unref(profile->counters);
+    g_ptr_array_unref(profile->concerned);
     g_free(profile->calls);
     g_free(profile->self);
     g_free(profile->reached);
@@ -143,6 +145,18 @@ static bool open_metrics(Profile *profile, GError **error)
                 unread->len > 0 ? ", only " : "", unread->str);
 }
 
+/* Few routines move bytes, and rows of 0 for all others would make the run several times as large. */
+static void choose_nodes_of_counters(Profile *profile)
+{
+    for (guint number = 0; number < profile->counters->len; number++) {
+        const CubeValues *values = profile->counters->pdata[number];
+        bool *concerned = NULL;
+        if (reading_counter(profile->reading, number)->unit.quantity == QUANTITY_BYTES)
+            concerned = cube_paths_of_same_routines(profile->anchor, profile->paths, values->nodes);
+        g_ptr_array_add(profile->concerned, concerned);
+    }
+}
+
 static bool read_definitions(Profile *profile, GError **error)
 {
     profile->members = cube_archive_list(profile->archive, error);
@@ -152,6 +166,7 @@ static bool read_definitions(Profile *profile, GError **error)
     if (!profile->threads || !open_metrics(profile, error))
         return false;
     profile->paths = cube_paths_create(profile->anchor, profile->reading);
+    choose_nodes_of_counters(profile);
     if (*profile->anchor->creator)
         dictionary_set(profile->reading->run->facts, "profiler", profile->anchor->creator);
     return true;
@@ -187,12 +202,12 @@ static void find_own_figures(const Profile *profile, const CubeValues *values, g
 }
 
 /* Gives the sum of the rows' self figures. */
-static Figure add_path_rows(const Profile *profile, Peer *peer, uint32_t thread)
+static Figure add_path_rows(const Profile *profile, const bool *concerned, Peer *peer, uint32_t thread)
 {
     Figure sum = 0;
     for (TreeNode node = 1; node < profile->anchor->nodes->len; node++) {
         const CubePath *path = &profile->paths[node];
-        if (!profile->reached[node] || !path->path)
+        if (!profile->reached[node] || !path->path || (concerned && !concerned[node]))
             continue;
         Figure *figures = rows_add(&peer->rows[KIND_PATH], path->path, thread);
         figures[SLOT_SELF] = profile->self[node];
@@ -223,7 +238,8 @@ static void add_thread(const Profile *profile, const CubeThread *thread, guint l
     for (guint number = 0; number < profile->counters->len; number++) {
         Peer *in_counter = peer_in_counter(peer, number);
         find_own_figures(profile, profile->counters->pdata[number], loaded, profile->self);
-        const Figure sum = add_path_rows(profile, in_counter, thread->number);
+        const Figure sum =
+            add_path_rows(profile, profile->concerned->pdata[number], in_counter, thread->number);
         /* The first thread is timed from the start of the measurement to its end. */
         if (thread->number == 0 && reading_counter(profile->reading, number)->clock == RUN_CLOCK_WALL)
             peer_add_time(in_counter, STAT_ELAPSED, 0, sum);
@@ -284,7 +300,8 @@ static bool read_archive(Reading *reading, const Input *archive, GError **error)
     g_auto(Profile) profile = {.reading = reading,
                                .archive = archive,
                                .metrics = g_ptr_array_new_with_free_func((GDestroyNotify)cube_values_destroy),
-                               .counters = g_ptr_array_new()};
+                               .counters = g_ptr_array_new(),
+                               .concerned = g_ptr_array_new_with_free_func(g_free)};
     if (read_definitions(&profile, error))
         return read_threads(&profile, error);
     g_prefix_error(error, "%s: ", archive->path);

@@ -98,8 +98,26 @@ CubePath *cube_paths_create(const CubeAnchor *anchor, Reading *reading)
             continue;
         const ItemKey key = {.parent = paths[call->parent].path,
                              .routine = add_routine(reading, region, places)};
+        paths[node].routine = key.routine;
         paths[node].path = catalog_add_item(reading->catalog, KIND_PATH, key);
     }
     name_program(anchor, reading->run);
     return paths;
+}
+
+bool *cube_paths_of_same_routines(const CubeAnchor *anchor, const CubePath *paths, const GArray *nodes)
+{
+    g_autofree bool *is_seen = g_new0(bool, anchor->nodes->len);
+    g_autoptr(GHashTable) routines = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < nodes->len; i++) {
+        TreeNode node = g_array_index(nodes, TreeNode, i);
+        for (; node != TREE_ROOT && !is_seen[node]; node = cube_node(anchor, node)->parent) {
+            is_seen[node] = true;
+            g_hash_table_add(routines, GUINT_TO_POINTER(paths[node].routine));
+        }
+    }
+    bool *same = g_new0(bool, anchor->nodes->len);
+    for (TreeNode node = 1; node < anchor->nodes->len; node++)
+        same[node] = g_hash_table_contains(routines, GUINT_TO_POINTER(paths[node].routine));
+    return same;
 }
