@@ -80,6 +80,7 @@ function inkOn(colour) {
 
 function cellFigure(colour, text) {
   const made = element("div", {}, element("span", {}, text));
+  made.style.background = colour;
   made.style.color = inkOn(colour);
   return made;
 }
