@@ -357,6 +357,15 @@ static bool fill_whole_times(const RunSet *set, const char *statistic, double *t
     return all_known;
 }
 
+void run_set_warn_of_longest_timers(const RunSet *set)
+{
+    if (!run_set_has_flag(set, RUN_LONGEST_TIMER_ONLY))
+        return;
+    document_warn(set->document,
+                  "where the source does not say which timers overlap, the longest stands for the "
+                  "whole run; it may cover only a part, and be another timer in each run");
+}
+
 bool run_set_whole_times(RunSet *set, double *times, const char **statistic, GError **error)
 {
     for (guint run = 0; run < run_set_count(set); run++) {
@@ -369,6 +378,7 @@ bool run_set_whole_times(RunSet *set, double *times, const char **statistic, GEr
         *statistic = process_time;
     } else if (fill_whole_times(set, STAT_PROFILED, times)) {
         *statistic = STAT_PROFILED;
+        run_set_warn_of_longest_timers(set);
     } else {
         *statistic = NULL;
     }

@@ -152,6 +152,9 @@ const Routine *run_set_routine_of(const RunSet *set, Kind kind, Id item);
  * a run has none. Sets *statistic to the STAT_ that all have, or to NULL. */
 bool run_set_whole_times(RunSet *set, double *times, const char **statistic, GError **error);
 
+/* For whoever shows whole runs' times: says so if some are only those of a timer. */
+void run_set_warn_of_longest_timers(const RunSet *set);
+
 /* The most that one sample adds to the group's mean; 0 if none of its runs is sampled. With `one_peer`, to
  * the mean of a figure of a single peer. */
 double run_set_sample_weight(const RunSet *set, RunGroup group, bool one_peer);

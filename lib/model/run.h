@@ -28,6 +28,8 @@ typedef enum {
     /* ROUTINE_STANDARD_LIBRARY and ROUTINE_OPENMP count. A version-1 store has neither on any routine. */
     RUN_KNOWS_LIBRARIES = 1 << 13,
     RUN_SELF_INCOMPLETE = 1 << 16, /* some routines with a total have no self time */
+    /* The source does not say which timers overlap, so the profiled time is only that of the longest. */
+    RUN_LONGEST_TIMER_ONLY = 1 << 17,
 } RunFlags;
 
 /* Keys of Run.facts that the analyses rely on. Others are only listed by `runs show`. */

@@ -171,7 +171,7 @@ static void say_time_seen(const View *view, Figure profiled, const SamplingError
     g_autoptr(GString) line = g_string_new(time_words(view, profiled).text);
     if (unit_is_time(view->counter->unit))
         g_string_append_printf(line, " of %s", clock_words(view->counter));
-    g_string_append(line, " seen");
+    g_string_append(line, run->flags & RUN_LONGEST_TIMER_ONLY ? " in the longest timer" : " seen");
     if (view->peers > 1) {
         g_string_append_printf(line, " (%s of %u peers)", view_divisor(view) > 1 ? "average" : "sum",
                                view->peers);

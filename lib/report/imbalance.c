@@ -244,6 +244,17 @@ static bool add_rows(Table *table, const Ranking *ranking, const Histogram *hist
     return any_waiting;
 }
 
+/* Whether some listed row is compared among several peers, but not all. */
+static bool has_groups_of_peers(const Ranking *ranking)
+{
+    for (guint i = 0; i < ranking->entries->len; i++) {
+        const uint32_t peers = compared_peers(ranking, ranking_entry(ranking, i));
+        if (peers > 1 && peers < ranking->view->peers)
+            return true;
+    }
+    return false;
+}
+
 /* `histograms` is NULL if the peers' own figures were not kept. */
 static void add_table(const Ranking *ranking, const Histogram *histograms)
 {
@@ -258,6 +269,9 @@ static void add_table(const Ranking *ranking, const Histogram *histograms)
         table_remark(table,
                      "Lost is max - mean. The source has only statistics, so no histograms or %s peers.",
                      wording.slow);
+        if (has_groups_of_peers(ranking))
+            table_remark(table,
+                         "If groups of peers do different work, a row on all of them can show a false loss.");
     } else {
         table_remark(table,
                      "Lost is max - mean. Histograms and %s peers need an import without --summary-only.",

@@ -6,6 +6,7 @@
 #include "lib/report/analysis.h"
 #include "lib/report/peer_times.h"
 #include "lib/util/plural.h"
+#include "lib/select/ranked_table.h"
 
 #include <math.h>
 
@@ -216,12 +217,7 @@ static void add_split_table(const View *view, const TimeSplit *split)
 static void make_brief(Table *table)
 {
     table->is_brief = true;
-    for (guint i = 0; i < table->columns->len; i++) {
-        Column *column = table_column(table, i);
-        const bool is_spread = g_str_has_prefix(column->key, "min") || g_str_has_prefix(column->key, "max");
-        if (is_spread && column->visibility == SHOW_ALWAYS)
-            column->visibility = SHOW_LONG;
-    }
+    ranked_table_hide_spread(table);
 }
 
 /* The first rows of another analysis, if the run has data for it. */

@@ -175,6 +175,10 @@ void ranked_table_add_further(Table *table, const Ranking *ranking)
     ranked_table_add_further_with(table, ranking, print_further);
 }
 
+#define REMARK_ON_SOME_PEERS "Min, max and skew are over the peers that have the row, as is their mean."
+#define REMARK_ON_PATHS \
+    "The source gives min and max of call paths, and they do not add up; see --call-trace."
+
 /* What the listed rows lack, in a run that has only statistics over its peers. */
 typedef struct {
     bool some_peers; /* some row is not on all */
@@ -201,11 +205,9 @@ static StatisticsGaps find_gaps(const Ranking *ranking, Slot slot)
 static void remark_on_gaps(Table *table, const Ranking *ranking, StatisticsGaps gaps)
 {
     if (gaps.some_peers)
-        table_remark(table, "Min, max and skew are over the peers that have the row, as is their mean.");
-    if (gaps.extremes && ranking->kind == KIND_ROUTINE && dataset_has(ranking->view->dataset, KIND_PATH)) {
-        table_remark(table,
-                     "The source gives min and max of call paths, and they do not add up; see --call-trace.");
-    }
+        table_remark(table, REMARK_ON_SOME_PEERS);
+    if (gaps.extremes && ranking->kind == KIND_ROUTINE && dataset_has(ranking->view->dataset, KIND_PATH))
+        table_remark(table, REMARK_ON_PATHS);
 }
 
 void ranked_table_add_spread_of(Table *table, const Ranking *ranking, Slot slot)
@@ -249,6 +251,24 @@ void ranked_table_add_spread_of(Table *table, const Ranking *ranking, Slot slot)
 void ranked_table_add_spread(Table *table, const Ranking *ranking)
 {
     ranked_table_add_spread_of(table, ranking, ranking->slot);
+}
+
+static void remove_remark(Table *table, const char *remark)
+{
+    guint index = 0;
+    if (g_ptr_array_find_with_equal_func(table->remarks, remark, g_str_equal, &index))
+        g_ptr_array_remove_index(table->remarks, index);
+}
+
+void ranked_table_hide_spread(Table *table)
+{
+    for (guint i = 0; i < table->columns->len; i++) {
+        Column *column = table_column(table, i);
+        if (column->print == print_spread && column->visibility == SHOW_ALWAYS)
+            column->visibility = SHOW_LONG;
+    }
+    remove_remark(table, REMARK_ON_SOME_PEERS);
+    remove_remark(table, REMARK_ON_PATHS);
 }
 
 void ranked_table_add_rows(Table *table, const Ranking *ranking)

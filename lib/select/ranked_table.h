@@ -76,6 +76,9 @@ FurtherArgument further_argument(const CellSource *source);
 void ranked_table_add_spread(Table *table, const Ranking *ranking);
 void ranked_table_add_spread_of(Table *table, const Ranking *ranking, Slot slot);
 
+/* Leaves those columns to --long, and drops the remarks on them. */
+void ranked_table_hide_spread(Table *table);
+
 void ranked_table_add_rows(Table *table, const Ranking *ranking);
 
 /* Says what was left out. `noun` is what a row is: "routine", "line". */

@@ -57,8 +57,15 @@ CALIPER=$TIMERS/caliper
 @test "old spot files, which have no sums" {
     sed 's/data=sum#inclusive/data=any#inclusive/; /ref=34=50/d' "$CALIPER/spot.cali" >old.cali
     holds '.run.peers == 3, (row("flux") | .self == 4 and .max == 6), row("solve").self == 1' report old.cali
+    holds '.run.notes[] | select(test("not over how many ranks"))' report old.cali
     sed -i 's/mpi.world.size/other/' old.cali
     refused "no jobsize or mpi.world.size" old.cali
+}
+
+@test "a rounded mean does not take ranks away from a region" {
+    sed 's/attr=22,data=3/attr=22,data=1000/; s/=1.5=1.5=1.5=1.5=2/=0.000001=0.000009=0.000002=0.001600=1000/' \
+        "$CALIPER/spot.cali" >short.cali
+    holds 'row("dump/a=1,b").peers == 1000, row("flux").peers == 3' report short.cali
 }
 
 @test "spot of one rank is that rank" {
@@ -69,6 +76,20 @@ CALIPER=$TIMERS/caliper
 @test "a trace gives calls, and threads by their handles" {
     holds '(row("solve") | .self == 80e-6 and .calls == 2), (row("main") | .self == 9e-6 and .calls == 1),
         row("flux").thread == 1' report "$CALIPER/trace.cali" --threads split
+}
+
+@test "in a trace of inclusive times, the ends of iterations add nothing to their loop" {
+    sed '/__rec=ctx/,$d; s/data=time.duration.ns/data=time.inclusive.duration.ns/' "$CALIPER/trace.cali" >loop.cali
+    printf '__rec=%s\n' 'node,id=45,attr=8,data=event.end#iteration#solve,parent=17' \
+        ctx,ref=31,attr={45=40\,data=0=3000,45=40\,data=1=4000,42=40\,data=solve=8000} \
+        ctx,ref=30,attr=42=40,data=main=9000 globals,attr=23,data=30 >>loop.cali
+    echo '{"data": [[0, null, 3000, 1], [1, null, 4000, 1], [null, "solve", 8000, 1], [null, "main", 9000, 0]],
+        "columns": ["event.end#iteration#solve", "event.end#region", "time.inclusive.duration.ns", "path"],
+        "column_metadata": [{"is_value": true}, {"is_value": true}, {"is_value": true}, {"is_value": false}],
+        "nodes": [{"label": "main"}, {"label": "solve", "parent": 0}]}' >loop.json
+    for file in loop.cali loop.json; do
+        holds '(row("solve") | .total == 8e-6 and .calls == 1), row("main").self == 1e-6' report $file
+    done
 }
 
 @test "a long trace is added up as it is read" {

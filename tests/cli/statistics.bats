@@ -56,6 +56,21 @@ STATS=$TIMERS/gptl/model_timing_stats
         report "$SPOT" --summary
     run -0 profkit report "$STATS" --summary
     says "Without self times"
+    never_says "their mean"
+}
+
+@test "the longest timer is not passed off as the run" {
+    run -0 profkit report "$STATS"
+    says "10.0 s of wall-clock time in the longest timer"
+    profkit import "$STATS"
+    sed 's/     8 MPI/    16 MPI/' "$STATS" | profkit import -
+    profkit import "$STATS"
+    for command in "diff 1 3" "check 3 --baseline 1" "scaling 1 2"; do
+        # shellcheck disable=SC2086 # a command and its arguments
+        run -0 profkit $command
+        says "the longest stands for the whole run"
+    done
+    says "the average peer's"
 }
 
 @test "imbalance is of the figures that have extremes, among the ranks that have the row" {
@@ -63,6 +78,8 @@ STATS=$TIMERS/gptl/model_timing_stats
         [["MPI_Wait", "solve", 2], ["flux", "solve", 2], ["solve", "main", 0.5]]' report "$SPOT" --imbalance
     holds '[.imbalance[] | [.name, .lost, .max_peer]][:2] == [["a:dyn (1)", 2, 1], ["o:ocean", 0.25, 7]]' \
         report "$STATS" --imbalance
+    run -0 profkit report "$STATS" --imbalance
+    says "groups of peers"
 }
 
 @test "exports and the page" {

@@ -1,8 +1,9 @@
 /* Caliper's json-split. A cell of a column that is not `is_value` is an index into `nodes`:
  *
  *     {"data": [[0, 0.5, 0], [0, 1.5, 1]], "columns": ["mpi.rank", "time", "path"],
- *      "column_metadata": [{"is_value": true}, {"is_value": true, "attribute.unit": "sec"}, {"is_value":
- * false}], "nodes": [{"label": "main"}, {"label": "f", "parent": 0}], "mpi.world.size": "1"} */
+ *      "column_metadata": [{"is_value": true}, {"is_value": true, "attribute.unit": "sec"},
+ *                          {"is_value": false}],
+ *      "nodes": [{"label": "main"}, {"label": "f", "parent": 0}], "mpi.world.size": "1"} */
 #include "formats/json_document.h"
 #include "formats/read/caliper/caliper.h"
 #include "lib/util/limits.h"

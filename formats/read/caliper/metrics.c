@@ -305,8 +305,7 @@ static void guess_time_unit(FigureColumns *figure, Reading *reading)
 
 static void settle_metric(Metric *metric, bool reduced, Reading *reading)
 {
-    /* Some versions write inclusive times that are several times too large; adding up gives the right ones.
-     */
+    /* Some versions write inclusive times that are far too large; adding up gives the right ones. */
     if (!reduced && has_figure(&metric->of_slot[SLOT_SELF]))
         metric->of_slot[SLOT_TOTAL] = (FigureColumns){0};
     for (Slot slot = SLOT_SELF; slot <= SLOT_TOTAL; slot++) {

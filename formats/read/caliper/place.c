@@ -125,7 +125,10 @@ static bool ends_innermost_region(const Innermost *innermost)
     const Entry *region = innermost->of_use[USE_REGION];
     if (!end || !region || innermost->of_use[USE_STACK_FRAME])
         return false;
-    return g_str_equal(strchr(end->attribute->name, '#') + 1, region->attribute->name);
+    if (g_str_equal(strchr(end->attribute->name, '#') + 1, region->attribute->name))
+        return true;
+    /* json-split has one column for the regions of all attributes. */
+    return region->text && g_strcmp0(end->text, region->text) == 0;
 }
 
 bool caliper_place_row(CaliperProfile *profile, const GArray *entries, RowPlace *place, GError **error)
@@ -134,6 +137,7 @@ bool caliper_place_row(CaliperProfile *profile, const GArray *entries, RowPlace 
     const char *channel = text_of(&innermost, USE_CHANNEL);
     *place = (RowPlace){.repeats_others = channel && !g_str_equal(channel, "regionprofile"),
                         .ends_region = ends_innermost_region(&innermost),
+                        .has_end = innermost.of_use[USE_REGION_END] != NULL,
                         .line = text_of(&innermost, USE_SAMPLED_LINE)};
     if (place->repeats_others)
         return true;

@@ -223,6 +223,9 @@ static bool add_row_of_rank(CaliperProfile *profile, const RowPlace *place, GErr
     for (guint number = 0; number < metrics->list->len; number++) {
         const Metric *metric = metric_at(metrics, number);
         const bool has_self = metric->of_slot[SLOT_SELF].parts[PART_SUM] != NULL;
+        /* Such an inclusive figure is the mark's, and the region's own holds it again. */
+        if (!has_self && place->has_end && !place->ends_region)
+            continue;
         const Slot slot = has_self ? SLOT_SELF : SLOT_TOTAL;
         const Figure figure = part_of(profile, &metric->of_slot[slot], PART_SUM);
         if (!figure_known(figure) && !figure_known(calls))
@@ -249,6 +252,15 @@ static bool add_row_of_rank(CaliperProfile *profile, const RowPlace *place, GErr
 
 /* ---- Rows of statistics ---- */
 
+/* Caliper prints six decimals or six digits, so that a quotient can miss the job's size. */
+static double ranks_behind_mean(double sum, double mean, int32_t job_ranks)
+{
+    const double rounding = fmax(0.5e-6, mean * 1e-5);
+    if (job_ranks > 0 && fabs(sum / job_ranks - mean) <= rounding)
+        return job_ranks;
+    return round(sum / mean);
+}
+
 /* How many ranks entered the region; 0 if the row does not tell. */
 static uint32_t ranks_in(const CaliperProfile *profile, const FigureColumns *columns)
 {
@@ -257,13 +269,14 @@ static uint32_t ranks_in(const CaliperProfile *profile, const FigureColumns *col
     if (row_has(profile, parts[PART_RANKS])) {
         ranks = parts[PART_RANKS]->value;
     } else if (row_has(profile, parts[PART_SUM]) && row_has(profile, parts[PART_MEAN])) {
-        ranks = round(parts[PART_SUM]->value / parts[PART_MEAN]->value);
+        ranks = ranks_behind_mean(parts[PART_SUM]->value, parts[PART_MEAN]->value, profile->ranks);
     }
     if (!(ranks >= 1 && ranks <= LIMIT_PEERS))
         return 0;
     return profile->ranks > 0 ? (uint32_t)fmin(ranks, profile->ranks) : (uint32_t)ranks;
 }
 
+/* All of the job, if the row does not tell. */
 static uint32_t ranks_in_row(const CaliperProfile *profile, const Metric *metric)
 {
     const FigureColumns *const figures[] = {&metric->of_slot[SLOT_TOTAL], &metric->of_slot[SLOT_SELF],
@@ -272,6 +285,13 @@ static uint32_t ranks_in_row(const CaliperProfile *profile, const Metric *metric
         const uint32_t ranks = ranks_in(profile, figures[i]);
         if (ranks > 0)
             return ranks;
+    }
+    const bool has_sums =
+        metric->of_slot[SLOT_TOTAL].parts[PART_SUM] || metric->of_slot[SLOT_SELF].parts[PART_SUM];
+    if (!has_sums && profile->ranks > 1) {
+        run_note(profile->reading->run, "ranks of regions",
+                 "the file gives means, but not over how many ranks; a region that only some entered is "
+                 "overstated, and its parent's self time understated");
     }
     return (uint32_t)MAX(profile->ranks, 1);
 }

@@ -27,6 +27,7 @@ typedef struct {
     int32_t rank;
     uint32_t thread;
     Id path;          /* NO_ID outside all regions */
+    bool has_end;     /* in a trace, something ends here: a region, or another mark such as an iteration */
     bool ends_region; /* the innermost one */
     const char *line; /* "FILE:LINE" of a sample, or NULL */
 } RowPlace;

@@ -201,6 +201,7 @@ static void note_gaps(Run *run, const Gaps *gaps)
         return;
     run->flags |= RUN_SELF_INCOMPLETE;
     if (gaps->lacks_nesting) {
+        run->flags |= RUN_LONGEST_TIMER_ONLY;
         run_note(
             run, NOTE_NO_SELF,
             "GPTL did not say which timer is inside which, as it does not after imperfect nesting. So there "

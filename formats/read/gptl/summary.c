@@ -1,7 +1,7 @@
 /* GPTL's statistics over ranks, in CESM's and E3SM's layout and in that of timing.summary:
  *
- *     name  on  processes  threads        count      walltotal   wallmax (proc   thrd  )   wallmin (proc thrd
- * ) name   ncalls nranks mean_time   std_dev   wallmax (rank  )   wallmin (rank  )
+ *     name  on  processes  threads  count  walltotal  wallmax (proc thrd)  wallmin (proc thrd)
+ *     name  ncalls  nranks  mean_time  std_dev  wallmax (rank)  wallmin (rank)
  *
  * Times are inclusive and the list is flat, so there are no self times. */
 #include "formats/read/gptl/row.h"
@@ -290,7 +290,7 @@ static void describe_run(const Parser *parser)
     reading->counter->clock = RUN_CLOCK_WALL;
     reading->counter->method = METHOD_INTERVAL;
     reading->reduced_ranks = MAX(reading->reduced_ranks, (uint32_t)parser->stated_ranks);
-    reading->run->flags |= RUN_SELF_INCOMPLETE;
+    reading->run->flags |= RUN_SELF_INCOMPLETE | RUN_LONGEST_TIMER_ONLY;
     peer_add_time(reading_peer(reading, NO_RANK), STAT_PROFILED, 0, parser->longest.sums[SLOT_TOTAL]);
 
     const char *of_threads = "";

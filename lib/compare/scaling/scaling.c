@@ -206,6 +206,9 @@ static void remark_on_times(const Study *study, Table *table)
         table_remark(table, "These are the average peer's figures under --focus.");
     } else if (study->is_elapsed) {
         table_remark(table, "A time is the slowest peer's elapsed time.");
+    } else if (run_set_has_flag(study->set, RUN_STATISTICS_ONLY)) {
+        table_remark(table, "A %s is the average peer's, where the source gives only statistics.",
+                     run_set_wording(study->set).cost);
     } else if (unit_is_time(counter->unit) && counter->clock == RUN_CLOCK_CPU) {
         table_remark(table, "A time is the most CPU time seen on one peer; waiting may be missing from it.");
     } else {
@@ -242,6 +245,7 @@ bool report_scaling(RunSet *set, const StudyOptions *options, GPtrArray **charts
     say_verdict(study);
     warn_of_other_program(study);
     run_set_warn_of_differences(set);
+    run_set_warn_of_longest_timers(set);
 
     remark_on_times(study, add_size_table(study));
     if (set->selection->on_terminal)
