@@ -254,9 +254,10 @@ void known_bins_add_rows(KnownBins *known, const GmonFile *file)
 {
     static const Kind timed_kinds[] = {KIND_ROUTINE, KIND_LINE, KIND_ADDRESS, KIND_INLINE, KIND_INLINED_LINE};
     Peer *peer = file->peer;
-    for (size_t i = 0; i < G_N_ELEMENTS(timed_kinds); i++)
-        dense_reserve(&peer->dense[timed_kinds[i]], SLOT_SELF,
-                      catalog_last_item(peer->catalog, timed_kinds[i]));
+    for (size_t i = 0; i < G_N_ELEMENTS(timed_kinds); i++) {
+        const Kind kind = timed_kinds[i];
+        dense_reserve(&peer->dense[kind], SLOT_SELF, catalog_last_item(peer->catalog, kind));
+    }
 
     g_autoptr(GArray) shared = g_array_new(FALSE, FALSE, sizeof(Bin));
     for (guint i = 0; i < file->raw->histograms->len; i++) {
