@@ -17,10 +17,12 @@ static bool names_slot(const char *name, Kind kind, Slot slot)
     return *rest == '\0' || strcmp(rest, PER_CALL) == 0;
 }
 
-/* Leaves *found alone if the kind has no such figure. */
-static bool find_slot(const char *name, Kind kind, Slot *found)
+/* Leaves *found alone if the kind has no such figure, or the source gives totals in its place. */
+static bool find_slot(const View *view, const char *name, Kind kind, Slot *found)
 {
-    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+    const bool has_only_totals =
+        view->run->flags & RUN_SELF_INCOMPLETE && !dataset_knows(view->dataset, kind, SLOT_SELF);
+    for (Slot slot = has_only_totals ? SLOT_TOTAL : SLOT_SELF; slot < MAX_SLOTS; slot++) {
         if (names_slot(name, kind, slot)) {
             *found = slot;
             return true;
@@ -33,7 +35,7 @@ Slot sort_slot(const View *view, Kind kind, Slot usual)
 {
     Slot slot = usual;
     if (view->selection->sort)
-        find_slot(view->selection->sort, kind, &slot);
+        find_slot(view, view->selection->sort, kind, &slot);
     return slot;
 }
 
@@ -45,7 +47,7 @@ SortOrder sort_order(const View *view, Kind kind, Slot usual)
         return order;
     if (strcmp(name, "name") == 0) {
         order.rule = SORT_BY_NAME;
-    } else if (!find_slot(name, kind, &order.slot)) {
+    } else if (!find_slot(view, name, kind, &order.slot)) {
         document_warn(view->document, "%s have no '%s' to sort by, and keep their usual order",
                       kind_info(kind)->name, name);
     } else if (g_str_has_suffix(name, PER_CALL)) {

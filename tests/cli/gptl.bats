@@ -86,6 +86,9 @@ GPTL=$TIMERS/gptl
     holds 'row("a b").self == 4, (.run.notes[] | contains("usr, sys, usr+sys, FP_OPS"))' report timing.0
     printf '%s\n' 'Stats for thread 0:' '   On Called RecurseUsr sys usr+sys' '  a - 2 - 1.000 0.500 1.500' 'Total calls = 2' >timing.0
     holds 'row("a").self == 1.5 and .run.clock == "cpu"' report timing.0
+    printf '%s\n' 'Stats for thread 0:' '     On  Called Recurse Wallclock max min % of total      UTR Overhead OH (cyc)' \
+        '  total  -  2  -  4.000 3.000 1.000  100.00  0.000 120' 'Total calls = 2' >timing.0
+    holds 'row("total") | .self == 4 and .calls == 2' report timing.0
 }
 
 @test "E3SM's statistics: the mean is over threads, and extremes have their ranks" {

@@ -59,6 +59,12 @@ STATS=$TIMERS/gptl/model_timing_stats
     never_says "their mean"
 }
 
+@test "without self times, --sort self keeps the order of totals" {
+    holds '.routines[0].name == "CPL:RUN"' report "$STATS" --sort self
+    run -0 profkit report "$STATS" --sort self
+    says "no 'self' to sort by"
+}
+
 @test "the longest timer is not passed off as the run" {
     run -0 profkit report "$STATS"
     says "10.0 s of wall-clock time in the longest timer"

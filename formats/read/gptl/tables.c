@@ -95,8 +95,8 @@ static int index_of(const OpenTable *open, const char *name)
 /* Makes one word of each column's title. */
 static GStrv column_titles(const char *heading)
 {
-    g_autoptr(GRegex) several_words =
-        g_regex_new("UTR +Overhead|%_of_.{1,5}|Percent of .*|e6 / sec", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) several_words = g_regex_new(
+        "UTR +Overhead|OH \\(cyc\\)|%[_ ]of[_ ].{1,5}|Percent of .*|e6 / sec", G_REGEX_RAW, 0, NULL);
     g_autofree char *joined = g_regex_replace_literal(several_words, heading, -1, 0, " - ", 0, NULL);
     g_autoptr(GString) parted = g_string_new(joined);
     g_string_replace(parted, "Recurse", "Recurse ", 1); /* CESM's next title may touch it */
