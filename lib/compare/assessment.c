@@ -57,17 +57,19 @@ static bool estimate_speed(Assessment *assessment, GError **error)
     const Slot slot = slot_for_speed(set, kind);
     const bool knows_libraries = run_set_knows_libraries(set);
 
+    g_autofree Witness *witnesses = g_new(Witness, (size_t)routines->last + 1);
     g_autofree double *seen_times = g_new0(double, run_set_count(set));
     for (Id item = 1; item <= routines->last; item++) {
-        if (routine_witness(run_set_routine_of(set, kind, item), knows_libraries) != WITNESS_NONE)
+        witnesses[item] = routine_witness(run_set_routine_of(set, kind, item), knows_libraries);
+        if (witnesses[item] != WITNESS_NONE)
             alignment_add_values(routines, item, slot, 1, seen_times);
     }
+
     assessment->machine = machine_create(&assessment->noise, seen_times);
     g_autofree double *times = g_new(double, run_set_count(set));
     for (Id item = 1; item <= routines->last; item++) {
-        const Witness witness = routine_witness(run_set_routine_of(set, kind, item), knows_libraries);
         alignment_values(routines, item, slot, times);
-        machine_add_routine(assessment->machine, item, witness, times,
+        machine_add_routine(assessment->machine, item, witnesses[item], times,
                             calls_ratio(assessment, routines, item));
     }
     machine_finish(assessment->machine);

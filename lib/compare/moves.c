@@ -108,11 +108,9 @@ static void find_changes(Moves *moves)
 {
     const RunSet *set = moves->assessment->set;
     for (Id item = 1; item <= moves->routines->last; item++) {
-        const Routine *routine = run_set_routine_of(set, moves->routines->kind, item);
-        if (routine_witness(routine, true) == WITNESS_NONE)
-            continue;
         const Change change = measure_change(moves, item);
-        if (change.unshared > 0)
+        const Routine *routine = run_set_routine_of(set, moves->routines->kind, item);
+        if (change.unshared > 0 && routine_witness(routine, true) != WITNESS_NONE)
             g_array_append_val(moves->changes, change);
     }
     g_array_sort(moves->changes, compare_changes);
