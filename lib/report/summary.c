@@ -5,8 +5,8 @@
 #include "lib/report/advice.h"
 #include "lib/report/analysis.h"
 #include "lib/report/peer_times.h"
-#include "lib/util/plural.h"
 #include "lib/select/ranked_table.h"
+#include "lib/util/plural.h"
 
 #include <math.h>
 
