@@ -269,9 +269,10 @@ static void add_table(const Ranking *ranking, const Histogram *histograms)
         table_remark(table,
                      "Lost is max - mean. The source has only statistics, so no histograms or %s peers.",
                      wording.slow);
-        if (has_groups_of_peers(ranking))
+        if (has_groups_of_peers(ranking)) {
             table_remark(table,
                          "If groups of peers do different work, a row on all of them can show a false loss.");
+        }
     } else {
         table_remark(table,
                      "Lost is max - mean. Histograms and %s peers need an import without --summary-only.",

@@ -208,9 +208,10 @@ static void add_split_table(const View *view, const TimeSplit *split)
         table_remark(table, "The threads of a peer are added.");
     remark_on_unknown_parts(table, split);
     remark_on_efficiencies(table, split);
-    if (view->run->flags & RUN_STATISTICS_ONLY)
+    if (view->run->flags & RUN_STATISTICS_ONLY) {
         table_remark(table,
                      "Efficiencies need each peer's computation, and the source gives only statistics.");
+    }
     remark_on_slow_peer(table, view, split);
 }
 
