@@ -7,6 +7,7 @@
 
 #include <math.h>
 
+#define TELLING_PART 0.2 /* of a gain: if so much moved, the rest may have, as through a tail call */
 #define LARGE_SHARE 0.05 /* of the whole run: a gain of so much that nothing explains is never a pass */
 
 /* One measure of one kind, being assessed. */
@@ -283,7 +284,7 @@ static Cover cover_of(const Pass *pass, const Finding *finding, const GArray *so
         given += source->given;
         if (source->is_former_name || (given > 0 && given >= enough))
             return COVER_MOST;
-        if (source->is_former_host)
+        if (source->is_former_host || given >= TELLING_PART * gain)
             cover = COVER_PERHAPS;
     }
     return cover;
@@ -307,9 +308,10 @@ static void reconsider(const Pass *pass, const GArray *sources, Finding *finding
             return;
         }
     }
-    const bool is_merely_new =
-        finding->appeared && measure_is_time(pass->measure) && !lengthens_run(pass->assessment, finding->new);
-    if (is_merely_new || finding->verdict == VERDICT_MOVED)
+    const bool may_have_moved =
+        measure_is_time(pass->measure) && (finding->appeared || cover == COVER_PERHAPS);
+    const double gain = assessment_gain(pass->assessment, finding->base, finding->new);
+    if (finding->verdict == VERDICT_MOVED || (may_have_moved && !lengthens_run(pass->assessment, gain)))
         settle_unexplained(pass, finding);
 }
 

@@ -243,6 +243,8 @@ static void tabulate_benchmarks(const Gate *gate)
     for (guint i = 0; i < gate->benchmarks->len; i++) {
         const CheckedBenchmark *checked = gate_benchmark(gate, i);
         table_add_row(table, checked, ROW_PLAIN);
+        if (gate->outcome == OUTCOME_NO_BASELINE)
+            continue; /* the title says it for all */
         g_autoptr(GPtrArray) reasons = reasons_of(checked);
         for (guint number = 0; number < reasons->len; number++) {
             table_remark(table, "[%s] %s", benchmark_words(checked->name),

@@ -30,6 +30,12 @@ REST=('main;parse=2000' 'main;emit=2000' 'main;lex=1000')
     finds 0 'of("clamp").verdict == "new"' check --baseline base outlined --strict
 }
 
+@test "a gain that is partly explained does not fail a run that is no longer" {
+    stacks base 'main;sort;compare=500' 'main;sort;compare;less=600' 'main;sort;pop=1000' "${REST[@]}"
+    stacks lto 'main;sort;compare=2100' 'main;sort;pop=10' "${REST[@]}"
+    finds 0 'all_of("inconclusive") == ["compare"]' check --baseline base lto
+}
+
 @test "a routine may be split in two" {
     stacks whole 'main;solve=5000' "${REST[@]}"
     stacks halves 'main;solve_rows=2600' 'main;solve_columns=2400' "${REST[@]}"
