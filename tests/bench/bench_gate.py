@@ -5,6 +5,7 @@ import json
 import random
 import shutil
 import sqlite3
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -115,16 +116,24 @@ def draw_checks(pool: Pool, variant: str, draws: int, *options: str) -> list[Jso
     return results
 
 
+def cost_changes(pool: Pool, variant: str) -> str:
+    """What a change did to each benchmark's CPU time, by the kernel's account and noise included."""
+    def mean_cost(of: str, benchmark: str) -> float:
+        return statistics.mean(pool.costs[run] for run in pool.runs(of, benchmark))
+
+    return " ".join(f"{mean_cost(variant, name) / mean_cost('same', name) - 1:+.0%}" for name in benchmarks_of(variant))
+
+
 def report_sampled_checks(pool: Pool) -> None:
     for variant, words in HARMLESS.items():
         counts = tally(draw_checks(pool, variant, DRAWS * (3 if variant == "same" else 1)))
-        print(f"check, sampled, {words}, {counts['all']} draws: fail {rate(counts, 'regression', at_most=1 if variant == 'same' else 4)}, "
+        print(f"check, sampled, {words} (time {cost_changes(pool, variant)}), {counts['all']} draws: fail {rate(counts, 'regression', at_most=1 if variant == 'same' else 4)}, "
               f"pass outright {rate(counts, 'pass', at_least=80)}", flush=True)
     for variant, (words, culprit) in SLOWER.items():
         if pool.runs(variant, BENCHMARKS[0]):
             counts = tally(draw_checks(pool, variant, DRAWS), culprit)
             each = (f"{name} {rate(counts, name)}" for name in BENCHMARKS)
-            print(f"check, sampled, {words}, {counts['all']} draws: fail and name it "
+            print(f"check, sampled, {words} (time {cost_changes(pool, variant)}), {counts['all']} draws: fail and name it "
                   f"{rate(counts, 'named', at_least=95 if variant == 'slower' else 90)}; in {', '.join(each)}", flush=True)
 
 
