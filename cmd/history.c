@@ -3,6 +3,7 @@
 #include "cmd/common/history_runs.h"
 #include "cmd/common/output.h"
 #include "cmd/common/thresholds.h"
+#include "lib/compare/history_charts.h"
 #include "lib/compare/step_list.h"
 #include "lib/util/limits.h"
 
@@ -48,9 +49,23 @@ static bool history(const Arguments *arguments, GError **error)
     if (!traced)
         return false;
 
+    /* The charts are by commit and of all benchmarks, whatever the table is, so they have runs of their own.
+     */
+    g_autoptr(Document) unprinted = document_create();
+    g_auto(HistoryRuns) charted = {0};
+    g_auto(Illustrations) illustrations = {0};
+    if (format_is_page(arguments)) {
+        const HistoryScope all = {.most = scope.most, .by_commit = true, .all_benchmarks = true};
+        if (!open_history_runs(arguments, store, &all, &selection, unprinted, &charted, error))
+            return false;
+        illustrations.charts = history_charts(charted.sets, charted.benchmarks, &request, error);
+        if (!illustrations.charts)
+            return false;
+    }
+
     /* Printing may wait on a pager, and an open store holds writers off. */
     g_clear_pointer(&store, store_close);
-    return print_document(arguments, document, error);
+    return print_illustrated(arguments, document, &illustrations, error);
 }
 
 static ExitStatus run(const Arguments *arguments, GError **error)

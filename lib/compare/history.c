@@ -146,6 +146,21 @@ static void describe_series(const Series *series, const PointMean *means, const 
     json_object_set_new(document->properties, "sparkline", json_string(sparkline));
 }
 
+GArray *history_steps(const Series *series, const Settings *settings)
+{
+    const StepSearch search = {.set = series->set,
+                               .points = series->points,
+                               .measure = series->measure,
+                               .values = series->values,
+                               .whole_times = series->whole_times,
+                               .pace = series->pace,
+                               .items = series->items,
+                               .settings = settings,
+                               .chance = FALSE_STEP_CHANCE / 2, /* it looks with and without the machine */
+                               .includes_machine = true};
+    return find_steps(&search);
+}
+
 bool trace_history(RunSet *set, const HistoryRequest *request, GError **error)
 {
     const bool of_whole_run =
@@ -163,17 +178,7 @@ bool trace_history(RunSet *set, const HistoryRequest *request, GError **error)
     if (!series)
         return false;
 
-    const StepSearch search = {.set = set,
-                               .points = series->points,
-                               .measure = series->measure,
-                               .values = series->values,
-                               .whole_times = series->whole_times,
-                               .pace = series->pace,
-                               .items = series->items,
-                               .settings = request->settings,
-                               .chance = FALSE_STEP_CHANCE / 2, /* it looks with and without the machine */
-                               .includes_machine = true};
-    g_autoptr(GArray) steps = find_steps(&search);
+    g_autoptr(GArray) steps = history_steps(series, request->settings);
     g_autofree PointMean *means = series_means(series);
     describe_series(series, means, request, of_whole_run);
     json_object_set(json_object_get(set->document->properties, "run"), "counters", counters);

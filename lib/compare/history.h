@@ -1,6 +1,7 @@
 /* `profkit history`: one figure over runs or commits, and where it stepped. */
 #pragma once
 
+#include "lib/compare/series.h"
 #include "lib/compare/settings.h"
 
 typedef struct {
@@ -9,6 +10,9 @@ typedef struct {
     bool by_commit;           /* see SeriesRequest */
     const Settings *settings; /* the measure is theirs, if they have one */
 } HistoryRequest;
+
+/* An array of Step, with those of the machine. */
+GArray *history_steps(const Series *series, const Settings *settings);
 
 /* Adds the header and the table to the set's document, and releases the runs. Their labels are their commits.
  */

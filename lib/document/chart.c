@@ -7,6 +7,12 @@ static void series_clear(gpointer pointer)
     g_free(series->values);
 }
 
+static void point_clear(gpointer pointer)
+{
+    ChartPoint *point = pointer;
+    g_free(point->label);
+}
+
 Chart *chart_create(ChartKind kind, const char *title, const char *axis)
 {
     Chart *chart = g_new(Chart, 1);
@@ -14,8 +20,10 @@ Chart *chart_create(ChartKind kind, const char *title, const char *axis)
                      .title = g_strdup(title),
                      .axis = g_strdup(axis),
                      .positions = g_array_new(FALSE, FALSE, sizeof(double)),
+                     .points = g_array_new(FALSE, FALSE, sizeof(ChartPoint)),
                      .series = g_array_new(FALSE, FALSE, sizeof(ChartSeries))};
     g_array_set_clear_func(chart->series, series_clear);
+    g_array_set_clear_func(chart->points, point_clear);
     return chart;
 }
 
@@ -27,6 +35,8 @@ void chart_destroy(Chart *chart)
     g_free(chart->axis);
     g_array_unref(chart->positions);
     g_array_unref(chart->series);
+    g_array_unref(chart->points);
+    g_free(chart->benchmark);
     g_free(chart);
 }
 

@@ -21,6 +21,7 @@ EMBED(page_routine_script, "lib/render/page/routine.js");
 EMBED(page_source_script, "lib/render/page/source.js");
 EMBED(page_grid_script, "lib/render/page/grid.js");
 EMBED(page_chart_script, "lib/render/page/chart.js");
+EMBED(page_history_script, "lib/render/page/history.js");
 EMBED(page_counters_script, "lib/render/page/counters.js");
 EMBED(page_main_script, "lib/render/page/main.js");
 
@@ -161,7 +162,7 @@ void render_page(const Document *document, const Illustrations *illustrations, c
     g_autofree char *script =
         g_strconcat(page_amount_script, page_common_script, page_address_script, page_table_script,
                     page_flame_script, page_routine_script, page_source_script, page_grid_script,
-                    page_chart_script, page_counters_script, page_main_script, NULL);
+                    page_chart_script, page_history_script, page_counters_script, page_main_script, NULL);
     g_autoptr(GHashTable) fillings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_hash_table_insert(fillings, "title", visible_markup(title_of(document)));
     g_hash_table_insert(fillings, "version", g_strdup(PROFKIT_VERSION));

@@ -4,7 +4,8 @@
  *   tables             each {key, title, unit, columns: [{key, heading, kind}], rows, remarks}
  *   sources            {files: tables titled with their paths, remarks}, or null
  *   heatMap, messages  {rows, columns, cells: two figures for each, averages, figure, remarks}, or null
- *   charts             each {kind, title, axis, positions, series: [{name, values, isReference}]}
+ *   charts             each {kind, title, axis, positions, series: [{name, values, isReference}]}, or of a
+ * history {kind, title, axis, benchmark, unit, points: [{label, mean, error, mark}]}
  *
  * and what html_picture.c and html_counters.c add. */
 #include "lib/render/html_data.h"
@@ -210,8 +211,25 @@ static json_t *reals_to_json(const double *reals, guint count)
     return array;
 }
 
+static json_t *history_to_json(const Chart *chart)
+{
+    json_t *points = json_array();
+    for (guint i = 0; i < chart->points->len; i++) {
+        const ChartPoint *point = &g_array_index(chart->points, ChartPoint, i);
+        /* json_real gives NULL for NAN, which "o?" makes a null. */
+        json_array_append_new(points, json_pack("{s:o, s:o?, s:o?, s:s?}", "label", page_text(point->label),
+                                                "mean", json_real(point->mean), "error",
+                                                json_real(point->error), "mark", point->mark));
+    }
+    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "kind", "history", "title", page_text(chart->title),
+                     "axis", page_text(chart->axis), "benchmark", page_text(chart->benchmark), "unit",
+                     page_unit(chart->unit), "points", points);
+}
+
 static json_t *chart_to_json(const Chart *chart)
 {
+    if (chart->kind == CHART_HISTORY)
+        return history_to_json(chart);
     const guint positions = chart->positions->len;
     json_t *all_series = json_array();
     for (guint i = 0; i < chart->series->len; i++) {

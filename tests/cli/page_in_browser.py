@@ -426,6 +426,25 @@ class PageTest(unittest.TestCase):
         find("#time-by-routine select").send_keys(Keys.DOWN)
         self.assertEqual(heights(), [1, 4, 2.5, 2.5])
 
+    def test_history_by_benchmark_and_routine(self):
+        for commit in range(6):
+            for benchmark, dot in ("parse", 50), ("sort", 100 if commit < 3 else 200):
+                for noise in -1, 1:
+                    write_peer("commit", 0, {"main": (1, 500), "main/dot": (1, dot + noise)})
+                    profkit("import", "commit", "--store", "history.db", "--benchmark", benchmark, "--tag", f"commit=c{commit}")
+        open_page("history", "--store", "history.db")
+
+        def shown():
+            points = browser.find_elements(By.CSS_SELECTOR, "#by-commit circle")
+            return points[3].get_attribute("aria-label"), len(texts("#by-commit .step")), len(texts("#by-commit .error"))
+        self.assertEqual(shown(), ("c3: 700 ms ± 1.00 ms, step", 1, 6))
+        Select(find("[aria-label=Routine]")).select_by_visible_text("dot")
+        Select(find("[aria-label=Benchmark]")).select_by_visible_text("parse")
+        browser.refresh()
+        self.assertEqual(shown(), ("c3: 50.0 ms ± 1.00 ms", 0, 6))
+        browser.back()
+        wait_for(lambda: shown() == ("c3: 200 ms ± 1.00 ms, step", 1, 6))
+
     def test_hostile_names_are_text(self):
         names = {b"</script><b>x": "</script><b>x", b"<!--<script>": "<!--<script>", b"=1+1": "=1+1", b'a"b;c|d': 'a"b;c|d',
                  b"\x1b[31m": r"\x1b[31m", b"caf\xe9": r"caf\xe9", b"@@script@@": "@@script@@", b"&lt;": "&lt;"}

@@ -120,12 +120,18 @@ function chartKey(chart) {
   return element("ul", { className: "key" }, ...entries);
 }
 
-function addChart(chart, parent) {
-  const section = addSection(chart.title, [], parent);
+function addPicture(section, title) {
   const picture = document.getElementById("chart").content.firstElementChild.cloneNode();
   picture.setAttribute("viewBox", `0 0 ${CHART.width} ${CHART.height}`);
-  picture.setAttribute("aria-label", chart.title);
-  section.content.append(picture, chartKey(chart));
+  picture.setAttribute("aria-label", title);
+  section.content.append(picture);
+  return picture;
+}
+
+function addChart(chart, parent) {
+  const section = addSection(chart.title, [], parent);
+  const picture = addPicture(section, chart.title);
+  section.content.append(chartKey(chart));
   const readout = addReadout(section, "Point at the chart for its figures.");
   if (chart.kind === "ratios") {
     picture.append(...drawRatios(chart, readout));

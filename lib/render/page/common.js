@@ -30,10 +30,10 @@ const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const cssPercent = fraction => 100 * fraction + "%";
 
 // For an axis or a small cell, which has no room for the name of a count.
-function briefWords(time) {
-  if (data.unit.quantity !== "count")
-    return timeWords(time);
-  return (time / data.unit.scale).toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+function briefWords(time, unit = data.unit) {
+  if (unit.quantity !== "count")
+    return amountWords(time, unit);
+  return (time / unit.scale).toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 }
 
 // The events are "address" (see address.js) and "theme".

@@ -94,8 +94,10 @@ function addSections() {
     addTable(table);
 
   const chartRow = addRow("charts");
-  for (const chart of data.charts)
-    addChart(chart, chartRow);
+  if (data.charts[0]?.kind === "history")
+    addHistory(data.charts);
+  else
+    data.charts.forEach(chart => addChart(chart, chartRow));
 
   const [firstTable, ...otherTables] = data.tables.filter(table => !isSummary(table));
   const frames = data.flame ? buildFrames(data.flame) : [];
