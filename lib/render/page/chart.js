@@ -1,7 +1,7 @@
 
 // Charts over a row of positions; see lib/document/chart.h. They are SVG, which stretches and prints.
 
-const CHART = { width: 560, height: 300, left: 62, right: 14, top: 12, bottom: 42 };
+const CHART = { width: 560, height: 300, left: 76, right: 14, top: 12, bottom: 42 };
 const MOST_POSITION_TICKS = 10;
 const MOST_VALUE_TICKS = 8;
 
