@@ -292,6 +292,14 @@ bool assessment_compared_time(const Assessment *assessment)
     return false;
 }
 
+/* Of runs whose noise is unknown. */
+static const char *source_of_figures(const RunSet *set)
+{
+    if (run_set_newest(set)->counter.method == METHOD_SAMPLING)
+        return "samples of an unknown period";
+    return unit_is_time(set->document->unit) ? "timers" : unit_name(set->document->unit);
+}
+
 void assessment_describe(const Assessment *assessment)
 {
     Document *document = assessment->set->document;
@@ -318,7 +326,7 @@ void assessment_describe(const Assessment *assessment)
         return;
     g_autofree char *advice = g_strdup_printf(
         "With %s and one run a side, only the floors applied: repeat the runs to measure their noise.",
-        unit_is_time(document->unit) ? "timers" : unit_name(document->unit));
+        source_of_figures(assessment->set));
     /* Programs get no header, nor does one benchmark among several. */
     if (assessment->set->selection->for_people && !assessment->comparison->benchmark) {
         document_say(document, "%s", advice);

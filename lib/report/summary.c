@@ -188,6 +188,18 @@ static void remark_on_slow_peer(Table *table, const View *view, const TimeSplit 
                  amount_words(split->mean_useful, unit).text);
 }
 
+static void remark_on_threads(Table *table, const View *view, const TimeSplit *split)
+{
+    if (split->threads <= 1)
+        return;
+    /* A summary holds the threads as the counter combines them, whatever is selected. */
+    if (view->run->flags & RUN_SUMMARY_ONLY && counter_thread_rule(view->counter) == THREADS_MAX) {
+        table_remark(table, "Each routine has the time of its slowest thread.");
+    } else {
+        table_remark(table, "The threads of a peer are added.");
+    }
+}
+
 static void add_split_table(const View *view, const TimeSplit *split)
 {
     const double least_share = 0.0005;
@@ -204,8 +216,7 @@ static void add_split_table(const View *view, const TimeSplit *split)
         if (all.parts[i].amount >= least_share * split->whole)
             table_add_row(table, &(PartRow){.part = &all.parts[i], .whole = split->whole}, ROW_PLAIN);
     }
-    if (split->threads > 1)
-        table_remark(table, "The threads of a peer are added.");
+    remark_on_threads(table, view, split);
     remark_on_unknown_parts(table, split);
     remark_on_efficiencies(table, split);
     if (view->run->flags & RUN_STATISTICS_ONLY) {

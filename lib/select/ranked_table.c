@@ -288,7 +288,9 @@ void ranked_table_finish(Table *table, const Ranking *ranking, const char *noun)
     }
     const char *share = "";
     const bool misses_some = ranking->measure == SLOT_SELF && ranking->view->run->flags & RUN_SELF_INCOMPLETE;
-    if (figure_known(ranking->left_out_measure) && ranking->whole_base > 0 && !misses_some) {
+    /* A loop's time holds that of the loops within it. */
+    const bool rows_overlap = ranking->kind == KIND_LOOP && ranking_measures_time(ranking);
+    if (figure_known(ranking->left_out_measure) && ranking->whole_base > 0 && !misses_some && !rows_overlap) {
         const double percent = 100 * (double)ranking->left_out_measure / (double)ranking->whole_base;
         const char *measure = kind_info(ranking->kind)->slot_names[ranking->measure];
         share = table_keep(table, ", with %s of the %s", percent_words(percent, 1).text,

@@ -237,3 +237,11 @@ END
     refused wide.cubex "100000000000 at most"
     refused metrics.cubex "256 counters at most"
 }
+
+@test "a summary of threads on the wall clock does not say that they are added" {
+    cubex a.cubex --threads 2
+    profkit import --summary-only a.cubex
+    run -0 profkit report --summary
+    says "Each routine has the time of its slowest thread."
+    [[ $output != *"are added"* ]]
+}

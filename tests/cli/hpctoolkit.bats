@@ -32,6 +32,8 @@ hpcdb() {
         report db --statements
     holds 'row("dot").self == 1 and row("solve").self == 2.5' report db --inlines
     holds '[.loops[] | [.name, .total]] == [["solve, line 20", 3.5], ["solve, line 21", 2.5]]' report db --loops
+    run -0 profkit report db --loops --item 1
+    says "1 more loop is left out;"
 }
 
 @test "sources that were copied into the database are shown" {
@@ -93,6 +95,7 @@ END
     every_output_works base new solve
     run -1 profkit check --baseline base new
     says "At solve.c:22"
+    says "With samples of an unknown period"
 }
 
 @test "what is not read is declined by name" {
