@@ -58,7 +58,9 @@ include tests/fuzz/fuzz.mk
 $(BUILD)/dependencies-found:
 	@missing=; \
 	for library in $(LIBRARIES); do pkg-config --exists $$library 2>/dev/null || missing="$$missing $$library"; done; \
-	echo '#include <bfd.h>' | $(CC) $(CPPFLAGS) -DPACKAGE -E - >/dev/null 2>&1 || missing="$$missing libbfd"; \
+	echo 'bfd_size_type f(asection *s) { return bfd_section_size(s); }' | \
+	    $(CC) $(CPPFLAGS) -DPACKAGE -include bfd.h -fsyntax-only -x c - 2>/dev/null || \
+	    missing="$$missing libbfd (of binutils 2.34 or later)"; \
 	command -v protoc-c >/dev/null || missing="$$missing protoc-c"; \
 	if [ -n "$$missing" ]; then \
 	    echo "Missing development files for:$$missing. 'make setup' installs them." >&2; exit 1; \

@@ -14,8 +14,8 @@ enum { ITEMS_PER_WORD = 64 };
 typedef struct {
     uint64_t *present; /* a bit for each item that has a row */
     size_t words;      /* of `present` */
-    Figure
-        *figures[MAX_SLOTS]; /* by item, and set only where it has a row; NULL for a slot that no row knows */
+    /* By item, and set only where it has a row. NULL for a slot that no row knows. */
+    Figure *figures[MAX_SLOTS];
 } DenseRows;
 
 void dense_clear(DenseRows *dense);

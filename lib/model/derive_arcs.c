@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     Figure calls;
     uint32_t row_number; /* counting from 1; 0 if it has no row */
-    bool calls_others;
+    bool makes_calls;
     bool is_called;
 } Vertex;
 
@@ -37,7 +37,7 @@ static bool count_calls(const Propagation *work)
     DenseWalk walk = dense_walk(work->arcs);
     for (Id arc; dense_next(&walk, &arc);) {
         Vertex *callee = &vertices[edges[arc].to];
-        vertices[edges[arc].from].calls_others = true;
+        vertices[edges[arc].from].makes_calls = true;
         callee->is_called = true;
         if (__builtin_add_overflow(callee->calls, calls[arc], &callee->calls))
             return false;
@@ -60,14 +60,14 @@ static void find_or_add_rows(const Propagation *work)
     }
     for (Id routine = 1; routine <= work->graph->last_routine; routine++) {
         Vertex *vertex = &work->vertices[routine];
-        if (vertex->row_number || !(vertex->calls_others || vertex->is_called))
+        if (vertex->row_number || !(vertex->makes_calls || vertex->is_called))
             continue;
         peer_add(work->peer, KIND_ROUTINE, (ItemKey){.routine = routine}, 0)[SLOT_SELF] = 0;
         vertex->row_number = (uint32_t)rows->count;
     }
 }
 
-/* For now, a component's outside calls include those from inside. */
+/* A component's outside calls include those from inside, until set_recursive_calls_apart. */
 static bool give_calls_to_routines(const Propagation *work)
 {
     for (Id routine = 1; routine <= work->graph->last_routine; routine++) {

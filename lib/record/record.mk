@@ -56,6 +56,7 @@ $(BUILD)/include/profkit.mod: lib/record/profkit.f90
 	$(call step,FC) $(FC) -fsyntax-only -J $(@D) $< && touch $@
 
 RECORD_ROOT = $(DESTDIR)$(PREFIX)
+NO_MPI_ADVICE := The recorder cannot record MPI: no MPI compiler was found. Load its module, or name it with MPICC=.
 
 install-recorder: recorder
 	install -d "$(RECORD_ROOT)/lib/pkgconfig" "$(RECORD_ROOT)/include/profkit"
@@ -64,6 +65,7 @@ install-recorder: recorder
 	install -m 644 lib/record/profkit.f90 $(RECORD_MODULE) "$(RECORD_ROOT)/include/profkit"
 	{ printf 'prefix=%s\n' "$(PREFIX)" | sed 's/ /\\ /g'; sed 's/@VERSION@/$(VERSION)/' lib/record/profkit.pc.in; } \
 	    > "$(RECORD_ROOT)/lib/pkgconfig/profkit.pc"
+	@echo "$(if $(MPI_ABIS),The recorder can record these MPIs: $(strip $(MPI_ABIS)).,$(NO_MPI_ADVICE))"
 
 uninstall-recorder:
 	for file in lib/libprofkit.so lib/libprofkit.a lib/libprofkit-sockets.so lib/libprofkit-mpi.so \

@@ -72,8 +72,9 @@ enter_empty_root() {
         ln -s /bin/false "lacking/$tool"
     done
     # shellcheck disable=SC2088 # as the message has it
-    PATH=$PWD/lacking:$PATH make -s -j2 -C "$ROOT" BUILD="$PWD/build" CFLAGS=-O0 MPICC= FC=absent \
+    PATH=$PWD/lacking:$PATH run -0 make -s -j2 -C "$ROOT" BUILD="$PWD/build" CFLAGS=-O0 MPICC= FC=absent \
         recorder install-recorder PREFIX='~/.local'
+    says 'cannot record MPI'
     profkit record --method interval -- ./timed
     holds 'row("step").calls == 1000' report ./timed
 

@@ -58,7 +58,7 @@ static void *load_wrapper(const Code *library)
         wrapper = open_wrapper(family_of(library, handle));
     __typeof__(profkit_mpi_attach) *attach = wrapper ? dlsym(wrapper, "profkit_mpi_attach") : NULL;
     if (!attach) {
-        choose_warn(library, "profkit was built for another MPI; rebuild it with MPICC set to the "
+        choose_warn(library, "the recorder was built for another MPI; rebuild it with MPICC set to the "
                              "program's mpicc");
         dlclose(handle);
         return NULL;

@@ -177,6 +177,7 @@ static void find_items(const KnownBins *known, const GmonFile *file, const Bin *
     }
 }
 
+/* No sum can overflow, since the file's whole time has been checked. */
 static inline void add_time(KnownBins *known, const GmonFile *file, const Bin *bin, Piece *piece, Figure time)
 {
     if (piece->routine_item == NO_ID)
