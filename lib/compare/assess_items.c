@@ -315,15 +315,20 @@ static void reconsider(const Pass *pass, const GArray *sources, Finding *finding
         settle_unexplained(pass, finding);
 }
 
-/* A source of a routine whose time moved has that verdict too, if it vanished or gave most of its loss. */
-static void mark_sources(const Finding *gainer, const GArray *sources, Finding *const *by_item)
+/* A source of a routine whose time moved has that verdict too, if it vanished or gave most of its loss.
+ * `parts_given` has, by item, the part of its loss that went to the gainers so far. */
+static void mark_sources(const Finding *gainer, const GArray *sources, Finding *const *by_item,
+                         double *parts_given)
 {
     for (guint i = 0; i < sources->len; i++) {
         const Source *source = &g_array_index(sources, Source, i);
         Finding *loser = by_item[source->item];
         if (!loser || verdict_is_alarm(loser->verdict) || finding_has_partners(loser))
             continue;
-        if (source->given > 0 && (source->fraction >= 0.5 || loser->vanished)) {
+        if (source->given <= 0)
+            continue;
+        parts_given[source->item] += source->fraction;
+        if (parts_given[source->item] >= 0.5 || loser->vanished) {
             loser->verdict = VERDICT_MOVED;
             loser->partners = (Partners){.items = {gainer->item}, .is_rename = source->is_former_name};
         }
@@ -348,12 +353,13 @@ static bool reconsider_alarms(const Pass *pass, GError **error)
             return false;
     }
 
+    g_autofree double *parts_given = g_new0(double, (size_t)pass->alignment->last + 1);
     for (guint i = 0; i < alarms->len; i++) {
         Finding *finding = alarms->pdata[i];
         const GArray *sources = moves ? moves_sources(moves, finding->item) : NULL;
         reconsider(pass, sources, finding);
         if (sources && finding->verdict == VERDICT_MOVED)
-            mark_sources(finding, sources, by_item);
+            mark_sources(finding, sources, by_item, parts_given);
     }
     return true;
 }

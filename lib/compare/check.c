@@ -152,7 +152,7 @@ static Doubt doubt_about_runs(const Assessment *assessment, const Sensitivity *s
 {
     if (run_set_has_flag(assessment->set, RUN_PARTIAL))
         return DOUBT_PARTIAL;
-    if (comparison_peers_differ(assessment->comparison))
+    if (comparison_peers_differ(assessment->comparison) || assessment->comparison->lost_workers)
         return DOUBT_PEERS;
     /* No misses at all is a finding like any other, where every one was counted. */
     if (!assessment->whole_times || !assessment_compared_time(assessment) ||

@@ -105,6 +105,22 @@ bool comparison_misses_libraries(const Comparison *comparison, Side side)
     return format && format->misses_libraries;
 }
 
+static bool new_side_has_fewer_workers(const Comparison *comparison)
+{
+    if (!comparison_has_base(comparison))
+        return false;
+    const RunGroup base = comparison->sides[SIDE_BASE];
+    const RunGroup new = comparison->sides[SIDE_NEW];
+    uint32_t fewest_in_base = UINT32_MAX;
+    for (guint run = base.first; run < run_group_end(base); run++)
+        fewest_in_base = MIN(fewest_in_base, run_set_at(comparison->set, run)->workers);
+    for (guint run = new.first; run < run_group_end(new); run++) {
+        if (run_set_at(comparison->set, run)->workers >= fewest_in_base)
+            return false;
+    }
+    return true;
+}
+
 bool comparison_discount_helpers(Comparison *comparison, GError **error)
 {
     RunSet *set = comparison->set;
@@ -115,6 +131,8 @@ bool comparison_discount_helpers(Comparison *comparison, GError **error)
     }
     if (comparison_peers_differ(comparison))
         return true;
+
+    comparison->lost_workers = new_side_has_fewer_workers(comparison);
 
     /* Were a peer taken for a helper on one side alone, every average would seem to have changed. */
     for (guint run = 0; run < run_set_count(set); run++) {

@@ -11,6 +11,7 @@ typedef struct {
     GArray *ids[SIDE_COUNT];           /* int64_t: of a side's stored runs, any copies included */
     const char *benchmark;             /* borrowed; may be NULL */
     Alignment *alignments[KIND_COUNT]; /* NULL until comparison_align has given that kind */
+    bool lost_workers; /* every new run has fewer working peers than every base run, though as many peers */
 } Comparison;
 
 /* Takes the benchmark's runs, of which the new side must have one. They are compared in the counter that

@@ -135,7 +135,8 @@ static const char *const doubt_words[] = {
     [DOUBT_UNEXPLAINED] = "The whole run is not clearly longer, but no other routine lost as much.",
     [DOUBT_RUN_IS_FLAT] = "But the whole run is within its floor; "
                           "--max-regression would make this a regression.",
-    [DOUBT_PEERS] = "The runs differ in peers, so their figures may not be of the same work.",
+    [DOUBT_PEERS] = "The runs differ in peers, or in how many of them worked, so their figures may not be of "
+                    "the same work.",
     [DOUBT_NO_TIME] = "Give the program work for a few seconds, or gate on --metric calls.",
     [DOUBT_PARTIAL] = "A run was ended early, so its figures are short. Run it to its end.",
     [DOUBT_LOSSY_CALLS] = "A threaded -pg program loses calls at random.",

@@ -2,6 +2,12 @@
 
 #include <math.h>
 
+/* The little that it has left says nothing of what the runs could show. */
+static bool gave_most_away(const Finding *finding)
+{
+    return finding->verdict == VERDICT_MOVED && finding->new < finding->base / 2;
+}
+
 static bool was_compared(const Finding *finding)
 {
     if (!finding->item || finding->is_budget || !measure_is_time(finding->measure) || finding->vanished)
@@ -20,7 +26,7 @@ Sensitivity sensitivity_of(const Assessment *assessment)
     const Finding *heaviest = NULL;
     for (guint i = 0; i < assessment->findings->len; i++) {
         const Finding *finding = findings_at(assessment->findings, i);
-        if (was_compared(finding) && finding->base + finding->new > 0 &&
+        if (was_compared(finding) && !gave_most_away(finding) && finding->base + finding->new > 0 &&
             (!heaviest || is_heavier(finding, heaviest)))
             heaviest = finding;
     }

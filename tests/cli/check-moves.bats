@@ -45,6 +45,14 @@ REST=('main;parse=2000' 'main;emit=2000' 'main;lex=1000')
     run -0 profkit check --baseline halves whole --strict
 }
 
+@test "a routine may give all its time to many, as when -flto is dropped" {
+    stacks whole 'main=10000'
+    stacks parts 'main;a=3000' 'main;b=3000' 'main;c=2000' 'main;d=2000'
+    stacks slower 'main;a=8000' 'main;b=3000' 'main;c=2000' 'main;d=2000'
+    finds 0 '(all_of("moved") | sort) == ["a", "b", "c", "d", "main"]' check --baseline whole parts --strict
+    finds 1 'of("a").verdict == "regression"' check --baseline whole slower
+}
+
 @test "a routine that holds nearly all the time may be renamed, and is still judged" {
     stacks main 'main;execute=900' 'main;lex=10' 'main;emit=9'
     stacks renamed 'main;run=900' 'main;lex=10' 'main;emit=9'

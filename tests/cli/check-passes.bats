@@ -21,6 +21,14 @@ perf_samples() {
     holds '[.history[].value] == [4, 8]' history solve
 }
 
+@test "work that two peers shared, and one now does in more time, is no pass" {
+    { perf_samples sim 50 solve /opt/sim 300 && perf_samples sim 51 solve /opt/sim 300; } >shared.txt
+    { perf_samples sim 50 solve /opt/sim 600 && perf_samples sim 51 main /opt/sim 1; } >serial.txt
+    run -4 profkit check --baseline shared.txt serial.txt --strict
+    says "how many of them worked"
+    run -0 profkit check --baseline serial.txt shared.txt --strict
+}
+
 @test "code that grows with the run's length has no say in the machine's speed" {
     for length in 1 2; do
         {

@@ -176,8 +176,8 @@ END
 profkit diff main {slow,pr} --format json {,--by path,--metric total,--metric calls,--metric imbalance}
 profkit diff gmon ranks --format json {,--by path,--by line,--metric calls,--statistics sum,--focus advance}
 profkit diff {gmon counts --metric lines,cxx cxx,clones cycle,threads forks,latest~1,vernier drhook} --format json
-profkit diff main slow --format json {--item 2,--last 2,--same-machine,--max-regression 60%,--min-time 1s,--peer-ids 0}
-profkit diff main slow {,--long,--format csv,--format markdown,--format html}
+profkit diff main {slow,pr} --format json {--item 2,--last 2,--same-machine,--max-regression 60%,--min-time 1s,--peer-ids 0}
+profkit diff main {slow,pr} {,--long,--format csv,--format markdown,--format html}
 profkit diff $IN/series/0 $IN/series/11 --format json
 END
 }
@@ -186,11 +186,14 @@ END
     agree --status 0,1 <<'END'
 profkit check --baseline {main slow,tag:commit=a tag:commit=b,slow main,gmon ranks} --format json {,--same-machine}
 profkit check --baseline main slow --format json --metric {self,total,calls,imbalance,run}
+profkit check --baseline main pr --format json --metric {self,total,imbalance,run}
 profkit check --baseline main slow --format json {--rules $IN/series/rules.ini,--last 1,--max-regression 60%,--item 1}
 profkit check --baseline main slow --format json {--metric calls --min-count 500,--exclude solve,--min-time 50%}
 profkit check --baseline {main slow,tag:commit=a tag:commit=b} --format {table,csv,markdown,html,junit,github}
+profkit check --baseline {main pr,gmon ranks} --format {table,markdown,html}
 profkit check --baseline absent --allow-missing-baseline --format json
 cp profkit.db base.db && profkit check --baseline main slow --baseline-store base.db --format json
+profkit check --baseline main --baseline-store base.db --format json --metric run
 END
     agree --status 0,4 <<'END'
 printf 'profkit-raw 1\nprogram app\nmethod sampling\nperiod 10000000\npath id=1 name=f samples=%s\npath id=2 name=g samples=400\nend\n' {100,150} | profkit import -
@@ -313,6 +316,8 @@ differs_with() {
     run -1 differs_with 's/self_calls/recursions/' 'profkit report native --format {json,csv}'
     says 'stdout.routines[0].self_calls: was "present", is "missing"'
     says 'stdout[0].columns.self_calls: was "present", is "missing"'
+    run -1 differs_with 's/p_value/chance/' 'profkit diff main slow --format json'
+    says 'p_value: was "present", is "missing"'
     run -1 differs_with '/halo/d' "profkit sql 'SELECT * FROM routines' --format json"
     says 'stdout.rows.length'
     run -1 differs_with '/--long/d; s/markdown/other/' 'profkit report --help'

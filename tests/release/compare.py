@@ -141,6 +141,12 @@ def compare(command, old, new, as_text, same_store):
     yield from differences(old_data, new_data, "stdout")
 
 
+def is_excused(command, path, new_value, corrected):
+    """A wildcard excuses another value, but never the loss of a JSON key."""
+    is_lost_key = new_value == "missing" and "--format json" in command
+    return any(pattern.fullmatch(path) and not (is_lost_key and ".*" in pattern.pattern) for pattern in corrected)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--status", default="0", help="the statuses that the release gives, each at least once: 0,3")
@@ -165,7 +171,7 @@ def main():
         found = {}
         for side in sides:
             for path, old_value, new_value in compare(command, old, run(command, side), as_text, side is SIDES[0]):
-                if not any(pattern.fullmatch(path) for pattern in corrected):
+                if not is_excused(command, path, new_value, corrected):
                     text = f"{path}: was {json.dumps(old_value)[:300]}, is {json.dumps(new_value)[:2000]}"
                     found.setdefault(text, []).append(side[2])
         if found:
