@@ -12,6 +12,7 @@ HeavyRoutines *heavy_routines_create(const RunSet *set, Kind kind, Slot slot)
     *heavy = (HeavyRoutines){.set = set,
                              .kind = kind,
                              .slot = slot,
+                             .least_share = HEAVY_SHARE,
                              .routines = g_array_new(FALSE, FALSE, sizeof(HeavyRoutine)),
                              .indexes = g_hash_table_new(NULL, NULL),
                              .light = g_new0(double, run_set_count(set)),
@@ -68,7 +69,7 @@ void heavy_routines_add_run(HeavyRoutines *heavy, guint run, const Observations 
         const Figure figure = observations->items[item].figures[heavy->slot];
         const double value = (double)labelled_run_value(labelled, figure);
         double *values = find_values(heavy, item);
-        if (!values && value > HEAVY_SHARE * heavy->sums[run])
+        if (!values && value > heavy->least_share * heavy->sums[run])
             values = add_routine(heavy, item);
         if (values) {
             values[run] = figure_known(figure) ? value : NAN;

@@ -14,6 +14,7 @@ typedef struct {
     const RunSet *set; /* borrowed */
     Kind kind;
     Slot slot;
+    double least_share;  /* of a run; a routine counts as 0 in the runs before it first has more */
     GArray *routines;    /* HeavyRoutine */
     GHashTable *indexes; /* private: an item to its index there, plus 1 */
     double *light;       /* by run: the sum of the other routines of the program's own */

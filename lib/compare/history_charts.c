@@ -121,8 +121,11 @@ static bool chart_benchmark(const Charting *charting, RunSet *set, GError **erro
     if (measure != MEASURE_SELF && measure != MEASURE_TOTAL && measure != MEASURE_CALLS)
         return true;
 
-    const SeriesRequest wanted = {
-        .measure = measure, .routine = request->routine, .by_commit = true, .keeps_each = true};
+    const SeriesRequest wanted = {.measure = measure,
+                                  .routine = request->routine,
+                                  .by_commit = true,
+                                  .keeps_each = true,
+                                  .keeps_light = true};
     g_autoptr(Series) all = series_create(set, &wanted, error);
     if (!all)
         return false;

@@ -213,8 +213,11 @@ Series *series_create(RunSet *set, const SeriesRequest *request, GError **error)
                        .values = g_new(double, run_set_count(set)),
                        .is_absent = g_new0(bool, run_set_count(set)),
                        .whole_times = g_new(double, run_set_count(set))};
-    if (request->keeps_each)
+    if (request->keeps_each) {
         series->each = heavy_routines_create(set, kind, measure_slot(measure, kind));
+        if (request->keeps_light)
+            series->each->least_share = 0;
+    }
     if (measure_is_time(measure) && run_set_follows_speed(set))
         series->self_times = heavy_routines_create(set, kind, measure_slot(MEASURE_SELF, kind));
 

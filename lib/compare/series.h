@@ -23,6 +23,7 @@ typedef struct {
     const char *routine; /* a name or symbol; NULL for all that the filters keep */
     bool by_commit;      /* the runs of one commit, which is their label, follow one another in the set */
     bool keeps_each;
+    bool keeps_light; /* `each` has every routine, and so is exact, at 8 bytes a routine and run */
 } SeriesRequest;
 
 /* Releases each run before it reads the next, so that memory does not grow with their number. */

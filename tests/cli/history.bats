@@ -113,3 +113,10 @@ load gate
     run -3 profkit runs compact --store absent.db
     [[ ! -e absent.db ]]
 }
+
+@test "the page charts a routine's true time in the commits where it was still light" {
+    timed main steady=100000 late=7 -- --tag commit=c1
+    timed main steady=100000 late=50000 -- --tag commit=c2
+    profkit history --format html -o page.html
+    grep -qE '"label": ?"c1", ?"mean": ?(0\.007|7000000)' page.html
+}

@@ -74,7 +74,8 @@ static void say_awaited_row(const Study *study, ItemLabels *labels)
         const StudyRow *awaited = row->awaited;
         if (!awaited)
             continue;
-        document_say(study->set->document, "Time in %s is mainly due to %s: %s at most, and %s on average.",
+        document_say(study->set->document,
+                     "Time in %s is probably spent waiting for %s: %s at most, and %s on average.",
                      row_words(labels, study, row), row_words(labels, study, awaited),
                      time_words(study, awaited->largest.most).text,
                      time_words(study, awaited->largest.average).text);
