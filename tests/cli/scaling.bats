@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # profkit scaling. Expected figures are worked out from the laws by which each test writes its runs.
+# shellcheck disable=SC2016 # jq's own variables
 load helpers
 load peers
 
