@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-#define TIME_FLOOR 0.05   /* half that of `check`, so that a step of about that size is not missed by a hair \
-                           */
+/* Half that of `check`, so that a step of about that size is not missed by a hair. */
+#define TIME_FLOOR 0.05
 #define COUNT_DRIFT 1e-12 /* of exact counts: next to none */
 #define LEAST_STEP 1e-12  /* of values that are neither sampled nor rounded */
 #define MACHINE_PART 0.7  /* of a step, as logarithms */
