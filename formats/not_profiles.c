@@ -148,9 +148,10 @@ char *why_unrecognised(const Input *whole)
                                LIMIT_LINE_BYTES / MEBIBYTE);
     }
     const char *advice = stray_characters_advice(whole->data, whole->size);
-    if (*advice)
+    if (*advice) {
         return g_strdup_printf("%s: as it is, this is not a profile in any format that profkit reads%s",
                                whole->path, advice);
+    }
     const Format *format = format_by_usual_name(whole);
     if (!format)
         return NULL;
