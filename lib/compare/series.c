@@ -257,5 +257,7 @@ Measure series_default_measure(const RunSet *set, bool of_whole_run)
         return of_whole_run ? MEASURE_RUN : MEASURE_TOTAL;
     if (dataset_knows(newest, kind, SLOT_CALLS) && !of_whole_run)
         return MEASURE_CALLS;
-    return MEASURE_LINES;
+    if (dataset_has(newest, KIND_LINE_COUNT))
+        return MEASURE_LINES;
+    return of_whole_run ? MEASURE_RUN : MEASURE_SELF; /* it was too short for a sample */
 }

@@ -120,3 +120,11 @@ load gate
     profkit history --format html -o page.html
     grep -qE '"label": ?"c1", ?"mean": ?(0\.007|7000000)' page.html
 }
+
+@test "a latest run too short for a sample does not change what is followed" {
+    timed main a=100 -- --tag commit=c1
+    peer run.out 0
+    profkit import run.out --name main --tag commit=c2
+    run -0 profkit history --steps
+    says 'self time'
+}

@@ -2,12 +2,15 @@
 # The CI recipes of docs/ci.md, each in a checkout of its own.
 load helpers
 
-# commit HUNDREDTHS WORK: a program that does the work for so many hundredths of a second.
+# commit HUNDREDTHS WORK: a program that does the work for so many hundredths of a second. Its clock has
+# already counted the start of `profkit record`.
 commit() {
     echo "#include <string.h>
         #include <time.h>
         static char text[100000], *volatile start = text;
-        __attribute__((noinline)) void hot(void) { while (clock() < $1 * CLOCKS_PER_SEC / 100) { $2; } }
+        __attribute__((noinline)) void hot(void) {
+            for (clock_t end = clock() + $1 * CLOCKS_PER_SEC / 100; clock() < end;) { $2; }
+        }
         int main(void) { memset(text, 'a', sizeof text - 1); hot(); return 0; }" >src/app.c
     git add Makefile src
     git -c user.name=test -c user.email=test@example.invalid commit -qm "Work for $1"
