@@ -114,9 +114,9 @@ unit-tests: $(UNIT_TESTS)
 test: all unit-tests
 	@BUILD='$(BUILD)' SANITIZE='$(SANITIZE)' tests/run $(TESTS)
 
-# The tests find the recorder and the manual beside the program.
+# The tests find the recorder, the manual and the objects beside the program.
 test-static: all static
-	$(QUIET)ln -sfr $(BUILD)/libprofkit* $(BUILD)/include $(BUILD)/man $(BUILD)/static
+	$(QUIET)ln -sfr $(addprefix $(BUILD)/,libprofkit* include man cmd lib core.a) $(BUILD)/static
 	@BUILD='$(BUILD)/static' tests/run $(or $(TESTS),cli/)
 
 test-oldest:
