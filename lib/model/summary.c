@@ -280,8 +280,7 @@ static bool add_any_figures(Summary *summary, int32_t rank, const DenseRows *den
 }
 
 /* The innermost loop of an import of gmon files, for a peer above all so far. */
-static __attribute__((noinline)) bool add_later_figures(Summary *summary, int32_t rank,
-                                                        const DenseRows *dense, Slot slot)
+static bool add_later_figures(Summary *summary, int32_t rank, const DenseRows *dense, Slot slot)
 {
     const Figure *figures = dense->figures[slot];
     Tally *tallies = summary->tallies;
