@@ -1,4 +1,4 @@
-/* Whether a figure differs between two sets of runs by more than its noise. docs/ci.md explains the method.
+/* Whether a figure differs between two sets of runs by more than its noise. docs/ci-method.md has the method.
  *
  * The logarithm of the ratio of the two means is set against four kinds of noise: the counting of samples,
  * a small drift that every run is assumed to have, the uncertainty of the machine's speed, and whatever

@@ -97,6 +97,17 @@ NOISE_REMARKS='^Most routines take.*\n| +adjusted|; \S+ beside the other routine
     done
 }
 
+@test "a link to a section names one of that page's headings" {
+    cd "$ROOT"
+    local page target section
+    for page in README.md docs/*.md; do
+        while IFS='#' read -r target section; do
+            sed -nE '/^#+ /{s/^#+ //; s/[^[:alnum:] _-]//g; y/ /-/; p}' "$(dirname "$page")/${target:-${page##*/}}" |
+                grep -qixe "$section" || { echo "$page: $target#$section" && false; }
+        done < <(grep -oE '\]\([^):#]*#[^)]+' "$page" | cut -c 3-)
+    done
+}
+
 @test "each folder includes only those above it in the architecture's table" {
     cd "$ROOT"
     local folder allowed=""
