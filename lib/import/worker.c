@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     Dataset *dataset;
     Summary *summaries[KIND_COUNT];
+    DenseBatch waiting[KIND_COUNT]; /* to be added to those */
 } CounterPart;
 
 /* A lone worker uses the run's catalog and summaries; each of several has its own. */
@@ -59,14 +60,17 @@ static void worker_clear(Worker *worker)
 {
     resolver_destroy(worker->resolver);
     g_byte_array_unref(worker->packed.bytes);
-    g_autoptr(GPtrArray) parts = worker->parts;
+    for (guint i = 0; i < worker->parts->len; i++) {
+        CounterPart *part = worker->parts->pdata[i];
+        for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+            dense_batch_clear(&part->waiting[kind]);
+            if (worker->map)
+                summary_destroy(part->summaries[kind]);
+        }
+    }
+    g_ptr_array_unref(worker->parts);
     if (!worker->map)
         return;
-    for (guint i = 0; i < parts->len; i++) {
-        CounterPart *part = parts->pdata[i];
-        for (Kind kind = 0; kind < KIND_COUNT; kind++)
-            summary_destroy(part->summaries[kind]);
-    }
     catalog_map_destroy(worker->map);
     catalog_destroy(worker->catalog);
 }
@@ -78,7 +82,7 @@ static CounterPart *part_of_counter(Worker *worker, Dataset *dataset)
         if (part->dataset == dataset)
             return part;
     }
-    CounterPart *part = g_new(CounterPart, 1);
+    CounterPart *part = g_new0(CounterPart, 1);
     part->dataset = dataset;
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         part->summaries[kind] = worker->map ? summary_create(kind) : dataset->summaries[kind];
@@ -142,21 +146,32 @@ static void pack_peer(Worker *worker, const Peer *peer, const Run *run, const Co
     }
 }
 
-static bool summarise_kind(Summary *summary, Peer *peer, ThreadRule thread_rule, GError **error)
+static bool summarise_waiting(CounterPart *part, Kind kind, GError **error)
 {
-    const Kind kind = summary_kind(summary);
-    if (dense_last_item(&peer->dense[kind]) != NO_ID)
-        return summary_add_dense_peer(summary, peer->rank, &peer->dense[kind], error);
+    const bool added = summary_add_batch(part->summaries[kind], &part->waiting[kind], error);
+    dense_batch_clear(&part->waiting[kind]);
+    return added;
+}
+
+static bool summarise_kind(CounterPart *part, Kind kind, Peer *peer, ThreadRule thread_rule, GError **error)
+{
+    if (dense_last_item(&peer->dense[kind]) != NO_ID) {
+        dense_batch_add(&part->waiting[kind], peer->rank, &peer->dense[kind]);
+        return part->waiting[kind].count == BATCH_PEERS ? summarise_waiting(part, kind, error) : true;
+    }
+    /* Peers are cheapest to add in the order of their ranks. */
+    if (part->waiting[kind].count > 0 && !summarise_waiting(part, kind, error))
+        return false;
     if (!rows_fold_threads(&peer->rows[kind], kind, thread_rule, error))
         return false;
-    return summary_add_peer(summary, peer->rank, &peer->rows[kind], error);
+    return summary_add_peer(part->summaries[kind], peer->rank, &peer->rows[kind], error);
 }
 
 /* Folds the peer's threads together, so pack it first. */
 static bool summarise_peer(CounterPart *part, Peer *peer, ThreadRule thread_rule, GError **error)
 {
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!summarise_kind(part->summaries[kind], peer, thread_rule, error))
+        if (!summarise_kind(part, kind, peer, thread_rule, error))
             return false;
     }
     return true;
@@ -377,9 +392,12 @@ static bool merge_summaries(Worker *worker, GError **error)
 static bool finish_summaries(Worker *worker, GError **error)
 {
     for (guint i = 0; i < worker->parts->len; i++) {
-        const CounterPart *part = worker->parts->pdata[i];
-        for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        CounterPart *part = worker->parts->pdata[i];
+        for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+            if (!summarise_waiting(part, kind, error))
+                return false;
             summary_settle(part->summaries[kind]);
+        }
     }
     if (!worker->map)
         return true;

@@ -84,16 +84,15 @@ static inline void spread_merge(Spread *into, const Spread *from)
 
 /* For a peer above all so far. Small counts tie at random, so not asking about ties spares a costly branch.
  */
-static inline void spread_add_later(Spread *into, const Spread *from)
+static inline void spread_extend(Spread *spread, Figure figure, int32_t rank)
 {
-    into->squares += from->squares;
-    if (G_UNLIKELY(from->min < into->min)) {
-        into->min = from->min;
-        into->min_peer = from->min_peer;
+    if (G_UNLIKELY(figure < spread->min)) {
+        spread->min = figure;
+        spread->min_peer = rank;
     }
-    if (G_UNLIKELY(from->max > into->max)) {
-        into->max = from->max;
-        into->max_peer = from->max_peer;
+    if (G_UNLIKELY(figure > spread->max)) {
+        spread->max = figure;
+        spread->max_peer = rank;
     }
 }
 
@@ -172,12 +171,17 @@ static int32_t lowest_rank_since(const Summary *summary, uint32_t arrival)
     return first->rank;
 }
 
+/* While ranks arrive in order, the first absence is the lowest. */
+static bool knows_first_absent(const Summary *summary, const Tally *tally)
+{
+    return tally->first_absent != NO_RANK && !summary->out_of_order;
+}
+
 /* Counts the peers that have arrived since the item was last seen as lacking it. */
 static void catch_up(Summary *summary, Id item)
 {
     Tally *tally = &summary->tallies[item];
-    /* While ranks arrive in order, the first absence is the lowest. */
-    if (tally->seen_until < summary->peers && (summary->out_of_order || tally->first_absent == NO_RANK))
+    if (tally->seen_until < summary->peers && !knows_first_absent(summary, tally))
         count_absent(summary, item, lowest_rank_since(summary, tally->seen_until));
     tally->seen_until = summary->peers;
 }
@@ -226,7 +230,8 @@ static inline __attribute__((always_inline)) bool add_rows(Summary *summary, int
             if (wins_ties) {
                 spread_merge(&summary->spreads[slot][row->item], &one);
             } else {
-                spread_add_later(&summary->spreads[slot][row->item], &one);
+                summary->spreads[slot][row->item].squares += one.squares;
+                spread_extend(&summary->spreads[slot][row->item], one.max, rank);
             }
         }
     }
@@ -250,67 +255,115 @@ bool summary_add_peer(Summary *summary, int32_t rank, const Rows *rows, GError *
     return fits ? true : fail_overflow(error);
 }
 
-static void count_dense_presence(Summary *summary, const DenseRows *dense)
+static void count_holders(Summary *summary, Id item, const DenseBatch *batch, BatchPeers holders)
 {
-    const uint32_t peers = summary->peers;
-    Tally *tallies = summary->tallies;
-    DenseWalk walk = dense_walk(dense);
-    for (Id item; dense_next(&walk, &item);) {
-        Tally *tally = &tallies[item];
-        if (tally->seen_until < peers)
-            catch_up(summary, item);
-        tally->peers++;
-        tally->seen_until = peers + 1;
+    Tally *tally = &summary->tallies[item];
+    if (!knows_first_absent(summary, tally))
+        catch_up(summary, item);
+    tally->seen_until = summary->peers + batch->count;
+    tally->peers += batch_peers_count(holders);
+    if (knows_first_absent(summary, tally) || batch_peers_count(holders) == batch->count)
+        return;
+    for (unsigned position = 0; position < batch->count; position++) {
+        if (!(holders >> position & 1))
+            count_absent(summary, item, batch->ranks[position]);
     }
 }
 
-static bool add_any_figures(Summary *summary, int32_t rank, const DenseRows *dense, Slot slot)
-{
-    DenseWalk walk = dense_walk(dense);
-    for (Id item; dense_next(&walk, &item);) {
-        const Figure figure = dense->figures[slot][item];
-        if (!figure_add(&summary->tallies[item].sums[slot], figure))
-            return false;
-        if (!summary->has_spreads)
-            continue;
-        const Spread one = spread_of(figure, rank);
-        spread_merge(&summary->spreads[slot][item], &one);
-    }
-    return true;
-}
+/* One word's worth of a batch's items. */
+typedef struct {
+    Id first;
+    uint64_t held; /* a bit for each that some peer has */
+    BatchPeers holders[ITEMS_PER_WORD];
+} ItemGroup;
 
-/* The innermost loop of an import of gmon files, for a peer above all so far. */
-static bool add_later_figures(Summary *summary, int32_t rank, const DenseRows *dense, Slot slot)
+static bool add_any_figures(Summary *summary, const DenseBatch *batch, const ItemGroup *group, Slot slot)
 {
-    const Figure *figures = dense->figures[slot];
-    Tally *tallies = summary->tallies;
-    Spread *spreads = summary->spreads[slot];
-    DenseWalk walk = dense_walk(dense);
-    for (Id item; dense_next(&walk, &item);) {
-        const Figure figure = figures[item];
-        if (!figure_add(&tallies[item].sums[slot], figure))
-            return false;
-        const Spread one = spread_of(figure, rank);
-        spread_add_later(&spreads[item], &one);
+    EACH_BIT (bit, group->held) {
+        const size_t item = group->first + bit;
+        EACH_BIT (position, group->holders[bit]) {
+            const Figure figure = batch->rows[position].figures[slot][item];
+            if (!figure_add(&summary->tallies[item].sums[slot], figure))
+                return false;
+            const Spread one = spread_of(figure, batch->ranks[position]);
+            if (summary->has_spreads)
+                spread_merge(&summary->spreads[slot][item], &one);
+        }
     }
     return true;
 }
 
-bool summary_add_dense_peer(Summary *summary, int32_t rank, const DenseRows *dense, GError **error)
+/* The innermost loop of an import of gmon files, for peers above all so far. Inlined, it would run out of
+ * registers. */
+static __attribute__((noinline)) bool add_later_figures(Summary *summary, const DenseBatch *batch,
+                                                        const ItemGroup *group, Slot slot)
 {
-    if (summary->peers > 0)
-        start_spreads(summary);
-    grow_to_item(summary, dense_last_item(dense));
-    count_dense_presence(summary, dense);
-    const bool is_later =
-        summary->has_spreads && !summary->out_of_order && !is_below_latest_rank(summary, rank);
+    const Figure *figures[BATCH_PEERS];
+    for (unsigned position = 0; position < batch->count; position++)
+        figures[position] = batch->rows[position].figures[slot];
+    EACH_BIT (bit, group->held) {
+        const size_t item = group->first + bit;
+        Spread *spread = &summary->spreads[slot][item];
+        WideFigure squares = 0;
+        Figure sum = 0;
+        Figure largest = FIGURE_UNKNOWN;
+        EACH_BIT (position, group->holders[bit]) {
+            const Figure figure = figure_or_zero(figures[position][item]);
+            largest = MAX(largest, figures[position][item]);
+            if (__builtin_add_overflow(sum, figure, &sum))
+                return false;
+            squares += (WideFigure)(uint64_t)figure * (uint64_t)figure;
+            spread_extend(spread, figure, batch->ranks[position]);
+        }
+        spread->squares += squares;
+        if (figure_known(largest) && !figure_add(&summary->tallies[item].sums[slot], sum))
+            return false;
+    }
+    return true;
+}
+
+static bool add_item_group(Summary *summary, const DenseBatch *batch, size_t word)
+{
+    ItemGroup group = {.first = (Id)word * ITEMS_PER_WORD};
+    group.held = dense_batch_holders(batch, word, group.holders);
+    const bool is_later = summary->has_spreads && !summary->out_of_order;
     for (Slot slot = 0; slot < kind_slots(summary->kind); slot++) {
-        const bool fits = is_later ? add_later_figures(summary, rank, dense, slot)
-                                   : add_any_figures(summary, rank, dense, slot);
+        const bool fits = is_later ? add_later_figures(summary, batch, &group, slot)
+                                   : add_any_figures(summary, batch, &group, slot);
         if (!fits)
+            return false;
+    }
+    /* Last, since an absent peer's 0 must not keep a lower peer's 0 from being the minimum. */
+    EACH_BIT (bit, group.held)
+        count_holders(summary, group.first + (Id)bit, batch, group.holders[bit]);
+    return true;
+}
+
+static bool comes_in_order(const Summary *summary, const DenseBatch *batch)
+{
+    for (unsigned position = 1; position < batch->count; position++) {
+        if (batch->ranks[position] < batch->ranks[position - 1])
+            return false;
+    }
+    return !is_below_latest_rank(summary, batch->ranks[0]);
+}
+
+bool summary_add_batch(Summary *summary, const DenseBatch *batch, GError **error)
+{
+    if (batch->count == 0)
+        return true;
+    if (summary->peers + batch->count > 1)
+        start_spreads(summary);
+    if (!comes_in_order(summary, batch))
+        summary->out_of_order = true;
+    const Id last_item = dense_batch_last_item(batch);
+    grow_to_item(summary, last_item);
+    for (size_t word = 0; word <= last_item / ITEMS_PER_WORD; word++) {
+        if (!add_item_group(summary, batch, word))
             return fail_overflow(error);
     }
-    record_arrival(summary, rank);
+    for (unsigned position = 0; position < batch->count; position++)
+        record_arrival(summary, batch->ranks[position]);
     return true;
 }
 

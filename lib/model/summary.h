@@ -2,6 +2,7 @@
  * order. A peer that lacks an item, or one of its figures, counts as 0; ties go to the lowest peer. */
 #pragma once
 
+#include "lib/model/dense_batch.h"
 #include "lib/model/peer.h"
 
 /* A source that gives only statistics over its ranks may leave out these, and the peers of the extremes.
@@ -38,8 +39,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_destroy)
 
 /* Call once for every peer, even one without rows. The rows hold each item once: see rows_fold_threads. */
 bool summary_add_peer(Summary *summary, int32_t rank, const Rows *rows, GError **error);
-/* The same with rows that have room for each of the kind's figures. */
-bool summary_add_dense_peer(Summary *summary, int32_t rank, const DenseRows *dense, GError **error);
+/* The same for each peer of a batch, whose rows have room for each of the kind's figures. */
+bool summary_add_batch(Summary *summary, const DenseBatch *batch, GError **error);
 
 /* Accounts for the absences of the latest peers. Call after adding peers, before reading or merging. */
 void summary_settle(Summary *summary);

@@ -2,7 +2,7 @@
 #include "lib/model/summary.h"
 #include "tests/unit/fixture.h"
 
-enum { SIZE = 9, PROGRAMS = 100, PEERS = 12, ITEMS = 150 };
+enum { SIZE = 9, PROGRAMS = 100, PEERS = 24, ITEMS = 150 };
 
 typedef struct {
     Figure self[SIZE];
@@ -129,7 +129,10 @@ static void check_item(const Summary *summary, Id item, const Figure *figures)
     uint32_t peers = 0;
     int32_t lowest = 0;
     int32_t highest = 0;
+    int32_t first_absent = NO_RANK;
     for (int32_t rank = 0; rank < PEERS; rank++) {
+        if (first_absent == NO_RANK && !figure_known(figures[rank]))
+            first_absent = rank;
         const Figure figure = figure_or_zero(figures[rank]);
         peers += figure_known(figures[rank]);
         sum += figure;
@@ -145,6 +148,7 @@ static void check_item(const Summary *summary, Id item, const Figure *figures)
         return;
     const Spread spread = summary_spread(summary, item, SLOT_SELF);
     g_assert_cmpint(tally->sums[SLOT_SELF], ==, sum);
+    g_assert_cmpint(tally->first_absent, ==, first_absent);
     g_assert_cmpint((Figure)spread.squares, ==, squares);
     g_assert_cmpint(spread.min, ==, figure_or_zero(figures[lowest]));
     g_assert_cmpint(spread.min_peer, ==, lowest);
@@ -152,10 +156,11 @@ static void check_item(const Summary *summary, Id item, const Figure *figures)
     g_assert_cmpint(spread.max_peer, ==, highest);
 }
 
-/* Ranks arrive `stride` apart. Figures are small, so that they tie. */
+/* Ranks arrive `stride` apart, in batches of any size. Figures are small, so that they tie. */
 static void check_summary(GRand *random, int32_t stride)
 {
     g_autoptr(Summary) summary = summary_create(KIND_LINE);
+    g_auto(DenseBatch) batch = {0};
     Figure figures[ITEMS + 1][PEERS];
     for (int32_t arrival = 0; arrival < PEERS; arrival++) {
         const int32_t rank = arrival * stride % PEERS;
@@ -167,7 +172,12 @@ static void check_summary(GRand *random, int32_t stride)
             if (has_item)
                 dense_set(&dense, SLOT_SELF, item, figures[item][rank]);
         }
-        ASSERT_OK(summary_add_dense_peer, summary, rank, &dense);
+        dense_batch_add(&batch, rank, &dense);
+        const bool ends_batch = batch.count == BATCH_PEERS || g_rand_int_range(random, 0, BATCH_PEERS) == 0;
+        if (ends_batch || arrival == PEERS - 1) {
+            ASSERT_OK(summary_add_batch, summary, &batch);
+            dense_batch_clear(&batch);
+        }
     }
     summary_settle(summary);
     for (Id item = 1; item <= ITEMS; item++)

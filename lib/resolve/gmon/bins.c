@@ -239,15 +239,19 @@ static void share_bin(KnownBins *known, const GmonFile *file, const Bin *bin)
     }
 }
 
-/* A bin that the first file lacked has its pieces far from those of its neighbours. */
-static inline void prefetch_pieces(const KnownBins *known, const BinTable *table,
-                                   const RawHistogram *histogram, size_t position)
+/* A bin that the first file lacked has its pieces far from those of its neighbours. The compiler would drop a
+ * call of this, which has no effect that it knows of. */
+static inline __attribute__((always_inline)) void
+prefetch_pieces(const KnownBins *known, const BinTable *table, const RawHistogram *histogram, size_t position)
 {
-    enum { BINS_AHEAD = 16 };
-    if (position + BINS_AHEAD >= histogram->count)
+    enum { PIECES_AHEAD = 16, TABLE_AHEAD = 48 };
+    if (position + TABLE_AHEAD >= histogram->count)
         return;
-    const uint32_t first = table->first_piece[histogram->bins[position + BINS_AHEAD].index];
-    __builtin_prefetch(&g_array_index(known->pieces, Piece, first));
+    __builtin_prefetch(&table->first_piece[histogram->bins[position + TABLE_AHEAD].index]);
+    const uint32_t first = table->first_piece[histogram->bins[position + PIECES_AHEAD].index];
+    const Piece *piece = &g_array_index(known->pieces, Piece, first);
+    __builtin_prefetch(piece);
+    __builtin_prefetch(&piece->pieces_in_bin);
 }
 
 /* Bins within one routine go first, being evidence for the others. */
