@@ -48,3 +48,25 @@ void parallel_run(guint width, void (*work)(void *context, guint index), void *c
         }
     }
 }
+
+typedef struct {
+    void (*works[2])(void *context);
+    void *context;
+} Pair;
+
+static void run_one_of_pair(void *context, guint index)
+{
+    const Pair *pair = context;
+    pair->works[index](pair->context);
+}
+
+void parallel_pair(void (*first)(void *context), void (*second)(void *context), void *context)
+{
+    Pair pair = {.works = {first, second}, .context = context};
+    if (parallel_width(2) == 2) {
+        parallel_run(2, run_one_of_pair, &pair);
+    } else {
+        first(context);
+        second(context);
+    }
+}

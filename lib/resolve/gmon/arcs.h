@@ -10,5 +10,9 @@ void known_arcs_destroy(KnownArcs *known);
 
 size_t known_arcs_count(const KnownArcs *known);
 
+/* Optional, before known_arcs_add_rows: does the part of its work that needs no catalog, for a file whose
+ * arcs are all new. Safe on any thread. */
+void known_arcs_look_ahead(KnownArcs *known, const GmonFile *file);
+
 /* Adds the peer's dense KIND_ARC rows, and marks the routines that ran. */
 bool known_arcs_add_rows(KnownArcs *known, const GmonFile *file, GError **error);

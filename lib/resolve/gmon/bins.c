@@ -24,6 +24,7 @@ typedef struct {
 struct KnownBins {
     GHashTable *tables; /* a set of BinTable */
     GArray *pieces;     /* the one at NOT_CUT is unused */
+    GArray *shared;     /* Bin: the current file's that have several pieces */
 };
 
 /* A bin with samples in the current file. */
@@ -61,6 +62,7 @@ KnownBins *known_bins_create(void)
     known->tables = g_hash_table_new_full(hash_layout, equal_layouts, bin_table_destroy, NULL);
     known->pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
     g_array_set_size(known->pieces, NOT_CUT + 1);
+    known->shared = g_array_new(FALSE, FALSE, sizeof(Bin));
     return known;
 }
 
@@ -70,6 +72,7 @@ void known_bins_destroy(KnownBins *known)
         return;
     g_hash_table_unref(known->tables);
     g_array_unref(known->pieces);
+    g_array_unref(known->shared);
     g_free(known);
 }
 
@@ -254,8 +257,7 @@ prefetch_pieces(const KnownBins *known, const BinTable *table, const RawHistogra
     __builtin_prefetch(&piece->pieces_in_bin);
 }
 
-/* Bins within one routine go first, being evidence for the others. */
-void known_bins_add_rows(KnownBins *known, const GmonFile *file)
+void known_bins_start_rows(KnownBins *known, const GmonFile *file)
 {
     static const Kind timed_kinds[] = {KIND_ROUTINE, KIND_LINE, KIND_ADDRESS, KIND_INLINE, KIND_INLINED_LINE};
     Peer *peer = file->peer;
@@ -264,7 +266,7 @@ void known_bins_add_rows(KnownBins *known, const GmonFile *file)
         dense_reserve(&peer->dense[kind], SLOT_SELF, catalog_last_item(peer->catalog, kind));
     }
 
-    g_autoptr(GArray) shared = g_array_new(FALSE, FALSE, sizeof(Bin));
+    g_array_set_size(known->shared, 0);
     for (guint i = 0; i < file->raw->histograms->len; i++) {
         const RawHistogram *histogram = &g_array_index(file->raw->histograms, RawHistogram, i);
         BinTable *table = table_for(known, gmon_layout(file, histogram));
@@ -274,17 +276,22 @@ void known_bins_add_rows(KnownBins *known, const GmonFile *file)
             const Bin bin = {.table = table, .index = raw->index, .time = raw->samples * histogram->period};
             Piece *piece = pieces_of(known, file, &bin);
             if (piece->pieces_in_bin > 1) {
-                g_array_append_val(shared, bin);
+                g_array_append_val(known->shared, bin);
             } else {
                 file->ran[piece->symbol] = true;
                 add_time(known, file, &bin, piece, bin.time);
             }
         }
     }
-    for (guint i = 0; i < shared->len; i++)
-        share_bin(known, file, &g_array_index(shared, Bin, i));
+}
+
+void known_bins_finish_rows(KnownBins *known, const GmonFile *file)
+{
+    for (guint i = 0; i < known->shared->len; i++)
+        share_bin(known, file, &g_array_index(known->shared, Bin, i));
 
     /* Routines are few, and get their other figures as rows. */
+    Peer *peer = file->peer;
     rows_append_dense(&peer->rows[KIND_ROUTINE], &peer->dense[KIND_ROUTINE]);
     dense_clear(&peer->dense[KIND_ROUTINE]);
 }

@@ -9,5 +9,8 @@ typedef struct KnownBins KnownBins;
 KnownBins *known_bins_create(void);
 void known_bins_destroy(KnownBins *known);
 
-/* Comes after the arcs, which show what ran. */
-void known_bins_add_rows(KnownBins *known, const GmonFile *file);
+/* Adds the bins that lie within one routine, and marks those routines as having run. */
+void known_bins_start_rows(KnownBins *known, const GmonFile *file);
+
+/* Adds the bins that reach into several. It comes after the arcs, which also show what ran. */
+void known_bins_finish_rows(KnownBins *known, const GmonFile *file);

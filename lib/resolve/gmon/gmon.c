@@ -4,6 +4,7 @@
 #include "lib/resolve/gmon/bins.h"
 #include "lib/resolve/gmon/blocks.h"
 #include "lib/resolve/gmon/fit.h"
+#include "lib/util/parallel.h"
 
 struct GmonResolver {
     GmonProgram *program;
@@ -56,12 +57,6 @@ static bool check_machine_and_range(const GmonFile *file, Reading *reading, GErr
     return reason ? report_mismatch(file, reading, reason, error) : true;
 }
 
-static bool check_arcs(const GmonFile *file, Reading *reading, GError **error)
-{
-    g_autofree char *reason = arcs_mismatch(file->raw, file->program->binary);
-    return reason ? report_mismatch(file, reading, reason, error) : true;
-}
-
 /* Adds the symbol at a link-time address, if there is one, and gives where it ends. */
 static uint64_t add_symbol_at(const GmonFile *file, uint64_t address, GPtrArray *symbols)
 {
@@ -98,6 +93,57 @@ static void prepare_debug_information(const GmonFile *file)
     g_mutex_unlock(&file->locator->modules->lock);
 }
 
+/* Adding one file's bins and arcs. */
+typedef struct {
+    GmonResolver *resolver;
+    const GmonFile *file;
+    bool known_to_fit;
+    char *mismatch; /* why its arcs do not fit the program, or NULL */
+} FileWork;
+
+static void start_bins(void *context)
+{
+    const FileWork *work = context;
+    known_bins_start_rows(work->resolver->bins, work->file);
+}
+
+static void check_arcs(FileWork *work)
+{
+    if (!work->known_to_fit)
+        work->mismatch = arcs_mismatch(work->file->raw, work->file->program->binary);
+}
+
+static void study_arcs(void *context)
+{
+    FileWork *work = context;
+    known_arcs_look_ahead(work->resolver->arcs, work->file);
+    check_arcs(work);
+}
+
+/* All of it is new, and it is often the only file. So one core reads the code of its calls, while another
+ * puts its bins in the catalog. */
+static bool add_first_file(FileWork *work, GError **error)
+{
+    GmonResolver *resolver = work->resolver;
+    resolver->arcs = known_arcs_create();
+    resolver->bins = known_bins_create();
+    prepare_debug_information(work->file);
+    parallel_pair(start_bins, study_arcs, work);
+    return known_arcs_add_rows(resolver->arcs, work->file, error);
+}
+
+static bool add_later_file(FileWork *work, GError **error)
+{
+    KnownArcs *arcs = work->resolver->arcs;
+    start_bins(work);
+    const size_t checked_arcs = known_arcs_count(arcs);
+    if (!known_arcs_add_rows(arcs, work->file, error))
+        return false;
+    if (known_arcs_count(arcs) > checked_arcs)
+        check_arcs(work);
+    return true;
+}
+
 bool gmon_resolve(GmonResolver *resolver, const RawProfile *raw, Reading *reading, Peer *peer, GError **error)
 {
     const char *path = reading->input->path;
@@ -118,19 +164,15 @@ bool gmon_resolve(GmonResolver *resolver, const RawProfile *raw, Reading *readin
         return false;
     if (!gmon_program_add_file(resolver->program, &file, path, error))
         return false;
-    if (!resolver->arcs) {
-        resolver->arcs = known_arcs_create();
-        resolver->bins = known_bins_create();
-        prepare_debug_information(&file);
-    }
 
-    const size_t checked_arcs = known_arcs_count(resolver->arcs);
-    if (!known_arcs_add_rows(resolver->arcs, &file, error))
+    FileWork work = {.resolver = resolver, .file = &file, .known_to_fit = known_to_fit};
+    const bool added = resolver->arcs ? add_later_file(&work, error) : add_first_file(&work, error);
+    g_autofree char *mismatch = work.mismatch;
+    if (!added)
         return false;
-    const bool has_new_arcs = known_arcs_count(resolver->arcs) > checked_arcs;
-    if (has_new_arcs && !known_to_fit && !check_arcs(&file, reading, error))
+    if (mismatch && !report_mismatch(&file, reading, mismatch, error))
         return false;
-    known_bins_add_rows(resolver->bins, &file);
+    known_bins_finish_rows(resolver->bins, &file);
     /* An empty histogram is a time of 0, where a file without one has no time. */
     if (raw->histograms->len > 0 && peer->rows[KIND_ROUTINE].count == 0)
         peer_add_time(peer, STAT_PROFILED, 0, 0);
