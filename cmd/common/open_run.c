@@ -105,6 +105,8 @@ bool open_run(const Arguments *arguments, const char *const *operands, ResolveDe
     *run = (OpenRun){0};
     if (!open_run_or_files(arguments, operands, depth, run, error))
         return false;
+    if (run->store)
+        warn_of_reading_options(arguments, run->dataset->run);
     return apply_cpu_time(arguments, run->dataset, error);
 }
 

@@ -5,6 +5,7 @@
 #include "formats/scan.h"
 #include "lib/import/cpu_time.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 #define ERASE_LINE "\r\033[K"
@@ -41,6 +42,19 @@ const Option reading_options[] = {
      .names = NAMES_FILE},
     {0},
 };
+
+void warn_of_reading_options(const Arguments *arguments, const Run *run)
+{
+    static const char *const for_files_only[] = {
+        "exe", "allow-mismatch", "no-fold-clones", "input-format", "input-time-unit", "method", "skip-bad"};
+    for (size_t i = 0; i < G_N_ELEMENTS(for_files_only); i++) {
+        if (given(arguments, for_files_only[i])) {
+            say("--%s is ignored: it is for reading files, and this is the stored run %" PRId64
+                ". Write ./NAME for a file that has a run's name.",
+                for_files_only[i], run->id);
+        }
+    }
+}
 
 /* Every value of the option, NULL-terminated; NULL if it is not given. */
 static const char **list_of(const Arguments *arguments, const char *name)

@@ -6,6 +6,9 @@
 
 extern const Option reading_options[]; /* how profile files are read */
 
+/* For a stored run, on which most of those have no effect. */
+void warn_of_reading_options(const Arguments *arguments, const Run *run);
+
 /* --source-dir and --path-map. */
 bool places_from(const Arguments *arguments, SourcePlaces *places, GError **error);
 

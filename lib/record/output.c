@@ -319,9 +319,10 @@ static void warn_of_gaps(const Writer *writer)
     for (const Thread *thread = recorder->threads; thread; thread = thread->next)
         unmatched += thread->unmatched_ends;
     if (unmatched) {
-        pk_warn("ignored %ju calls that ended an event which was not open; end each by the same name, in the "
-                "routine and thread that began it",
-                (uintmax_t)unmatched);
+        pk_warn(
+            "ignored %ju call%s that ended an event which was not open; end each by the same name, in the "
+            "routine and thread that began it",
+            (uintmax_t)unmatched, unmatched == 1 ? "" : "s");
     }
     if (writer->overflowed) {
         pk_warn(

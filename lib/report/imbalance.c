@@ -380,6 +380,8 @@ static bool run(View *view, GError **error)
         return report_thread_imbalance(view, "imbalance", false, error);
     if (view->counter->peers < 2 && view->run->peers > 1)
         return fail(error, ERROR_NO_DATA, "it compares peers, and only one recorded %s", view->counter->name);
+    if (view->run->peers == 1 && view->run->threads > 1 && view->run->flags & RUN_SUMMARY_ONLY)
+        return fail(error, ERROR_NO_DATA, "it compares this run's threads; import it without --summary-only");
     if (view->peers < 2) {
         return fail(error, ERROR_NO_DATA, "it compares peers, and only one is %s",
                     view->counter->peers < 2 ? "in this run; import the files of all ranks together"

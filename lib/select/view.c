@@ -165,6 +165,11 @@ bool view_require(const View *view, Kind kind, GError **error)
                         other->counter.name);
         }
     }
+    if (kind == KIND_ROUTINE && view->counter->method == METHOD_SAMPLING) {
+        return fail(error, ERROR_NO_DATA,
+                    "this run (%s) has no %s, since no sample was taken; it needs a longer run",
+                    view->run->format, view_kind_words(view, kind));
+    }
     return fail(error, ERROR_NO_DATA, "this run (%s) has no %s; they come from %s", view->run->format,
                 view_kind_words(view, kind), kind_info(kind)->provided_by);
 }

@@ -109,6 +109,25 @@ load gmon
     says "does not match"
 }
 
+@test "--skip-bad leaves out every rank of another build, not just the first" {
+    echo 'void a(void) {} void b(void) {} int main(void) { FIRST(); for (int i = 0; i < 9; i++) SECOND(); }' >swap.c
+    mkdir ranks
+    profile gcc -DFIRST=a -DSECOND=b swap.c
+    for rank in {1..40}; do cp gmon.out "ranks/gmon.out.$rank"; done
+    profile gcc -DFIRST=b -DSECOND=a swap.c
+    for rank in 41 42; do cp gmon.out "ranks/gmon.out.$rank"; done
+    holds '.run.peers == 2 and row("a").calls == 9' report ranks --exe app --skip-bad
+}
+
+@test "options for reading files are not silently ignored on a stored run" {
+    quick_profile
+    profkit import gmon.out
+    run -0 profkit report app --no-fold-clones
+    says "--no-fold-clones is ignored"
+    run -0 profkit report gmon.out --no-fold-clones
+    never_says ignored
+}
+
 @test "a stripped executable is refused, unless its debug file is there" {
     quick_profile
     objcopy --only-keep-debug --compress-debug-sections app app.debug

@@ -64,6 +64,14 @@ one_slow_rank() {
     says "without --summary-only"
 }
 
+@test "a summary-only run of one process says why its threads cannot be compared" {
+    printf '%s\n' 'profkit-raw 1' 'program app' 'method interval' 'thread 0' 'path id=1 name=a calls=1 total=5' \
+        'thread 1' 'path id=1 name=a calls=1 total=9' end >app.out
+    profkit import app.out --summary-only
+    run -3 profkit report --imbalance
+    says "without --summary-only"
+}
+
 @test "one peer has no imbalance, and --all passes over it" {
     refused "only one is in this run" "$TIMERS/gprof-gnu.txt" --imbalance
     holds 'has("imbalance") | not' report "$TIMERS/gprof-gnu.txt" --all

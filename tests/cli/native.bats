@@ -166,3 +166,9 @@ sampled() {
     { printf '\xef\xbb\xbfJob 7 starts\r\n\r\n' && sed 's/$/\r/' solver_i_0.out; } >saved.out
     holds 'row("time step").total == 1.5' report saved.out
 }
+
+@test "a recording without samples says so" {
+    printf '%s\n' 'profkit-raw 1' 'program app' 'method sampling' 'period 5000000' 'stat elapsed_time 1000' end >app.out
+    run -3 profkit report app.out
+    says "no sample was taken"
+}

@@ -11,6 +11,7 @@ struct GmonResolver {
     Locator *locator;
     KnownArcs *arcs; /* both NULL until the first file */
     KnownBins *bins;
+    bool knows_bad_arcs; /* those of a file that was refused, which --skip-bad goes on from */
 };
 
 GmonResolver *gmon_resolver_create(GmonProgram *program, Locator *locator)
@@ -107,7 +108,7 @@ static void start_bins(void *context)
     known_bins_start_rows(work->resolver->bins, work->file);
 }
 
-static void check_arcs(FileWork *work)
+static void look_for_mismatch(FileWork *work)
 {
     if (!work->known_to_fit)
         work->mismatch = arcs_mismatch(work->file->raw, work->file->program->binary);
@@ -117,11 +118,11 @@ static void study_arcs(void *context)
 {
     FileWork *work = context;
     known_arcs_look_ahead(work->resolver->arcs, work->file);
-    check_arcs(work);
+    look_for_mismatch(work);
 }
 
-/* All of it is new, and it is often the only file. So one core reads the code of its calls, while another
- * puts its bins in the catalog. */
+/* All of a worker's first file is new, so one core reads the code of its calls while another puts its bins in
+ * the catalog. That pays where it is the only file, and costs little where other workers are busy too. */
 static bool add_first_file(FileWork *work, GError **error)
 {
     GmonResolver *resolver = work->resolver;
@@ -139,8 +140,8 @@ static bool add_later_file(FileWork *work, GError **error)
     const size_t checked_arcs = known_arcs_count(arcs);
     if (!known_arcs_add_rows(arcs, work->file, error))
         return false;
-    if (known_arcs_count(arcs) > checked_arcs)
-        check_arcs(work);
+    if (known_arcs_count(arcs) > checked_arcs || work->resolver->knows_bad_arcs)
+        look_for_mismatch(work);
     return true;
 }
 
@@ -168,10 +169,10 @@ bool gmon_resolve(GmonResolver *resolver, const RawProfile *raw, Reading *readin
     FileWork work = {.resolver = resolver, .file = &file, .known_to_fit = known_to_fit};
     const bool added = resolver->arcs ? add_later_file(&work, error) : add_first_file(&work, error);
     g_autofree char *mismatch = work.mismatch;
-    if (!added)
+    if (!added || (mismatch && !report_mismatch(&file, reading, mismatch, error))) {
+        resolver->knows_bad_arcs = true;
         return false;
-    if (mismatch && !report_mismatch(&file, reading, mismatch, error))
-        return false;
+    }
     known_bins_finish_rows(resolver->bins, &file);
     /* An empty histogram is a time of 0, where a file without one has no time. */
     if (raw->histograms->len > 0 && peer->rows[KIND_ROUTINE].count == 0)
