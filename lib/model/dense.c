@@ -1,6 +1,6 @@
 #include "lib/model/dense.h"
 
-#include "lib/util/bit_stream.h"
+#include "lib/util/bits.h"
 
 #include <string.h>
 
@@ -25,10 +25,9 @@ static void grow(DenseRows *dense, size_t words)
 
 void dense_reserve(DenseRows *dense, Slot slot, Id last_item)
 {
-    /* Each peer adds a few items, and room that is not used costs little more than its bit. */
     const size_t words = (size_t)last_item / ITEMS_PER_WORD + 1;
     if (words > dense->words)
-        grow(dense, words + words / 8);
+        grow(dense, words + words / 8); /* each peer adds a few items */
     if (!dense->figures[slot])
         dense->figures[slot] = g_new(Figure, ITEMS_PER_WORD * dense->words);
 }

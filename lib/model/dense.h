@@ -44,7 +44,7 @@ static inline bool dense_add(DenseRows *dense, Slot slot, Id item, Figure figure
 {
     if (G_UNLIKELY(item / ITEMS_PER_WORD >= dense->words))
         dense_reserve(dense, slot, item + item / 2);
-    /* A mask, since no branch on whether the item has a row could be predicted. */
+    /* Without a row the figure was never set. It is masked off, since a branch could not be predicted. */
     const Figure mask = -(Figure)dense_has(dense, item);
     Figure sum = dense->figures[slot][item] & mask;
     const bool fits = figure_add(&sum, figure);
@@ -54,12 +54,6 @@ static inline bool dense_add(DenseRows *dense, Slot slot, Id item, Figure figure
 
 size_t dense_count(const DenseRows *dense);
 Id dense_last_item(const DenseRows *dense); /* NO_ID if there are no rows */
-
-/* Runs the statement after it for the position of each set bit, from the lowest. */
-#define EACH_BIT(bit, bits)                                                     \
-    for (uint64_t bit##s_left = (bits), (bit);                                  \
-         bit##s_left && ((bit) = (unsigned)__builtin_ctzll(bit##s_left), true); \
-         bit##s_left &= bit##s_left - 1)
 
 /* A place in a walk over the items that have rows. */
 typedef struct {

@@ -23,6 +23,7 @@ Id dense_batch_last_item(const DenseBatch *batch);
 
 /* Some of a batch's peers: bit p stands for the one at position p. */
 typedef uint8_t BatchPeers;
+G_STATIC_ASSERT(BATCH_PEERS <= CHAR_BIT * sizeof(BatchPeers));
 
 /* Without a popcount instruction, the compiler's builtin is a call. */
 static inline unsigned batch_peers_count(BatchPeers peers)

@@ -5,6 +5,8 @@
  * With one peer a spread says nothing that the sum does not, so spreads are allocated from the second on. */
 #include "lib/model/summary.h"
 
+#include "lib/util/bits.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -279,9 +281,11 @@ typedef struct {
 
 static bool add_any_figures(Summary *summary, const DenseBatch *batch, const ItemGroup *group, Slot slot)
 {
-    EACH_BIT (bit, group->held) {
-        const size_t item = group->first + bit;
-        EACH_BIT (position, group->holders[bit]) {
+    uint64_t items_left = group->held;
+    for (unsigned bit; take_lowest_bit(&items_left, &bit);) {
+        const Id item = group->first + bit;
+        uint64_t peers_left = group->holders[bit];
+        for (unsigned position; take_lowest_bit(&peers_left, &position);) {
             const Figure figure = batch->rows[position].figures[slot][item];
             if (!figure_add(&summary->tallies[item].sums[slot], figure))
                 return false;
@@ -301,22 +305,24 @@ static __attribute__((noinline)) bool add_later_figures(Summary *summary, const 
     const Figure *figures[BATCH_PEERS];
     for (unsigned position = 0; position < batch->count; position++)
         figures[position] = batch->rows[position].figures[slot];
-    EACH_BIT (bit, group->held) {
-        const size_t item = group->first + bit;
+    uint64_t items_left = group->held;
+    for (unsigned bit; take_lowest_bit(&items_left, &bit);) {
+        const Id item = group->first + bit;
         Spread *spread = &summary->spreads[slot][item];
         WideFigure squares = 0;
         Figure sum = 0;
-        Figure largest = FIGURE_UNKNOWN;
-        EACH_BIT (position, group->holders[bit]) {
+        bool any_known = false;
+        uint64_t peers_left = group->holders[bit];
+        for (unsigned position; take_lowest_bit(&peers_left, &position);) {
             const Figure figure = figure_or_zero(figures[position][item]);
-            largest = MAX(largest, figures[position][item]);
+            any_known |= figure_known(figures[position][item]);
             if (__builtin_add_overflow(sum, figure, &sum))
                 return false;
             squares += (WideFigure)(uint64_t)figure * (uint64_t)figure;
             spread_extend(spread, figure, batch->ranks[position]);
         }
         spread->squares += squares;
-        if (figure_known(largest) && !figure_add(&summary->tallies[item].sums[slot], sum))
+        if (any_known && !figure_add(&summary->tallies[item].sums[slot], sum))
             return false;
     }
     return true;
@@ -334,8 +340,9 @@ static bool add_item_group(Summary *summary, const DenseBatch *batch, size_t wor
             return false;
     }
     /* Last, since an absent peer's 0 must not keep a lower peer's 0 from being the minimum. */
-    EACH_BIT (bit, group.held)
-        count_holders(summary, group.first + (Id)bit, batch, group.holders[bit]);
+    uint64_t items_left = group.held;
+    for (unsigned bit; take_lowest_bit(&items_left, &bit);)
+        count_holders(summary, group.first + bit, batch, group.holders[bit]);
     return true;
 }
 

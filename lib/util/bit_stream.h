@@ -4,6 +4,7 @@
  * zeros, a one, and the n lower bits of x, lowest first. So 1 takes one bit, and 2 and 3 take three. */
 #pragma once
 
+#include "lib/util/bits.h"
 #include "lib/util/bytes.h"
 
 #include <stddef.h>
@@ -17,12 +18,6 @@ enum {
 static inline uint64_t low_bits(uint64_t value, unsigned count)
 {
     return value & (((uint64_t)1 << count) - 1);
-}
-
-/* Of a value above 0. */
-static inline unsigned highest_bit(uint64_t value)
-{
-    return 63 - (unsigned)__builtin_clzll(value);
 }
 
 /* Start it with `at` alone. The caller sees that there is room. */
