@@ -41,17 +41,26 @@ static bool add_older_run(Picture *picture, const Comparison *comparison, guint 
     return true;
 }
 
+/* The PicturePart that draws the measure; 0 if there is none. Executions of lines and imbalance do not add up
+ * along call paths. */
+static unsigned tree_of(const RunSet *set, Measure measure)
+{
+    if (measure == MEASURE_CALLS && run_set_knows(set, KIND_ROUTINE, SLOT_CALLS))
+        return PICTURE_CALL_TREE;
+    if (measure_is_time(measure) && run_set_knows(set, KIND_ROUTINE, SLOT_SELF))
+        return PICTURE_TREE;
+    return 0;
+}
+
 Picture *depict_change(const Comparison *comparison, MeasureSet measures, GError **error)
 {
-    const View *newest = run_set_newest(comparison->set)->view;
-    const bool of_calls = measures_hold(measures, MEASURE_CALLS);
-    if (!run_set_knows(comparison->set, KIND_ROUTINE, of_calls ? SLOT_CALLS : SLOT_SELF))
-        return depict(newest, PICTURE_ARCS, error);
-
-    g_autoptr(Picture) picture =
-        depict(newest, (of_calls ? PICTURE_CALL_TREE : PICTURE_TREE) | PICTURE_ARCS, error);
+    const unsigned tree = tree_of(comparison->set, measures_first(measures));
+    g_autoptr(Picture) picture = depict(run_set_newest(comparison->set)->view, tree | PICTURE_ARCS, error);
     if (!picture)
         return NULL;
+    picture->is_of_comparison = true;
+    if (!tree)
+        return g_steal_pointer(&picture);
     for (guint left = run_set_count(comparison->set) - 1; left > 0; left--) {
         if (!add_older_run(picture, comparison, left - 1, error))
             return NULL;

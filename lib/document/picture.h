@@ -77,6 +77,7 @@ typedef struct {
     bool has_paths;   /* if not, every routine is a child of the root */
     bool frames_count_calls;   /* see PICTURE_CALL_TREE */
     bool inlines_apart;        /* the tables have inlined routines in rows of their own */
+    bool is_of_comparison;     /* its routines and arcs are those of the newest run */
     uint32_t runs[SIDE_COUNT]; /* the frames hold sums over these; no base, unless it is a comparison */
     GPtrArray *path_remarks;   /* how far the frames can be trusted */
     const char *arc_remark;    /* the same for arcs and routines' totals, or NULL */

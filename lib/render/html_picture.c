@@ -6,7 +6,7 @@
  *   flame     {frames: each [parent, routine, self, total], remarks, runs: [new, base], unit}, or null.
  *             With a base, a frame also has that side's self and total. The figures are sums over the runs.
  *             The unit is null unless they count calls
- *   graph     {calls: each [caller, callee, time, calls], remarks, whole, inlinesApart}, or null
+ *   graph     {calls: each [caller, callee, time, calls], remarks, whole, inlinesApart, isOfNewest}, or null
  *
  * A file, routine or parent is an index into its list. A routine enters the page with the first frame or call
  * that needs it, and is charged to that part's budget. */
@@ -218,6 +218,7 @@ static json_t *graph_to_json(PictureWriter *writer)
     json_object_set_new(graph, "remarks", remarks);
     json_object_set_new(graph, "whole", json_integer(picture->whole));
     json_object_set_new(graph, "inlinesApart", json_boolean(picture->inlines_apart));
+    json_object_set_new(graph, "isOfNewest", json_boolean(picture->is_of_comparison));
     return graph;
 }
 

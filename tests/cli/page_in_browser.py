@@ -387,6 +387,24 @@ class PageTest(unittest.TestCase):
         self.assertEqual(width("dot"), 0.95)
         self.assertIn("9 calls → 19 calls, +10 calls (+111.1%)", named(".flame", "dot").get_attribute("aria-label"))
 
+    def test_a_diff_draws_no_other_figure_than_its_own(self):
+        write_solver("uneven")
+        write_peer("uneven", 3, {"main": (1, 20), "main/solve": (4, 250), "main/solve/dot": (4000, 500), "main/check": (9, 4000)})
+        open_page("diff", write_solver("solver"), "uneven", "--metric", "imbalance")
+        self.assertEqual([texts(".frame"), texts("#callers-and-callees .status")], [[], ["in the newest run"]])
+        for name, count in ("before", 30), ("after", 60):
+            Path(f"{name}.info").write_text(f"SF:sim.c\nDA:11,{count}\nend_of_record\n")
+            profkit("import", write_counted(f"{name}-run"), "--name", name, "--store", "lines.db")
+            profkit("import", f"{name}.info", "--into", name, "--store", "lines.db")
+        open_page("diff", "before", "after", "--metric", "lines", "--store", "lines.db")
+        self.assertEqual([texts(".frame"), texts("td[data-key=change]")], [[], ["+100.0%"]])
+
+    def test_a_diff_opens_at_its_largest_change(self):
+        write_peer("was", 0, {"main": (1, 900), "main/dot": (9, 100)})
+        write_peer("is", 0, {"main": (1, 900), "main/dot": (9, 200)})
+        open_page("diff", "was", "is")
+        self.assertEqual(find("h3").text, "dot")
+
     def test_inlined_code_and_cold_routines(self):
         Path("mix.c").write_text("static inline __attribute__((always_inline)) int twice(int x) { return x * x; }\n"
                                  "int hot(int x)\n{\n    return twice(x);\n}\n" + "\n" * 40 +

@@ -196,7 +196,8 @@ function neighbourBox(boxes, box, key) {
 
 function addFlame(flame, frames) {
   const root = frames[0];
-  const largestChange = frames.reduce((most, frame) => Math.max(most, Math.abs(frameChange(frame))), 0);
+  // The root's change would leave routines that stand alone all pale.
+  const largestChange = frames.slice(1).reduce((most, frame) => Math.max(most, Math.abs(frameChange(frame))), 0);
   let top = root;
   let boxes = [];
   let query = "";

@@ -4,9 +4,16 @@
 const MOST_NEIGHBOURS = 200;
 const ROUNDING_ALLOWANCE = 1.001;
 
+// The first routine that a diff's table names.
+function mostChangedRoutine() {
+  const [row] = data.tables[0]?.rows ?? [];
+  return row ? unpackRow(row).cells.map(routineNamed).find(Boolean) : null;
+}
+
 function chosenRoutine() {
   const heavier = (best, routine) => routine.self > best.self ? routine : best;
-  return routinesByLabel.get(readAddress().get("routine")) ?? routines.reduce(heavier);
+  const usual = () => (data.graph.isOfNewest && mostChangedRoutine()) || routines.reduce(heavier);
+  return routinesByLabel.get(readAddress().get("routine")) ?? usual();
 }
 
 // A call into a cycle carries the whole cycle's time, which is no share of one member's.
@@ -105,7 +112,7 @@ function addCallers(graph, frames, parent) {
     const routine = isOnlyDrawn && !data.flame.unit ? knownByFrames(chosen, frames) : knownByCalls(chosen, graph);
     const hadFocus = section.content.contains(document.activeElement);
     const heading = element("h3", { tabIndex: -1 }, routine.label);
-    if (differential)
+    if (graph.isOfNewest)
       section.status.textContent = routine.isOfBase ? "in the base; it is gone" : "in the newest run";
     section.content.replaceChildren(
       heading,
