@@ -43,6 +43,7 @@ static bool history(const Arguments *arguments, GError **error)
     const HistoryRequest request = {.routine = arguments->operands[0],
                                     .benchmark = runs.benchmarks->pdata[0],
                                     .by_commit = scope.by_commit,
+                                    .for_page = format_is_page(arguments),
                                     .settings = &settings};
     const bool traced = given(arguments, "steps") ? list_steps(runs.sets, runs.benchmarks, &request, error)
                                                   : trace_history(runs.sets->pdata[0], &request, error);

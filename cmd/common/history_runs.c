@@ -1,5 +1,6 @@
 #include "cmd/common/history_runs.h"
 
+#include "cmd/common/output.h"
 #include "lib/compare/benchmark.h"
 #include "lib/compare/shared_counter.h"
 #include "lib/util/plural.h"
@@ -124,7 +125,9 @@ static void warn_of_left_out(const RunSearch *search, Document *document)
     g_autoptr(GString) others = g_string_new(NULL);
     DICTIONARY_EACH (node, search->other_benchmarks)
         g_string_append_printf(others, "%s%s", others->len ? ", " : "", (const char *)g_tree_node_key(node));
-    if (others->len > 0) {
+    if (others->len > 0 && format_is_page(search->arguments)) {
+        document_warn(document, "only the chart has the other benchmarks: %s", others->str);
+    } else if (others->len > 0) {
         document_warn(document,
                       "other benchmarks are left out: %s; --where " TAG_BENCHMARK "=NAME picks one, and "
                       "--steps covers all",

@@ -121,22 +121,42 @@ static char *draw_sparkline(const Series *series, const PointMean *means)
     return g_string_free(line, FALSE);
 }
 
+bool history_is_of_whole_run(const RunSet *set, const HistoryRequest *request)
+{
+    return !request->routine && !selection_filters(set->selection) && !set->selection->focus;
+}
+
+const char *history_subject(const RunSet *set, const HistoryRequest *request)
+{
+    if (request->routine)
+        return request->routine;
+    return history_is_of_whole_run(set, request) ? WHOLE_RUN_SUBJECT : "The routines chosen";
+}
+
+/* On a page, the subject is the table's own title: the chart above it has choosers. */
 static void describe_series(const Series *series, const PointMean *means, const HistoryRequest *request,
-                            bool of_whole_run)
+                            Table *table)
 {
     const RunSet *set = series->set;
     Document *document = set->document;
     const LabelledRun *newest = run_set_newest(set);
 
-    const char *subject = request->routine;
-    if (!subject)
-        subject = of_whole_run ? "Whole run" : "The routines chosen";
     const guint points = series->points->len;
     g_autofree char *sparkline = draw_sparkline(series, means);
-    document_say(document, "%s: %s over %u %s%s%s%s", subject, measure_title(set, series->measure).text,
-                 points, request->by_commit ? "commit" : "run", plural(points),
-                 request->benchmark ? " of benchmark " : "", request->benchmark ? request->benchmark : "");
-    document_say(document, "%s", sparkline);
+    const char *subject = history_subject(set, request);
+    g_autofree char *extent = g_strdup_printf("%s over %u %s%s%s%s", measure_title(set, series->measure).text,
+                                              points, request->by_commit ? "commit" : "run", plural(points),
+                                              request->benchmark ? " of benchmark " : "",
+                                              request->benchmark ? request->benchmark : "");
+    if (request->for_page) {
+        const char *program = newest->run->program;
+        document_say(document, "History%s%s", program ? " of " : "", program ? program : "");
+        g_autofree char *rows = table->title;
+        table->title = g_strdup_printf("%s: %s, %s", rows, subject, extent);
+    } else {
+        document_say(document, "%s: %s", subject, extent);
+        document_say(document, "%s", sparkline);
+    }
     run_set_warn_of_differences(set);
 
     json_object_set_new(document->properties, "run", run_to_json(newest->run, &newest->counter));
@@ -163,8 +183,7 @@ GArray *history_steps(const Series *series, const Settings *settings)
 
 bool trace_history(RunSet *set, const HistoryRequest *request, GError **error)
 {
-    const bool of_whole_run =
-        !request->routine && !selection_filters(set->selection) && !set->selection->focus;
+    const bool of_whole_run = history_is_of_whole_run(set, request);
     const MeasureSet asked = request->settings->measures;
     const SeriesRequest for_series = {.measure = asked ? measures_first(asked)
                                                        : series_default_measure(set, of_whole_run),
@@ -180,8 +199,9 @@ bool trace_history(RunSet *set, const HistoryRequest *request, GError **error)
 
     g_autoptr(GArray) steps = history_steps(series, request->settings);
     g_autofree PointMean *means = series_means(series);
-    describe_series(series, means, request, of_whole_run);
+    Table *table = tabulate_history(series, means, steps, request->by_commit);
+    describe_series(series, means, request, table);
     json_object_set(json_object_get(set->document->properties, "run"), "counters", counters);
-    describe_steps(series, steps, tabulate_history(series, means, steps, request->by_commit));
+    describe_steps(series, steps, table);
     return true;
 }

@@ -9,11 +9,13 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { ROUTINES_CHARTED = 30 };
+/* A point takes about 120 bytes of the page. */
+enum { ROUTINES_CHARTED = 30, POINTS_OF_ROUTINES = 20000 };
 
 typedef struct {
     const HistoryRequest *request;
     const char *benchmark;
+    guint most_points; /* in the charts of its routines */
     GPtrArray *charts;
 } Charting;
 
@@ -58,7 +60,7 @@ static void chart_whole_run(const Charting *charting, const Series *all)
     whole.items = no_items;
     whole.values = values;
     whole.is_absent = is_absent;
-    add_chart(charting, &whole, "Whole run");
+    add_chart(charting, &whole, WHOLE_RUN_SUBJECT);
 }
 
 static void chart_routine(const Charting *charting, const Series *all, const HeavyRoutine *routine,
@@ -105,7 +107,8 @@ static void chart_heaviest(const Charting *charting, const Series *all)
     g_array_sort(candidates, heavier_first);
 
     g_autoptr(ItemLabels) labels = item_labels_create(all->set);
-    for (guint i = 0; i < candidates->len && i < ROUTINES_CHARTED; i++) {
+    const guint most = CLAMP(charting->most_points / all->points->len, 1, ROUTINES_CHARTED);
+    for (guint i = 0; i < MIN(candidates->len, most); i++) {
         const HeavyRoutine *routine = g_array_index(candidates, Candidate, i).routine;
         chart_routine(charting, all, routine, item_label(labels, all->each->kind, routine->item));
     }
@@ -118,21 +121,26 @@ static bool chart_benchmark(const Charting *charting, RunSet *set, GError **erro
     Measure measure = asked ? measures_first(asked) : MEASURE_RUN;
     if (measure == MEASURE_RUN)
         measure = series_default_measure(set, false);
-    if (measure != MEASURE_SELF && measure != MEASURE_TOTAL && measure != MEASURE_CALLS)
-        return true;
+    const bool charts_each = measure == MEASURE_SELF || measure == MEASURE_TOTAL || measure == MEASURE_CALLS;
 
     const SeriesRequest wanted = {.measure = measure,
                                   .routine = request->routine,
                                   .by_commit = true,
-                                  .keeps_each = true,
+                                  .keeps_each = charts_each,
                                   .keeps_light = true};
     g_autoptr(Series) all = series_create(set, &wanted, error);
     if (!all)
         return false;
-    if (measure_is_time(measure) && !request->routine && !selection_filters(set->selection) &&
-        !set->selection->focus)
+
+    /* The first chart is of what the table follows. Totals of several routines overlap, so have no sum. */
+    const bool has_sum = request->routine ? all->items->len > 1 : measure != MEASURE_TOTAL;
+    if (measure_is_time(measure) && history_is_of_whole_run(set, request)) {
         chart_whole_run(charting, all);
-    chart_heaviest(charting, all);
+    } else if (has_sum || !charts_each) {
+        add_chart(charting, all, history_subject(set, request));
+    }
+    if (charts_each)
+        chart_heaviest(charting, all);
     return true;
 }
 
@@ -141,7 +149,10 @@ GPtrArray *history_charts(const GPtrArray *sets, const GPtrArray *benchmarks, co
 {
     g_autoptr(GPtrArray) charts = g_ptr_array_new_with_free_func((GDestroyNotify)chart_destroy);
     for (guint i = 0; i < sets->len; i++) {
-        const Charting charting = {.request = request, .benchmark = benchmarks->pdata[i], .charts = charts};
+        const Charting charting = {.request = request,
+                                   .benchmark = benchmarks->pdata[i],
+                                   .most_points = POINTS_OF_ROUTINES / sets->len,
+                                   .charts = charts};
         const guint earlier = charts->len;
         g_autoptr(GError) cause = NULL;
         /* A routine need not be in every benchmark. */

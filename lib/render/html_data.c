@@ -211,7 +211,7 @@ static json_t *reals_to_json(const double *reals, guint count)
     return array;
 }
 
-static json_t *history_to_json(const Chart *chart)
+static json_t *history_to_json(const Chart *chart, const ShortNames *names)
 {
     json_t *points = json_array();
     for (guint i = 0; i < chart->points->len; i++) {
@@ -221,15 +221,16 @@ static json_t *history_to_json(const Chart *chart)
                                                 "mean", json_real(point->mean), "error",
                                                 json_real(point->error), "mark", point->mark));
     }
-    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "kind", "history", "title", page_text(chart->title),
-                     "axis", page_text(chart->axis), "benchmark", page_text(chart->benchmark), "unit",
-                     page_unit(chart->unit), "points", points);
+    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "kind", "history", "title",
+                     page_text(short_names_find(names, chart->title)), "axis", page_text(chart->axis),
+                     "benchmark", page_text(chart->benchmark), "unit", page_unit(chart->unit), "points",
+                     points);
 }
 
-static json_t *chart_to_json(const Chart *chart)
+static json_t *chart_to_json(const Chart *chart, const ShortNames *names)
 {
     if (chart->kind == CHART_HISTORY)
-        return history_to_json(chart);
+        return history_to_json(chart, names);
     const guint positions = chart->positions->len;
     json_t *all_series = json_array();
     for (guint i = 0; i < chart->series->len; i++) {
@@ -250,11 +251,11 @@ static json_t *chart_to_json(const Chart *chart)
     return object;
 }
 
-static json_t *charts_to_json(const GPtrArray *charts)
+static json_t *charts_to_json(const GPtrArray *charts, const ShortNames *names)
 {
     json_t *array = json_array();
     for (guint i = 0; charts && i < charts->len; i++)
-        json_array_append_new(array, chart_to_json(charts->pdata[i]));
+        json_array_append_new(array, chart_to_json(charts->pdata[i], names));
     return array;
 }
 
@@ -285,7 +286,7 @@ json_t *page_data(const Document *document, const Illustrations *illustrations, 
         sources_to_json(document, illustrations, style, budget_portion(BUDGET_OF_SOURCES, portion)));
     json_object_set_new(data, "heatMap", grid_to_json(illustrations->heat_map, style->names));
     json_object_set_new(data, "messages", grid_to_json(illustrations->messages, NULL));
-    json_object_set_new(data, "charts", charts_to_json(illustrations->charts));
+    json_object_set_new(data, "charts", charts_to_json(illustrations->charts, style->names));
     if (illustrations->picture)
         page_data_add_picture(data, illustrations->picture, style->names, portion);
     return data;

@@ -30,6 +30,11 @@ static void add_names(GPtrArray *names, const Document *document, const Illustra
         picture_list_names(illustrations->picture, names);
     if (illustrations->heat_map)
         g_ptr_array_extend(names, illustrations->heat_map->row_labels, NULL, NULL);
+    for (guint i = 0; illustrations->charts && i < illustrations->charts->len; i++) {
+        const Chart *chart = illustrations->charts->pdata[i];
+        if (chart->kind == CHART_HISTORY)
+            g_ptr_array_add(names, chart->title);
+    }
 }
 
 ShortNames *shown_names(const Document *document, const Illustrations *illustrations)

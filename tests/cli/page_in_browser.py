@@ -460,8 +460,34 @@ class PageTest(unittest.TestCase):
         Select(find("[aria-label=Benchmark]")).select_by_visible_text("parse")
         browser.refresh()
         self.assertEqual(shown(), ("c3: 50.0 ms ± 1.00 ms", 0, 6))
+        self.assertEqual(texts("h1, h2"), ["History of app", "By commit: dot, self time in benchmark parse",
+                                           "Runs: Whole run, time over 12 runs of benchmark sort"])
         browser.back()
         wait_for(lambda: shown() == ("c3: 200 ms ± 1.00 ms, step", 1, 6))
+        self.assertEqual(texts("#by-commit tr:nth-child(4) td"), ["c3", "200 ms", "1.00 ms", "+100.0%", "step"])
+
+        open_page("history", "--store", "history.db", "--steps")
+        self.assertEqual(find("h2").text, "By commit: dot, self time in benchmark sort")
+        Select(find("[aria-label=Benchmark]")).select_by_visible_text("parse")
+        named("#steps", "dot").click()
+        self.assertEqual(shown(), ("c3: 200 ms ± 1.00 ms, step", 1, 6))
+        open_page("history", "--store", "history.db", "--match", "main|dot")
+        self.assertEqual([find("h2").text, texts("#by-commit td")[1]], ["By commit: The routines chosen, self time in benchmark sort", "600 ms"])
+
+    def test_history_of_long_names_in_a_narrow_window(self):
+        for commit in range(10, 19):
+            write_peer("tagged", 0, {quote("mesh::refine(int, int)"): (1, 50)})
+            profkit("import", "tagged", "--store", "tagged.db", "--tag", f"commit=release-2.{commit}")
+        resize(420, 800)
+        open_page("history", "--store", "tagged.db")
+        self.assertEqual(texts("[aria-label=Routine] option"), ["Whole run", "mesh::refine"])
+        labels = [label for label in browser.find_elements(By.CSS_SELECTOR, ".chart text") if "release" in label.text]
+        self.assertEqual([label.text for label in labels], ["release-2.11", "release-2.14", "release-2.17"])
+        for left, right in zip(labels, labels[1:]):
+            self.assertLess(left.rect["x"] + left.rect["width"], right.rect["x"])
+        self.assertGreaterEqual(min(label.rect["x"] for label in browser.find_elements(By.CSS_SELECTOR, ".chart text")), edge(".chart", "left"))
+        open_page("history", "mesh::refine", "--store", "tagged.db", "--metric", "imbalance")
+        self.assertEqual(texts("#by-commit td")[:2], ["release-2.10", "1"])
 
     def test_hostile_names_are_text(self):
         names = {b"</script><b>x": "</script><b>x", b"<!--<script>": "<!--<script>", b"=1+1": "=1+1", b'a"b;c|d': 'a"b;c|d',

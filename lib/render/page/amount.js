@@ -52,7 +52,7 @@ function amountWords(amount, unit) {
     return wordsInMultiples(amount, TIME_MULTIPLES);
   if (unit.quantity === "bytes")
     return byteWords(amount);
-  return `${countWords(amount / unit.scale)} ${unit.counted}`;
+  return `${countWords(amount / unit.scale)} ${unit.counted}`.trimEnd();
 }
 
 // What a table's heading says of its scale: "times in ms", "cycles".

@@ -58,9 +58,13 @@ function linkOrText(text) {
 
 // ---- Elements ----
 
-function makeCell(column, text) {
-  const mayLink = isText(column) && column.key !== "source";
-  const cell = element("td", { className: column.kind }, mayLink ? linkOrText(text) : text);
+// `chart` is what the row is about, if anything.
+function makeCell(column, text, chart) {
+  const cell = element("td", { className: column.kind });
+  if (chart && column.key === "name")
+    cell.append(chartLink(chart, text));
+  else
+    cell.append(isText(column) && column.key !== "source" ? linkOrText(text) : text);
   cell.dataset.key = column.key;
   if (isText(column))
     cell.title = text;
@@ -72,7 +76,8 @@ function makeCell(column, text) {
 }
 
 function makeRow(columns, texts, style = ROW_PLAIN) {
-  const row = element("tr", {}, ...columns.map((column, index) => makeCell(column, texts[index])));
+  const chart = columns.some(({ key }) => key === "kind") ? chartOfStep(columns, texts) : null;
+  const row = element("tr", {}, ...columns.map((column, index) => makeCell(column, texts[index], chart)));
   row.classList.toggle("minor", Boolean(style & ROW_MINOR));
   row.classList.toggle("indented", Boolean(style & ROW_INDENTED));
   row.classList.toggle("apart", Boolean(style & ROW_APART));
