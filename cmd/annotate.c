@@ -81,6 +81,11 @@ static bool print_listings(const Arguments *arguments, Document *document, const
         return false;
     if (strcmp(format_of(arguments), "table") == 0)
         return print_as_text(arguments, document, listings, error);
+    if (format_is_page(arguments)) {
+        for (guint i = 0; i < listings->len; i++)
+            g_ptr_array_add(document->tables, listing_table_titled(listings->pdata[i], document->unit));
+        return print_document(arguments, document, error);
+    }
     Table *table = listing_table_create("Annotated source", listings->pdata[0]);
     g_ptr_array_add(document->tables, table);
     for (guint i = 0; i < listings->len; i++)

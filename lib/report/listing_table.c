@@ -1,5 +1,7 @@
 #include "lib/report/listing_table.h"
 
+#include "lib/model/bare_name.h"
+
 typedef struct {
     const Listing *listing;
     const ListingLine *line;
@@ -89,4 +91,36 @@ void listing_table_add(Table *table, const Listing *listing)
             table_add_row(table, &row, after_gap ? ROW_GAP_ABOVE : ROW_PLAIN);
         after_gap = row.line->folded;
     }
+}
+
+static void remark_on_shares(Table *table, const Listing *listing, Unit unit)
+{
+    Figure listed = 0;
+    for (guint i = 0; i < listing->lines->len; i++)
+        figure_add(&listed, listing_weight(listing, listing_line(listing, i)));
+    table_remark(table, "This %s has %s of the %s. Cold lines far from a hot one may be left out.",
+                 listing->routine ? "routine" : "file",
+                 percent_words(100 * (double)listed / (double)listing->base, 1).text,
+                 listing->timed ? unit_noun(unit) : "executions");
+
+    Figure elsewhere = 0;
+    for (guint i = 0; i < listing->elsewhere->len; i++)
+        figure_add(&elsewhere, g_array_index(listing->elsewhere, ListingPart, i).self);
+    if (elsewhere > 0) {
+        table_remark(table, "Another %s is in code inlined into it.",
+                     percent_words(100 * (double)elsewhere / (double)listing->base, 1).text);
+    }
+}
+
+Table *listing_table_titled(const Listing *listing, Unit unit)
+{
+    g_autofree char *routine = listing->routine ? bare_name(listing->routine) : NULL;
+    g_autofree char *title =
+        routine ? g_strdup_printf("Source: %s in %s", *routine ? routine : listing->routine, listing->file)
+                : g_strdup_printf("Source: %s", listing->file);
+    Table *table = listing_table_create(title, listing);
+    listing_table_add(table, listing);
+    if (listing->base > 0)
+        remark_on_shares(table, listing, unit);
+    return table;
 }
