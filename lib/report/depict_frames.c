@@ -197,6 +197,8 @@ static void remark_on_missing_self(const PictureBuilder *builder, Figure profile
         builder->picture->path_remarks,
         g_strdup_printf("%s of the time is left out: it is in routines whose self time is unknown.",
                         is_measurable ? percent_words(share, 1).text : "Some"));
+    add_remark(builder->picture, "A routine whose time is not known by caller stands at the top, so its "
+                                 "callers' frames have less than their totals.");
 }
 
 static void add_remarks(const PictureBuilder *builder, const Paths *paths, Figure unlisted, bool shrunk)
