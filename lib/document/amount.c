@@ -8,7 +8,6 @@ enum { MOST_DECIMALS = 9, MOST_LISTED_DECIMALS = 6 };
 
 /* The error of a logarithm must not turn an exact power of ten into a further digit. */
 #define LOGARITHM_SLACK 1e-6
-#define LEAST_GROUPED 1e4
 #define LARGEST_FOR_PUT_DECIMAL 1e18
 
 static const double powers_of_ten[MOST_DECIMALS + 1] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};

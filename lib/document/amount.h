@@ -77,6 +77,8 @@ void append_per_call(GString *out, double amount, Unit unit);
 void append_whole_count(GString *out, int64_t count, bool fractional);
 void append_average_count(GString *out, double count, bool fractional);
 
+#define LEAST_GROUPED 1e4 /* the least count that is worth commas */
+
 /* Puts commas into the number that starts there, and ends the text. */
 void group_digits(GString *out, size_t start);
 

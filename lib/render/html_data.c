@@ -12,6 +12,7 @@
 
 #include "lib/render/display.h"
 #include "lib/render/html_budget.h"
+#include "lib/render/listing.h"
 
 #include <math.h>
 
@@ -46,21 +47,37 @@ static json_t *columns_to_json(const Display *display)
     return columns;
 }
 
-/* A page lists rows far below those of a terminal, where a column's scale shows nothing of a time. And the
- * decimal that lines a whole count up with averages would look like one. */
+/* The zeros that line a whole count up with averages would make it look like one. */
+static void drop_zero_decimals(GString *out, size_t start)
+{
+    const char *point = strchr(out->str + start, '.');
+    if (point && point[1 + strspn(point + 1, "0")] == '\0')
+        g_string_truncate(out, (gsize)(point - out->str));
+}
+
+/* A page lists rows far below those of a terminal, where a column's scale shows nothing of a time. */
 static void append_page_cell(const Display *display, guint row, const DisplayColumn *column, GString *out)
 {
     const size_t start = out->len;
-    display_append_cell(display, row, column, out);
+    const Cell cell = table_cell(display->table, row, column->index);
+    if (cell.type == CELL_TEXT && strcmp(column->key, "source") == 0) {
+        append_source_text(out, cell.text);
+    } else {
+        display_append_cell(display, row, column, out);
+    }
     page_clip(out, start);
-    const double value = cell_number(table_cell(display->table, row, column->index));
+    const double value = cell_number(cell);
     const bool is_time = column->type == COLUMN_TIME && unit_is_time(column->unit);
-    const bool is_count = column->type == COLUMN_COUNT || (column->type == COLUMN_TIME && !is_time);
+    const bool is_amount = column->type == COLUMN_TIME || column->type == COLUMN_DURATION;
+    const bool is_count = column->type == COLUMN_COUNT || (is_amount && !unit_is_time(column->unit));
     if (is_time && fabs(value) > 0 && !strpbrk(out->str + start, "123456789")) {
         g_string_truncate(out, start);
         g_string_append(out, amount_words(value, column->unit).text);
-    } else if (is_count && value == floor(value) && g_str_has_suffix(out->str + start, ".0")) {
-        g_string_truncate(out, out->len - strlen(".0"));
+    } else if (is_count && !isnan(value)) {
+        if (fabs(value) >= LEAST_GROUPED)
+            group_digits(out, start);
+        if (value == 0 || strpbrk(out->str + start, "123456789"))
+            drop_zero_decimals(out, start);
     }
 }
 

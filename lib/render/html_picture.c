@@ -38,6 +38,14 @@ static json_t *figure_to_json(Figure figure)
     return figure_known(figure) ? json_integer(figure) : json_null();
 }
 
+static json_t *calls_words(const Picture *picture, Figure calls)
+{
+    g_autoptr(GString) text = g_string_new(picture_calls(picture, calls).text);
+    if ((double)figure_or_zero(calls) / picture->divisor >= LEAST_GROUPED)
+        group_digits(text, 0);
+    return json_string(text->str);
+}
+
 /* ---- Routines ---- */
 
 /* Finds or adds. */
@@ -65,7 +73,7 @@ static json_t *routine_to_json(PictureWriter *writer, Id id)
     json_array_append_new(entry, figure_to_json(drawn->listed ? drawn->total : FIGURE_UNKNOWN));
     json_array_append_new(entry, json_integer(drawn->inlined));
     const Figure calls = drawn->listed ? drawn->calls : FIGURE_UNKNOWN;
-    json_array_append_new(entry, json_string(picture_calls(writer->picture, calls).text));
+    json_array_append_new(entry, calls_words(writer->picture, calls));
     json_array_append_new(entry, json_integer(writer->on_page[id].callers));
     json_array_append_new(entry, json_integer(writer->on_page[id].callees));
     return entry;
@@ -182,7 +190,7 @@ static json_t *call_to_json(PictureWriter *writer, const PictureArc *arc)
     json_array_append_new(entry, json_integer(routine_index(writer, arc->caller)));
     json_array_append_new(entry, json_integer(routine_index(writer, arc->callee)));
     json_array_append_new(entry, figure_to_json(arc->time));
-    json_array_append_new(entry, json_string(picture_calls(writer->picture, arc->calls).text));
+    json_array_append_new(entry, calls_words(writer->picture, arc->calls));
     return entry;
 }
 

@@ -9,6 +9,7 @@
 
 enum {
     HEAT_ROWS = 24,
+    FEWEST_HEAT_ROWS = 8, /* or waiting could crowd out the work that causes it */
     HEAT_COLUMNS = 512,
     MATRIX_SIDE = 128,
     FAINTEST_PEAK = 15 /* times less than the highest */
@@ -144,8 +145,11 @@ static guint count_worth_a_row(const Ranking *ranking)
     const Figure faintest = peak_of(ranking, ranking_entry(ranking, 0)) / FAINTEST_PEAK;
     const guint most = MIN(ranking->entries->len, HEAT_ROWS);
     guint count = 0;
-    while (count < most && peak_of(ranking, ranking_entry(ranking, count)) > faintest)
-        count++;
+    for (; count < most; count++) {
+        const Figure least = count < FEWEST_HEAT_ROWS ? 0 : faintest;
+        if (peak_of(ranking, ranking_entry(ranking, count)) <= least)
+            break;
+    }
     return count;
 }
 

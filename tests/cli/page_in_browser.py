@@ -176,13 +176,17 @@ class PageTest(unittest.TestCase):
         self.assertEqual([width("solve"), find("h3").text], [1, "solve"])
         press(Keys.TAB, Keys.DOWN, Keys.ENTER)  # from the graph to the table, and its first routine
         self.assertEqual(find("h3").text, "main")
+        browser.refresh()
+        press(Keys.ESCAPE)
+        self.assertEqual(width("solve"), 0.6)
 
     def test_grids_and_themes(self):
         open_page("report", write_solver("solver"))
-        self.assertEqual(texts("#heat-map .down > *"), ["dot", "solve", "check"])  # main is too faint for a row
+        self.assertEqual(texts("#heat-map .down > *"), ["dot", "solve", "check", "main"])
         self.assertEqual(texts("#heat-map .cells span")[4:8], ["50.0 ms"] * 3 + ["250 ms"])
         find("#heat-map .field").send_keys(Keys.DOWN, Keys.END)
         self.assertIn("peer 3: self 250 ms, +150.0%", find("#heat-map .readout").text)
+        self.assertEqual(find("#messages .cells > :nth-child(7)").text, "2.00 kB")
         find("#messages .field").send_keys(Keys.DOWN, Keys.RIGHT, Keys.RIGHT)
         self.assertEqual(find("#messages .readout").text, "peer 1 → peer 2: 5 messages, 2.00 kB")
 
@@ -203,14 +207,18 @@ class PageTest(unittest.TestCase):
         browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": []})
 
     def test_source_and_absent_sections(self):
-        Path("loop.c").write_text("".join(f"step({line}); /* <b> */\n" for line in range(1, 101)))
+        Path("loop.c").write_text("".join(f"\tstep({line}); /* <b> */\n" for line in range(1, 101)))
         Path("loop.info").write_text("SF:loop.c\nDA:10,30\nDA:80,70\nend_of_record\n")
         open_page("report", "loop.info")
         self.assertEqual(texts("h2"), ["Statements", "Source"])
         self.assertEqual(texts("tr.chosen"), [])
         named("#statements", "loop.c:10").click()
-        self.assertEqual(texts("#source .chosen td"), ["30.0", "30", "10", "step(10); /* <b> */"])
-        self.assertNotIn("step(45); /* <b> */", texts("#source td"))
+        self.assertEqual(texts("#source .chosen td"), ["30.0", "30", "10", "        step(10); /* <b> */"])
+        self.assertNotIn("step(45)", find("#source").text)
+
+        open_page("annotate", "loop.info", "loop.c")
+        self.assertRegex(find("h2").text, r"^Source: \S*loop.c$")
+        self.assertIn("This file has 100.0% of the executions", find(".remarks").text)
 
     def test_every_section_follows_the_counter(self):
         open_page("report", write_counted("counted"), "--sort", "self")
@@ -349,6 +357,46 @@ class PageTest(unittest.TestCase):
         browser.execute_script("document.querySelectorAll('.frame')[1].focus()")
         self.assertEqual(find(".readout :last-child").text, "100 ms (100.0% of all), self 100 ms")
         self.assertLessEqual(max(edge(".readout :last-child", "right"), edge("#routines td.share", "right")), edge("#routines", "right"))
+
+    def test_long_names_show_their_ends(self):
+        module = "advection_of_momentum_kernel_module::"
+        for rank in range(2):
+            write_peer("modules", rank, {"main": (1, 700), f"main/{module}sweep_x": (1234567, 100), f"main/{module}sweep_y": (1, 200)})
+        resize(1280, 800)
+        open_page("report", "modules")
+        named("#routines", "main").click()
+        self.assertEqual(texts(".frame")[2:], ["…sweep_y", "…sweep_x"])
+        self.assertEqual(browser.execute_script("return [...document.querySelectorAll('.scroller, .content, td, td .link')]"
+                                                ".filter(box => box.scrollWidth > box.clientWidth).map(box => box.textContent)"), [])
+        self.assertEqual([texts(f"{section} td").count("1,234,567") for section in ("#routines", "#callers-and-callees")], [1, 1])
+
+    def test_a_balanced_run_has_a_pale_heat_map(self):
+        for rank, time in enumerate([995, 1005]):
+            write_peer("balanced", rank, {"main": (1, time)})
+        open_page("report", "balanced")
+        red, _, blue = browser.execute_script("return getComputedStyle(document.querySelector('.cells > :last-child')).backgroundColor.match(/\\d+/g)")
+        self.assertLess(int(red) - int(blue), 25)
+
+    def test_callers_that_exceed_the_total_say_why(self):
+        write_peer("recursion", 0, {"main": (1, 0), "main/eval": (1, 0), "main/eval/apply": (1, 0), "main/eval/apply/eval": (1, 0),
+                                    "main/eval/apply/eval/add": (1, 100)})
+        open_page("report", "recursion")
+        named("#routines", "eval").click()
+        self.assertIn("more than its total", find("#callers-and-callees").text)
+        named("#routines", "main").click()
+        self.assertNotIn("more than its total", find("#callers-and-callees").text)
+
+    def test_a_search_spares_the_summary_and_drops_running_sums(self):
+        write_peer("sums", 0, {"main": (1, 3000), "main/dot": (1, 1000)})
+        open_page("report", "sums", "--sort", "self")
+        self.assertEqual([float(text) for text in texts("td[data-key=cumulative]")], [3, 4])
+        press("/", "dot")
+        self.assertEqual([texts("td[data-key=cumulative]"), texts(".halves td:last-child")[0]], [[""], "computation"])
+
+    def test_tables_without_titles_get_names(self):
+        profkit("import", write_solver("solver"), "--store", "facts.db")
+        open_page("runs", "show", "latest", "--store", "facts.db")
+        self.assertEqual(texts("h2"), ["Facts", "Peers"])
 
     def test_a_loop_and_a_routine_that_is_gone_have_neighbours(self):
         write_peer("loop", 0, {"main": (1, 100)}, "path id=2 parent=1 name=cells event=do_loop calls=1 self=300000000",

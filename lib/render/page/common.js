@@ -55,6 +55,14 @@ const button = (className, text, onclick) => element("button", { type: "button",
 const paragraphs = texts => texts.map(text => element("p", {}, text));
 const hint = text => element("p", { className: "hint" }, text);
 
+// A name that has to wrap does so between its parts, if it can.
+function breakable(text) {
+  const parts = new DocumentFragment();
+  for (const part of text.split(/(?<=::|[/\\])/))
+    parts.append(...(parts.firstChild ? [element("wbr")] : []), part);
+  return parts;
+}
+
 function unusedSectionId(name) {
   const id = name.toLowerCase().replace(/\W+/g, "-");
   return document.getElementById(id) ? `${id}-${document.querySelectorAll("section").length}` : id;

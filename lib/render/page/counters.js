@@ -36,6 +36,7 @@ function addCounterChooser(counters, show) {
   });
   select.id = "counter";
   document.getElementById("search").before(element("label", {}, "Counter ", select));
+  measureBar();
   let wanted = first;
 
   async function followAddress() {

@@ -4,7 +4,8 @@
 // A frame is a call path, or a bundle of paths too small to draw; only a path below the root has a routine.
 // A box is a frame's place in the drawing.
 
-const FRAME_HEIGHT = 21; // pixels, as the next two
+const FRAME_HEIGHT = 21; // pixels, as the next three
+const LETTER_WIDTH = 7;
 const NARROWEST_FRAME = 3;
 const NARROWEST_LABEL = 28;
 const DEEPEST_FRAME = 200;
@@ -56,6 +57,15 @@ function routineColour(label) {
   const hue = /^(P?MPI_|<MPI )/i.test(label) ? 200 + hash % 20 : 12 + hash % 34;
   const saturation = 70 + (hash >>> 8) % 20;
   return `hsl(${hue} ${saturation}% var(--flame-light))`;
+}
+
+// In a narrow frame, all of a module's or class's routines would read alike. So those qualifiers go first.
+function fitLabel(label, pixels) {
+  const QUALIFIER = /^…?\w+(<[^<>]*>)?::/;
+  let fitted = label;
+  while ((fitted.length + 1) * LETTER_WIDTH > pixels && QUALIFIER.test(fitted))
+    fitted = fitted.replace(QUALIFIER, "…");
+  return fitted;
 }
 
 const frameChange = frame => frame.total[NEW] - frame.total[BASE];
@@ -232,7 +242,7 @@ function addFlame(flame, frames) {
     const label = frame?.label ?? "<other paths>";
     const figures = frame ? describeFrame(frame, root) : frameWords(box.time);
     if (box.labelled)
-      made.append(label);
+      made.append(fitLabel(label, box.pixels));
     made.setAttribute("aria-label", `${label}  ${figures}`);
     made.onpointerenter = () => readout(figures, label);
     made.onfocus = () => readout(figures, label);
@@ -266,7 +276,8 @@ function addFlame(flame, frames) {
     markMatches(frames, query);
     boxes = layOutFrames(top, side, pixels);
     for (const box of boxes) {
-      box.labelled = box.width * pixels >= NARROWEST_LABEL;
+      box.pixels = box.width * pixels;
+      box.labelled = box.pixels >= NARROWEST_LABEL;
       box.element = makeBoxElement(box, changeColour);
     }
     field.replaceChildren(...boxes.map(box => box.element));
@@ -295,11 +306,14 @@ function addFlame(flame, frames) {
 
   field.onpointerleave = () => readout();
   field.onkeydown = event => {
-    if (event.key === "Escape")
-      zoom(top.parent ?? root);
-    else if (event.key.startsWith("Arrow"))
+    if (event.key.startsWith("Arrow"))
       moveFocus(event);
   };
+  // After a reload, or in a link's page, nothing has the focus.
+  addEventListener("keydown", ({ key, target }) => {
+    if (key === "Escape" && top !== root && (target === document.body || section.root.contains(target)))
+      zoom(top.parent);
+  }, { signal: listeners.signal });
   follow(["zoom", "search"], (key, text) => {
     top = frameOfKey(key, frames);
     query = searchedText(text);

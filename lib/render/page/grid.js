@@ -7,6 +7,7 @@ const HIGHEST_HEAT_ROW = 30;
 const MOST_TICKS = 16;
 const MOST_FIGURES_ACROSS = 16; // a grid no wider has borders, and figures where they fit
 const STRIDE_WITH_SHIFT = 10;
+const LEAST_HEAT_SCALE = 0.05; // of the largest average, so that a balanced run looks it
 const PALEST_MESSAGE = 0.12; // a pair that talks at all gets a visible shade
 
 // Every label of a short axis; of a long one, the first peer of evenly spaced cells.
@@ -96,6 +97,7 @@ function addGrid(section, grid, { cells, rowAxis, instructions, describe }) {
   field.setAttribute("role", "application");
   field.setAttribute("aria-label", instructions);
   section.content.append(element("div", { className: "grid" }, axis("across", grid.columns), rowAxis, field));
+  section.content.style.setProperty("--columns", width);
   const readout = addReadout(section, instructions);
   addCursor(field, width, height, index => readout(index === null ? null : describe(cells[index])));
 
@@ -116,7 +118,8 @@ function routineAxis(names) {
   const made = element("div", { className: "down" });
   for (const name of names) {
     const routine = routineNamed(name);
-    const label = routine ? routineLink(routine) : element("span", {}, name);
+    const label = routine ? routineLink(routine) : element("span");
+    label.replaceChildren(element("bdi", { dir: "ltr" }, name));
     label.title = name;
     label.tabIndex = -1;
     made.append(label);
@@ -147,7 +150,7 @@ function addHeatMap(grid, parent) {
 
   function draw() {
     const valueOf = ({ time, row }) => againstAverage ? time - grid.averages[row] : time;
-    const largest = largestOf(cells, valueOf);
+    const largest = Math.max(largestOf(cells, valueOf), LEAST_HEAT_SCALE * Math.max(...grid.averages));
     const colour = colourScale("scale");
     paint(cell => colour(valueOf(cell) / (largest || 1)), cell => briefWords(cell.time));
     const key = againstAverage ? differenceLegend(colour, timeWords(largest)) : legend(colour, 0, "0", timeWords(largest));
@@ -166,7 +169,7 @@ const peerWords = label => label.includes("-") ? `peers ${label}` : `peer ${labe
 function addMessages(grid, parent) {
   const modes = [
     { name: "Bytes", valueOf: cell => cell.bytes, words: byteWords },
-    { name: "Messages", valueOf: cell => cell.messages, words: countWords },
+    { name: "Messages", valueOf: cell => cell.messages, words: count => briefWords(count, { quantity: "count", scale: 1 }) },
   ];
   const section = addSection("Messages: the communication matrix", grid.remarks, parent);
   let mode = modes[0];

@@ -66,7 +66,7 @@ function chartOfStep(columns, texts) {
 }
 
 function chartLink(chart, text) {
-  return button("link", text, () => {
+  return button("link", breakable(text), () => {
     changeAddress({ benchmark: chart.benchmark, charted: chart.title });
     document.getElementById("by-commit").scrollIntoView({ block: "nearest" });
   });

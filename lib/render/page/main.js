@@ -89,11 +89,11 @@ function addRow(className) {
 const addPair = (leftData, rightData) => addRow(leftData && rightData ? "pair" : "");
 
 function addSections() {
-  const isSummary = table => table.key === "summary" || table.key === "advice";
+  const summaryRow = addRow("halves");
   for (const table of data.tables.filter(isSummary))
-    addTable(table);
+    addTable(table, summaryRow);
 
-  const chartRow = addRow("charts");
+  const chartRow = addRow("halves");
   if (data.charts[0]?.kind === "history")
     addHistory(data.charts);
   else
@@ -120,6 +120,12 @@ function addSections() {
     addSources(data.sources);
   for (const table of otherTables)
     addTable(table);
+  document.body.classList.toggle("one-section", document.querySelectorAll("section").length === 1);
+}
+
+// The bar's links may take several lines, and what is scrolled to must not lie under them.
+function measureBar() {
+  document.documentElement.style.setProperty("--bar-height", document.getElementById("bar").offsetHeight + "px");
 }
 
 function showCounter(counterData) {
@@ -129,6 +135,7 @@ function showCounter(counterData) {
     useData(counterData);
     addSections();
   });
+  measureBar();
 }
 
 // After a reload or Back, the browser knows the place better.
@@ -141,6 +148,7 @@ document.getElementById("plain").remove();
 document.getElementById("bar").hidden = false;
 followTheme();
 followSearch();
+addEventListener("resize", measureBar);
 showCounter(firstData);
 if (firstData.counters)
   addCounterChooser(firstData.counters, showCounter).then(goToLinkedSection);

@@ -2,6 +2,7 @@
 // The chosen routine, with its callers and callees.
 
 const MOST_NEIGHBOURS = 200;
+const LETTERS_BESIDE_FIGURES = 26; // of a name; a column of calls takes half of them
 const ROUNDING_ALLOWANCE = 1.001;
 
 // The first routine that a diff's table names.
@@ -16,7 +17,6 @@ function chosenRoutine() {
   return routinesByLabel.get(readAddress().get("routine")) ?? usual();
 }
 
-// A call into a cycle carries the whole cycle's time, which is no share of one member's.
 function shareOfRoutine(time, routine) {
   if (time === null || !routine.total || time > routine.total * ROUNDING_ALLOWANCE)
     return "";
@@ -28,11 +28,21 @@ function neighbourTable(heading, calls, known, routine) {
   if (calls.length === 0)
     return [hint(known ? `Its ${heading} (${known}) were pruned.` : `No ${heading} are known.`)];
   const columns = [{ heading, kind: "name" }, { heading: timeNoun(), kind: "number" }, { heading: "%", kind: "share" }];
-  if (calls.some(call => call.count))
+  const hasCounts = calls.some(call => call.count);
+  if (hasCounts)
     columns.push({ heading: "calls", kind: "number" });
-  const rows = calls.slice(0, MOST_NEIGHBOURS).map(({ other, time, count }) =>
-    makeRow(columns, [other.label, timeWords(time), shareOfRoutine(time, routine), count]));
-  const parts = [makeTable(columns, rows)];
+  const exceedsTotal = routine.total !== null && calls.reduce((sum, { time }) => sum + time, 0) > routine.total * ROUNDING_ALLOWANCE + 1;
+  const isOfCycle = exceedsTotal && heading === "callers" && calls.some(({ time }) => time === null);
+  const listed = calls.slice(0, MOST_NEIGHBOURS);
+  const rows = listed.map(({ other, time, count }) =>
+    makeRow(columns, [other.label, timeWords(time), isOfCycle ? "" : shareOfRoutine(time, routine), count]));
+  const table = makeTable(columns, rows);
+  table.classList.toggle("stacked", listed.some(({ other }) => other.label.length > LETTERS_BESIDE_FIGURES / (hasCounts ? 2 : 1)));
+  const parts = [table];
+  if (isOfCycle)
+    parts.push(hint(`It is in a cycle, and each call into that carries the whole cycle's ${timeNoun()}.`));
+  else if (exceedsTotal)
+    parts.push(hint("These add up to more than its total: calls that recur, or run on several threads, overlap."));
   if (known > rows.length)
     parts.push(hint(`and ${known - rows.length} more, with less ${timeNoun()}`));
   return parts;
@@ -111,7 +121,7 @@ function addCallers(graph, frames, parent) {
     const isOnlyDrawn = chosen.self === null && chosen.total === null && frames.some(frame => frame.routine === chosen);
     const routine = isOnlyDrawn && !data.flame.unit ? knownByFrames(chosen, frames) : knownByCalls(chosen, graph);
     const hadFocus = section.content.contains(document.activeElement);
-    const heading = element("h3", { tabIndex: -1 }, routine.label);
+    const heading = element("h3", { tabIndex: -1 }, breakable(routine.label));
     if (graph.isOfNewest)
       section.status.textContent = routine.isOfBase ? "in the base; it is gone" : "in the newest run";
     section.content.replaceChildren(

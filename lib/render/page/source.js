@@ -35,6 +35,7 @@ function sourceLink({ file, line }, text) {
 
 function addSources({ files, remarks }) {
   const section = addSection("Source", remarks);
+  section.root.classList.add("listing");
   const titles = files.map(file => file.title);
   const select = chooser("Source file", titles, () => changeAddress({ file: titles[select.selectedIndex], line: null }));
   const box = scroller("Annotated source");

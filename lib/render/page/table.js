@@ -2,6 +2,7 @@
 // Tables that sort and search. Only the first rows are in the page, so that size costs nothing.
 
 const ROWS_AT_FIRST = 100;
+const LINES_AT_FIRST = 2000; // of source
 const ROWS_ON_REQUEST = 500;
 
 // RowStyle in lib/document/table.h.
@@ -10,8 +11,18 @@ const ROW_APART = 1 | 2; // a rule or a gap above it
 const ROW_MINOR = 4;
 const ROW_INDENTED = 8;
 
+const HEADING_HINTS = new Map([
+  ["self", "In its own code"],
+  ["total", "With all that it calls"],
+  ["cumul", "The self of this row and those above it, in the report's order"],
+  ["skew", "How far the maximum is above the average"],
+  ["adjusted", "The change without the machine's part"],
+]);
+
 const isText = column => column.kind === "name" || column.kind === "text";
-const withScale = (text, table) => table.unit ? `${text} · ${scaleWords(table.unit, data.unit)}` : text;
+const isCode = column => column.key === "source" || column.key === "disassembly";
+const isSummary = table => table.key === "summary" || table.key === "advice";
+const withScale = (text, table) => [text, table.unit && scaleWords(table.unit, data.unit)].filter(Boolean).join(" · ");
 
 // The data has a row as one string. It stays so until it is shown, searched or sorted.
 function unpackRow(packed) {
@@ -41,7 +52,7 @@ function routineNamed(text) {
 }
 
 function routineLink(routine, text = routine.label) {
-  return button("link", text, () => {
+  return button("link", breakable(text), () => {
     changeAddress({ routine: routine.label });
     document.querySelector("#callers-and-callees h3").scrollIntoView({ block: "nearest" });
   });
@@ -53,7 +64,7 @@ function linkOrText(text) {
   if (routine)
     return routineLink(routine, text);
   const place = sourceNamed(text);
-  return place ? sourceLink(place, text) : text;
+  return place ? sourceLink(place, text) : breakable(text);
 }
 
 // ---- Elements ----
@@ -64,9 +75,12 @@ function makeCell(column, text, chart) {
   if (chart && column.key === "name")
     cell.append(chartLink(chart, text));
   else
-    cell.append(isText(column) && column.key !== "source" ? linkOrText(text) : text);
+    cell.append(isText(column) && !isCode(column) ? linkOrText(text) : text);
   cell.dataset.key = column.key;
+  cell.classList.toggle("code", isCode(column));
   if (isText(column))
+    cell.style.setProperty("--length", text.length + "ch");
+  if (isCode(column))
     cell.title = text;
   if (column.kind === "share")
     cell.style.setProperty("--share", Math.min(100, parseNumber(text)) + "%");
@@ -86,7 +100,10 @@ function makeRow(columns, texts, style = ROW_PLAIN) {
 
 function makeTable(columns, rows) {
   const headings = columns.map(column => element("th", { className: column.kind, scope: "col" }, column.heading));
-  headings.forEach((heading, index) => heading.dataset.heading = columns[index].heading);
+  headings.forEach((heading, index) => {
+    heading.dataset.heading = columns[index].heading;
+    heading.title = HEADING_HINTS.get(columns[index].heading) ?? "";
+  });
   const head = element("thead", {}, element("tr", {}, ...headings));
   return element("table", {}, head, element("tbody", {}, ...rows));
 }
@@ -198,22 +215,30 @@ function searchGroups(rows, matches) {
   return (own.length > 0 ? own : groups.filter(group => group.some(matches))).flat();
 }
 
+// A terminal needs no title for some tables.
+function titleOf({ title, key, columns }) {
+  const name = key || columns[0].heading + "s";
+  return title || name[0].toUpperCase() + name.slice(1);
+}
+
 function addTable(table, parent) {
   const columns = arrangeColumns(table);
   const textColumns = columns.filter(isText);
+  const isListing = table.key === "annotation";
   // Sorting would part indented rows from those they belong to. A packed row starts with its style.
   const nested = table.rows.some(row => parseInt(row) & ROW_INDENTED);
   let sorted = table.rows;
   let found = sorted;
 
-  const section = addSection(table.title || "Table", table.remarks, parent);
+  const section = addSection(titleOf(table), table.remarks, parent);
+  section.root.classList.toggle("listing", isListing);
   const sortKey = "sort-" + section.root.id;
   const tableElement = makeTable(columns, []);
   const headings = [...tableElement.tHead.rows[0].cells];
   const body = tableElement.tBodies[0];
   const shown = element("span");
   const cut = element("p", { className: "hint cut" }, button("more", "Show more", () => showMore(ROWS_ON_REQUEST)), shown);
-  const box = scroller(table.title, tableElement, cut);
+  const box = scroller(titleOf(table), tableElement, cut);
   section.content.append(box);
 
   function markChosen() {
@@ -224,9 +249,9 @@ function addTable(table, parent) {
 
   function makeRowOf(packed) {
     const { cells, style } = unpackRow(packed);
-    const texts = columns.map(column => cells[column.index]);
-    // A row is set apart from its own neighbours only.
+    // A running sum and a rule hold among a row's own neighbours only.
     const hasItsNeighbours = nested || found === table.rows;
+    const texts = columns.map(column => column.key === "cumulative" && !hasItsNeighbours ? "" : cells[column.index]);
     return makeRow(columns, texts, hasItsNeighbours ? style : style & ~ROW_APART);
   }
 
@@ -242,14 +267,14 @@ function addTable(table, parent) {
     const matches = row => rowMatches(row, textColumns, query);
     let status = `${countWords(table.rows.length)} ${table.rows.length === 1 ? "row" : "rows"}`;
     found = sorted;
-    if (query !== "" && textColumns.length > 0) {
+    if (query !== "" && textColumns.length > 0 && !isSummary(table)) {
       found = nested ? searchGroups(sorted, matches) : sorted.filter(matches);
       status = `${countWords(found.length)} of ${status} for “${query}”`;
     }
-    section.status.textContent = withScale(status, table);
+    section.status.textContent = table.rows.length === 0 ? "" : withScale(isSummary(table) ? "" : status, table);
     body.replaceChildren();
     box.scrollTop = 0;
-    showMore(ROWS_AT_FIRST);
+    showMore(isListing ? LINES_AT_FIRST : ROWS_AT_FIRST);
   }
 
   // `order` is a column's place from 1, negative if it falls.
@@ -270,8 +295,10 @@ function addTable(table, parent) {
     changeAddress({ [sortKey]: Number(readAddress().get(sortKey)) === first ? -first : first });
   }
 
-  if (!nested)
-    headings.forEach((heading, place) => heading.replaceChildren(button("", columns[place].heading, () => chooseOrder(place))));
+  headings.forEach((heading, place) => {
+    if (!nested && columns[place].heading && columns[place].key !== "cumulative")
+      heading.replaceChildren(button("", columns[place].heading, () => chooseOrder(place)));
+  });
   let lastOrder = null;
   follow([sortKey, "search"], (order, text) => {
     if (order !== lastOrder)
