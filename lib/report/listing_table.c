@@ -96,12 +96,18 @@ void listing_table_add(Table *table, const Listing *listing)
 static void remark_on_shares(Table *table, const Listing *listing, Unit unit)
 {
     Figure listed = 0;
-    for (guint i = 0; i < listing->lines->len; i++)
-        figure_add(&listed, listing_weight(listing, listing_line(listing, i)));
-    table_remark(table, "This %s has %s of the %s. Cold lines far from a hot one may be left out.",
-                 listing->routine ? "routine" : "file",
+    guint folded = 0;
+    for (guint i = 0; i < listing->lines->len; i++) {
+        const ListingLine *line = listing_line(listing, i);
+        figure_add(&listed, listing_weight(listing, line));
+        if (line->folded)
+            folded++;
+    }
+    table_remark(table, "Its lines have %s of the %s.",
                  percent_words(100 * (double)listed / (double)listing->base, 1).text,
                  listing->timed ? unit_noun(unit) : "executions");
+    if (folded > 0)
+        table_remark(table, "Cold lines are left out (%u); --context all shows them.", folded);
 
     Figure elsewhere = 0;
     for (guint i = 0; i < listing->elsewhere->len; i++)

@@ -218,7 +218,7 @@ class PageTest(unittest.TestCase):
 
         open_page("annotate", "loop.info", "loop.c")
         self.assertRegex(find("h2").text, r"^Source: \S*loop.c$")
-        self.assertIn("This file has 100.0% of the executions", find(".remarks").text)
+        self.assertIn("Its lines have 100.0% of the executions", find(".remarks").text)
 
     def test_every_section_follows_the_counter(self):
         open_page("report", write_counted("counted"), "--sort", "self")
@@ -321,6 +321,13 @@ class PageTest(unittest.TestCase):
             press(key)
             self.assertAlmostEqual(edge(last, "top"), top, delta=1)
         self.assertEqual(routine_names(), ["f42"])
+
+    def test_a_section_lands_below_a_tall_bar(self):
+        resize(910, 600)
+        open_page("report", write_counted("tall"), "--all")
+        find("nav a[href$=routines]").click()
+        self.assertGreater(edge("#bar", "bottom"), 80)
+        self.assertAlmostEqual(edge("#routines", "top"), edge("#bar", "bottom") + 12, delta=1)
 
     def test_print(self):
         name = "a_routine_with_a_long_name_" * 4

@@ -62,10 +62,11 @@ function routineColour(label) {
 // In a narrow frame, all of a module's or class's routines would read alike. So those qualifiers go first.
 function fitLabel(label, pixels) {
   const QUALIFIER = /^…?\w+(<[^<>]*>)?::/;
+  const fits = text => (text.length + 1) * LETTER_WIDTH <= pixels;
   let fitted = label;
-  while ((fitted.length + 1) * LETTER_WIDTH > pixels && QUALIFIER.test(fitted))
+  while (!fits(fitted) && QUALIFIER.test(fitted))
     fitted = fitted.replace(QUALIFIER, "…");
-  return fitted;
+  return fits(fitted) ? fitted : fitted.replace(/^…/, "");
 }
 
 const frameChange = frame => frame.total[NEW] - frame.total[BASE];

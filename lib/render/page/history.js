@@ -83,9 +83,9 @@ function addHistory(charts) {
   const section = addSection("By commit", ["Bars are standard errors. A dashed line marks a step, and a gap a commit without the routine. " +
                                            "Only the heaviest routines are offered."]);
   const picture = addPicture(section, "By commit");
+  const readout = addReadout(section, "Point at the chart for its figures.");
   const figures = scroller("Figures of the chart");
   section.content.append(figures);
-  const readout = addReadout(section, "Point at the chart for its figures.");
   const first = firstChart();
   const benchmarks = [...new Set(charts.map(chart => chart.benchmark))];
   const benchmarkChooser = chooser("Benchmark", benchmarks, () => changeAddress({ benchmark: benchmarks[benchmarkChooser.selectedIndex] }));

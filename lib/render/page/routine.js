@@ -17,10 +17,21 @@ function chosenRoutine() {
   return routinesByLabel.get(readAddress().get("routine")) ?? usual();
 }
 
+// A call into a cycle carries the whole cycle's time, which may be more than one member's.
 function shareOfRoutine(time, routine) {
   if (time === null || !routine.total || time > routine.total * ROUNDING_ALLOWANCE)
     return "";
   return roundedWords(100 * time / routine.total, 1, 1);
+}
+
+// Why the calls' times are more than the routine's total, or null if they are not.
+function excessRemark(calls, routine, areCallers) {
+  const sum = calls.reduce((time, call) => time + call.time, 0);
+  if (routine.total === null || sum <= routine.total * ROUNDING_ALLOWANCE + calls.length)
+    return null;
+  if (areCallers && calls.some(({ time }) => time === null))
+    return `These add up to more than its total: it is in a cycle, and a call into that carries the whole cycle's ${timeNoun()}.`;
+  return "These add up to more than its total: calls that recur, or run on several threads, overlap.";
 }
 
 // `known` counts the calls that were pruned from the page too.
@@ -31,21 +42,14 @@ function neighbourTable(heading, calls, known, routine) {
   const hasCounts = calls.some(call => call.count);
   if (hasCounts)
     columns.push({ heading: "calls", kind: "number" });
-  const exceedsTotal = routine.total !== null && calls.reduce((sum, { time }) => sum + time, 0) > routine.total * ROUNDING_ALLOWANCE + 1;
-  const isOfCycle = exceedsTotal && heading === "callers" && calls.some(({ time }) => time === null);
   const listed = calls.slice(0, MOST_NEIGHBOURS);
-  const rows = listed.map(({ other, time, count }) =>
-    makeRow(columns, [other.label, timeWords(time), isOfCycle ? "" : shareOfRoutine(time, routine), count]));
-  const table = makeTable(columns, rows);
+  const table = makeTable(columns, listed.map(({ other, time, count }) =>
+    makeRow(columns, [other.label, timeWords(time), shareOfRoutine(time, routine), count])));
   table.classList.toggle("stacked", listed.some(({ other }) => other.label.length > LETTERS_BESIDE_FIGURES / (hasCounts ? 2 : 1)));
-  const parts = [table];
-  if (isOfCycle)
-    parts.push(hint(`It is in a cycle, and each call into that carries the whole cycle's ${timeNoun()}.`));
-  else if (exceedsTotal)
-    parts.push(hint("These add up to more than its total: calls that recur, or run on several threads, overlap."));
-  if (known > rows.length)
-    parts.push(hint(`and ${known - rows.length} more, with less ${timeNoun()}`));
-  return parts;
+  const excess = excessRemark(calls, routine, heading === "callers");
+  if (excess)
+    table.prepend(element("caption", { className: "hint" }, excess));
+  return known > listed.length ? [table, hint(`and ${known - listed.length} more, with less ${timeNoun()}`)] : [table];
 }
 
 // Under --inlines, the table's self time is without inlined code.

@@ -20,7 +20,7 @@ const HEADING_HINTS = new Map([
 ]);
 
 const isText = column => column.kind === "name" || column.kind === "text";
-const isCode = column => column.key === "source" || column.key === "disassembly";
+const isCode = column => ["source", "statement", "disassembly"].includes(column.key);
 const isSummary = table => table.key === "summary" || table.key === "advice";
 const withScale = (text, table) => [text, table.unit && scaleWords(table.unit, data.unit)].filter(Boolean).join(" · ");
 
