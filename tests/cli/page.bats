@@ -2,6 +2,7 @@
 # The HTML page. What needs a browser is in page_in_browser.py, which starts one for all of its cases.
 load helpers
 load peers
+load timers
 
 @test "the page refers to nothing outside itself, and has its tables without a script" {
     many_peers run 2 3
@@ -50,4 +51,8 @@ load peers
         "$python" -c 'import selenium' 2>/dev/null && break
     done
     "$python" -B "$BATS_TEST_DIRNAME/page_in_browser.py"
+}
+
+@test "a frame that is narrower than its GPTL timer's total says why" {
+    profkit report "$TIMERS/gptl/timing.0" --format html | grep -q "callers' frames have less than their totals"
 }
