@@ -12,6 +12,7 @@
 
 #include "lib/render/display.h"
 #include "lib/render/html_budget.h"
+#include "lib/render/listing.h"
 
 #include <math.h>
 
@@ -46,21 +47,37 @@ static json_t *columns_to_json(const Display *display)
     return columns;
 }
 
-/* A page lists rows far below those of a terminal, where a column's scale shows nothing of a time. And the
- * decimal that lines a whole count up with averages would look like one. */
+/* The zeros that line a whole count up with averages would make it look like one. */
+static void drop_zero_decimals(GString *out, size_t start)
+{
+    const char *point = strchr(out->str + start, '.');
+    if (point && point[1 + strspn(point + 1, "0")] == '\0')
+        g_string_truncate(out, (gsize)(point - out->str));
+}
+
+/* A page lists rows far below those of a terminal, where a column's scale shows nothing of a time. */
 static void append_page_cell(const Display *display, guint row, const DisplayColumn *column, GString *out)
 {
     const size_t start = out->len;
-    display_append_cell(display, row, column, out);
+    const Cell cell = table_cell(display->table, row, column->index);
+    if (cell.type == CELL_TEXT && strcmp(column->key, "source") == 0) {
+        append_source_text(out, cell.text);
+    } else {
+        display_append_cell(display, row, column, out);
+    }
     page_clip(out, start);
-    const double value = cell_number(table_cell(display->table, row, column->index));
+    const double value = cell_number(cell);
     const bool is_time = column->type == COLUMN_TIME && unit_is_time(column->unit);
-    const bool is_count = column->type == COLUMN_COUNT || (column->type == COLUMN_TIME && !is_time);
+    const bool is_amount = column->type == COLUMN_TIME || column->type == COLUMN_DURATION;
+    const bool is_count = column->type == COLUMN_COUNT || (is_amount && !unit_is_time(column->unit));
     if (is_time && fabs(value) > 0 && !strpbrk(out->str + start, "123456789")) {
         g_string_truncate(out, start);
         g_string_append(out, amount_words(value, column->unit).text);
-    } else if (is_count && value == floor(value) && g_str_has_suffix(out->str + start, ".0")) {
-        g_string_truncate(out, out->len - strlen(".0"));
+    } else if (is_count && !isnan(value)) {
+        if (fabs(value) >= LEAST_GROUPED)
+            group_digits(out, start);
+        if (value == 0 || strpbrk(out->str + start, "123456789"))
+            drop_zero_decimals(out, start);
     }
 }
 
@@ -211,7 +228,7 @@ static json_t *reals_to_json(const double *reals, guint count)
     return array;
 }
 
-static json_t *history_to_json(const Chart *chart)
+static json_t *history_to_json(const Chart *chart, const ShortNames *names)
 {
     json_t *points = json_array();
     for (guint i = 0; i < chart->points->len; i++) {
@@ -221,15 +238,16 @@ static json_t *history_to_json(const Chart *chart)
                                                 "mean", json_real(point->mean), "error",
                                                 json_real(point->error), "mark", point->mark));
     }
-    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "kind", "history", "title", page_text(chart->title),
-                     "axis", page_text(chart->axis), "benchmark", page_text(chart->benchmark), "unit",
-                     page_unit(chart->unit), "points", points);
+    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "kind", "history", "title",
+                     page_text(short_names_find(names, chart->title)), "axis", page_text(chart->axis),
+                     "benchmark", page_text(chart->benchmark), "unit", page_unit(chart->unit), "points",
+                     points);
 }
 
-static json_t *chart_to_json(const Chart *chart)
+static json_t *chart_to_json(const Chart *chart, const ShortNames *names)
 {
     if (chart->kind == CHART_HISTORY)
-        return history_to_json(chart);
+        return history_to_json(chart, names);
     const guint positions = chart->positions->len;
     json_t *all_series = json_array();
     for (guint i = 0; i < chart->series->len; i++) {
@@ -250,11 +268,11 @@ static json_t *chart_to_json(const Chart *chart)
     return object;
 }
 
-static json_t *charts_to_json(const GPtrArray *charts)
+static json_t *charts_to_json(const GPtrArray *charts, const ShortNames *names)
 {
     json_t *array = json_array();
     for (guint i = 0; charts && i < charts->len; i++)
-        json_array_append_new(array, chart_to_json(charts->pdata[i]));
+        json_array_append_new(array, chart_to_json(charts->pdata[i], names));
     return array;
 }
 
@@ -285,7 +303,7 @@ json_t *page_data(const Document *document, const Illustrations *illustrations, 
         sources_to_json(document, illustrations, style, budget_portion(BUDGET_OF_SOURCES, portion)));
     json_object_set_new(data, "heatMap", grid_to_json(illustrations->heat_map, style->names));
     json_object_set_new(data, "messages", grid_to_json(illustrations->messages, NULL));
-    json_object_set_new(data, "charts", charts_to_json(illustrations->charts));
+    json_object_set_new(data, "charts", charts_to_json(illustrations->charts, style->names));
     if (illustrations->picture)
         page_data_add_picture(data, illustrations->picture, style->names, portion);
     return data;

@@ -176,13 +176,17 @@ class PageTest(unittest.TestCase):
         self.assertEqual([width("solve"), find("h3").text], [1, "solve"])
         press(Keys.TAB, Keys.DOWN, Keys.ENTER)  # from the graph to the table, and its first routine
         self.assertEqual(find("h3").text, "main")
+        browser.refresh()
+        press(Keys.ESCAPE)
+        self.assertEqual(width("solve"), 0.6)
 
     def test_grids_and_themes(self):
         open_page("report", write_solver("solver"))
-        self.assertEqual(texts("#heat-map .down > *"), ["dot", "solve", "check"])  # main is too faint for a row
+        self.assertEqual(texts("#heat-map .down > *"), ["dot", "solve", "check", "main"])
         self.assertEqual(texts("#heat-map .cells span")[4:8], ["50.0 ms"] * 3 + ["250 ms"])
         find("#heat-map .field").send_keys(Keys.DOWN, Keys.END)
         self.assertIn("peer 3: self 250 ms, +150.0%", find("#heat-map .readout").text)
+        self.assertEqual(find("#messages .cells > :nth-child(7)").text, "2.00 kB")
         find("#messages .field").send_keys(Keys.DOWN, Keys.RIGHT, Keys.RIGHT)
         self.assertEqual(find("#messages .readout").text, "peer 1 → peer 2: 5 messages, 2.00 kB")
 
@@ -203,14 +207,18 @@ class PageTest(unittest.TestCase):
         browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": []})
 
     def test_source_and_absent_sections(self):
-        Path("loop.c").write_text("".join(f"step({line}); /* <b> */\n" for line in range(1, 101)))
+        Path("loop.c").write_text("".join(f"\tstep({line}); /* <b> */\n" for line in range(1, 101)))
         Path("loop.info").write_text("SF:loop.c\nDA:10,30\nDA:80,70\nend_of_record\n")
         open_page("report", "loop.info")
         self.assertEqual(texts("h2"), ["Statements", "Source"])
         self.assertEqual(texts("tr.chosen"), [])
         named("#statements", "loop.c:10").click()
-        self.assertEqual(texts("#source .chosen td"), ["30.0", "30", "10", "step(10); /* <b> */"])
-        self.assertNotIn("step(45); /* <b> */", texts("#source td"))
+        self.assertEqual(texts("#source .chosen td"), ["30.0", "30", "10", "        step(10); /* <b> */"])
+        self.assertNotIn("step(45)", find("#source").text)
+
+        open_page("annotate", "loop.info", "loop.c")
+        self.assertRegex(find("h2").text, r"^Source: \S*loop.c$")
+        self.assertIn("Its lines have 100.0% of the executions", find(".remarks").text)
 
     def test_every_section_follows_the_counter(self):
         open_page("report", write_counted("counted"), "--sort", "self")
@@ -314,6 +322,13 @@ class PageTest(unittest.TestCase):
             self.assertAlmostEqual(edge(last, "top"), top, delta=1)
         self.assertEqual(routine_names(), ["f42"])
 
+    def test_a_section_lands_below_a_tall_bar(self):
+        resize(910, 600)
+        open_page("report", write_counted("tall"), "--all")
+        find("nav a[href$=routines]").click()
+        self.assertGreater(edge("#bar", "bottom"), 80)
+        self.assertAlmostEqual(edge("#routines", "top"), edge("#bar", "bottom") + 12, delta=1)
+
     def test_print(self):
         name = "a_routine_with_a_long_name_" * 4
         for rank in range(2):
@@ -349,6 +364,46 @@ class PageTest(unittest.TestCase):
         browser.execute_script("document.querySelectorAll('.frame')[1].focus()")
         self.assertEqual(find(".readout :last-child").text, "100 ms (100.0% of all), self 100 ms")
         self.assertLessEqual(max(edge(".readout :last-child", "right"), edge("#routines td.share", "right")), edge("#routines", "right"))
+
+    def test_long_names_show_their_ends(self):
+        module = "advection_of_momentum_kernel_module::"
+        for rank in range(2):
+            write_peer("modules", rank, {"main": (1, 700), f"main/{module}sweep_x": (1234567, 100), f"main/{module}sweep_y": (1, 200)})
+        resize(1280, 800)
+        open_page("report", "modules")
+        named("#routines", "main").click()
+        self.assertEqual(texts(".frame")[2:], ["…sweep_y", "…sweep_x"])
+        self.assertEqual(browser.execute_script("return [...document.querySelectorAll('.scroller, .content, td, td .link')]"
+                                                ".filter(box => box.scrollWidth > box.clientWidth).map(box => box.textContent)"), [])
+        self.assertEqual([texts(f"{section} td").count("1,234,567") for section in ("#routines", "#callers-and-callees")], [1, 1])
+
+    def test_a_balanced_run_has_a_pale_heat_map(self):
+        for rank, time in enumerate([995, 1005]):
+            write_peer("balanced", rank, {"main": (1, time)})
+        open_page("report", "balanced")
+        red, _, blue = browser.execute_script("return getComputedStyle(document.querySelector('.cells > :last-child')).backgroundColor.match(/\\d+/g)")
+        self.assertLess(int(red) - int(blue), 25)
+
+    def test_callers_that_exceed_the_total_say_why(self):
+        write_peer("recursion", 0, {"main": (1, 0), "main/eval": (1, 0), "main/eval/apply": (1, 0), "main/eval/apply/eval": (1, 0),
+                                    "main/eval/apply/eval/add": (1, 100)})
+        open_page("report", "recursion")
+        named("#routines", "eval").click()
+        self.assertIn("more than its total", find("#callers-and-callees").text)
+        named("#routines", "main").click()
+        self.assertNotIn("more than its total", find("#callers-and-callees").text)
+
+    def test_a_search_spares_the_summary_and_drops_running_sums(self):
+        write_peer("sums", 0, {"main": (1, 3000), "main/dot": (1, 1000)})
+        open_page("report", "sums", "--sort", "self")
+        self.assertEqual([float(text) for text in texts("td[data-key=cumulative]")], [3, 4])
+        press("/", "dot")
+        self.assertEqual([texts("td[data-key=cumulative]"), texts(".halves td:last-child")[0]], [[""], "computation"])
+
+    def test_tables_without_titles_get_names(self):
+        profkit("import", write_solver("solver"), "--store", "facts.db")
+        open_page("runs", "show", "latest", "--store", "facts.db")
+        self.assertEqual(texts("h2"), ["Facts", "Peers"])
 
     def test_a_loop_and_a_routine_that_is_gone_have_neighbours(self):
         write_peer("loop", 0, {"main": (1, 100)}, "path id=2 parent=1 name=cells event=do_loop calls=1 self=300000000",
@@ -386,6 +441,24 @@ class PageTest(unittest.TestCase):
         open_page("diff", "few", "more", "--metric", "calls")
         self.assertEqual(width("dot"), 0.95)
         self.assertIn("9 calls → 19 calls, +10 calls (+111.1%)", named(".flame", "dot").get_attribute("aria-label"))
+
+    def test_a_diff_draws_no_other_figure_than_its_own(self):
+        write_solver("uneven")
+        write_peer("uneven", 3, {"main": (1, 20), "main/solve": (4, 250), "main/solve/dot": (4000, 500), "main/check": (9, 4000)})
+        open_page("diff", write_solver("solver"), "uneven", "--metric", "imbalance")
+        self.assertEqual([texts(".frame"), texts("#callers-and-callees .status")], [[], ["in the newest run"]])
+        for name, count in ("before", 30), ("after", 60):
+            Path(f"{name}.info").write_text(f"SF:sim.c\nDA:11,{count}\nend_of_record\n")
+            profkit("import", write_counted(f"{name}-run"), "--name", name, "--store", "lines.db")
+            profkit("import", f"{name}.info", "--into", name, "--store", "lines.db")
+        open_page("diff", "before", "after", "--metric", "lines", "--store", "lines.db")
+        self.assertEqual([texts(".frame"), texts("td[data-key=change]")], [[], ["+100.0%"]])
+
+    def test_a_diff_opens_at_its_largest_change(self):
+        write_peer("was", 0, {"main": (1, 900), "main/dot": (9, 100)})
+        write_peer("is", 0, {"main": (1, 900), "main/dot": (9, 200)})
+        open_page("diff", "was", "is")
+        self.assertEqual(find("h3").text, "dot")
 
     def test_inlined_code_and_cold_routines(self):
         Path("mix.c").write_text("static inline __attribute__((always_inline)) int twice(int x) { return x * x; }\n"
@@ -442,8 +515,34 @@ class PageTest(unittest.TestCase):
         Select(find("[aria-label=Benchmark]")).select_by_visible_text("parse")
         browser.refresh()
         self.assertEqual(shown(), ("c3: 50.0 ms ± 1.00 ms", 0, 6))
+        self.assertEqual(texts("h1, h2"), ["History of app", "By commit: dot, self time in benchmark parse",
+                                           "Runs: Whole run, time over 12 runs of benchmark sort"])
         browser.back()
         wait_for(lambda: shown() == ("c3: 200 ms ± 1.00 ms, step", 1, 6))
+        self.assertEqual(texts("#by-commit tr:nth-child(4) td"), ["c3", "200 ms", "1.00 ms", "+100.0%", "step"])
+
+        open_page("history", "--store", "history.db", "--steps")
+        self.assertEqual(find("h2").text, "By commit: dot, self time in benchmark sort")
+        Select(find("[aria-label=Benchmark]")).select_by_visible_text("parse")
+        named("#steps", "dot").click()
+        self.assertEqual(shown(), ("c3: 200 ms ± 1.00 ms, step", 1, 6))
+        open_page("history", "--store", "history.db", "--match", "main|dot")
+        self.assertEqual([find("h2").text, texts("#by-commit td")[1]], ["By commit: The routines chosen, self time in benchmark sort", "600 ms"])
+
+    def test_history_of_long_names_in_a_narrow_window(self):
+        for commit in range(10, 19):
+            write_peer("tagged", 0, {quote("mesh::refine(int, int)"): (1, 50)})
+            profkit("import", "tagged", "--store", "tagged.db", "--tag", f"commit=release-2.{commit}")
+        resize(420, 800)
+        open_page("history", "--store", "tagged.db")
+        self.assertEqual(texts("[aria-label=Routine] option"), ["Whole run", "mesh::refine"])
+        labels = [label for label in browser.find_elements(By.CSS_SELECTOR, ".chart text") if "release" in label.text]
+        self.assertEqual([label.text for label in labels], ["release-2.11", "release-2.14", "release-2.17"])
+        for left, right in zip(labels, labels[1:]):
+            self.assertLess(left.rect["x"] + left.rect["width"], right.rect["x"])
+        self.assertGreaterEqual(min(label.rect["x"] for label in browser.find_elements(By.CSS_SELECTOR, ".chart text")), edge(".chart", "left"))
+        open_page("history", "mesh::refine", "--store", "tagged.db", "--metric", "imbalance")
+        self.assertEqual(texts("#by-commit td")[:2], ["release-2.10", "1"])
 
     def test_hostile_names_are_text(self):
         names = {b"</script><b>x": "</script><b>x", b"<!--<script>": "<!--<script>", b"=1+1": "=1+1", b'a"b;c|d': 'a"b;c|d',

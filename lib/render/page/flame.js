@@ -4,7 +4,8 @@
 // A frame is a call path, or a bundle of paths too small to draw; only a path below the root has a routine.
 // A box is a frame's place in the drawing.
 
-const FRAME_HEIGHT = 21; // pixels, as the next two
+const FRAME_HEIGHT = 21; // pixels, as the next three
+const LETTER_WIDTH = 7;
 const NARROWEST_FRAME = 3;
 const NARROWEST_LABEL = 28;
 const DEEPEST_FRAME = 200;
@@ -56,6 +57,16 @@ function routineColour(label) {
   const hue = /^(P?MPI_|<MPI )/i.test(label) ? 200 + hash % 20 : 12 + hash % 34;
   const saturation = 70 + (hash >>> 8) % 20;
   return `hsl(${hue} ${saturation}% var(--flame-light))`;
+}
+
+// In a narrow frame, all of a module's or class's routines would read alike. So those qualifiers go first.
+function fitLabel(label, pixels) {
+  const QUALIFIER = /^…?\w+(<[^<>]*>)?::/;
+  const fits = text => (text.length + 1) * LETTER_WIDTH <= pixels;
+  let fitted = label;
+  while (!fits(fitted) && QUALIFIER.test(fitted))
+    fitted = fitted.replace(QUALIFIER, "…");
+  return fits(fitted) ? fitted : fitted.replace(/^…/, "");
 }
 
 const frameChange = frame => frame.total[NEW] - frame.total[BASE];
@@ -196,7 +207,8 @@ function neighbourBox(boxes, box, key) {
 
 function addFlame(flame, frames) {
   const root = frames[0];
-  const largestChange = frames.reduce((most, frame) => Math.max(most, Math.abs(frameChange(frame))), 0);
+  // The root's change would leave routines that stand alone all pale.
+  const largestChange = frames.slice(1).reduce((most, frame) => Math.max(most, Math.abs(frameChange(frame))), 0);
   let top = root;
   let boxes = [];
   let query = "";
@@ -231,7 +243,7 @@ function addFlame(flame, frames) {
     const label = frame?.label ?? "<other paths>";
     const figures = frame ? describeFrame(frame, root) : frameWords(box.time);
     if (box.labelled)
-      made.append(label);
+      made.append(fitLabel(label, box.pixels));
     made.setAttribute("aria-label", `${label}  ${figures}`);
     made.onpointerenter = () => readout(figures, label);
     made.onfocus = () => readout(figures, label);
@@ -265,7 +277,8 @@ function addFlame(flame, frames) {
     markMatches(frames, query);
     boxes = layOutFrames(top, side, pixels);
     for (const box of boxes) {
-      box.labelled = box.width * pixels >= NARROWEST_LABEL;
+      box.pixels = box.width * pixels;
+      box.labelled = box.pixels >= NARROWEST_LABEL;
       box.element = makeBoxElement(box, changeColour);
     }
     field.replaceChildren(...boxes.map(box => box.element));
@@ -294,11 +307,14 @@ function addFlame(flame, frames) {
 
   field.onpointerleave = () => readout();
   field.onkeydown = event => {
-    if (event.key === "Escape")
-      zoom(top.parent ?? root);
-    else if (event.key.startsWith("Arrow"))
+    if (event.key.startsWith("Arrow"))
       moveFocus(event);
   };
+  // After a reload, or in a link's page, nothing has the focus.
+  addEventListener("keydown", ({ key, target }) => {
+    if (key === "Escape" && top !== root && (target === document.body || section.root.contains(target)))
+      zoom(top.parent);
+  }, { signal: listeners.signal });
   follow(["zoom", "search"], (key, text) => {
     top = frameOfKey(key, frames);
     query = searchedText(text);

@@ -2,18 +2,36 @@
 // The chosen routine, with its callers and callees.
 
 const MOST_NEIGHBOURS = 200;
+const LETTERS_BESIDE_FIGURES = 26; // of a name; a column of calls takes half of them
 const ROUNDING_ALLOWANCE = 1.001;
+
+// The first routine that a diff's table names.
+function mostChangedRoutine() {
+  const [row] = data.tables[0]?.rows ?? [];
+  return row ? unpackRow(row).cells.map(routineNamed).find(Boolean) : null;
+}
 
 function chosenRoutine() {
   const heavier = (best, routine) => routine.self > best.self ? routine : best;
-  return routinesByLabel.get(readAddress().get("routine")) ?? routines.reduce(heavier);
+  const usual = () => (data.graph.isOfNewest && mostChangedRoutine()) || routines.reduce(heavier);
+  return routinesByLabel.get(readAddress().get("routine")) ?? usual();
 }
 
-// A call into a cycle carries the whole cycle's time, which is no share of one member's.
+// A call into a cycle carries the whole cycle's time, which may be more than one member's.
 function shareOfRoutine(time, routine) {
   if (time === null || !routine.total || time > routine.total * ROUNDING_ALLOWANCE)
     return "";
   return roundedWords(100 * time / routine.total, 1, 1);
+}
+
+// Why the calls' times are more than the routine's total, or null if they are not.
+function excessRemark(calls, routine, areCallers) {
+  const sum = calls.reduce((time, call) => time + call.time, 0);
+  if (routine.total === null || sum <= routine.total * ROUNDING_ALLOWANCE + calls.length)
+    return null;
+  if (areCallers && calls.some(({ time }) => time === null))
+    return `These add up to more than its total: it is in a cycle, and a call into that carries the whole cycle's ${timeNoun()}.`;
+  return "These add up to more than its total: calls that recur, or run on several threads, overlap.";
 }
 
 // `known` counts the calls that were pruned from the page too.
@@ -21,14 +39,17 @@ function neighbourTable(heading, calls, known, routine) {
   if (calls.length === 0)
     return [hint(known ? `Its ${heading} (${known}) were pruned.` : `No ${heading} are known.`)];
   const columns = [{ heading, kind: "name" }, { heading: timeNoun(), kind: "number" }, { heading: "%", kind: "share" }];
-  if (calls.some(call => call.count))
+  const hasCounts = calls.some(call => call.count);
+  if (hasCounts)
     columns.push({ heading: "calls", kind: "number" });
-  const rows = calls.slice(0, MOST_NEIGHBOURS).map(({ other, time, count }) =>
-    makeRow(columns, [other.label, timeWords(time), shareOfRoutine(time, routine), count]));
-  const parts = [makeTable(columns, rows)];
-  if (known > rows.length)
-    parts.push(hint(`and ${known - rows.length} more, with less ${timeNoun()}`));
-  return parts;
+  const listed = calls.slice(0, MOST_NEIGHBOURS);
+  const table = makeTable(columns, listed.map(({ other, time, count }) =>
+    makeRow(columns, [other.label, timeWords(time), shareOfRoutine(time, routine), count])));
+  table.classList.toggle("stacked", listed.some(({ other }) => other.label.length > LETTERS_BESIDE_FIGURES / (hasCounts ? 2 : 1)));
+  const excess = excessRemark(calls, routine, heading === "callers");
+  if (excess)
+    table.prepend(element("caption", { className: "hint" }, excess));
+  return known > listed.length ? [table, hint(`and ${known - listed.length} more, with less ${timeNoun()}`)] : [table];
 }
 
 // Under --inlines, the table's self time is without inlined code.
@@ -104,8 +125,8 @@ function addCallers(graph, frames, parent) {
     const isOnlyDrawn = chosen.self === null && chosen.total === null && frames.some(frame => frame.routine === chosen);
     const routine = isOnlyDrawn && !data.flame.unit ? knownByFrames(chosen, frames) : knownByCalls(chosen, graph);
     const hadFocus = section.content.contains(document.activeElement);
-    const heading = element("h3", { tabIndex: -1 }, routine.label);
-    if (differential)
+    const heading = element("h3", { tabIndex: -1 }, breakable(routine.label));
+    if (graph.isOfNewest)
       section.status.textContent = routine.isOfBase ? "in the base; it is gone" : "in the newest run";
     section.content.replaceChildren(
       heading,
