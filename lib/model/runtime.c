@@ -100,14 +100,16 @@ static const struct {
     RoutineFlags flag;
     const char *const *file_names;
 } module_rules[] = {
-    {ROUTINE_COMMUNICATION, WORDS("libmpi.*", "libmpi_*", "libmpich*", "libmpifort*", "libopen-pal.*",
-                                  "libopen-rte.*", "libpmix.*", "libucp.*", "libuct*", "libucs.*", "libucm.*",
-                                  "libfabric.*", "libpsm2.*", "mca_*", "libprofkit-mpi*")},
+    {ROUTINE_COMMUNICATION,
+     WORDS("libmpi.*", "libmpi_*", "libmpich*", "libmpifort*", "libopen-pal.*", "libopen-rte.*", "libpmix.*",
+           "libucp.*", "libuct*", "libucs.*", "libfabric.*", "libpsm2.*", "mca_*", "libprofkit-mpi*")},
     {ROUTINE_OPENMP, WORDS("libgomp.*", "libgomp-*", "libomp.*", "libiomp5.*")},
     {ROUTINE_STANDARD_LIBRARY,
      WORDS("libc.so*", "libc-2.*", "libm.so*", "libm-2.*", "libmvec.*", "libpthread*", "ld-linux*",
            "ld64.so*", "libstdc++.*", "libc++.*", "libc++abi.*", "libgcc_s.*", "libgfortran.*", "linux-vdso*",
            "[vdso]*", "[kernel.kallsyms]*", "<vmlinux*")},
+    /* UCX puts this in place of the C library's brk and mmap, so it runs under the program's own malloc. */
+    {ROUTINE_STANDARD_LIBRARY, WORDS("libucm.*")},
 };
 
 /* What may follow a whole name: Fortran's underscores, "@plt", a version, or a timer's "()" or place. */

@@ -110,7 +110,8 @@ typedef struct {
     RankedRow ranked;
     const Histogram *histogram; /* NULL if the peers' own figures were not kept */
     const char *label;
-    bool waiting;
+    bool communicates;
+    bool waiting; /* it communicates, and the counter goes on while it waits */
 } ImbalanceRow;
 
 static bool ranks_estimates(const Ranking *ranking)
@@ -170,10 +171,10 @@ static Cell print_label(const CellSource *source)
     return text_cell(row->waiting ? table_keep(source->table, "%s (waiting)", row->label) : row->label);
 }
 
-static Cell print_waiting(const CellSource *source)
+static Cell print_communicates(const CellSource *source)
 {
     const ImbalanceRow *row = source->row;
-    return flag_cell(row->waiting);
+    return flag_cell(row->communicates);
 }
 
 static Cell print_estimated(const CellSource *source)
@@ -217,7 +218,7 @@ static Table *create_table(const Ranking *ranking)
         {"name", "", COLUMN_ROUTINE, SHOW_DATA, print_routine_name},
         {"symbol", "", COLUMN_TEXT, SHOW_DATA, print_routine_symbol},
         {"file", "", COLUMN_PATH, SHOW_DATA, print_routine_file},
-        {"communication", "", COLUMN_TEXT, SHOW_DATA, print_waiting},
+        {"communication", "", COLUMN_TEXT, SHOW_DATA, print_communicates},
         {"estimated", "", COLUMN_TEXT, SHOW_DATA, print_estimated},
     };
     table_add_columns(table, figures, G_N_ELEMENTS(figures));
@@ -230,13 +231,16 @@ static Table *create_table(const Ranking *ranking)
 static bool add_rows(Table *table, const Ranking *ranking, const Histogram *histograms)
 {
     g_autoptr(Namesakes) namesakes = ranking_namesakes(ranking);
+    const bool counts_bytes = ranking->view->counter->unit.quantity == QUANTITY_BYTES;
     bool any_waiting = false;
     for (guint i = 0; i < ranking->entries->len; i++) {
         const RankedRow ranked = ranked_row(ranking, i);
+        const bool communicates = routine_waits(ranked.routine);
         const ImbalanceRow row = {.ranked = ranked,
                                   .histogram = histograms ? &histograms[i] : NULL,
                                   .label = ranked_row_label(&ranked, namesakes, table),
-                                  .waiting = routine_waits(ranked.routine)};
+                                  .communicates = communicates,
+                                  .waiting = communicates && !counts_bytes};
         const bool minor = row.waiting || ranked.routine->flags & ROUTINE_OVERHEAD;
         table_add_row(table, &row, minor ? ROW_MINOR : ROW_PLAIN);
         any_waiting |= row.waiting;

@@ -137,7 +137,9 @@ static Cell print_share(const CellSource *source)
 static Cell print_amount(const CellSource *source)
 {
     const PartRow *row = source->row;
-    return real_cell(row->part->amount);
+    const double amount = row->part->amount;
+    const bool is_whole = amount == floor(amount) && amount < 0x1p63;
+    return is_whole ? integer_cell((int64_t)amount) : real_cell(amount);
 }
 
 static Cell print_part(const CellSource *source)
@@ -200,13 +202,19 @@ static void remark_on_threads(Table *table, const View *view, const TimeSplit *s
     }
 }
 
+static const char *amount_heading(const TimeSplit *split)
+{
+    if (split->whole_is != WHOLE_ELAPSED)
+        return "profiled";
+    return split->threads > 1 ? "all threads" : "elapsed";
+}
+
 static void add_split_table(const View *view, const TimeSplit *split)
 {
     const double least_share = 0.0005;
     const Column columns[] = {
         {"percent", "%", COLUMN_SHARE, SHOW_ALWAYS, print_share},
-        {"amount", split->whole_is == WHOLE_ELAPSED ? "elapsed" : "profiled", COLUMN_TIME, SHOW_ALWAYS,
-         print_amount},
+        {"amount", amount_heading(split), COLUMN_TIME, SHOW_ALWAYS, print_amount},
         {"name", "spent in", COLUMN_TEXT, SHOW_ALWAYS, print_part},
     };
     Table *table = document_add_table(view->document, "summary", "Summary");

@@ -31,6 +31,9 @@ SOLVE='mesh::solve<double>(Grid&)'
     holds "row(\"$SOLVE\").self == 5500 and row(\"main\").total == 5500" report a.cubex --counter instructions
     sums_hold '(row("MPI_Allreduce") | .self == 320 and .calls == 40), row("main").total == 320' a.cubex --counter bytes_sent
     sums_hold 'row("MPI_Allreduce").self == 640' a.cubex --counter bytes_received
+    run -0 profkit report a.cubex --imbalance --counter bytes_sent
+    says MPI_Allreduce
+    never_says waiting
     profkit import a.cubex
     [[ $(profkit sql --format csv 'SELECT host FROM peers ORDER BY peer' | xargs) == "host n0 n0 n1 n1" ]]
     profkit runs show | grep -E 'metrics not read +max_time$'

@@ -178,6 +178,7 @@ long_listing() {
     import_sampled
     holds '[.annotation[].line] == [range(6; 10)]' annotate churn
     holds '[.annotation[].line] == [range(11; 16)]' annotate spin
+    profkit annotate churn --format markdown | grep -E '^### .*churn in .*spin\.c'
     printf 'SF:%s\nFN:27,__bem_MOD_relax\nDA:27,4\nend_of_record\n' "$CASES/scatter.f90" >f.info
     holds '[.annotation[].line] == [range(20; 35)]' annotate f.info RELAX
 }

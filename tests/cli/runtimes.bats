@@ -43,6 +43,18 @@ END
         report stacks.folded "${FOLD[@]}" --call-trace forward
 }
 
+@test "UCX's hooks under the program's own free are not MPI" {
+    sample() { # FRAME...
+        echo "sim 7/7  1.000000:    1000000 cpu-clock: "
+        printf '\t  1167 %s\n' "$@" 'main+0x1 (/bin/sim)'
+        echo
+    }
+    local hook=('ucm_sbrk+0x1 (/lib/libucm.so.0)' 'free+0x1 (/lib/libc.so.6)')
+    { sample "${hook[@]}" && sample "${hook[@]}" && sample "${hook[@]}" 'PMPI_Send+0x1 (/lib/libmpi.so.40)'; } >out
+    holds 'row("free").self == 0.002 and row("MPI_Send").self == 0.001' report out "${FOLD[@]}"
+    holds '.summary[] | select(.name == "mpi").value == 0.001' report out --summary
+}
+
 @test "tables and checks fold, and data and exports show, unless they are told" {
     mpi_stacks 30 >stacks.folded
     run -0 profkit report stacks.folded
