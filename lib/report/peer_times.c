@@ -29,6 +29,7 @@ struct PeerTimesReader {
     double *serial_times;     /* by routine */
     Rows rows;
     PeerTimes peer;
+    GHashTable *thread_positions; /* in peer.threads, by number: the numbers may have wide gaps */
 };
 
 bool view_sees_libraries(const View *view)
@@ -138,7 +139,8 @@ PeerTimesReader *peer_times_reader_create(View *view, GError **error)
                                 .regions = g_array_new(FALSE, FALSE, sizeof(Id)),
                                 .region_times = g_new0(RegionTime, routines),
                                 .serial_times = g_new0(double, routines),
-                                .peer.threads = g_array_new(FALSE, TRUE, sizeof(ThreadTimes))};
+                                .peer.threads = g_array_new(FALSE, TRUE, sizeof(ThreadTimes)),
+                                .thread_positions = g_hash_table_new(NULL, NULL)};
     classify_items(reader);
     if (has_timed_calls)
         classify_calls(reader);
@@ -156,6 +158,7 @@ void peer_times_reader_destroy(PeerTimesReader *reader)
     g_free(reader->serial_times);
     rows_clear(&reader->rows);
     g_array_unref(reader->peer.threads);
+    g_hash_table_unref(reader->thread_positions);
     g_free(reader);
 }
 
@@ -222,10 +225,20 @@ static double amount_of(const PeerTimesReader *reader, Figure figure)
     return reader->peer.rank == NO_RANK ? (double)figure / reader->view->peers : (double)figure;
 }
 
+/* Finds or adds. The pointer lasts until the next call. */
 static ThreadTimes *thread_of(const PeerTimesReader *reader, const Row *row)
 {
     GArray *threads = reader->peer.threads;
-    return &g_array_index(threads, ThreadTimes, MIN(row->thread, threads->len - 1));
+    if (row->thread == 0)
+        return &g_array_index(threads, ThreadTimes, 0);
+    void *number = GUINT_TO_POINTER(row->thread);
+    guint position = GPOINTER_TO_UINT(g_hash_table_lookup(reader->thread_positions, number));
+    if (position == 0) {
+        position = threads->len;
+        g_array_set_size(threads, position + 1);
+        g_hash_table_insert(reader->thread_positions, number, GUINT_TO_POINTER(position));
+    }
+    return &g_array_index(threads, ThreadTimes, position);
 }
 
 static void add_self_time(const PeerTimesReader *reader, const Row *row)
@@ -341,12 +354,13 @@ static void add_idle_time_between_regions(const PeerTimes *peer)
     }
 }
 
-static const PeerTimes *read_peer(PeerTimesReader *reader, int32_t rank, uint32_t threads, GError **error)
+static const PeerTimes *read_peer(PeerTimesReader *reader, int32_t rank, GError **error)
 {
     PeerTimes *peer = &reader->peer;
     peer->rank = rank;
     g_array_set_size(peer->threads, 0);
-    g_array_set_size(peer->threads, MAX(threads, 1));
+    g_array_set_size(peer->threads, 1);
+    g_hash_table_remove_all(reader->thread_positions);
     if (!read_self_times(reader, error))
         return NULL;
     if (!read_timed_calls(reader, error))
@@ -362,12 +376,12 @@ static const PeerTimes *read_peer(PeerTimesReader *reader, int32_t rank, uint32_
 
 const PeerTimes *peer_times_read(PeerTimesReader *reader, const PeerInfo *peer, GError **error)
 {
-    return read_peer(reader, peer->rank, peer->threads, error);
+    return read_peer(reader, peer->rank, error);
 }
 
 const PeerTimes *peer_times_read_average(PeerTimesReader *reader, GError **error)
 {
-    return read_peer(reader, NO_RANK, 1, error);
+    return read_peer(reader, NO_RANK, error);
 }
 
 const Routine *peer_times_heaviest_serial(const PeerTimesReader *reader)

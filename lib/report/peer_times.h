@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     int32_t rank;    /* NO_RANK for the average of several peers */
-    GArray *threads; /* ThreadTimes by thread number; never empty */
+    GArray *threads; /* ThreadTimes: thread 0, and then the others that have rows */
     double elapsed;
     double cpu;
     double preemptions;

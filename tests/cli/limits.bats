@@ -102,6 +102,12 @@ raw() {
         report app_i_*.out --threads split
 }
 
+@test "the summary of the last thread alone needs little memory" {
+    raw 'method interval' 'thread 1048575' 'path id=1 name=f calls=1 self=5000000000' >app.out
+    ulimit -d $((64 * 1024))
+    holds '.summary[] | select(.name == "compute").value == 5' report app.out --summary
+}
+
 @test "a header's counts size nothing" {
     { printf 'gmon\1' && head -c 15 /dev/zero && printf '\0' && head -c 8 /dev/zero &&
         printf '\0\0\0\0\2\0\0\0\377\377\377\377\144\0\0\0seconds\0\0\0\0\0\0\0\0s'; } >gmon.out
