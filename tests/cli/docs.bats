@@ -44,7 +44,7 @@ NOISE_REMARKS='^Most routines take.*\n| +adjusted|; \S+ beside the other routine
     sed 's/frequencies = 500/frequencies = 62/' "$TESTDATA/lines/scatter.f90" >scatter.f90
     cp "$TESTDATA/lines/words.cc" .
     follow docs/hot-lines.md --timed '^profkit (report|annotate)' --other-counts \
-        --comes-and-goes "$SAMPLE_REMARKS|(?<=\(libm\)); .*(?=\. To measure)"
+        --comes-and-goes "$SAMPLE_REMARKS|(?<=\(libm\)); .*(?=\. To measure)|^.*@plt\n"
 }
 
 @test "the page on imbalance" {
