@@ -81,7 +81,7 @@ static bool print_listings(const Arguments *arguments, Document *document, const
         return false;
     if (strcmp(format_of(arguments), "table") == 0)
         return print_as_text(arguments, document, listings, error);
-    if (format_is_page(arguments) || strcmp(format_of(arguments), "markdown") == 0) {
+    if (format_is_for_people(arguments)) {
         for (guint i = 0; i < listings->len; i++)
             g_ptr_array_add(document->tables, listing_table_titled(listings->pdata[i], document->unit));
         return print_document(arguments, document, error);

@@ -23,6 +23,33 @@ Figure listing_heaviest(const Listing *listing)
     return heaviest;
 }
 
+LineTotals listing_add_up(const Listing *listing, guint first, guint end)
+{
+    LineTotals totals = {0};
+    for (guint i = first; i < end; i++) {
+        const ListingLine *line = listing_line(listing, i);
+        figure_add(&totals.weight, listing_weight(listing, line));
+        if (figure_known(line->count))
+            totals.with_code++;
+        if (line->count == 0)
+            totals.never_ran++;
+    }
+    return totals;
+}
+
+double listing_share(const Listing *listing, Figure weight)
+{
+    return listing->base > 0 ? 100 * (double)weight / (double)listing->base : 0;
+}
+
+Figure listing_time_elsewhere(const Listing *listing)
+{
+    Figure sum = 0;
+    for (guint i = 0; i < listing->elsewhere->len; i++)
+        figure_add(&sum, g_array_index(listing->elsewhere, ListingPart, i).self);
+    return sum;
+}
+
 static void unfold_hot_and_after(Listing *listing, Figure hot_weight, uint32_t context)
 {
     int64_t last_shown = 0;

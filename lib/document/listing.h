@@ -56,6 +56,18 @@ static inline Figure listing_weight(const Listing *listing, const ListingLine *l
 
 Figure listing_heaviest(const Listing *listing);
 
+typedef struct {
+    Figure weight;
+    guint with_code;
+    guint never_ran;
+} LineTotals;
+
+/* Of the lines from index `first` up to `end`. */
+LineTotals listing_add_up(const Listing *listing, guint first, guint end);
+
+double listing_share(const Listing *listing, Figure weight); /* a percentage of `base`; 0 without one */
+Figure listing_time_elsewhere(const Listing *listing);
+
 /* Folds all but the hot lines, `context` lines around each, and the first of each stretch that never ran.
  * A line is hot if it has a hundredth of the weight of the heaviest. */
 void listing_fold(Listing *listing, uint32_t context);

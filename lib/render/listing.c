@@ -45,12 +45,6 @@ typedef struct {
 } MarginTexts;
 
 /* Of some consecutive lines. */
-typedef struct {
-    Figure weight;
-    guint with_code;
-    guint never_ran;
-} LineTotals;
-
 void append_source_text(GString *out, const char *text)
 {
     g_auto(GStrv) pieces = g_strsplit(text, "\t", -1);
@@ -65,35 +59,16 @@ void append_source_text(GString *out, const char *text)
     }
 }
 
-static LineTotals add_up_lines(const Listing *listing, guint first, guint end)
-{
-    LineTotals totals = {0};
-    for (guint i = first; i < end; i++) {
-        const ListingLine *line = listing_line(listing, i);
-        figure_add(&totals.weight, listing_weight(listing, line));
-        if (figure_known(line->count))
-            totals.with_code++;
-        if (line->count == 0)
-            totals.never_ran++;
-    }
-    return totals;
-}
-
 /* ---- The margin ---- */
-
-static double share_of(const Listing *listing, Figure weight)
-{
-    return listing->base > 0 ? 100 * (double)weight / (double)listing->base : 0;
-}
 
 static bool share_shows(const Listing *listing, Figure weight)
 {
-    return share_of(listing, weight) >= LEAST_SHARE_SHOWN;
+    return listing_share(listing, weight) >= LEAST_SHARE_SHOWN;
 }
 
 static Words share_words(const Listing *listing, Figure weight)
 {
-    return share_shows(listing, weight) ? percent_words(share_of(listing, weight), 1) : NO_WORDS;
+    return share_shows(listing, weight) ? percent_words(listing_share(listing, weight), 1) : NO_WORDS;
 }
 
 static Words time_words(const Margin *margin, const ListingLine *line)
@@ -262,7 +237,7 @@ static guint end_of_fold(const Listing *listing, guint first)
 
 static void append_fold(GString *out, const Margin *margin, guint first, guint end)
 {
-    const LineTotals totals = add_up_lines(margin->listing, first, end);
+    const LineTotals totals = listing_add_up(margin->listing, first, end);
     const Words share = share_words(margin->listing, totals.weight);
     colour_begin(out, margin->style, COLOUR_FAINT);
     append_margin(out, margin, (MarginTexts){.share = share.text, .time = "", .count = "", .number = "..."});
@@ -282,9 +257,10 @@ static void append_title(GString *out, const Listing *listing, Unit unit)
         g_string_append(out, " in ");
     }
     append_visible(out, listing->file);
-    const LineTotals totals = add_up_lines(listing, 0, listing->lines->len);
+    const LineTotals totals = listing_add_up(listing, 0, listing->lines->len);
     if (listing->base > 0) {
-        g_string_append_printf(out, ": %s of the ", percent_words(share_of(listing, totals.weight), 1).text);
+        g_string_append_printf(out, ": %s of the ",
+                               percent_words(listing_share(listing, totals.weight), 1).text);
         append_visible(out, listing->timed ? unit_wording(unit).noun : "executions");
     }
     if (totals.never_ran > 0) {
@@ -297,9 +273,7 @@ static void append_title(GString *out, const Listing *listing, Unit unit)
 static void append_time_elsewhere(GString *out, const Listing *listing)
 {
     const GArray *parts = listing->elsewhere;
-    Figure sum = 0;
-    for (guint i = 0; i < parts->len; i++)
-        figure_add(&sum, g_array_index(parts, ListingPart, i).self);
+    const Figure sum = listing_time_elsewhere(listing);
     if (!share_shows(listing, sum))
         return;
 

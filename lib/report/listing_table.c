@@ -93,28 +93,29 @@ void listing_table_add(Table *table, const Listing *listing)
     }
 }
 
-static void remark_on_shares(Table *table, const Listing *listing, Unit unit)
+static guint count_folded(const Listing *listing)
 {
-    Figure listed = 0;
     guint folded = 0;
     for (guint i = 0; i < listing->lines->len; i++) {
-        const ListingLine *line = listing_line(listing, i);
-        figure_add(&listed, listing_weight(listing, line));
-        if (line->folded)
+        if (listing_line(listing, i)->folded)
             folded++;
     }
+    return folded;
+}
+
+static void remark_on_shares(Table *table, const Listing *listing, Unit unit)
+{
+    const LineTotals totals = listing_add_up(listing, 0, listing->lines->len);
     table_remark(table, "Its lines have %s of the %s.",
-                 percent_words(100 * (double)listed / (double)listing->base, 1).text,
+                 percent_words(listing_share(listing, totals.weight), 1).text,
                  listing->timed ? unit_noun(unit) : "executions");
+    const guint folded = count_folded(listing);
     if (folded > 0)
         table_remark(table, "Cold lines are left out (%u); --context all shows them.", folded);
-
-    Figure elsewhere = 0;
-    for (guint i = 0; i < listing->elsewhere->len; i++)
-        figure_add(&elsewhere, g_array_index(listing->elsewhere, ListingPart, i).self);
+    const Figure elsewhere = listing_time_elsewhere(listing);
     if (elsewhere > 0) {
         table_remark(table, "Another %s is in code inlined into it.",
-                     percent_words(100 * (double)elsewhere / (double)listing->base, 1).text);
+                     percent_words(listing_share(listing, elsewhere), 1).text);
     }
 }
 
