@@ -66,11 +66,11 @@ ranks() {
     use_mpi mpich
     mpi_cc -O1 -g -DWITH_MPI "$TESTDATA/record/regions.c" -o "$PROGRAMS/regions"
     METHOD=sampling launch 2 regions
-    # Each rank computes for 0.6 s.
+    # Each rank computes for 0.6 s. What MPI does inside has no rows; a sample may still fall in a library's exit handler.
     holds "$VALUE"'(value("compute") | near(0.6; 0.08)) and value("load_balance") > 0.9 and value("mpi_collective") > 0.25 and
            (value("whole") - value("elapsed") | near(0; 1e-6)) and
            ([value("compute", "mpi", "openmp_idle", "openmp_overhead", "io", "profiler", "off_cpu", "unseen")] | add) - value("whole") < 1e-6 and
-           any(.routines[]; .name == "MPI_Barrier") and all(.routines[]; .name | test("no symbol|^uc[pst]_") | not)' \
+           any(.routines[]; .name == "MPI_Barrier") and all(.routines[]; .self < 0.03 or (.name | test("no symbol|^uc[pst]_") | not))' \
         report regions_s_* --summary
 }
 
