@@ -1,5 +1,5 @@
 /* Within lib/store: inserts rows into one table, dozens in a statement, which SQLite takes in about half the
- * time. */
+ * time. Flush one inserter before adding to another: a failure may have ended the transaction. */
 #pragma once
 
 #include "lib/store/statement.h"

@@ -1,6 +1,6 @@
 #include "lib/store/load_figures.h"
 
-#include "lib/store/stretch.h"
+#include "lib/store/load_stretches.h"
 #include "lib/util/limits.h"
 
 /* ---- Texts and routines ---- */
@@ -150,18 +150,11 @@ static const char *const spread_columns[] = {
     [S_MIN] = "min", [S_MIN_PEER] = "min_peer", [S_MAX] = "max", [S_MAX_PEER] = "max_peer", NULL};
 // clang-format on
 
-static WideFigure squares_in_row(const Statement *row)
-{
-    const Figure high = statement_figure(row, S_SQUARES_HIGH);
-    const Figure low = statement_figure(row, S_SQUARES_LOW);
-    if (!figure_known(high) || !figure_known(low))
-        return SQUARES_UNKNOWN;
-    return (WideFigure)high << 63 | (WideFigure)low;
-}
-
 static void restore_spread(Statement *row, Id item, Summary *summary)
 {
-    const Spread spread = {.squares = squares_in_row(row),
+    const StoredSquares squares = {.high = statement_figure(row, S_SQUARES_HIGH),
+                                   .low = statement_figure(row, S_SQUARES_LOW)};
+    const Spread spread = {.squares = squares_from_store(squares),
                            .min = statement_figure(row, S_MIN),
                            .min_peer = statement_rank(row, S_MIN_PEER),
                            .max = statement_figure(row, S_MAX),

@@ -1,7 +1,7 @@
 #include "lib/store/save_figures.h"
 
 #include "lib/store/inserter.h"
-#include "lib/store/stretch.h"
+#include "lib/store/save_stretches.h"
 
 static SqlValue sql_rank(int32_t rank)
 {
@@ -25,8 +25,8 @@ static bool save_total(Store *store, const Dataset *dataset, Kind kind, GError *
     return store_insert(store, "stored_kind", row, G_N_ELEMENTS(row), error);
 }
 
-/* Also sets is_heaviest[item] for each that it writes. */
-static bool save_heaviest(Store *store, const Dataset *dataset, Kind kind, bool *is_heaviest, GError **error)
+/* Also sets needs_row[item] for each that it writes, so that an excerpt can find them. */
+static bool save_heaviest(Store *store, const Dataset *dataset, Kind kind, bool *needs_row, GError **error)
 {
     /* An excerpt has a catalog of its own, in which an item could not refer to its parent. */
     if (dataset->totals[kind].items <= EXCERPT_ITEMS || kind_info(kind)->parent != REFERS_TO_NOTHING)
@@ -46,7 +46,7 @@ static bool save_heaviest(Store *store, const Dataset *dataset, Kind kind, bool 
                 {"item", sql_integer(item)},
             };
             inserter_add(&inserter, row, G_N_ELEMENTS(row));
-            is_heaviest[item] = true;
+            needs_row[item] = true;
         }
     }
     return inserter_flush(&inserter, error);
@@ -82,40 +82,17 @@ static void insert_item(Inserter *inserter, const Dataset *dataset, Kind kind, I
     inserter_add(inserter, row, G_N_ELEMENTS(row));
 }
 
-/* The heaviest get rows of their own, so that an excerpt can find them. */
-static bool save_items(Store *store, const Dataset *dataset, Kind kind, const bool *is_heaviest,
-                       GError **error)
-{
-    const Id last = catalog_last_item(dataset->catalog, kind);
-    const bool uses_stretches = kind_uses_stretches(dataset, kind);
-    g_auto(Inserter) rows = inserter_start(store, "stored_item");
-    g_auto(StretchWriter) stretches = stretch_writer_start(store, dataset, kind);
-    for (Id id = 1; id <= last; id++) {
-        /* The primary counter has a row for every item, and so gives the catalog. */
-        if (dataset->number > 0 && !summary_tally(dataset->summaries[kind], id))
-            continue;
-        if (uses_stretches && !is_heaviest[id] && item_fits_stretch(dataset, kind, id)) {
-            stretch_writer_add(&stretches, id);
-        } else {
-            insert_item(&rows, dataset, kind, id);
-        }
-    }
-    if (!stretch_writer_flush(&stretches, error))
-        return false;
-    return inserter_flush(&rows, error);
-}
-
 static void insert_spread(Inserter *inserter, const Dataset *dataset, Kind kind, Id item, Slot slot)
 {
     const Spread spread = summary_spread(dataset->summaries[kind], item, slot);
-    const bool has_squares = spread.squares != SQUARES_UNKNOWN;
+    const StoredSquares squares = squares_to_store(spread.squares);
     const SqlField row[] = {
         {"run", sql_integer(dataset->run->id)},
         {"kind", sql_integer(stored_kind(dataset, kind))},
         {"item", sql_integer(item)},
         {"metric", sql_integer(slot)},
-        {"squares_high", sql_figure(has_squares ? (Figure)(spread.squares >> 63) : FIGURE_UNKNOWN)},
-        {"squares_low", sql_figure(has_squares ? (Figure)(spread.squares & INT64_MAX) : FIGURE_UNKNOWN)},
+        {"squares_high", sql_figure(squares.high)},
+        {"squares_low", sql_figure(squares.low)},
         {"min", sql_figure(spread.min)},
         {"min_peer", sql_rank(spread.min_peer)},
         {"max", sql_figure(spread.max)},
@@ -124,7 +101,20 @@ static void insert_spread(Inserter *inserter, const Dataset *dataset, Kind kind,
     inserter_add(inserter, row, G_N_ELEMENTS(row));
 }
 
-static bool save_spreads(Store *store, const Dataset *dataset, Kind kind, GError **error)
+static bool save_items(Store *store, const Dataset *dataset, Kind kind, const bool *needs_row, GError **error)
+{
+    const Id last = catalog_last_item(dataset->catalog, kind);
+    g_auto(Inserter) inserter = inserter_start(store, "stored_item");
+    for (Id id = 1; id <= last; id++) {
+        /* The primary counter has every item, and so gives the catalog. */
+        if (needs_row[id] && (dataset->number == 0 || summary_tally(dataset->summaries[kind], id)))
+            insert_item(&inserter, dataset, kind, id);
+    }
+    return inserter_flush(&inserter, error);
+}
+
+static bool save_spreads(Store *store, const Dataset *dataset, Kind kind, const bool *needs_row,
+                         GError **error)
 {
     const Summary *summary = dataset->summaries[kind];
     if (summary_peers(summary) <= 1)
@@ -132,7 +122,7 @@ static bool save_spreads(Store *store, const Dataset *dataset, Kind kind, GError
     g_auto(Inserter) inserter = inserter_start(store, "stored_spread");
     for (Id item = 1; item <= summary_last_item(summary); item++) {
         const Tally *tally = summary_tally(summary, item);
-        if (!tally)
+        if (!tally || !needs_row[item])
             continue;
         for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
             if (tally->sums[slot] > 0)
@@ -144,14 +134,20 @@ static bool save_spreads(Store *store, const Dataset *dataset, Kind kind, GError
 
 bool save_summary(Store *store, Dataset *dataset, Kind kind, GError **error)
 {
-    g_autofree bool *is_heaviest = g_new0(bool, (size_t)catalog_last_item(dataset->catalog, kind) + 1);
+    const size_t items = (size_t)catalog_last_item(dataset->catalog, kind) + 1;
+    g_autofree bool *needs_row = g_new0(bool, items);
     if (!save_total(store, dataset, kind, error))
         return false;
-    if (!save_heaviest(store, dataset, kind, is_heaviest, error))
+    if (!save_heaviest(store, dataset, kind, needs_row, error))
         return false;
-    if (!save_items(store, dataset, kind, is_heaviest, error))
+    if (!kind_uses_stretches(dataset, kind)) {
+        memset(needs_row, true, items);
+    } else if (!save_stretches(store, dataset, kind, needs_row, error)) {
         return false;
-    return save_spreads(store, dataset, kind, error);
+    }
+    if (!save_items(store, dataset, kind, needs_row, error))
+        return false;
+    return save_spreads(store, dataset, kind, needs_row, error);
 }
 
 static bool insert_detail(Inserter *inserter, const Dataset *dataset, Kind kind, int32_t rank,

@@ -63,6 +63,26 @@ static inline SqlValue sql_blob(const GByteArray *blob)
     return (SqlValue){.type = SQL_BLOB, .blob = blob};
 }
 
+/* A sum of squares is high * 2^63 + low, since SQLite's integers are signed. */
+typedef struct {
+    Figure high;
+    Figure low;
+} StoredSquares;
+
+static inline StoredSquares squares_to_store(WideFigure squares)
+{
+    if (squares == SQUARES_UNKNOWN)
+        return (StoredSquares){.high = FIGURE_UNKNOWN, .low = FIGURE_UNKNOWN};
+    return (StoredSquares){.high = (Figure)(squares >> 63), .low = (Figure)(squares & INT64_MAX)};
+}
+
+static inline WideFigure squares_from_store(StoredSquares squares)
+{
+    if (!figure_known(squares.high) || !figure_known(squares.low))
+        return SQUARES_UNKNOWN;
+    return (WideFigure)squares.high << 63 | (WideFigure)squares.low;
+}
+
 typedef struct {
     const SqlValue *values; /* for ?1, ?2, ... */
     size_t count;

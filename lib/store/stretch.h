@@ -1,41 +1,42 @@
-/* Within lib/store: the bulk of a large one-peer run's arcs, lines, line counts and addresses, which as a row
- * each would take most of an import. A stretch is consecutive items as a JSON array, which the views unfold.
- * Each item is [routine, file, line, f2, f0, parent, f1, number, label]: 0 for no id, -1 for an unknown
- * figure, and without the trailing fields that are one of those. In a counter other than the primary one, [0]
- * stands for an item that it lacks. */
+/* Within lib/store: the bulk of a large run's items, which as a row each would take most of an import. A
+ * stretch is consecutive items as a JSON array, which the views unfold. docs/store.md gives the layout, which
+ * is a stored format. */
 #pragma once
 
-#include "lib/store/inserter.h"
+#include "lib/model/summary.h"
 
-bool kind_uses_stretches(const Dataset *dataset, Kind kind);
+/* The numbers of an item, in their stored order. Its spreads follow, an array each. */
+enum {
+    AT_ROUTINE,
+    AT_FILE,
+    AT_LINE,
+    AT_CALLS,
+    AT_SELF,
+    AT_PARENT,
+    AT_TOTAL,
+    AT_NUMBER,
+    AT_LABEL,
+    AT_SELF_CALLS,
+    AT_PEERS,
+    AT_FIRST_ABSENT,
+    ITEM_FIELDS
+};
 
-/* A stretch has no room for text, flags or a negative number. */
-bool item_fits_stretch(const Dataset *dataset, Kind kind, Id item);
+/* Those of a spread. */
+enum { AT_SLOT, AT_SQUARES_HIGH, AT_SQUARES_LOW, AT_MIN, AT_MIN_PEER, AT_MAX, AT_MAX_PEER, SPREAD_FIELDS };
 
-typedef struct {
-    Inserter inserter;
-    const Dataset *dataset;
-    Kind kind;
-    GString *text; /* of the stretch being built */
-    Id first_item;
-    uint32_t item_count;
-} StretchWriter;
+/* An item may end early, and then has these. */
+static const int64_t usual_item_fields[ITEM_FIELDS] = {[AT_CALLS] = FIGURE_UNKNOWN,
+                                                       [AT_SELF] = FIGURE_UNKNOWN,
+                                                       [AT_TOTAL] = FIGURE_UNKNOWN,
+                                                       [AT_SELF_CALLS] = FIGURE_UNKNOWN,
+                                                       [AT_PEERS] = 1,
+                                                       [AT_FIRST_ABSENT] = NO_RANK};
 
-StretchWriter stretch_writer_start(Store *store, const Dataset *dataset, Kind kind);
-void stretch_writer_clear(StretchWriter *writer);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StretchWriter, stretch_writer_clear)
+#define STRETCH_UNKNOWN "-1" /* a figure or a rank; no other number is negative */
 
-void stretch_writer_add(StretchWriter *writer, Id item); /* in rising order */
-
-/* Writes what is left, and reports the first failure. */
-bool stretch_writer_flush(StretchWriter *writer, GError **error);
-
-/* The statement for load_next_stretches. */
-Statement select_stretches(Store *store);
-
-/* For the primary counter: restores the stretches that carry on from the catalog's last item, for as long as
- * there is one. */
-void load_next_stretches(Statement *select, const Dataset *dataset, Summary *summary);
-
-/* For another counter, once the catalog has the items: restores the figures in all its stretches. */
-bool load_stretched_figures(const Dataset *dataset, Summary *summary, GError **error);
+static inline bool kind_may_be_stretched(Kind kind)
+{
+    return kind == KIND_ROUTINE || kind == KIND_ARC || kind == KIND_LINE || kind == KIND_LINE_COUNT ||
+           kind == KIND_ADDRESS;
+}

@@ -47,29 +47,42 @@ LEFT JOIN stored_routine r ON r.run = i.run AND r.id = i.routine
 WHERE i.peers > 0 OR k.kind IN (2, 12);
 
 CREATE VIEW stored_stretched_item AS
-SELECT k.run, counter, counter_number, k.kind, scale, CAST(first_item + key AS INTEGER) AS id,
-       CAST(nullif(json_extract(value, '$[0]'), 0) AS INTEGER) AS routine,
-       CAST(nullif(json_extract(value, '$[5]'), 0) AS INTEGER) AS parent,
-       json_extract(value, '$[1]') AS file, CAST(nullif(json_extract(value, '$[2]'), 0) AS INTEGER) AS line,
-       json_extract(value, '$[8]') AS label, coalesce(json_extract(value, '$[7]'), 0) AS number,
-       nullif(json_extract(value, '$[4]'), -1) AS f0, nullif(json_extract(value, '$[6]'), -1) AS f1,
-       CAST(nullif(json_extract(value, '$[3]'), -1) AS INTEGER) AS f2
+SELECT k.*, CAST(first_item + key AS INTEGER) AS id, value AS fields,
+       CAST(nullif(json_extract(value, '$[0]'), 0) AS INTEGER) AS routine
 FROM stored_counter_kind k CROSS JOIN stored_stretch s ON s.run = k.run AND s.kind = stored_kind
 CROSS JOIN json_each(s.items)
 WHERE counter_number = 0 OR value <> '[0]';
 
 -- The kinds that may be in stretches. The two parts agree in affinities, or SQLite would not merge them.
 CREATE VIEW stored_counter_bulky AS
-SELECT run, counter, counter_number, kind, id, routine, parent, name, file, line, label, number, text, peers, t0, t1, f2
-FROM stored_counter_item
+SELECT * FROM stored_counter_item
 UNION ALL
 SELECT * FROM (
-    SELECT run, counter, counter_number, kind, id, routine, parent,
-           (SELECT CAST(coalesce(name, symbol) AS TEXT) FROM stored_routine WHERE run = i.run AND id = i.routine),
-           (SELECT text FROM stored_text WHERE run = i.run AND id = i.file), line,
-           (SELECT text FROM stored_text WHERE run = i.run AND id = i.label), number,
-           CAST(NULL AS TEXT), CAST(1 AS INTEGER), f0 / scale, f1 / scale, f2
-    FROM stored_stretched_item i);
+    SELECT i.run, counter, counter_number, kind, stored_kind, scale, all_peers, i.id, routine,
+           CAST(nullif(json_extract(fields, '$[5]'), 0) AS INTEGER),
+           CAST(coalesce(r.name, r.symbol) AS TEXT), r.symbol, r.scope,
+           (SELECT text FROM stored_text WHERE run = i.run AND id = r.file), r.line,
+           (SELECT text FROM stored_text WHERE run = i.run AND id = json_extract(fields, '$[1]')),
+           CAST(nullif(json_extract(fields, '$[2]'), 0) AS INTEGER),
+           (SELECT text FROM stored_text WHERE run = i.run AND id = json_extract(fields, '$[8]')),
+           CAST(NULL AS TEXT), coalesce(json_extract(fields, '$[7]'), 0), CAST(NULL AS TEXT),
+           CAST(coalesce(json_extract(fields, '$[10]'), 1) AS INTEGER),
+           CAST(nullif(json_extract(fields, '$[11]'), -1) AS INTEGER),
+           nullif(json_extract(fields, '$[4]'), -1) / scale, nullif(json_extract(fields, '$[6]'), -1) / scale,
+           CAST(nullif(json_extract(fields, '$[3]'), -1) AS INTEGER),
+           CAST(nullif(json_extract(fields, '$[9]'), -1) AS INTEGER), CAST(NULL AS INTEGER)
+    FROM stored_stretched_item i LEFT JOIN stored_routine r ON r.run = i.run AND r.id = i.routine);
+
+CREATE VIEW stored_counter_spread AS
+SELECT k.run, counter, counter_number, k.kind, scale, item, metric, squares_high, squares_low, min, min_peer, max,
+       max_peer
+FROM stored_counter_kind k CROSS JOIN stored_spread s ON s.run = k.run AND s.kind = stored_kind
+UNION ALL
+SELECT run, counter, counter_number, kind, scale, i.id, CAST(json_extract(value, '$[0]') AS INTEGER),
+       CAST(json_extract(value, '$[1]') AS INTEGER), CAST(json_extract(value, '$[2]') AS INTEGER),
+       CAST(json_extract(value, '$[3]') AS INTEGER), CAST(json_extract(value, '$[4]') AS INTEGER),
+       CAST(json_extract(value, '$[5]') AS INTEGER), CAST(json_extract(value, '$[6]') AS INTEGER)
+FROM stored_stretched_item i CROSS JOIN json_each(fields) WHERE all_peers > 1 AND type = 'array';
 
 -- ---- The rows ----
 
@@ -97,7 +110,7 @@ SELECT n.run, counter, counter_number, n.id, routine AS routine_id, name, symbol
             ELSE (s.squares_high * 9223372036854775808.0 + s.squares_low) / scale / scale END AS self_squares,
        CASE WHEN t.item IS NULL THEN t1 ELSE t.min / scale END AS total_min, t.min_peer AS total_min_peer,
        CASE WHEN t.item IS NULL THEN t1 ELSE t.max / scale END AS total_max, t.max_peer AS total_max_peer
-FROM stored_counter_item n
+FROM stored_counter_bulky n
 LEFT JOIN stored_spread s ON s.run = n.run AND s.kind = stored_kind AND s.item = n.id AND s.metric = 0
 LEFT JOIN stored_spread t ON t.run = n.run AND t.kind = stored_kind AND t.item = n.id AND t.metric = 1
 WHERE n.kind = 0;
@@ -172,9 +185,8 @@ CREATE VIEW stored_flat_counter_spreads AS
 SELECT run, counter, counter_number, view_name, item AS id, figure, min / divisor AS min, min_peer,
        max / divisor AS max, max_peer,
        (squares_high * 9223372036854775808.0 + squares_low) / divisor / divisor AS squares, squares_high, squares_low
-FROM (SELECT s.*, counter, counter_number, view_name, figure, CASE WHEN is_time THEN scale ELSE 1 END AS divisor
-      FROM stored_counter_kind k CROSS JOIN stored_spread s ON s.run = k.run AND s.kind = stored_kind
-      CROSS JOIN stored_figure f ON f.kind = k.kind AND f.metric = s.metric);
+FROM (SELECT s.*, view_name, figure, CASE WHEN is_time THEN scale ELSE 1 END AS divisor
+      FROM stored_counter_spread s CROSS JOIN stored_figure f ON f.kind = s.kind AND f.metric = s.metric);
 
 -- ---- The same, not to be merged ----
 
