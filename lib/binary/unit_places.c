@@ -225,11 +225,24 @@ static bool read_entry(UnitReader *reader, PendingEntry *pending, PendingEntry *
     return dwarf_child(entry, &child->entry) == 0;
 }
 
+/* A unit's abbreviations name every kind of entry that it has. */
+static bool may_have_inlined_calls(Dwarf_Die *unit)
+{
+    size_t length = 0;
+    for (Dwarf_Off offset = 0;; offset += length) {
+        Dwarf_Abbrev *abbreviation = dwarf_getabbrev(unit, offset, &length);
+        if (abbreviation == DWARF_END_ABBREV)
+            return false;
+        if (!abbreviation || dwarf_getabbrevtag(abbreviation) == DW_TAG_inlined_subroutine)
+            return true;
+    }
+}
+
 /* Depth first, so that a call is mapped before those within it. */
 static void read_inlined_calls(UnitReader *reader, Dwarf_Die *unit)
 {
     PendingEntry current = {0};
-    if (dwarf_child(unit, &current.entry) != 0)
+    if (!may_have_inlined_calls(unit) || dwarf_child(unit, &current.entry) != 0)
         return;
     g_autoptr(GArray) parents = g_array_new(FALSE, FALSE, sizeof(PendingEntry));
     for (;;) {
