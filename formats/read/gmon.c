@@ -13,6 +13,7 @@
  * No layout states W, and the BSD ones do not state the byte order, so each dialect is tried in turn. */
 #include "formats/format.h"
 #include "lib/model/raw.h"
+#include "lib/util/bits.h"
 #include "lib/util/byte_cursor.h"
 
 #include <inttypes.h>
@@ -100,34 +101,45 @@ static bool take_count(Attempt *attempt, const char *what, Figure *count)
     return true;
 }
 
-/* Keeps the bins that have samples. Most have none, so they are passed over a block at a time. False if a bin
- * has more than 32 bits of samples. */
-static inline bool collect_bins(RawHistogram *histogram, const uint8_t *bytes, unsigned width,
-                                bool big_endian)
+enum { BINS_AT_ONCE = 64 };
+
+/* A bit for each of the bins that may have samples. The usual ones are tested in vector code. */
+static inline uint64_t candidate_bins(const uint8_t *bytes, size_t bins_left, unsigned width)
 {
-    enum { BLOCK_BYTES = 64, FIRST_CAPACITY = 1024, GROWTH = 4 };
-    static const uint8_t empty_block[BLOCK_BYTES];
+    if (bins_left < BINS_AT_ONCE)
+        return ((uint64_t)1 << bins_left) - 1;
+    if (width != U16)
+        return UINT64_MAX;
+    uint16_t samples[BINS_AT_ONCE];
+    memcpy(samples, bytes, sizeof samples);
+    uint8_t is_sampled[BINS_AT_ONCE];
+    for (size_t i = 0; i < BINS_AT_ONCE; i++)
+        is_sampled[i] = samples[i] != 0;
+    return bits_of_bytes(is_sampled);
+}
+
+/* Keeps the bins that have samples, which are few. False if one has more than 32 bits of them. */
+static inline __attribute__((always_inline)) bool collect_bins(RawHistogram *histogram, const uint8_t *bytes,
+                                                               unsigned width, bool big_endian)
+{
+    enum { FIRST_CAPACITY = 1024, GROWTH = 4 };
     const size_t bins = histogram->layout.bins;
-    const size_t bins_at_once = BLOCK_BYTES / width;
     size_t count = 0;
     size_t capacity = 0;
-    for (size_t first = 0; first < bins; first += bins_at_once) {
-        const size_t end = MIN(first + bins_at_once, bins);
-        if (end - first == bins_at_once && memcmp(bytes + first * width, empty_block, BLOCK_BYTES) == 0)
-            continue;
-        if (count + bins_at_once > capacity) {
+    for (size_t first = 0; first < bins; first += BINS_AT_ONCE) {
+        const uint8_t *block = bytes + first * width;
+        uint64_t candidates = candidate_bins(block, bins - first, width);
+        if (count + BINS_AT_ONCE > capacity) {
             capacity = capacity * GROWTH + FIRST_CAPACITY;
             histogram->bins = g_renew(RawBin, histogram->bins, capacity);
         }
         RawBin *kept = histogram->bins;
-#pragma GCC unroll 4
-        for (size_t i = first; i < end; i++) {
-            const uint64_t samples = bytes_to_integer(bytes + i * width, width, big_endian);
+        for (unsigned bit; take_lowest_bit(&candidates, &bit);) {
+            const uint64_t samples = bytes_to_integer(block + (size_t)bit * width, width, big_endian);
             if (samples > UINT32_MAX)
                 return false;
-            /* The next bin overwrites an empty one, which saves a branch that cannot be predicted. */
-            kept[count] = (RawBin){.index = (uint32_t)i, .samples = (uint32_t)samples};
-            count += samples != 0;
+            if (samples > 0)
+                kept[count++] = (RawBin){.index = (uint32_t)first + bit, .samples = (uint32_t)samples};
         }
     }
     histogram->count = count;
@@ -206,6 +218,22 @@ static bool take_gnu_histogram(Attempt *attempt)
     return take_bins(attempt, &header);
 }
 
+static inline __attribute__((always_inline)) void convert_gnu_arcs(RawArc *arcs,
+                                                                   const uint8_t *after_first_tag,
+                                                                   guint count, unsigned word_bytes,
+                                                                   bool big_endian)
+{
+    const size_t record_bytes = TAG_BYTES + 2 * (size_t)word_bytes + U32;
+    for (guint i = 0; i < count; i++) {
+        const uint8_t *from = after_first_tag + i * record_bytes;
+        const uint8_t *self = from + word_bytes;
+        const uint8_t *calls = self + word_bytes;
+        arcs[i].from = bytes_to_integer(from, word_bytes, big_endian);
+        arcs[i].self = bytes_to_integer(self, word_bytes, big_endian);
+        arcs[i].calls = (Figure)bytes_to_integer(calls, U32, big_endian);
+    }
+}
+
 /* Arcs come by the hundred thousand, so all that follow one another are taken at once. */
 static bool take_gnu_arcs(Attempt *attempt)
 {
@@ -226,14 +254,11 @@ static bool take_gnu_arcs(Attempt *attempt)
     GArray *all_arcs = attempt->raw->arcs;
     g_array_set_size(all_arcs, all_arcs->len + count);
     RawArc *arcs = &g_array_index(all_arcs, RawArc, all_arcs->len - count);
-    const bool big_endian = cursor->big_endian;
-    for (guint i = 0; i < count; i++) {
-        const uint8_t *from = after_first_tag + i * record_bytes;
-        const uint8_t *self = from + word_bytes;
-        const uint8_t *calls = self + word_bytes;
-        arcs[i].from = bytes_to_integer(from, word_bytes, big_endian);
-        arcs[i].self = bytes_to_integer(self, word_bytes, big_endian);
-        arcs[i].calls = (Figure)bytes_to_integer(calls, U32, big_endian);
+    /* As with bins, the usual dialect is compiled on its own. */
+    if (word_bytes == U64 && !cursor->big_endian) {
+        convert_gnu_arcs(arcs, after_first_tag, count, U64, false);
+    } else {
+        convert_gnu_arcs(arcs, after_first_tag, count, word_bytes, cursor->big_endian);
     }
     return true;
 }

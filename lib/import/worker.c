@@ -2,6 +2,7 @@
 
 #include "lib/import/spool.h"
 #include "lib/model/catalog_map.h"
+#include "lib/model/dense_summary.h"
 #include "lib/model/derive.h"
 #include "lib/model/peer_rows.h"
 #include "lib/model/reduced.h"
@@ -28,7 +29,7 @@ typedef struct {
 typedef struct {
     Dataset *dataset;
     Summary *summaries[KIND_COUNT];
-    DenseBatch waiting[KIND_COUNT]; /* to be added to those */
+    DenseSummary *dense[KIND_COUNT]; /* takes the place of one of those, if the peers are dense */
 } CounterPart;
 
 /* A lone worker uses the run's catalog and summaries; each of several has its own. */
@@ -63,7 +64,7 @@ static void worker_clear(Worker *worker)
     for (guint i = 0; i < worker->parts->len; i++) {
         CounterPart *part = worker->parts->pdata[i];
         for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-            dense_batch_clear(&part->waiting[kind]);
+            dense_summary_destroy(part->dense[kind]);
             if (worker->map)
                 summary_destroy(part->summaries[kind]);
         }
@@ -146,22 +147,13 @@ static void pack_peer(Worker *worker, const Peer *peer, const Run *run, const Co
     }
 }
 
-static bool summarise_waiting(CounterPart *part, Kind kind, GError **error)
-{
-    const bool added = summary_add_batch(part->summaries[kind], &part->waiting[kind], error);
-    dense_batch_clear(&part->waiting[kind]);
-    return added;
-}
-
 static bool summarise_kind(CounterPart *part, Kind kind, Peer *peer, ThreadRule thread_rule, GError **error)
 {
-    if (dense_last_item(&peer->dense[kind]) != NO_ID) {
-        dense_batch_add(&part->waiting[kind], peer->rank, &peer->dense[kind]);
-        return part->waiting[kind].count == BATCH_PEERS ? summarise_waiting(part, kind, error) : true;
+    if (peer_is_dense(peer, kind)) {
+        if (!part->dense[kind])
+            part->dense[kind] = dense_summary_create(kind);
+        return dense_summary_add(part->dense[kind], peer->rank, &peer->dense[kind], error);
     }
-    /* Peers are cheapest to add in the order of their ranks. */
-    if (part->waiting[kind].count > 0 && !summarise_waiting(part, kind, error))
-        return false;
     if (!rows_fold_threads(&peer->rows[kind], kind, thread_rule, error))
         return false;
     return summary_add_peer(part->summaries[kind], peer->rank, &peer->rows[kind], error);
@@ -389,14 +381,30 @@ static bool merge_summaries(Worker *worker, GError **error)
     return true;
 }
 
+static bool finish_summary(const Worker *worker, CounterPart *part, Kind kind, GError **error)
+{
+    g_autoptr(DenseSummary) dense = g_steal_pointer(&part->dense[kind]);
+    if (!dense) {
+        summary_settle(part->summaries[kind]);
+        return true;
+    }
+    Summary *finished = dense_summary_finish(dense, error);
+    if (!finished)
+        return false;
+    summary_destroy(part->summaries[kind]);
+    part->summaries[kind] = finished;
+    if (!worker->map)
+        part->dataset->summaries[kind] = finished;
+    return true;
+}
+
 static bool finish_summaries(Worker *worker, GError **error)
 {
     for (guint i = 0; i < worker->parts->len; i++) {
         CounterPart *part = worker->parts->pdata[i];
         for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-            if (!summarise_waiting(part, kind, error))
+            if (!finish_summary(worker, part, kind, error))
                 return false;
-            summary_settle(part->summaries[kind]);
         }
     }
     if (!worker->map)

@@ -1,16 +1,49 @@
 #include "lib/model/arc_graph.h"
 
-ArcGraph *arc_graph_create(const Catalog *catalog)
+/* The components are those of `parts`, and `vertex_order` has callees first. */
+static ArcComponents *components_create(const ArcGraph *arcs, const Graph *parts,
+                                        const uint32_t *vertex_order)
+{
+    ArcComponents *components = g_new(ArcComponents, 1);
+    *components =
+        (ArcComponents){.count = parts->components,
+                        .of_vertex = g_memdup2(parts->component, parts->vertices * sizeof(uint32_t)),
+                        .callees_first = g_new(Id, (size_t)arcs->last_arc + 1)};
+    size_t count = 0;
+    for (uint32_t i = 0; i < parts->vertices; i++) {
+        EDGES_FROM (arc, arcs->graph, vertex_order[i])
+            components->callees_first[count++] = arc;
+    }
+    return components;
+}
+
+void arc_components_destroy(ArcComponents *components)
+{
+    if (!components)
+        return;
+    g_free(components->of_vertex);
+    g_free(components->callees_first);
+    g_free(components);
+}
+
+static Id vertex_of(Catalog *catalog, Id routine)
+{
+    return catalog_add_item(catalog, KIND_ROUTINE, (ItemKey){.routine = routine});
+}
+
+ArcGraph *arc_graph_create(Catalog *catalog)
 {
     ArcGraph *arcs = g_new(ArcGraph, 1);
-    arcs->last_routine = catalog_last_routine(catalog);
     arcs->last_arc = catalog_last_item(catalog, KIND_ARC);
     arcs->edges = g_new0(Edge, (size_t)arcs->last_arc + 1);
     for (Id arc = 1; arc <= arcs->last_arc; arc++) {
         const ItemKey *key = &catalog_item(catalog, KIND_ARC, arc)->key;
-        arcs->edges[arc] = (Edge){.from = key->parent, .to = key->routine};
+        arcs->edges[arc].from = vertex_of(catalog, key->parent);
+        arcs->edges[arc].to = vertex_of(catalog, key->routine);
     }
-    arcs->graph = graph_create(arcs->last_routine + 1, arcs->edges, (size_t)arcs->last_arc + 1);
+    arcs->last_vertex = catalog_last_item(catalog, KIND_ROUTINE);
+    arcs->graph = graph_create(arcs->last_vertex + 1, arcs->edges, (size_t)arcs->last_arc + 1);
+    arcs->components = components_create(arcs, arcs->graph, arcs->graph->by_component);
 
     arcs->cyclic_arcs = g_array_new(FALSE, FALSE, sizeof(Id));
     const uint32_t *component = arcs->graph->component;
@@ -29,6 +62,7 @@ void arc_graph_destroy(ArcGraph *arcs)
     g_free(arcs->edges);
     graph_destroy(arcs->graph);
     g_array_unref(arcs->cyclic_arcs);
+    arc_components_destroy(arcs->components);
     g_free(arcs);
 }
 
@@ -59,16 +93,21 @@ static uint32_t *order_vertices(const Graph *whole, const Graph *parts)
     return order;
 }
 
-ArcComponents arc_graph_components(const ArcGraph *arcs, const DenseRows *present)
+static bool has_whole_cycles(const ArcGraph *arcs, const DenseRows *present)
 {
-    g_autoptr(Graph) parts = graph_of_cyclic_arcs(arcs, present);
-    uint32_t *order = order_vertices(arcs->graph, parts);
-    return (ArcComponents){
-        .count = parts->components, .of_routine = g_steal_pointer(&parts->component), .callees_first = order};
+    for (guint i = 0; i < arcs->cyclic_arcs->len; i++) {
+        const Id arc = g_array_index(arcs->cyclic_arcs, Id, i);
+        if (!dense_has(present, arc) && arcs->edges[arc].from != arcs->edges[arc].to)
+            return false;
+    }
+    return true;
 }
 
-void arc_components_clear(ArcComponents *components)
+ArcComponents *arc_graph_split_cycles(const ArcGraph *arcs, const DenseRows *present)
 {
-    g_free(components->of_routine);
-    g_free(components->callees_first);
+    if (has_whole_cycles(arcs, present))
+        return NULL;
+    g_autoptr(Graph) parts = graph_of_cyclic_arcs(arcs, present);
+    g_autofree uint32_t *order = order_vertices(arcs->graph, parts);
+    return components_create(arcs, parts, order);
 }

@@ -1,30 +1,35 @@
 /* The graph of all of a catalog's arcs. The peers of a run have nearly the same arcs, so it is searched once,
- * and for each peer only the arcs inside its cycles are searched again. */
+ * and for a peer that lacks an arc inside a cycle only those arcs are searched again. */
 #pragma once
 
 #include "lib/model/catalog.h"
 #include "lib/model/dense.h"
 #include "lib/util/graph.h"
 
-/* Vertices are routine ids, and edges are numbered as the KIND_ARC items. */
+/* The strongly connected components under some of the arcs. Vertices are numbered as the KIND_ROUTINE items,
+ * and edges as the KIND_ARC items. */
+typedef struct {
+    uint32_t count;
+    uint32_t *of_vertex;
+    Id *callees_first; /* all arcs; one into a component comes after all out of it */
+} ArcComponents;
+
+void arc_components_destroy(ArcComponents *components);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArcComponents, arc_components_destroy)
+
 typedef struct ArcGraph {
-    Id last_routine;
+    Id last_vertex;
     Id last_arc;
     Edge *edges;
     Graph *graph;
-    GArray *cyclic_arcs; /* Id: those within one component */
+    GArray *cyclic_arcs;       /* Id: those within one component */
+    ArcComponents *components; /* under all arcs */
 } ArcGraph;
 
-ArcGraph *arc_graph_create(const Catalog *catalog);
+/* Gives both ends of each arc an item, if they have none. */
+ArcGraph *arc_graph_create(Catalog *catalog);
 void arc_graph_destroy(ArcGraph *arcs);
 
-/* The components under some of the arcs. A cycle may fall apart for want of an arc, but none can grow. */
-typedef struct {
-    uint32_t count;
-    uint32_t *of_routine;
-    uint32_t *callees_first; /* all vertices; none comes before a callee in another component */
-} ArcComponents;
-
-ArcComponents arc_graph_components(const ArcGraph *arcs, const DenseRows *present);
-void arc_components_clear(ArcComponents *components);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ArcComponents, arc_components_clear)
+/* A cycle may fall apart for want of an arc, but none can grow. NULL if the graph's own components will do.
+ */
+ArcComponents *arc_graph_split_cycles(const ArcGraph *arcs, const DenseRows *present);

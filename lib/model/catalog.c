@@ -259,7 +259,7 @@ Id catalog_last_item(const Catalog *catalog, Kind kind)
 const ArcGraph *catalog_arc_graph(Catalog *catalog)
 {
     const ArcGraph *kept = catalog->arc_graph;
-    if (kept && kept->last_routine == catalog->routines.last &&
+    if (kept && kept->last_vertex == catalog->items[KIND_ROUTINE].last &&
         kept->last_arc == catalog->items[KIND_ARC].last)
         return kept;
     arc_graph_destroy(catalog->arc_graph);

@@ -1,6 +1,7 @@
 /* A catalog gives small numbers to the texts, routines and items of a run, so that figures live in arrays.
  * Ids start at 1, and 0 means none. They depend on the order of reading: never let them decide an order that
- * a user sees. Pointers into a catalog stay valid until it is destroyed. It is not thread-safe. */
+ * a user sees. Pointers into a catalog stay valid until it is destroyed. It is not thread-safe, but that
+ * one thread may add items of KIND_ARC while another adds anything else. */
 #pragma once
 
 #include "lib/model/kind.h"
@@ -64,7 +65,7 @@ Id catalog_find_item(Catalog *catalog, Kind kind, ItemKey key);
 Item *catalog_item(const Catalog *catalog, Kind kind, Id id); /* NULL for NO_ID */
 Id catalog_last_item(const Catalog *catalog, Kind kind);
 
-/* Made again if routines or arcs have been added since the last call, whose result then ends. */
+/* Made again if items of routines or arcs have been added since the last call, whose result then ends. */
 const struct ArcGraph *catalog_arc_graph(Catalog *catalog);
 
 /* The routine or region that a path's event ran in: its own, unless it is a statement or a message. May be

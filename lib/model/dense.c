@@ -23,13 +23,14 @@ static void grow(DenseRows *dense, size_t words)
     }
 }
 
-void dense_reserve(DenseRows *dense, Slot slot, Id last_item)
+DenseColumn dense_reserve(DenseRows *dense, Slot slot, Id last_item)
 {
     const size_t words = (size_t)last_item / ITEMS_PER_WORD + 1;
     if (words > dense->words)
-        grow(dense, words + words / 8); /* each peer adds a few items */
+        grow(dense, words + words / 64); /* a few more items may follow */
     if (!dense->figures[slot])
         dense->figures[slot] = g_new(Figure, ITEMS_PER_WORD * dense->words);
+    return dense_column(dense, slot);
 }
 
 size_t dense_count(const DenseRows *dense)

@@ -21,35 +21,51 @@ typedef struct {
 void dense_clear(DenseRows *dense);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DenseRows, dense_clear)
 
+/* One slot of the rows, small enough for a loop to keep in registers. It lasts until they are next reserved.
+ */
+typedef struct {
+    uint64_t *present;
+    Figure *figures;
+} DenseColumn;
+
 /* Makes room for the slot's figures, and for items up to `last_item`. */
-void dense_reserve(DenseRows *dense, Slot slot, Id last_item);
+DenseColumn dense_reserve(DenseRows *dense, Slot slot, Id last_item);
+
+static inline DenseColumn dense_column(const DenseRows *dense, Slot slot)
+{
+    return (DenseColumn){.present = dense->present, .figures = dense->figures[slot]};
+}
 
 static inline bool dense_has(const DenseRows *dense, Id item)
 {
     return dense->present[item / ITEMS_PER_WORD] >> item % ITEMS_PER_WORD & 1;
 }
 
-/* These give the item a row if it has none. The slot must be reserved, and be the only one so far. */
-static inline void dense_set(DenseRows *dense, Slot slot, Id item, Figure figure)
+/* Leaves the figures of the slots that the rows lack as they are. */
+static inline void dense_copy_figures(const DenseRows *dense, Id item, Figure figures[MAX_SLOTS])
 {
-    const size_t word = item / ITEMS_PER_WORD;
-    if (G_UNLIKELY(word >= dense->words))
-        dense_reserve(dense, slot, item + item / 2);
-    dense->present[word] |= (uint64_t)1 << item % ITEMS_PER_WORD;
-    dense->figures[slot][item] = figure;
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+        if (dense->figures[slot])
+            figures[slot] = dense->figures[slot][item];
+    }
 }
 
-/* False if the sum overflows. */
-static inline bool dense_add(DenseRows *dense, Slot slot, Id item, Figure figure)
+/* These give the item a row if it has none. There must be room for it. */
+static inline void column_set(DenseColumn column, Id item, Figure figure)
 {
-    if (G_UNLIKELY(item / ITEMS_PER_WORD >= dense->words))
-        dense_reserve(dense, slot, item + item / 2);
+    column.present[item / ITEMS_PER_WORD] |= (uint64_t)1 << item % ITEMS_PER_WORD;
+    column.figures[item] = figure;
+}
+
+/* Of a known figure. False if the sum overflows. */
+static inline bool column_add(DenseColumn column, Id item, Figure figure)
+{
     /* Without a row the figure was never set. It is masked off, since a branch could not be predicted. */
-    const Figure mask = -(Figure)dense_has(dense, item);
-    Figure sum = dense->figures[slot][item] & mask;
-    const bool fits = figure_add(&sum, figure);
-    dense_set(dense, slot, item, sum);
-    return fits;
+    const Figure mask = -(Figure)(column.present[item / ITEMS_PER_WORD] >> item % ITEMS_PER_WORD & 1);
+    Figure sum = 0;
+    const bool overflows = __builtin_add_overflow(column.figures[item] & mask, figure, &sum);
+    column_set(column, item, sum);
+    return !overflows;
 }
 
 size_t dense_count(const DenseRows *dense);

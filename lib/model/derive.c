@@ -40,16 +40,34 @@ static const SummedStatistic summed_statistics[] = {
      .routine_flags = ROUTINE_COMMUNICATION},
 };
 
-static bool counts_towards(const Catalog *catalog, const Row *row, const SummedStatistic *statistic)
+static bool counts_towards(const Catalog *catalog, Id item, const SummedStatistic *statistic)
 {
     if (!statistic->routine_flags)
         return true;
-    const Id routine = catalog_item(catalog, statistic->kind, row->item)->key.routine;
+    const Id routine = catalog_item(catalog, statistic->kind, item)->key.routine;
     return (catalog_routine(catalog, routine)->flags & statistic->routine_flags) == statistic->routine_flags;
+}
+
+static bool add_dense_statistic(Peer *peer, const SummedStatistic *statistic, GError **error)
+{
+    const DenseRows *dense = &peer->dense[statistic->kind];
+    Figure sum = FIGURE_UNKNOWN;
+    DenseWalk walk = dense_walk(dense);
+    for (Id item; dense_next(&walk, &item);) {
+        if (!counts_towards(peer->catalog, item, statistic))
+            continue;
+        if (!figure_add(&sum, dense->figures[statistic->slot][item]))
+            return fail_overflow(error);
+    }
+    if (figure_known(sum))
+        peer_add_time(peer, statistic->label, 0, sum);
+    return true;
 }
 
 static bool add_summed_statistic(Peer *peer, const SummedStatistic *statistic, GError **error)
 {
+    if (peer_is_dense(peer, statistic->kind))
+        return add_dense_statistic(peer, statistic, error);
     const Rows *rows = &peer->rows[statistic->kind];
     size_t next = 0;
     while (next < rows->count) {
@@ -57,7 +75,7 @@ static bool add_summed_statistic(Peer *peer, const SummedStatistic *statistic, G
         Figure sum = FIGURE_UNKNOWN;
         for (; next < rows->count && rows->rows[next].thread == thread; next++) {
             const Row *row = &rows->rows[next];
-            if (!counts_towards(peer->catalog, row, statistic))
+            if (!counts_towards(peer->catalog, row->item, statistic))
                 continue;
             if (!figure_add(&sum, row->figures[statistic->slot]))
                 return fail_overflow(error);

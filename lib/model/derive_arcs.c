@@ -15,18 +15,19 @@ typedef struct {
 
 typedef struct {
     Figure calls;
-    uint32_t row_number; /* counting from 1; 0 if it has no row */
+    Figure children;
     bool makes_calls;
     bool is_called;
 } Vertex;
 
 typedef struct {
-    Peer *peer;
+    Catalog *catalog;
     const ArcGraph *graph;
+    DenseRows *routines;
     DenseRows *arcs;
-    ArcComponents membership;
+    const ArcComponents *membership;
     Component *components;
-    Vertex *vertices; /* by routine */
+    Vertex *vertices;
 } Propagation;
 
 static bool count_calls(const Propagation *work)
@@ -45,39 +46,24 @@ static bool count_calls(const Propagation *work)
     return true;
 }
 
-static Figure *routine_figures(const Propagation *work, Id routine)
+/* A routine that has calls but no samples gets a row too. A component's outside calls include those from
+ * inside, until set_recursive_calls_apart. */
+static bool start_routines(const Propagation *work)
 {
-    return work->peer->rows[KIND_ROUTINE].rows[work->vertices[routine].row_number - 1].figures;
-}
-
-/* A routine that has calls but no samples gets a row too. */
-static void find_or_add_rows(const Propagation *work)
-{
-    const Rows *rows = &work->peer->rows[KIND_ROUTINE];
-    for (uint32_t row = 0; row < rows->count; row++) {
-        const Id routine = catalog_item(work->peer->catalog, KIND_ROUTINE, rows->rows[row].item)->key.routine;
-        work->vertices[routine].row_number = row + 1;
-    }
-    for (Id routine = 1; routine <= work->graph->last_routine; routine++) {
-        Vertex *vertex = &work->vertices[routine];
-        if (vertex->row_number || !(vertex->makes_calls || vertex->is_called))
-            continue;
-        peer_add(work->peer, KIND_ROUTINE, (ItemKey){.routine = routine}, 0)[SLOT_SELF] = 0;
-        vertex->row_number = (uint32_t)rows->count;
-    }
-}
-
-/* A component's outside calls include those from inside, until set_recursive_calls_apart. */
-static bool give_calls_to_routines(const Propagation *work)
-{
-    for (Id routine = 1; routine <= work->graph->last_routine; routine++) {
+    const DenseRows routines = *work->routines;
+    for (Id routine = 1; routine <= work->graph->last_vertex; routine++) {
         const Vertex *vertex = &work->vertices[routine];
-        if (!vertex->is_called)
-            continue;
-        Figure *figures = routine_figures(work, routine);
-        figures[SLOT_CALLS] = vertex->calls;
-        figures[SLOT_SELF_CALLS] = 0;
-        if (!figure_add(&work->components[work->membership.of_routine[routine]].outside_calls, vertex->calls))
+        if (!dense_has(&routines, routine)) {
+            if (!vertex->makes_calls && !vertex->is_called)
+                continue;
+            column_set(dense_column(&routines, SLOT_SELF), routine, 0);
+        }
+        routines.figures[SLOT_CALLS][routine] = vertex->is_called ? vertex->calls : FIGURE_UNKNOWN;
+        routines.figures[SLOT_SELF_CALLS][routine] = vertex->is_called ? 0 : FIGURE_UNKNOWN;
+        Component *own = &work->components[work->membership->of_vertex[routine]];
+        if (__builtin_add_overflow(own->outside_calls, vertex->calls, &own->outside_calls))
+            return false;
+        if (__builtin_add_overflow(own->self, routines.figures[SLOT_SELF][routine], &own->self))
             return false;
     }
     return true;
@@ -86,7 +72,7 @@ static bool give_calls_to_routines(const Propagation *work)
 static void set_recursive_calls_apart(const Propagation *work)
 {
     const GArray *cyclic_arcs = work->graph->cyclic_arcs;
-    const uint32_t *component = work->membership.of_routine;
+    const uint32_t *component = work->membership->of_vertex;
     for (guint i = 0; i < cyclic_arcs->len; i++) {
         const Id arc = g_array_index(cyclic_arcs, Id, i);
         const Edge edge = work->graph->edges[arc];
@@ -95,8 +81,9 @@ static void set_recursive_calls_apart(const Propagation *work)
         const Figure calls = work->arcs->figures[SLOT_CALLS][arc];
         work->components[component[edge.to]].outside_calls -= calls;
         if (edge.from == edge.to)
-            routine_figures(work, edge.to)[SLOT_SELF_CALLS] = calls;
-        catalog_routine(work->peer->catalog, edge.from)->flags |= ROUTINE_RECURSIVE;
+            work->routines->figures[SLOT_SELF_CALLS][edge.to] = calls;
+        const Id caller = catalog_item(work->catalog, KIND_ROUTINE, edge.from)->key.routine;
+        catalog_routine(work->catalog, caller)->flags |= ROUTINE_RECURSIVE;
     }
 }
 
@@ -109,20 +96,20 @@ static inline Figure share_of_time(Figure time, Figure calls, Figure all_calls)
     return calls == all_calls ? time : figure_round(share);
 }
 
-/* The caller's callees outside its own component are complete. */
-static bool carry_to_caller(const Propagation *work, Id caller)
+static bool carry_to_callers(const Propagation *work)
 {
-    const uint32_t *component = work->membership.of_routine;
+    const uint32_t *component = work->membership->of_vertex;
     const Edge *edges = work->graph->edges;
     const DenseRows arcs = *work->arcs;
     Component *components = work->components;
-    Component *own = &components[component[caller]];
-    Figure children = 0;
-    EDGES_FROM (arc, work->graph->graph, caller) {
+    const Id *end = work->membership->callees_first + work->graph->last_arc + 1;
+    for (const Id *next = work->membership->callees_first; next < end; next++) {
+        const Id arc = *next;
         if (!dense_has(&arcs, arc))
             continue;
+        Component *caller = &components[component[edges[arc].from]];
         const Component *callee = &components[component[edges[arc].to]];
-        if (callee == own) {
+        if (callee == caller) {
             arcs.figures[SLOT_SELF][arc] = FIGURE_UNKNOWN;
             arcs.figures[SLOT_CHILDREN][arc] = FIGURE_UNKNOWN;
             continue;
@@ -132,66 +119,82 @@ static bool carry_to_caller(const Propagation *work, Id caller)
         const Figure children_share = share_of_time(callee->children, calls, callee->outside_calls);
         arcs.figures[SLOT_SELF][arc] = self_share;
         arcs.figures[SLOT_CHILDREN][arc] = children_share;
-        if (__builtin_add_overflow(children, self_share, &children))
+        Figure share = 0;
+        if (__builtin_add_overflow(self_share, children_share, &share))
             return false;
-        if (__builtin_add_overflow(children, children_share, &children))
+        if (__builtin_add_overflow(caller->children, share, &caller->children))
             return false;
+        work->vertices[edges[arc].from].children += share; /* no more than its component's */
     }
-
-    Figure *figures = routine_figures(work, caller);
-    figures[SLOT_TOTAL] = figures[SLOT_SELF];
-    if (!figure_add(&figures[SLOT_TOTAL], children))
-        return false;
-    if (!figure_add(&own->children, children))
-        return false;
-    return figure_add(&own->self, figures[SLOT_SELF]);
+    return true;
 }
 
-static bool propagate(Peer *peer, DenseRows *arcs)
+static bool finish_routines(const Propagation *work)
 {
-    const ArcGraph *graph = catalog_arc_graph(peer->catalog);
-    dense_reserve(arcs, SLOT_CALLS, graph->last_arc);
-    dense_reserve(arcs, SLOT_SELF, graph->last_arc);
-    dense_reserve(arcs, SLOT_CHILDREN, graph->last_arc);
-    g_auto(ArcComponents) membership = arc_graph_components(graph, arcs);
-    g_autofree Component *components = g_new0(Component, membership.count);
-    g_autofree Vertex *vertices = g_new0(Vertex, (size_t)graph->last_routine + 1);
-    const Propagation work = {.peer = peer,
-                              .graph = graph,
-                              .arcs = arcs,
-                              .membership = membership,
-                              .components = components,
-                              .vertices = vertices};
-    if (!count_calls(&work))
-        return false;
-    find_or_add_rows(&work);
-    if (!give_calls_to_routines(&work))
-        return false;
-    set_recursive_calls_apart(&work);
-    for (uint32_t i = 0; i <= graph->last_routine; i++) {
-        const Id routine = membership.callees_first[i];
-        if (vertices[routine].row_number && !carry_to_caller(&work, routine))
+    const Figure *self = work->routines->figures[SLOT_SELF];
+    Figure *total = work->routines->figures[SLOT_TOTAL];
+    DenseWalk walk = dense_walk(work->routines);
+    for (Id routine; dense_next(&walk, &routine);) {
+        if (__builtin_add_overflow(self[routine], work->vertices[routine].children, &total[routine]))
             return false;
     }
     return true;
 }
 
+static void make_room(const ArcGraph *graph, DenseRows *routines, DenseRows *arcs)
+{
+    for (Slot slot = SLOT_SELF; slot <= SLOT_SELF_CALLS; slot++)
+        dense_reserve(routines, slot, graph->last_vertex);
+    for (Slot slot = SLOT_SELF; slot <= SLOT_CALLS; slot++)
+        dense_reserve(arcs, slot, graph->last_arc);
+}
+
+static bool propagate(Catalog *catalog, DenseRows *routines, DenseRows *arcs)
+{
+    const ArcGraph *graph = catalog_arc_graph(catalog);
+    make_room(graph, routines, arcs);
+    g_autoptr(ArcComponents) split = arc_graph_split_cycles(graph, arcs);
+    const ArcComponents *membership = split ? split : graph->components;
+    g_autofree Component *components = g_new0(Component, membership->count);
+    g_autofree Vertex *vertices = g_new0(Vertex, (size_t)graph->last_vertex + 1);
+    const Propagation work = {.catalog = catalog,
+                              .graph = graph,
+                              .routines = routines,
+                              .arcs = arcs,
+                              .membership = membership,
+                              .components = components,
+                              .vertices = vertices};
+    if (!count_calls(&work) || !start_routines(&work))
+        return false;
+    set_recursive_calls_apart(&work);
+    return carry_to_callers(&work) && finish_routines(&work);
+}
+
+static void replace_rows(Rows *rows, const DenseRows *dense)
+{
+    rows->count = 0;
+    rows_append_dense(rows, dense);
+}
+
 static bool propagate_along_rows(Peer *peer)
 {
-    Rows *rows = &peer->rows[KIND_ARC];
+    g_auto(DenseRows) routines = {0};
     g_auto(DenseRows) arcs = {0};
-    if (!rows_add_to_dense(rows, SLOT_CALLS, &arcs))
+    if (!rows_add_to_dense(&peer->rows[KIND_ROUTINE], SLOT_SELF, &routines))
         return false;
-    if (!propagate(peer, &arcs))
+    if (!rows_add_to_dense(&peer->rows[KIND_ARC], SLOT_CALLS, &arcs))
         return false;
-    rows->count = 0;
-    rows_append_dense(rows, &arcs);
+    if (!propagate(peer->catalog, &routines, &arcs))
+        return false;
+    replace_rows(&peer->rows[KIND_ROUTINE], &routines);
+    replace_rows(&peer->rows[KIND_ARC], &arcs);
     return true;
 }
 
 bool derive_from_arcs(Peer *peer, GError **error)
 {
-    const bool has_rows = peer->rows[KIND_ARC].count > 0;
-    const bool fits = has_rows ? propagate_along_rows(peer) : propagate(peer, &peer->dense[KIND_ARC]);
+    const bool fits = peer_is_dense(peer, KIND_ARC)
+                          ? propagate(peer->catalog, &peer->dense[KIND_ROUTINE], &peer->dense[KIND_ARC])
+                          : propagate_along_rows(peer);
     return fits ? true : fail_overflow(error);
 }

@@ -8,11 +8,18 @@ enum { MARK_BITS = 8, SLOT_BITS = 8, LONGEST_ROW = 3 * LONGEST_GAMMA_BYTES };
 static DenseRows map_items(const DenseRows *dense, Slot slot, const Id *item_map)
 {
     DenseRows mapped = {0};
-    dense_reserve(&mapped, slot, dense_last_item(dense));
+    DenseColumn column = dense_reserve(&mapped, slot, dense_last_item(dense));
+    size_t room = ITEMS_PER_WORD * mapped.words;
     const Figure *figures = dense->figures[slot];
     DenseWalk walk = dense_walk(dense);
-    for (Id item; dense_next(&walk, &item);)
-        dense_set(&mapped, slot, item_map[item], figures[item]);
+    for (Id item; dense_next(&walk, &item);) {
+        const Id mapped_item = item_map[item];
+        if (G_UNLIKELY(mapped_item >= room)) {
+            column = dense_reserve(&mapped, slot, mapped_item + mapped_item / 2);
+            room = ITEMS_PER_WORD * mapped.words;
+        }
+        column_set(column, mapped_item, figures[item]);
+    }
     return mapped;
 }
 

@@ -75,21 +75,16 @@ void rows_append_dense(Rows *rows, const DenseRows *dense)
 {
     rows_reserve(rows, rows->count + dense_count(dense));
     DenseWalk walk = dense_walk(dense);
-    for (Id item; dense_next(&walk, &item);) {
-        Figure *figures = rows_add(rows, item, 0);
-        for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
-            if (dense->figures[slot])
-                figures[slot] = dense->figures[slot][item];
-        }
-    }
+    for (Id item; dense_next(&walk, &item);)
+        dense_copy_figures(dense, item, rows_add(rows, item, 0));
 }
 
 bool rows_add_to_dense(const Rows *rows, Slot slot, DenseRows *dense)
 {
-    dense_reserve(dense, slot, highest_item(rows));
+    const DenseColumn column = dense_reserve(dense, slot, highest_item(rows));
     for (size_t i = 0; i < rows->count; i++) {
         const Row *row = &rows->rows[i];
-        if (!dense_add(dense, slot, row->item, row->figures[slot]))
+        if (!column_add(column, row->item, figure_or_zero(row->figures[slot])))
             return false;
     }
     return true;

@@ -83,8 +83,7 @@ typedef struct {
     bool partial;    /* the process was ended early */
     unsigned derive; /* Derivation */
     Rows rows[KIND_COUNT];
-    /* In place of a kind's rows, and only during an import: what the gmon resolver gives of its bulky kinds.
-     */
+    /* In place of a kind's rows, and only during an import: what the gmon resolver gives. */
     DenseRows dense[KIND_COUNT];
     struct RawProfile *raw;    /* owned; NULL once resolved */
     GArray *reduced;           /* ReducedRow, or NULL: see reduced.h */
@@ -94,6 +93,11 @@ typedef struct {
 Peer *peer_create(Catalog *catalog, int32_t rank);
 void peer_destroy(Peer *peer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Peer, peer_destroy)
+
+static inline bool peer_is_dense(const Peer *peer, Kind kind)
+{
+    return peer->dense[kind].words > 0;
+}
 
 /* The same rank's rows in another of the counters that its reader declared; 0 gives the peer itself. It
  * belongs to the peer, which alone holds the label, host, details, `partial` and `derive`. Calls are not

@@ -5,8 +5,6 @@
  * With one peer a spread says nothing that the sum does not, so spreads are allocated from the second on. */
 #include "lib/model/summary.h"
 
-#include "lib/util/bits.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -27,10 +25,6 @@ struct Summary {
     bool out_of_order;     /* some peer arrived after one of higher rank */
     GArray *suffix_minima; /* Arrival: each peer whose rank is below all that came after it */
 };
-
-/* Any peer's figure replaces both extremes. */
-static const Spread spread_of_no_peer = {
-    .min = INT64_MAX, .max = FIGURE_UNKNOWN, .min_peer = NO_RANK, .max_peer = NO_RANK};
 
 Summary *summary_create(Kind kind)
 {
@@ -61,29 +55,6 @@ static int32_t lower_rank(int32_t a, int32_t b)
     return MIN(a, b);
 }
 
-static inline Spread spread_of(Figure figure, int32_t rank)
-{
-    const Figure value = figure_or_zero(figure);
-    return (Spread){.squares = (WideFigure)(uint64_t)value * (uint64_t)value,
-                    .min = value,
-                    .max = value,
-                    .min_peer = rank,
-                    .max_peer = rank};
-}
-
-static inline void spread_merge(Spread *into, const Spread *from)
-{
-    into->squares += from->squares; /* cannot overflow while the checked sum does not */
-    if (from->min < into->min || (from->min == into->min && from->min_peer < into->min_peer)) {
-        into->min = from->min;
-        into->min_peer = from->min_peer;
-    }
-    if (from->max > into->max || (from->max == into->max && from->max_peer < into->max_peer)) {
-        into->max = from->max;
-        into->max_peer = from->max_peer;
-    }
-}
-
 /* For a peer above all so far. Small counts tie at random, so not asking about ties spares a costly branch.
  */
 static inline void spread_extend(Spread *spread, Figure figure, int32_t rank)
@@ -107,27 +78,33 @@ static void start_spreads(Summary *summary)
             continue;
         summary->spreads[slot] = g_new(Spread, summary->capacity + 1);
         for (Id item = 1; item <= summary->last_item; item++)
-            summary->spreads[slot][item] = spread_of(summary->tallies[item].sums[slot], summary->lowest_rank);
+            summary->spreads[slot][item] =
+                spread_of_peer(summary->tallies[item].sums[slot], summary->lowest_rank);
     }
     summary->has_spreads = true;
 }
 
+void summary_reserve(Summary *summary, Id last_item)
+{
+    if (last_item < summary->capacity)
+        return;
+    summary->capacity = MAX((size_t)last_item + 1, summary->capacity * 2);
+    summary->tallies = g_renew(Tally, summary->tallies, summary->capacity);
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+        if (summary->spreads[slot])
+            summary->spreads[slot] = g_renew(Spread, summary->spreads[slot], summary->capacity);
+    }
+}
+
 static Tally *grow_to_item(Summary *summary, Id item)
 {
-    if (item >= summary->capacity) {
-        summary->capacity = MAX((size_t)item + 1, summary->capacity * 2);
-        summary->tallies = g_renew(Tally, summary->tallies, summary->capacity);
-        for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
-            if (summary->spreads[slot])
-                summary->spreads[slot] = g_renew(Spread, summary->spreads[slot], summary->capacity);
-        }
-    }
+    summary_reserve(summary, item);
     while (summary->last_item < item) {
         summary->last_item++;
         summary->tallies[summary->last_item] = (Tally){.sums = UNKNOWN_FIGURES, .first_absent = NO_RANK};
         for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
             if (summary->spreads[slot])
-                summary->spreads[slot][summary->last_item] = spread_of_no_peer;
+                summary->spreads[slot][summary->last_item] = SPREAD_OF_NO_PEER;
         }
     }
     return &summary->tallies[item];
@@ -139,7 +116,7 @@ static void count_absent(Summary *summary, Id item, int32_t rank)
     if (rank == NO_RANK || (tally->first_absent != NO_RANK && tally->first_absent < rank))
         return;
     tally->first_absent = rank;
-    const Spread zero = spread_of(0, rank);
+    const Spread zero = spread_of_peer(0, rank);
     for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
         if (summary->spreads[slot])
             spread_merge(&summary->spreads[slot][item], &zero);
@@ -228,7 +205,7 @@ static inline __attribute__((always_inline)) bool add_rows(Summary *summary, int
             fits &= figure_add(&tally->sums[slot], row->figures[slot]);
             if (!summary->spreads[slot])
                 continue;
-            const Spread one = spread_of(row->figures[slot], rank);
+            const Spread one = spread_of_peer(row->figures[slot], rank);
             if (wins_ties) {
                 spread_merge(&summary->spreads[slot][row->item], &one);
             } else {
@@ -255,123 +232,6 @@ bool summary_add_peer(Summary *summary, int32_t rank, const Rows *rows, GError *
     }
     record_arrival(summary, rank);
     return fits ? true : fail_overflow(error);
-}
-
-static void count_holders(Summary *summary, Id item, const DenseBatch *batch, BatchPeers holders)
-{
-    Tally *tally = &summary->tallies[item];
-    if (!knows_first_absent(summary, tally))
-        catch_up(summary, item);
-    tally->seen_until = summary->peers + batch->count;
-    tally->peers += batch_peers_count(holders);
-    if (knows_first_absent(summary, tally) || batch_peers_count(holders) == batch->count)
-        return;
-    for (unsigned position = 0; position < batch->count; position++) {
-        if (!(holders >> position & 1))
-            count_absent(summary, item, batch->ranks[position]);
-    }
-}
-
-/* One word's worth of a batch's items. */
-typedef struct {
-    Id first;
-    uint64_t held; /* a bit for each that some peer has */
-    BatchPeers holders[ITEMS_PER_WORD];
-} ItemGroup;
-
-static bool add_any_figures(Summary *summary, const DenseBatch *batch, const ItemGroup *group, Slot slot)
-{
-    uint64_t items_left = group->held;
-    for (unsigned bit; take_lowest_bit(&items_left, &bit);) {
-        const Id item = group->first + bit;
-        uint64_t peers_left = group->holders[bit];
-        for (unsigned position; take_lowest_bit(&peers_left, &position);) {
-            const Figure figure = batch->rows[position].figures[slot][item];
-            if (!figure_add(&summary->tallies[item].sums[slot], figure))
-                return false;
-            const Spread one = spread_of(figure, batch->ranks[position]);
-            if (summary->has_spreads)
-                spread_merge(&summary->spreads[slot][item], &one);
-        }
-    }
-    return true;
-}
-
-/* The innermost loop of an import of gmon files, for peers above all so far. Inlined, it would run out of
- * registers. */
-static __attribute__((noinline)) bool add_later_figures(Summary *summary, const DenseBatch *batch,
-                                                        const ItemGroup *group, Slot slot)
-{
-    const Figure *figures[BATCH_PEERS];
-    for (unsigned position = 0; position < batch->count; position++)
-        figures[position] = batch->rows[position].figures[slot];
-    uint64_t items_left = group->held;
-    for (unsigned bit; take_lowest_bit(&items_left, &bit);) {
-        const Id item = group->first + bit;
-        Spread *spread = &summary->spreads[slot][item];
-        WideFigure squares = 0;
-        Figure sum = 0;
-        bool any_known = false;
-        uint64_t peers_left = group->holders[bit];
-        for (unsigned position; take_lowest_bit(&peers_left, &position);) {
-            const Figure figure = figure_or_zero(figures[position][item]);
-            any_known |= figure_known(figures[position][item]);
-            if (__builtin_add_overflow(sum, figure, &sum))
-                return false;
-            squares += (WideFigure)(uint64_t)figure * (uint64_t)figure;
-            spread_extend(spread, figure, batch->ranks[position]);
-        }
-        spread->squares += squares;
-        if (any_known && !figure_add(&summary->tallies[item].sums[slot], sum))
-            return false;
-    }
-    return true;
-}
-
-static bool add_item_group(Summary *summary, const DenseBatch *batch, size_t word)
-{
-    ItemGroup group = {.first = (Id)word * ITEMS_PER_WORD};
-    group.held = dense_batch_holders(batch, word, group.holders);
-    const bool is_later = summary->has_spreads && !summary->out_of_order;
-    for (Slot slot = 0; slot < kind_slots(summary->kind); slot++) {
-        const bool fits = is_later ? add_later_figures(summary, batch, &group, slot)
-                                   : add_any_figures(summary, batch, &group, slot);
-        if (!fits)
-            return false;
-    }
-    /* Last, since an absent peer's 0 must not keep a lower peer's 0 from being the minimum. */
-    uint64_t items_left = group.held;
-    for (unsigned bit; take_lowest_bit(&items_left, &bit);)
-        count_holders(summary, group.first + bit, batch, group.holders[bit]);
-    return true;
-}
-
-static bool comes_in_order(const Summary *summary, const DenseBatch *batch)
-{
-    for (unsigned position = 1; position < batch->count; position++) {
-        if (batch->ranks[position] < batch->ranks[position - 1])
-            return false;
-    }
-    return !is_below_latest_rank(summary, batch->ranks[0]);
-}
-
-bool summary_add_batch(Summary *summary, const DenseBatch *batch, GError **error)
-{
-    if (batch->count == 0)
-        return true;
-    if (summary->peers + batch->count > 1)
-        start_spreads(summary);
-    if (!comes_in_order(summary, batch))
-        summary->out_of_order = true;
-    const Id last_item = dense_batch_last_item(batch);
-    grow_to_item(summary, last_item);
-    for (size_t word = 0; word <= last_item / ITEMS_PER_WORD; word++) {
-        if (!add_item_group(summary, batch, word))
-            return fail_overflow(error);
-    }
-    for (unsigned position = 0; position < batch->count; position++)
-        record_arrival(summary, batch->ranks[position]);
-    return true;
 }
 
 void summary_settle(Summary *summary)
@@ -462,7 +322,7 @@ Spread summary_spread(const Summary *summary, Id item, Slot slot)
     const Tally *tally = summary_tally(summary, item);
     if (tally && summary->spreads[slot])
         return summary->spreads[slot][item];
-    return spread_of(tally ? tally->sums[slot] : 0, summary->lowest_rank);
+    return spread_of_peer(tally ? tally->sums[slot] : 0, summary->lowest_rank);
 }
 
 double spread_deviation(const Spread *spread, Figure sum, uint32_t peers)
@@ -493,7 +353,7 @@ void summary_restore_tally(Summary *summary, Id item, const Tally *tally)
     summary->tallies[item].seen_until = summary->peers;
     for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
         if (summary->spreads[slot])
-            summary->spreads[slot][item] = spread_of(0, summary->lowest_rank);
+            summary->spreads[slot][item] = spread_of_peer(0, summary->lowest_rank);
     }
 }
 

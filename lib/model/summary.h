@@ -2,7 +2,6 @@
  * order. A peer that lacks an item, or one of its figures, counts as 0; ties go to the lowest peer. */
 #pragma once
 
-#include "lib/model/dense_batch.h"
 #include "lib/model/peer.h"
 
 /* A source that gives only statistics over its ranks may leave out these, and the peers of the extremes.
@@ -24,6 +23,33 @@ typedef struct {
               .min_peer = NO_RANK,        \
               .max_peer = NO_RANK})
 
+/* Any peer's figure replaces both its extremes. */
+#define SPREAD_OF_NO_PEER \
+    ((Spread){.min = INT64_MAX, .max = FIGURE_UNKNOWN, .min_peer = NO_RANK, .max_peer = NO_RANK})
+
+static inline Spread spread_of_peer(Figure figure, int32_t rank)
+{
+    const Figure value = figure_or_zero(figure);
+    return (Spread){.squares = (WideFigure)(uint64_t)value * (uint64_t)value,
+                    .min = value,
+                    .max = value,
+                    .min_peer = rank,
+                    .max_peer = rank};
+}
+
+static inline void spread_merge(Spread *into, const Spread *from)
+{
+    into->squares += from->squares; /* cannot overflow while the checked sum does not */
+    if (from->min < into->min || (from->min == into->min && from->min_peer < into->min_peer)) {
+        into->min = from->min;
+        into->min_peer = from->min_peer;
+    }
+    if (from->max > into->max || (from->max == into->max && from->max_peer < into->max_peer)) {
+        into->max = from->max;
+        into->max_peer = from->max_peer;
+    }
+}
+
 typedef struct {
     Figure sums[MAX_SLOTS]; /* unknown if no peer knows the figure */
     uint32_t peers;         /* how many have the item; 0 means that the entry is void */
@@ -37,10 +63,11 @@ Summary *summary_create(Kind kind);
 void summary_destroy(Summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_destroy)
 
+/* Only saves time and memory. */
+void summary_reserve(Summary *summary, Id last_item);
+
 /* Call once for every peer, even one without rows. The rows hold each item once: see rows_fold_threads. */
 bool summary_add_peer(Summary *summary, int32_t rank, const Rows *rows, GError **error);
-/* The same for each peer of a batch, whose rows have room for each of the kind's figures. */
-bool summary_add_batch(Summary *summary, const DenseBatch *batch, GError **error);
 
 /* Accounts for the absences of the latest peers. Call after adding peers, before reading or merging. */
 void summary_settle(Summary *summary);

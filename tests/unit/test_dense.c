@@ -1,5 +1,5 @@
 /* The dense path of gmon files, against arithmetic done the slow way. */
-#include "lib/model/summary.h"
+#include "lib/model/dense_summary.h"
 #include "tests/unit/fixture.h"
 
 enum { SIZE = 9, PROGRAMS = 100, PEERS = 24, ITEMS = 150 };
@@ -71,16 +71,18 @@ static void expect_totals(const Profile *profile, double *totals)
 static Peer *peer_of(Dataset *dataset, const Profile *profile)
 {
     Peer *peer = peer_create(dataset->catalog, 0);
-    dense_reserve(&peer->dense[KIND_ARC], SLOT_CALLS, NO_ID);
+    const DenseColumn self = dense_reserve(&peer->dense[KIND_ROUTINE], SLOT_SELF, SIZE);
+    const DenseColumn calls = dense_reserve(&peer->dense[KIND_ARC], SLOT_CALLS, SIZE * SIZE);
     for (int caller = 0; caller < SIZE; caller++) {
-        fixture_set_self(dataset, peer, caller, 0, profile->self[caller]);
+        const ItemKey routine = {.routine = fixture_routine(dataset, caller)};
+        column_set(self, catalog_add_item(dataset->catalog, KIND_ROUTINE, routine), profile->self[caller]);
         for (int callee = 0; callee < SIZE; callee++) {
             if (profile->calls[caller][callee] == 0)
                 continue;
             const ItemKey key = {.parent = fixture_routine(dataset, caller),
                                  .routine = fixture_routine(dataset, callee)};
             const Id arc = catalog_add_item(dataset->catalog, KIND_ARC, key);
-            dense_set(&peer->dense[KIND_ARC], SLOT_CALLS, arc, profile->calls[caller][callee]);
+            column_set(calls, arc, profile->calls[caller][callee]);
         }
     }
     return peer;
@@ -91,10 +93,11 @@ static void check_routines(const Peer *peer, const Profile *profile)
     enum { ROUNDING_SLACK = 1000 }; /* nanoseconds */
     double totals[SIZE] = {0};
     expect_totals(profile, totals);
-    const Rows *rows = &peer->rows[KIND_ROUTINE];
-    g_assert_cmpuint(rows->count, ==, SIZE);
+    g_auto(Rows) rows = {0};
+    rows_append_dense(&rows, &peer->dense[KIND_ROUTINE]);
+    g_assert_cmpuint(rows.count, ==, SIZE);
     for (int routine = 0; routine < SIZE; routine++) {
-        const Figure *figures = rows->rows[routine].figures;
+        const Figure *figures = rows.rows[routine].figures;
         Figure calls = 0;
         for (int caller = 0; caller < SIZE; caller++)
             calls += profile->calls[caller][routine];
@@ -121,21 +124,24 @@ static void test_each_peer_has_its_own_cycles(void)
     }
 }
 
-/* `figures` is by rank, and unknown where the peer lacks the item. */
-static void check_item(const Summary *summary, Id item, const Figure *figures)
+#define ABSENT ((Figure)-2)
+
+/* `figures` is by rank. */
+static void check_item(const Summary *summary, Id item, const Figure *figures, int32_t peer_count)
 {
-    Figure sum = 0;
+    Figure sum = FIGURE_UNKNOWN;
     Figure squares = 0;
     uint32_t peers = 0;
     int32_t lowest = 0;
     int32_t highest = 0;
     int32_t first_absent = NO_RANK;
-    for (int32_t rank = 0; rank < PEERS; rank++) {
-        if (first_absent == NO_RANK && !figure_known(figures[rank]))
+    for (int32_t rank = 0; rank < peer_count; rank++) {
+        if (first_absent == NO_RANK && figures[rank] == ABSENT)
             first_absent = rank;
         const Figure figure = figure_or_zero(figures[rank]);
-        peers += figure_known(figures[rank]);
-        sum += figure;
+        peers += figures[rank] != ABSENT;
+        if (figures[rank] >= 0)
+            sum = figure_or_zero(sum) + figure;
         squares += figure * figure;
         if (figure < figure_or_zero(figures[lowest]))
             lowest = rank;
@@ -156,47 +162,69 @@ static void check_item(const Summary *summary, Id item, const Figure *figures)
     g_assert_cmpint(spread.max_peer, ==, highest);
 }
 
-/* Ranks arrive `stride` apart, in batches of any size. Figures are small, so that they tie. */
-static void check_summary(GRand *random, int32_t stride)
+/* Figures are small, so that they tie, and some are unknown. Later peers bring new items. */
+static void invent_figures(GRand *random, int32_t rank, int32_t head_start, Figure figures[ITEMS + 1][PEERS],
+                           DenseRows *dense)
 {
-    g_autoptr(Summary) summary = summary_create(KIND_LINE);
-    g_auto(DenseBatch) batch = {0};
-    Figure figures[ITEMS + 1][PEERS];
-    for (int32_t arrival = 0; arrival < PEERS; arrival++) {
-        const int32_t rank = arrival * stride % PEERS;
-        g_auto(DenseRows) dense = {0};
-        dense_reserve(&dense, SLOT_SELF, NO_ID);
-        for (Id item = 1; item <= ITEMS; item++) {
-            const bool has_item = g_rand_int_range(random, 0, ITEMS) >= (int)item - 1;
-            figures[item][rank] = has_item ? g_rand_int_range(random, 0, 4) : FIGURE_UNKNOWN;
-            if (has_item)
-                dense_set(&dense, SLOT_SELF, item, figures[item][rank]);
-        }
-        dense_batch_add(&batch, rank, &dense);
-        const bool ends_batch = batch.count == BATCH_PEERS || g_rand_int_range(random, 0, BATCH_PEERS) == 0;
-        if (ends_batch || arrival == PEERS - 1) {
-            ASSERT_OK(summary_add_batch, summary, &batch);
-            dense_batch_clear(&batch);
-        }
+    const Id last_item = (Id)MIN(ITEMS, 8 * (head_start + rank));
+    const DenseColumn column = dense_reserve(dense, SLOT_SELF, last_item);
+    for (Id item = 1; item <= ITEMS; item++) {
+        const bool has_item = item <= last_item && g_rand_int_range(random, 0, ITEMS) >= (int)item - 1;
+        figures[item][rank] = has_item ? g_rand_int_range(random, FIGURE_UNKNOWN, 4) : ABSENT;
+        if (has_item)
+            column_set(column, item, figures[item][rank]);
     }
-    summary_settle(summary);
-    for (Id item = 1; item <= ITEMS; item++)
-        check_item(summary, item, figures[item]);
 }
 
-static void test_summaries_in_any_order(void)
+/* As an import does it: workers take the ranks as they come, and their summaries are merged. */
+static void check_summary(GRand *random, int workers, int32_t peer_count)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)dense_summary_destroy);
+    for (int worker = 0; worker < workers; worker++)
+        g_ptr_array_add(parts, dense_summary_create(KIND_LINE));
+    Figure figures[ITEMS + 1][PEERS];
+    const int32_t head_start = g_rand_int_range(random, 0, PEERS);
+    for (int32_t rank = 0; rank < peer_count; rank++) {
+        g_auto(DenseRows) dense = {0};
+        invent_figures(random, rank, head_start, figures, &dense);
+        ASSERT_OK(dense_summary_add, parts->pdata[g_rand_int_range(random, 0, workers)], rank, &dense);
+    }
+    g_autoptr(Summary) summary = summary_create(KIND_LINE);
+    for (int worker = 0; worker < workers; worker++) {
+        g_autoptr(Summary) part = dense_summary_finish(parts->pdata[worker], NULL);
+        ASSERT_OK(summary_merge, summary, part, NULL);
+    }
+    for (Id item = 1; item <= ITEMS; item++)
+        check_item(summary, item, figures[item], peer_count);
+}
+
+static void test_summaries_of_any_share_of_the_peers(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int round = 0; round < PROGRAMS; round++) {
-        check_summary(random, 1);
-        check_summary(random, 5);
+        for (int32_t peer_count = 1; peer_count <= PEERS; peer_count++)
+            check_summary(random, 1 + round % 3, peer_count);
     }
+}
+
+static void test_a_sum_past_the_range_fails(void)
+{
+    g_autoptr(DenseSummary) summary = dense_summary_create(KIND_LINE);
+    for (int32_t rank = 0; rank < 3; rank++) {
+        g_auto(DenseRows) dense = {0};
+        column_set(dense_reserve(&dense, SLOT_SELF, 1), 1, INT64_MAX / 2);
+        ASSERT_OK(dense_summary_add, summary, rank, &dense);
+    }
+    g_autoptr(GError) error = NULL;
+    g_assert_null(dense_summary_finish(summary, &error));
+    g_assert_nonnull(error);
 }
 
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/dense/each-peer-has-its-own-cycles", test_each_peer_has_its_own_cycles);
-    g_test_add_func("/dense/summaries-in-any-order", test_summaries_in_any_order);
+    g_test_add_func("/dense/summaries-of-any-share-of-the-peers", test_summaries_of_any_share_of_the_peers);
+    g_test_add_func("/dense/a-sum-past-the-range-fails", test_a_sum_past_the_range_fails);
     return g_test_run();
 }

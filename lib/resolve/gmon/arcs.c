@@ -15,12 +15,19 @@ typedef struct KnownArc {
     bool may_be_jump; /* into a .part, from a site that does not call it by name */
 } KnownArc;
 
+/* What is worked out once for an arc. */
+typedef struct {
+    ArcEnds ends;
+    Id caller;
+    Id callee;
+} NewArc;
+
 struct KnownArcs {
     GPtrArray *blocks; /* of BLOCK_ARCS arcs each, which never move */
     size_t count;
     KnownArc before_first;
-    GHashTable *index;   /* a set of KnownArc; NULL until a second file comes, since one has no repeats */
-    ArcEnds *ends_ahead; /* of each of the current file's arcs, or NULL */
+    GHashTable *index; /* a set of KnownArc; NULL until a second file comes, since one has no repeats */
+    NewArc *ahead;     /* of each of the current file's arcs, or NULL */
 };
 
 KnownArcs *known_arcs_create(void)
@@ -36,7 +43,7 @@ void known_arcs_destroy(KnownArcs *known)
         return;
     g_clear_pointer(&known->index, g_hash_table_unref);
     g_ptr_array_unref(known->blocks);
-    g_free(known->ends_ahead);
+    g_free(known->ahead);
     g_free(known);
 }
 
@@ -76,27 +83,39 @@ static ArcEnds ends_at(const GmonFile *file, guint position)
     return arc_ends(file->raw, file->program->binary, addresses_at(file, position));
 }
 
-void known_arcs_look_ahead(KnownArcs *known, const GmonFile *file)
+static NewArc name_ends(const GmonFile *file, ArcEnds ends)
 {
-    known->ends_ahead = g_new(ArcEnds, file->raw->arcs->len);
+    const Id caller = locator_routine(file->locator, file->program, ends.caller);
+    const Id callee = locator_routine(file->locator, file->program, ends.callee);
+    return (NewArc){.ends = ends, .caller = caller, .callee = callee};
+}
+
+void known_arcs_find_ends(KnownArcs *known, const GmonFile *file)
+{
+    known->ahead = g_new(NewArc, file->raw->arcs->len);
     for (guint i = 0; i < file->raw->arcs->len; i++)
-        known->ends_ahead[i] = ends_at(file, i);
+        known->ahead[i].ends = ends_at(file, i);
+}
+
+void known_arcs_add_routines(KnownArcs *known, const GmonFile *file)
+{
+    for (guint i = 0; i < file->raw->arcs->len; i++)
+        known->ahead[i] = name_ends(file, known->ahead[i].ends);
 }
 
 static KnownArc resolve_arc(const KnownArcs *known, const GmonFile *file, guint position)
 {
     Locator *locator = file->locator;
-    const ArcEnds ends = known->ends_ahead ? known->ends_ahead[position] : ends_at(file, position);
-    const Id caller = locator_routine(locator, file->program, ends.caller);
-    const Id callee = locator_routine(locator, file->program, ends.callee);
+    const NewArc found = known->ahead ? known->ahead[position] : name_ends(file, ends_at(file, position));
+    const ArcEnds ends = found.ends;
     const bool into_folded_part = !locator->modules->options.keep_clones && is_part(ends.callee);
     KnownArc arc = {.addresses = addresses_at(file, position),
                     .caller = gmon_symbol_number(file, ends.caller),
                     .callee = gmon_symbol_number(file, ends.callee),
                     .may_be_jump = into_folded_part && !ends.direct};
     /* A routine's head entering its own body is one call, not two. */
-    const bool head_to_body = into_folded_part && caller == callee && !ends.caller->part;
-    const ItemKey key = {.parent = caller, .routine = callee};
+    const bool head_to_body = into_folded_part && found.caller == found.callee && !ends.caller->part;
+    const ItemKey key = {.parent = found.caller, .routine = found.callee};
     arc.item = head_to_body ? NO_ID : catalog_add_item(locator->catalog, KIND_ARC, key);
     return arc;
 }
@@ -116,26 +135,27 @@ static KnownArc *insert_after(KnownArcs *known, KnownArc *previous, KnownArc val
     return arc;
 }
 
-static KnownArc *look_up_or_add(KnownArcs *known, const GmonFile *file, guint position, KnownArc *previous)
-{
-    const ArcAddresses addresses = addresses_at(file, position);
-    KnownArc *arc = known->index ? g_hash_table_lookup(known->index, &addresses) : NULL;
-    return arc ? arc : insert_after(known, previous, resolve_arc(known, file, position));
-}
-
-/* `previous` is where to start looking, and where a new arc is listed. */
-static inline KnownArc *find_or_add(KnownArcs *known, const GmonFile *file, guint position,
-                                    KnownArc *previous)
+/* NULL unless it comes soon after `previous`. */
+static inline KnownArc *find_near(const KnownArc *previous, ArcAddresses addresses)
 {
     enum { STEPS_TRIED = 4 };
-    const ArcAddresses addresses = addresses_at(file, position);
     KnownArc *arc = previous->next;
     for (int step = 0; arc && step < STEPS_TRIED; step++) {
-        if (equal_addresses(&arc->addresses, &addresses))
+        if (G_LIKELY(equal_addresses(&arc->addresses, &addresses)))
             return arc;
         arc = arc->next;
     }
-    return look_up_or_add(known, file, position, previous);
+    return NULL;
+}
+
+/* `previous` is where to start looking, and where a new arc is listed. */
+static KnownArc *find_or_add(KnownArcs *known, const GmonFile *file, guint position, KnownArc *previous)
+{
+    const ArcAddresses addresses = addresses_at(file, position);
+    KnownArc *arc = find_near(previous, addresses);
+    if (!arc && known->index)
+        arc = g_hash_table_lookup(known->index, &addresses);
+    return arc ? arc : insert_after(known, previous, resolve_arc(known, file, position));
 }
 
 /* A head that jumps to its .part makes the call site count both. A site's arcs are neighbours in the file. */
@@ -162,18 +182,24 @@ size_t known_arcs_count(const KnownArcs *known)
 /* False if a sum overflows. */
 static bool add_calls(KnownArcs *known, const GmonFile *file)
 {
-    const GArray *raw_arcs = file->raw->arcs;
-    DenseRows *dense = &file->peer->dense[KIND_ARC];
-    dense_reserve(dense, SLOT_CALLS, MAX(raw_arcs->len, catalog_last_item(file->peer->catalog, KIND_ARC)));
-    KnownArc *arc = &known->before_first;
-    for (guint i = 0; i < raw_arcs->len; i++) {
-        const RawArc *raw = &g_array_index(raw_arcs, RawArc, i);
-        arc = find_or_add(known, file, i, arc);
-        file->ran[arc->caller] = true;
-        file->ran[arc->callee] = true;
+    const RawArc *raw_arcs = &g_array_index(file->raw->arcs, RawArc, 0);
+    const guint count = file->raw->arcs->len;
+    const Id last_possible = catalog_last_item(file->peer->catalog, KIND_ARC) + count;
+    const DenseColumn calls = dense_reserve(&file->peer->dense[KIND_ARC], SLOT_CALLS, last_possible);
+    const uint64_t bias = file->bias;
+    const SymbolTable *symbols = file->symbols;
+    bool *in_arc = file->in_arc;
+    KnownArc *previous = &known->before_first;
+    for (guint i = 0; i < count; i++) {
+        KnownArc *arc = find_near(previous, arc_addresses(&raw_arcs[i], bias, symbols));
+        if (G_UNLIKELY(!arc))
+            arc = find_or_add(known, file, i, previous);
+        previous = arc;
+        in_arc[arc->caller] = true;
+        in_arc[arc->callee] = true;
         if (arc->item == NO_ID || (arc->may_be_jump && is_counted_at_head(known, file, i, arc)))
             continue;
-        if (!dense_add(dense, SLOT_CALLS, arc->item, raw->calls))
+        if (!column_add(calls, arc->item, raw_arcs[i].calls))
             return false;
     }
     return true;
@@ -184,6 +210,6 @@ bool known_arcs_add_rows(KnownArcs *known, const GmonFile *file, GError **error)
     if (known->count > 0 && !known->index)
         build_index(known);
     const bool fits = add_calls(known, file);
-    g_clear_pointer(&known->ends_ahead, g_free);
+    g_clear_pointer(&known->ahead, g_free);
     return fits ? true : fail_overflow(error);
 }

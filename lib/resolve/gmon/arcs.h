@@ -10,9 +10,10 @@ void known_arcs_destroy(KnownArcs *known);
 
 size_t known_arcs_count(const KnownArcs *known);
 
-/* Optional, before known_arcs_add_rows: does the part of its work that needs no catalog, for a file whose
- * arcs are all new. Safe on any thread. */
-void known_arcs_look_ahead(KnownArcs *known, const GmonFile *file);
+/* For a file whose arcs are all new, these two may come before known_arcs_add_rows, which then changes
+ * nothing in the catalog but its arcs. The first needs no catalog, and is safe on any thread. */
+void known_arcs_find_ends(KnownArcs *known, const GmonFile *file);
+void known_arcs_add_routines(KnownArcs *known, const GmonFile *file);
 
-/* Adds the peer's dense KIND_ARC rows, and marks the routines that ran. */
+/* Adds the peer's dense KIND_ARC rows, and marks the routines at their ends. */
 bool known_arcs_add_rows(KnownArcs *known, const GmonFile *file, GError **error);

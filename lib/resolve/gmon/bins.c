@@ -3,7 +3,7 @@
 #include "lib/binary/calls.h"
 
 /* The part of a bin that lies in one symbol. A bin outside every symbol is one piece too. Its items are found
- * when it first gets time, and those that do not apply stay NO_ID. */
+ * before it first gets time, and those that do not apply stay NO_ID. */
 typedef struct {
     Id routine_item;
     Id line_item;
@@ -12,6 +12,7 @@ typedef struct {
     Id inlined_line_item;
     SymbolNumber symbol;
     uint32_t pieces_in_bin; /* which lie side by side */
+    uint32_t bytes;
 } Piece;
 
 enum { NOT_CUT = 0 };
@@ -24,7 +25,8 @@ typedef struct {
 struct KnownBins {
     GHashTable *tables; /* a set of BinTable */
     GArray *pieces;     /* the one at NOT_CUT is unused */
-    GArray *shared;     /* Bin: the current file's that have several pieces */
+    GArray *fresh;      /* Bin: the current file's that are new, and of one piece */
+    GArray *shared;     /* Bin: those that have several pieces */
 };
 
 /* A bin with samples in the current file. */
@@ -62,6 +64,7 @@ KnownBins *known_bins_create(void)
     known->tables = g_hash_table_new_full(hash_layout, equal_layouts, bin_table_destroy, NULL);
     known->pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
     g_array_set_size(known->pieces, NOT_CUT + 1);
+    known->fresh = g_array_new(FALSE, FALSE, sizeof(Bin));
     known->shared = g_array_new(FALSE, FALSE, sizeof(Bin));
     return known;
 }
@@ -72,6 +75,7 @@ void known_bins_destroy(KnownBins *known)
         return;
     g_hash_table_unref(known->tables);
     g_array_unref(known->pieces);
+    g_array_unref(known->fresh);
     g_array_unref(known->shared);
     g_free(known);
 }
@@ -113,17 +117,33 @@ static void cut_into_pieces(KnownBins *known, const GmonFile *file, const Bin *b
         g_array_append_val(known->pieces, whole);
     }
     for (uint32_t position = first; position < end; position++) {
-        const Piece piece = {.symbol = gmon_symbol_number(file, &table->symbols[position]),
-                             .pieces_in_bin = end - first};
+        const Symbol *symbol = &table->symbols[position];
+        const uint64_t bytes = MIN(span.end, symbol->end) - MAX(span.start, symbol->address);
+        const Piece piece = {.symbol = gmon_symbol_number(file, symbol),
+                             .pieces_in_bin = end - first,
+                             .bytes = (uint32_t)MIN(bytes, UINT32_MAX)};
         g_array_append_val(known->pieces, piece);
+    }
+    if (end - first <= 1)
+        g_array_append_val(known->fresh, *bin);
+}
+
+void known_bins_look_ahead(KnownBins *known, const GmonFile *file)
+{
+    for (guint i = 0; i < file->raw->histograms->len; i++) {
+        const RawHistogram *histogram = &g_array_index(file->raw->histograms, RawHistogram, i);
+        BinTable *table = table_for(known, gmon_layout(file, histogram));
+        const uint32_t *first_piece = table->first_piece;
+        const RawBin *end = histogram->bins + histogram->count;
+        for (const RawBin *raw = histogram->bins; raw < end; raw++) {
+            if (G_UNLIKELY(first_piece[raw->index] == NOT_CUT))
+                cut_into_pieces(known, file, &(Bin){.table = table, .index = raw->index});
+        }
     }
 }
 
-/* The pointer lasts until another bin is cut. */
-static inline Piece *pieces_of(KnownBins *known, const GmonFile *file, const Bin *bin)
+static Piece *pieces_of(const KnownBins *known, const Bin *bin)
 {
-    if (bin->table->first_piece[bin->index] == NOT_CUT)
-        cut_into_pieces(known, file, bin);
     return &g_array_index(known->pieces, Piece, bin->table->first_piece[bin->index]);
 }
 
@@ -180,21 +200,43 @@ static void find_items(const KnownBins *known, const GmonFile *file, const Bin *
     }
 }
 
-/* No sum can overflow, since the file's whole time has been checked. */
-static inline void add_time(KnownBins *known, const GmonFile *file, const Bin *bin, Piece *piece, Figure time)
+/* Where a piece's time goes. */
+typedef struct {
+    DenseColumn routines;
+    DenseColumn lines;
+    DenseColumn addresses;
+    DenseColumn inlines;
+    DenseColumn inlined_lines;
+} Times;
+
+static DenseColumn reserve_kind(Peer *peer, Kind kind)
 {
-    if (piece->routine_item == NO_ID)
-        find_items(known, file, bin, piece);
-    DenseRows *dense = file->peer->dense;
-    dense_add(&dense[KIND_ROUTINE], SLOT_SELF, piece->routine_item, time);
-    if (piece->address_item == NO_ID)
+    return dense_reserve(&peer->dense[kind], SLOT_SELF, catalog_last_item(peer->catalog, kind));
+}
+
+/* With room for all the items so far. */
+static Times reserve_times(Peer *peer)
+{
+    return (Times){.routines = reserve_kind(peer, KIND_ROUTINE),
+                   .lines = reserve_kind(peer, KIND_LINE),
+                   .addresses = reserve_kind(peer, KIND_ADDRESS),
+                   .inlines = reserve_kind(peer, KIND_INLINE),
+                   .inlined_lines = reserve_kind(peer, KIND_INLINED_LINE)};
+}
+
+/* No sum can overflow, since the file's whole time has been checked. */
+static inline __attribute__((always_inline)) void add_time(const Times *times, Piece piece, Figure time)
+{
+    column_add(times->routines, piece.routine_item, time);
+    if (piece.address_item == NO_ID)
         return;
-    dense_add(&dense[KIND_LINE], SLOT_SELF, piece->line_item, time);
-    dense_add(&dense[KIND_ADDRESS], SLOT_SELF, piece->address_item, time);
-    if (piece->inline_item != NO_ID)
-        dense_add(&dense[KIND_INLINE], SLOT_SELF, piece->inline_item, time);
-    if (piece->inlined_line_item != NO_ID)
-        dense_add(&dense[KIND_INLINED_LINE], SLOT_SELF, piece->inlined_line_item, time);
+    column_add(times->lines, piece.line_item, time);
+    column_add(times->addresses, piece.address_item, time);
+    if (piece.inlined_line_item == NO_ID)
+        return;
+    column_add(times->inlined_lines, piece.inlined_line_item, time);
+    if (piece.inline_item != NO_ID)
+        column_add(times->inlines, piece.inline_item, time);
 }
 
 /* That one piece of a bin of several was running when a sample was taken. */
@@ -206,19 +248,13 @@ static Likelihood likelihood_of(const GmonFile *file, const Piece *pieces, uint3
     /* Only the start of a stub runs more than once, and that can only be a bin's last piece. */
     if (gmon_symbol(file, piece->symbol)->stub)
         return position + 1 == piece->pieces_in_bin ? LIKELY : UNLIKELY;
-    return file->ran[piece->symbol] ? LIKELY : POSSIBLE;
-}
-
-static uint64_t bytes_of(const GmonFile *file, const Bin *bin, const Piece *piece)
-{
-    const Span span = span_of(bin, gmon_symbol(file, piece->symbol));
-    return span.end - span.start;
+    return file->sampled[piece->symbol] || file->in_arc[piece->symbol] ? LIKELY : POSSIBLE;
 }
 
 /* A bin that reaches into several routines is shared by bytes among the likeliest. */
-static void share_bin(KnownBins *known, const GmonFile *file, const Bin *bin)
+static void share_bin(const KnownBins *known, const GmonFile *file, const Bin *bin, Times *times)
 {
-    Piece *pieces = pieces_of(known, file, bin);
+    Piece *pieces = pieces_of(known, bin);
     const uint32_t count = pieces->pieces_in_bin;
     Likelihood best = UNLIKELY;
     for (uint32_t i = 0; i < count; i++)
@@ -226,72 +262,67 @@ static void share_bin(KnownBins *known, const GmonFile *file, const Bin *bin)
     uint64_t bytes_left = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (likelihood_of(file, pieces, i) == best)
-            bytes_left += bytes_of(file, bin, &pieces[i]);
+            bytes_left += pieces[i].bytes;
     }
     /* Each takes its share of what is left, so that rounding loses nothing. */
     Figure time_left = bin->time;
     for (uint32_t i = 0; i < count && bytes_left > 0; i++) {
         if (likelihood_of(file, pieces, i) != best)
             continue;
-        const uint64_t bytes = bytes_of(file, bin, &pieces[i]);
-        const Figure share = (Figure)((WideFigure)time_left * bytes / bytes_left);
-        if (share > 0)
-            add_time(known, file, bin, &pieces[i], share);
+        const Figure share = (Figure)((WideFigure)time_left * pieces[i].bytes / bytes_left);
         time_left -= share;
-        bytes_left -= bytes;
+        bytes_left -= pieces[i].bytes;
+        if (share == 0)
+            continue;
+        if (pieces[i].routine_item == NO_ID) {
+            find_items(known, file, bin, &pieces[i]);
+            *times = reserve_times(file->peer);
+        }
+        add_time(times, pieces[i], share);
     }
 }
 
-/* A bin that the first file lacked has its pieces far from those of its neighbours. The compiler would drop a
- * call of this, which has no effect that it knows of. */
-static inline __attribute__((always_inline)) void
-prefetch_pieces(const KnownBins *known, const BinTable *table, const RawHistogram *histogram, size_t position)
+static void add_histogram(KnownBins *known, const GmonFile *file, const RawHistogram *histogram)
 {
-    enum { PIECES_AHEAD = 16, TABLE_AHEAD = 48 };
-    if (position + TABLE_AHEAD >= histogram->count)
-        return;
-    __builtin_prefetch(&table->first_piece[histogram->bins[position + TABLE_AHEAD].index]);
-    const uint32_t first = table->first_piece[histogram->bins[position + PIECES_AHEAD].index];
-    const Piece *piece = &g_array_index(known->pieces, Piece, first);
-    __builtin_prefetch(piece);
-    __builtin_prefetch(&piece->pieces_in_bin);
-}
-
-void known_bins_start_rows(KnownBins *known, const GmonFile *file)
-{
-    static const Kind timed_kinds[] = {KIND_ROUTINE, KIND_LINE, KIND_ADDRESS, KIND_INLINE, KIND_INLINED_LINE};
-    Peer *peer = file->peer;
-    for (size_t i = 0; i < G_N_ELEMENTS(timed_kinds); i++) {
-        const Kind kind = timed_kinds[i];
-        dense_reserve(&peer->dense[kind], SLOT_SELF, catalog_last_item(peer->catalog, kind));
-    }
-
-    g_array_set_size(known->shared, 0);
-    for (guint i = 0; i < file->raw->histograms->len; i++) {
-        const RawHistogram *histogram = &g_array_index(file->raw->histograms, RawHistogram, i);
-        BinTable *table = table_for(known, gmon_layout(file, histogram));
-        for (size_t j = 0; j < histogram->count; j++) {
-            prefetch_pieces(known, table, histogram, j);
-            const RawBin *raw = &histogram->bins[j];
-            const Bin bin = {.table = table, .index = raw->index, .time = raw->samples * histogram->period};
-            Piece *piece = pieces_of(known, file, &bin);
-            if (piece->pieces_in_bin > 1) {
-                g_array_append_val(known->shared, bin);
-            } else {
-                file->ran[piece->symbol] = true;
-                add_time(known, file, &bin, piece, bin.time);
-            }
+    enum { BINS_AHEAD = 16 };
+    BinTable *table = table_for(known, gmon_layout(file, histogram));
+    const uint32_t *first_piece = table->first_piece;
+    const Piece *pieces = &g_array_index(known->pieces, Piece, 0);
+    const Times times = reserve_times(file->peer);
+    bool *sampled = file->sampled;
+    const Figure period = histogram->period;
+    const RawBin *end = histogram->bins + histogram->count;
+    for (const RawBin *raw = histogram->bins; raw < end; raw++) {
+        /* A bin that the first file lacked has its pieces far from those of its neighbours. */
+        if (end - raw > BINS_AHEAD)
+            __builtin_prefetch(&pieces[first_piece[raw[BINS_AHEAD].index]]);
+        const Piece piece = pieces[first_piece[raw->index]];
+        const Figure time = raw->samples * period;
+        if (piece.pieces_in_bin > 1) {
+            const Bin bin = {.table = table, .index = raw->index, .time = time};
+            g_array_append_val(known->shared, bin);
+        } else {
+            sampled[piece.symbol] = true;
+            add_time(&times, piece, time);
         }
     }
 }
 
+void known_bins_start_rows(KnownBins *known, const GmonFile *file)
+{
+    for (guint i = 0; i < known->fresh->len; i++) {
+        const Bin *bin = &g_array_index(known->fresh, Bin, i);
+        find_items(known, file, bin, pieces_of(known, bin));
+    }
+    g_array_set_size(known->fresh, 0);
+    g_array_set_size(known->shared, 0);
+    for (guint i = 0; i < file->raw->histograms->len; i++)
+        add_histogram(known, file, &g_array_index(file->raw->histograms, RawHistogram, i));
+}
+
 void known_bins_finish_rows(KnownBins *known, const GmonFile *file)
 {
+    Times times = reserve_times(file->peer);
     for (guint i = 0; i < known->shared->len; i++)
-        share_bin(known, file, &g_array_index(known->shared, Bin, i));
-
-    /* Routines are few, and get their other figures as rows. */
-    Peer *peer = file->peer;
-    rows_append_dense(&peer->rows[KIND_ROUTINE], &peer->dense[KIND_ROUTINE]);
-    dense_clear(&peer->dense[KIND_ROUTINE]);
+        share_bin(known, file, &g_array_index(known->shared, Bin, i), &times);
 }

@@ -9,7 +9,11 @@ typedef struct KnownBins KnownBins;
 KnownBins *known_bins_create(void);
 void known_bins_destroy(KnownBins *known);
 
-/* Adds the bins that lie within one routine, and marks those routines as having run. */
+/* A file takes these three steps. The first finds the symbols of new bins. It needs no catalog, and is safe
+ * on any thread. */
+void known_bins_look_ahead(KnownBins *known, const GmonFile *file);
+
+/* Adds the bins that lie within one routine, and marks those routines as sampled. */
 void known_bins_start_rows(KnownBins *known, const GmonFile *file);
 
 /* Adds the bins that reach into several. It comes after the arcs, which also show what ran. */

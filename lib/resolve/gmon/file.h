@@ -11,7 +11,9 @@ typedef struct {
     const SymbolTable *symbols; /* the program's */
     Locator *locator;
     Peer *peer; /* gets the rows */
-    bool *ran;  /* by symbol number: an arc, or a sample that can be no other's, shows that it ran */
+    /* By symbol number. Either shows that it ran. */
+    bool *in_arc;
+    bool *sampled; /* in a bin that can be no other's */
 } GmonFile;
 
 /* Half the size of a pointer, for tables with an entry for each bin or arc. Symbols count from 1. */
