@@ -3,9 +3,21 @@
 #include "lib/import/source_index.h"
 #include "lib/source/path.h"
 #include "lib/util/limits.h"
+#include "lib/util/parallel.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
+
+/* They are read on all cores, and are in memory together. */
+enum { FILES_AT_ONCE = 32 };
+
+typedef struct {
+    const char *path; /* as the run has it */
+    Item *const *items;
+    guint item_count;
+    char *location; /* these two are NULL unless it is found */
+    SourceText *text;
+} HotFile;
 
 typedef struct {
     Dataset *dataset;
@@ -48,40 +60,40 @@ static void note_if_newer_than_program(Run *run, const char *location)
     }
 }
 
-/* NULL if the source is not found, may be another's, or has changed since the run recorded it. */
-static SourceText *read_source(SourceSearch *search, const char *path)
+/* NULL if the source is not found, or may be another's. */
+static char *locate_source(SourceSearch *search, const char *path)
 {
     Run *run = search->dataset->run;
     g_autofree char *location = source_locate(search->places, run, path);
-    if (!location)
-        return NULL;
-    const char *rival = find_rival(search, path, location);
-    if (rival) {
-        if (source_paths_agree(rival, location) == source_paths_agree(path, location)) {
-            run_note(run, NOTE_AMBIGUOUS_SOURCE,
-                     "%s is ambiguous: it could be %s or %s. Say which with --path-map OLD=NEW.", location,
-                     path, rival);
-        }
-        return NULL;
+    const char *rival = location ? find_rival(search, path, location) : NULL;
+    if (!rival)
+        return g_steal_pointer(&location);
+    if (source_paths_agree(rival, location) == source_paths_agree(path, location)) {
+        run_note(run, NOTE_AMBIGUOUS_SOURCE,
+                 "%s is ambiguous: it could be %s or %s. Say which with --path-map OLD=NEW.", location, path,
+                 rival);
     }
-    g_autoptr(SourceText) text = source_text_read(location);
-    if (!text || run_source_changed(run, path, text))
-        return NULL;
-    /* The time of a copy says nothing. */
-    const bool is_where_compiled = strcmp(text->location, path) == 0;
-    if (is_where_compiled && !dictionary_get(run->sources, path))
-        note_if_newer_than_program(run, path);
-    return g_steal_pointer(&text);
+    return NULL;
 }
 
-/* The items are all of one file. */
-static void keep_lines(SourceSearch *search, Item *const *items, guint count)
+static void read_source(void *files, guint index)
 {
-    Dataset *dataset = search->dataset;
-    const char *path = catalog_text(dataset->catalog, items[0]->key.file);
-    g_autoptr(SourceText) text = read_source(search, path);
-    if (!text)
+    HotFile *file = (HotFile *)files + index;
+    file->text = source_text_read(file->location);
+}
+
+static void keep_lines(Dataset *dataset, const HotFile *file)
+{
+    const char *path = file->path;
+    const SourceText *text = file->text;
+    Item *const *items = file->items;
+    const guint count = file->item_count;
+    if (!text || run_source_changed(dataset->run, path, text))
         return;
+    /* The time of a copy says nothing. */
+    const bool is_where_compiled = strcmp(text->location, path) == 0;
+    if (is_where_compiled && !dictionary_get(dataset->run->sources, path))
+        note_if_newer_than_program(dataset->run, path);
     for (guint i = 0; i < count; i++) {
         if (source_lines_differ(items[i]->text, source_text_line(text, items[i]->key.line)))
             return; /* a listing brought the text that ran, and the file differs from that */
@@ -97,6 +109,18 @@ static void keep_lines(SourceSearch *search, Item *const *items, guint count)
                      "%s has no line %u, so it is not the source that was compiled.", text->location,
                      item->key.line);
         }
+    }
+}
+
+static void keep_lines_of_files(SourceSearch *search, HotFile *files, guint count)
+{
+    for (guint i = 0; i < count; i++)
+        files[i].location = locate_source(search, files[i].path);
+    parallel_each(count, read_source, files);
+    for (guint i = 0; i < count; i++) {
+        keep_lines(search->dataset, &files[i]);
+        g_clear_pointer(&files[i].location, g_free);
+        g_clear_pointer(&files[i].text, source_text_destroy);
     }
 }
 
@@ -118,6 +142,25 @@ static void add_hottest(const Dataset *dataset, Kind kind, Slot slot, GPtrArray 
     }
 }
 
+/* Of items that are sorted by file. */
+static GArray *group_by_file(const Catalog *catalog, const GPtrArray *sorted)
+{
+    GArray *files = g_array_new(FALSE, FALSE, sizeof(HotFile));
+    Item *const *items = (Item *const *)sorted->pdata;
+    guint first = 0;
+    while (first < sorted->len) {
+        guint end = first + 1;
+        while (end < sorted->len && items[end]->key.file == items[first]->key.file)
+            end++;
+        const HotFile file = {.path = catalog_text(catalog, items[first]->key.file),
+                              .items = items + first,
+                              .item_count = end - first};
+        g_array_append_val(files, file);
+        first = end;
+    }
+    return files;
+}
+
 void keep_hot_sources(Dataset *dataset, const SourcePlaces *places)
 {
     g_autoptr(GPtrArray) hottest = g_ptr_array_new();
@@ -134,14 +177,9 @@ void keep_hot_sources(Dataset *dataset, const SourcePlaces *places)
     g_ptr_array_sort_with_data(hottest, compare_files, dataset->catalog);
 
     SourceSearch search = {.dataset = dataset, .places = places};
-    Item *const *items = (Item *const *)hottest->pdata;
-    guint first = 0;
-    while (first < hottest->len) {
-        guint end = first + 1;
-        while (end < hottest->len && items[end]->key.file == items[first]->key.file)
-            end++;
-        keep_lines(&search, items + first, end - first);
-        first = end;
-    }
+    g_autoptr(GArray) files = group_by_file(dataset->catalog, hottest);
+    for (guint first = 0; first < files->len; first += FILES_AT_ONCE)
+        keep_lines_of_files(&search, &g_array_index(files, HotFile, first),
+                            MIN(FILES_AT_ONCE, files->len - first));
     source_index_destroy(search.index);
 }

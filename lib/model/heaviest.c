@@ -43,8 +43,10 @@ GArray *summary_heaviest(const Summary *summary, const Catalog *catalog, Kind ki
     if (count == 0)
         return heaviest;
     Id lightest_kept = NO_ID;
+    Figure least_kept = FIGURE_UNKNOWN;
     for (Id item = 1; item <= summary_last_item(summary); item++) {
-        if (!summary_tally(summary, item))
+        const Tally *tally = summary_tally(summary, item);
+        if (!tally || tally->sums[slot] < least_kept)
             continue;
         if (lightest_kept && compare_item_ids(&item, &lightest_kept, &order) > 0)
             continue;
@@ -52,6 +54,7 @@ GArray *summary_heaviest(const Summary *summary, const Catalog *catalog, Kind ki
         if (heaviest->len / 2 == count) {
             sort_and_cut(heaviest, count, &order);
             lightest_kept = g_array_index(heaviest, Id, count - 1);
+            least_kept = summary_tally(summary, lightest_kept)->sums[slot];
         }
     }
     sort_and_cut(heaviest, count, &order);

@@ -50,6 +50,26 @@ void parallel_run(guint width, void (*work)(void *context, guint index), void *c
 }
 
 typedef struct {
+    void (*work)(void *context, guint index);
+    void *context;
+    guint count;
+    gint taken; /* atomic */
+} Queue;
+
+static void work_through_queue(void *context, guint thread G_GNUC_UNUSED)
+{
+    Queue *queue = context;
+    for (guint index; (index = (guint)g_atomic_int_add(&queue->taken, 1)) < queue->count;)
+        queue->work(queue->context, index);
+}
+
+void parallel_each(guint count, void (*work)(void *context, guint index), void *context)
+{
+    Queue queue = {.work = work, .context = context, .count = count};
+    parallel_run(parallel_width(count), work_through_queue, &queue);
+}
+
+typedef struct {
     void (*works[2])(void *context);
     void *context;
 } Pair;

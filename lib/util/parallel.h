@@ -9,6 +9,9 @@ guint parallel_width(size_t pieces);
 /* Calls work(context, 0 .. width - 1) side by side, and waits for all. */
 void parallel_run(guint width, void (*work)(void *context, guint index), void *context);
 
+/* Calls work(context, 0 .. count - 1) on all cores, each of which takes the next that is left. */
+void parallel_each(guint count, void (*work)(void *context, guint index), void *context);
+
 /* Calls both, side by side if there are two cores, and waits for both. `first` runs on the caller's thread.
  */
 void parallel_pair(void (*first)(void *context), void (*second)(void *context), void *context);
