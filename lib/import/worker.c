@@ -1,11 +1,9 @@
 #include "lib/import/worker.h"
 
 #include "lib/import/spool.h"
-#include "lib/model/catalog_map.h"
-#include "lib/model/dense_summary.h"
+#include "lib/import/worker_summaries.h"
 #include "lib/model/derive.h"
 #include "lib/model/peer_rows.h"
-#include "lib/model/reduced.h"
 #include "lib/util/limits.h"
 #include "lib/util/parallel.h"
 
@@ -28,11 +26,10 @@ typedef struct {
 /* A worker's part of one counter. */
 typedef struct {
     Dataset *dataset;
-    Summary *summaries[KIND_COUNT];
-    DenseSummary *dense[KIND_COUNT]; /* takes the place of one of those, if the peers are dense */
+    WorkerSummaries *summaries;
 } CounterPart;
 
-/* A lone worker uses the run's catalog and summaries; each of several has its own. */
+/* A lone worker uses the run's catalog; each of several has its own. */
 typedef struct {
     Job *job;
     Catalog *catalog;
@@ -42,6 +39,13 @@ typedef struct {
     PackedPeer packed; /* the latest peer */
 } Worker;
 
+static void counter_part_destroy(void *pointer)
+{
+    CounterPart *part = pointer;
+    worker_summaries_destroy(part->summaries);
+    g_free(part);
+}
+
 static void worker_init(Worker *worker, Job *job)
 {
     Dataset *dataset = job->dataset;
@@ -49,7 +53,7 @@ static void worker_init(Worker *worker, Job *job)
     *worker = (Worker){
         .job = job,
         .catalog = alone ? dataset->catalog : catalog_create(),
-        .parts = g_ptr_array_new_with_free_func(g_free),
+        .parts = g_ptr_array_new_with_free_func(counter_part_destroy),
         .packed.bytes = g_byte_array_new(),
     };
     if (!alone)
@@ -59,16 +63,7 @@ static void worker_init(Worker *worker, Job *job)
 
 static void worker_clear(Worker *worker)
 {
-    resolver_destroy(worker->resolver);
     g_byte_array_unref(worker->packed.bytes);
-    for (guint i = 0; i < worker->parts->len; i++) {
-        CounterPart *part = worker->parts->pdata[i];
-        for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-            dense_summary_destroy(part->dense[kind]);
-            if (worker->map)
-                summary_destroy(part->summaries[kind]);
-        }
-    }
     g_ptr_array_unref(worker->parts);
     if (!worker->map)
         return;
@@ -83,10 +78,8 @@ static CounterPart *part_of_counter(Worker *worker, Dataset *dataset)
         if (part->dataset == dataset)
             return part;
     }
-    CounterPart *part = g_new0(CounterPart, 1);
-    part->dataset = dataset;
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        part->summaries[kind] = worker->map ? summary_create(kind) : dataset->summaries[kind];
+    CounterPart *part = g_new(CounterPart, 1);
+    *part = (CounterPart){.dataset = dataset, .summaries = worker_summaries_create()};
     g_ptr_array_add(worker->parts, part);
     return part;
 }
@@ -147,28 +140,6 @@ static void pack_peer(Worker *worker, const Peer *peer, const Run *run, const Co
     }
 }
 
-static bool summarise_kind(CounterPart *part, Kind kind, Peer *peer, ThreadRule thread_rule, GError **error)
-{
-    if (peer_is_dense(peer, kind)) {
-        if (!part->dense[kind])
-            part->dense[kind] = dense_summary_create(kind);
-        return dense_summary_add(part->dense[kind], peer->rank, &peer->dense[kind], error);
-    }
-    if (!rows_fold_threads(&peer->rows[kind], kind, thread_rule, error))
-        return false;
-    return summary_add_peer(part->summaries[kind], peer->rank, &peer->rows[kind], error);
-}
-
-/* Folds the peer's threads together, so pack it first. */
-static bool summarise_peer(CounterPart *part, Peer *peer, ThreadRule thread_rule, GError **error)
-{
-    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!summarise_kind(part, kind, peer, thread_rule, error))
-            return false;
-    }
-    return true;
-}
-
 static bool spool_peer(Worker *worker, Dataset *dataset, const PeerInfo *info, GError **error)
 {
     g_mutex_lock(&worker->job->lock);
@@ -193,7 +164,8 @@ static bool add_peer(Worker *worker, const Reading *reading, Peer *peer, Counter
         Peer *figures = peer_in_counter(peer, number);
         const Counter *counter = reading_counter(reading, number);
         pack_peer(worker, figures, reading->run, counter);
-        if (!summarise_peer(parts[number], figures, counter_thread_rule(counter), error))
+        if (!worker_summaries_add_peer(parts[number]->summaries, figures, counter_thread_rule(counter),
+                                       error))
             return false;
         if (!spool_peer(worker, parts[number]->dataset, &info, error))
             return false;
@@ -235,11 +207,7 @@ static bool add_statistics(const Job *job, const Reading *reading, CounterPart *
     job->dataset->run->threads = MAX(reading->run->threads, 1);
     for (guint number = 0; number < reading->counters->len; number++) {
         const Peer *sums = peer_in_counter(reading->peers->pdata[0], number);
-        for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-            summary_destroy(parts[number]->summaries[kind]);
-            parts[number]->summaries[kind] = summary_of_reduced(sums, kind, reading->reduced_ranks);
-            parts[number]->dataset->summaries[kind] = parts[number]->summaries[kind];
-        }
+        worker_summaries_set_reduced(parts[number]->summaries, sums, reading->reduced_ranks);
     }
     return true;
 }
@@ -366,53 +334,23 @@ static void count_unit_done(Job *job)
     g_mutex_unlock(&job->lock);
 }
 
-/* Call with the lock held. */
-static bool merge_summaries(Worker *worker, GError **error)
+static bool hand_over_summaries(Worker *worker, GError **error)
 {
-    catalog_map_finish(worker->map);
+    Job *job = worker->job;
+    if (worker->map) {
+        g_mutex_lock(&job->lock);
+        catalog_map_finish(worker->map);
+        g_mutex_unlock(&job->lock);
+    }
     for (guint i = 0; i < worker->parts->len; i++) {
         const CounterPart *part = worker->parts->pdata[i];
-        for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-            const Id *item_map = catalog_map_items(worker->map, kind);
-            if (!summary_merge(part->dataset->summaries[kind], part->summaries[kind], item_map, error))
-                return false;
-        }
+        const bool handed = worker->map ? worker_summaries_merge(part->summaries, part->dataset, worker->map,
+                                                                 &job->lock, error)
+                                        : worker_summaries_give(part->summaries, part->dataset, error);
+        if (!handed)
+            return false;
     }
     return true;
-}
-
-static bool finish_summary(const Worker *worker, CounterPart *part, Kind kind, GError **error)
-{
-    g_autoptr(DenseSummary) dense = g_steal_pointer(&part->dense[kind]);
-    if (!dense) {
-        summary_settle(part->summaries[kind]);
-        return true;
-    }
-    Summary *finished = dense_summary_finish(dense, error);
-    if (!finished)
-        return false;
-    summary_destroy(part->summaries[kind]);
-    part->summaries[kind] = finished;
-    if (!worker->map)
-        part->dataset->summaries[kind] = finished;
-    return true;
-}
-
-static bool finish_summaries(Worker *worker, GError **error)
-{
-    for (guint i = 0; i < worker->parts->len; i++) {
-        CounterPart *part = worker->parts->pdata[i];
-        for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-            if (!finish_summary(worker, part, kind, error))
-                return false;
-        }
-    }
-    if (!worker->map)
-        return true;
-    g_mutex_lock(&worker->job->lock);
-    const bool merged = merge_summaries(worker, error);
-    g_mutex_unlock(&worker->job->lock);
-    return merged;
 }
 
 static void read_until_none_is_left(Worker *worker)
@@ -437,8 +375,9 @@ static void run_worker(void *context, guint index)
     Worker worker;
     worker_init(&worker, job);
     read_until_none_is_left(&worker);
+    g_clear_pointer(&worker.resolver, resolver_destroy); /* its room serves the summaries */
     g_autoptr(GError) failure = NULL;
-    if (!g_atomic_int_get(&job->stopped) && !finish_summaries(&worker, &failure)) {
+    if (!g_atomic_int_get(&job->stopped) && !hand_over_summaries(&worker, &failure)) {
         const guint after_all_units = job->plan->units->len;
         stop_job(job, after_all_units, failure);
     }

@@ -170,7 +170,7 @@ static bool add_waiting(DenseSummary *summary, GError **error)
     for (unsigned i = 0; i < summary->waiting_count; i++) {
         const size_t words = dense_last_item(&summary->waiting[i].rows) / ITEMS_PER_WORD + 1;
         if (words > summary->words)
-            grow(summary, words);
+            grow(summary, words + words / 16); /* later peers bring a few more items */
     }
     for (size_t word = 0; word < summary->words; word++) {
         if (!add_word(summary, word))

@@ -1,0 +1,102 @@
+#include "lib/import/worker_summaries.h"
+
+#include "lib/model/dense_summary.h"
+#include "lib/model/reduced.h"
+#include "lib/util/parallel.h"
+
+struct WorkerSummaries {
+    Summary *summaries[KIND_COUNT];
+    DenseSummary *dense[KIND_COUNT]; /* of a kind whose rows are dense; it replaces the other at the end */
+};
+
+WorkerSummaries *worker_summaries_create(void)
+{
+    WorkerSummaries *own = g_new0(WorkerSummaries, 1);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        own->summaries[kind] = summary_create(kind);
+    return own;
+}
+
+void worker_summaries_destroy(WorkerSummaries *own)
+{
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        summary_destroy(own->summaries[kind]);
+        dense_summary_destroy(own->dense[kind]);
+    }
+    g_free(own);
+}
+
+static bool add_kind(WorkerSummaries *own, Kind kind, Peer *peer, ThreadRule thread_rule, GError **error)
+{
+    if (peer_is_dense(peer, kind)) {
+        if (!own->dense[kind])
+            own->dense[kind] = dense_summary_create(kind);
+        return dense_summary_add(own->dense[kind], peer->rank, &peer->dense[kind], error);
+    }
+    if (!rows_fold_threads(&peer->rows[kind], kind, thread_rule, error))
+        return false;
+    return summary_add_peer(own->summaries[kind], peer->rank, &peer->rows[kind], error);
+}
+
+bool worker_summaries_add_peer(WorkerSummaries *own, Peer *peer, ThreadRule thread_rule, GError **error)
+{
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (!add_kind(own, kind, peer, thread_rule, error))
+            return false;
+    }
+    return true;
+}
+
+void worker_summaries_set_reduced(WorkerSummaries *own, const Peer *sums, uint32_t ranks)
+{
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        summary_destroy(own->summaries[kind]);
+        own->summaries[kind] = summary_of_reduced(sums, kind, ranks);
+    }
+}
+
+/* Leaves the kind's summary NULL if a sum overflows. */
+static void finish_kind(void *context, guint kind)
+{
+    WorkerSummaries *own = context;
+    g_autoptr(DenseSummary) dense = g_steal_pointer(&own->dense[kind]);
+    if (!dense) {
+        summary_settle(own->summaries[kind]);
+        return;
+    }
+    summary_destroy(own->summaries[kind]);
+    own->summaries[kind] = dense_summary_finish(dense, NULL);
+}
+
+bool worker_summaries_give(WorkerSummaries *own, Dataset *dataset, GError **error)
+{
+    /* Only dense summaries have much left to do. */
+    const bool is_dense = own->dense[KIND_ROUTINE] != NULL;
+    if (is_dense)
+        parallel_each(KIND_COUNT, finish_kind, own);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (!is_dense)
+            finish_kind(own, kind);
+        if (!own->summaries[kind])
+            return fail_overflow(error);
+        summary_destroy(dataset->summaries[kind]);
+        dataset->summaries[kind] = g_steal_pointer(&own->summaries[kind]);
+    }
+    return true;
+}
+
+/* A kind at a time, since all workers end together, when memory is at its fullest. */
+bool worker_summaries_merge(WorkerSummaries *own, Dataset *dataset, const CatalogMap *map,
+                            GMutex *dataset_lock, GError **error)
+{
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        finish_kind(own, kind);
+        g_autoptr(Summary) summary = g_steal_pointer(&own->summaries[kind]);
+        if (!summary)
+            return fail_overflow(error);
+        g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(dataset_lock);
+        if (!summary_merge(dataset->summaries[kind], summary, catalog_map_items(map, kind), error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,21 @@
+/* One worker's summaries of one counter, which end up in the run's. */
+#pragma once
+
+#include "lib/model/catalog_map.h"
+#include "lib/model/dataset.h"
+
+typedef struct WorkerSummaries WorkerSummaries;
+
+WorkerSummaries *worker_summaries_create(void);
+void worker_summaries_destroy(WorkerSummaries *own);
+
+/* Folds the peer's threads together and takes its dense rows, so pack it first. */
+bool worker_summaries_add_peer(WorkerSummaries *own, Peer *peer, ThreadRule thread_rule, GError **error);
+
+/* In place of any peers: `sums` holds statistics over that many. */
+void worker_summaries_set_reduced(WorkerSummaries *own, const Peer *sums, uint32_t ranks);
+
+/* One of these comes last. The first is for a lone worker, whose catalog is the run's. */
+bool worker_summaries_give(WorkerSummaries *own, Dataset *dataset, GError **error);
+bool worker_summaries_merge(WorkerSummaries *own, Dataset *dataset, const CatalogMap *map,
+                            GMutex *dataset_lock, GError **error);
