@@ -20,6 +20,7 @@ typedef struct {
     const char *file;
     uint32_t line;              /* 0 without a file */
     const InlinedCall *inlined; /* the innermost, or NULL */
+    uint64_t line_start;        /* of this stretch of the line's code; 0 if unknown */
 } DebugPlace;
 
 /* How much to read of inlined calls, which are most of a C++ program's debug information. */

@@ -165,8 +165,10 @@ char *disassembler_text(Disassembler *self, uint64_t start, uint64_t end)
     return g_string_free(text, FALSE);
 }
 
-bool disassembler_starts_instruction(Disassembler *self, uint64_t address)
+bool disassembler_starts_instruction(Disassembler *self, uint64_t address, uint64_t earlier_start)
 {
+    if (self->known_start < earlier_start || self->known_start > address)
+        self->known_start = earlier_start;
     const Symbol *symbol = symbol_table_at(self->binary->symbols, address);
     return symbol && select_section(self, address) &&
            first_instruction_from(self, symbol, address) == address;

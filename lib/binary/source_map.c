@@ -243,3 +243,8 @@ void source_map_frames(SourceMap *map, uint64_t address, GArray *frames)
     }
     g_array_append_val(frames, frame);
 }
+
+uint64_t source_map_line_start(SourceMap *map, uint64_t address)
+{
+    return debug_info_place(map->debug_info, address).line_start;
+}

@@ -38,6 +38,9 @@ const Routine *source_map_routine_if_known(const SourceMap *map, const Symbol *s
  * there, outward. There is at least one, and only the last is not inlined. */
 void source_map_frames(SourceMap *map, uint64_t address, GArray *frames);
 
+/* Where an instruction starts, at the address or shortly before; 0 if unknown. */
+uint64_t source_map_line_start(SourceMap *map, uint64_t address);
+
 /* The git checkout that holds the main program's source, else that file's folder; NULL without debug
  * information. */
 const char *source_map_root(SourceMap *map);

@@ -299,6 +299,7 @@ DebugPlace unit_places_find(const UnitPlaces *places, uint64_t address)
     if (row && row->line != 0) {
         place.file = places->paths[row->file];
         place.line = row->line;
+        place.line_start = row->address;
     }
     return place;
 }

@@ -160,7 +160,8 @@ static uint64_t likeliest_address(const GmonFile *file, const Symbol *symbol, Sp
     if (!binary_find_loop_branch(file->program->binary, symbol, span.start, span.end, &branch))
         return last;
     g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&file->locator->modules->lock);
-    return disassembler_starts_instruction(file->program->disassembler, branch) ? branch : last;
+    const uint64_t line_start = source_map_line_start(file->program->sources, branch);
+    return disassembler_starts_instruction(file->program->disassembler, branch, line_start) ? branch : last;
 }
 
 /* The pieces of one table start at different addresses, unless it has more bins than bytes. Their items then
