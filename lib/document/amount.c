@@ -26,9 +26,8 @@ static double round_to_steps(double amount, double divisor, int decimals)
 
 static void append_steps(GString *out, uint64_t steps, int decimals)
 {
-    char digits[LONGEST_DIGITS + sizeof "0."];
-    const char *end = put_decimal(digits, steps, decimals);
-    string_put(out, digits, (size_t)(end - digits));
+    char *room = string_extend(out, LONGEST_DIGITS + strlen("0."));
+    string_end_at(out, put_decimal(room, steps, decimals));
 }
 
 static void append_rounded(GString *out, double amount, double divisor, int decimals)

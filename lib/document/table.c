@@ -57,15 +57,6 @@ Cell ratio_cell(Figure part, Figure whole, double scale)
     return real_cell(scale * (double)part / (double)whole);
 }
 
-double cell_number(Cell cell)
-{
-    if (cell.type == CELL_INTEGER)
-        return (double)cell.integer;
-    if (cell.type == CELL_REAL)
-        return cell.real;
-    return (double)NAN;
-}
-
 enum { STRING_BLOCK_BYTES = 4096 };
 
 Table *table_create(const char *key, const char *title)
@@ -106,17 +97,28 @@ void table_add_columns(Table *table, const Column *columns, size_t count)
     }
 }
 
-void table_add_row(Table *table, const void *row, unsigned style)
+guint table_extend(Table *table, guint rows)
 {
-    const guint first = table->cells->len;
-    g_array_set_size(table->cells, first + table->columns->len);
+    const guint first = table_rows(table);
+    g_array_set_size(table->cells, (first + rows) * table->columns->len);
+    g_byte_array_set_size(table->styles, first + rows);
+    return first;
+}
+
+void table_fill_row(Table *table, guint index, const void *row, unsigned style)
+{
+    Cell *cells = table_row(table, index);
     for (guint i = 0; i < table->columns->len; i++) {
         const Column *column = table_column(table, i);
         const CellSource source = {.row = row, .argument = column->argument, .table = table};
-        g_array_index(table->cells, Cell, first + i) = column->print(&source);
+        cells[i] = column->print(&source);
     }
-    const guint8 row_style = (guint8)style;
-    g_byte_array_append(table->styles, &row_style, 1);
+    table->styles->data[index] = (guint8)style;
+}
+
+void table_add_row(Table *table, const void *row, unsigned style)
+{
+    table_fill_row(table, table_extend(table, 1), row, style);
 }
 
 /* The text that a variadic function's `format` and the arguments after it make. */

@@ -7,6 +7,7 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <math.h>
 
 typedef enum {
     COLUMN_TEXT,
@@ -77,7 +78,14 @@ Cell list_cell(const char *const *list);
 Cell line_cell(uint32_t line);                  /* unknown for 0 */
 Cell figure_cell(Figure sum, uint32_t divisor); /* exact if it divides; unknown if the sum is */
 Cell ratio_cell(Figure part, Figure whole, double scale);
-double cell_number(Cell cell); /* NAN unless it is a number */
+
+/* NAN unless it is a number. */
+static inline double cell_number(Cell cell)
+{
+    if (cell.type == CELL_INTEGER)
+        return (double)cell.integer;
+    return cell.type == CELL_REAL ? cell.real : (double)NAN;
+}
 
 typedef struct Table Table;
 
@@ -143,6 +151,11 @@ void table_add_columns(Table *table, const Column *columns, size_t count);
  * RowStyle bits. */
 void table_add_row(Table *table, const void *row, unsigned style);
 
+/* The same in two steps. The first gives the index of the first new row. Threads may fill rows side by side,
+ * if the printers keep nothing in the table. */
+guint table_extend(Table *table, guint rows);
+void table_fill_row(Table *table, guint index, const void *row, unsigned style);
+
 const char *table_keep(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void *table_own(Table *table, void *memory); /* g_free'd with the table */
 void table_remark(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -173,9 +186,14 @@ static inline Column *table_column(const Table *table, guint column)
     return &g_array_index(table->columns, Column, column);
 }
 
+static inline Cell *table_row(const Table *table, guint row)
+{
+    return &g_array_index(table->cells, Cell, (size_t)row * table->columns->len);
+}
+
 static inline Cell table_cell(const Table *table, guint row, guint column)
 {
-    return g_array_index(table->cells, Cell, (size_t)row * table->columns->len + column);
+    return table_row(table, row)[column];
 }
 
 /* A command's whole result. */

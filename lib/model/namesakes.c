@@ -34,7 +34,8 @@ void namesakes_add(Namesakes *namesakes, const char *name, const Routine *routin
 
 bool namesakes_share(const Namesakes *namesakes, const char *name)
 {
-    return g_hash_table_contains(namesakes->shared_names, name);
+    return g_hash_table_size(namesakes->shared_names) > 0 &&
+           g_hash_table_contains(namesakes->shared_names, name);
 }
 
 static const char *distinguishing_mark(const Routine *routine)

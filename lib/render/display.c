@@ -12,33 +12,46 @@ static bool is_visible(const Column *column, const Style *style)
     return column->visibility == SHOW_ALWAYS || column->visibility == SHOW_PEOPLE;
 }
 
-/* A table without rows keeps all its columns. */
-static bool has_content(const Table *table, guint index)
+/* What a column's cells hold. */
+typedef struct {
+    bool has_content; /* some cell is neither unknown nor blank */
+    bool has_fractions;
+    double largest; /* magnitude */
+} ColumnSurvey;
+
+/* By column, in one pass, since a long table is far larger than the cache. */
+static ColumnSurvey *survey_columns(const Table *table, const Style *style)
 {
-    for (guint row = 0; row < table_rows(table); row++) {
-        const CellType type = table_cell(table, row, index).type;
-        if (type != CELL_UNKNOWN && type != CELL_BLANK)
-            return true;
+    ColumnSurvey *surveys = g_new0(ColumnSurvey, table->columns->len);
+    g_autofree guint *visible = g_new(guint, table->columns->len);
+    guint visible_count = 0;
+    for (guint index = 0; index < table->columns->len; index++) {
+        if (is_visible(table_column(table, index), style))
+            visible[visible_count++] = index;
     }
-    return table_rows(table) == 0;
+    for (guint row = 0; row < table_rows(table); row++) {
+        const Cell *cells = table_row(table, row);
+        for (guint i = 0; i < visible_count; i++) {
+            const Cell cell = cells[visible[i]];
+            ColumnSurvey *survey = &surveys[visible[i]];
+            const double magnitude = fabs(cell_number(cell));
+            survey->has_content |= cell.type != CELL_UNKNOWN && cell.type != CELL_BLANK;
+            survey->has_fractions |= cell.type == CELL_REAL;
+            if (magnitude > survey->largest)
+                survey->largest = magnitude;
+        }
+    }
+    return surveys;
 }
 
-/* A further counter was asked for by name, so its column stays even if all of it is unknown. */
-static bool is_shown(const Table *table, guint index, const Style *style)
+/* A further counter was asked for by name, so its column stays even if all of it is unknown. A table
+ * without rows keeps all its columns. */
+static bool is_shown(const Table *table, guint index, const Style *style, const ColumnSurvey *survey)
 {
     const Column *column = table_column(table, index);
     if (column->counter && column->visibility == SHOW_ALWAYS)
         return true;
-    return is_visible(column, style) && has_content(table, index);
-}
-
-static bool has_fractions(const Table *table, guint index)
-{
-    for (guint row = 0; row < table_rows(table); row++) {
-        if (table_cell(table, row, index).type == CELL_REAL)
-            return true;
-    }
-    return false;
+    return is_visible(column, style) && (survey->has_content || table_rows(table) == 0);
 }
 
 static bool holds_text(const Column *column)
@@ -47,7 +60,8 @@ static bool holds_text(const Column *column)
            column->type == COLUMN_PATH;
 }
 
-static DisplayColumn describe_column(const Document *document, const Table *table, guint index)
+static DisplayColumn describe_column(const Document *document, const Table *table, guint index,
+                                     const ColumnSurvey *survey)
 {
     const Column *column = table_column(table, index);
     return (DisplayColumn){
@@ -56,21 +70,16 @@ static DisplayColumn describe_column(const Document *document, const Table *tabl
         .type = column->type,
         .index = index,
         .is_text = holds_text(column),
-        .fractional = column->type == COLUMN_COUNT && has_fractions(table, index),
+        .fractional = survey->has_fractions,
+        .largest = survey->largest,
         .unit = column_unit(document, column),
     };
 }
 
-static void widen_range(AmountRange *range, const Table *table, guint index)
+static void widen_range(AmountRange *range, const DisplayColumn *column)
 {
-    for (guint row = 0; row < table_rows(table); row++) {
-        const Cell cell = table_cell(table, row, index);
-        const double magnitude = fabs(cell_number(cell));
-        if (magnitude > range->largest)
-            range->largest = magnitude;
-        if (cell.type == CELL_REAL)
-            range->fractional = true;
-    }
+    range->largest = fmax(range->largest, column->largest);
+    range->fractional |= column->fractional;
 }
 
 static const Column *shown_column(const Display *display, guint shown)
@@ -91,7 +100,7 @@ static void choose_scale(Display *display, const Document *document, guint first
     AmountRange range = {.resolution = column_resolution(document, shown_column(display, first))};
     for (guint i = first; i < display->column_count; i++) {
         if (holds_amounts_of(shown_column(display, i), counter))
-            widen_range(&range, display->table, display->columns[i].index);
+            widen_range(&range, &display->columns[i]);
     }
     const Scale scale = scale_for_range(display->columns[first].unit, display->style->time_unit, range);
     for (guint i = first; i < display->column_count; i++) {
@@ -116,11 +125,11 @@ static const char *keep(const Display *display, char *text)
 }
 
 /* Calls get commas where the amounts beside them would. */
-static Scale scale_of_counts(const Display *display, const Document *document, const DisplayColumn *column)
+static Scale scale_of_counts(const Document *document, const DisplayColumn *column)
 {
     AmountRange range = {0};
     if (!unit_is_time(document->unit))
-        widen_range(&range, display->table, column->index);
+        widen_range(&range, column);
     return scale_for_range(UNIT_NUMBER, TIME_UNIT_NOT_CHOSEN, range);
 }
 
@@ -132,7 +141,7 @@ static void choose_scales(Display *display, const Document *document)
         if (shown->type == COLUMN_TIME && !shown->scale.name)
             choose_scale(display, document, i);
         if (shown->type == COLUMN_COUNT)
-            shown->scale = scale_of_counts(display, document, shown);
+            shown->scale = scale_of_counts(document, shown);
         if (column->counter) {
             shown->key = keep(display, g_strconcat(column->counter->name, ".", column->key, NULL));
             shown->heading = keep(display, further_heading(column, shown->scale));
@@ -161,9 +170,11 @@ Display display_make(const Document *document, const Table *table, const Style *
                        .style = style,
                        .columns = g_new(DisplayColumn, table->columns->len),
                        .texts = g_ptr_array_new_with_free_func(g_free)};
+    g_autofree ColumnSurvey *surveys = survey_columns(table, style);
     for (guint index = 0; index < table->columns->len; index++) {
-        if (is_shown(table, index, style))
-            display.columns[display.column_count++] = describe_column(document, table, index);
+        if (is_shown(table, index, style, &surveys[index]))
+            display.columns[display.column_count++] =
+                describe_column(document, table, index, &surveys[index]);
     }
     choose_scales(&display, document);
     if (!style->file_path)

@@ -13,6 +13,7 @@ typedef struct {
     guint index;     /* among the table's columns */
     bool is_text;    /* and so is aligned to the left */
     bool fractional; /* some number in it is not whole */
+    double largest;  /* of their magnitudes */
     Unit unit;       /* these two are of a column of amounts */
     Scale scale;
 } DisplayColumn;

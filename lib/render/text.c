@@ -1,7 +1,7 @@
 /* Aligned tables for a terminal or a log.
  *
  * A table takes two passes: its cells are formatted and measured, and then, once the columns' widths are
- * known, aligned. A long table is cut into blocks of rows, and each pass gives a block to a thread.
+ * known, aligned. A long table is cut into blocks of rows, which each pass shares among the cores.
  * Widths count the characters' places on a terminal. */
 #include "lib/document/cut.h"
 #include "lib/render/colour.h"
@@ -20,7 +20,8 @@ enum {
     NARROWEST_NAME = 16,
     WIDEST_PADDING = 60, /* a longer text pushes the rest of its own row aside */
     WIDEST_RULE = 120,
-    ROWS_WORTH_A_THREAD = 10000
+    ROWS_IN_BLOCK = 2000,
+    BLOCKS_WRITTEN_AT_ONCE = 32
 };
 
 typedef struct {
@@ -30,13 +31,18 @@ typedef struct {
 } TextTable;
 
 typedef struct {
+    uint32_t bytes;
+    uint32_t width;
+} CellSize;
+
+typedef struct {
     const TextTable *table;
     guint first_row;
     guint end_row;
     /* From the first pass: */
-    GString *cell_texts;   /* row after row, each ending in NUL */
-    uint32_t *cell_widths; /* in the same order */
-    size_t *widest;        /* by column shown */
+    GString *cell_texts;  /* row after row, each ending in NUL */
+    CellSize *cell_sizes; /* in the same order */
+    size_t *widest;       /* by column shown */
     /* From the second: */
     GString *lines;
 } RowBlock;
@@ -64,21 +70,23 @@ static void format_block(void *blocks, guint index)
     const Display *display = &block->table->display;
     /* Allocated by the thread that keeps changing them, so that threads do not share a cache line. */
     block->cell_texts = g_string_new(NULL);
-    block->cell_widths = g_new(uint32_t, (size_t)(block->end_row - block->first_row) * display->column_count);
+    block->cell_sizes = g_new(CellSize, (size_t)(block->end_row - block->first_row) * display->column_count);
     block->widest = g_new0(size_t, display->column_count);
     block->lines = g_string_new(NULL);
 
     size_t cell = 0;
     for (guint row = block->first_row; row < block->end_row; row++) {
         for (guint i = 0; i < display->column_count; i++) {
+            const size_t start = block->cell_texts->len;
             size_t width = 0;
             if (display_is_indented(display, row, &display->columns[i])) {
                 append_repeated(block->cell_texts, ' ', INDENT);
                 width = INDENT;
             }
             width += display_append_cell(display, row, &display->columns[i], block->cell_texts);
+            block->cell_sizes[cell++] =
+                (CellSize){.bytes = (uint32_t)(block->cell_texts->len - start), .width = (uint32_t)width};
             g_string_append_c(block->cell_texts, '\0');
-            block->cell_widths[cell++] = (uint32_t)width;
             block->widest[i] = MAX(block->widest[i], width);
         }
     }
@@ -179,15 +187,21 @@ static size_t append_cut_trace(GString *out, Trace trace, const ShortNames *name
 /* A cell or heading as the first pass left it. */
 typedef struct {
     const char *text;
+    size_t bytes;
     size_t width;
-    const Trace *trace; /* if it spells one */
+    const Cell *value; /* NULL for a heading */
 } Formatted;
+
+static bool spells_trace(Formatted cell)
+{
+    return cell.value && cell.value->type == CELL_TRACE;
+}
 
 static size_t append_narrowed(GString *out, const Display *display, const DisplayColumn *column,
                               Formatted cell, size_t room)
 {
-    if (cell.trace)
-        return append_cut_trace(out, *cell.trace, display->style->names, room);
+    if (spells_trace(cell))
+        return append_cut_trace(out, *cell.value->trace, display->style->names, room);
     if (column->type != COLUMN_ROUTINE)
         return append_cut(out, cell.text, room);
     const size_t indent = MIN(strspn(cell.text, " "), INDENT);
@@ -211,7 +225,7 @@ static void append_bar(GString *out, const Style *style, double percent)
     colour_begin(out, style, COLOUR_OF_TEXT);
 }
 
-static void append_aligned(GString *out, const TextTable *table, guint shown, Formatted cell)
+static inline void append_aligned(GString *out, const TextTable *table, guint shown, Formatted cell)
 {
     const Display *display = &table->display;
     const DisplayColumn *column = &display->columns[shown];
@@ -219,18 +233,18 @@ static void append_aligned(GString *out, const TextTable *table, guint shown, Fo
     const size_t gap = shown > 0 ? GAP : 0;
     if (!column->is_text) {
         append_repeated(out, ' ', gap + room - cell.width);
-        string_put(out, cell.text, strlen(cell.text));
+        string_put(out, cell.text, cell.bytes);
         return;
     }
     append_repeated(out, ' ', gap);
     size_t width = cell.width;
     if (width > room && may_be_cut(column) && display->style->width != WIDTH_UNLIMITED) {
         width = append_narrowed(out, display, column, cell, room);
-    } else if (width > room && column->type == COLUMN_ROUTINE && !cell.trace &&
+    } else if (width > room && column->type == COLUMN_ROUTINE && !spells_trace(cell) &&
                display_is_last(display, column)) {
         width = append_sparing_own_name(out, cell.text, room);
     } else {
-        string_put(out, cell.text, strlen(cell.text));
+        string_put(out, cell.text, cell.bytes);
     }
     if (width < room && !display_is_last(display, column))
         append_repeated(out, ' ', room - width);
@@ -251,7 +265,8 @@ static void append_headings(GString *out, const TextTable *table)
     for (guint i = 0; i < display->column_count; i++) {
         g_autoptr(GString) heading = g_string_new(NULL);
         const size_t width = append_visible(heading, display->columns[i].heading);
-        append_aligned(out, table, i, (Formatted){.text = heading->str, .width = width});
+        append_aligned(out, table, i,
+                       (Formatted){.text = heading->str, .bytes = heading->len, .width = width});
         if (has_bar(display, &display->columns[i]))
             append_bar(out, display->style, 0);
     }
@@ -280,14 +295,15 @@ static void align_block(void *blocks, guint index)
         colour_begin(out, display->style, colour);
         for (guint i = 0; i < display->column_count; i++) {
             const DisplayColumn *column = &display->columns[i];
-            const Cell value = table_cell(display->table, row, column->index);
+            const CellSize size = block->cell_sizes[cell++];
             const Formatted formatted = {.text = text,
-                                         .width = block->cell_widths[cell++],
-                                         .trace = value.type == CELL_TRACE ? value.trace : NULL};
+                                         .bytes = size.bytes,
+                                         .width = size.width,
+                                         .value = &table_row(display->table, row)[column->index]};
             append_aligned(out, block->table, i, formatted);
-            text += strlen(text) + 1;
+            text += size.bytes + 1;
             if (has_bar(display, column))
-                append_bar(out, display->style, cell_number(value));
+                append_bar(out, display->style, cell_number(*formatted.value));
         }
         end_row(out, display->style, colour);
     }
@@ -297,35 +313,34 @@ static void align_block(void *blocks, guint index)
 
 static RowBlock *blocks_create(const TextTable *table, guint count)
 {
-    const uint64_t rows = table_rows(table->display.table);
+    const guint rows = table_rows(table->display.table);
     RowBlock *blocks = g_new(RowBlock, count);
     for (guint i = 0; i < count; i++) {
         blocks[i] = (RowBlock){
-            .table = table,
-            .first_row = (guint)(rows * i / count),
-            .end_row = (guint)(rows * (i + 1) / count),
-        };
+            .table = table, .first_row = i * ROWS_IN_BLOCK, .end_row = MIN((i + 1) * ROWS_IN_BLOCK, rows)};
     }
     return blocks;
 }
 
-static void blocks_destroy(RowBlock *blocks, guint count)
+/* Frees what they hold, which serves the next. */
+static void write_blocks(RowBlock *blocks, guint count, FILE *out)
 {
+    parallel_each(count, align_block, blocks);
     for (guint i = 0; i < count; i++) {
+        fwrite(blocks[i].lines->str, 1, blocks[i].lines->len, out);
         g_string_free(blocks[i].cell_texts, TRUE);
-        g_free(blocks[i].cell_widths);
+        g_free(blocks[i].cell_sizes);
         g_free(blocks[i].widest);
         g_string_free(blocks[i].lines, TRUE);
     }
-    g_free(blocks);
 }
 
 static void write_rows(TextTable *table, FILE *out)
 {
     const Display *display = &table->display;
-    const guint count = parallel_width(table_rows(display->table) / ROWS_WORTH_A_THREAD);
-    RowBlock *blocks = blocks_create(table, count);
-    parallel_run(count, format_block, blocks);
+    const guint count = (table_rows(display->table) + ROWS_IN_BLOCK - 1) / ROWS_IN_BLOCK;
+    g_autofree RowBlock *blocks = blocks_create(table, count);
+    parallel_each(count, format_block, blocks);
 
     measure_columns(table, blocks, count);
     if (display->style->width != WIDTH_UNLIMITED)
@@ -334,10 +349,8 @@ static void write_rows(TextTable *table, FILE *out)
         fit_last_column_to_page(table);
 
     append_headings(blocks[0].lines, table);
-    parallel_run(count, align_block, blocks);
-    for (guint i = 0; i < count; i++)
-        fwrite(blocks[i].lines->str, 1, blocks[i].lines->len, out);
-    blocks_destroy(blocks, count);
+    for (guint first = 0; first < count; first += BLOCKS_WRITTEN_AT_ONCE)
+        write_blocks(blocks + first, MIN(BLOCKS_WRITTEN_AT_ONCE, count - first), out);
 }
 
 static void write_line(const char *text, const Style *style, const char *colour, FILE *out)

@@ -2,12 +2,13 @@
 
 #include "lib/select/paths.h"
 #include "lib/select/ranked_table.h"
+#include "lib/util/parallel.h"
 
-enum { NEIGHBOURS_IN_A_CUT_TABLE = 12 };
+enum { NEIGHBOURS_IN_A_CUT_TABLE = 12, ARCS_WORTH_A_THREAD = 10000, ROUTINES_AT_ONCE = 1000 };
 
 /* ---- A routine's neighbours: its callers, or its callees ---- */
 
-typedef enum { CALLERS, CALLEES } Direction;
+typedef enum { CALLERS, CALLEES, DIRECTION_COUNT } Direction;
 
 /* An arc as one of its ends sees it. */
 typedef struct {
@@ -76,7 +77,9 @@ static Neighbours neighbours_make(const Ranking *arcs, guint start, guint end, D
 static int compare_neighbours(const void *left, const void *right, void *catalog)
 {
     const Neighbour *a = left, *b = right;
-    int order = COMPARE(b->time, a->time);
+    int order = COMPARE(a->thread, b->thread);
+    if (order == 0)
+        order = COMPARE(b->time, a->time);
     if (order == 0)
         order = COMPARE(b->calls, a->calls);
     if (order == 0)
@@ -163,15 +166,32 @@ static Table *create_table(const Ranking *routines)
 
 /* ---- Rows ---- */
 
+/* A routine's neighbours in one direction, on its own thread. */
+typedef struct {
+    const Neighbour *first;
+    guint shown;
+    const char *left_out; /* "(3 more)", or NULL */
+} NeighbourRows;
+
+/* A routine between its callers and its callees. */
+typedef struct {
+    guint first_row;
+    NeighbourRows neighbours[DIRECTION_COUNT];
+} Block;
+
 typedef struct {
     const Ranking *routines;
     const Ranking *arcs; /* like the routines, by rising peer */
     Table *table;
     const char **labels; /* by routine: its name, with its cycle */
-    Neighbours callers;  /* these two are of the peer being listed, or of the peers together */
-    Neighbours callees;
-    guint next_arc; /* the first after that peer's */
-    bool gap_due;   /* the next row starts a routine's block */
+
+    /* Of the peer being listed, or of the peers together. */
+    guint first_routine;
+    guint routine_count;
+    guint first_arc;
+    guint end_arc;
+    Neighbours neighbours[DIRECTION_COUNT];
+    Block *blocks; /* for each of those routines */
 } GraphTable;
 
 static const char **label_routines(const Catalog *catalog, const uint32_t *cycle_of_routine, Table *table)
@@ -186,73 +206,141 @@ static const char **label_routines(const Catalog *catalog, const uint32_t *cycle
     return labels;
 }
 
-static void start_peer(GraphTable *graph, int32_t peer)
+/* Of the entries from `start` on, which come by rising peer. */
+static guint first_past_peer(const Ranking *ranking, guint start, int32_t peer)
 {
-    const Ranking *arcs = graph->arcs;
-    guint start = graph->next_arc;
-    while (start < arcs->entries->len && ranking_entry(arcs, start)->peer < peer)
-        start++;
     guint end = start;
-    while (end < arcs->entries->len && ranking_entry(arcs, end)->peer == peer)
+    while (end < ranking->entries->len && ranking_entry(ranking, end)->peer <= peer)
         end++;
-    graph->next_arc = end;
-    neighbours_clear(&graph->callers);
-    neighbours_clear(&graph->callees);
-    graph->callers = neighbours_make(arcs, start, end, CALLERS);
-    graph->callees = neighbours_make(arcs, start, end, CALLEES);
+    return end;
 }
 
-static void add_row(GraphTable *graph, const GraphRow *row)
+static void order_neighbours(void *context, guint direction)
+{
+    GraphTable *graph = context;
+    const Catalog *catalog = graph->arcs->catalog;
+    const Neighbours neighbours = neighbours_make(graph->arcs, graph->first_arc, graph->end_arc, direction);
+    for (Id routine = 1; routine <= catalog_last_routine(catalog); routine++) {
+        const size_t count = neighbours.first[routine + 1] - neighbours.first[routine];
+        qsort_r(&neighbours.all[neighbours.first[routine]], count, sizeof(Neighbour), compare_neighbours,
+                (void *)catalog);
+    }
+    graph->neighbours[direction] = neighbours;
+}
+
+static NeighbourRows choose_neighbours(const GraphTable *graph, const RankingEntry *entry,
+                                       Direction direction)
+{
+    const Neighbours *neighbours = &graph->neighbours[direction];
+    const Id routine = entry_item(graph->routines, entry)->key.routine;
+    const Neighbour *first = &neighbours->all[neighbours->first[routine]];
+    const Neighbour *end = &neighbours->all[neighbours->first[routine + 1]];
+    if (entry->thread != NO_THREAD) {
+        while (first < end && first->thread < entry->thread)
+            first++;
+        while (first < end && end[-1].thread > entry->thread)
+            end--;
+    }
+    const guint count = (guint)(end - first);
+    const bool cut = graph->routines->view->selection->items.rule != ITEMS_ALL;
+    if (!cut || count <= NEIGHBOURS_IN_A_CUT_TABLE)
+        return (NeighbourRows){.first = first, .shown = count};
+    return (NeighbourRows){.first = first,
+                           .shown = NEIGHBOURS_IN_A_CUT_TABLE,
+                           .left_out =
+                               table_keep(graph->table, "(%u more)", count - NEIGHBOURS_IN_A_CUT_TABLE)};
+}
+
+static void lay_out_blocks(GraphTable *graph)
+{
+    const guint earlier_rows = table_rows(graph->table);
+    guint next_row = earlier_rows;
+    for (guint i = 0; i < graph->routine_count; i++) {
+        const RankingEntry *entry = ranking_entry(graph->routines, graph->first_routine + i);
+        Block *block = &graph->blocks[i];
+        block->first_row = next_row;
+        next_row++;
+        for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
+            const NeighbourRows rows = choose_neighbours(graph, entry, direction);
+            block->neighbours[direction] = rows;
+            next_row += rows.shown + (rows.left_out ? 1 : 0);
+        }
+    }
+    table_extend(graph->table, next_row - earlier_rows);
+}
+
+typedef struct {
+    const GraphTable *graph;
+    const Block *block;
+    guint next_row;
+} BlockWriter;
+
+static void write_row(BlockWriter *writer, const GraphRow *row)
 {
     unsigned style = ROW_PLAIN;
-    if (graph->gap_due)
+    if (writer->next_row == writer->block->first_row && writer->next_row > 0)
         style |= ROW_GAP_ABOVE;
     if (row->type != ROW_OF_ROUTINE)
         style |= ROW_MINOR | ROW_INDENTED;
-    table_add_row(graph->table, row, style);
-    graph->gap_due = false;
+    table_fill_row(writer->graph->table, writer->next_row, row, style);
+    writer->next_row++;
 }
 
-static void add_neighbour_rows(GraphTable *graph, const RankedRow *routine, const Neighbours *neighbours)
+static void write_neighbours(BlockWriter *writer, const RankedRow *routine, Direction direction)
 {
-    const Id id = routine->routine->id;
-    Neighbour *own = &neighbours->all[neighbours->first[id]];
-    const size_t count = neighbours->first[id + 1] - neighbours->first[id];
-    qsort_r(own, count, sizeof *own, compare_neighbours, (void *)graph->arcs->catalog);
-
-    const bool cut = graph->routines->view->selection->items.rule != ITEMS_ALL;
+    const NeighbourRows *rows = &writer->block->neighbours[direction];
     GraphRow row = {.ranked = *routine, .type = ROW_OF_NEIGHBOUR};
     ranked_row_fill_spread(&row.ranked, BLANK_CELL);
-    unsigned shown = 0;
-    unsigned left_out = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (own[i].thread != routine->entry->thread)
-            continue;
-        if (cut && shown == NEIGHBOURS_IN_A_CUT_TABLE) {
-            left_out++;
-            continue;
-        }
-        row.neighbour = &own[i];
-        row.label = graph->labels[own[i].routine];
-        add_row(graph, &row);
-        shown++;
+    for (guint i = 0; i < rows->shown; i++) {
+        row.neighbour = &rows->first[i];
+        row.label = writer->graph->labels[row.neighbour->routine];
+        write_row(writer, &row);
     }
-    if (left_out > 0) {
+    if (rows->left_out) {
         row.type = ROW_OF_COUNT_LEFT_OUT;
-        row.label = table_keep(graph->table, "(%u more)", left_out);
-        add_row(graph, &row);
+        row.label = rows->left_out;
+        write_row(writer, &row);
     }
 }
 
-static void add_routine_rows(GraphTable *graph, guint index)
+static void write_blocks(void *context, guint batch)
 {
-    const RankedRow routine = ranked_row(graph->routines, index);
-    graph->gap_due = index > 0;
-    add_neighbour_rows(graph, &routine, &graph->callers);
-    const GraphRow row = {
-        .ranked = routine, .type = ROW_OF_ROUTINE, .label = graph->labels[routine.routine->id]};
-    add_row(graph, &row);
-    add_neighbour_rows(graph, &routine, &graph->callees);
+    const GraphTable *graph = context;
+    const guint end = MIN((batch + 1) * ROUTINES_AT_ONCE, graph->routine_count);
+    for (guint i = batch * ROUTINES_AT_ONCE; i < end; i++) {
+        BlockWriter writer = {
+            .graph = graph, .block = &graph->blocks[i], .next_row = graph->blocks[i].first_row};
+        GraphRow row = {.ranked = ranked_row(graph->routines, graph->first_routine + i),
+                        .type = ROW_OF_ROUTINE};
+        row.label = graph->labels[row.ranked.item->key.routine];
+        write_neighbours(&writer, &row.ranked, CALLERS);
+        write_row(&writer, &row);
+        write_neighbours(&writer, &row.ranked, CALLEES);
+    }
+}
+
+/* A large program has half a million rows, so they are ordered and filled on several cores. */
+static void add_rows_of_next_peer(GraphTable *graph)
+{
+    const int32_t peer = ranking_entry(graph->routines, graph->first_routine)->peer;
+    graph->routine_count =
+        first_past_peer(graph->routines, graph->first_routine, peer) - graph->first_routine;
+    graph->first_arc = first_past_peer(graph->arcs, graph->end_arc, peer - 1);
+    graph->end_arc = first_past_peer(graph->arcs, graph->first_arc, peer);
+    if (graph->end_arc - graph->first_arc >= ARCS_WORTH_A_THREAD) {
+        parallel_each(DIRECTION_COUNT, order_neighbours, graph);
+    } else {
+        order_neighbours(graph, CALLERS);
+        order_neighbours(graph, CALLEES);
+    }
+    graph->blocks = g_new(Block, graph->routine_count);
+    lay_out_blocks(graph);
+    parallel_each((graph->routine_count + ROUTINES_AT_ONCE - 1) / ROUTINES_AT_ONCE, write_blocks, graph);
+
+    g_clear_pointer(&graph->blocks, g_free);
+    neighbours_clear(&graph->neighbours[CALLERS]);
+    neighbours_clear(&graph->neighbours[CALLEES]);
+    graph->first_routine += graph->routine_count;
 }
 
 bool list_callers_and_callees(View *view, const uint32_t *cycle_of_routine, GError **error)
@@ -274,14 +362,8 @@ bool list_callers_and_callees(View *view, const uint32_t *cycle_of_routine, GErr
     Table *table = create_table(routines);
     g_autofree const char **labels = label_routines(view->catalog, cycle_of_routine, table);
     GraphTable graph = {.routines = routines, .arcs = arcs, .table = table, .labels = labels};
-    for (guint i = 0; i < routines->entries->len; i++) {
-        const int32_t peer = ranking_entry(routines, i)->peer;
-        if (i == 0 || peer != ranking_entry(routines, i - 1)->peer)
-            start_peer(&graph, peer);
-        add_routine_rows(&graph, i);
-    }
-    neighbours_clear(&graph.callers);
-    neighbours_clear(&graph.callees);
+    while (graph.first_routine < routines->entries->len)
+        add_rows_of_next_peer(&graph);
 
     ranked_table_finish(table, routines, "routine");
     if (view_estimates_totals(view) || view_measures_arcs(view))

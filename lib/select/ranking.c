@@ -173,6 +173,10 @@ static void add_entry(const Builder *builder, Group *group, RankingEntry entry, 
 
 static void add_summary(const Builder *builder, Group *group, const Summary *summary, int32_t thread)
 {
+    GArray *entries = builder->ranking->entries;
+    const guint earlier = entries->len;
+    g_array_set_size(entries, earlier + summary_last_item(summary)); /* which leaves the room */
+    g_array_set_size(entries, earlier);
     for (Id item = 1; item <= summary_last_item(summary); item++) {
         const Tally *tally = summary_tally(summary, item);
         if (!tally)

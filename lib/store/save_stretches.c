@@ -164,9 +164,8 @@ static void spell_item(Writer *writer, Id id)
     if (writer->needs_row[id])
         return;
     start_item(&writer->spelling, id, dataset->number > 0 ? WIDEST_FILLED_GAP : 0);
-    char text[LONGEST_ITEM];
-    const char *end = put_item(text, summary, item, tally);
-    string_put(writer->spelling.text, text, (size_t)(end - text));
+    char *room = string_extend(writer->spelling.text, LONGEST_ITEM);
+    string_end_at(writer->spelling.text, put_item(room, summary, item, tally));
 }
 
 static bool has_items_left(const Writer *writer)

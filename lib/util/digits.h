@@ -2,34 +2,61 @@
  * GLib's out-of-line appends take several times as long as the rest of the work. */
 #pragma once
 
+#include "lib/util/bits.h"
+
 #include <glib.h>
 #include <stdint.h>
 #include <string.h>
 
 enum { LONGEST_DIGITS = 20 };
 
-/* The number divided by 10 to the power of `decimals`, which is below LONGEST_DIGITS. Writes no NUL, and
- * gives the end. */
-static inline char *put_decimal(char *at, uint64_t number, int decimals)
+static inline int count_digits(uint64_t number)
 {
-    int digits = 1;
-    for (uint64_t power = 10; digits < LONGEST_DIGITS && number >= power; power *= 10)
-        digits++;
-    const int point_width = decimals > 0 ? 1 : 0;
-    char *const end = at + MAX(digits, decimals + 1) + point_width;
-    char *digit = end;
-    while (digit > at) {
-        if (decimals && end - digit == decimals)
-            *--digit = '.';
-        *--digit = (char)('0' + number % 10);
-        number /= 10;
-    }
-    return end;
+    static const uint64_t least_with_more[LONGEST_DIGITS] = {0,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
+                                                             1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
+                                                             1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+    const unsigned bits = highest_bit(number | 1) + 1;
+    const int at_least = (int)(bits * 1233 >> 12); /* that is, times log10(2) */
+    return at_least + (number >= least_with_more[at_least]);
 }
 
+/* Fills the `count` places with the number's last digits, two at a time, and gives the number without them.
+ */
+static inline uint64_t fill_digits(char *at, int count, uint64_t number)
+{
+    static const char pairs[] =
+        "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
+        "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
+        "8081828384858687888990919293949596979899";
+    for (; count >= 2; count -= 2) {
+        memcpy(at + count - 2, pairs + 2 * (number % 100), 2);
+        number /= 100;
+    }
+    if (count == 0)
+        return number;
+    *at = (char)('0' + number % 10);
+    return number / 10;
+}
+
+/* These write no NUL, and give the end. */
 static inline char *put_digits(char *at, uint64_t number)
 {
-    return put_decimal(at, number, 0);
+    const int count = count_digits(number);
+    fill_digits(at, count, number);
+    return at + count;
+}
+
+/* The number divided by 10 to the power of `decimals`, which is below LONGEST_DIGITS. */
+static inline char *put_decimal(char *at, uint64_t number, int decimals)
+{
+    if (decimals == 0)
+        return put_digits(at, number);
+    const int whole_digits = MAX(count_digits(number) - decimals, 1);
+    char *point = at + whole_digits;
+    *point = '.';
+    const uint64_t whole = fill_digits(point + 1, decimals, number);
+    fill_digits(at, whole_digits, whole);
+    return point + 1 + decimals;
 }
 
 /* Gives the end of the digits; NULL if there are none or they pass 2^63. */
@@ -58,6 +85,13 @@ static inline char *string_extend(GString *string, size_t count)
         g_string_set_size(string, start + count);
     }
     return string->str + start;
+}
+
+/* Gives back what string_extend gave, from `end` on. */
+static inline void string_end_at(GString *string, char *end)
+{
+    string->len = (size_t)(end - string->str);
+    *end = '\0';
 }
 
 static inline void string_put(GString *string, const char *bytes, size_t count)
