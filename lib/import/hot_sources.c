@@ -178,8 +178,9 @@ void keep_hot_sources(Dataset *dataset, const SourcePlaces *places)
 
     SourceSearch search = {.dataset = dataset, .places = places};
     g_autoptr(GArray) files = group_by_file(dataset->catalog, hottest);
-    for (guint first = 0; first < files->len; first += FILES_AT_ONCE)
-        keep_lines_of_files(&search, &g_array_index(files, HotFile, first),
-                            MIN(FILES_AT_ONCE, files->len - first));
+    for (guint first = 0; first < files->len; first += FILES_AT_ONCE) {
+        const guint count = MIN(FILES_AT_ONCE, files->len - first);
+        keep_lines_of_files(&search, &g_array_index(files, HotFile, first), count);
+    }
     source_index_destroy(search.index);
 }

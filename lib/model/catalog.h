@@ -1,7 +1,7 @@
 /* A catalog gives small numbers to the texts, routines and items of a run, so that figures live in arrays.
  * Ids start at 1, and 0 means none. They depend on the order of reading: never let them decide an order that
- * a user sees. Pointers into a catalog stay valid until it is destroyed. It is not thread-safe, but that
- * one thread may add items of KIND_ARC while another adds anything else. */
+ * a user sees. Pointers into a catalog stay valid until it is destroyed. It is not thread-safe, with one
+ * exception: a thread may add items of KIND_ARC while another adds anything else. */
 #pragma once
 
 #include "lib/model/kind.h"

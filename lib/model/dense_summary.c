@@ -139,7 +139,8 @@ static inline __attribute__((always_inline)) void prefetch_word(const DenseSumma
         return;
 #pragma GCC unroll 8
     for (size_t i = 0; i < ITEMS_PER_PEER; i++) {
-        __builtin_prefetch(&summary->running[slot][ITEMS_PER_WORD * word + ITEMS_PER_PEER * position + i]);
+        __builtin_prefetch(
+            &summary->running[slot][ITEMS_PER_WORD * word + (size_t)position * ITEMS_PER_PEER + i]);
         __builtin_prefetch(&rows->figures[slot][ITEMS_PER_WORD * word + FIGURES_PER_CACHE_LINE * i]);
     }
 }

@@ -77,9 +77,10 @@ static void start_spreads(Summary *summary)
         if (!kind_info(summary->kind)->slot_names[slot])
             continue;
         summary->spreads[slot] = g_new(Spread, summary->capacity + 1);
-        for (Id item = 1; item <= summary->last_item; item++)
-            summary->spreads[slot][item] =
-                spread_of_peer(summary->tallies[item].sums[slot], summary->lowest_rank);
+        for (Id item = 1; item <= summary->last_item; item++) {
+            const Figure figure = summary->tallies[item].sums[slot];
+            summary->spreads[slot][item] = spread_of_peer(figure, summary->lowest_rank);
+        }
     }
     summary->has_spreads = true;
 }

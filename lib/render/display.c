@@ -172,9 +172,9 @@ Display display_make(const Document *document, const Table *table, const Style *
                        .texts = g_ptr_array_new_with_free_func(g_free)};
     g_autofree ColumnSurvey *surveys = survey_columns(table, style);
     for (guint index = 0; index < table->columns->len; index++) {
-        if (is_shown(table, index, style, &surveys[index]))
-            display.columns[display.column_count++] =
-                describe_column(document, table, index, &surveys[index]);
+        const ColumnSurvey *survey = &surveys[index];
+        if (is_shown(table, index, style, survey))
+            display.columns[display.column_count++] = describe_column(document, table, index, survey);
     }
     choose_scales(&display, document);
     if (!style->file_path)

@@ -12,9 +12,12 @@ enum { LONGEST_DIGITS = 20 };
 
 static inline int count_digits(uint64_t number)
 {
-    static const uint64_t least_with_more[LONGEST_DIGITS] = {0,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
-                                                             1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
-                                                             1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+    // clang-format off
+    static const uint64_t least_with_more[LONGEST_DIGITS] = {
+        0, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000, 10000000000, 100000000000,
+        1000000000000, 10000000000000, 100000000000000, 1000000000000000, 10000000000000000,
+        100000000000000000, 1000000000000000000, 10000000000000000000U};
+    // clang-format on
     const unsigned bits = highest_bit(number | 1) + 1;
     const int at_least = (int)(bits * 1233 >> 12); /* that is, times log10(2) */
     return at_least + (number >= least_with_more[at_least]);
