@@ -144,7 +144,7 @@ static bool bring_up_to_date(Store *store, GError **error)
     if (version > 0)
         store->created = false; /* another importer filled it first */
     if (version == STORE_VERSION)
-        return true;
+        return store->mode == STORE_READ ? true : schema_renew_views(store, error);
     if (store->mode != STORE_READ)
         return schema_migrate(store, version, error);
     if (version == 0)

@@ -103,12 +103,14 @@ static bool restore_item(const Loader *loader, const int64_t fields[ITEM_FIELDS]
     return is_gap || restore_tally(loader, fields, item);
 }
 
-static const char *take_spread(const char *at, const Loader *loader, Id item)
+static const char *take_spread(const char *at, const Loader *loader, Id item, Slot slot)
 {
+    if (*at == '0')
+        return at + 1;
     /* A spread that ends early leaves the last field out of range. */
     int64_t fields[SPREAD_FIELDS] = {[AT_MAX_PEER] = INT64_MAX};
     at = take_numbers(at, fields, SPREAD_FIELDS);
-    if (!at || *at != ']' || !is_within(fields[AT_SLOT], 0, MAX_SLOTS - 1))
+    if (!at || *at != ']')
         return NULL;
     if (!is_rank(fields[AT_MIN_PEER]) || !is_rank(fields[AT_MAX_PEER]))
         return NULL;
@@ -118,7 +120,7 @@ static const char *take_spread(const char *at, const Loader *loader, Id item)
                            .min_peer = (int32_t)fields[AT_MIN_PEER],
                            .max = fields[AT_MAX],
                            .max_peer = (int32_t)fields[AT_MAX_PEER]};
-    summary_restore_spread(loader->summary, item, (Slot)fields[AT_SLOT], &spread);
+    summary_restore_spread(loader->summary, item, slot, &spread);
     return at + 1;
 }
 
@@ -129,8 +131,8 @@ static const char *take_item(const char *at, const Loader *loader, Id item)
     at = take_numbers(at, fields, ITEM_FIELDS);
     if (!at || !restore_item(loader, fields, item))
         return NULL;
-    while (at && *at == ',')
-        at = take_spread(at + 1, loader, item);
+    for (Slot slot = 0; slot < MAX_SLOTS && at && *at == ','; slot++)
+        at = take_spread(at + 1, loader, item, slot);
     return at && *at == ']' ? at + 1 : NULL;
 }
 

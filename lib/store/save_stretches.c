@@ -65,17 +65,12 @@ static char *put_numbers(char *at, const int64_t *numbers, size_t count)
     return at;
 }
 
-static char *put_spread(char *at, Slot slot, Spread spread)
+static char *put_spread(char *at, Spread spread)
 {
     const StoredSquares squares = squares_to_store(spread.squares);
-    const int64_t fields[SPREAD_FIELDS] = {[AT_SLOT] = slot,
-                                           [AT_SQUARES_HIGH] = squares.high,
-                                           [AT_SQUARES_LOW] = squares.low,
-                                           [AT_MIN] = spread.min,
-                                           [AT_MIN_PEER] = spread.min_peer,
-                                           [AT_MAX] = spread.max,
-                                           [AT_MAX_PEER] = spread.max_peer};
-    *at++ = ',';
+    const int64_t fields[SPREAD_FIELDS] = {
+        [AT_SQUARES_HIGH] = squares.high, [AT_SQUARES_LOW] = squares.low, [AT_MIN] = spread.min,
+        [AT_MIN_PEER] = spread.min_peer,  [AT_MAX] = spread.max,          [AT_MAX_PEER] = spread.max_peer};
     at = put_numbers(at, fields, SPREAD_FIELDS);
     *at++ = ']';
     return at;
@@ -106,9 +101,11 @@ static char *put_item(char *at, const Summary *summary, const Item *item, const 
                                          [AT_FIRST_ABSENT] = tally->first_absent};
     const bool has_spreads = summary_peers(summary) > 1;
     at = put_numbers(at, fields, has_spreads ? ITEM_FIELDS : fields_needed(fields));
-    for (Slot slot = 0; has_spreads && slot < MAX_SLOTS; slot++) {
-        if (tally->sums[slot] > 0)
-            at = put_spread(at, slot, summary_spread(summary, item->id, slot));
+    const Slot spreads = has_spreads ? kind_slots(summary_kind(summary)) : 0;
+    for (Slot slot = 0; slot < spreads; slot++) {
+        *at++ = ',';
+        at =
+            tally->sums[slot] > 0 ? put_spread(at, summary_spread(summary, item->id, slot)) : stpcpy(at, "0");
     }
     *at++ = ']';
     return at;
@@ -214,11 +211,11 @@ bool save_stretches(Store *store, const Dataset *dataset, Kind kind, bool *needs
 {
     Writer writer = {.dataset = dataset,
                      .kind = kind,
-                     .needs_row = needs_row,
                      .next_item = 1,
                      .spelling = block_create(),
                      .storing = block_create(),
                      .inserter = inserter_start(store, "stored_stretch")};
+    writer.needs_row = needs_row;
     spell_block(&writer);
     swap_blocks(&writer);
     while (has_items_left(&writer)) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define TABLE_START "\nCREATE TABLE "
+#define VIEW_START "\nCREATE VIEW "
 
 EMBED(schema_version1, "lib/store/version1.sql");
 EMBED(schema_version2, "lib/store/version2.sql");
@@ -32,12 +33,29 @@ bool schema_migrate(Store *store, int64_t from_version, GError **error)
     return store_execute_script(store, stamp, error);
 }
 
-static int count_tables(const char *script)
+static int count_statements(const char *script, const char *start)
 {
     int count = 0;
-    for (const char *at = strstr(script, TABLE_START); at; at = strstr(at + 1, TABLE_START))
+    for (const char *at = strstr(script, start); at; at = strstr(at + 1, start))
         count++;
     return count;
+}
+
+bool schema_renew_views(Store *store, GError **error)
+{
+    const char *views = steps[STORE_VERSION - 1].views;
+    int64_t same = 0;
+    if (!store_query_integer(
+            store, "SELECT count(*) FROM sqlite_master WHERE type = 'view' AND instr(?, sql || ';')",
+            PARAMETERS(sql_text(views)), &same, error))
+        return false;
+    if (same == count_statements(views, VIEW_START))
+        return true;
+    g_autoptr(GRegex) creation = g_regex_new(VIEW_START "(\\w+)", 0, 0, NULL);
+    g_autofree char *with_drops = g_regex_replace(creation, views, -1, 0, "\nDROP VIEW \\1;\\0", 0, NULL);
+    g_autoptr(GString) script = g_string_new(with_drops);
+    g_string_replace(script, "\nDROP VIEW ", "\nDROP VIEW IF EXISTS ", 0);
+    return store_execute_script(store, script->str, error);
 }
 
 /* SQLite keeps the text that made each table. Its own calls are used here, since a failed Statement asks
@@ -52,7 +70,7 @@ bool schema_has_its_tables(const Store *store)
         sqlite3_bind_text(check, 1, steps[step].tables, -1, SQLITE_STATIC);
         whole = sqlite3_step(check) == SQLITE_ROW;
         if (whole && step < sqlite3_column_int(check, 0))
-            whole = sqlite3_column_int(check, 1) == count_tables(steps[step].tables);
+            whole = sqlite3_column_int(check, 1) == count_statements(steps[step].tables, TABLE_START);
         sqlite3_reset(check);
     }
     sqlite3_finalize(check);

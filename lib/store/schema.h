@@ -19,3 +19,8 @@ bool schema_has_its_tables(const Store *store);
 
 /* Lays today's views over a store of any version. Only users' queries read views. */
 bool schema_overlay_views(Store *store, GError **error);
+
+/* Replaces the views of a store of today's version, if they differ from this build's. Other clients read
+ * them.
+ */
+bool schema_renew_views(Store *store, GError **error);

@@ -5,7 +5,7 @@
 
 #include "lib/model/summary.h"
 
-/* The numbers of an item, in their stored order. Its spreads follow, an array each. */
+/* The numbers of an item, in their stored order. Its spreads follow by slot, each an array or 0. */
 enum {
     AT_ROUTINE,
     AT_FILE,
@@ -23,7 +23,7 @@ enum {
 };
 
 /* Those of a spread. */
-enum { AT_SLOT, AT_SQUARES_HIGH, AT_SQUARES_LOW, AT_MIN, AT_MIN_PEER, AT_MAX, AT_MAX_PEER, SPREAD_FIELDS };
+enum { AT_SQUARES_HIGH, AT_SQUARES_LOW, AT_MIN, AT_MIN_PEER, AT_MAX, AT_MAX_PEER, SPREAD_FIELDS };
 
 /* An item may end early, and then has these. */
 static const int64_t usual_item_fields[ITEM_FIELDS] = {[AT_CALLS] = FIGURE_UNKNOWN,

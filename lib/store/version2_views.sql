@@ -8,7 +8,8 @@
 -- Merged into a join, a view can be searched only by the tables' keys, so that a join by name compares every pair of
 -- rows. One that is not merged is copied and indexed by whatever the join needs. A union with a DISTINCT part is never
 -- merged, yet a condition such as `run = 3` is still applied inside it. SQLite indexes a column for a join only if it
--- has the affinity of the other side, which is what the casts are for.
+-- has the affinity of the other side, which is what the casts are for. With a plain `WHERE 0`, SQLite 3.26 takes the two
+-- sides of a self-join for the same, whatever their conditions.
 --
 -- `profkit sql` puts a table of lookup_table.c in the place of each such union.
 
@@ -59,30 +60,39 @@ SELECT * FROM stored_counter_item
 UNION ALL
 SELECT * FROM (
     SELECT i.run, counter, counter_number, kind, stored_kind, scale, all_peers, i.id, routine,
-           CAST(nullif(json_extract(fields, '$[5]'), 0) AS INTEGER),
-           CAST(coalesce(r.name, r.symbol) AS TEXT), r.symbol, r.scope,
-           (SELECT text FROM stored_text WHERE run = i.run AND id = r.file), r.line,
-           (SELECT text FROM stored_text WHERE run = i.run AND id = json_extract(fields, '$[1]')),
-           CAST(nullif(json_extract(fields, '$[2]'), 0) AS INTEGER),
-           (SELECT text FROM stored_text WHERE run = i.run AND id = json_extract(fields, '$[8]')),
-           CAST(NULL AS TEXT), coalesce(json_extract(fields, '$[7]'), 0), CAST(NULL AS TEXT),
-           CAST(coalesce(json_extract(fields, '$[10]'), 1) AS INTEGER),
-           CAST(nullif(json_extract(fields, '$[11]'), -1) AS INTEGER),
-           nullif(json_extract(fields, '$[4]'), -1) / scale, nullif(json_extract(fields, '$[6]'), -1) / scale,
-           CAST(nullif(json_extract(fields, '$[3]'), -1) AS INTEGER),
-           CAST(nullif(json_extract(fields, '$[9]'), -1) AS INTEGER), CAST(NULL AS INTEGER)
+           CAST(nullif(json_extract(fields, '$[5]'), 0) AS INTEGER) AS parent,
+           CAST(coalesce(r.name, r.symbol) AS TEXT) AS name, r.symbol, r.scope,
+           (SELECT text FROM stored_text WHERE run = i.run AND id = r.file) AS routine_file, r.line AS routine_line,
+           (SELECT text FROM stored_text WHERE run = i.run AND id = json_extract(fields, '$[1]')) AS file,
+           CAST(nullif(json_extract(fields, '$[2]'), 0) AS INTEGER) AS line,
+           (SELECT text FROM stored_text WHERE run = i.run AND id = json_extract(fields, '$[8]')) AS label,
+           CAST(NULL AS TEXT) AS parent_text, coalesce(json_extract(fields, '$[7]'), 0) AS number,
+           CAST(NULL AS TEXT) AS text, CAST(coalesce(json_extract(fields, '$[10]'), 1) AS INTEGER) AS peers,
+           CAST(nullif(json_extract(fields, '$[11]'), -1) AS INTEGER) AS first_absent,
+           nullif(json_extract(fields, '$[4]'), -1) / scale AS t0,
+           nullif(json_extract(fields, '$[6]'), -1) / scale AS t1,
+           CAST(nullif(json_extract(fields, '$[3]'), -1) AS INTEGER) AS f2,
+           CAST(nullif(json_extract(fields, '$[9]'), -1) AS INTEGER) AS f3, CAST(NULL AS INTEGER) AS f4
     FROM stored_stretched_item i LEFT JOIN stored_routine r ON r.run = i.run AND r.id = i.routine);
 
+-- The figure comes before the stretches, so that a condition on its name or its view's spares the others.
 CREATE VIEW stored_counter_spread AS
-SELECT k.run, counter, counter_number, k.kind, scale, item, metric, squares_high, squares_low, min, min_peer, max,
-       max_peer
+SELECT k.run, counter, counter_number, view_name, figure, is_time, scale, item, squares_high, squares_low, min,
+       min_peer, max, max_peer
 FROM stored_counter_kind k CROSS JOIN stored_spread s ON s.run = k.run AND s.kind = stored_kind
+CROSS JOIN stored_figure f ON f.kind = k.kind AND f.metric = s.metric
 UNION ALL
-SELECT run, counter, counter_number, kind, scale, i.id, CAST(json_extract(value, '$[0]') AS INTEGER),
-       CAST(json_extract(value, '$[1]') AS INTEGER), CAST(json_extract(value, '$[2]') AS INTEGER),
-       CAST(json_extract(value, '$[3]') AS INTEGER), CAST(json_extract(value, '$[4]') AS INTEGER),
-       CAST(json_extract(value, '$[5]') AS INTEGER), CAST(json_extract(value, '$[6]') AS INTEGER)
-FROM stored_stretched_item i CROSS JOIN json_each(fields) WHERE all_peers > 1 AND type = 'array';
+SELECT k.run, counter, counter_number, view_name, figure, is_time, scale, CAST(first_item + key AS INTEGER) AS item,
+       CAST(json_extract(value, place || '[0]') AS INTEGER) AS squares_high,
+       CAST(json_extract(value, place || '[1]') AS INTEGER) AS squares_low,
+       CAST(json_extract(value, place || '[2]') AS INTEGER) AS min,
+       CAST(json_extract(value, place || '[3]') AS INTEGER) AS min_peer,
+       CAST(json_extract(value, place || '[4]') AS INTEGER) AS max,
+       CAST(json_extract(value, place || '[5]') AS INTEGER) AS max_peer
+FROM stored_counter_kind k
+CROSS JOIN (SELECT DISTINCT *, '$[' || (12 + metric) || ']' AS place FROM stored_figure) f ON f.kind = k.kind
+CROSS JOIN stored_stretch s ON s.run = k.run AND s.kind = stored_kind CROSS JOIN json_each(s.items)
+WHERE all_peers > 1 AND json_type(value, place) = 'array';
 
 -- ---- The rows ----
 
@@ -185,8 +195,7 @@ CREATE VIEW stored_flat_counter_spreads AS
 SELECT run, counter, counter_number, view_name, item AS id, figure, min / divisor AS min, min_peer,
        max / divisor AS max, max_peer,
        (squares_high * 9223372036854775808.0 + squares_low) / divisor / divisor AS squares, squares_high, squares_low
-FROM (SELECT s.*, view_name, figure, CASE WHEN is_time THEN scale ELSE 1 END AS divisor
-      FROM stored_counter_spread s CROSS JOIN stored_figure f ON f.kind = s.kind AND f.metric = s.metric);
+FROM (SELECT *, CASE WHEN is_time THEN scale ELSE 1 END AS divisor FROM stored_counter_spread);
 
 -- ---- The same, not to be merged ----
 
@@ -195,61 +204,61 @@ DROP VIEW notes;
 DROP VIEW peers;
 
 CREATE VIEW counters AS SELECT * FROM stored_flat_counters
-UNION ALL SELECT DISTINCT * FROM stored_flat_counters WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counters WHERE 0 = 1;
 
 CREATE VIEW facts AS SELECT * FROM stored_flat_facts
-UNION ALL SELECT DISTINCT * FROM stored_flat_facts WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_facts WHERE 0 = 1;
 
 CREATE VIEW notes AS SELECT * FROM stored_flat_notes
-UNION ALL SELECT DISTINCT * FROM stored_flat_notes WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_notes WHERE 0 = 1;
 
 CREATE VIEW peers AS SELECT * FROM stored_flat_peers
-UNION ALL SELECT DISTINCT * FROM stored_flat_peers WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_peers WHERE 0 = 1;
 
 CREATE VIEW counter_routines AS SELECT * FROM stored_flat_counter_routines
-UNION ALL SELECT DISTINCT * FROM stored_flat_counter_routines WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_routines WHERE 0 = 1;
 
 CREATE VIEW counter_arcs AS SELECT * FROM stored_flat_counter_arcs
-UNION ALL SELECT DISTINCT * FROM stored_flat_counter_arcs WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_arcs WHERE 0 = 1;
 
 CREATE VIEW counter_paths AS SELECT * FROM stored_flat_counter_paths
-UNION ALL SELECT DISTINCT * FROM stored_flat_counter_paths WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_paths WHERE 0 = 1;
 
 CREATE VIEW counter_lines AS SELECT * FROM stored_flat_counter_lines
-UNION ALL SELECT DISTINCT * FROM stored_flat_counter_lines WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_lines WHERE 0 = 1;
 
 CREATE VIEW counter_line_counts AS SELECT * FROM stored_flat_counter_line_counts
-UNION ALL SELECT DISTINCT * FROM stored_flat_counter_line_counts WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_line_counts WHERE 0 = 1;
 
 CREATE VIEW counter_inlines AS SELECT * FROM stored_flat_counter_inlines
-UNION ALL SELECT DISTINCT * FROM stored_flat_counter_inlines WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_inlines WHERE 0 = 1;
 
 CREATE VIEW counter_instructions AS SELECT * FROM stored_flat_counter_instructions
-UNION ALL SELECT DISTINCT * FROM stored_flat_counter_instructions WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_instructions WHERE 0 = 1;
 
 CREATE VIEW counter_loops AS SELECT * FROM stored_flat_counter_loops
-UNION ALL SELECT DISTINCT * FROM stored_flat_counter_loops WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_loops WHERE 0 = 1;
 
 CREATE VIEW counter_comm_peers AS SELECT * FROM stored_flat_counter_comm_peers
-UNION ALL SELECT DISTINCT * FROM stored_flat_counter_comm_peers WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_comm_peers WHERE 0 = 1;
 
 CREATE VIEW counter_comm_statements AS SELECT * FROM stored_flat_counter_comm_statements
-UNION ALL SELECT DISTINCT * FROM stored_flat_counter_comm_statements WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_comm_statements WHERE 0 = 1;
 
 CREATE VIEW counter_comm_variables AS SELECT * FROM stored_flat_counter_comm_variables
-UNION ALL SELECT DISTINCT * FROM stored_flat_counter_comm_variables WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_comm_variables WHERE 0 = 1;
 
 CREATE VIEW counter_process_statistics AS SELECT * FROM stored_flat_counter_process_statistics
-UNION ALL SELECT DISTINCT * FROM stored_flat_counter_process_statistics WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_process_statistics WHERE 0 = 1;
 
 CREATE VIEW counter_inlined_lines AS SELECT * FROM stored_flat_counter_inlined_lines
-UNION ALL SELECT DISTINCT * FROM stored_flat_counter_inlined_lines WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_inlined_lines WHERE 0 = 1;
 
 CREATE VIEW counter_own_lines AS SELECT * FROM stored_flat_counter_own_lines
-UNION ALL SELECT DISTINCT * FROM stored_flat_counter_own_lines WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_own_lines WHERE 0 = 1;
 
 CREATE VIEW counter_spreads AS SELECT * FROM stored_flat_counter_spreads
-UNION ALL SELECT DISTINCT * FROM stored_flat_counter_spreads WHERE 0;
+UNION ALL SELECT DISTINCT * FROM stored_flat_counter_spreads WHERE 0 = 1;
 
 -- ---- The primary counter ----
 

@@ -62,11 +62,20 @@ three_ranks() {
     holds '[.routines[].name] == ["f2000", "f1999"]' report --item 2 --sort self
 }
 
+@test "an import replaces a store's views if they are not this build's" {
+    gunzip <"$TESTDATA/compatibility/2/store.db.gz" >profkit.db
+    seq 2000 | sed 's/.*/main;f& &/' | profkit import - >/dev/null
+    gives "SELECT count(*), sum(self_sum = substr(name, 2) + 0) FROM routines WHERE run = (SELECT id FROM latest_run)" 2001,2001
+    renewed=$(sqlite3 profkit.db 'PRAGMA schema_version')
+    profkit runs tag latest a=b
+    [[ $(sqlite3 profkit.db 'PRAGMA schema_version') == "$renewed" ]]
+}
+
 @test "a damaged stretch is refused" {
     three_ranks
     cp profkit.db sound.db
-    for change in "',3,-1,[0,', ',4,-1,[0,'" "',2,1,[0,', ',2,99999999999,[0,'" "',[0,', ',[5,'" "',2]]', ']]'" \
-        "',2]]', ',2,2]]'" "'[[', '[[99999'" "',0,0,', ',-1,0,'"; do
+    for change in "',3,-1,[0,', ',4,-1,[0,'" "',2,1,[0,', ',2,99999999999,[0,'" "',2],0', '],0'" \
+        "',2],0', ',2,2],0'" "',0,0]', ',0,0,0,0,0]'" "'[[', '[[99999'" "',0,0,', ',-1,0,'"; do
         cp sound.db profkit.db
         sqlite3 profkit.db "UPDATE stored_stretch SET items = replace(items, $change)"
         run -3 profkit report --call-graph

@@ -107,6 +107,13 @@ manual_query() {
     [[ $(sqlite3 profkit.db "SELECT sent, count_sum FROM comm_variables WHERE run = 1") == 'edge|300' ]]
 }
 
+@test "in the stock shell, each side of a self-join has its own run" {
+    [[ $(sqlite3 profkit.db "SELECT count(*), sum(a.run), sum(b.run) FROM peers a JOIN peers b USING (peer)
+                             WHERE a.run = 1 AND b.run = 2") == '3|3|6' ]]
+    [[ $(sqlite3 profkit.db "SELECT a.self, b.self FROM routines a JOIN routines b USING (name)
+                             WHERE a.run = 1 AND b.run = 2 AND name = 'solve'") == '3.0|6.0' ]]
+}
+
 @test "every per-peer table adds up to its view, under the same names" {
     profkit import "$TESTDATA/timers/arcane.log" >/dev/null
     printf 'SF:a.c\nDA:1,5\nDA:2,7\nend_of_record\n' | profkit import - >/dev/null
