@@ -64,6 +64,7 @@ static void finish_kind(void *context, guint kind)
         summary_settle(own->summaries[kind]);
         return;
     }
+    g_assert(summary_peers(own->summaries[kind]) == 0); /* one format gives all peers alike */
     summary_destroy(own->summaries[kind]);
     own->summaries[kind] = dense_summary_finish(dense, NULL);
 }

@@ -129,7 +129,8 @@ static void note_absences(DenseSummary *summary, size_t word, const WaitingPeer 
         summary->first_absent[ITEMS_PER_WORD * word + bit] = peer->rank;
 }
 
-/* One peer's part of it, so that memory is kept busy throughout the word before. */
+/* Asks for one peer's figures of the word, and for an eighth of the statistics. Called for each peer of the
+ * word before, it has all in the cache in time. */
 static inline __attribute__((always_inline)) void prefetch_word(const DenseSummary *summary, size_t word,
                                                                 unsigned position, Slot slot)
 {

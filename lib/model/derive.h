@@ -12,6 +12,7 @@ bool peer_complete_counters(Peer *peer, guint counters, GError **error);
 
 /* The steps of peer_complete. Each expects combined rows. */
 bool derive_from_paths(Peer *peer, GError **error);
+/* Of one thread. It keeps only the routines' self and the arcs' calls, and takes an unknown one for 0. */
 bool derive_from_arcs(Peer *peer, GError **error);
 
 /* For a stored peer of one thread: rows of KIND_LINE and KIND_INLINE, whose items the catalog must have. */

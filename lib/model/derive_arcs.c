@@ -143,10 +143,13 @@ static bool finish_routines(const Propagation *work)
 
 static void make_room(const ArcGraph *graph, DenseRows *routines, DenseRows *arcs)
 {
-    for (Slot slot = SLOT_SELF; slot <= SLOT_SELF_CALLS; slot++)
-        dense_reserve(routines, slot, graph->last_vertex);
-    for (Slot slot = SLOT_SELF; slot <= SLOT_CALLS; slot++)
-        dense_reserve(arcs, slot, graph->last_arc);
+    dense_reserve(routines, SLOT_SELF, graph->last_vertex);
+    dense_reserve(routines, SLOT_TOTAL, graph->last_vertex);
+    dense_reserve(routines, SLOT_CALLS, graph->last_vertex);
+    dense_reserve(routines, SLOT_SELF_CALLS, graph->last_vertex);
+    dense_reserve(arcs, SLOT_SELF, graph->last_arc);
+    dense_reserve(arcs, SLOT_CHILDREN, graph->last_arc);
+    dense_reserve(arcs, SLOT_CALLS, graph->last_arc);
 }
 
 static bool propagate(Catalog *catalog, DenseRows *routines, DenseRows *arcs)

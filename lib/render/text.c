@@ -322,7 +322,7 @@ static RowBlock *blocks_create(const TextTable *table, guint count)
     return blocks;
 }
 
-/* Frees what they hold, which serves the next. */
+/* Also frees the blocks' texts, so that later blocks can use the memory. */
 static void write_blocks(RowBlock *blocks, guint count, FILE *out)
 {
     parallel_each(count, align_block, blocks);

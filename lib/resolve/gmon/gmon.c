@@ -74,7 +74,7 @@ static void list_sampled_symbols(const GmonFile *file, const RawHistogram *histo
     }
 }
 
-/* So do arcs. */
+/* Arcs come by rising call site, so most lie in the symbol of the one before. */
 static void list_calling_symbols(const GmonFile *file, GPtrArray *symbols)
 {
     uint64_t covered = 0;
