@@ -178,6 +178,9 @@ static void record_arrival(Summary *summary, int32_t rank)
         g_array_set_size(summary->suffix_minima, summary->suffix_minima->len - 1);
         summary->out_of_order = true;
     }
+    /* Most kinds never get an item, and one that comes later will lack all the peers so far. */
+    if (summary->last_item == NO_ID)
+        g_array_set_size(summary->suffix_minima, 0);
     const Arrival arrival = {.arrival = summary->peers, .rank = rank};
     g_array_append_val(summary->suffix_minima, arrival);
     summary->peers++;
