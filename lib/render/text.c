@@ -20,6 +20,7 @@ enum {
     NARROWEST_NAME = 16,
     WIDEST_PADDING = 60, /* a longer text pushes the rest of its own row aside */
     WIDEST_RULE = 120,
+    ROWS_AHEAD = 4,
     ROWS_IN_BLOCK = 2000,
     BLOCKS_WRITTEN_AT_ONCE = 32
 };
@@ -74,8 +75,15 @@ static void format_block(void *blocks, guint index)
     block->widest = g_new0(size_t, display->column_count);
     block->lines = g_string_new(NULL);
 
+    const guint last_column =
+        display->column_count > 0 ? display->columns[display->column_count - 1].index : 0;
     size_t cell = 0;
     for (guint row = block->first_row; row < block->end_row; row++) {
+        if (row + ROWS_AHEAD < block->end_row) {
+            /* The last column holds names, which lie all over memory. */
+            const Cell last = table_cell(display->table, row + ROWS_AHEAD, last_column);
+            __builtin_prefetch(last.type == CELL_TEXT ? last.text : NULL);
+        }
         for (guint i = 0; i < display->column_count; i++) {
             const size_t start = block->cell_texts->len;
             size_t width = 0;
@@ -192,21 +200,21 @@ typedef struct {
     const Cell *value; /* NULL for a heading */
 } Formatted;
 
-static bool spells_trace(Formatted cell)
+static bool spells_trace(const Formatted *cell)
 {
-    return cell.value && cell.value->type == CELL_TRACE;
+    return cell->value && cell->value->type == CELL_TRACE;
 }
 
 static size_t append_narrowed(GString *out, const Display *display, const DisplayColumn *column,
-                              Formatted cell, size_t room)
+                              const Formatted *cell, size_t room)
 {
     if (spells_trace(cell))
-        return append_cut_trace(out, *cell.value->trace, display->style->names, room);
+        return append_cut_trace(out, *cell->value->trace, display->style->names, room);
     if (column->type != COLUMN_ROUTINE)
-        return append_cut(out, cell.text, room);
-    const size_t indent = MIN(strspn(cell.text, " "), INDENT);
+        return append_cut(out, cell->text, room);
+    const size_t indent = MIN(strspn(cell->text, " "), INDENT);
     append_repeated(out, ' ', indent);
-    return indent + append_cut_name(out, cell.text + indent, room - indent);
+    return indent + append_cut_name(out, cell->text + indent, room - indent);
 }
 
 /* `percent` is NAN if it is unknown. */
@@ -225,26 +233,26 @@ static void append_bar(GString *out, const Style *style, double percent)
     colour_begin(out, style, COLOUR_OF_TEXT);
 }
 
-static inline void append_aligned(GString *out, const TextTable *table, guint shown, Formatted cell)
+static inline void append_aligned(GString *out, const TextTable *table, guint shown, const Formatted *cell)
 {
     const Display *display = &table->display;
     const DisplayColumn *column = &display->columns[shown];
     const size_t room = table->widths[shown];
     const size_t gap = shown > 0 ? GAP : 0;
     if (!column->is_text) {
-        append_repeated(out, ' ', gap + room - cell.width);
-        string_put(out, cell.text, cell.bytes);
+        append_repeated(out, ' ', gap + room - cell->width);
+        string_put(out, cell->text, cell->bytes);
         return;
     }
     append_repeated(out, ' ', gap);
-    size_t width = cell.width;
+    size_t width = cell->width;
     if (width > room && may_be_cut(column) && display->style->width != WIDTH_UNLIMITED) {
         width = append_narrowed(out, display, column, cell, room);
     } else if (width > room && column->type == COLUMN_ROUTINE && !spells_trace(cell) &&
                display_is_last(display, column)) {
-        width = append_sparing_own_name(out, cell.text, room);
+        width = append_sparing_own_name(out, cell->text, room);
     } else {
-        string_put(out, cell.text, cell.bytes);
+        string_put(out, cell->text, cell->bytes);
     }
     if (width < room && !display_is_last(display, column))
         append_repeated(out, ' ', room - width);
@@ -266,7 +274,7 @@ static void append_headings(GString *out, const TextTable *table)
         g_autoptr(GString) heading = g_string_new(NULL);
         const size_t width = append_visible(heading, display->columns[i].heading);
         append_aligned(out, table, i,
-                       (Formatted){.text = heading->str, .bytes = heading->len, .width = width});
+                       &(Formatted){.text = heading->str, .bytes = heading->len, .width = width});
         if (has_bar(display, &display->columns[i]))
             append_bar(out, display->style, 0);
     }
@@ -300,7 +308,7 @@ static void align_block(void *blocks, guint index)
                                          .bytes = size.bytes,
                                          .width = size.width,
                                          .value = &table_row(display->table, row)[column->index]};
-            append_aligned(out, block->table, i, formatted);
+            append_aligned(out, block->table, i, &formatted);
             text += size.bytes + 1;
             if (has_bar(display, column))
                 append_bar(out, display->style, cell_number(*formatted.value));

@@ -15,7 +15,8 @@ typedef struct {
     Figure time; /* self and children */
     Figure self;
     Figure calls;
-    Id routine; /* the other end */
+    const char *label; /* of the other end */
+    Id routine;
     int32_t thread;
     const FurtherFigures *further;
 } Neighbour;
@@ -44,7 +45,8 @@ static Id other_end(const ItemKey *arc, Direction direction)
 }
 
 /* A counting sort of the arcs from `start` up to `end`. */
-static Neighbours neighbours_make(const Ranking *arcs, guint start, guint end, Direction direction)
+static Neighbours neighbours_make(const Ranking *arcs, guint start, guint end, Direction direction,
+                                  const char *const *labels)
 {
     const Id last = catalog_last_routine(arcs->catalog);
     uint32_t *first = g_new0(uint32_t, (size_t)last + 2);
@@ -63,6 +65,7 @@ static Neighbours neighbours_make(const Ranking *arcs, guint start, guint end, D
         Neighbour neighbour = {.time = arc->figures[SLOT_SELF],
                                .self = arc->figures[SLOT_SELF],
                                .calls = arc->figures[SLOT_CALLS],
+                               .label = labels[other_end(key, direction)],
                                .routine = other_end(key, direction),
                                .thread = arc->thread,
                                .further = arc->further};
@@ -219,7 +222,8 @@ static void order_neighbours(void *context, guint direction)
 {
     GraphTable *graph = context;
     const Catalog *catalog = graph->arcs->catalog;
-    const Neighbours neighbours = neighbours_make(graph->arcs, graph->first_arc, graph->end_arc, direction);
+    const Neighbours neighbours =
+        neighbours_make(graph->arcs, graph->first_arc, graph->end_arc, direction, graph->labels);
     for (Id routine = 1; routine <= catalog_last_routine(catalog); routine++) {
         const size_t count = neighbours.first[routine + 1] - neighbours.first[routine];
         qsort_r(&neighbours.all[neighbours.first[routine]], count, sizeof(Neighbour), compare_neighbours,
@@ -293,7 +297,7 @@ static void write_neighbours(BlockWriter *writer, const RankedRow *routine, Dire
     ranked_row_fill_spread(&row.ranked, BLANK_CELL);
     for (guint i = 0; i < rows->shown; i++) {
         row.neighbour = &rows->first[i];
-        row.label = writer->graph->labels[row.neighbour->routine];
+        row.label = row.neighbour->label;
         write_row(writer, &row);
     }
     if (rows->left_out) {
@@ -308,6 +312,11 @@ static void write_blocks(void *context, guint batch)
     const GraphTable *graph = context;
     const guint end = MIN((batch + 1) * ROUTINES_AT_ONCE, graph->routine_count);
     for (guint i = batch * ROUTINES_AT_ONCE; i < end; i++) {
+        if (i + 1 < end) {
+            __builtin_prefetch(graph->blocks[i + 1].neighbours[CALLERS].first);
+            __builtin_prefetch(graph->blocks[i + 1].neighbours[CALLEES].first);
+            __builtin_prefetch(graph->blocks[i + 1].neighbours[CALLEES].first + 2);
+        }
         BlockWriter writer = {
             .graph = graph, .block = &graph->blocks[i], .next_row = graph->blocks[i].first_row};
         GraphRow row = {.ranked = ranked_row(graph->routines, graph->first_routine + i),

@@ -83,6 +83,12 @@ static bool starts_next_peer(const Ranking *ranking, guint index)
 
 RankedRow ranked_row(const Ranking *ranking, guint index)
 {
+    /* Rows are asked for in turn, and their items and routines lie all over memory. */
+    enum { ITEMS_AHEAD = 8, ROUTINES_AHEAD = 4 };
+    if (index + ITEMS_AHEAD < ranking->entries->len) {
+        __builtin_prefetch(entry_item(ranking, ranking_entry(ranking, index + ITEMS_AHEAD)));
+        __builtin_prefetch(entry_routine(ranking, ranking_entry(ranking, index + ROUTINES_AHEAD)));
+    }
     const RankingEntry *entry = ranking_entry(ranking, index);
     const Item *item = entry_item(ranking, entry);
     RankedRow row = {.ranking = ranking,
@@ -306,8 +312,16 @@ Namesakes *ranking_namesakes(const Ranking *ranking)
     Namesakes *namesakes = namesakes_create();
     if (!ranking->view->selection->for_people)
         return namesakes;
-    for (guint i = 0; i < ranking->entries->len; i++) {
-        const Routine *routine = entry_routine(ranking, ranking_entry(ranking, i));
+    /* By item, which is the order in memory. */
+    const Id last = catalog_last_item(ranking->catalog, ranking->kind);
+    g_autofree bool *is_ranked = g_new0(bool, (size_t)last + 1);
+    for (guint i = 0; i < ranking->entries->len; i++)
+        is_ranked[ranking_entry(ranking, i)->item] = true;
+    for (Id item = 1; item <= last; item++) {
+        if (!is_ranked[item])
+            continue;
+        const Id id = catalog_item(ranking->catalog, ranking->kind, item)->key.routine;
+        const Routine *routine = catalog_routine(ranking->catalog, id);
         namesakes_add(namesakes, routine->name, routine);
     }
     return namesakes;
