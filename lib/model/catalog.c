@@ -216,25 +216,36 @@ static Id find_routine_item(Catalog *catalog, Id routine)
     return g_array_index(items, Id, routine);
 }
 
-Id catalog_find_item(Catalog *catalog, Kind kind, ItemKey key)
+/* These two take a pointer, since copying a key that was just written stalls the processor. */
+static inline Id find_item(Catalog *catalog, Kind kind, const ItemKey *key)
 {
     if (kind == KIND_ROUTINE)
-        return find_routine_item(catalog, key.routine);
-    const Item *known = list_find(&catalog->items[kind], &key);
+        return find_routine_item(catalog, key->routine);
+    const Item *known = list_find(&catalog->items[kind], key);
     return known ? known->id : NO_ID;
+}
+
+static inline Id append_item(Catalog *catalog, Kind kind, const ItemKey *key)
+{
+    Item *item = list_append(&catalog->items[kind]);
+    *item = (Item){.key = *key, .id = catalog->items[kind].last};
+    return item->id;
+}
+
+Id catalog_find_item(Catalog *catalog, Kind kind, ItemKey key)
+{
+    return find_item(catalog, kind, &key);
 }
 
 Id catalog_append_item(Catalog *catalog, Kind kind, ItemKey key)
 {
-    Item *item = list_append(&catalog->items[kind]);
-    *item = (Item){.key = key, .id = catalog->items[kind].last};
-    return item->id;
+    return append_item(catalog, kind, &key);
 }
 
 Id catalog_add_item(Catalog *catalog, Kind kind, ItemKey key)
 {
-    const Id known = catalog_find_item(catalog, kind, key);
-    return known ? known : catalog_append_item(catalog, kind, key);
+    const Id known = find_item(catalog, kind, &key);
+    return known ? known : append_item(catalog, kind, &key);
 }
 
 void catalog_resize_items(Catalog *catalog, Kind kind, Id last)

@@ -131,7 +131,8 @@ static bool word_matches(const char *word, const char *name)
 static bool any_matches(const char *const *words, const char *name)
 {
     for (; *words; words++) {
-        if (word_matches(*words, name))
+        /* No word starts with '*', so the first letter rules out nearly all. */
+        if (**words == *name && word_matches(*words, name))
             return true;
     }
     return false;

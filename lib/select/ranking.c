@@ -5,6 +5,7 @@
 
 #include "lib/select/further_join.h"
 #include "lib/select/sort_order.h"
+#include "lib/util/parallel.h"
 
 #include <math.h>
 
@@ -116,7 +117,7 @@ static void order_and_cut(const Builder *builder, guint first)
         return;
     RankingEntry *entries = ranking_entry(ranking, first);
     if (!builder->spec->unordered)
-        g_qsort_with_data(entries, (gint)count, sizeof *entries, compare_entries, (gpointer)builder);
+        parallel_sort(entries, count, sizeof *entries, compare_entries, (gpointer)builder);
     const Figure whole = accumulate(ranking, entries, count);
 
     const ItemLimit limit = builder->spec->uncut ? ALL_ITEMS : builder->view->selection->items;

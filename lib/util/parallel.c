@@ -1,6 +1,8 @@
 #include "lib/util/parallel.h"
 
 #include <sched.h>
+#include <stdbool.h>
+#include <string.h>
 
 /* Each worker holds a catalog and summaries of its own, so memory grows with their number. */
 enum { MOST_WORKERS = 16 };
@@ -89,4 +91,53 @@ void parallel_pair(void (*first)(void *context), void (*second)(void *context), 
         first(context);
         second(context);
     }
+}
+
+typedef struct {
+    char *starts[2];
+    size_t counts[2];
+    size_t size;
+    GCompareDataFunc compare;
+    void *context;
+} Halves;
+
+static void sort_half(void *context, guint half)
+{
+    const Halves *halves = context;
+    g_qsort_with_data(halves->starts[half], (gint)halves->counts[half], halves->size, halves->compare,
+                      halves->context);
+}
+
+/* What is left of the second half at the end is in its place already. */
+static void merge_halves(const Halves *halves)
+{
+    const size_t size = halves->size;
+    g_autofree char *copy = g_memdup2(halves->starts[0], halves->counts[0] * size);
+    const char *first = copy;
+    const char *first_end = first + halves->counts[0] * size;
+    const char *second = halves->starts[1];
+    const char *second_end = second + halves->counts[1] * size;
+    for (char *place = halves->starts[0]; first < first_end; place += size) {
+        const bool takes_second = second < second_end && halves->compare(first, second, halves->context) > 0;
+        const char **next = takes_second ? &second : &first;
+        memcpy(place, *next, size);
+        *next += size;
+    }
+}
+
+void parallel_sort(void *array, size_t count, size_t size, GCompareDataFunc compare, void *context)
+{
+    enum { FEWEST_WORTH_A_THREAD = 4096 };
+    if (count < FEWEST_WORTH_A_THREAD) {
+        g_qsort_with_data(array, (gint)count, size, compare, context);
+        return;
+    }
+    const size_t half = count / 2;
+    Halves halves = {.starts = {array, (char *)array + half * size},
+                     .counts = {half, count - half},
+                     .size = size,
+                     .compare = compare,
+                     .context = context};
+    parallel_each(2, sort_half, &halves);
+    merge_halves(&halves);
 }

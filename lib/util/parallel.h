@@ -15,3 +15,6 @@ void parallel_each(guint count, void (*work)(void *context, guint index), void *
 /* Calls both, side by side if there are two cores, and waits for both. `first` runs on the caller's thread.
  */
 void parallel_pair(void (*first)(void *context), void (*second)(void *context), void *context);
+
+/* g_qsort_with_data, on two cores if the array is long. `compare` must be safe on any thread. */
+void parallel_sort(void *array, size_t count, size_t size, GCompareDataFunc compare, void *context);

@@ -25,6 +25,33 @@ static void test_none_failed(gconstpointer failures)
     g_assert_cmpint(GPOINTER_TO_INT(failures), ==, 0);
 }
 
+typedef struct {
+    int key;
+    int first_place;
+} Element;
+
+static int compare_keys(const void *a, const void *b, void *context G_GNUC_UNUSED)
+{
+    return ((const Element *)a)->key - ((const Element *)b)->key;
+}
+
+/* GLib's sort, which is stable, is the reference. */
+static void test_sort_keeps_ties_in_order(void)
+{
+    static const int counts[] = {0, 1, 4095, 4096, 10001};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        const size_t bytes = (size_t)counts[i] * sizeof(Element);
+        g_autofree Element *elements = g_malloc(bytes + 1);
+        for (int place = 0; place < counts[i]; place++)
+            elements[place] = (Element){.key = g_rand_int_range(random, 0, 100), .first_place = place};
+        g_autofree Element *expected = g_memdup2(elements, bytes + 1);
+        g_qsort_with_data(expected, counts[i], sizeof(Element), compare_keys, NULL);
+        parallel_sort(elements, (size_t)counts[i], sizeof(Element), compare_keys, NULL);
+        g_assert_cmpmem(elements, (int)bytes, expected, (int)bytes);
+    }
+}
+
 /* Only a process's first number can fail, and about one in 150 would. So this one must not parse any itself.
  */
 int main(int argc, char **argv)
@@ -43,5 +70,6 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_data_func("/parallel/threads-parse-their-first-numbers", GINT_TO_POINTER(failures),
                          test_none_failed);
+    g_test_add_func("/parallel/sort-keeps-ties-in-order", test_sort_keeps_ties_in_order);
     return g_test_run();
 }
