@@ -8,7 +8,9 @@ enum { MARK_BITS = 8, SLOT_BITS = 8, LONGEST_ROW = 3 * LONGEST_GAMMA_BYTES };
 static DenseRows map_items(const DenseRows *dense, Slot slot, const Id *item_map)
 {
     DenseRows mapped = {0};
-    DenseColumn column = dense_reserve(&mapped, slot, dense_last_item(dense));
+    const Id last_item = dense_last_item(dense);
+    DenseColumn column =
+        dense_reserve(&mapped, slot, last_item + last_item / 4); /* other workers add items too */
     size_t room = ITEMS_PER_WORD * mapped.words;
     const Figure *figures = dense->figures[slot];
     DenseWalk walk = dense_walk(dense);

@@ -285,7 +285,7 @@ static void share_bin(const KnownBins *known, const GmonFile *file, const Bin *b
 
 static void add_histogram(KnownBins *known, const GmonFile *file, const RawHistogram *histogram)
 {
-    enum { BINS_AHEAD = 16 };
+    enum { BINS_AHEAD = 24 };
     BinTable *table = table_for(known, gmon_layout(file, histogram));
     const uint32_t *first_piece = table->first_piece;
     const Piece *pieces = &g_array_index(known->pieces, Piece, 0);
@@ -294,9 +294,13 @@ static void add_histogram(KnownBins *known, const GmonFile *file, const RawHisto
     const Figure period = histogram->period;
     const RawBin *end = histogram->bins + histogram->count;
     for (const RawBin *raw = histogram->bins; raw < end; raw++) {
-        /* A bin that the first file lacked has its pieces far from those of its neighbours. */
-        if (end - raw > BINS_AHEAD)
+        /* A bin that the first file lacked has its pieces and items far from those of its neighbours. */
+        if (end - raw > BINS_AHEAD) {
             __builtin_prefetch(&pieces[first_piece[raw[BINS_AHEAD].index]]);
+            const Piece *soon = &pieces[first_piece[raw[BINS_AHEAD / 2].index]];
+            __builtin_prefetch(&times.lines.figures[soon->line_item]);
+            __builtin_prefetch(&times.addresses.figures[soon->address_item]);
+        }
         const Piece piece = pieces[first_piece[raw->index]];
         const Figure time = raw->samples * period;
         if (piece.pieces_in_bin > 1) {
