@@ -3,6 +3,7 @@
 #include "cmd/common/fatal.h"
 #include "cmd/common/help.h"
 #include "cmd/common/say.h"
+#include "lib/store/store.h"
 #include "lib/util/limits.h"
 #include "lib/util/suggest.h"
 
@@ -10,7 +11,6 @@
 #include <locale.h>
 #include <malloc.h>
 #include <signal.h>
-#include <sqlite3.h>
 #include <string.h>
 
 static void print_overview(FILE *out)
@@ -69,8 +69,7 @@ static void tune_process(void)
      * kernel. */
     mallopt(M_MMAP_THRESHOLD, 4 * MEBIBYTE);
     mallopt(M_TRIM_THRESHOLD, 64 * MEBIBYTE);
-    /* Nothing asks how much memory SQLite has, and counting it takes a lock for each allocation. */
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    store_tune_sqlite();
     /* A file-size limit is then a failed write, which is rolled back. */
     signal(SIGXFSZ, SIG_IGN);
     fatal_catch_shrinking_files();

@@ -17,6 +17,12 @@ enum {
     APPLICATION_ID_OFFSET = 68,
 };
 
+void store_tune_sqlite(void)
+{
+    /* Nothing asks how much memory SQLite has, and counting it takes a lock for each allocation. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 const char *store_path(const Store *store)
 {
     return store->path;

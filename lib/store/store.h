@@ -5,6 +5,9 @@
 
 typedef struct Store Store;
 
+/* Only saves time. It acts on the whole process, and must come before any store is opened. */
+void store_tune_sqlite(void);
+
 typedef enum {
     STORE_READ,   /* sees one state of the store until it is closed, and holds writers off: close it soon */
     STORE_CHANGE, /* an existing store */

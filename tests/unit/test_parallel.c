@@ -1,5 +1,6 @@
 #include "lib/util/parallel.h"
 
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -48,7 +49,7 @@ static void test_sort_keeps_ties_in_order(void)
         g_autofree Element *expected = g_memdup2(elements, bytes + 1);
         g_qsort_with_data(expected, counts[i], sizeof(Element), compare_keys, NULL);
         parallel_sort(elements, (size_t)counts[i], sizeof(Element), compare_keys, NULL);
-        g_assert_cmpmem(elements, (int)bytes, expected, (int)bytes);
+        g_assert_cmpint(memcmp(elements, expected, bytes), ==, 0);
     }
 }
 
