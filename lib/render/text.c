@@ -65,6 +65,16 @@ static bool may_be_cut(const DisplayColumn *column)
 
 /* ---- Measuring ---- */
 
+/* The last column holds names, which lie all over memory. */
+static inline __attribute__((always_inline)) void prefetch_name(const Display *display, guint row)
+{
+    if (row >= table_rows(display->table) || display->column_count == 0)
+        return;
+    const Cell last = table_cell(display->table, row, display->columns[display->column_count - 1].index);
+    if (last.type == CELL_TEXT)
+        __builtin_prefetch(last.text);
+}
+
 static void format_block(void *blocks, guint index)
 {
     RowBlock *block = (RowBlock *)blocks + index;
@@ -75,15 +85,9 @@ static void format_block(void *blocks, guint index)
     block->widest = g_new0(size_t, display->column_count);
     block->lines = g_string_new(NULL);
 
-    const guint last_column =
-        display->column_count > 0 ? display->columns[display->column_count - 1].index : 0;
     size_t cell = 0;
     for (guint row = block->first_row; row < block->end_row; row++) {
-        if (row + ROWS_AHEAD < block->end_row) {
-            /* The last column holds names, which lie all over memory. */
-            const Cell last = table_cell(display->table, row + ROWS_AHEAD, last_column);
-            __builtin_prefetch(last.type == CELL_TEXT ? last.text : NULL);
-        }
+        prefetch_name(display, row + ROWS_AHEAD);
         for (guint i = 0; i < display->column_count; i++) {
             const size_t start = block->cell_texts->len;
             size_t width = 0;

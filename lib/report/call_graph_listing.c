@@ -193,6 +193,7 @@ typedef struct {
     guint routine_count;
     guint first_arc;
     guint end_arc;
+    bool *is_listed; /* by routine */
     Neighbours neighbours[DIRECTION_COUNT];
     Block *blocks; /* for each of those routines */
 } GraphTable;
@@ -218,6 +219,17 @@ static guint first_past_peer(const Ranking *ranking, guint start, int32_t peer)
     return end;
 }
 
+static bool *mark_listed(const GraphTable *graph)
+{
+    const Ranking *routines = graph->routines;
+    bool *is_listed = g_new0(bool, (size_t)catalog_last_routine(routines->catalog) + 1);
+    for (guint i = 0; i < graph->routine_count; i++) {
+        const Item *item = entry_item(routines, ranking_entry(routines, graph->first_routine + i));
+        is_listed[item->key.routine] = true;
+    }
+    return is_listed;
+}
+
 static void order_neighbours(void *context, guint direction)
 {
     GraphTable *graph = context;
@@ -225,6 +237,8 @@ static void order_neighbours(void *context, guint direction)
     const Neighbours neighbours =
         neighbours_make(graph->arcs, graph->first_arc, graph->end_arc, direction, graph->labels);
     for (Id routine = 1; routine <= catalog_last_routine(catalog); routine++) {
+        if (!graph->is_listed[routine])
+            continue;
         const size_t count = neighbours.first[routine + 1] - neighbours.first[routine];
         qsort_r(&neighbours.all[neighbours.first[routine]], count, sizeof(Neighbour), compare_neighbours,
                 (void *)catalog);
@@ -249,10 +263,8 @@ static NeighbourRows choose_neighbours(const GraphTable *graph, const RankingEnt
     const bool cut = graph->routines->view->selection->items.rule != ITEMS_ALL;
     if (!cut || count <= NEIGHBOURS_IN_A_CUT_TABLE)
         return (NeighbourRows){.first = first, .shown = count};
-    return (NeighbourRows){.first = first,
-                           .shown = NEIGHBOURS_IN_A_CUT_TABLE,
-                           .left_out =
-                               table_keep(graph->table, "(%u more)", count - NEIGHBOURS_IN_A_CUT_TABLE)};
+    const char *left_out = table_keep(graph->table, "(%u more)", count - NEIGHBOURS_IN_A_CUT_TABLE);
+    return (NeighbourRows){.first = first, .shown = NEIGHBOURS_IN_A_CUT_TABLE, .left_out = left_out};
 }
 
 static void lay_out_blocks(GraphTable *graph)
@@ -312,10 +324,10 @@ static void write_blocks(void *context, guint batch)
     const GraphTable *graph = context;
     const guint end = MIN((batch + 1) * ROUTINES_AT_ONCE, graph->routine_count);
     for (guint i = batch * ROUTINES_AT_ONCE; i < end; i++) {
+        /* Neighbours lie in the order of ids, and not of blocks. */
         if (i + 1 < end) {
             __builtin_prefetch(graph->blocks[i + 1].neighbours[CALLERS].first);
             __builtin_prefetch(graph->blocks[i + 1].neighbours[CALLEES].first);
-            __builtin_prefetch(graph->blocks[i + 1].neighbours[CALLEES].first + 2);
         }
         BlockWriter writer = {
             .graph = graph, .block = &graph->blocks[i], .next_row = graph->blocks[i].first_row};
@@ -336,6 +348,7 @@ static void add_rows_of_next_peer(GraphTable *graph)
         first_past_peer(graph->routines, graph->first_routine, peer) - graph->first_routine;
     graph->first_arc = first_past_peer(graph->arcs, graph->end_arc, peer - 1);
     graph->end_arc = first_past_peer(graph->arcs, graph->first_arc, peer);
+    graph->is_listed = mark_listed(graph);
     if (graph->end_arc - graph->first_arc >= ARCS_WORTH_A_THREAD) {
         parallel_each(DIRECTION_COUNT, order_neighbours, graph);
     } else {
@@ -346,6 +359,7 @@ static void add_rows_of_next_peer(GraphTable *graph)
     lay_out_blocks(graph);
     parallel_each((graph->routine_count + ROUTINES_AT_ONCE - 1) / ROUTINES_AT_ONCE, write_blocks, graph);
 
+    g_clear_pointer(&graph->is_listed, g_free);
     g_clear_pointer(&graph->blocks, g_free);
     neighbours_clear(&graph->neighbours[CALLERS]);
     neighbours_clear(&graph->neighbours[CALLEES]);
