@@ -51,20 +51,20 @@ static inline void dense_copy_figures(const DenseRows *dense, Id item, Figure fi
 }
 
 /* These give the item a row if it has none. There must be room for it. */
-static inline void column_set(DenseColumn column, Id item, Figure figure)
+static inline void dense_column_set(DenseColumn column, Id item, Figure figure)
 {
     column.present[item / ITEMS_PER_WORD] |= (uint64_t)1 << item % ITEMS_PER_WORD;
     column.figures[item] = figure;
 }
 
 /* Of a known figure. False if the sum overflows. */
-static inline bool column_add(DenseColumn column, Id item, Figure figure)
+static inline bool dense_column_add(DenseColumn column, Id item, Figure figure)
 {
     /* Without a row the figure was never set. It is masked off, since a branch could not be predicted. */
     const Figure mask = -(Figure)(column.present[item / ITEMS_PER_WORD] >> item % ITEMS_PER_WORD & 1);
     Figure sum = 0;
     const bool overflows = __builtin_add_overflow(column.figures[item] & mask, figure, &sum);
-    column_set(column, item, sum);
+    dense_column_set(column, item, sum);
     return !overflows;
 }
 

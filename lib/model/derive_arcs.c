@@ -56,7 +56,7 @@ static bool start_routines(const Propagation *work)
         if (!dense_has(&routines, routine)) {
             if (!vertex->makes_calls && !vertex->is_called)
                 continue;
-            column_set(dense_column(&routines, SLOT_SELF), routine, 0);
+            dense_column_set(dense_column(&routines, SLOT_SELF), routine, 0);
         }
         routines.figures[SLOT_CALLS][routine] = vertex->is_called ? vertex->calls : FIGURE_UNKNOWN;
         routines.figures[SLOT_SELF_CALLS][routine] = vertex->is_called ? 0 : FIGURE_UNKNOWN;

@@ -20,7 +20,7 @@ static DenseRows map_items(const DenseRows *dense, Slot slot, const Id *item_map
             column = dense_reserve(&mapped, slot, mapped_item + mapped_item / 2);
             room = ITEMS_PER_WORD * mapped.words;
         }
-        column_set(column, mapped_item, figures[item]);
+        dense_column_set(column, mapped_item, figures[item]);
     }
     return mapped;
 }

@@ -84,7 +84,7 @@ bool rows_add_to_dense(const Rows *rows, Slot slot, DenseRows *dense)
     const DenseColumn column = dense_reserve(dense, slot, highest_item(rows));
     for (size_t i = 0; i < rows->count; i++) {
         const Row *row = &rows->rows[i];
-        if (!column_add(column, row->item, figure_or_zero(row->figures[slot])))
+        if (!dense_column_add(column, row->item, figure_or_zero(row->figures[slot])))
             return false;
     }
     return true;

@@ -44,7 +44,6 @@ typedef struct {
     const char *number;
 } MarginTexts;
 
-/* Of some consecutive lines. */
 void append_source_text(GString *out, const char *text)
 {
     g_auto(GStrv) pieces = g_strsplit(text, "\t", -1);

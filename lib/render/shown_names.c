@@ -1,10 +1,8 @@
 #include "lib/render/shown_names.h"
 
-#include "lib/model/signature.h"
-
 static void add_names_in_cell(GPtrArray *names, Cell cell)
 {
-    if (cell.type == CELL_TEXT && strpbrk(cell.text, SIGNATURE_SIGNS))
+    if (cell.type == CELL_TEXT)
         g_ptr_array_add(names, (gpointer)cell.text);
     if (cell.type == CELL_CONTAINED)
         g_ptr_array_add(names, (gpointer)cell.contained->with_host);

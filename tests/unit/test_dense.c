@@ -75,14 +75,15 @@ static Peer *peer_of(Dataset *dataset, const Profile *profile)
     const DenseColumn calls = dense_reserve(&peer->dense[KIND_ARC], SLOT_CALLS, SIZE * SIZE);
     for (int caller = 0; caller < SIZE; caller++) {
         const ItemKey routine = {.routine = fixture_routine(dataset, caller)};
-        column_set(self, catalog_add_item(dataset->catalog, KIND_ROUTINE, routine), profile->self[caller]);
+        dense_column_set(self, catalog_add_item(dataset->catalog, KIND_ROUTINE, routine),
+                         profile->self[caller]);
         for (int callee = 0; callee < SIZE; callee++) {
             if (profile->calls[caller][callee] == 0)
                 continue;
             const ItemKey key = {.parent = fixture_routine(dataset, caller),
                                  .routine = fixture_routine(dataset, callee)};
             const Id arc = catalog_add_item(dataset->catalog, KIND_ARC, key);
-            column_set(calls, arc, profile->calls[caller][callee]);
+            dense_column_set(calls, arc, profile->calls[caller][callee]);
         }
     }
     return peer;
@@ -172,7 +173,7 @@ static void invent_figures(GRand *random, int32_t rank, int32_t head_start, Figu
         const bool has_item = item <= last_item && g_rand_int_range(random, 0, ITEMS) >= (int)item - 1;
         figures[item][rank] = has_item ? g_rand_int_range(random, FIGURE_UNKNOWN, 4) : ABSENT;
         if (has_item)
-            column_set(column, item, figures[item][rank]);
+            dense_column_set(column, item, figures[item][rank]);
     }
 }
 
@@ -212,7 +213,7 @@ static void test_a_sum_past_the_range_fails(void)
     g_autoptr(DenseSummary) summary = dense_summary_create(KIND_LINE);
     for (int32_t rank = 0; rank < 3; rank++) {
         g_auto(DenseRows) dense = {0};
-        column_set(dense_reserve(&dense, SLOT_SELF, 1), 1, INT64_MAX / 2);
+        dense_column_set(dense_reserve(&dense, SLOT_SELF, 1), 1, INT64_MAX / 2);
         ASSERT_OK(dense_summary_add, summary, rank, &dense);
     }
     g_autoptr(GError) error = NULL;

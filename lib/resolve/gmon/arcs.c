@@ -199,7 +199,7 @@ static bool add_calls(KnownArcs *known, const GmonFile *file)
         in_arc[arc->callee] = true;
         if (arc->item == NO_ID || (arc->may_be_jump && is_counted_at_head(known, file, i, arc)))
             continue;
-        if (!column_add(calls, arc->item, raw_arcs[i].calls))
+        if (!dense_column_add(calls, arc->item, raw_arcs[i].calls))
             return false;
     }
     return true;

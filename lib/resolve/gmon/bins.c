@@ -118,10 +118,10 @@ static void cut_into_pieces(KnownBins *known, const GmonFile *file, const Bin *b
     }
     for (uint32_t position = first; position < end; position++) {
         const Symbol *symbol = &table->symbols[position];
-        const uint64_t bytes = MIN(span.end, symbol->end) - MAX(span.start, symbol->address);
+        const Span own = span_of(bin, symbol);
         const Piece piece = {.symbol = gmon_symbol_number(file, symbol),
                              .pieces_in_bin = end - first,
-                             .bytes = (uint32_t)MIN(bytes, UINT32_MAX)};
+                             .bytes = (uint32_t)MIN(own.end - own.start, UINT32_MAX)};
         g_array_append_val(known->pieces, piece);
     }
     if (end - first <= 1)
@@ -228,16 +228,16 @@ static Times reserve_times(Peer *peer)
 /* No sum can overflow, since the file's whole time has been checked. */
 static inline __attribute__((always_inline)) void add_time(const Times *times, Piece piece, Figure time)
 {
-    column_add(times->routines, piece.routine_item, time);
+    dense_column_add(times->routines, piece.routine_item, time);
     if (piece.address_item == NO_ID)
         return;
-    column_add(times->lines, piece.line_item, time);
-    column_add(times->addresses, piece.address_item, time);
+    dense_column_add(times->lines, piece.line_item, time);
+    dense_column_add(times->addresses, piece.address_item, time);
     if (piece.inlined_line_item == NO_ID)
         return;
-    column_add(times->inlined_lines, piece.inlined_line_item, time);
+    dense_column_add(times->inlined_lines, piece.inlined_line_item, time);
     if (piece.inline_item != NO_ID)
-        column_add(times->inlines, piece.inline_item, time);
+        dense_column_add(times->inlines, piece.inline_item, time);
 }
 
 /* That one piece of a bin of several was running when a sample was taken. */
