@@ -123,6 +123,7 @@ typedef struct {
     bool needs_figures;         /* a run without any is refused, although each of its files may be empty */
     bool overhead_on_all_peers; /* every file lists the profiler's own cost, or none does */
     bool one_executable;   /* all files of a run are read against one build, so its shards must agree on it */
+    bool gives_addresses;  /* its reader sets Peer.raw, and leaves the catalog alone */
     bool misses_libraries; /* time in shared libraries and the kernel is in none of its figures */
     /* NULL, or the topic of a note that is judged from the samples: of several shards, the heaviest gives it.
      */

@@ -103,18 +103,21 @@ static bool take_count(Attempt *attempt, const char *what, Figure *count)
 
 enum { BINS_AT_ONCE = 64 };
 
-/* A bit for each of the bins that may have samples. The usual ones are tested in vector code. */
-static inline uint64_t candidate_bins(const uint8_t *bytes, size_t bins_left, unsigned width)
+/* A bit for each of the bins that have samples. The usual ones are tested in vector code. */
+static inline __attribute__((always_inline)) uint64_t sampled_bins(const uint8_t *bytes, size_t bins_left,
+                                                                   unsigned width)
 {
-    if (bins_left < BINS_AT_ONCE)
-        return ((uint64_t)1 << bins_left) - 1;
-    if (width != U16)
-        return UINT64_MAX;
-    uint16_t samples[BINS_AT_ONCE];
-    memcpy(samples, bytes, sizeof samples);
     uint8_t is_sampled[BINS_AT_ONCE];
-    for (size_t i = 0; i < BINS_AT_ONCE; i++)
-        is_sampled[i] = samples[i] != 0;
+    if (width == U16 && bins_left >= BINS_AT_ONCE) {
+        for (size_t i = 0; i < BINS_AT_ONCE; i++) {
+            uint16_t samples = 0;
+            memcpy(&samples, bytes + i * U16, U16);
+            is_sampled[i] = samples != 0;
+        }
+    } else {
+        for (size_t i = 0; i < BINS_AT_ONCE; i++)
+            is_sampled[i] = i < bins_left && bytes_to_integer(bytes + i * width, width, false) != 0;
+    }
     return bits_of_bytes(is_sampled);
 }
 
@@ -126,24 +129,27 @@ static inline __attribute__((always_inline)) bool collect_bins(RawHistogram *his
     const size_t bins = histogram->layout.bins;
     size_t count = 0;
     size_t capacity = 0;
+    uint64_t all_samples = 0;
+    uint64_t fullest = 0;
     for (size_t first = 0; first < bins; first += BINS_AT_ONCE) {
         const uint8_t *block = bytes + first * width;
-        uint64_t candidates = candidate_bins(block, bins - first, width);
+        uint64_t sampled = sampled_bins(block, bins - first, width);
         if (count + BINS_AT_ONCE > capacity) {
             capacity = capacity * GROWTH + FIRST_CAPACITY;
             histogram->bins = g_renew(RawBin, histogram->bins, capacity);
         }
         RawBin *kept = histogram->bins;
-        for (unsigned bit; take_lowest_bit(&candidates, &bit);) {
+        for (unsigned bit; take_lowest_bit(&sampled, &bit);) {
             const uint64_t samples = bytes_to_integer(block + (size_t)bit * width, width, big_endian);
-            if (samples > UINT32_MAX)
-                return false;
-            if (samples > 0)
-                kept[count++] = (RawBin){.index = (uint32_t)first + bit, .samples = (uint32_t)samples};
+            kept[count++] = (RawBin){.index = (uint32_t)first + bit, .samples = (uint32_t)samples};
+            all_samples += samples;
+            fullest = MAX(fullest, samples);
         }
     }
     histogram->count = count;
-    return true;
+    histogram->samples = all_samples;
+    histogram->fullest_bin = (uint32_t)fullest;
+    return fullest <= UINT32_MAX;
 }
 
 typedef struct {
@@ -552,6 +558,7 @@ const Format gmon_format = {
     .role = FILES_ARE_PEERS,
     .unranked = true,
     .one_executable = true,
+    .gives_addresses = true,
     .misses_libraries = true,
     .sampled_note = NOTE_SHARED_LIBRARIES,
     .read = read_gmon,

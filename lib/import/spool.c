@@ -154,6 +154,17 @@ static bool fail_rank_taken(const PeerInfo *peer, const Place *taken, GError **e
                 in_order ? first : second, in_order ? second : first, peer->rank);
 }
 
+/* With texts that last as long as the catalog. */
+static PeerInfo keep_peer(Catalog *catalog, const PeerInfo *peer)
+{
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = catalog_lock(catalog);
+    PeerInfo kept = *peer;
+    kept.label = catalog_keep(catalog, peer->label);
+    kept.host = catalog_keep(catalog, peer->host);
+    kept.details = catalog_keep(catalog, peer->details);
+    return kept;
+}
+
 bool spooled_dataset_add(Dataset *dataset, const PeerInfo *peer, const PackedPeer *packed, GError **error)
 {
     Spool *spool = dataset->state;
@@ -161,7 +172,8 @@ bool spooled_dataset_add(Dataset *dataset, const PeerInfo *peer, const PackedPee
     if (taken)
         return fail_rank_taken(peer, taken, error);
 
-    Place place = {.start = spool->file_size, .label = catalog_keep(dataset->catalog, peer->label)};
+    const PeerInfo kept = keep_peer(dataset->catalog, peer);
+    Place place = {.start = spool->file_size, .label = kept.label};
     memcpy(place.ends, packed->ends, sizeof place.ends);
     if (dataset->peers->len == 0 || spool->memory->len + (size_t)packed->bytes->len <= MEMORY_BYTES) {
         place.in_memory = true;
@@ -171,11 +183,6 @@ bool spooled_dataset_add(Dataset *dataset, const PeerInfo *peer, const PackedPee
         return false;
     }
     g_hash_table_insert(spool->places, GINT_TO_POINTER(peer->rank), g_memdup2(&place, sizeof place));
-
-    PeerInfo kept = *peer;
-    kept.label = place.label;
-    kept.host = catalog_keep(dataset->catalog, peer->host);
-    kept.details = catalog_keep(dataset->catalog, peer->details);
     g_array_append_val(dataset->peers, kept);
     return true;
 }

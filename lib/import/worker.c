@@ -13,11 +13,13 @@ typedef struct {
     const ImportOptions *options;
     Executables *executables;
     guint workers;
-    gint next_unit; /* atomic */
-    gint stopped;   /* atomic: something has failed */
+    gint next_unit;     /* atomic */
+    gint stopped;       /* atomic: something has failed */
+    gint still_reading; /* atomic: how many workers are */
 
     GMutex lock; /* for the fields below, and the plan's list of failures */
     Dataset *dataset;
+    Resolver *resolver; /* into the run's catalog; NULL where each worker has its own */
     size_t units_done;
     GError *failure; /* of the earliest unit that failed, so that the message does not depend on timing */
     guint failed_unit;
@@ -29,11 +31,12 @@ typedef struct {
     WorkerSummaries *summaries;
 } CounterPart;
 
-/* A lone worker uses the run's catalog; each of several has its own. */
+/* A reader uses its catalog at every row, so each of several workers has a catalog of its own. But files of
+ * addresses are read without one, and then all use the run's. */
 typedef struct {
     Job *job;
     Catalog *catalog;
-    CatalogMap *map;  /* to the run's catalog; NULL for a lone worker */
+    CatalogMap *map;  /* to the run's catalog; NULL if it uses that */
     GPtrArray *parts; /* CounterPart, for each counter that it has met */
     Resolver *resolver;
     PackedPeer packed; /* the latest peer */
@@ -48,17 +51,27 @@ static void counter_part_destroy(void *pointer)
 
 static void worker_init(Worker *worker, Job *job)
 {
-    Dataset *dataset = job->dataset;
-    const bool alone = job->workers == 1;
     *worker = (Worker){
         .job = job,
-        .catalog = alone ? dataset->catalog : catalog_create(),
+        .catalog = job->dataset->catalog,
         .parts = g_ptr_array_new_with_free_func(counter_part_destroy),
+        .resolver = job->resolver,
         .packed.bytes = g_byte_array_new(),
     };
-    if (!alone)
-        worker->map = catalog_map_create(worker->catalog, dataset->catalog);
+    if (job->resolver)
+        return;
+    worker->catalog = catalog_create();
+    worker->map = catalog_map_create(worker->catalog, job->dataset->catalog);
     worker->resolver = resolver_create(job->executables, worker->catalog);
+}
+
+/* Its room serves the summaries. */
+static void worker_drop_resolver(Worker *worker)
+{
+    const bool is_last = g_atomic_int_dec_and_test(&worker->job->still_reading);
+    if (worker->map || is_last)
+        resolver_destroy(worker->resolver);
+    worker->resolver = NULL;
 }
 
 static void worker_clear(Worker *worker)
@@ -98,17 +111,26 @@ static uint32_t count_threads(Peer *peer, guint counters)
     return MIN(last_thread, LIMIT_THREADS) + 1;
 }
 
-/* Resolves addresses and derives what the files leave implicit. The run is not touched yet. */
+/* Resolves addresses and derives what the files leave implicit. */
+static bool complete_peer(Worker *worker, Reading *reading, Peer *peer, GError **error)
+{
+    const bool is_raw = peer->raw != NULL;
+    if (is_raw && !resolver_resolve(worker->resolver, reading, peer, error))
+        return false;
+    if (is_raw ? peer_complete_dense(peer, error)
+               : peer_complete_counters(peer, reading->counters->len, error))
+        return true;
+    g_prefix_error(error, "%s: ", reading->input->path);
+    return false;
+}
+
+/* The run gets no figures yet. */
 static bool complete_peers(Worker *worker, Reading *reading, GError **error)
 {
     for (guint i = 0; i < reading->peers->len; i++) {
         Peer *peer = reading->peers->pdata[i];
-        if (peer->raw && !resolver_resolve(worker->resolver, reading, peer, error))
+        if (!complete_peer(worker, reading, peer, error))
             return false;
-        if (!peer_complete_counters(peer, reading->counters->len, error)) {
-            g_prefix_error(error, "%s: ", reading->input->path);
-            return false;
-        }
         if (peer->rank < 0 || peer->rank >= LIMIT_PEERS ||
             count_threads(peer, reading->counters->len) > LIMIT_THREADS) {
             return fail(error, ERROR_INPUT, "%s: ranks must be below %d, and threads below %d",
@@ -134,7 +156,7 @@ static void pack_peer(Worker *worker, const Peer *peer, const Run *run, const Co
         if (keeps_rows(worker->job, kind)) {
             const Id *item_map = worker->map ? catalog_map_items(worker->map, kind) : NULL;
             peer_rows_pack(run, counter, kind, &peer->rows[kind], item_map, bytes);
-            peer_dense_pack(counter, kind, &peer->dense[kind], item_map, bytes);
+            peer_dense_pack(counter, kind, &peer->dense[kind], bytes);
         }
         worker->packed.ends[kind] = bytes->len;
     }
@@ -344,9 +366,9 @@ static bool hand_over_summaries(Worker *worker, GError **error)
     }
     for (guint i = 0; i < worker->parts->len; i++) {
         const CounterPart *part = worker->parts->pdata[i];
-        const bool handed = worker->map ? worker_summaries_merge(part->summaries, part->dataset, worker->map,
-                                                                 &job->lock, error)
-                                        : worker_summaries_give(part->summaries, part->dataset, error);
+        const bool handed = job->workers == 1 ? worker_summaries_give(part->summaries, part->dataset, error)
+                                              : worker_summaries_merge(part->summaries, part->dataset,
+                                                                       worker->map, &job->lock, error);
         if (!handed)
             return false;
     }
@@ -375,7 +397,7 @@ static void run_worker(void *context, guint index)
     Worker worker;
     worker_init(&worker, job);
     read_until_none_is_left(&worker);
-    g_clear_pointer(&worker.resolver, resolver_destroy); /* its room serves the summaries */
+    worker_drop_resolver(&worker);
     g_autoptr(GError) failure = NULL;
     if (!g_atomic_int_get(&job->stopped) && !hand_over_summaries(&worker, &failure)) {
         const guint after_all_units = job->plan->units->len;
@@ -394,6 +416,9 @@ bool read_units(Plan *plan, const ImportOptions *options, Executables *executabl
         .workers = parallel_width(plan->units->len),
         .dataset = dataset,
     };
+    job.still_reading = (gint)job.workers;
+    if (job.workers == 1 || plan->format->gives_addresses)
+        job.resolver = resolver_create(executables, dataset->catalog);
     g_mutex_init(&job.lock);
     parallel_run(job.workers, run_worker, &job);
     g_mutex_clear(&job.lock);

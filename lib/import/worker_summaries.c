@@ -96,8 +96,13 @@ bool worker_summaries_merge(WorkerSummaries *own, Dataset *dataset, const Catalo
         if (!summary)
             return fail_overflow(error);
         g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(dataset_lock);
-        if (!summary_merge(dataset->summaries[kind], summary, catalog_map_items(map, kind), error))
+        Summary **whole = &dataset->summaries[kind];
+        if (!map && summary_peers(*whole) == 0) {
+            summary_destroy(*whole);
+            *whole = g_steal_pointer(&summary);
+        } else if (!summary_merge(*whole, summary, map ? catalog_map_items(map, kind) : NULL, error)) {
             return false;
+        }
     }
     return true;
 }

@@ -8,11 +8,17 @@ static ArcComponents *components_create(const ArcGraph *arcs, const Graph *parts
     *components =
         (ArcComponents){.count = parts->components,
                         .of_vertex = g_memdup2(parts->component, parts->vertices * sizeof(uint32_t)),
-                        .callees_first = g_new(Id, (size_t)arcs->last_arc + 1)};
-    size_t count = 0;
+                        .crossings = g_new(Crossing, (size_t)arcs->last_arc + 1)};
     for (uint32_t i = 0; i < parts->vertices; i++) {
-        EDGES_FROM (arc, arcs->graph, vertex_order[i])
-            components->callees_first[count++] = arc;
+        const uint32_t caller = vertex_order[i];
+        EDGES_FROM (arc, arcs->graph, caller) {
+            const Crossing crossing = {.arc = arc,
+                                       .caller = caller,
+                                       .from = parts->component[caller],
+                                       .to = parts->component[arcs->edges[arc].to]};
+            if (crossing.from != crossing.to)
+                components->crossings[components->crossing_count++] = crossing;
+        }
     }
     return components;
 }
@@ -22,7 +28,7 @@ void arc_components_destroy(ArcComponents *components)
     if (!components)
         return;
     g_free(components->of_vertex);
-    g_free(components->callees_first);
+    g_free(components->crossings);
     g_free(components);
 }
 
@@ -33,7 +39,7 @@ static Id vertex_of(Catalog *catalog, Id routine)
 
 ArcGraph *arc_graph_create(Catalog *catalog)
 {
-    ArcGraph *arcs = g_new(ArcGraph, 1);
+    ArcGraph *arcs = g_atomic_rc_box_new(ArcGraph);
     arcs->last_arc = catalog_last_item(catalog, KIND_ARC);
     arcs->edges = g_new0(Edge, (size_t)arcs->last_arc + 1);
     for (Id arc = 1; arc <= arcs->last_arc; arc++) {
@@ -55,24 +61,32 @@ ArcGraph *arc_graph_create(Catalog *catalog)
     return arcs;
 }
 
-void arc_graph_destroy(ArcGraph *arcs)
+static void arc_graph_clear(void *pointer)
 {
-    if (!arcs)
-        return;
+    ArcGraph *arcs = pointer;
     g_free(arcs->edges);
     graph_destroy(arcs->graph);
     g_array_unref(arcs->cyclic_arcs);
     arc_components_destroy(arcs->components);
-    g_free(arcs);
 }
 
-static Graph *graph_of_cyclic_arcs(const ArcGraph *arcs, const DenseRows *present)
+ArcGraph *arc_graph_ref(ArcGraph *arcs)
+{
+    return g_atomic_rc_box_acquire(arcs);
+}
+
+void arc_graph_unref(ArcGraph *arcs)
+{
+    g_atomic_rc_box_release_full(arcs, arc_graph_clear);
+}
+
+static Graph *graph_of_cyclic_arcs(const ArcGraph *arcs, const bool *has_arc)
 {
     g_autofree Edge *edges = g_new(Edge, arcs->cyclic_arcs->len + 1);
     size_t count = 0;
     for (guint i = 0; i < arcs->cyclic_arcs->len; i++) {
         const Id arc = g_array_index(arcs->cyclic_arcs, Id, i);
-        if (dense_has(present, arc))
+        if (has_arc[arc])
             edges[count++] = arcs->edges[arc];
     }
     return graph_create(arcs->graph->vertices, edges, count);
@@ -93,21 +107,21 @@ static uint32_t *order_vertices(const Graph *whole, const Graph *parts)
     return order;
 }
 
-static bool has_whole_cycles(const ArcGraph *arcs, const DenseRows *present)
+static bool has_whole_cycles(const ArcGraph *arcs, const bool *has_arc)
 {
     for (guint i = 0; i < arcs->cyclic_arcs->len; i++) {
         const Id arc = g_array_index(arcs->cyclic_arcs, Id, i);
-        if (!dense_has(present, arc) && arcs->edges[arc].from != arcs->edges[arc].to)
+        if (!has_arc[arc] && arcs->edges[arc].from != arcs->edges[arc].to)
             return false;
     }
     return true;
 }
 
-ArcComponents *arc_graph_split_cycles(const ArcGraph *arcs, const DenseRows *present)
+ArcComponents *arc_graph_split_cycles(const ArcGraph *arcs, const bool *has_arc)
 {
-    if (has_whole_cycles(arcs, present))
+    if (has_whole_cycles(arcs, has_arc))
         return NULL;
-    g_autoptr(Graph) parts = graph_of_cyclic_arcs(arcs, present);
+    g_autoptr(Graph) parts = graph_of_cyclic_arcs(arcs, has_arc);
     g_autofree uint32_t *order = order_vertices(arcs->graph, parts);
     return components_create(arcs, parts, order);
 }

@@ -17,13 +17,15 @@ typedef struct {
 } EntryList;
 
 struct Catalog {
+    GMutex lock;
     GStringChunk *strings;
     GPtrArray *texts;
     GHashTable *text_ids;
     EntryList routines;
     EntryList items[KIND_COUNT];
     GArray *routine_items; /* routine id to KIND_ROUTINE item: the commonest search, spared its hashing */
-    ArcGraph *arc_graph;   /* NULL until it is asked for */
+    GArray *communication_routines; /* Id */
+    ArcGraph *arc_graph;            /* NULL until it is asked for */
 };
 
 static EntryList list_create(size_t entry_size, GHashFunc hash, GEqualFunc equal)
@@ -94,6 +96,7 @@ static gboolean key_equal(gconstpointer left, gconstpointer right)
 Catalog *catalog_create(void)
 {
     Catalog *catalog = g_new0(Catalog, 1);
+    g_mutex_init(&catalog->lock);
     catalog->strings = g_string_chunk_new(STRING_BLOCK_BYTES);
     catalog->texts = g_ptr_array_new();
     g_ptr_array_add(catalog->texts, NULL);
@@ -102,6 +105,7 @@ Catalog *catalog_create(void)
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         catalog->items[kind] = list_create(sizeof(Item), key_hash, key_equal);
     catalog->routine_items = g_array_new(FALSE, TRUE, sizeof(Id));
+    catalog->communication_routines = g_array_new(FALSE, FALSE, sizeof(Id));
     return catalog;
 }
 
@@ -116,8 +120,15 @@ void catalog_destroy(Catalog *catalog)
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         list_clear(&catalog->items[kind]);
     g_array_unref(catalog->routine_items);
-    arc_graph_destroy(catalog->arc_graph);
+    g_array_unref(catalog->communication_routines);
+    g_clear_pointer(&catalog->arc_graph, arc_graph_unref);
+    g_mutex_clear(&catalog->lock);
     g_free(catalog);
+}
+
+GMutexLocker *catalog_lock(Catalog *catalog)
+{
+    return g_mutex_locker_new(&catalog->lock);
 }
 
 const char *catalog_keep(Catalog *catalog, const char *text)
@@ -169,6 +180,8 @@ Id catalog_append_routine(Catalog *catalog, const Routine *routine)
     kept->file = keep_shared(catalog, routine->file);
     if (routine_is_communication(kept))
         kept->flags |= ROUTINE_COMMUNICATION;
+    if (kept->flags & ROUTINE_COMMUNICATION)
+        g_array_append_val(catalog->communication_routines, kept->id);
     return kept->id;
 }
 
@@ -177,6 +190,8 @@ Id catalog_add_routine(Catalog *catalog, const Routine *routine)
     Routine *known = list_find(&catalog->routines, routine);
     if (!known)
         return catalog_append_routine(catalog, routine);
+    if (routine->flags & ~known->flags & ROUTINE_COMMUNICATION)
+        g_array_append_val(catalog->communication_routines, known->id);
     known->flags |= routine->flags;
     if (!known->file)
         known->file = keep_shared(catalog, routine->file);
@@ -200,6 +215,11 @@ Routine *catalog_routine(const Catalog *catalog, Id id)
 Id catalog_last_routine(const Catalog *catalog)
 {
     return catalog->routines.last;
+}
+
+const GArray *catalog_communication_routines(const Catalog *catalog)
+{
+    return catalog->communication_routines;
 }
 
 static Id find_routine_item(Catalog *catalog, Id routine)
@@ -267,15 +287,16 @@ Id catalog_last_item(const Catalog *catalog, Kind kind)
     return catalog->items[kind].last;
 }
 
-const ArcGraph *catalog_arc_graph(Catalog *catalog)
+ArcGraph *catalog_arc_graph(Catalog *catalog)
 {
     const ArcGraph *kept = catalog->arc_graph;
-    if (kept && kept->last_vertex == catalog->items[KIND_ROUTINE].last &&
-        kept->last_arc == catalog->items[KIND_ARC].last)
-        return kept;
-    arc_graph_destroy(catalog->arc_graph);
-    catalog->arc_graph = arc_graph_create(catalog);
-    return catalog->arc_graph;
+    const bool is_current = kept && kept->last_vertex == catalog->items[KIND_ROUTINE].last &&
+                            kept->last_arc == catalog->items[KIND_ARC].last;
+    if (!is_current) {
+        g_clear_pointer(&catalog->arc_graph, arc_graph_unref);
+        catalog->arc_graph = arc_graph_create(catalog);
+    }
+    return arc_graph_ref(catalog->arc_graph);
 }
 
 static int compare_routine_ids(const Catalog *catalog, Id a, Id b)

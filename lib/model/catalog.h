@@ -1,7 +1,8 @@
 /* A catalog gives small numbers to the texts, routines and items of a run, so that figures live in arrays.
  * Ids start at 1, and 0 means none. They depend on the order of reading: never let them decide an order that
- * a user sees. Pointers into a catalog stay valid until it is destroyed. It is not thread-safe, with one
- * exception: a thread may add items of KIND_ARC while another adds anything else. */
+ * a user sees. Pointers into a catalog stay valid until it is destroyed. Threads that share one hold its lock
+ * while they use it, with one exception: a thread may add items of KIND_ARC while another adds anything else.
+ */
 #pragma once
 
 #include "lib/model/kind.h"
@@ -45,6 +46,8 @@ Catalog *catalog_create(void);
 void catalog_destroy(Catalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_destroy)
 
+GMutexLocker *catalog_lock(Catalog *catalog);
+
 /* A copy of the text that lives as long as the catalog; NULL for NULL. */
 const char *catalog_keep(Catalog *catalog, const char *text);
 
@@ -58,6 +61,7 @@ Id catalog_add_routine(Catalog *catalog, const Routine *routine);
 Id catalog_find_routine(Catalog *catalog, const Routine *routine);
 Routine *catalog_routine(const Catalog *catalog, Id id); /* NULL for NO_ID */
 Id catalog_last_routine(const Catalog *catalog);
+const GArray *catalog_communication_routines(const Catalog *catalog); /* their ids */
 
 /* Finds or adds the item. A path's parent always has a lower id than the path. */
 Id catalog_add_item(Catalog *catalog, Kind kind, ItemKey key);
@@ -65,8 +69,9 @@ Id catalog_find_item(Catalog *catalog, Kind kind, ItemKey key);
 Item *catalog_item(const Catalog *catalog, Kind kind, Id id); /* NULL for NO_ID */
 Id catalog_last_item(const Catalog *catalog, Kind kind);
 
-/* Made again if items of routines or arcs have been added since the last call, whose result then ends. */
-const struct ArcGraph *catalog_arc_graph(Catalog *catalog);
+/* A reference for the caller. It is made again if items of routines or arcs have been added since the last
+ * call. */
+struct ArcGraph *catalog_arc_graph(Catalog *catalog);
 
 /* The routine or region that a path's event ran in: its own, unless it is a statement or a message. May be
  * NULL. */

@@ -1,7 +1,5 @@
 #include "lib/model/dense.h"
 
-#include "lib/util/bits.h"
-
 #include <string.h>
 
 void dense_clear(DenseRows *dense)
@@ -12,41 +10,37 @@ void dense_clear(DenseRows *dense)
     *dense = (DenseRows){0};
 }
 
-static void grow(DenseRows *dense, size_t words)
+static void grow(DenseRows *dense, size_t items)
 {
-    dense->present = g_renew(uint64_t, dense->present, words);
-    memset(dense->present + dense->words, 0, (words - dense->words) * sizeof(uint64_t));
-    dense->words = words;
+    const size_t room = (items + BLOCK_ITEMS - 1) / BLOCK_ITEMS * BLOCK_ITEMS;
+    dense->present = g_renew(bool, dense->present, room);
+    memset(dense->present + dense->room, 0, (room - dense->room) * sizeof(bool));
     for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
         if (dense->figures[slot])
-            dense->figures[slot] = g_renew(Figure, dense->figures[slot], ITEMS_PER_WORD * words);
+            dense->figures[slot] = g_renew(Figure, dense->figures[slot], room);
     }
+    dense->room = room;
 }
 
 DenseColumn dense_reserve(DenseRows *dense, Slot slot, Id last_item)
 {
-    const size_t words = (size_t)last_item / ITEMS_PER_WORD + 1;
-    if (words > dense->words)
-        grow(dense, words + words / 64); /* a few more items may follow */
+    if (last_item >= dense->room)
+        grow(dense, (size_t)last_item + 1 + last_item / 16); /* a few more items may follow */
     if (!dense->figures[slot])
-        dense->figures[slot] = g_new(Figure, ITEMS_PER_WORD * dense->words);
-    return dense_column(dense, slot);
+        dense->figures[slot] = g_new(Figure, dense->room);
+    return (DenseColumn){.present = dense->present, .figures = dense->figures[slot]};
 }
 
 size_t dense_count(const DenseRows *dense)
 {
     size_t count = 0;
-    for (size_t word = 0; word < dense->words; word++)
-        count += (size_t)__builtin_popcountll(dense->present[word]);
+    for (size_t first = 0; first < dense->room; first += BLOCK_ITEMS)
+        count += sum_of_bytes((const uint8_t *)dense->present + first);
     return count;
 }
 
 Id dense_last_item(const DenseRows *dense)
 {
-    for (size_t word = dense->words; word > 0; word--) {
-        const uint64_t bits = dense->present[word - 1];
-        if (bits)
-            return (Id)(ITEMS_PER_WORD * (word - 1) + highest_bit(bits));
-    }
-    return NO_ID;
+    const bool *last = dense->room > 0 ? memrchr(dense->present, true, dense->room) : NULL;
+    return last ? (Id)(last - dense->present) : NO_ID;
 }

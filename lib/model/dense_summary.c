@@ -1,37 +1,42 @@
 /* The statistics of all items are too large for a processor's cache, so fetching them for each peer would
- * cost more than the arithmetic. Peers therefore wait until there is a batch, which is added 64 items at a
- * time. The peers that lack an item are accounted for only at the end. */
+ * cost more than the arithmetic. Peers therefore wait until there is a batch, which is added a block of items
+ * at a time. A crowded block is added by item, with the 0 of each peer that lacks it; any other by peer,
+ * without. Those 0s are accounted for at the end, and it does no harm that some have been already. */
 #include "lib/model/dense_summary.h"
-
-#include "lib/util/bits.h"
 
 enum { BATCH_PEERS = 8 };
 
-/* One figure of one item, over the peers that have the item. */
+/* One figure of one item, over the peers so far. A Spread and a sum, in three quarters of their bytes. */
 typedef struct {
-    Spread spread;
+    WideFigure squares;
     Figure sum;
-    uint32_t known_peers;
-    uint32_t unknown_peers;
+    Figure min;
+    Figure max;
+    int32_t min_peer;
+    int32_t max_peer;
 } Running;
 
+/* One slot's arrays by item. */
 typedef struct {
-    int32_t rank;
-    DenseRows rows;
-} WaitingPeer;
+    Running *running;
+    uint32_t *unknown_peers; /* those that have the item, and do not know this figure */
+} RunningColumn;
 
 struct DenseSummary {
     Kind kind;
-    WaitingPeer waiting[BATCH_PEERS];
-    unsigned waiting_count;
     uint32_t peers; /* with those that wait */
     int32_t lowest_rank;
     int32_t highest_rank;
 
-    size_t words;
-    uint64_t *held_by_all;       /* a bit for each item */
-    int32_t *first_absent;       /* by item */
-    Running *running[MAX_SLOTS]; /* by item; NULL for a slot that the rows lack */
+    unsigned waiting_count;
+    DenseRows waiting[BATCH_PEERS];
+    int32_t waiting_ranks[BATCH_PEERS];
+
+    size_t room;                      /* of the arrays by item */
+    uint32_t *holders;                /* by item: how many peers have it */
+    int32_t *first_absent;            /* by item */
+    uint64_t *held_by_all;            /* by block: a bit for each item */
+    RunningColumn columns[MAX_SLOTS]; /* empty for a slot that the rows lack */
 };
 
 DenseSummary *dense_summary_create(Kind kind)
@@ -44,7 +49,7 @@ DenseSummary *dense_summary_create(Kind kind)
 static void drop_waiting(DenseSummary *summary)
 {
     for (unsigned i = 0; i < summary->waiting_count; i++)
-        dense_clear(&summary->waiting[i].rows);
+        dense_clear(&summary->waiting[i]);
     summary->waiting_count = 0;
 }
 
@@ -53,129 +58,226 @@ void dense_summary_destroy(DenseSummary *summary)
     if (!summary)
         return;
     drop_waiting(summary);
-    g_free(summary->held_by_all);
+    g_free(summary->holders);
     g_free(summary->first_absent);
-    for (Slot slot = 0; slot < MAX_SLOTS; slot++)
-        g_free(summary->running[slot]);
+    g_free(summary->held_by_all);
+    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+        g_free(summary->columns[slot].running);
+        g_free(summary->columns[slot].unknown_peers);
+    }
     g_free(summary);
 }
 
-/* ---- Adding ---- */
-
-static void grow(DenseSummary *summary, size_t words)
+static void grow_column(RunningColumn *column, size_t old_room, size_t room)
 {
-    const size_t old_items = ITEMS_PER_WORD * summary->words;
-    const size_t items = ITEMS_PER_WORD * words;
+    column->running = g_renew(Running, column->running, room);
+    column->unknown_peers = g_renew(uint32_t, column->unknown_peers, room);
+    for (size_t item = old_room; item < room; item++) {
+        /* Any figure replaces both extremes. */
+        column->running[item] = (Running){.min = INT64_MAX, .max = FIGURE_UNKNOWN};
+        column->unknown_peers[item] = 0;
+    }
+}
+
+static void grow(DenseSummary *summary, size_t room)
+{
     const bool is_first_batch = summary->peers == summary->waiting_count;
-    summary->held_by_all = g_renew(uint64_t, summary->held_by_all, words);
-    for (size_t word = summary->words; word < words; word++)
-        summary->held_by_all[word] = is_first_batch ? UINT64_MAX : 0;
-    summary->first_absent = g_renew(int32_t, summary->first_absent, items);
-    for (size_t item = old_items; item < items; item++)
+    summary->holders = g_renew(uint32_t, summary->holders, room);
+    summary->first_absent = g_renew(int32_t, summary->first_absent, room);
+    summary->held_by_all = g_renew(uint64_t, summary->held_by_all, room / BLOCK_ITEMS);
+    for (size_t item = summary->room; item < room; item++) {
+        summary->holders[item] = 0;
         summary->first_absent[item] = is_first_batch ? NO_RANK : summary->lowest_rank;
+        summary->held_by_all[item / BLOCK_ITEMS] = is_first_batch ? UINT64_MAX : 0;
+    }
     for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
-        if (!summary->waiting[0].rows.figures[slot])
+        if (summary->waiting[0].figures[slot])
+            grow_column(&summary->columns[slot], summary->room, room);
+    }
+    summary->room = room;
+}
+
+/* ---- Which peers have an item ---- */
+
+static void note_absences(DenseSummary *summary, size_t first)
+{
+    uint64_t *held_by_all = &summary->held_by_all[first / BLOCK_ITEMS];
+    for (unsigned peer = 0; *held_by_all && peer < summary->waiting_count; peer++) {
+        uint64_t newly_absent = *held_by_all & ~dense_block(&summary->waiting[peer], first);
+        *held_by_all &= ~newly_absent;
+        for (unsigned bit; take_lowest_bit(&newly_absent, &bit);)
+            summary->first_absent[first + bit] = summary->waiting_ranks[peer];
+    }
+}
+
+/* Gives the number of the batch's rows in the block. Its loops compile to vector code. */
+static unsigned count_holders(DenseSummary *summary, size_t first)
+{
+    uint8_t in_batch[BLOCK_ITEMS] = {0};
+    for (unsigned peer = 0; peer < summary->waiting_count; peer++) {
+        if (first >= summary->waiting[peer].room)
             continue;
-        summary->running[slot] = g_renew(Running, summary->running[slot], items);
-        for (size_t item = old_items; item < items; item++)
-            summary->running[slot][item] = (Running){.spread = SPREAD_OF_NO_PEER};
+        const uint8_t *present = (const uint8_t *)summary->waiting[peer].present + first;
+        for (size_t i = 0; i < BLOCK_ITEMS; i++)
+            in_batch[i] += present[i];
     }
-    summary->words = words;
+    uint32_t *holders = summary->holders + first;
+    unsigned rows = 0;
+    for (size_t i = 0; i < BLOCK_ITEMS; i++) {
+        holders[i] += in_batch[i];
+        rows += in_batch[i];
+    }
+    return rows;
 }
 
-/* For a figure outside the extremes so far, as an unknown one always is. Ties stay with the earlier peer. */
-static __attribute__((noinline)) bool add_outlier(Running *running, Figure figure, int32_t rank)
+/* ---- Adding figures. These functions give false if a sum overflows. ---- */
+
+static inline WideFigure square(Figure figure)
 {
-    const Spread one = spread_of_peer(figure, rank);
-    spread_merge(&running->spread, &one);
-    if (!figure_known(figure)) {
-        running->unknown_peers++;
+    return (WideFigure)(uint64_t)figure * (uint64_t)figure;
+}
+
+/* Serves every case. Ties stay with the earlier peer. */
+static __attribute__((noinline)) bool add_any_figure(const RunningColumn *column, size_t item, Figure figure,
+                                                     int32_t rank)
+{
+    Running *running = &column->running[item];
+    const Figure value = figure_or_zero(figure);
+    if (!figure_known(figure))
+        column->unknown_peers[item]++;
+    if (value < running->min) {
+        running->min = value;
+        running->min_peer = rank;
+    }
+    if (value > running->max) {
+        running->max = value;
+        running->max_peer = rank;
+    }
+    running->squares += square(value);
+    return figure_add(&running->sum, value);
+}
+
+static __attribute__((noinline)) bool add_block_of_peer(const DenseSummary *summary, Slot slot, size_t first,
+                                                        unsigned peer)
+{
+    const RunningColumn *column = &summary->columns[slot];
+    uint64_t present = dense_block(&summary->waiting[peer], first);
+    if (!present)
         return true;
-    }
-    running->known_peers++;
-    return figure_add(&running->sum, figure);
-}
-
-/* The innermost loop of an import of gmon files. Both arrays start at the word's first item. */
-static __attribute__((noinline)) bool add_figures(Running *running, const Figure *figures, uint64_t present,
-                                                  int32_t rank)
-{
+    Running *block = column->running + first;
+    const Figure *figures = summary->waiting[peer].figures[slot] + first;
     for (unsigned bit; take_lowest_bit(&present, &bit);) {
-        Running *own = &running[bit];
+        Running *running = &block[bit];
         const Figure figure = figures[bit];
-        if (G_UNLIKELY(figure < own->spread.min || figure > own->spread.max)) {
-            if (!add_outlier(own, figure, rank))
+        if (G_UNLIKELY(figure < running->min || figure > running->max)) {
+            if (!add_any_figure(column, first + bit, figure, summary->waiting_ranks[peer]))
                 return false;
             continue;
         }
-        if (__builtin_add_overflow(own->sum, figure, &own->sum))
+        if (__builtin_add_overflow(running->sum, figure, &running->sum))
             return false;
-        own->spread.squares += (WideFigure)(uint64_t)figure * (uint64_t)figure;
-        own->known_peers++;
+        running->squares += square(figure);
     }
     return true;
 }
 
-static uint64_t present_in_word(const DenseRows *rows, size_t word)
+static bool add_block_by_peer(const DenseSummary *summary, Slot slot, size_t first)
 {
-    return word < rows->words ? rows->present[word] : 0;
+    for (unsigned peer = 0; peer < summary->waiting_count; peer++) {
+        if (!add_block_of_peer(summary, slot, first, peer))
+            return false;
+    }
+    return true;
 }
 
-static void note_absences(DenseSummary *summary, size_t word, const WaitingPeer *peer)
+static __attribute__((noinline)) bool add_item_of_batch(const DenseSummary *summary, Slot slot, size_t item)
 {
-    uint64_t newly_absent = summary->held_by_all[word] & ~present_in_word(&peer->rows, word);
-    summary->held_by_all[word] &= ~newly_absent;
-    for (unsigned bit; take_lowest_bit(&newly_absent, &bit);)
-        summary->first_absent[ITEMS_PER_WORD * word + bit] = peer->rank;
+    for (unsigned peer = 0; peer < BATCH_PEERS; peer++) {
+        const Figure figure = summary->waiting[peer].figures[slot][item];
+        if (!add_any_figure(&summary->columns[slot], item, figure, summary->waiting_ranks[peer]))
+            return false;
+    }
+    return true;
 }
 
-/* Asks for one peer's figures of the word, and for an eighth of the statistics. Called for each peer of the
- * word before, it has all in the cache in time. */
-static inline __attribute__((always_inline)) void prefetch_word(const DenseSummary *summary, size_t word,
-                                                                unsigned position, Slot slot)
+/* The innermost loop of an import of gmon files. Nearly always, all of an item's figures lie between its
+ * extremes so far. One comparison tells, since a figure below the least wraps around. */
+static __attribute__((noinline)) bool add_block_by_item(const DenseSummary *summary, Slot slot, size_t first)
 {
-    enum { ITEMS_PER_PEER = ITEMS_PER_WORD / BATCH_PEERS, FIGURES_PER_CACHE_LINE = 8 };
-    const DenseRows *rows = &summary->waiting[position].rows;
-    if (word >= summary->words || word >= rows->words)
-        return;
+    const Figure *figures[BATCH_PEERS];
+    for (unsigned peer = 0; peer < BATCH_PEERS; peer++)
+        figures[peer] = summary->waiting[peer].figures[slot];
+    Running *running = summary->columns[slot].running + first;
+    for (size_t item = first; item < first + BLOCK_ITEMS; item++, running++) {
+        const uint64_t least = (uint64_t)running->min;
+        const uint64_t range = (uint64_t)running->max - least;
+        Figure sum = 0;
+        WideFigure squares = 0;
+        bool is_usual = (uint64_t)running->max <= INT64_MAX / BATCH_PEERS;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < ITEMS_PER_PEER; i++) {
-        __builtin_prefetch(
-            &summary->running[slot][ITEMS_PER_WORD * word + (size_t)position * ITEMS_PER_PEER + i]);
-        __builtin_prefetch(&rows->figures[slot][ITEMS_PER_WORD * word + FIGURES_PER_CACHE_LINE * i]);
+        for (unsigned peer = 0; peer < BATCH_PEERS; peer++) {
+            const Figure figure = figures[peer][item];
+            is_usual = is_usual && (uint64_t)figure - least <= range;
+            if (G_UNLIKELY(!is_usual))
+                break;
+            sum += figure;
+            squares += square(figure);
+        }
+        if (G_UNLIKELY(!is_usual)) {
+            if (!add_item_of_batch(summary, slot, item))
+                return false;
+            continue;
+        }
+        if (__builtin_add_overflow(running->sum, sum, &running->sum))
+            return false;
+        running->squares += squares;
+    }
+    return true;
+}
+
+static void give_absent_items_zero(DenseRows *rows, size_t first)
+{
+    uint64_t absent = ~dense_block(rows, first);
+    for (unsigned bit; take_lowest_bit(&absent, &bit);) {
+        for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+            if (rows->figures[slot])
+                rows->figures[slot][first + bit] = 0;
+        }
     }
 }
 
-static bool add_word(DenseSummary *summary, size_t word)
+/* `least_room` is the end of the items that every peer of a full batch has figures for. */
+static bool add_block(DenseSummary *summary, size_t first, size_t least_room)
 {
-    const size_t first_item = ITEMS_PER_WORD * word;
-    for (unsigned i = 0; i < summary->waiting_count; i++) {
-        const WaitingPeer *peer = &summary->waiting[i];
-        note_absences(summary, word, peer);
-        const uint64_t present = present_in_word(&peer->rows, word);
-        for (Slot slot = 0; present && slot < MAX_SLOTS; slot++) {
-            if (!summary->running[slot])
-                continue;
-            prefetch_word(summary, word + 1, i, slot);
-            const Figure *figures = peer->rows.figures[slot] + first_item;
-            if (!add_figures(summary->running[slot] + first_item, figures, present, peer->rank))
-                return false;
-        }
+    enum { FEWEST_ROWS_OF_CROWDED_BLOCK = BATCH_PEERS * BLOCK_ITEMS / 2 };
+    note_absences(summary, first);
+    const unsigned rows = count_holders(summary, first);
+    const bool is_crowded = rows >= FEWEST_ROWS_OF_CROWDED_BLOCK && first < least_room;
+    for (unsigned peer = 0; is_crowded && peer < BATCH_PEERS; peer++)
+        give_absent_items_zero(&summary->waiting[peer], first);
+    for (Slot slot = 0; rows > 0 && slot < MAX_SLOTS; slot++) {
+        if (!summary->columns[slot].running)
+            continue;
+        const bool fits =
+            is_crowded ? add_block_by_item(summary, slot, first) : add_block_by_peer(summary, slot, first);
+        if (!fits)
+            return false;
     }
     return true;
 }
 
 static bool add_waiting(DenseSummary *summary, GError **error)
 {
-    if (summary->waiting_count == 0)
-        return true;
-    for (unsigned i = 0; i < summary->waiting_count; i++) {
-        const size_t words = dense_last_item(&summary->waiting[i].rows) / ITEMS_PER_WORD + 1;
-        if (words > summary->words)
-            grow(summary, words + words / 16); /* later peers bring a few more items */
+    size_t least_room = SIZE_MAX;
+    size_t most_room = 0;
+    for (unsigned peer = 0; peer < BATCH_PEERS; peer++) {
+        least_room = MIN(least_room, summary->waiting[peer].room);
+        most_room = MAX(most_room, summary->waiting[peer].room);
     }
-    for (size_t word = 0; word < summary->words; word++) {
-        if (!add_word(summary, word))
+    if (most_room > summary->room)
+        grow(summary, most_room);
+    for (size_t first = 0; first < summary->room; first += BLOCK_ITEMS) {
+        if (!add_block(summary, first, least_room))
             return fail_overflow(error);
     }
     drop_waiting(summary);
@@ -189,7 +291,8 @@ bool dense_summary_add(DenseSummary *summary, int32_t rank, DenseRows *rows, GEr
     if (summary->peers == 0)
         summary->lowest_rank = rank;
     summary->peers++;
-    summary->waiting[summary->waiting_count] = (WaitingPeer){.rank = rank, .rows = *rows};
+    summary->waiting[summary->waiting_count] = *rows;
+    summary->waiting_ranks[summary->waiting_count] = rank;
     summary->waiting_count++;
     *rows = (DenseRows){0};
     return summary->waiting_count == BATCH_PEERS ? add_waiting(summary, error) : true;
@@ -210,16 +313,29 @@ static void restore_only_peer(const DenseRows *rows, Summary *whole)
 
 static Tally tally_of(const DenseSummary *summary, Id item)
 {
-    Tally tally = {.sums = UNKNOWN_FIGURES, .first_absent = summary->first_absent[item]};
+    Tally tally = {.sums = UNKNOWN_FIGURES,
+                   .peers = summary->holders[item],
+                   .first_absent = summary->first_absent[item]};
     for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
-        if (!summary->running[slot])
-            continue;
-        const Running *running = &summary->running[slot][item];
-        tally.peers = running->known_peers + running->unknown_peers;
-        if (running->known_peers > 0)
-            tally.sums[slot] = running->sum;
+        const RunningColumn *column = &summary->columns[slot];
+        if (column->running && column->unknown_peers[item] < tally.peers)
+            tally.sums[slot] = column->running[item].sum;
     }
     return tally;
+}
+
+static Spread spread_of(const Running *running, int32_t first_absent)
+{
+    Spread spread = {.squares = running->squares,
+                     .min = running->min,
+                     .max = running->max,
+                     .min_peer = running->min_peer,
+                     .max_peer = running->max_peer};
+    if (first_absent != NO_RANK) {
+        const Spread absence = spread_of_peer(0, first_absent);
+        spread_merge(&spread, &absence);
+    }
+    return spread;
 }
 
 static void restore_item(const DenseSummary *summary, Id item, Summary *whole)
@@ -228,13 +344,10 @@ static void restore_item(const DenseSummary *summary, Id item, Summary *whole)
     if (tally.peers == 0)
         return;
     summary_restore_tally(whole, item, &tally);
-    const Spread absence = spread_of_peer(0, tally.first_absent);
     for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
-        if (!summary->running[slot])
+        if (!summary->columns[slot].running)
             continue;
-        Spread spread = summary->running[slot][item].spread;
-        if (tally.first_absent != NO_RANK)
-            spread_merge(&spread, &absence);
+        const Spread spread = spread_of(&summary->columns[slot].running[item], tally.first_absent);
         summary_restore_spread(whole, item, slot, &spread);
     }
 }
@@ -244,12 +357,12 @@ Summary *dense_summary_finish(DenseSummary *summary, GError **error)
     g_autoptr(Summary) whole = summary_create(summary->kind);
     summary_restore_peers(whole, summary->peers, summary->lowest_rank);
     if (summary->peers == 1) {
-        restore_only_peer(&summary->waiting[0].rows, whole);
+        restore_only_peer(&summary->waiting[0], whole);
         return g_steal_pointer(&whole);
     }
     if (!add_waiting(summary, error))
         return NULL;
-    const Id items = (Id)(ITEMS_PER_WORD * summary->words);
+    const Id items = (Id)summary->room;
     summary_reserve(whole, items);
     for (Id item = 1; item < items; item++)
         restore_item(summary, item, whole);

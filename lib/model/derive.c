@@ -27,38 +27,58 @@ typedef struct {
     const char *label;
     Kind kind;
     Slot slot;
-    uint32_t routine_flags; /* only the rows of routines with all of these count */
+    bool of_communication; /* only the rows of communication routines count */
 } SummedStatistic;
 
 /* Of two with one label, the first that finds rows stands. */
 static const SummedStatistic summed_statistics[] = {
     {.label = STAT_PROFILED, .kind = KIND_ROUTINE, .slot = SLOT_SELF},
     {.label = STAT_PROFILED, .kind = KIND_LOOP, .slot = SLOT_TOTAL},
-    {.label = STAT_COMMUNICATION,
-     .kind = KIND_ROUTINE,
-     .slot = SLOT_SELF,
-     .routine_flags = ROUTINE_COMMUNICATION},
+    {.label = STAT_COMMUNICATION, .kind = KIND_ROUTINE, .slot = SLOT_SELF, .of_communication = true},
 };
 
 static bool counts_towards(const Catalog *catalog, Id item, const SummedStatistic *statistic)
 {
-    if (!statistic->routine_flags)
+    if (!statistic->of_communication)
         return true;
     const Id routine = catalog_item(catalog, statistic->kind, item)->key.routine;
-    return (catalog_routine(catalog, routine)->flags & statistic->routine_flags) == statistic->routine_flags;
+    return catalog_routine(catalog, routine)->flags & ROUTINE_COMMUNICATION;
+}
+
+/* These two give false if the sum overflows. */
+static bool sum_all_dense(const DenseRows *dense, Slot slot, Figure *sum)
+{
+    DenseWalk walk = dense_walk(dense);
+    for (Id item; dense_next(&walk, &item);) {
+        if (!figure_add(sum, dense->figures[slot][item]))
+            return false;
+    }
+    return true;
+}
+
+/* Such routines are few, so they are looked up and the rows are not searched. */
+static bool sum_dense_communication(Catalog *catalog, const DenseRows *routines, Slot slot, Figure *sum)
+{
+    const GArray *ids = catalog_communication_routines(catalog);
+    for (guint i = 0; i < ids->len; i++) {
+        const Id item =
+            catalog_find_item(catalog, KIND_ROUTINE, (ItemKey){.routine = g_array_index(ids, Id, i)});
+        if (item < routines->room && routines->present[item] &&
+            !figure_add(sum, routines->figures[slot][item]))
+            return false;
+    }
+    return true;
 }
 
 static bool add_dense_statistic(Peer *peer, const SummedStatistic *statistic, GError **error)
 {
     const DenseRows *dense = &peer->dense[statistic->kind];
     Figure sum = FIGURE_UNKNOWN;
-    DenseWalk walk = dense_walk(dense);
-    for (Id item; dense_next(&walk, &item);) {
-        if (!counts_towards(peer->catalog, item, statistic))
-            continue;
-        if (!figure_add(&sum, dense->figures[statistic->slot][item]))
-            return fail_overflow(error);
-    }
+    const bool fits = statistic->of_communication
+                          ? sum_dense_communication(peer->catalog, dense, statistic->slot, &sum)
+                          : sum_all_dense(dense, statistic->slot, &sum);
+    if (!fits)
+        return fail_overflow(error);
     if (figure_known(sum))
         peer_add_time(peer, statistic->label, 0, sum);
     return true;
@@ -127,6 +147,25 @@ bool peer_complete(Peer *peer, GError **error)
         return false;
     peer->derive = 0;
     return add_missing_statistics(peer, error);
+}
+
+static ArcGraph *current_arc_graph(Catalog *catalog)
+{
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = catalog_lock(catalog);
+    return catalog_arc_graph(catalog);
+}
+
+bool peer_complete_dense(Peer *peer, GError **error)
+{
+    g_autoptr(ArcGraph) graph = current_arc_graph(peer->catalog);
+    g_autoptr(GArray) recursive = g_array_new(FALSE, FALSE, sizeof(Id));
+    if (!propagate_times(graph, &peer->dense[KIND_ROUTINE], &peer->dense[KIND_ARC], recursive))
+        return fail_overflow(error);
+    peer->derive &= ~(unsigned)DERIVE_TIMES_FROM_ARCS;
+
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = catalog_lock(peer->catalog);
+    mark_recursive_routines(peer->catalog, recursive);
+    return peer_complete(peer, error);
 }
 
 bool peer_complete_counters(Peer *peer, guint counters, GError **error)

@@ -3,8 +3,9 @@
  * one routine. Each share is rounded to a nanosecond before it is added, so the order of arcs does not
  * matter. Arcs carry no thread, so everything here is on thread 0. The static functions that give a bool give
  * false when a sum overflows. */
-#include "lib/model/arc_graph.h"
 #include "lib/model/derive.h"
+
+#include <string.h>
 
 /* A cycle, or a routine that is in none. */
 typedef struct {
@@ -14,33 +15,33 @@ typedef struct {
 } Component;
 
 typedef struct {
-    Figure calls;
-    Figure children;
-    bool makes_calls;
-    bool is_called;
-} Vertex;
-
-typedef struct {
-    Catalog *catalog;
     const ArcGraph *graph;
+    const ArcComponents *membership;
     DenseRows *routines;
     DenseRows *arcs;
-    const ArcComponents *membership;
     Component *components;
-    Vertex *vertices;
+    bool *is_called; /* by vertex */
+    bool *makes_calls;
+    GArray *recursive;
 } Propagation;
 
 static bool count_calls(const Propagation *work)
 {
     const Edge *edges = work->graph->edges;
-    const Figure *calls = work->arcs->figures[SLOT_CALLS];
-    Vertex *vertices = work->vertices;
-    DenseWalk walk = dense_walk(work->arcs);
-    for (Id arc; dense_next(&walk, &arc);) {
-        Vertex *callee = &vertices[edges[arc].to];
-        vertices[edges[arc].from].makes_calls = true;
-        callee->is_called = true;
-        if (__builtin_add_overflow(callee->calls, calls[arc], &callee->calls))
+    const Id last_arc = work->graph->last_arc;
+    const bool *has_arc = work->arcs->present;
+    const Figure *arc_calls = work->arcs->figures[SLOT_CALLS];
+    Figure *routine_calls = work->routines->figures[SLOT_CALLS];
+    bool *is_called = work->is_called;
+    bool *makes_calls = work->makes_calls;
+    memset(routine_calls, 0, ((size_t)work->graph->last_vertex + 1) * sizeof(Figure));
+    for (size_t arc = 1; arc <= last_arc; arc++) {
+        if (!has_arc[arc])
+            continue;
+        const Edge edge = edges[arc];
+        makes_calls[edge.from] = true;
+        is_called[edge.to] = true;
+        if (__builtin_add_overflow(routine_calls[edge.to], arc_calls[arc], &routine_calls[edge.to]))
             return false;
     }
     return true;
@@ -51,39 +52,47 @@ static bool count_calls(const Propagation *work)
 static bool start_routines(const Propagation *work)
 {
     const DenseRows routines = *work->routines;
+    const uint32_t *component = work->membership->of_vertex;
     for (Id routine = 1; routine <= work->graph->last_vertex; routine++) {
-        const Vertex *vertex = &work->vertices[routine];
-        if (!dense_has(&routines, routine)) {
-            if (!vertex->makes_calls && !vertex->is_called)
+        const bool is_called = work->is_called[routine];
+        if (!routines.present[routine]) {
+            if (!is_called && !work->makes_calls[routine])
                 continue;
-            dense_column_set(dense_column(&routines, SLOT_SELF), routine, 0);
+            routines.present[routine] = true;
+            routines.figures[SLOT_SELF][routine] = 0;
         }
-        routines.figures[SLOT_CALLS][routine] = vertex->is_called ? vertex->calls : FIGURE_UNKNOWN;
-        routines.figures[SLOT_SELF_CALLS][routine] = vertex->is_called ? 0 : FIGURE_UNKNOWN;
-        Component *own = &work->components[work->membership->of_vertex[routine]];
-        if (__builtin_add_overflow(own->outside_calls, vertex->calls, &own->outside_calls))
+        Component *own = &work->components[component[routine]];
+        const Figure self = routines.figures[SLOT_SELF][routine];
+        const Figure calls = routines.figures[SLOT_CALLS][routine];
+        if (__builtin_add_overflow(own->outside_calls, calls, &own->outside_calls))
             return false;
-        if (__builtin_add_overflow(own->self, routines.figures[SLOT_SELF][routine], &own->self))
+        if (__builtin_add_overflow(own->self, self, &own->self))
             return false;
+        routines.figures[SLOT_TOTAL][routine] = self;
+        routines.figures[SLOT_CALLS][routine] = is_called ? calls : FIGURE_UNKNOWN;
+        routines.figures[SLOT_SELF_CALLS][routine] = is_called ? 0 : FIGURE_UNKNOWN;
     }
     return true;
 }
 
+/* An arc inside a component carries no time that could be told. */
 static void set_recursive_calls_apart(const Propagation *work)
 {
     const GArray *cyclic_arcs = work->graph->cyclic_arcs;
     const uint32_t *component = work->membership->of_vertex;
+    const DenseRows *arcs = work->arcs;
     for (guint i = 0; i < cyclic_arcs->len; i++) {
         const Id arc = g_array_index(cyclic_arcs, Id, i);
         const Edge edge = work->graph->edges[arc];
-        if (!dense_has(work->arcs, arc) || component[edge.from] != component[edge.to])
+        if (!arcs->present[arc] || component[edge.from] != component[edge.to])
             continue;
-        const Figure calls = work->arcs->figures[SLOT_CALLS][arc];
+        const Figure calls = arcs->figures[SLOT_CALLS][arc];
         work->components[component[edge.to]].outside_calls -= calls;
         if (edge.from == edge.to)
             work->routines->figures[SLOT_SELF_CALLS][edge.to] = calls;
-        const Id caller = catalog_item(work->catalog, KIND_ROUTINE, edge.from)->key.routine;
-        catalog_routine(work->catalog, caller)->flags |= ROUTINE_RECURSIVE;
+        arcs->figures[SLOT_SELF][arc] = FIGURE_UNKNOWN;
+        arcs->figures[SLOT_CHILDREN][arc] = FIGURE_UNKNOWN;
+        g_array_append_val(work->recursive, edge.from);
     }
 }
 
@@ -96,24 +105,17 @@ static inline Figure share_of_time(Figure time, Figure calls, Figure all_calls)
     return calls == all_calls ? time : figure_round(share);
 }
 
-static bool carry_to_callers(const Propagation *work)
+static __attribute__((noinline)) bool carry_to_callers(const Propagation *work)
 {
-    const uint32_t *component = work->membership->of_vertex;
-    const Edge *edges = work->graph->edges;
     const DenseRows arcs = *work->arcs;
+    Figure *totals = work->routines->figures[SLOT_TOTAL];
     Component *components = work->components;
-    const Id *end = work->membership->callees_first + work->graph->last_arc + 1;
-    for (const Id *next = work->membership->callees_first; next < end; next++) {
-        const Id arc = *next;
-        if (!dense_has(&arcs, arc))
+    const Crossing *end = work->membership->crossings + work->membership->crossing_count;
+    for (const Crossing *crossing = work->membership->crossings; crossing < end; crossing++) {
+        const Id arc = crossing->arc;
+        if (!arcs.present[arc])
             continue;
-        Component *caller = &components[component[edges[arc].from]];
-        const Component *callee = &components[component[edges[arc].to]];
-        if (callee == caller) {
-            arcs.figures[SLOT_SELF][arc] = FIGURE_UNKNOWN;
-            arcs.figures[SLOT_CHILDREN][arc] = FIGURE_UNKNOWN;
-            continue;
-        }
+        const Component *callee = &components[crossing->to];
         const Figure calls = arcs.figures[SLOT_CALLS][arc];
         const Figure self_share = share_of_time(callee->self, calls, callee->outside_calls);
         const Figure children_share = share_of_time(callee->children, calls, callee->outside_calls);
@@ -122,20 +124,10 @@ static bool carry_to_callers(const Propagation *work)
         Figure share = 0;
         if (__builtin_add_overflow(self_share, children_share, &share))
             return false;
+        Component *caller = &components[crossing->from];
         if (__builtin_add_overflow(caller->children, share, &caller->children))
             return false;
-        work->vertices[edges[arc].from].children += share; /* no more than its component's */
-    }
-    return true;
-}
-
-static bool finish_routines(const Propagation *work)
-{
-    const Figure *self = work->routines->figures[SLOT_SELF];
-    Figure *total = work->routines->figures[SLOT_TOTAL];
-    DenseWalk walk = dense_walk(work->routines);
-    for (Id routine; dense_next(&walk, &routine);) {
-        if (__builtin_add_overflow(self[routine], work->vertices[routine].children, &total[routine]))
+        if (__builtin_add_overflow(totals[crossing->caller], share, &totals[crossing->caller]))
             return false;
     }
     return true;
@@ -152,25 +144,44 @@ static void make_room(const ArcGraph *graph, DenseRows *routines, DenseRows *arc
     dense_reserve(arcs, SLOT_CALLS, graph->last_arc);
 }
 
-static bool propagate(Catalog *catalog, DenseRows *routines, DenseRows *arcs)
+bool propagate_times(const ArcGraph *graph, DenseRows *routines, DenseRows *arcs, GArray *recursive)
 {
-    const ArcGraph *graph = catalog_arc_graph(catalog);
     make_room(graph, routines, arcs);
-    g_autoptr(ArcComponents) split = arc_graph_split_cycles(graph, arcs);
+    g_autoptr(ArcComponents) split = arc_graph_split_cycles(graph, arcs->present);
     const ArcComponents *membership = split ? split : graph->components;
     g_autofree Component *components = g_new0(Component, membership->count);
-    g_autofree Vertex *vertices = g_new0(Vertex, (size_t)graph->last_vertex + 1);
-    const Propagation work = {.catalog = catalog,
-                              .graph = graph,
+    g_autofree bool *is_called = g_new0(bool, (size_t)graph->last_vertex + 1);
+    g_autofree bool *makes_calls = g_new0(bool, (size_t)graph->last_vertex + 1);
+    const Propagation work = {.graph = graph,
+                              .membership = membership,
                               .routines = routines,
                               .arcs = arcs,
-                              .membership = membership,
                               .components = components,
-                              .vertices = vertices};
+                              .is_called = is_called,
+                              .makes_calls = makes_calls,
+                              .recursive = recursive};
     if (!count_calls(&work) || !start_routines(&work))
         return false;
     set_recursive_calls_apart(&work);
-    return carry_to_callers(&work) && finish_routines(&work);
+    return carry_to_callers(&work);
+}
+
+void mark_recursive_routines(Catalog *catalog, const GArray *recursive)
+{
+    for (guint i = 0; i < recursive->len; i++) {
+        const Item *item = catalog_item(catalog, KIND_ROUTINE, g_array_index(recursive, Id, i));
+        catalog_routine(catalog, item->key.routine)->flags |= ROUTINE_RECURSIVE;
+    }
+}
+
+static bool propagate(Catalog *catalog, DenseRows *routines, DenseRows *arcs)
+{
+    g_autoptr(ArcGraph) graph = catalog_arc_graph(catalog);
+    g_autoptr(GArray) recursive = g_array_new(FALSE, FALSE, sizeof(Id));
+    if (!propagate_times(graph, routines, arcs, recursive))
+        return false;
+    mark_recursive_routines(catalog, recursive);
+    return true;
 }
 
 static void replace_rows(Rows *rows, const DenseRows *dense)

@@ -112,18 +112,23 @@ void rows_pack_slots(const Rows *rows, const Id *item_map, unsigned slots, GByte
     append_checksum(out, start);
 }
 
-void dense_pack_column(const DenseRows *dense, const Id *item_map, PackedColumn column, GByteArray *out)
+void dense_pack_column(const DenseRows *dense, PackedColumn column, GByteArray *out)
 {
     const guint start = out->len;
-    column_pack(dense, item_map, column, out);
+    column_pack(dense, column, out);
     append_checksum(out, start);
 }
 
+/* Dense rows put the mapped items in order. */
 void rows_pack_column(const Rows *rows, const Id *item_map, PackedColumn column, GByteArray *out)
 {
     g_auto(DenseRows) dense = {0};
-    rows_add_to_dense(rows, column.slot, &dense); /* combined rows have nothing to overflow */
-    dense_pack_column(&dense, item_map, column, out);
+    for (const Row *row = rows->rows; row < rows->rows + rows->count; row++) {
+        const Id item = item_map ? item_map[row->item] : row->item;
+        dense_column_set(dense_reserve(&dense, column.slot, item), item,
+                         figure_or_zero(row->figures[column.slot]));
+    }
+    dense_pack_column(&dense, column, out);
 }
 
 void rows_pack(const Rows *rows, const Id *item_map, GByteArray *out)

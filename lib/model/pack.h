@@ -19,7 +19,7 @@ typedef struct {
 /* The same with one figure, in a fraction of the bytes. The rows are on thread 0, and all know that figure.
  */
 void rows_pack_column(const Rows *rows, const Id *item_map, PackedColumn column, GByteArray *out);
-void dense_pack_column(const DenseRows *dense, const Id *item_map, PackedColumn column, GByteArray *out);
+void dense_pack_column(const DenseRows *dense, PackedColumn column, GByteArray *out);
 
 /* Replaces the contents of `rows`. False if the bytes are damaged or name an item past `last_item`. */
 bool rows_unpack(const uint8_t *bytes, size_t size, Id last_item, Rows *rows);

@@ -4,27 +4,6 @@
 
 enum { MARK_BITS = 8, SLOT_BITS = 8, LONGEST_ROW = 3 * LONGEST_GAMMA_BYTES };
 
-/* The figures under their mapped items, which sorts them. */
-static DenseRows map_items(const DenseRows *dense, Slot slot, const Id *item_map)
-{
-    DenseRows mapped = {0};
-    const Id last_item = dense_last_item(dense);
-    DenseColumn column =
-        dense_reserve(&mapped, slot, last_item + last_item / 4); /* other workers add items too */
-    size_t room = ITEMS_PER_WORD * mapped.words;
-    const Figure *figures = dense->figures[slot];
-    DenseWalk walk = dense_walk(dense);
-    for (Id item; dense_next(&walk, &item);) {
-        const Id mapped_item = item_map[item];
-        if (G_UNLIKELY(mapped_item >= room)) {
-            column = dense_reserve(&mapped, slot, mapped_item + mapped_item / 2);
-            room = ITEMS_PER_WORD * mapped.words;
-        }
-        dense_column_set(column, mapped_item, figures[item]);
-    }
-    return mapped;
-}
-
 static unsigned remainder_bits(uint32_t unit)
 {
     return highest_bit(unit) + 1;
@@ -39,7 +18,7 @@ static inline void put_row(BitWriter *writer, const ReadyGammas *ready, Id step,
         bit_writer_put(writer, remainder, remainder_bits(unit));
 }
 
-static void put_rows(const DenseRows *dense, PackedColumn column, GByteArray *out)
+void column_pack(const DenseRows *dense, PackedColumn column, GByteArray *out)
 {
     const size_t count = dense_count(dense);
     /* Only the pages that are written take memory. The heading is no longer than a row. */
@@ -59,16 +38,6 @@ static void put_rows(const DenseRows *dense, PackedColumn column, GByteArray *ou
         previous = item;
     }
     g_byte_array_append(out, bytes, (guint)(bit_writer_end(&writer) - bytes));
-}
-
-void column_pack(const DenseRows *dense, const Id *item_map, PackedColumn column, GByteArray *out)
-{
-    if (!item_map) {
-        put_rows(dense, column, out);
-        return;
-    }
-    g_auto(DenseRows) mapped = map_items(dense, column.slot, item_map);
-    put_rows(&mapped, column, out);
 }
 
 /* Changes `item` from the previous row's to this one's. */

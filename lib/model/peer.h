@@ -96,7 +96,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Peer, peer_destroy)
 
 static inline bool peer_is_dense(const Peer *peer, Kind kind)
 {
-    return peer->dense[kind].words > 0;
+    return peer->dense[kind].room > 0;
 }
 
 /* The same rank's rows in another of the counters that its reader declared; 0 gives the peer itself. It

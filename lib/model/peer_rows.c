@@ -60,11 +60,10 @@ void peer_rows_pack(const Run *run, const Counter *counter, Kind kind, const Row
     }
 }
 
-void peer_dense_pack(const Counter *counter, Kind kind, const DenseRows *dense, const Id *item_map,
-                     GByteArray *out)
+void peer_dense_pack(const Counter *counter, Kind kind, const DenseRows *dense, GByteArray *out)
 {
     if (keepings[kind].kept_slot != NO_SLOT && dense_last_item(dense) != NO_ID)
-        dense_pack_column(dense, item_map, kept_column(counter, kind), out);
+        dense_pack_column(dense, kept_column(counter, kind), out);
 }
 
 /* ---- Reading ---- */

@@ -9,9 +9,9 @@
 void peer_rows_pack(const Run *run, const Counter *counter, Kind kind, const Rows *rows, const Id *item_map,
                     GByteArray *out);
 
-/* The same for dense rows, which only a run with RUN_ARCS_PROPAGATED and RUN_SAMPLES_PACKED has. */
-void peer_dense_pack(const Counter *counter, Kind kind, const DenseRows *dense, const Id *item_map,
-                     GByteArray *out);
+/* The same for dense rows, which only a run with RUN_ARCS_PROPAGATED and RUN_SAMPLES_PACKED has. Their
+ * items are the run's own. */
+void peer_dense_pack(const Counter *counter, Kind kind, const DenseRows *dense, GByteArray *out);
 
 /* Like dataset_rows, but sure to give only the rows and figures that peer_rows_pack needs. */
 bool dataset_kept_rows(Dataset *dataset, int32_t rank, Kind kind, Rows *rows, GError **error);

@@ -29,6 +29,8 @@ typedef struct {
     Figure period; /* what one sample stands for */
     RawBin *bins;  /* those with samples, in order */
     size_t count;
+    uint64_t samples;     /* of all bins */
+    uint32_t fullest_bin; /* its samples */
 } RawHistogram;
 
 typedef struct {

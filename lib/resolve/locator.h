@@ -1,4 +1,4 @@
-/* One worker's questions to the shared modules, answered in the ids of its own catalog. Each function takes
+/* Questions to the shared modules, answered in the ids of one catalog. Each function takes
  * the modules' lock when it must. */
 #pragma once
 

@@ -23,7 +23,7 @@ void executables_describe_run(Executables *executables, Run *run, const Counter 
 /* Called last. Fails if one has changed since it was opened, or is the file `output`, which may be NULL. */
 bool executables_check(const Executables *executables, const char *output, GError **error);
 
-/* One worker's view of the executables, which remembers addresses as ids of its own catalog. */
+/* A view of the executables, which remembers addresses as ids of one catalog. */
 typedef struct Resolver Resolver;
 
 Resolver *resolver_create(Executables *executables, Catalog *catalog);
@@ -32,5 +32,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolver, resolver_destroy)
 
 CodeResolver *resolver_for_readers(Resolver *resolver);
 
-/* Turns peer->raw into rows and releases it. May add to reading->run. Errors name reading->input. */
+/* Turns peer->raw into rows and releases it. May add to reading->run. Errors name reading->input.
+ * Unlike the readers' resolver, it is safe on several threads at once. */
 bool resolver_resolve(Resolver *resolver, Reading *reading, Peer *peer, GError **error);

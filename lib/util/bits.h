@@ -30,3 +30,13 @@ static inline uint64_t bits_of_bytes(const uint8_t bytes[64])
     }
     return bits;
 }
+
+/* Of 64 bytes that add up to less than 256. */
+static inline unsigned sum_of_bytes(const uint8_t bytes[64])
+{
+    uint64_t eight_sums = 0;
+#pragma GCC unroll 8
+    for (unsigned first = 0; first < 64; first += 8)
+        eight_sums += bytes_to_integer(bytes + first, 8, false);
+    return (unsigned)(eight_sums * 0x0101010101010101 >> 56);
+}

@@ -190,8 +190,8 @@ static void check_summary(GRand *random, int workers, int32_t peer_count)
         invent_figures(random, rank, head_start, figures, &dense);
         ASSERT_OK(dense_summary_add, parts->pdata[g_rand_int_range(random, 0, workers)], rank, &dense);
     }
-    g_autoptr(Summary) summary = summary_create(KIND_LINE);
-    for (int worker = 0; worker < workers; worker++) {
+    g_autoptr(Summary) summary = dense_summary_finish(parts->pdata[0], NULL);
+    for (int worker = 1; worker < workers; worker++) {
         g_autoptr(Summary) part = dense_summary_finish(parts->pdata[worker], NULL);
         ASSERT_OK(summary_merge, summary, part, NULL);
     }
@@ -208,17 +208,33 @@ static void test_summaries_of_any_share_of_the_peers(void)
     }
 }
 
-static void test_a_sum_past_the_range_fails(void)
+/* Every peer has the same figure for the first `items` items. NULL if a sum overflows. */
+static Summary *summarise_equal_peers(int32_t peers, Id items, Figure figure)
 {
     g_autoptr(DenseSummary) summary = dense_summary_create(KIND_LINE);
-    for (int32_t rank = 0; rank < 3; rank++) {
+    for (int32_t rank = 0; rank < peers; rank++) {
         g_auto(DenseRows) dense = {0};
-        dense_column_set(dense_reserve(&dense, SLOT_SELF, 1), 1, INT64_MAX / 2);
-        ASSERT_OK(dense_summary_add, summary, rank, &dense);
+        for (Id item = 1; item <= items; item++)
+            dense_column_set(dense_reserve(&dense, SLOT_SELF, item), item, figure);
+        if (!dense_summary_add(summary, rank, &dense, NULL))
+            return NULL;
     }
-    g_autoptr(GError) error = NULL;
-    g_assert_null(dense_summary_finish(summary, &error));
-    g_assert_nonnull(error);
+    return dense_summary_finish(summary, NULL);
+}
+
+/* One item leaves its block nearly empty, and many crowd it. */
+static void test_sums_are_exact_up_to_the_range_and_fail_past_it(void)
+{
+    for (Id items = 1; items <= ITEMS; items += ITEMS - 1) {
+        for (int32_t peers = 2; peers <= PEERS; peers++) {
+            const Figure largest = INT64_MAX / peers;
+            g_autoptr(Summary) summary = summarise_equal_peers(peers, items, largest);
+            g_assert_cmpint(summary_tally(summary, 1)->sums[SLOT_SELF], ==, largest * peers);
+            const WideFigure squares = (WideFigure)largest * (WideFigure)largest * (WideFigure)peers;
+            g_assert_true(summary_spread(summary, 1, SLOT_SELF).squares == squares);
+            g_assert_null(summarise_equal_peers(peers, items, largest + 1));
+        }
+    }
 }
 
 int main(int argc, char **argv)
@@ -226,6 +242,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/dense/each-peer-has-its-own-cycles", test_each_peer_has_its_own_cycles);
     g_test_add_func("/dense/summaries-of-any-share-of-the-peers", test_summaries_of_any_share_of_the_peers);
-    g_test_add_func("/dense/a-sum-past-the-range-fails", test_a_sum_past_the_range_fails);
+    g_test_add_func("/dense/sums-are-exact-up-to-the-range-and-fail-past-it",
+                    test_sums_are_exact_up_to_the_range_and_fail_past_it);
     return g_test_run();
 }

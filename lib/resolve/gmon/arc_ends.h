@@ -15,11 +15,10 @@ typedef struct {
  */
 #define CALLEE_IN_LIBRARY UINT64_MAX
 
-static inline ArcAddresses arc_addresses(const RawArc *arc, uint64_t bias, const SymbolTable *symbols)
+static inline ArcAddresses arc_addresses(const RawArc *arc, uint64_t bias, uint64_t code_end)
 {
     const uint64_t callee = arc->self - bias;
-    return (ArcAddresses){.site = arc->from - bias,
-                          .callee = callee > symbols->code_end ? CALLEE_IN_LIBRARY : callee};
+    return (ArcAddresses){.site = arc->from - bias, .callee = callee > code_end ? CALLEE_IN_LIBRARY : callee};
 }
 
 static inline unsigned call_site_bytes(const RawProfile *raw)

@@ -22,11 +22,14 @@ typedef struct {
     Id callee;
 } NewArc;
 
+/* Whoever changes these holds both this lock and the catalog's, so either will do for reading. */
 struct KnownArcs {
+    GRWLock lock;
+    Id last_item;
     GPtrArray *blocks; /* of BLOCK_ARCS arcs each, which never move */
     size_t count;
     KnownArc before_first;
-    GHashTable *index; /* a set of KnownArc; NULL until a second file comes, since one has no repeats */
+    GHashTable *index; /* a set of KnownArc; NULL until a second file or a possible jump needs it */
     NewArc *ahead;     /* of each of the current file's arcs, or NULL */
 };
 
@@ -34,6 +37,7 @@ KnownArcs *known_arcs_create(void)
 {
     KnownArcs *known = g_new0(KnownArcs, 1);
     known->blocks = g_ptr_array_new_with_free_func(g_free);
+    g_rw_lock_init(&known->lock);
     return known;
 }
 
@@ -44,6 +48,7 @@ void known_arcs_destroy(KnownArcs *known)
     g_clear_pointer(&known->index, g_hash_table_unref);
     g_ptr_array_unref(known->blocks);
     g_free(known->ahead);
+    g_rw_lock_clear(&known->lock);
     g_free(known);
 }
 
@@ -75,7 +80,8 @@ static bool is_part(const Symbol *symbol)
 
 static inline ArcAddresses addresses_at(const GmonFile *file, guint position)
 {
-    return arc_addresses(&g_array_index(file->raw->arcs, RawArc, position), file->bias, file->symbols);
+    return arc_addresses(&g_array_index(file->raw->arcs, RawArc, position), file->bias,
+                         file->symbols->code_end);
 }
 
 static ArcEnds ends_at(const GmonFile *file, guint position)
@@ -135,31 +141,51 @@ static KnownArc *insert_after(KnownArcs *known, KnownArc *previous, KnownArc val
     return arc;
 }
 
-/* NULL unless it comes soon after `previous`. */
-static inline KnownArc *find_near(const KnownArc *previous, ArcAddresses addresses)
+static __attribute__((noinline)) KnownArc *find_further(const KnownArcs *known, const KnownArc *previous,
+                                                        ArcAddresses addresses)
 {
     enum { STEPS_TRIED = 4 };
     KnownArc *arc = previous->next;
     for (int step = 0; arc && step < STEPS_TRIED; step++) {
-        if (G_LIKELY(equal_addresses(&arc->addresses, &addresses)))
+        if (equal_addresses(&arc->addresses, &addresses))
             return arc;
         arc = arc->next;
     }
-    return NULL;
+    return known->index ? g_hash_table_lookup(known->index, &addresses) : NULL;
 }
 
-/* `previous` is where to start looking, and where a new arc is listed. */
-static KnownArc *find_or_add(KnownArcs *known, const GmonFile *file, guint position, KnownArc *previous)
+/* NULL if it is not known; or, until there is an index, if it does not come soon after `previous`. */
+static inline KnownArc *find_arc(const KnownArcs *known, const KnownArc *previous, ArcAddresses addresses)
 {
-    const ArcAddresses addresses = addresses_at(file, position);
-    KnownArc *arc = find_near(previous, addresses);
-    if (!arc && known->index)
-        arc = g_hash_table_lookup(known->index, &addresses);
-    return arc ? arc : insert_after(known, previous, resolve_arc(known, file, position));
+    KnownArc *next = previous->next;
+    if (G_LIKELY(next && equal_addresses(&next->addresses, &addresses)))
+        return next;
+    return find_further(known, previous, addresses);
+}
+
+bool known_arcs_learn(KnownArcs *known, const GmonFile *file)
+{
+    g_autoptr(GRWLockWriterLocker) locked G_GNUC_UNUSED = g_rw_lock_writer_locker_new(&known->lock);
+    const size_t known_before = known->count;
+    if (known_before > 0 && !known->index)
+        build_index(known);
+    bool has_jumps = false;
+    KnownArc *previous = &known->before_first;
+    for (guint i = 0; i < file->raw->arcs->len; i++) {
+        KnownArc *arc = find_arc(known, previous, addresses_at(file, i));
+        previous = arc ? arc : insert_after(known, previous, resolve_arc(known, file, i));
+        has_jumps = has_jumps || previous->may_be_jump;
+    }
+    if (has_jumps && !known->index)
+        build_index(known);
+    g_clear_pointer(&known->ahead, g_free);
+    known->last_item = catalog_last_item(file->peer->catalog, KIND_ARC);
+    return known->count > known_before;
 }
 
 /* A head that jumps to its .part makes the call site count both. A site's arcs are neighbours in the file. */
-static bool is_counted_at_head(KnownArcs *known, const GmonFile *file, guint position, KnownArc *arc)
+static __attribute__((noinline)) bool is_counted_at_head(const KnownArcs *known, const GmonFile *file,
+                                                         guint position, const KnownArc *arc)
 {
     const RawArc *raw = &g_array_index(file->raw->arcs, RawArc, 0);
     const uint64_t site = raw[position].from;
@@ -167,49 +193,34 @@ static bool is_counted_at_head(KnownArcs *known, const GmonFile *file, guint pos
     while (first > 0 && raw[first - 1].from == site)
         first--;
     for (guint i = first; i < file->raw->arcs->len && raw[i].from == site; i++) {
-        const KnownArc *other = find_or_add(known, file, i, arc);
-        if (other->item == arc->item && !other->may_be_jump)
+        /* One that is not known ends the pass when its turn comes. */
+        const KnownArc *other = find_arc(known, arc, addresses_at(file, i));
+        if (other && other->item == arc->item && !other->may_be_jump)
             return true;
     }
     return false;
 }
 
-size_t known_arcs_count(const KnownArcs *known)
+bool known_arcs_add_rows(KnownArcs *known, const GmonFile *file)
 {
-    return known->count;
-}
-
-/* False if a sum overflows. */
-static bool add_calls(KnownArcs *known, const GmonFile *file)
-{
+    g_autoptr(GRWLockReaderLocker) locked G_GNUC_UNUSED = g_rw_lock_reader_locker_new(&known->lock);
     const RawArc *raw_arcs = &g_array_index(file->raw->arcs, RawArc, 0);
     const guint count = file->raw->arcs->len;
-    const Id last_possible = catalog_last_item(file->peer->catalog, KIND_ARC) + count;
-    const DenseColumn calls = dense_reserve(&file->peer->dense[KIND_ARC], SLOT_CALLS, last_possible);
+    const DenseColumn calls = dense_reserve(&file->peer->dense[KIND_ARC], SLOT_CALLS, known->last_item);
     const uint64_t bias = file->bias;
-    const SymbolTable *symbols = file->symbols;
+    const uint64_t code_end = file->symbols->code_end;
     bool *in_arc = file->in_arc;
-    KnownArc *previous = &known->before_first;
+    const KnownArc *arc = &known->before_first;
     for (guint i = 0; i < count; i++) {
-        KnownArc *arc = find_near(previous, arc_addresses(&raw_arcs[i], bias, symbols));
+        arc = find_arc(known, arc, arc_addresses(&raw_arcs[i], bias, code_end));
         if (G_UNLIKELY(!arc))
-            arc = find_or_add(known, file, i, previous);
-        previous = arc;
+            return false;
         in_arc[arc->caller] = true;
         in_arc[arc->callee] = true;
-        if (arc->item == NO_ID || (arc->may_be_jump && is_counted_at_head(known, file, i, arc)))
+        if (G_UNLIKELY(arc->item == NO_ID || (arc->may_be_jump && is_counted_at_head(known, file, i, arc))))
             continue;
         if (!dense_column_add(calls, arc->item, raw_arcs[i].calls))
             return false;
     }
     return true;
-}
-
-bool known_arcs_add_rows(KnownArcs *known, const GmonFile *file, GError **error)
-{
-    if (known->count > 0 && !known->index)
-        build_index(known);
-    const bool fits = add_calls(known, file);
-    g_clear_pointer(&known->ahead, g_free);
-    return fits ? true : fail_overflow(error);
 }

@@ -2,17 +2,24 @@
 
 #include "lib/binary/calls.h"
 
-/* The part of a bin that lies in one symbol. A bin outside every symbol is one piece too. Its items are found
- * before it first gets time, and those that do not apply stay NO_ID. */
+/* Where a piece's time goes. Those that do not apply stay NO_ID. */
 typedef struct {
-    Id routine_item;
-    Id line_item;
-    Id address_item;
-    Id inline_item;
-    Id inlined_line_item;
+    Id routine;
+    Id line;
+    Id address;
+    Id inlined;
+    Id inlined_line;
+} PieceItems;
+
+/* The part of a bin that lies in one symbol. A bin outside every symbol is one piece too. */
+typedef struct {
+    PieceItems items; /* found before it first gets time */
     SymbolNumber symbol;
-    uint32_t pieces_in_bin; /* which lie side by side */
     uint32_t bytes;
+    bool is_usual;   /* it is alone in its bin, and has its items */
+    bool shares_bin; /* with other pieces, which lie beside it */
+    bool ends_bin;
+    bool is_stub;
 } Piece;
 
 enum { NOT_CUT = 0 };
@@ -22,11 +29,13 @@ typedef struct {
     uint32_t *first_piece; /* by bin: an index into the pieces, or NOT_CUT */
 } BinTable;
 
+/* Whoever changes these holds both this lock and the catalog's, so either will do for reading. Only the items
+ * of a piece that shares its bin, which the usual path never reads, are under the catalog's alone. */
 struct KnownBins {
-    GHashTable *tables; /* a set of BinTable */
-    GArray *pieces;     /* the one at NOT_CUT is unused */
-    GArray *fresh;      /* Bin: the current file's that are new, and of one piece */
-    GArray *shared;     /* Bin: those that have several pieces */
+    GRWLock lock;
+    GHashTable *tables;    /* a set of BinTable */
+    GArray *pieces;        /* the one at NOT_CUT is all zeros */
+    PieceItems last_items; /* no usual piece has a higher one */
 };
 
 /* A bin with samples in the current file. */
@@ -63,9 +72,9 @@ KnownBins *known_bins_create(void)
     KnownBins *known = g_new0(KnownBins, 1);
     known->tables = g_hash_table_new_full(hash_layout, equal_layouts, bin_table_destroy, NULL);
     known->pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
-    g_array_set_size(known->pieces, NOT_CUT + 1);
-    known->fresh = g_array_new(FALSE, FALSE, sizeof(Bin));
-    known->shared = g_array_new(FALSE, FALSE, sizeof(Bin));
+    const Piece not_cut = {0};
+    g_array_append_val(known->pieces, not_cut);
+    g_rw_lock_init(&known->lock);
     return known;
 }
 
@@ -75,14 +84,25 @@ void known_bins_destroy(KnownBins *known)
         return;
     g_hash_table_unref(known->tables);
     g_array_unref(known->pieces);
-    g_array_unref(known->fresh);
-    g_array_unref(known->shared);
+    g_rw_lock_clear(&known->lock);
     g_free(known);
 }
 
-static BinTable *table_for(KnownBins *known, BinLayout layout)
+static BinTable *find_table(KnownBins *known, const BinLayout *layout)
 {
-    BinTable *table = g_hash_table_lookup(known->tables, &layout);
+    g_autoptr(GRWLockReaderLocker) locked G_GNUC_UNUSED = g_rw_lock_reader_locker_new(&known->lock);
+    return g_hash_table_lookup(known->tables, layout);
+}
+
+static BinTable *table_for(KnownBins *known, const GmonFile *file, const RawHistogram *histogram)
+{
+    const BinLayout layout = gmon_layout(file, histogram);
+    BinTable *table = find_table(known, &layout);
+    if (table)
+        return table;
+    g_autoptr(GMutexLocker) catalog_locked G_GNUC_UNUSED = catalog_lock(file->peer->catalog);
+    g_autoptr(GRWLockWriterLocker) locked G_GNUC_UNUSED = g_rw_lock_writer_locker_new(&known->lock);
+    table = g_hash_table_lookup(known->tables, &layout); /* another thread may have come between */
     if (!table) {
         table = g_new(BinTable, 1);
         *table = (BinTable){.layout = layout, .first_piece = g_new0(uint32_t, layout.bins)};
@@ -113,33 +133,34 @@ static void cut_into_pieces(KnownBins *known, const GmonFile *file, const Bin *b
 
     bin->table->first_piece[bin->index] = known->pieces->len;
     if (first == end) {
-        const Piece whole = {.symbol = NO_SYMBOL, .pieces_in_bin = 1};
+        const Piece whole = {.symbol = NO_SYMBOL, .ends_bin = true};
         g_array_append_val(known->pieces, whole);
     }
     for (uint32_t position = first; position < end; position++) {
         const Symbol *symbol = &table->symbols[position];
         const Span own = span_of(bin, symbol);
         const Piece piece = {.symbol = gmon_symbol_number(file, symbol),
-                             .pieces_in_bin = end - first,
-                             .bytes = (uint32_t)MIN(own.end - own.start, UINT32_MAX)};
+                             .bytes = (uint32_t)MIN(own.end - own.start, UINT32_MAX),
+                             .shares_bin = end - first > 1,
+                             .ends_bin = position + 1 == end,
+                             .is_stub = symbol->stub};
         g_array_append_val(known->pieces, piece);
     }
-    if (end - first <= 1)
-        g_array_append_val(known->fresh, *bin);
 }
 
-void known_bins_look_ahead(KnownBins *known, const GmonFile *file)
+static void cut_new_bins(KnownBins *known, const GmonFile *file, const GArray *waiting)
 {
-    for (guint i = 0; i < file->raw->histograms->len; i++) {
-        const RawHistogram *histogram = &g_array_index(file->raw->histograms, RawHistogram, i);
-        BinTable *table = table_for(known, gmon_layout(file, histogram));
-        const uint32_t *first_piece = table->first_piece;
-        const RawBin *end = histogram->bins + histogram->count;
-        for (const RawBin *raw = histogram->bins; raw < end; raw++) {
-            if (G_UNLIKELY(first_piece[raw->index] == NOT_CUT))
-                cut_into_pieces(known, file, &(Bin){.table = table, .index = raw->index});
-        }
+    for (guint i = 0; i < waiting->len; i++) {
+        const Bin *bin = &g_array_index(waiting, Bin, i);
+        if (bin->table->first_piece[bin->index] == NOT_CUT)
+            cut_into_pieces(known, file, bin);
     }
+}
+
+void known_bins_cut(KnownBins *known, const GmonFile *file, const GArray *waiting)
+{
+    g_autoptr(GRWLockWriterLocker) locked G_GNUC_UNUSED = g_rw_lock_writer_locker_new(&known->lock);
+    cut_new_bins(known, file, waiting);
 }
 
 static Piece *pieces_of(const KnownBins *known, const Bin *bin)
@@ -181,7 +202,7 @@ static void find_items(const KnownBins *known, const GmonFile *file, const Bin *
     Catalog *catalog = locator->catalog;
     const Symbol *symbol = gmon_symbol(file, piece->symbol);
     const Id routine = locator_routine(locator, file->program, symbol);
-    piece->routine_item = catalog_add_item(catalog, KIND_ROUTINE, (ItemKey){.routine = routine});
+    piece->items.routine = catalog_add_item(catalog, KIND_ROUTINE, (ItemKey){.routine = routine});
     if (locator->modules->options.depth != RESOLVE_ALL)
         return;
 
@@ -192,16 +213,56 @@ static void find_items(const KnownBins *known, const GmonFile *file, const Bin *
         .routine = place.inlined ? place.inlined : routine, .file = place.file, .line = place.line};
     const ItemKey address = {
         .routine = routine, .file = place.file, .line = place.line, .number = (int64_t)span.start};
-    piece->line_item = catalog_add_item(catalog, KIND_LINE, line);
-    piece->address_item = add_address_item(known, bin, catalog, address);
-    piece->inlined_line_item = place.inlined_line;
+    piece->items.line = catalog_add_item(catalog, KIND_LINE, line);
+    piece->items.address = add_address_item(known, bin, catalog, address);
+    piece->items.inlined_line = place.inlined_line;
     if (place.inlined) {
         const ItemKey inlined = {.parent = routine, .routine = place.inlined};
-        piece->inline_item = catalog_add_item(catalog, KIND_INLINE, inlined);
+        piece->items.inlined = catalog_add_item(catalog, KIND_INLINE, inlined);
     }
 }
 
-/* Where a piece's time goes. */
+static PieceItems last_items_of(const Catalog *catalog)
+{
+    return (PieceItems){.routine = catalog_last_item(catalog, KIND_ROUTINE),
+                        .line = catalog_last_item(catalog, KIND_LINE),
+                        .address = catalog_last_item(catalog, KIND_ADDRESS),
+                        .inlined = catalog_last_item(catalog, KIND_INLINE),
+                        .inlined_line = catalog_last_item(catalog, KIND_INLINED_LINE)};
+}
+
+static bool is_new(const Piece *piece)
+{
+    return !piece->is_usual && !piece->shares_bin;
+}
+
+static bool has_new_bin(const KnownBins *known, const GArray *waiting)
+{
+    for (guint i = 0; i < waiting->len; i++) {
+        if (is_new(pieces_of(known, &g_array_index(waiting, Bin, i))))
+            return true;
+    }
+    return false;
+}
+
+void known_bins_learn(KnownBins *known, const GmonFile *file, const GArray *waiting)
+{
+    if (!has_new_bin(known, waiting))
+        return;
+    g_autoptr(GRWLockWriterLocker) locked G_GNUC_UNUSED = g_rw_lock_writer_locker_new(&known->lock);
+    cut_new_bins(known, file, waiting);
+    for (guint i = 0; i < waiting->len; i++) {
+        const Bin *bin = &g_array_index(waiting, Bin, i);
+        Piece *piece = pieces_of(known, bin);
+        if (!is_new(piece))
+            continue;
+        find_items(known, file, bin, piece);
+        piece->is_usual = true;
+    }
+    known->last_items = last_items_of(file->peer->catalog);
+}
+
+/* A peer's columns for those items. */
 typedef struct {
     DenseColumn routines;
     DenseColumn lines;
@@ -210,124 +271,136 @@ typedef struct {
     DenseColumn inlined_lines;
 } Times;
 
-static DenseColumn reserve_kind(Peer *peer, Kind kind)
+static Times reserve_times(Peer *peer, PieceItems last)
 {
-    return dense_reserve(&peer->dense[kind], SLOT_SELF, catalog_last_item(peer->catalog, kind));
-}
-
-/* With room for all the items so far. */
-static Times reserve_times(Peer *peer)
-{
-    return (Times){.routines = reserve_kind(peer, KIND_ROUTINE),
-                   .lines = reserve_kind(peer, KIND_LINE),
-                   .addresses = reserve_kind(peer, KIND_ADDRESS),
-                   .inlines = reserve_kind(peer, KIND_INLINE),
-                   .inlined_lines = reserve_kind(peer, KIND_INLINED_LINE)};
+    DenseRows *dense = peer->dense;
+    return (Times){.routines = dense_reserve(&dense[KIND_ROUTINE], SLOT_SELF, last.routine),
+                   .lines = dense_reserve(&dense[KIND_LINE], SLOT_SELF, last.line),
+                   .addresses = dense_reserve(&dense[KIND_ADDRESS], SLOT_SELF, last.address),
+                   .inlines = dense_reserve(&dense[KIND_INLINE], SLOT_SELF, last.inlined),
+                   .inlined_lines = dense_reserve(&dense[KIND_INLINED_LINE], SLOT_SELF, last.inlined_line)};
 }
 
 /* No sum can overflow, since the file's whole time has been checked. */
-static inline __attribute__((always_inline)) void add_time(const Times *times, Piece piece, Figure time)
+static inline __attribute__((always_inline)) void add_time(const Times *times, const Piece *piece,
+                                                           Figure time)
 {
-    dense_column_add(times->routines, piece.routine_item, time);
-    if (piece.address_item == NO_ID)
+    dense_column_add(times->routines, piece->items.routine, time);
+    if (piece->items.address == NO_ID)
         return;
-    dense_column_add(times->lines, piece.line_item, time);
-    dense_column_add(times->addresses, piece.address_item, time);
-    if (piece.inlined_line_item == NO_ID)
+    dense_column_add(times->addresses, piece->items.address, time);
+    dense_column_add(times->lines, piece->items.line, time);
+    if (piece->items.inlined_line == NO_ID)
         return;
-    dense_column_add(times->inlined_lines, piece.inlined_line_item, time);
-    if (piece.inline_item != NO_ID)
-        dense_column_add(times->inlines, piece.inline_item, time);
+    dense_column_add(times->inlined_lines, piece->items.inlined_line, time);
+    if (piece->items.inlined != NO_ID)
+        dense_column_add(times->inlines, piece->items.inlined, time);
+}
+
+static inline __attribute__((always_inline)) void add_whole_bin(bool *sampled, const Times *times,
+                                                                const Piece *piece, Figure time)
+{
+    sampled[piece->symbol] = true;
+    add_time(times, piece, time);
 }
 
 /* That one piece of a bin of several was running when a sample was taken. */
 typedef enum { UNLIKELY, POSSIBLE, LIKELY } Likelihood;
 
-static Likelihood likelihood_of(const GmonFile *file, const Piece *pieces, uint32_t position)
+static Likelihood likelihood_of(const GmonFile *file, const Piece *piece)
 {
-    const Piece *piece = &pieces[position];
     /* Only the start of a stub runs more than once, and that can only be a bin's last piece. */
-    if (gmon_symbol(file, piece->symbol)->stub)
-        return position + 1 == piece->pieces_in_bin ? LIKELY : UNLIKELY;
+    if (piece->is_stub)
+        return piece->ends_bin ? LIKELY : UNLIKELY;
     return file->sampled[piece->symbol] || file->in_arc[piece->symbol] ? LIKELY : POSSIBLE;
+}
+
+static uint32_t count_pieces(const Piece *pieces)
+{
+    uint32_t count = 1;
+    while (!pieces[count - 1].ends_bin)
+        count++;
+    return count;
 }
 
 /* A bin that reaches into several routines is shared by bytes among the likeliest. */
 static void share_bin(const KnownBins *known, const GmonFile *file, const Bin *bin, Times *times)
 {
     Piece *pieces = pieces_of(known, bin);
-    const uint32_t count = pieces->pieces_in_bin;
+    const uint32_t count = count_pieces(pieces);
     Likelihood best = UNLIKELY;
     for (uint32_t i = 0; i < count; i++)
-        best = MAX(best, likelihood_of(file, pieces, i));
+        best = MAX(best, likelihood_of(file, &pieces[i]));
     uint64_t bytes_left = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (likelihood_of(file, pieces, i) == best)
+        if (likelihood_of(file, &pieces[i]) == best)
             bytes_left += pieces[i].bytes;
     }
     /* Each takes its share of what is left, so that rounding loses nothing. */
     Figure time_left = bin->time;
     for (uint32_t i = 0; i < count && bytes_left > 0; i++) {
-        if (likelihood_of(file, pieces, i) != best)
+        if (likelihood_of(file, &pieces[i]) != best)
             continue;
         const Figure share = (Figure)((WideFigure)time_left * pieces[i].bytes / bytes_left);
         time_left -= share;
         bytes_left -= pieces[i].bytes;
         if (share == 0)
             continue;
-        if (pieces[i].routine_item == NO_ID) {
+        if (pieces[i].items.routine == NO_ID) {
             find_items(known, file, bin, &pieces[i]);
-            *times = reserve_times(file->peer);
+            *times = reserve_times(file->peer, last_items_of(file->peer->catalog));
         }
-        add_time(times, pieces[i], share);
+        add_time(times, &pieces[i], share);
     }
 }
 
-static void add_histogram(KnownBins *known, const GmonFile *file, const RawHistogram *histogram)
+void known_bins_add_waiting(KnownBins *known, const GmonFile *file, const GArray *waiting)
+{
+    Times times = reserve_times(file->peer, last_items_of(file->peer->catalog));
+    for (guint i = 0; i < waiting->len; i++) {
+        const Bin *bin = &g_array_index(waiting, Bin, i);
+        const Piece *piece = pieces_of(known, bin);
+        if (piece->is_usual)
+            add_whole_bin(file->sampled, &times, piece, bin->time);
+    }
+    for (guint i = 0; i < waiting->len; i++) {
+        const Bin *bin = &g_array_index(waiting, Bin, i);
+        if (pieces_of(known, bin)->shares_bin)
+            share_bin(known, file, bin, &times);
+    }
+}
+
+static __attribute__((noinline)) void add_histogram(KnownBins *known, const GmonFile *file,
+                                                    const RawHistogram *histogram, GArray *waiting)
 {
     enum { BINS_AHEAD = 24 };
-    BinTable *table = table_for(known, gmon_layout(file, histogram));
+    BinTable *table = table_for(known, file, histogram);
+    g_autoptr(GRWLockReaderLocker) locked G_GNUC_UNUSED = g_rw_lock_reader_locker_new(&known->lock);
     const uint32_t *first_piece = table->first_piece;
     const Piece *pieces = &g_array_index(known->pieces, Piece, 0);
-    const Times times = reserve_times(file->peer);
+    const Times times = reserve_times(file->peer, known->last_items);
     bool *sampled = file->sampled;
     const Figure period = histogram->period;
     const RawBin *end = histogram->bins + histogram->count;
     for (const RawBin *raw = histogram->bins; raw < end; raw++) {
-        /* A bin that the first file lacked has its pieces and items far from those of its neighbours. */
-        if (end - raw > BINS_AHEAD) {
+        /* A bin that the first file lacked has its piece far from those of its neighbours. */
+        if (end - raw > BINS_AHEAD)
             __builtin_prefetch(&pieces[first_piece[raw[BINS_AHEAD].index]]);
-            const Piece *soon = &pieces[first_piece[raw[BINS_AHEAD / 2].index]];
-            __builtin_prefetch(&times.lines.figures[soon->line_item]);
-            __builtin_prefetch(&times.addresses.figures[soon->address_item]);
-        }
-        const Piece piece = pieces[first_piece[raw->index]];
+        const Piece *piece = &pieces[first_piece[raw->index]];
         const Figure time = raw->samples * period;
-        if (piece.pieces_in_bin > 1) {
-            const Bin bin = {.table = table, .index = raw->index, .time = time};
-            g_array_append_val(known->shared, bin);
+        if (G_LIKELY(piece->is_usual)) {
+            add_whole_bin(sampled, &times, piece, time);
         } else {
-            sampled[piece.symbol] = true;
-            add_time(&times, piece, time);
+            const Bin bin = {.table = table, .index = raw->index, .time = time};
+            g_array_append_val(waiting, bin);
         }
     }
 }
 
-void known_bins_start_rows(KnownBins *known, const GmonFile *file)
+GArray *known_bins_add_rows(KnownBins *known, const GmonFile *file)
 {
-    for (guint i = 0; i < known->fresh->len; i++) {
-        const Bin *bin = &g_array_index(known->fresh, Bin, i);
-        find_items(known, file, bin, pieces_of(known, bin));
-    }
-    g_array_set_size(known->fresh, 0);
-    g_array_set_size(known->shared, 0);
+    GArray *waiting = g_array_new(FALSE, FALSE, sizeof(Bin));
     for (guint i = 0; i < file->raw->histograms->len; i++)
-        add_histogram(known, file, &g_array_index(file->raw->histograms, RawHistogram, i));
-}
-
-void known_bins_finish_rows(KnownBins *known, const GmonFile *file)
-{
-    Times times = reserve_times(file->peer);
-    for (guint i = 0; i < known->shared->len; i++)
-        share_bin(known, file, &g_array_index(known->shared, Bin, i), &times);
+        add_histogram(known, file, &g_array_index(file->raw->histograms, RawHistogram, i), waiting);
+    return waiting;
 }

@@ -1,5 +1,5 @@
-/* A gmon file's histograms as the time of routines, lines and addresses. One worker's, which remembers the
- * bins of earlier files. */
+/* A gmon file's histograms as the time of routines, lines and addresses, by way of the bins that are known
+ * from earlier files. Several threads may use it at once, each for a file of its own. */
 #pragma once
 
 #include "lib/resolve/gmon/file.h"
@@ -9,12 +9,12 @@ typedef struct KnownBins KnownBins;
 KnownBins *known_bins_create(void);
 void known_bins_destroy(KnownBins *known);
 
-/* A file takes these three steps. The first finds the symbols of new bins. It needs no catalog, and is safe
- * on any thread. */
-void known_bins_look_ahead(KnownBins *known, const GmonFile *file);
+/* Adds the bins that are known and lie within one routine, and marks those routines as sampled. Gives the
+ * others, which wait for the steps below. */
+GArray *known_bins_add_rows(KnownBins *known, const GmonFile *file);
 
-/* Adds the bins that lie within one routine, and marks those routines as sampled. */
-void known_bins_start_rows(KnownBins *known, const GmonFile *file);
-
-/* Adds the bins that reach into several. It comes after the arcs, which also show what ran. */
-void known_bins_finish_rows(KnownBins *known, const GmonFile *file);
+/* The rest need the catalog's lock. The first is optional: it does the part of the second that leaves the
+ * catalog alone. The last comes after the arcs, which also show what ran. */
+void known_bins_cut(KnownBins *known, const GmonFile *file, const GArray *waiting);
+void known_bins_learn(KnownBins *known, const GmonFile *file, const GArray *waiting);
+void known_bins_add_waiting(KnownBins *known, const GmonFile *file, const GArray *waiting);

@@ -84,7 +84,7 @@ typedef struct {
 static ArcAddresses arc_at(const ArcCheck *check, guint position)
 {
     return arc_addresses(&g_array_index(check->raw->arcs, RawArc, position), check->bias,
-                         check->binary->symbols);
+                         check->binary->symbols->code_end);
 }
 
 static void check_callees(ArcCheck *check)

@@ -9,15 +9,18 @@
 struct GmonResolver {
     GmonProgram *program;
     Locator *locator;
-    KnownArcs *arcs; /* both NULL until the first file */
+    KnownArcs *arcs;
     KnownBins *bins;
+    /* Under the catalog's lock. */
+    bool has_first_file;
     bool knows_bad_arcs; /* those of a file that was refused, which --skip-bad goes on from */
 };
 
 GmonResolver *gmon_resolver_create(GmonProgram *program, Locator *locator)
 {
     GmonResolver *resolver = g_new(GmonResolver, 1);
-    *resolver = (GmonResolver){.program = program, .locator = locator};
+    *resolver = (GmonResolver){
+        .program = program, .locator = locator, .arcs = known_arcs_create(), .bins = known_bins_create()};
     return resolver;
 }
 
@@ -103,10 +106,11 @@ static void prepare_debug_information(const GmonFile *file, GPtrArray *sampled_s
 typedef struct {
     GmonResolver *resolver;
     const GmonFile *file;
-    GPtrArray *sampled_symbols; /* of a first file */
     bool known_to_fit;
-    GError *failure;
-    char *mismatch; /* why its arcs do not fit the program, or NULL */
+    GArray *waiting_bins;
+    bool has_all_calls;         /* its arcs have been added */
+    GPtrArray *sampled_symbols; /* of a first file */
+    char *mismatch;             /* why its arcs do not fit the program, or NULL */
 } FileWork;
 
 static void add_sampled_routines(void *context)
@@ -119,35 +123,29 @@ static void add_sampled_routines(void *context)
 static void find_symbols(void *context)
 {
     const FileWork *work = context;
-    known_bins_look_ahead(work->resolver->bins, work->file);
+    known_bins_cut(work->resolver->bins, work->file, work->waiting_bins);
     known_arcs_find_ends(work->resolver->arcs, work->file);
 }
 
-static void add_bins(void *context)
+static void learn_bins(void *context)
 {
     const FileWork *work = context;
-    known_bins_start_rows(work->resolver->bins, work->file);
+    known_bins_learn(work->resolver->bins, work->file, work->waiting_bins);
 }
 
-static void add_arcs(void *context)
+static void learn_arcs(void *context)
 {
     FileWork *work = context;
-    KnownArcs *arcs = work->resolver->arcs;
-    const size_t checked_arcs = known_arcs_count(arcs);
-    if (!known_arcs_add_rows(arcs, work->file, &work->failure))
-        return;
-    const bool needs_check = known_arcs_count(arcs) > checked_arcs || work->resolver->knows_bad_arcs;
+    const bool has_new_arcs = known_arcs_learn(work->resolver->arcs, work->file);
+    const bool needs_check = has_new_arcs || work->resolver->knows_bad_arcs;
     if (needs_check && !work->known_to_fit)
         work->mismatch = arcs_mismatch(work->file->raw, work->file->program->binary);
 }
 
-/* All of a worker's first file is new, so it takes two cores: for routines beside symbols, and then for bins
- * beside arcs. That pays where it is the only file, and costs little where other workers are busy too. */
-static void add_first_file(FileWork *work)
+/* All of it is new, so it takes two cores: for routines beside symbols, and then for bins beside arcs. */
+static void learn_first_file(FileWork *work)
 {
     const GmonFile *file = work->file;
-    work->resolver->arcs = known_arcs_create();
-    work->resolver->bins = known_bins_create();
     g_autoptr(GPtrArray) sampled_symbols = g_ptr_array_new();
     for (guint i = 0; i < file->raw->histograms->len; i++)
         list_sampled_symbols(file, &g_array_index(file->raw->histograms, RawHistogram, i), sampled_symbols);
@@ -156,29 +154,62 @@ static void add_first_file(FileWork *work)
     parallel_pair(add_sampled_routines, find_symbols, work);
     work->sampled_symbols = NULL;
     known_arcs_add_routines(work->resolver->arcs, file);
-    parallel_pair(add_bins, add_arcs, work);
+    parallel_pair(learn_bins, learn_arcs, work);
 }
 
-static void add_later_file(FileWork *work)
+static void learn_later_file(FileWork *work)
 {
-    known_bins_look_ahead(work->resolver->bins, work->file);
-    add_bins(work);
-    add_arcs(work);
+    learn_bins(work);
+    if (!work->has_all_calls || work->resolver->knows_bad_arcs)
+        learn_arcs(work);
 }
 
-static bool add_bins_and_arcs(FileWork *work, Reading *reading, GError **error)
+/* Fails if the file's arcs do not fit the program. */
+static bool learn_what_is_new(FileWork *work, Reading *reading, GError **error)
 {
-    if (work->resolver->arcs) {
-        add_later_file(work);
+    GmonResolver *resolver = work->resolver;
+    if (resolver->has_first_file) {
+        learn_later_file(work);
     } else {
-        add_first_file(work);
+        learn_first_file(work);
     }
-    if (work->failure) {
-        g_propagate_error(error, work->failure);
+    resolver->has_first_file = true;
+    g_autofree char *mismatch = g_steal_pointer(&work->mismatch);
+    if (!mismatch || report_mismatch(work->file, reading, mismatch, error))
+        return true;
+    resolver->knows_bad_arcs = true;
+    return false;
+}
+
+static bool add_the_rest(const FileWork *work, GError **error)
+{
+    const GmonFile *file = work->file;
+    Peer *peer = file->peer;
+    if (!work->has_all_calls) {
+        dense_clear(&peer->dense[KIND_ARC]);
+        if (!known_arcs_add_rows(work->resolver->arcs, file))
+            return fail_overflow(error);
+    }
+    known_bins_add_waiting(work->resolver->bins, file, work->waiting_bins);
+    /* An empty histogram is a time of 0, where a file without one has no time. */
+    if (file->raw->histograms->len > 0 && dense_last_item(&peer->dense[KIND_ROUTINE]) == NO_ID)
+        peer_add_time(peer, STAT_PROFILED, 0, 0);
+    return add_block_rows(file, error);
+}
+
+/* Most of a file is known from earlier ones, and is added while other threads add theirs. */
+static bool add_rows(GmonResolver *resolver, const GmonFile *file, bool known_to_fit, Reading *reading,
+                     GError **error)
+{
+    g_autoptr(GArray) waiting_bins = known_bins_add_rows(resolver->bins, file);
+    FileWork work = {
+        .resolver = resolver, .file = file, .known_to_fit = known_to_fit, .waiting_bins = waiting_bins};
+    work.has_all_calls = known_arcs_add_rows(resolver->arcs, file);
+
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = catalog_lock(file->peer->catalog);
+    if (!learn_what_is_new(&work, reading, error))
         return false;
-    }
-    g_autofree char *mismatch = work->mismatch;
-    return !mismatch || report_mismatch(work->file, reading, mismatch, error);
+    return add_the_rest(&work, error);
 }
 
 bool gmon_resolve(GmonResolver *resolver, const RawProfile *raw, Reading *reading, Peer *peer, GError **error)
@@ -204,15 +235,5 @@ bool gmon_resolve(GmonResolver *resolver, const RawProfile *raw, Reading *readin
         return false;
     if (!gmon_program_add_file(resolver->program, &file, path, error))
         return false;
-
-    FileWork work = {.resolver = resolver, .file = &file, .known_to_fit = known_to_fit};
-    if (!add_bins_and_arcs(&work, reading, error)) {
-        resolver->knows_bad_arcs = true;
-        return false;
-    }
-    known_bins_finish_rows(resolver->bins, &file);
-    /* An empty histogram is a time of 0, where a file without one has no time. */
-    if (raw->histograms->len > 0 && dense_last_item(&peer->dense[KIND_ROUTINE]) == NO_ID)
-        peer_add_time(peer, STAT_PROFILED, 0, 0);
-    return add_block_rows(&file, error);
+    return add_rows(resolver, &file, known_to_fit, reading, error);
 }

@@ -32,12 +32,8 @@ bool gmon_program_add_file(GmonProgram *program, const GmonFile *file, const cha
     BinLayout finest = {0};
     for (guint i = 0; i < file->raw->histograms->len; i++) {
         const RawHistogram *histogram = &g_array_index(file->raw->histograms, RawHistogram, i);
-        uint64_t samples = 0;
-        for (size_t j = 0; j < histogram->count; j++) {
-            samples += histogram->bins[j].samples;
-            fullest_bin = MAX(fullest_bin, histogram->bins[j].samples);
-        }
-        time += (WideFigure)samples * (uint64_t)histogram->period;
+        time += (WideFigure)histogram->samples * (uint64_t)histogram->period;
+        fullest_bin = MAX(fullest_bin, histogram->fullest_bin);
         const BinLayout layout = gmon_layout(file, histogram);
         if (is_finer(&layout, &finest))
             finest = layout;
