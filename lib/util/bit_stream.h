@@ -38,8 +38,29 @@ static inline void bit_writer_put(BitWriter *writer, uint64_t bits, unsigned cou
     writer->pending_count = filled % 8;
 }
 
+/* Bits that are ready to be put. */
+typedef struct {
+    uint64_t bits;
+    unsigned count;
+} BitCode;
+
+enum { SHORT_GAMMA_LIMIT = 1 << MOST_BITS_AT_ONCE / 2 };
+
+/* Of a number below SHORT_GAMMA_LIMIT. */
+static inline BitCode short_gamma(uint64_t number)
+{
+    const unsigned length = highest_bit(number);
+    const uint64_t one_and_lower_bits = (number ^ (uint64_t)1 << length) << 1 | 1;
+    return (BitCode){.bits = one_and_lower_bits << length, .count = 2 * length + 1};
+}
+
 static inline void bit_writer_put_gamma(BitWriter *writer, uint64_t number)
 {
+    if (G_LIKELY(number < SHORT_GAMMA_LIMIT)) {
+        const BitCode code = short_gamma(number);
+        bit_writer_put(writer, code.bits, code.count);
+        return;
+    }
     const unsigned length = highest_bit(number);
     const uint64_t one_and_lower_bits = (number ^ (uint64_t)1 << length) << 1 | 1;
     const unsigned half = length / 2;
@@ -47,38 +68,6 @@ static inline void bit_writer_put_gamma(BitWriter *writer, uint64_t number)
     bit_writer_put(writer, 0, length - half);
     bit_writer_put(writer, low_bits(one_and_lower_bits, half), half);
     bit_writer_put(writer, one_and_lower_bits >> half, length + 1 - half);
-}
-
-/* The codes of small numbers, ready made: working one out takes longer than writing it. */
-enum { READY_GAMMAS = 512 };
-
-typedef struct {
-    uint32_t bits[READY_GAMMAS];
-    uint8_t count[READY_GAMMAS];
-} ReadyGammas;
-
-static inline void ready_gammas_init(ReadyGammas *ready)
-{
-    for (uint32_t number = 1; number < READY_GAMMAS; number++) {
-        const unsigned length = highest_bit(number);
-        const uint32_t one_and_lower_bits = (number ^ 1U << length) << 1 | 1;
-        ready->bits[number] = one_and_lower_bits << length;
-        ready->count[number] = (uint8_t)(2 * length + 1);
-    }
-}
-
-static inline void bit_writer_put_two_gammas(BitWriter *writer, const ReadyGammas *ready, uint64_t first,
-                                             uint64_t second)
-{
-    if (G_LIKELY((first | second) < READY_GAMMAS)) {
-        const uint64_t bits = ready->bits[first] | (uint64_t)ready->bits[second] << ready->count[first];
-        bit_writer_put(writer, bits, (unsigned)ready->count[first] + ready->count[second]);
-        return;
-    }
-    BitWriter copy = *writer; /* lest the caller's have to leave its registers */
-    bit_writer_put_gamma(&copy, first);
-    bit_writer_put_gamma(&copy, second);
-    *writer = copy;
 }
 
 /* Past the last byte that has a bit. */

@@ -1,18 +1,15 @@
+/* Helper threads stay for the next job. A new thread often starts on its creator's core, and waits there for
+ * longer than most jobs take. GLib's pools will not do: they abort where no thread can be had. */
 #include "lib/util/parallel.h"
+
+#include "lib/util/ending_signals.h"
 
 #include <sched.h>
 #include <stdbool.h>
 #include <string.h>
 
-/* Each worker holds a catalog and summaries of its own, so memory grows with their number. */
+/* Each worker of an import holds summaries of its own, so memory grows with their number. */
 enum { MOST_WORKERS = 16 };
-
-typedef struct {
-    void (*work)(void *context, guint index);
-    void *context;
-    guint index;
-    GThread *thread;
-} Task;
 
 guint parallel_width(size_t pieces)
 {
@@ -24,51 +21,126 @@ guint parallel_width(size_t pieces)
     return (guint)CLAMP(width, 1, MOST_WORKERS);
 }
 
-static gpointer run_task(gpointer data)
-{
-    const Task *task = data;
-    task->work(task->context, task->index);
-    return NULL;
-}
+/* ---- Jobs ---- */
 
-void parallel_run(guint width, void (*work)(void *context, guint index), void *context)
-{
-    /* GLib sets up its C locale for the first number that it parses. A thread that has to wait for that may
-     * be left with errno set, and g_ascii_string_to_unsigned then refuses a good number. */
-    g_ascii_strtoull("0", NULL, 10);
-    g_autofree Task *tasks = g_new(Task, width);
-    for (guint index = 1; index < width; index++) {
-        tasks[index] = (Task){.work = work, .context = context, .index = index};
-        tasks[index].thread = g_thread_try_new("worker", run_task, &tasks[index], NULL);
-    }
-    work(context, 0);
-    for (guint index = 1; index < width; index++) {
-        if (tasks[index].thread) {
-            g_thread_join(tasks[index].thread);
-        } else {
-            work(context, index); /* no thread could be had for it */
-        }
-    }
-}
-
+/* Counted by reference, since a helper may come when it is over. */
 typedef struct {
     void (*work)(void *context, guint index);
     void *context;
     guint count;
     gint taken; /* atomic */
-} Queue;
+    GMutex lock;
+    GCond all_done;
+    guint done;
+} Job;
 
-static void work_through_queue(void *context, guint thread G_GNUC_UNUSED)
+static void job_clear(void *pointer)
 {
-    Queue *queue = context;
-    for (guint index; (index = (guint)g_atomic_int_add(&queue->taken, 1)) < queue->count;)
-        queue->work(queue->context, index);
+    Job *job = pointer;
+    g_mutex_clear(&job->lock);
+    g_cond_clear(&job->all_done);
+}
+
+static void do_piece(Job *job, guint index)
+{
+    job->work(job->context, index);
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&job->lock);
+    job->done++;
+    if (job->done == job->count)
+        g_cond_signal(&job->all_done);
+}
+
+static void do_pieces_left(Job *job)
+{
+    for (guint index; (index = (guint)g_atomic_int_add(&job->taken, 1)) < job->count;)
+        do_piece(job, index);
+}
+
+static void wait_for_job(Job *job)
+{
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&job->lock);
+    while (job->done < job->count)
+        g_cond_wait(&job->all_done, &job->lock);
+}
+
+/* ---- Helpers ---- */
+
+static struct {
+    GMutex lock;
+    GAsyncQueue *calls; /* a Job for each helper that it wants */
+    guint started;
+    guint wanted; /* by the jobs under way */
+} helpers;
+
+static G_GNUC_NORETURN gpointer help(gpointer calls)
+{
+    for (;;) {
+        Job *job = g_async_queue_pop(calls);
+        do_pieces_left(job);
+        g_atomic_rc_box_release_full(job, job_clear);
+    }
+}
+
+/* It never takes an ending signal, which the main thread may be putting off. */
+static bool start_helper(void)
+{
+    /* GLib sets up its C locale for the first number that it parses. A thread that has to wait for that may
+     * be left with errno set, and g_ascii_string_to_unsigned then refuses a good number. */
+    g_ascii_strtoull("0", NULL, 10);
+    if (!helpers.calls)
+        helpers.calls = g_async_queue_new();
+    EndingSignals signals = {0};
+    ending_signals_hold(&signals);
+    GThread *thread = g_thread_try_new("helper", help, helpers.calls, NULL);
+    ending_signals_release(&signals);
+    if (thread)
+        g_thread_unref(thread);
+    return thread != NULL;
+}
+
+static void call_helpers(Job *job, guint count)
+{
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&helpers.lock);
+    helpers.wanted += count;
+    while (helpers.started < helpers.wanted && start_helper())
+        helpers.started++;
+    for (guint i = 0; i < MIN(count, helpers.started); i++)
+        g_async_queue_push(helpers.calls, g_atomic_rc_box_acquire(job));
+}
+
+static void dismiss_helpers(guint count)
+{
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&helpers.lock);
+    helpers.wanted -= count;
+}
+
+/* The caller does the first piece, and then any that no helper has taken. */
+static void share_out(guint count, guint width, void (*work)(void *context, guint index), void *context)
+{
+    if (count == 0)
+        return;
+    Job *job = g_atomic_rc_box_new(Job);
+    *job = (Job){.work = work, .context = context, .count = count, .taken = 1};
+    g_mutex_init(&job->lock);
+    g_cond_init(&job->all_done);
+    call_helpers(job, width - 1);
+    do_piece(job, 0);
+    do_pieces_left(job);
+    wait_for_job(job);
+    dismiss_helpers(width - 1);
+    g_atomic_rc_box_release_full(job, job_clear);
+}
+
+/* ---- Ways to share work ---- */
+
+void parallel_run(guint width, void (*work)(void *context, guint index), void *context)
+{
+    share_out(width, width, work, context);
 }
 
 void parallel_each(guint count, void (*work)(void *context, guint index), void *context)
 {
-    Queue queue = {.work = work, .context = context, .count = count};
-    parallel_run(parallel_width(count), work_through_queue, &queue);
+    share_out(count, parallel_width(count), work, context);
 }
 
 typedef struct {
@@ -85,12 +157,7 @@ static void run_one_of_pair(void *context, guint index)
 void parallel_pair(void (*first)(void *context), void (*second)(void *context), void *context)
 {
     Pair pair = {.works = {first, second}, .context = context};
-    if (parallel_width(2) == 2) {
-        parallel_run(2, run_one_of_pair, &pair);
-    } else {
-        first(context);
-        second(context);
-    }
+    parallel_each(2, run_one_of_pair, &pair);
 }
 
 typedef struct {

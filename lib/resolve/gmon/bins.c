@@ -373,7 +373,7 @@ void known_bins_add_waiting(KnownBins *known, const GmonFile *file, const GArray
 static __attribute__((noinline)) void add_histogram(KnownBins *known, const GmonFile *file,
                                                     const RawHistogram *histogram, GArray *waiting)
 {
-    enum { BINS_AHEAD = 24 };
+    enum { BINS_AHEAD = 64 };
     BinTable *table = table_for(known, file, histogram);
     g_autoptr(GRWLockReaderLocker) locked G_GNUC_UNUSED = g_rw_lock_reader_locker_new(&known->lock);
     const uint32_t *first_piece = table->first_piece;
@@ -384,8 +384,13 @@ static __attribute__((noinline)) void add_histogram(KnownBins *known, const Gmon
     const RawBin *end = histogram->bins + histogram->count;
     for (const RawBin *raw = histogram->bins; raw < end; raw++) {
         /* A bin that the first file lacked has its piece far from those of its neighbours. */
-        if (end - raw > BINS_AHEAD)
-            __builtin_prefetch(&pieces[first_piece[raw[BINS_AHEAD].index]]);
+        if (end - raw > BINS_AHEAD) {
+            __builtin_prefetch(&first_piece[raw[BINS_AHEAD].index]);
+            __builtin_prefetch(&pieces[first_piece[raw[BINS_AHEAD / 2].index]]);
+            const PieceItems *soon = &pieces[first_piece[raw[BINS_AHEAD / 4].index]].items;
+            __builtin_prefetch(&times.lines.figures[soon->line]);
+            __builtin_prefetch(&times.addresses.figures[soon->address]);
+        }
         const Piece *piece = &pieces[first_piece[raw->index]];
         const Figure time = raw->samples * period;
         if (G_LIKELY(piece->is_usual)) {
