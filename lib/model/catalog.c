@@ -1,44 +1,44 @@
 #include "lib/model/catalog.h"
 
 #include "lib/model/arc_graph.h"
+#include "lib/model/item_index.h"
 #include "lib/model/runtime.h"
 
 #include <string.h>
 
 enum { BLOCK_ENTRIES = 512, STRING_BLOCK_BYTES = 64 * 1024 };
 
-/* An array whose entries never move, with a hash index that catches up only when it is searched. */
+/* An array whose entries never move, and whose index catches up only when it is searched. */
 typedef struct {
     GPtrArray *blocks;
     size_t entry_size;
     Id last;
-    GHashTable *index;
     Id last_indexed;
 } EntryList;
 
 struct Catalog {
     GMutex lock;
     GStringChunk *strings;
+    const char *last_shared;
     GPtrArray *texts;
     GHashTable *text_ids;
     EntryList routines;
+    GHashTable *routine_index; /* a set of Routine */
     EntryList items[KIND_COUNT];
+    ItemIndex *item_indexes[KIND_COUNT];
     GArray *routine_items; /* routine id to KIND_ROUTINE item: the commonest search, spared its hashing */
     GArray *communication_routines; /* Id */
     ArcGraph *arc_graph;            /* NULL until it is asked for */
 };
 
-static EntryList list_create(size_t entry_size, GHashFunc hash, GEqualFunc equal)
+static EntryList list_create(size_t entry_size)
 {
-    return (EntryList){.blocks = g_ptr_array_new_with_free_func(g_free),
-                       .entry_size = entry_size,
-                       .index = g_hash_table_new(hash, equal)};
+    return (EntryList){.blocks = g_ptr_array_new_with_free_func(g_free), .entry_size = entry_size};
 }
 
 static void list_clear(EntryList *list)
 {
     g_ptr_array_unref(list->blocks);
-    g_hash_table_unref(list->index);
 }
 
 static void *list_at(const EntryList *list, Id id)
@@ -55,13 +55,13 @@ static void *list_append(EntryList *list)
     return list_at(list, list->last);
 }
 
-static void *list_find(EntryList *list, const void *wanted)
+/* NULL once the index has caught up. */
+static void *list_next_to_index(EntryList *list)
 {
-    while (list->last_indexed < list->last) {
-        list->last_indexed++;
-        g_hash_table_add(list->index, list_at(list, list->last_indexed));
-    }
-    return g_hash_table_lookup(list->index, wanted);
+    if (list->last_indexed == list->last)
+        return NULL;
+    list->last_indexed++;
+    return list_at(list, list->last_indexed);
 }
 
 static guint routine_hash(gconstpointer entry)
@@ -76,23 +76,6 @@ static gboolean routine_equal(gconstpointer left, gconstpointer right)
     return a->type == b->type && strcmp(a->symbol, b->symbol) == 0 && g_strcmp0(a->scope, b->scope) == 0;
 }
 
-/* An Item starts with its key, so these two serve for both. */
-static guint key_hash(gconstpointer entry)
-{
-    const ItemKey *key = entry;
-    const uint64_t mixed = ((uint64_t)key->routine << 32 | key->parent) * 0x9e3779b97f4a7c15U +
-                           ((uint64_t)key->file << 32 | key->line) * 0xc2b2ae3d27d4eb4fU +
-                           ((uint64_t)key->number + ((uint64_t)key->label << 48)) * 0x165667b19e3779f9U;
-    return (guint)(mixed >> 32);
-}
-
-static gboolean key_equal(gconstpointer left, gconstpointer right)
-{
-    const ItemKey *a = left, *b = right;
-    return a->routine == b->routine && a->parent == b->parent && a->file == b->file && a->line == b->line &&
-           a->label == b->label && a->number == b->number;
-}
-
 Catalog *catalog_create(void)
 {
     Catalog *catalog = g_new0(Catalog, 1);
@@ -101,9 +84,12 @@ Catalog *catalog_create(void)
     catalog->texts = g_ptr_array_new();
     g_ptr_array_add(catalog->texts, NULL);
     catalog->text_ids = g_hash_table_new(g_str_hash, g_str_equal);
-    catalog->routines = list_create(sizeof(Routine), routine_hash, routine_equal);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        catalog->items[kind] = list_create(sizeof(Item), key_hash, key_equal);
+    catalog->routines = list_create(sizeof(Routine));
+    catalog->routine_index = g_hash_table_new(routine_hash, routine_equal);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        catalog->items[kind] = list_create(sizeof(Item));
+        catalog->item_indexes[kind] = item_index_create(kind);
+    }
     catalog->routine_items = g_array_new(FALSE, TRUE, sizeof(Id));
     catalog->communication_routines = g_array_new(FALSE, FALSE, sizeof(Id));
     return catalog;
@@ -117,8 +103,11 @@ void catalog_destroy(Catalog *catalog)
     g_ptr_array_unref(catalog->texts);
     g_hash_table_unref(catalog->text_ids);
     list_clear(&catalog->routines);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+    g_hash_table_unref(catalog->routine_index);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         list_clear(&catalog->items[kind]);
+        item_index_destroy(catalog->item_indexes[kind]);
+    }
     g_array_unref(catalog->routine_items);
     g_array_unref(catalog->communication_routines);
     g_clear_pointer(&catalog->arc_graph, arc_graph_unref);
@@ -163,9 +152,14 @@ Id catalog_last_text(const Catalog *catalog)
     return catalog->texts->len - 1;
 }
 
+/* Routines come file by file, so the last text is tried first. */
 static const char *keep_shared(Catalog *catalog, const char *text)
 {
-    return text ? g_string_chunk_insert_const(catalog->strings, text) : NULL;
+    if (!text)
+        return NULL;
+    if (g_strcmp0(text, catalog->last_shared) != 0)
+        catalog->last_shared = g_string_chunk_insert_const(catalog->strings, text);
+    return catalog->last_shared;
 }
 
 Id catalog_append_routine(Catalog *catalog, const Routine *routine)
@@ -185,9 +179,16 @@ Id catalog_append_routine(Catalog *catalog, const Routine *routine)
     return kept->id;
 }
 
+static Routine *find_routine(Catalog *catalog, const Routine *wanted)
+{
+    for (Routine *routine; (routine = list_next_to_index(&catalog->routines));)
+        g_hash_table_add(catalog->routine_index, routine);
+    return g_hash_table_lookup(catalog->routine_index, wanted);
+}
+
 Id catalog_add_routine(Catalog *catalog, const Routine *routine)
 {
-    Routine *known = list_find(&catalog->routines, routine);
+    Routine *known = find_routine(catalog, routine);
     if (!known)
         return catalog_append_routine(catalog, routine);
     if (routine->flags & ~known->flags & ROUTINE_COMMUNICATION)
@@ -203,7 +204,7 @@ Id catalog_add_routine(Catalog *catalog, const Routine *routine)
 
 Id catalog_find_routine(Catalog *catalog, const Routine *routine)
 {
-    const Routine *known = list_find(&catalog->routines, routine);
+    const Routine *known = find_routine(catalog, routine);
     return known ? known->id : NO_ID;
 }
 
@@ -224,15 +225,11 @@ const GArray *catalog_communication_routines(const Catalog *catalog)
 
 static Id find_routine_item(Catalog *catalog, Id routine)
 {
-    EntryList *list = &catalog->items[KIND_ROUTINE];
     GArray *items = catalog->routine_items;
     if (items->len <= catalog->routines.last)
         g_array_set_size(items, catalog->routines.last + 1);
-    while (list->last_indexed < list->last) {
-        list->last_indexed++;
-        const Item *item = list_at(list, list->last_indexed);
+    for (const Item *item; (item = list_next_to_index(&catalog->items[KIND_ROUTINE]));)
         g_array_index(items, Id, item->key.routine) = item->id;
-    }
     return g_array_index(items, Id, routine);
 }
 
@@ -241,8 +238,9 @@ static inline Id find_item(Catalog *catalog, Kind kind, const ItemKey *key)
 {
     if (kind == KIND_ROUTINE)
         return find_routine_item(catalog, key->routine);
-    const Item *known = list_find(&catalog->items[kind], key);
-    return known ? known->id : NO_ID;
+    for (const Item *item; (item = list_next_to_index(&catalog->items[kind]));)
+        item_index_add(catalog->item_indexes[kind], item);
+    return item_index_find(catalog->item_indexes[kind], key);
 }
 
 static inline Id append_item(Catalog *catalog, Kind kind, const ItemKey *key)

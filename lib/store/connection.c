@@ -161,7 +161,7 @@ static bool bring_up_to_date(Store *store, GError **error)
 Store *store_open(const char *path, StoreMode mode, GError **error)
 {
     g_autoptr(Store) store = g_new(Store, 1);
-    *store = (Store){.path = g_strdup(path), .mode = mode};
+    *store = (Store){.path = g_strdup(path), .mode = mode, .own_descriptor = -1};
     if (mode != STORE_READ)
         ending_signals_hold(&store->signals);
     for (;;) {
@@ -217,6 +217,8 @@ void store_close(Store *store)
     if (store->db && store->mode != STORE_READ && !store->committed)
         roll_back(store);
     sqlite3_close_v2(store->db);
+    if (store->own_descriptor >= 0)
+        close(store->own_descriptor);
     ending_signals_release(&store->signals);
     g_free(store->path);
     g_free(store);

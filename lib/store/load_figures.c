@@ -164,6 +164,8 @@ static void restore_spread(Statement *row, Id item, Summary *summary)
 
 /* ---- A whole kind ---- */
 
+enum { MOST_ITEMS_RESERVED = 1 << 20 }; /* a damaged store may claim any number */
+
 bool load_totals(Dataset *dataset, GError **error)
 {
     enum { KIND, ITEMS, LAST_ITEM, SUMS };
@@ -288,6 +290,7 @@ static bool fill_primary_summary(Dataset *dataset, Kind kind, Summary *summary, 
         return false;
     if (stored->last_item[kind] == NO_ID)
         return true;
+    summary_reserve(summary, MIN(stored->last_item[kind], MOST_ITEMS_RESERVED));
     return load_items(dataset, kind, summary, error);
 }
 

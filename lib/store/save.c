@@ -4,6 +4,8 @@
 #include "lib/model/runtime.h"
 #include "lib/store/inserter.h"
 #include "lib/store/save_figures.h"
+#include "lib/store/writeback.h"
+#include "lib/util/parallel.h"
 
 /* A new run is `latest` even if the machine that added the last one had a clock that runs ahead. */
 static bool date_run(Store *store, Run *run, GError **error)
@@ -216,6 +218,50 @@ static bool save_counter(Store *store, Dataset *dataset, GError **error)
     return true;
 }
 
+/* Each of these two jobs goes through all routines, so they go side by side. */
+typedef struct {
+    Store *store;
+    const Dataset *primary;
+    GError **error;
+    bool saved;
+    bool has_runtime_to_fold;
+} RoutineWork;
+
+static void save_names(void *context)
+{
+    RoutineWork *work = context;
+    work->saved = save_names_and_notes(work->store, work->primary, work->error);
+}
+
+static void look_for_runtimes(void *context)
+{
+    RoutineWork *work = context;
+    work->has_runtime_to_fold = catalog_has_runtime_to_fold(work->primary->catalog);
+}
+
+static bool save_names_and_folding(Store *store, const Dataset *primary, GError **error)
+{
+    RoutineWork work = {.store = store, .primary = primary, .error = error};
+    parallel_pair(save_names, look_for_runtimes, &work);
+    if (!work.saved)
+        return false;
+    if (work.has_runtime_to_fold)
+        return true;
+    Run *run = primary->run;
+    run->flags |= RUN_NOTHING_TO_FOLD;
+    return store_execute(store, "UPDATE stored_run SET flags = ? WHERE id = ?",
+                         PARAMETERS(sql_integer(run->flags), sql_integer(run->id)), error);
+}
+
+static bool save_counters(Store *store, void *primary, GError **error)
+{
+    for (guint number = 0; number < dataset_counter_count(primary); number++) {
+        if (!save_counter(store, dataset_at(primary, number), error))
+            return false;
+    }
+    return true;
+}
+
 bool store_add_run(Store *store, Dataset *dataset, GError **error)
 {
     Dataset *primary = dataset_primary(dataset);
@@ -223,19 +269,13 @@ bool store_add_run(Store *store, Dataset *dataset, GError **error)
     if (!dataset_load_all(primary, error))
         return false;
     primary->run->flags &= ~(uint32_t)RUN_NOTHING_TO_FOLD;
-    if (!catalog_has_runtime_to_fold(primary->catalog))
-        primary->run->flags |= RUN_NOTHING_TO_FOLD;
     if (!save_run_row(store, primary->run, &primary->counter, error))
         return false;
     if (!save_peers(store, primary, error))
         return false;
-    if (!save_names_and_notes(store, primary, error))
+    if (!save_names_and_folding(store, primary, error))
         return false;
-    for (guint number = 0; number < dataset_counter_count(primary); number++) {
-        if (!save_counter(store, dataset_at(primary, number), error))
-            return false;
-    }
-    return true;
+    return store_write_through(store, save_counters, primary, error);
 }
 
 /* ---- Changing a stored run's lines ---- */

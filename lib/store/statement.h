@@ -13,6 +13,7 @@ struct Store {
     StoreMode mode;
     bool created; /* by this connection, and nothing is committed yet */
     bool committed;
+    int own_descriptor; /* of the file, or -1. Closing it would drop SQLite's locks, so it outlasts them */
     EndingSignals signals;
     gint64 waiting_since; /* for a lock, by the monotonic clock */
 };

@@ -41,12 +41,48 @@ static inline uint64_t fill_digits(char *at, int count, uint64_t number)
     return number / 10;
 }
 
-/* These write no NUL, and give the end. */
+enum { HUNDRED_MILLION = 100000000 };
+
+/* The values of the eight digits of a number below that, a byte each, the first lowest. Both halves, then all
+ * quarters, then all eighths are split at once; each product and shift is a division. */
+static inline uint64_t eight_digits(uint64_t number)
+{
+    const uint64_t halves = number / 10000 | number % 10000 << 32;
+    const uint64_t hundreds = (halves * 10486 >> 20) & 0x0000007f0000007f;
+    const uint64_t quarters = hundreds | (halves - 100 * hundreds) << 16;
+    const uint64_t tens = (quarters * 103 >> 10) & 0x000f000f000f000f;
+    return tens | (quarters - 10 * tens) << 8;
+}
+
+/* Writes eight bytes, of which the digits after the first `skipped` come first. */
+static inline char *put_eight_digits(char *at, uint64_t digits, unsigned skipped)
+{
+    const uint64_t text = GUINT64_TO_LE((digits + 0x3030303030303030) >> 8 * skipped);
+    memcpy(at, &text, sizeof text);
+    return at + sizeof text - skipped;
+}
+
+/* Lengths vary at random, so they are not branched on. */
+static inline char *put_leading_digits(char *at, uint64_t number)
+{
+    const uint64_t digits = eight_digits(number);
+    const uint64_t last_digit = (uint64_t)1 << 56; /* which stays even if it is 0 */
+    return put_eight_digits(at, digits, (unsigned)__builtin_ctzll(digits | last_digit) / 8);
+}
+
+/* These write no NUL, and give the end. They may use all of LONGEST_DIGITS bytes. */
 static inline char *put_digits(char *at, uint64_t number)
 {
-    const int count = count_digits(number);
-    fill_digits(at, count, number);
-    return at + count;
+    if (number < HUNDRED_MILLION)
+        return put_leading_digits(at, number);
+    const uint64_t upper = number / HUNDRED_MILLION;
+    if (upper < HUNDRED_MILLION) {
+        at = put_leading_digits(at, upper);
+    } else {
+        at = put_leading_digits(at, upper / HUNDRED_MILLION);
+        at = put_eight_digits(at, eight_digits(upper % HUNDRED_MILLION), 0);
+    }
+    return put_eight_digits(at, eight_digits(number % HUNDRED_MILLION), 0);
 }
 
 /* The number divided by 10 to the power of `decimals`, which is below LONGEST_DIGITS. */

@@ -39,10 +39,22 @@ static void test_each_pair_of_digits(void)
         check(number);
 }
 
+/* put_digits works on four digits at a time, each four in a place of its own. */
+static void test_each_four_digits_in_each_place(void)
+{
+    for (uint64_t four = 0; four < 10000; four++) {
+        for (uint64_t place = 1; place <= 1000000000000; place *= 10000) {
+            check(four * place);
+            check(four * place + place - 1);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/digits/both-sides-of-each-power", test_both_sides_of_each_power);
     g_test_add_func("/digits/each-pair-of-digits", test_each_pair_of_digits);
+    g_test_add_func("/digits/each-four-digits-in-each-place", test_each_four_digits_in_each_place);
     return g_test_run();
 }

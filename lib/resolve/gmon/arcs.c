@@ -75,7 +75,7 @@ static void build_index(KnownArcs *known)
 
 static bool is_part(const Symbol *symbol)
 {
-    return symbol && symbol->part && symbol_parts(symbol->name).clone == CLONE_PART;
+    return symbol_parts(symbol->name).clone == CLONE_PART;
 }
 
 static inline ArcAddresses addresses_at(const GmonFile *file, guint position)
@@ -114,7 +114,8 @@ static KnownArc resolve_arc(const KnownArcs *known, const GmonFile *file, guint 
     Locator *locator = file->locator;
     const NewArc found = known->ahead ? known->ahead[position] : name_ends(file, ends_at(file, position));
     const ArcEnds ends = found.ends;
-    const bool into_folded_part = !locator->modules->options.keep_clones && is_part(ends.callee);
+    const bool into_folded_part =
+        ends.into_part && !locator->modules->options.keep_clones && is_part(ends.callee);
     KnownArc arc = {.addresses = addresses_at(file, position),
                     .caller = gmon_symbol_number(file, ends.caller),
                     .callee = gmon_symbol_number(file, ends.callee),

@@ -91,16 +91,25 @@ static void check_callees(ArcCheck *check)
 {
     const Binary *binary = check->binary;
     const bool knows_calls = binary_knows_calls(binary);
+    /* By a symbol's position: an address that has passed, since all arcs into a routine end at the same one.
+     */
+    g_autofree uint64_t *counted_at = g_new0(uint64_t, (size_t)binary->symbols->count + 1);
     for (guint i = 0; i < check->raw->arcs->len; i++) {
         const uint64_t address = arc_at(check, i).callee;
         if (address == CALLEE_IN_LIBRARY)
             continue;
         const Symbol *callee = symbol_table_at(binary->symbols, address);
-        if (callee)
-            check->is_callee[symbol_table_position(binary->symbols, callee)] = true;
         if (callee && callee->address == address)
             check->at_entry++;
+        if (callee) {
+            const uint32_t position = symbol_table_position(binary->symbols, callee);
+            check->is_callee[position] = true;
+            if (address != 0 && counted_at[position] == address)
+                continue;
+        }
         const bool plausible = knows_calls ? binary_call_before(binary, address).found : callee != NULL;
+        if (plausible && callee)
+            counted_at[symbol_table_position(binary->symbols, callee)] = address;
         if (!plausible)
             check->not_at_counter++;
     }
