@@ -67,7 +67,7 @@ static Call x86_direct_call(const Binary *binary, uint64_t address, const uint8_
     return direct_call(binary, address + distance);
 }
 
-/* True if exactly these bytes are a call through a register or memory: the opcode, a ModRM byte, perhaps a
+/* True if exactly these bytes are a call through a register or memory: X86_INDIRECT, a ModRM byte, perhaps a
  * SIB byte, and perhaps a displacement. */
 static bool x86_is_indirect_call(const uint8_t *code, unsigned length)
 {
@@ -75,7 +75,7 @@ static bool x86_is_indirect_call(const uint8_t *code, unsigned length)
     enum { MODE_MEMORY, MODE_DISPLACEMENT_8, MODE_DISPLACEMENT_32, MODE_REGISTER };
     const unsigned mode = code[1] >> 6;
     const unsigned operation = (code[1] >> 3) & 7;
-    if (code[0] != X86_INDIRECT || operation != OPERATION_CALL)
+    if (operation != OPERATION_CALL)
         return false;
     unsigned base = code[1] & 7;
     unsigned needed = 2;
@@ -109,7 +109,7 @@ static Call x86_call(const Binary *binary, uint64_t address)
             return call;
     }
     for (unsigned length = 2; length <= available; length++) {
-        if (x86_is_indirect_call(end - length, length))
+        if (*(end - length) == X86_INDIRECT && x86_is_indirect_call(end - length, length))
             return call_to_unknown;
     }
     return no_call;
@@ -233,10 +233,13 @@ void binary_stubs_called(const Binary *binary, const Symbol *symbol, GPtrArray *
             add_if_stub(stubs, binary_call_before(binary, symbol->address + offset));
         return;
     }
-    for (uint64_t offset = 0; offset + X86_DIRECT_BYTES <= size; offset++) {
-        const uint64_t next = symbol->address + offset + X86_DIRECT_BYTES;
-        if (code[offset] == X86_CALL || code[offset] == X86_JUMP)
-            add_if_stub(stubs, x86_direct_call(binary, next, &code[offset]));
+    static const uint8_t opcodes[] = {X86_CALL, X86_JUMP};
+    const uint8_t *end = code + (size >= X86_DIRECT_BYTES ? size - X86_DIRECT_BYTES + 1 : 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(opcodes); i++) {
+        for (const uint8_t *at = code; (at = memchr(at, opcodes[i], (size_t)(end - at))); at++) {
+            const uint64_t next = symbol->address + (uint64_t)(at - code) + X86_DIRECT_BYTES;
+            add_if_stub(stubs, x86_direct_call(binary, next, at));
+        }
     }
 }
 

@@ -13,6 +13,7 @@ typedef struct {
 struct UnitPlaces {
     LineRow *rows; /* by address */
     size_t row_count;
+    size_t latest_row;  /* that was found */
     const char **paths; /* filled for the files that rows and calls name */
     GPtrArray *calls;   /* owns each InlinedCall */
     AddressMap *inlined;
@@ -292,10 +293,28 @@ void unit_places_destroy(UnitPlaces *places)
     g_free(places);
 }
 
-DebugPlace unit_places_find(const UnitPlaces *places, uint64_t address)
+/* Addresses mostly come in order, so the rows just after the latest are tried first. */
+static const LineRow *find_row(UnitPlaces *places, uint64_t address)
+{
+    enum { ROWS_TRIED = 8 };
+    const LineRow *first = places->rows;
+    size_t count = places->row_count;
+    const size_t latest = places->latest_row;
+    if (latest + ROWS_TRIED < count && first[latest].address <= address &&
+        address < first[latest + ROWS_TRIED].address) {
+        first += latest;
+        count = ROWS_TRIED;
+    }
+    const LineRow *row = last_starting_by(address, first, count, sizeof *row);
+    if (row)
+        places->latest_row = (size_t)(row - places->rows);
+    return row;
+}
+
+DebugPlace unit_places_find(UnitPlaces *places, uint64_t address)
 {
     DebugPlace place = {.inlined = address_map_find(places->inlined, address)};
-    const LineRow *row = last_starting_by(address, places->rows, places->row_count, sizeof *row);
+    const LineRow *row = find_row(places, address);
     if (row && row->line != 0) {
         place.file = places->paths[row->file];
         place.line = row->line;

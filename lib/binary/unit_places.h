@@ -22,7 +22,7 @@ typedef struct UnitPlaces UnitPlaces;
 UnitPlaces *unit_places_read(Dwarf_Die *unit, const UnitContext *context);
 void unit_places_destroy(UnitPlaces *places);
 
-DebugPlace unit_places_find(const UnitPlaces *places, uint64_t address);
+DebugPlace unit_places_find(UnitPlaces *places, uint64_t address);
 
 /* Maps the unit's code to `value`, reading as little as will show where that is. */
 void map_unit_code(Dwarf_Die *unit, const ObjectFile *file, AddressMap *map, void *value);

@@ -269,13 +269,18 @@ static GPtrArray *mark_alike(const GPtrArray *names)
     return marked;
 }
 
+bool name_may_be_shortened(const char *name)
+{
+    return strpbrk(name, SIGNATURE_SIGNS) != NULL;
+}
+
 static GPtrArray *parse_distinct(const GPtrArray *names)
 {
     GPtrArray *parsed = g_ptr_array_new_with_free_func(abbreviation_destroy);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < names->len; i++) {
         char *name = names->pdata[i];
-        if (!strpbrk(name, SIGNATURE_SIGNS) || !g_hash_table_add(seen, name))
+        if (!name_may_be_shortened(name) || !g_hash_table_add(seen, name))
             continue;
         Abbreviation *abbreviation = g_new0(Abbreviation, 1);
         if (signature_parse(name, &abbreviation->signature)) {

@@ -5,6 +5,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* False, and quickly, for most names that are no C++ signatures. */
+bool name_may_be_shortened(const char *name);
+
 /* By itself, as for a sentence. The caller frees it. */
 char *short_name(const char *name);
 

@@ -353,9 +353,15 @@ void summary_restore_peers(Summary *summary, uint32_t peers, int32_t lowest_rank
 
 void summary_restore_tally(Summary *summary, Id item, const Tally *tally)
 {
-    *grow_to_item(summary, item) = *tally;
+    /* Most often it is the next item, and there is no gap to fill. */
+    if (item == summary->last_item + 1 && item < summary->capacity) {
+        summary->last_item = item;
+    } else {
+        grow_to_item(summary, item);
+    }
+    summary->tallies[item] = *tally;
     summary->tallies[item].seen_until = summary->peers;
-    for (Slot slot = 0; slot < MAX_SLOTS; slot++) {
+    for (Slot slot = 0; summary->has_spreads && slot < MAX_SLOTS; slot++) {
         if (summary->spreads[slot])
             summary->spreads[slot][item] = spread_of_peer(0, summary->lowest_rank);
     }

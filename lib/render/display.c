@@ -1,4 +1,5 @@
 #include "lib/render/display.h"
+#include "lib/util/parallel.h"
 #include "lib/util/real_text.h"
 
 #include <math.h>
@@ -19,29 +20,55 @@ typedef struct {
     double largest; /* magnitude */
 } ColumnSurvey;
 
-/* By column, in one pass, since a long table is far larger than the cache. */
-static ColumnSurvey *survey_columns(const Table *table, const Style *style)
+/* A long table is far larger than the cache, so it is surveyed in one pass, a part on each core. */
+typedef struct {
+    const Table *table;
+    guint *visible; /* columns */
+    guint visible_count;
+    GMutex lock;
+    ColumnSurvey *surveys; /* by column */
+} TableSurvey;
+
+static void survey_merge(ColumnSurvey *into, ColumnSurvey from)
 {
-    ColumnSurvey *surveys = g_new0(ColumnSurvey, table->columns->len);
-    g_autofree guint *visible = g_new(guint, table->columns->len);
-    guint visible_count = 0;
-    for (guint index = 0; index < table->columns->len; index++) {
-        if (is_visible(table_column(table, index), style))
-            visible[visible_count++] = index;
-    }
-    for (guint row = 0; row < table_rows(table); row++) {
-        const Cell *cells = table_row(table, row);
-        for (guint i = 0; i < visible_count; i++) {
-            const Cell cell = cells[visible[i]];
-            ColumnSurvey *survey = &surveys[visible[i]];
-            const double magnitude = fabs(cell_number(cell));
-            survey->has_content |= cell.type != CELL_UNKNOWN && cell.type != CELL_BLANK;
-            survey->has_fractions |= cell.type == CELL_REAL;
-            if (magnitude > survey->largest)
-                survey->largest = magnitude;
+    into->has_content |= from.has_content;
+    into->has_fractions |= from.has_fractions;
+    if (from.largest > into->largest)
+        into->largest = from.largest;
+}
+
+static void survey_rows(void *context, guint first, guint end)
+{
+    TableSurvey *whole = context;
+    g_autofree ColumnSurvey *own = g_new0(ColumnSurvey, whole->visible_count);
+    for (guint row = first; row < end; row++) {
+        const Cell *cells = table_row(whole->table, row);
+        for (guint i = 0; i < whole->visible_count; i++) {
+            const Cell cell = cells[whole->visible[i]];
+            survey_merge(&own[i],
+                         (ColumnSurvey){.has_content = cell.type != CELL_UNKNOWN && cell.type != CELL_BLANK,
+                                        .has_fractions = cell.type == CELL_REAL,
+                                        .largest = fabs(cell_number(cell))});
         }
     }
-    return surveys;
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&whole->lock);
+    for (guint i = 0; i < whole->visible_count; i++)
+        survey_merge(&whole->surveys[whole->visible[i]], own[i]);
+}
+
+static ColumnSurvey *survey_columns(const Table *table, const Style *style)
+{
+    g_autofree guint *visible = g_new(guint, table->columns->len);
+    TableSurvey whole = {
+        .table = table, .visible = visible, .surveys = g_new0(ColumnSurvey, table->columns->len)};
+    for (guint index = 0; index < table->columns->len; index++) {
+        if (is_visible(table_column(table, index), style))
+            visible[whole.visible_count++] = index;
+    }
+    g_mutex_init(&whole.lock);
+    parallel_ranges(table_rows(table), survey_rows, &whole);
+    g_mutex_clear(&whole.lock);
+    return whole.surveys;
 }
 
 /* A further counter was asked for by name, so its column stays even if all of it is unknown. A table
@@ -253,16 +280,10 @@ static void append_number_cell(GString *out, const DisplayColumn *column, Cell c
     }
 }
 
-size_t display_append_cell(const Display *display, guint row, const DisplayColumn *column, GString *out)
+static __attribute__((noinline)) size_t append_words(const Display *display, Cell cell,
+                                                     const DisplayColumn *column, GString *out)
 {
-    const Cell cell = table_cell(display->table, row, column->index);
     switch (cell.type) {
-    case CELL_INTEGER:
-    case CELL_REAL: {
-        const size_t start = out->len;
-        append_number_cell(out, column, cell);
-        return out->len - start;
-    }
     case CELL_TEXT:
         if (column->type == COLUMN_PATH && display->paths)
             return append_visible(out, short_paths_shorten(display->paths, cell.text));
@@ -283,8 +304,24 @@ size_t display_append_cell(const Display *display, guint row, const DisplayColum
         return append_visible(out, cell.integer ? "yes" : "no");
     case CELL_UNKNOWN:
         return append_visible(out, display->style->filler ? display->style->filler : USUAL_FILLER);
+    case CELL_INTEGER:
+    case CELL_REAL:
     case CELL_BLANK:
         break;
     }
     return 0;
+}
+
+size_t display_append_value(const Display *display, Cell cell, const DisplayColumn *column, GString *out)
+{
+    if (cell.type != CELL_INTEGER && cell.type != CELL_REAL)
+        return append_words(display, cell, column, out);
+    const size_t start = out->len;
+    append_number_cell(out, column, cell);
+    return out->len - start;
+}
+
+size_t display_append_cell(const Display *display, guint row, const DisplayColumn *column, GString *out)
+{
+    return display_append_value(display, table_cell(display->table, row, column->index), column, out);
 }

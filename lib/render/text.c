@@ -29,6 +29,7 @@ typedef struct {
     Display display;
     size_t *widths; /* by column shown */
     size_t whole_width;
+    guint plain_figures; /* how many columns at the start hold figures, without a bar */
 } TextTable;
 
 typedef struct {
@@ -85,21 +86,24 @@ static void format_block(void *blocks, guint index)
     block->widest = g_new0(size_t, display->column_count);
     block->lines = g_string_new(NULL);
 
-    size_t cell = 0;
+    GString *texts = block->cell_texts;
+    CellSize *size = block->cell_sizes;
+    const guint column_count = display->column_count;
     for (guint row = block->first_row; row < block->end_row; row++) {
         prefetch_name(display, row + ROWS_AHEAD);
-        for (guint i = 0; i < display->column_count; i++) {
-            const size_t start = block->cell_texts->len;
+        const Cell *cells = table_row(display->table, row);
+        for (guint i = 0; i < column_count; i++) {
+            const DisplayColumn *column = &display->columns[i];
+            const size_t start = texts->len;
             size_t width = 0;
-            if (display_is_indented(display, row, &display->columns[i])) {
-                append_repeated(block->cell_texts, ' ', INDENT);
+            if (i + 1 == column_count && display_is_indented(display, row, column)) {
+                append_repeated(texts, ' ', INDENT);
                 width = INDENT;
             }
-            width += display_append_cell(display, row, &display->columns[i], block->cell_texts);
-            block->cell_sizes[cell++] =
-                (CellSize){.bytes = (uint32_t)(block->cell_texts->len - start), .width = (uint32_t)width};
-            g_string_append_c(block->cell_texts, '\0');
+            width += display_append_value(display, cells[column->index], column, texts);
+            *size++ = (CellSize){.bytes = (uint32_t)(texts->len - start), .width = (uint32_t)width};
             block->widest[i] = MAX(block->widest[i], width);
+            g_string_append_c(texts, '\0');
         }
     }
 }
@@ -134,6 +138,8 @@ static void measure_columns(TextTable *table, const RowBlock *blocks, guint bloc
             table->whole_width += GAP;
         if (has_bar(display, column))
             table->whole_width += 1 + BAR_WIDTH;
+        if (table->plain_figures == i && !column->is_text && !has_bar(display, column))
+            table->plain_figures++;
     }
 }
 
@@ -293,31 +299,49 @@ static void append_space_above(GString *out, const TextTable *table, RowStyle ro
         g_string_append_c(out, '\n');
 }
 
+/* What append_aligned would do for the plain figures, which are most of a long table, in a fraction of the
+ * time. Gives the text after theirs. */
+static const char *append_plain_figures(GString *out, const TextTable *table, const char *text,
+                                        const CellSize *sizes)
+{
+    size_t bytes = 0;
+    for (guint i = 0; i < table->plain_figures; i++)
+        bytes += (i > 0 ? GAP : 0) + table->widths[i] - sizes[i].width + sizes[i].bytes;
+    char *at = memset(string_extend(out, bytes), ' ', bytes);
+    for (guint i = 0; i < table->plain_figures; i++) {
+        at += (i > 0 ? GAP : 0) + table->widths[i] - sizes[i].width;
+        at = mempcpy(at, text, sizes[i].bytes);
+        text += sizes[i].bytes + 1;
+    }
+    return text;
+}
+
 static void align_block(void *blocks, guint index)
 {
     const RowBlock *block = (const RowBlock *)blocks + index;
     const Display *display = &block->table->display;
     GString *out = block->lines;
     const char *text = block->cell_texts->str;
-    size_t cell = 0;
+    const CellSize *sizes = block->cell_sizes;
     for (guint row = block->first_row; row < block->end_row; row++) {
         const RowStyle row_style = display_row_style(display, row);
         const char *colour = row_style & ROW_MINOR ? COLOUR_FAINT : NULL;
         append_space_above(out, block->table, row_style);
         colour_begin(out, display->style, colour);
-        for (guint i = 0; i < display->column_count; i++) {
+        text = append_plain_figures(out, block->table, text, sizes);
+        for (guint i = block->table->plain_figures; i < display->column_count; i++) {
             const DisplayColumn *column = &display->columns[i];
-            const CellSize size = block->cell_sizes[cell++];
             const Formatted formatted = {.text = text,
-                                         .bytes = size.bytes,
-                                         .width = size.width,
+                                         .bytes = sizes[i].bytes,
+                                         .width = sizes[i].width,
                                          .value = &table_row(display->table, row)[column->index]};
             append_aligned(out, block->table, i, &formatted);
-            text += size.bytes + 1;
+            text += sizes[i].bytes + 1;
             if (has_bar(display, column))
                 append_bar(out, display->style, cell_number(*formatted.value));
         }
         end_row(out, display->style, colour);
+        sizes += display->column_count;
     }
 }
 

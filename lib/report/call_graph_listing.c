@@ -90,6 +90,24 @@ static int compare_neighbours(const void *left, const void *right, void *catalog
     return order;
 }
 
+/* Most routines have a few, which qsort takes longer to prepare for than to sort. */
+static void sort_neighbours(Neighbour *neighbours, size_t count, const Catalog *catalog)
+{
+    enum { MOST_INSERTED = 12 };
+    if (count > MOST_INSERTED) {
+        qsort_r(neighbours, count, sizeof(Neighbour), compare_neighbours, (void *)catalog);
+        return;
+    }
+    for (size_t next = 1; next < count; next++) {
+        const Neighbour inserted = neighbours[next];
+        size_t place = next;
+        for (; place > 0 && compare_neighbours(&inserted, &neighbours[place - 1], (void *)catalog) < 0;
+             place--)
+            neighbours[place] = neighbours[place - 1];
+        neighbours[place] = inserted;
+    }
+}
+
 /* ---- Columns ---- */
 
 typedef enum { ROW_OF_ROUTINE, ROW_OF_NEIGHBOUR, ROW_OF_COUNT_LEFT_OUT } GraphRowType;
@@ -240,8 +258,7 @@ static void order_neighbours(void *context, guint direction)
         if (!graph->is_listed[routine])
             continue;
         const size_t count = neighbours.first[routine + 1] - neighbours.first[routine];
-        qsort_r(&neighbours.all[neighbours.first[routine]], count, sizeof(Neighbour), compare_neighbours,
-                (void *)catalog);
+        sort_neighbours(&neighbours.all[neighbours.first[routine]], count, catalog);
     }
     graph->neighbours[direction] = neighbours;
 }

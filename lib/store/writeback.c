@@ -33,7 +33,7 @@ static void sync_until_finished(void *context)
     if (g_async_queue_timeout_pop(writeback->finished, FIRST_PAUSE_MICROSECONDS))
         return;
     if (store->own_descriptor < 0)
-        store->own_descriptor = open(store->path, O_WRONLY | O_CLOEXEC);
+        store->own_descriptor = open(store->path, O_RDONLY | O_CLOEXEC);
     if (store->own_descriptor < 0)
         return;
     do {

@@ -2,44 +2,11 @@
  * GLib's out-of-line appends take several times as long as the rest of the work. */
 #pragma once
 
-#include "lib/util/bits.h"
-
 #include <glib.h>
 #include <stdint.h>
 #include <string.h>
 
 enum { LONGEST_DIGITS = 20 };
-
-static inline int count_digits(uint64_t number)
-{
-    // clang-format off
-    static const uint64_t least_with_more[LONGEST_DIGITS] = {
-        0, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000, 10000000000, 100000000000,
-        1000000000000, 10000000000000, 100000000000000, 1000000000000000, 10000000000000000,
-        100000000000000000, 1000000000000000000, 10000000000000000000U};
-    // clang-format on
-    const unsigned bits = highest_bit(number | 1) + 1;
-    const int at_least = (int)(bits * 1233 >> 12); /* that is, times log10(2) */
-    return at_least + (number >= least_with_more[at_least]);
-}
-
-/* Fills the `count` places with the number's last digits, two at a time, and gives the number without them.
- */
-static inline uint64_t fill_digits(char *at, int count, uint64_t number)
-{
-    static const char pairs[] =
-        "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
-        "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
-        "8081828384858687888990919293949596979899";
-    for (; count >= 2; count -= 2) {
-        memcpy(at + count - 2, pairs + 2 * (number % 100), 2);
-        number /= 100;
-    }
-    if (count == 0)
-        return number;
-    *at = (char)('0' + number % 10);
-    return number / 10;
-}
 
 enum { HUNDRED_MILLION = 100000000 };
 
@@ -90,12 +57,17 @@ static inline char *put_decimal(char *at, uint64_t number, int decimals)
 {
     if (decimals == 0)
         return put_digits(at, number);
-    const int whole_digits = MAX(count_digits(number) - decimals, 1);
-    char *point = at + whole_digits;
-    *point = '.';
-    const uint64_t whole = fill_digits(point + 1, decimals, number);
-    fill_digits(at, whole_digits, whole);
-    return point + 1 + decimals;
+    /* With zeros before them, as many as the longest fraction needs. */
+    char digits[2 * LONGEST_DIGITS + 1];
+    memset(digits, '0', LONGEST_DIGITS);
+    const char *first = digits + LONGEST_DIGITS;
+    const char *point = put_digits(digits + LONGEST_DIGITS, number) - decimals;
+    for (const char *digit = MIN(first, point - 1); digit < point; digit++)
+        *at++ = *digit;
+    *at++ = '.';
+    for (int i = 0; i < decimals; i++)
+        *at++ = point[i];
+    return at;
 }
 
 /* Gives the end of the digits; NULL if there are none or they pass 2^63. */

@@ -143,6 +143,27 @@ void parallel_each(guint count, void (*work)(void *context, guint index), void *
     share_out(count, parallel_width(count), work, context);
 }
 
+enum { STEPS_IN_RANGE = 4096 };
+
+typedef struct {
+    void (*work)(void *context, guint first, guint end);
+    void *context;
+    guint count;
+} Ranges;
+
+static void run_range(void *context, guint index)
+{
+    const Ranges *ranges = context;
+    const guint first = index * STEPS_IN_RANGE;
+    ranges->work(ranges->context, first, first + MIN(STEPS_IN_RANGE, ranges->count - first));
+}
+
+void parallel_ranges(guint count, void (*work)(void *context, guint first, guint end), void *context)
+{
+    Ranges ranges = {.work = work, .context = context, .count = count};
+    parallel_each((guint)(((size_t)count + STEPS_IN_RANGE - 1) / STEPS_IN_RANGE), run_range, &ranges);
+}
+
 typedef struct {
     void (*works[2])(void *context);
     void *context;

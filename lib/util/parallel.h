@@ -13,6 +13,9 @@ void parallel_run(guint width, void (*work)(void *context, guint index), void *c
 /* Calls work(context, 0 .. count - 1) on all cores, each of which takes the next that is left. */
 void parallel_each(guint count, void (*work)(void *context, guint index), void *context);
 
+/* The same for a long loop of short steps: each call takes those from `first` up to `end`. */
+void parallel_ranges(guint count, void (*work)(void *context, guint first, guint end), void *context);
+
 /* Calls both, side by side if there are two cores, and waits for both. `first` runs on the caller's thread.
  */
 void parallel_pair(void (*first)(void *context), void (*second)(void *context), void *context);
