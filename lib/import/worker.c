@@ -406,6 +406,18 @@ static void run_worker(void *context, guint index)
     worker_clear(&worker);
 }
 
+static void run_workers(void *context)
+{
+    const Job *job = context;
+    parallel_run(job->workers, run_worker, context);
+}
+
+static void open_program_ahead(void *context)
+{
+    const Job *job = context;
+    executables_open_ahead(job->executables);
+}
+
 bool read_units(Plan *plan, const ImportOptions *options, Executables *executables, Dataset *dataset,
                 GError **error)
 {
@@ -420,7 +432,12 @@ bool read_units(Plan *plan, const ImportOptions *options, Executables *executabl
     if (job.workers == 1 || plan->format->gives_addresses)
         job.resolver = resolver_create(executables, dataset->catalog);
     g_mutex_init(&job.lock);
-    parallel_run(job.workers, run_worker, &job);
+    if (plan->units->len == 1 && plan->format->gives_addresses) {
+        parallel_pair(run_workers, open_program_ahead,
+                      &job); /* a core would be idle while the file is read */
+    } else {
+        run_workers(&job);
+    }
     g_mutex_clear(&job.lock);
     if (job.failure) {
         g_propagate_error(error, job.failure);

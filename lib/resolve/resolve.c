@@ -34,6 +34,11 @@ void executables_destroy(Executables *executables)
     g_free(executables);
 }
 
+void executables_open_ahead(Executables *executables)
+{
+    gmon_program_open_named(&executables->gmon, executables->modules);
+}
+
 bool looks_executable(const Input *opening)
 {
     return opens_like_binary(opening->data, opening->size);

@@ -12,6 +12,10 @@ Executables *executables_create(const ResolveOptions *options);
 void executables_destroy(Executables *executables);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Executables, executables_destroy)
 
+/* Opens the program of a run's gmon files, if the user named it. It only saves time, and is safe beside any
+ * resolver. */
+void executables_open_ahead(Executables *executables);
+
 /* True for an ELF, PE or Mach-O program, judged by its opening bytes. */
 bool looks_executable(const Input *opening);
 

@@ -29,24 +29,24 @@ static inline char *put_eight_digits(char *at, uint64_t digits, unsigned skipped
     return at + sizeof text - skipped;
 }
 
-/* Lengths vary at random, so they are not branched on. */
-static inline char *put_leading_digits(char *at, uint64_t number)
+/* Leaves out the zeros at the start, but for the last `fewest` digits. Lengths vary at random, so they are
+ * not branched on. */
+static inline char *put_without_zeros(char *at, uint64_t digits, int fewest)
 {
-    const uint64_t digits = eight_digits(number);
-    const uint64_t last_digit = (uint64_t)1 << 56; /* which stays even if it is 0 */
-    return put_eight_digits(at, digits, (unsigned)__builtin_ctzll(digits | last_digit) / 8);
+    const uint64_t first_sure_digit = (uint64_t)1 << 8 * (8 - fewest);
+    return put_eight_digits(at, digits, (unsigned)__builtin_ctzll(digits | first_sure_digit) / 8);
 }
 
 /* These write no NUL, and give the end. They may use all of LONGEST_DIGITS bytes. */
 static inline char *put_digits(char *at, uint64_t number)
 {
     if (number < HUNDRED_MILLION)
-        return put_leading_digits(at, number);
+        return put_without_zeros(at, eight_digits(number), 1);
     const uint64_t upper = number / HUNDRED_MILLION;
     if (upper < HUNDRED_MILLION) {
-        at = put_leading_digits(at, upper);
+        at = put_without_zeros(at, eight_digits(upper), 1);
     } else {
-        at = put_leading_digits(at, upper / HUNDRED_MILLION);
+        at = put_without_zeros(at, eight_digits(upper / HUNDRED_MILLION), 1);
         at = put_eight_digits(at, eight_digits(upper % HUNDRED_MILLION), 0);
     }
     return put_eight_digits(at, eight_digits(number % HUNDRED_MILLION), 0);
@@ -57,11 +57,17 @@ static inline char *put_decimal(char *at, uint64_t number, int decimals)
 {
     if (decimals == 0)
         return put_digits(at, number);
+    if (number < HUNDRED_MILLION && decimals < 8) {
+        const uint64_t digits = eight_digits(number);
+        char *point = put_without_zeros(at, digits, decimals + 1) - decimals;
+        *point = '.';
+        return put_eight_digits(point + 1, digits, 8 - (unsigned)decimals);
+    }
     /* With zeros before them, as many as the longest fraction needs. */
-    char digits[2 * LONGEST_DIGITS + 1];
-    memset(digits, '0', LONGEST_DIGITS);
-    const char *first = digits + LONGEST_DIGITS;
-    const char *point = put_digits(digits + LONGEST_DIGITS, number) - decimals;
+    char text[2 * LONGEST_DIGITS];
+    memset(text, '0', LONGEST_DIGITS);
+    const char *first = text + LONGEST_DIGITS;
+    const char *point = put_digits(text + LONGEST_DIGITS, number) - decimals;
     for (const char *digit = MIN(first, point - 1); digit < point; digit++)
         *at++ = *digit;
     *at++ = '.';

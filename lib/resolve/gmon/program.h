@@ -16,5 +16,9 @@ typedef struct {
 const Module *gmon_program_choose(GmonProgram *program, Modules *modules, const RawProfile *raw,
                                   const char *path, bool *fits, GError **error);
 
+/* Does that ahead of time, if the user named the program. A failure is left for gmon_program_choose to meet.
+ */
+void gmon_program_open_named(GmonProgram *program, Modules *modules);
+
 /* Fails if the file's time is too large for a figure. So no sum of its bins needs checking. */
 bool gmon_program_add_file(GmonProgram *program, const GmonFile *file, const char *path, GError **error);
