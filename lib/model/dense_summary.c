@@ -200,8 +200,21 @@ static __attribute__((noinline)) bool add_item_of_batch(const DenseSummary *summ
     return true;
 }
 
-/* The innermost loop of an import of gmon files. Nearly always, all of an item's figures lie between its
- * extremes so far. One comparison tells, since a figure below the least wraps around. */
+/* Nearly always, all of an item's figures lie between its extremes so far. One comparison tells, since a
+ * figure below the least wraps around. */
+static inline bool are_usual(const Running *running, const Figure *const figures[BATCH_PEERS], size_t item)
+{
+    const uint64_t least = (uint64_t)running->min;
+    const uint64_t range = (uint64_t)running->max - least;
+#pragma GCC unroll 8
+    for (unsigned peer = 0; peer < BATCH_PEERS; peer++) {
+        if ((uint64_t)figures[peer][item] - least > range)
+            return false;
+    }
+    return (uint64_t)running->max <= INT64_MAX / BATCH_PEERS; /* known, and their sum fits */
+}
+
+/* The innermost loop of an import of gmon files. */
 static __attribute__((noinline)) bool add_block_by_item(const DenseSummary *summary, Slot slot, size_t first)
 {
     const Figure *figures[BATCH_PEERS];
@@ -209,24 +222,20 @@ static __attribute__((noinline)) bool add_block_by_item(const DenseSummary *summ
         figures[peer] = summary->waiting[peer].figures[slot];
     Running *running = summary->columns[slot].running + first;
     for (size_t item = first; item < first + BLOCK_ITEMS; item++, running++) {
-        const uint64_t least = (uint64_t)running->min;
-        const uint64_t range = (uint64_t)running->max - least;
-        Figure sum = 0;
-        WideFigure squares = 0;
-        bool is_usual = (uint64_t)running->max <= INT64_MAX / BATCH_PEERS;
-#pragma GCC unroll 8
-        for (unsigned peer = 0; peer < BATCH_PEERS; peer++) {
-            const Figure figure = figures[peer][item];
-            is_usual = is_usual && (uint64_t)figure - least <= range;
-            if (G_UNLIKELY(!is_usual))
-                break;
-            sum += figure;
-            squares += square(figure);
-        }
-        if (G_UNLIKELY(!is_usual)) {
+        /* Over a block, this asks for all of the next. */
+        __builtin_prefetch(running + BLOCK_ITEMS);
+        __builtin_prefetch(figures[item % BATCH_PEERS] + item + BLOCK_ITEMS);
+        if (G_UNLIKELY(!are_usual(running, figures, item))) {
             if (!add_item_of_batch(summary, slot, item))
                 return false;
             continue;
+        }
+        Figure sum = 0;
+        WideFigure squares = 0;
+#pragma GCC unroll 8
+        for (unsigned peer = 0; peer < BATCH_PEERS; peer++) {
+            sum += figures[peer][item];
+            squares += square(figures[peer][item]);
         }
         if (__builtin_add_overflow(running->sum, sum, &running->sum))
             return false;
