@@ -25,8 +25,9 @@ typedef struct {
 
 /* What a file's name and opening say of where it belongs. */
 typedef struct {
-    int32_t rank; /* NO_RANK if they do not say */
-    char *job;    /* NULL, or words for the user; files that differ in it are from different runs */
+    int32_t rank;       /* NO_RANK if they do not say */
+    bool of_one_thread; /* the file holds one thread of `process` */
+    char *job;          /* NULL, or words for the user; files that differ in it are from different runs */
     /* Files are from different runs too if they name different programs, or their times do not overlap. */
     char *program; /* or NULL */
     Lifetime lifetime;
@@ -36,15 +37,14 @@ typedef struct {
     /* NULL, or the path after which all files of its process are named: they add numbers to it, and share a
      * pid. Then `rank` is only a guess, which stands if the guesses for all processes could be a job's. */
     char *process;
-    bool of_one_thread;  /* the file holds one thread of that process */
     const char *counter; /* interned, where each counter has files of its own; else NULL */
 
     /* For Format.choose_run; 0 where they do not say. Dates are in nanoseconds since 1970. */
-    int32_t ranks;
     int64_t pid;
     int64_t started;  /* the process */
     int64_t launched; /* the command that it came from, which its children share */
-    bool job_recurs;  /* other runs have the same job */
+    int32_t ranks;
+    bool job_recurs; /* other runs have the same job */
 
     /* What Format.choose_run finds. */
     bool stale;        /* it was left by an earlier run */

@@ -56,6 +56,15 @@ void input_release_before(const Input *input, size_t offset)
     madvise((void *)g_bytes_get_data(input->bytes, NULL), offset - offset % page_bytes, MADV_DONTNEED);
 }
 
+void input_drop_data(Input *input)
+{
+    g_bytes_unref(input->bytes);
+    input->bytes = g_bytes_new(NULL, 0);
+    input->data = "";
+    input->size = 0;
+    input->mapped = false;
+}
+
 const char *input_name(const Input *input)
 {
     return source_name(input->path);

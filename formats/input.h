@@ -34,6 +34,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_destroy)
  * stay in the process's memory. The data remains readable. */
 void input_release_before(const Input *input, size_t offset);
 
+/* Frees the data, and keeps what names the file. */
+void input_drop_data(Input *input);
+
 const char *input_name(const Input *input); /* the last part of its path */
 bool input_starts_with(const Input *input, const char *text);
 bool input_contains(const Input *input, const char *text);

@@ -8,6 +8,7 @@
 #include "lib/store/store.h"
 #include "lib/util/plural.h"
 
+#include <malloc.h>
 #include <string.h>
 
 enum { BAD_FILES_NAMED = 10 };
@@ -90,6 +91,7 @@ Dataset *import_files(const ImportOptions *options, GError **error)
 
     if (!read_units(plan, options, executables, dataset, error))
         return NULL;
+    malloc_trim(0); /* the workers' room, lest what follows come on top of it */
     report_bad_files(plan->chosen.failures, options->remarks, run);
     if (!check_has_peers(plan, dataset, error))
         return NULL;

@@ -9,9 +9,9 @@ typedef struct {
      */
     const char *name_in_folder;
 
-    bool surveyed;        /* the fields below are set */
-    const Format *format; /* NULL if it is no profile */
+    bool surveyed; /* the fields below are set */
     bool executable;
+    const Format *format; /* NULL if it is no profile */
     FileStamp stamp;
     Identity identity;
     Input *kept;     /* what cannot be opened later: a pipe's contents, or a folder that is one input */

@@ -9,12 +9,16 @@
 
 enum { MEMORY_BYTES = 2 * MEBIBYTE };
 
-/* Where one peer's packed rows are. */
+/* Where one peer's packed rows are. There is one for each peer, so it lists only the kinds that have any. */
 typedef struct {
-    bool in_memory;
-    off_t start; /* there, or else in the file */
+    off_t start;
     const char *label;
-    uint32_t ends[KIND_COUNT]; /* from the start */
+    bool in_memory; /* or else in the file */
+    uint8_t kind_count;
+    struct {
+        Kind kind;
+        uint32_t end; /* from the start */
+    } kinds[];
 } Place;
 
 /* Each counter has its own. */
@@ -73,15 +77,24 @@ static bool append_to_file(Spool *spool, const GByteArray *bytes, GError **error
     return true;
 }
 
+/* Gives the size of its rows, and sets where they start. */
+static uint32_t find_kind(const Place *place, Kind kind, uint32_t *from)
+{
+    for (uint8_t i = 0; i < place->kind_count; i++) {
+        if (place->kinds[i].kind == kind)
+            return place->kinds[i].end - *from;
+        *from = place->kinds[i].end;
+    }
+    return 0;
+}
+
 static bool read_packed(Dataset *dataset, int32_t rank, Kind kind, GByteArray *packed, GError **error)
 {
     const Spool *spool = dataset->state;
     const Place *place = g_hash_table_lookup(spool->places, GINT_TO_POINTER(rank));
     g_byte_array_set_size(packed, 0);
-    if (!place)
-        return true;
-    const uint32_t from = kind > 0 ? place->ends[kind - 1] : 0;
-    const uint32_t size = place->ends[kind] - from;
+    uint32_t from = 0;
+    const uint32_t size = place ? find_kind(place, kind, &from) : 0;
     if (size == 0)
         return true;
     if (place->in_memory) {
@@ -165,6 +178,28 @@ static PeerInfo keep_peer(Catalog *catalog, const PeerInfo *peer)
     return kept;
 }
 
+static bool has_rows(const PackedPeer *packed, Kind kind)
+{
+    return packed->ends[kind] > (kind > 0 ? packed->ends[kind - 1] : 0);
+}
+
+static Place *place_create(const PackedPeer *packed, const char *label)
+{
+    size_t count = 0;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        count += has_rows(packed, kind);
+    Place *place = g_malloc0(sizeof(Place) + count * sizeof place->kinds[0]);
+    place->label = label;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (!has_rows(packed, kind))
+            continue;
+        place->kinds[place->kind_count].kind = kind;
+        place->kinds[place->kind_count].end = packed->ends[kind];
+        place->kind_count++;
+    }
+    return place;
+}
+
 bool spooled_dataset_add(Dataset *dataset, const PeerInfo *peer, const PackedPeer *packed, GError **error)
 {
     Spool *spool = dataset->state;
@@ -173,16 +208,16 @@ bool spooled_dataset_add(Dataset *dataset, const PeerInfo *peer, const PackedPee
         return fail_rank_taken(peer, taken, error);
 
     const PeerInfo kept = keep_peer(dataset->catalog, peer);
-    Place place = {.start = spool->file_size, .label = kept.label};
-    memcpy(place.ends, packed->ends, sizeof place.ends);
-    if (dataset->peers->len == 0 || spool->memory->len + (size_t)packed->bytes->len <= MEMORY_BYTES) {
-        place.in_memory = true;
-        place.start = spool->memory->len;
+    g_autofree Place *place = place_create(packed, kept.label);
+    place->in_memory =
+        dataset->peers->len == 0 || spool->memory->len + (size_t)packed->bytes->len <= MEMORY_BYTES;
+    place->start = place->in_memory ? spool->memory->len : spool->file_size;
+    if (place->in_memory) {
         g_byte_array_append(spool->memory, packed->bytes->data, packed->bytes->len);
     } else if (!append_to_file(spool, packed->bytes, error)) {
         return false;
     }
-    g_hash_table_insert(spool->places, GINT_TO_POINTER(peer->rank), g_memdup2(&place, sizeof place));
+    g_hash_table_insert(spool->places, GINT_TO_POINTER(peer->rank), g_steal_pointer(&place));
     g_array_append_val(dataset->peers, kept);
     return true;
 }

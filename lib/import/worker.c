@@ -140,9 +140,15 @@ static bool complete_peers(Worker *worker, Reading *reading, GError **error)
     return true;
 }
 
+static bool is_one_file_of_addresses(const Plan *plan)
+{
+    return plan->units->len == 1 && plan->format->gives_addresses;
+}
+
 static bool keeps_rows(const Job *job, Kind kind)
 {
-    if (job->options->summary_only)
+    /* That file is one thread, whose rows the summaries will be. */
+    if (job->options->summary_only || is_one_file_of_addresses(job->plan))
         return false;
     const bool only_peer = job->plan->format->role == FILES_ARE_PARTS;
     return !(only_peer && summary_stands_for_only_peer(kind));
@@ -326,6 +332,8 @@ static bool read_unit(Worker *worker, const ImportUnit *unit, GError **error)
     }
     if (reading.peers->len == 0)
         return true;
+    if (job->plan->format->gives_addresses)
+        input_drop_data(input); /* its room serves the resolver */
     if (format_finish(job->plan->format, &reading, error) && complete_peers(worker, &reading, error))
         return add_peers(worker, &reading, error);
     if (!skip_bad)
@@ -432,7 +440,7 @@ bool read_units(Plan *plan, const ImportOptions *options, Executables *executabl
     if (job.workers == 1 || plan->format->gives_addresses)
         job.resolver = resolver_create(executables, dataset->catalog);
     g_mutex_init(&job.lock);
-    if (plan->units->len == 1 && plan->format->gives_addresses) {
+    if (is_one_file_of_addresses(plan)) {
         parallel_pair(run_workers, open_program_ahead,
                       &job); /* a core would be idle while the file is read */
     } else {

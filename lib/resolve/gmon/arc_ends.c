@@ -82,13 +82,13 @@ ArcEnds arc_ends(const RawProfile *raw, const Binary *binary, ArcAddresses arc)
     ArcEnds ends = {.caller = symbol_table_at(binary->symbols, arc.site),
                     .callee = arc.callee == CALLEE_IN_LIBRARY ? only_stub(binary, arc.site, site_end)
                                                               : symbol_table_at(binary->symbols, arc.callee)};
-    ends.into_part = ends.callee && ends.callee->part;
     /* In gmon.sum both ends are where routines or lines start, so the call before is another routine's. */
     if (ends.caller && ends.callee && ends.callee->address == arc.callee)
         return ends;
     const bool in_one_routine =
         ends.caller && ends.caller->address < arc.site && site_end - 1 <= ends.caller->end;
-    if (!in_one_routine || ends.into_part)
+    const bool into_part = ends.callee && ends.callee->part;
+    if (!in_one_routine || into_part)
         choose_caller(binary, arc.site, site_end, &ends);
     return ends;
 }

@@ -29,8 +29,7 @@ static inline unsigned call_site_bytes(const RawProfile *raw)
 typedef struct {
     const Symbol *caller; /* either is NULL outside every symbol */
     const Symbol *callee;
-    bool into_part; /* the callee has Symbol.part */
-    bool direct;    /* the caller's code names the callee there; worked out only if the callee is a .part */
+    bool direct; /* the caller's code names the callee there; worked out only if the callee is a .part */
 } ArcEnds;
 
 ArcEnds arc_ends(const RawProfile *raw, const Binary *binary, ArcAddresses arc);

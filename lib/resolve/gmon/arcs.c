@@ -15,11 +15,12 @@ typedef struct KnownArc {
     bool may_be_jump; /* into a .part, from a site that does not call it by name */
 } KnownArc;
 
-/* What is worked out once for an arc. */
+/* What the program's symbols and code say of an arc. */
 typedef struct {
-    ArcEnds ends;
-    Id caller;
-    Id callee;
+    SymbolNumber caller;
+    SymbolNumber callee;
+    bool into_folded_part;
+    bool direct; /* as in ArcEnds */
 } NewArc;
 
 /* Whoever changes these holds both this lock and the catalog's, so either will do for reading. */
@@ -30,6 +31,7 @@ struct KnownArcs {
     size_t count;
     KnownArc before_first;
     GHashTable *index; /* a set of KnownArc; NULL until a second file or a possible jump needs it */
+    Id *routines;      /* by symbol number; NO_ID until an arc ends there */
     NewArc *ahead;     /* of each of the current file's arcs, or NULL */
 };
 
@@ -47,6 +49,7 @@ void known_arcs_destroy(KnownArcs *known)
         return;
     g_clear_pointer(&known->index, g_hash_table_unref);
     g_ptr_array_unref(known->blocks);
+    g_free(known->routines);
     g_free(known->ahead);
     g_rw_lock_clear(&known->lock);
     g_free(known);
@@ -73,58 +76,61 @@ static void build_index(KnownArcs *known)
         g_hash_table_add(known->index, arc);
 }
 
-static bool is_part(const Symbol *symbol)
-{
-    return symbol_parts(symbol->name).clone == CLONE_PART;
-}
-
 static inline ArcAddresses addresses_at(const GmonFile *file, guint position)
 {
     return arc_addresses(&g_array_index(file->raw->arcs, RawArc, position), file->bias,
                          file->symbols->code_end);
 }
 
-static ArcEnds ends_at(const GmonFile *file, guint position)
+static NewArc find_ends(const GmonFile *file, guint position)
 {
-    return arc_ends(file->raw, file->program->binary, addresses_at(file, position));
+    const ArcEnds ends = arc_ends(file->raw, file->program->binary, addresses_at(file, position));
+    const bool into_part =
+        ends.callee && ends.callee->part && symbol_parts(ends.callee->name).clone == CLONE_PART;
+    return (NewArc){.caller = gmon_symbol_number(file, ends.caller),
+                    .callee = gmon_symbol_number(file, ends.callee),
+                    .into_folded_part = into_part && !file->locator->modules->options.keep_clones,
+                    .direct = ends.direct};
 }
 
-static NewArc name_ends(const GmonFile *file, ArcEnds ends)
+static inline Id routine_of(KnownArcs *known, const GmonFile *file, SymbolNumber symbol)
 {
-    const Id caller = locator_routine(file->locator, file->program, ends.caller);
-    const Id callee = locator_routine(file->locator, file->program, ends.callee);
-    return (NewArc){.ends = ends, .caller = caller, .callee = callee};
+    if (!known->routines)
+        known->routines = g_new0(Id, (size_t)file->symbols->count + 1);
+    if (known->routines[symbol] == NO_ID)
+        known->routines[symbol] = locator_routine(file->locator, file->program, gmon_symbol(file, symbol));
+    return known->routines[symbol];
 }
 
 void known_arcs_find_ends(KnownArcs *known, const GmonFile *file)
 {
     known->ahead = g_new(NewArc, file->raw->arcs->len);
     for (guint i = 0; i < file->raw->arcs->len; i++)
-        known->ahead[i].ends = ends_at(file, i);
+        known->ahead[i] = find_ends(file, i);
 }
 
 void known_arcs_add_routines(KnownArcs *known, const GmonFile *file)
 {
-    for (guint i = 0; i < file->raw->arcs->len; i++)
-        known->ahead[i] = name_ends(file, known->ahead[i].ends);
+    for (guint i = 0; i < file->raw->arcs->len; i++) {
+        routine_of(known, file, known->ahead[i].caller);
+        routine_of(known, file, known->ahead[i].callee);
+    }
 }
 
-static KnownArc resolve_arc(const KnownArcs *known, const GmonFile *file, guint position)
+static KnownArc resolve_arc(KnownArcs *known, const GmonFile *file, guint position)
 {
-    Locator *locator = file->locator;
-    const NewArc found = known->ahead ? known->ahead[position] : name_ends(file, ends_at(file, position));
-    const ArcEnds ends = found.ends;
-    const bool into_folded_part =
-        ends.into_part && !locator->modules->options.keep_clones && is_part(ends.callee);
-    KnownArc arc = {.addresses = addresses_at(file, position),
-                    .caller = gmon_symbol_number(file, ends.caller),
-                    .callee = gmon_symbol_number(file, ends.callee),
-                    .may_be_jump = into_folded_part && !ends.direct};
+    const NewArc found = known->ahead ? known->ahead[position] : find_ends(file, position);
+    const Id caller = routine_of(known, file, found.caller);
+    const Id callee = routine_of(known, file, found.callee);
     /* A routine's head entering its own body is one call, not two. */
-    const bool head_to_body = into_folded_part && found.caller == found.callee && !ends.caller->part;
-    const ItemKey key = {.parent = found.caller, .routine = found.callee};
-    arc.item = head_to_body ? NO_ID : catalog_add_item(locator->catalog, KIND_ARC, key);
-    return arc;
+    const bool head_to_body =
+        found.into_folded_part && caller == callee && !gmon_symbol(file, found.caller)->part;
+    const ItemKey key = {.parent = caller, .routine = callee};
+    return (KnownArc){.addresses = addresses_at(file, position),
+                      .item = head_to_body ? NO_ID : catalog_add_item(file->locator->catalog, KIND_ARC, key),
+                      .caller = found.caller,
+                      .callee = found.callee,
+                      .may_be_jump = found.into_folded_part && !found.direct};
 }
 
 static KnownArc *insert_after(KnownArcs *known, KnownArc *previous, KnownArc value)

@@ -160,6 +160,9 @@ static void cut_new_bins(KnownBins *known, const GmonFile *file, const GArray *w
 void known_bins_cut(KnownBins *known, const GmonFile *file, const GArray *waiting)
 {
     g_autoptr(GRWLockWriterLocker) locked G_GNUC_UNUSED = g_rw_lock_writer_locker_new(&known->lock);
+    const guint count = known->pieces->len;
+    g_array_set_size(known->pieces, count + waiting->len); /* an array that shrinks keeps its room */
+    g_array_set_size(known->pieces, count);
     cut_new_bins(known, file, waiting);
 }
 
@@ -404,7 +407,10 @@ static __attribute__((noinline)) void add_histogram(KnownBins *known, const Gmon
 
 GArray *known_bins_add_rows(KnownBins *known, const GmonFile *file)
 {
-    GArray *waiting = g_array_new(FALSE, FALSE, sizeof(Bin));
+    /* All of a first file's bins wait, and an array that grows leaves holes in the heap. */
+    const GArray *histograms = file->raw->histograms;
+    const size_t most = histograms->len > 0 ? g_array_index(histograms, RawHistogram, 0).count : 0;
+    GArray *waiting = g_array_sized_new(FALSE, FALSE, sizeof(Bin), (guint)most);
     for (guint i = 0; i < file->raw->histograms->len; i++)
         add_histogram(known, file, &g_array_index(file->raw->histograms, RawHistogram, i), waiting);
     return waiting;
