@@ -65,7 +65,7 @@ static void worker_init(Worker *worker, Job *job)
     worker->resolver = resolver_create(job->executables, worker->catalog);
 }
 
-/* Its room serves the summaries. */
+/* Frees the resolver's room for the summaries. The last worker to finish frees one that they share. */
 static void worker_drop_resolver(Worker *worker)
 {
     const bool is_last = g_atomic_int_dec_and_test(&worker->job->still_reading);

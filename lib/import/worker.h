@@ -1,5 +1,4 @@
-/* Reading a plan's units on all cores. Each worker has a catalog and summaries of its own, and takes the one
- * lock only to hand a packed peer to the run. */
+/* Reading a plan's units on all cores. Each worker has summaries of its own, which are merged at the end. */
 #pragma once
 
 #include "lib/import/plan.h"

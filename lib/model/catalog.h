@@ -1,8 +1,8 @@
 /* A catalog gives small numbers to the texts, routines and items of a run, so that figures live in arrays.
  * Ids start at 1, and 0 means none. They depend on the order of reading: never let them decide an order that
  * a user sees. Pointers into a catalog stay valid until it is destroyed. Threads that share one hold its lock
- * while they use it, with one exception: a thread may add items of KIND_ARC while another adds anything else.
- */
+ * while they use it. The items of a kind are apart from all else, though: a thread may add arcs while another
+ * adds anything else, and any may count those of a kind to which none adds. */
 #pragma once
 
 #include "lib/model/kind.h"

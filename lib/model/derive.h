@@ -11,7 +11,8 @@ bool peer_complete(Peer *peer, GError **error);
 /* The same for each of the peer's first `counters` counters. */
 bool peer_complete_counters(Peer *peer, guint counters, GError **error);
 
-/* The same for a peer whose routines and arcs are dense, and whose catalog other threads share. */
+/* In its place, for a peer from the gmon resolver: one counter, whose routines and arcs are dense and whose
+ * times are to be propagated. It takes the catalog's lock when it must. */
 bool peer_complete_dense(Peer *peer, GError **error);
 
 /* The steps of peer_complete. Each expects combined rows. */
@@ -19,7 +20,7 @@ bool derive_from_paths(Peer *peer, GError **error);
 /* Of one thread. It keeps only the routines' self and the arcs' calls, and takes an unknown one for 0. */
 bool derive_from_arcs(Peer *peer, GError **error);
 
-/* The two halves of that, for dense rows. The first takes long, and needs no catalog. It appends the items of
+/* The two halves of that, on dense rows. The first takes long, and needs no catalog. It appends the items of
  * routines that are in a cycle to `recursive`, and gives false if a sum overflows. */
 bool propagate_times(const ArcGraph *graph, DenseRows *routines, DenseRows *arcs, GArray *recursive);
 void mark_recursive_routines(Catalog *catalog, const GArray *recursive);

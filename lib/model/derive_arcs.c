@@ -207,8 +207,6 @@ static bool propagate_along_rows(Peer *peer)
 
 bool derive_from_arcs(Peer *peer, GError **error)
 {
-    const bool fits = peer_is_dense(peer, KIND_ARC)
-                          ? propagate(peer->catalog, &peer->dense[KIND_ROUTINE], &peer->dense[KIND_ARC])
-                          : propagate_along_rows(peer);
-    return fits ? true : fail_overflow(error);
+    g_assert(!peer_is_dense(peer, KIND_ARC));
+    return propagate_along_rows(peer) ? true : fail_overflow(error);
 }

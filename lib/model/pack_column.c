@@ -53,9 +53,9 @@ static BitWriter put_rows(BitWriter writer, const DenseRows *dense, PackedColumn
 {
     static GOnce once = G_ONCE_INIT;
     const ReadyRows *ready = g_once(&once, make_ready_rows, NULL);
-    /* Multiplying by this is far quicker than dividing by the unit. It gives a guess, which is checked. */
     enum { FRACTION_BITS = 56 };
     G_STATIC_ASSERT(READY_UNITS == 1 << (64 - FRACTION_BITS));
+    /* Multiplying by this is far quicker than dividing by the unit. It gives a guess, which is checked. */
     const uint64_t reciprocal = ((uint64_t)1 << FRACTION_BITS) / column.unit + 1;
     const Figure *figures = dense->figures[column.slot];
     Id previous = NO_ID;

@@ -40,6 +40,8 @@ char *further_heading(const Column *column, Scale scale);
 
 /* Appends the cell, made safe by append_visible, and gives its width on a terminal. */
 size_t display_append_cell(const Display *display, guint row, const DisplayColumn *column, GString *out);
+
+/* The same for a cell that the caller has at hand. */
 size_t display_append_value(const Display *display, Cell cell, const DisplayColumn *column, GString *out);
 
 static inline bool display_is_last(const Display *display, const DisplayColumn *column)

@@ -1,5 +1,5 @@
-/* Questions to the shared modules, answered in the ids of one catalog. Each function takes
- * the modules' lock when it must. */
+/* Questions to the shared modules, answered in the ids of one catalog. Each function takes the modules' lock
+ * when it must. Threads that share a locator must hold its catalog's. */
 #pragma once
 
 #include "lib/resolve/modules.h"

@@ -19,7 +19,7 @@ void executables_open_ahead(Executables *executables);
 /* True for an ELF, PE or Mach-O program, judged by its opening bytes. */
 bool looks_executable(const Input *opening);
 
-/* Called once, after all peers, with the run's merged catalog and summaries. Sets the run's program, build
+/* Called once, after all peers, with the run's catalog and merged summaries. Sets the run's program, build
  * id, FACT_EXECUTABLE and notes, and the text of the hottest KIND_ADDRESS items. */
 void executables_describe_run(Executables *executables, Run *run, const Counter *counter, Catalog *catalog,
                               Summary *const summaries[KIND_COUNT]);

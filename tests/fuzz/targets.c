@@ -98,16 +98,18 @@ static bool resolve(Reading *reading, Peer *peer, GError **error)
     g_autoptr(Executables) executables =
         executables_create(&(ResolveOptions){.executable = FUZZ_SUBJECT, .allow_mismatch = reading->alone});
     g_autoptr(Resolver) resolver = resolver_create(executables, reading->catalog);
-    return resolver_resolve(resolver, reading, peer, error);
+    if (!resolver_resolve(resolver, reading, peer, error))
+        return false;
+    return peer_complete_dense(peer, error);
 }
 
 static bool take_peers(Reading *reading, GError **error)
 {
     for (guint i = 0; i < reading->peers->len; i++) {
         Peer *peer = reading->peers->pdata[i];
-        if (peer->raw && !resolve(reading, peer, error))
-            return false;
-        if (!peer_complete_counters(peer, reading->counters->len, error))
+        const bool completed = peer->raw ? resolve(reading, peer, error)
+                                         : peer_complete_counters(peer, reading->counters->len, error);
+        if (!completed)
             return false;
         for (guint counter = 0; counter < reading->counters->len; counter++) {
             if (!take_peer(peer_in_counter(peer, counter)))

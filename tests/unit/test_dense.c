@@ -119,7 +119,7 @@ static void test_each_peer_has_its_own_cycles(void)
         for (int rank = 0; rank < PEERS; rank++) {
             const Profile profile = invent_peer(random, has_arc);
             g_autoptr(Peer) peer = peer_of(dataset, &profile);
-            ASSERT_OK(derive_from_arcs, peer);
+            ASSERT_OK(peer_complete_dense, peer);
             check_routines(peer, &profile);
         }
     }

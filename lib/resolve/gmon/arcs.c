@@ -1,7 +1,6 @@
 #include "lib/resolve/gmon/arcs.h"
 
 #include "lib/binary/names.h"
-#include "lib/resolve/gmon/arc_ends.h"
 
 enum { BLOCK_ARCS = 1024 };
 
@@ -13,6 +12,8 @@ typedef struct KnownArc {
     SymbolNumber caller;
     SymbolNumber callee;
     bool may_be_jump; /* into a .part, from a site that does not call it by name */
+    uint8_t fit;      /* ArcFit */
+    bool is_usual;    /* it has an item, is no jump, and fits */
 } KnownArc;
 
 /* What the program's symbols and code say of an arc. */
@@ -126,11 +127,15 @@ static KnownArc resolve_arc(KnownArcs *known, const GmonFile *file, guint positi
     const bool head_to_body =
         found.into_folded_part && caller == callee && !gmon_symbol(file, found.caller)->part;
     const ItemKey key = {.parent = caller, .routine = callee};
-    return (KnownArc){.addresses = addresses_at(file, position),
-                      .item = head_to_body ? NO_ID : catalog_add_item(file->locator->catalog, KIND_ARC, key),
-                      .caller = found.caller,
-                      .callee = found.callee,
-                      .may_be_jump = found.into_folded_part && !found.direct};
+    KnownArc arc = {.addresses = addresses_at(file, position),
+                    .item = head_to_body ? NO_ID : catalog_add_item(file->locator->catalog, KIND_ARC, key),
+                    .caller = found.caller,
+                    .callee = found.callee,
+                    .may_be_jump = found.into_folded_part && !found.direct};
+    arc.fit =
+        (uint8_t)arc_fit(file->raw, file->program->binary, arc.addresses, gmon_symbol(file, arc.callee));
+    arc.is_usual = arc.item != NO_ID && !arc.may_be_jump && arc.fit == ARC_FITS;
+    return arc;
 }
 
 static KnownArc *insert_after(KnownArcs *known, KnownArc *previous, KnownArc value)
@@ -170,11 +175,10 @@ static inline KnownArc *find_arc(const KnownArcs *known, const KnownArc *previou
     return find_further(known, previous, addresses);
 }
 
-bool known_arcs_learn(KnownArcs *known, const GmonFile *file)
+void known_arcs_learn(KnownArcs *known, const GmonFile *file)
 {
     g_autoptr(GRWLockWriterLocker) locked G_GNUC_UNUSED = g_rw_lock_writer_locker_new(&known->lock);
-    const size_t known_before = known->count;
-    if (known_before > 0 && !known->index)
+    if (known->count > 0 && !known->index)
         build_index(known);
     bool has_jumps = false;
     KnownArc *previous = &known->before_first;
@@ -187,7 +191,6 @@ bool known_arcs_learn(KnownArcs *known, const GmonFile *file)
         build_index(known);
     g_clear_pointer(&known->ahead, g_free);
     known->last_item = catalog_last_item(file->peer->catalog, KIND_ARC);
-    return known->count > known_before;
 }
 
 /* A head that jumps to its .part makes the call site count both. A site's arcs are neighbours in the file. */
@@ -208,7 +211,7 @@ static __attribute__((noinline)) bool is_counted_at_head(const KnownArcs *known,
     return false;
 }
 
-bool known_arcs_add_rows(KnownArcs *known, const GmonFile *file)
+ArcsOutcome known_arcs_add_rows(KnownArcs *known, const GmonFile *file, ArcDoubts *doubts)
 {
     g_autoptr(GRWLockReaderLocker) locked G_GNUC_UNUSED = g_rw_lock_reader_locker_new(&known->lock);
     const RawArc *raw_arcs = &g_array_index(file->raw->arcs, RawArc, 0);
@@ -217,17 +220,22 @@ bool known_arcs_add_rows(KnownArcs *known, const GmonFile *file)
     const uint64_t bias = file->bias;
     const uint64_t code_end = file->symbols->code_end;
     bool *in_arc = file->in_arc;
+    *doubts = (ArcDoubts){0};
     const KnownArc *arc = &known->before_first;
     for (guint i = 0; i < count; i++) {
         arc = find_arc(known, arc, arc_addresses(&raw_arcs[i], bias, code_end));
         if (G_UNLIKELY(!arc))
-            return false;
+            return ARCS_NOT_KNOWN;
         in_arc[arc->caller] = true;
         in_arc[arc->callee] = true;
-        if (G_UNLIKELY(arc->item == NO_ID || (arc->may_be_jump && is_counted_at_head(known, file, i, arc))))
-            continue;
+        if (G_UNLIKELY(!arc->is_usual)) {
+            doubts->sites += arc->fit == ARC_SITE_IN_DOUBT;
+            doubts->ends += arc->fit == ARC_END_IN_DOUBT;
+            if (arc->item == NO_ID || (arc->may_be_jump && is_counted_at_head(known, file, i, arc)))
+                continue;
+        }
         if (!dense_column_add(calls, arc->item, raw_arcs[i].calls))
-            return false;
+            return ARCS_OVERFLOW;
     }
-    return true;
+    return ARCS_ADDED;
 }

@@ -3,18 +3,21 @@
 #pragma once
 
 #include "lib/resolve/gmon/file.h"
+#include "lib/resolve/gmon/fit.h"
 
 typedef struct KnownArcs KnownArcs;
 
 KnownArcs *known_arcs_create(void);
 void known_arcs_destroy(KnownArcs *known);
 
-/* Adds the peer's dense KIND_ARC rows, and marks the routines at their ends. False, with only some added, as
- * soon as it meets an arc that is not known or a sum overflows. */
-bool known_arcs_add_rows(KnownArcs *known, const GmonFile *file);
+typedef enum { ARCS_ADDED, ARCS_NOT_KNOWN, ARCS_OVERFLOW } ArcsOutcome;
 
-/* The rest need the catalog's lock. This gives whether the file had new arcs. */
-bool known_arcs_learn(KnownArcs *known, const GmonFile *file);
+/* Adds the peer's dense KIND_ARC rows, and marks the routines at their ends. It stops at the first arc that
+ * is not known. */
+ArcsOutcome known_arcs_add_rows(KnownArcs *known, const GmonFile *file, ArcDoubts *doubts);
+
+/* The rest need the catalog's lock. After this one, all of the file's arcs are known. */
+void known_arcs_learn(KnownArcs *known, const GmonFile *file);
 
 /* For a file whose arcs are all new, these two may come before known_arcs_learn, which then changes nothing
  * in the catalog but its arcs. The first leaves the catalog alone. */

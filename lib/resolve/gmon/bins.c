@@ -373,6 +373,14 @@ void known_bins_add_waiting(KnownBins *known, const GmonFile *file, const GArray
     }
 }
 
+static inline __attribute__((always_inline)) void prefetch_times(const Times *times, const Piece *piece)
+{
+    if (!piece->is_usual)
+        return;
+    __builtin_prefetch(&times->lines.figures[piece->items.line]);
+    __builtin_prefetch(&times->addresses.figures[piece->items.address]);
+}
+
 static __attribute__((noinline)) void add_histogram(KnownBins *known, const GmonFile *file,
                                                     const RawHistogram *histogram, GArray *waiting)
 {
@@ -390,9 +398,7 @@ static __attribute__((noinline)) void add_histogram(KnownBins *known, const Gmon
         if (end - raw > BINS_AHEAD) {
             __builtin_prefetch(&first_piece[raw[BINS_AHEAD].index]);
             __builtin_prefetch(&pieces[first_piece[raw[BINS_AHEAD / 2].index]]);
-            const PieceItems *soon = &pieces[first_piece[raw[BINS_AHEAD / 4].index]].items;
-            __builtin_prefetch(&times.lines.figures[soon->line]);
-            __builtin_prefetch(&times.addresses.figures[soon->address]);
+            prefetch_times(&times, &pieces[first_piece[raw[BINS_AHEAD / 4].index]]);
         }
         const Piece *piece = &pieces[first_piece[raw->index]];
         const Figure time = raw->samples * period;

@@ -1,7 +1,6 @@
 #include "lib/resolve/gmon/fit.h"
 
 #include "lib/binary/calls.h"
-#include "lib/resolve/gmon/arc_ends.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -72,6 +71,50 @@ char *range_mismatch(const RawProfile *raw, const Binary *binary)
                            profiled_end, code_end);
 }
 
+/* ---- One arc, whatever else its file holds. `callee` is the symbol at its end, or NULL. ---- */
+
+static bool ends_at_counter(const Binary *binary, ArcAddresses arc, const Symbol *callee)
+{
+    if (arc.callee == CALLEE_IN_LIBRARY)
+        return true;
+    return binary_knows_calls(binary) ? binary_call_before(binary, arc.callee).found : callee != NULL;
+}
+
+/* The kernel and makecontext plant return addresses that follow no call. */
+static bool is_in_trampoline(const SymbolTable *symbols, uint64_t address)
+{
+    const Symbol *symbol = symbol_table_at(symbols, address);
+    return symbol && (g_str_has_prefix(symbol->name, "__restore") || strstr(symbol->name, "start_context") ||
+                      strstr(symbol->name, "startcontext"));
+}
+
+static bool site_surely_explains_arc(const RawProfile *raw, const Binary *binary, ArcAddresses arc,
+                                     const Symbol *callee)
+{
+    const uint64_t site_end = arc.site + call_site_bytes(raw);
+    if (!binary_knows_calls(binary))
+        return true;
+    /* A program linked with -x has no symbols for its static routines, so calls to them cannot be told. */
+    if (arc.callee != CALLEE_IN_LIBRARY &&
+        (!callee || binary_calls_within(binary, arc.site, site_end, callee)))
+        return true;
+    for (uint64_t address = arc.site; address != site_end; address++) {
+        const Call call = binary_call_before(binary, address);
+        if (call.found && !call.target)
+            return true;
+    }
+    return is_in_trampoline(binary->symbols, arc.site) || is_in_trampoline(binary->symbols, site_end - 1);
+}
+
+ArcFit arc_fit(const RawProfile *raw, const Binary *binary, ArcAddresses arc, const Symbol *callee)
+{
+    if (!ends_at_counter(binary, arc, callee))
+        return ARC_END_IN_DOUBT;
+    return site_surely_explains_arc(raw, binary, arc, callee) ? ARC_FITS : ARC_SITE_IN_DOUBT;
+}
+
+/* ---- A file's arcs ---- */
+
 typedef struct {
     const RawProfile *raw;
     const Binary *binary;
@@ -87,30 +130,21 @@ static ArcAddresses arc_at(const ArcCheck *check, guint position)
                          check->binary->symbols->code_end);
 }
 
+static const Symbol *callee_of(const ArcCheck *check, ArcAddresses arc)
+{
+    return arc.callee == CALLEE_IN_LIBRARY ? NULL : symbol_table_at(check->binary->symbols, arc.callee);
+}
+
 static void check_callees(ArcCheck *check)
 {
-    const Binary *binary = check->binary;
-    const bool knows_calls = binary_knows_calls(binary);
-    /* By a symbol's position: an address that has passed, since all arcs into a routine end at the same one.
-     */
-    g_autofree uint64_t *counted_at = g_new0(uint64_t, (size_t)binary->symbols->count + 1);
     for (guint i = 0; i < check->raw->arcs->len; i++) {
-        const uint64_t address = arc_at(check, i).callee;
-        if (address == CALLEE_IN_LIBRARY)
-            continue;
-        const Symbol *callee = symbol_table_at(binary->symbols, address);
-        if (callee && callee->address == address)
+        const ArcAddresses arc = arc_at(check, i);
+        const Symbol *callee = callee_of(check, arc);
+        if (callee)
+            check->is_callee[symbol_table_position(check->binary->symbols, callee)] = true;
+        if (callee && callee->address == arc.callee)
             check->at_entry++;
-        if (callee) {
-            const uint32_t position = symbol_table_position(binary->symbols, callee);
-            check->is_callee[position] = true;
-            if (address != 0 && counted_at[position] == address)
-                continue;
-        }
-        const bool plausible = knows_calls ? binary_call_before(binary, address).found : callee != NULL;
-        if (plausible && callee)
-            counted_at[symbol_table_position(binary->symbols, callee)] = address;
-        if (!plausible)
+        if (!ends_at_counter(check->binary, arc, callee))
             check->not_at_counter++;
     }
 }
@@ -132,45 +166,39 @@ static bool site_has_arc_to(const ArcCheck *check, guint position, const Symbol 
 
 /* A call to another routine explains an arc if that routine can have jumped on to the callee: it counts no
  * calls itself, or it counted them from this site too. */
-static bool call_can_lead_on(const ArcCheck *check, guint position, Call call)
+static bool call_can_lead_on(const ArcCheck *check, guint position, const Symbol *target)
 {
-    if (!call.target)
-        return call.found;
-    if (!check->is_callee[symbol_table_position(check->binary->symbols, call.target)])
+    if (!check->is_callee[symbol_table_position(check->binary->symbols, target)])
         return true;
-    return site_has_arc_to(check, position, call.target);
-}
-
-/* The kernel and makecontext plant return addresses that follow no call. */
-static bool is_in_trampoline(const SymbolTable *symbols, uint64_t address)
-{
-    const Symbol *symbol = symbol_table_at(symbols, address);
-    return symbol && (g_str_has_prefix(symbol->name, "__restore") || strstr(symbol->name, "start_context") ||
-                      strstr(symbol->name, "startcontext"));
+    return site_has_arc_to(check, position, target);
 }
 
 static bool site_explains_arc(const ArcCheck *check, guint position)
 {
-    const Binary *binary = check->binary;
     const ArcAddresses arc = arc_at(check, position);
-    const uint64_t site_end = arc.site + call_site_bytes(check->raw);
-    if (arc.callee != CALLEE_IN_LIBRARY) {
-        const Symbol *callee = symbol_table_at(binary->symbols, arc.callee);
-        /* A program linked with -x has no symbols for its static routines, so calls to them cannot be told.
-         */
-        if (!callee || binary_calls_within(binary, arc.site, site_end, callee))
+    if (site_surely_explains_arc(check->raw, check->binary, arc, callee_of(check, arc)))
+        return true;
+    for (uint64_t address = arc.site; address != arc.site + call_site_bytes(check->raw); address++) {
+        const Symbol *target = binary_call_before(check->binary, address).target;
+        if (target && call_can_lead_on(check, position, target))
             return true;
     }
-    for (uint64_t address = arc.site; address != site_end; address++) {
-        if (call_can_lead_on(check, position, binary_call_before(binary, address)))
-            return true;
-    }
-    return is_in_trampoline(binary->symbols, arc.site) || is_in_trampoline(binary->symbols, site_end - 1);
+    return false;
+}
+
+static bool are_few_enough(guint unexplained, guint arcs)
+{
+    enum { ALLOWED_PERCENT_UNEXPLAINED = 10 };
+    return (uint64_t)unexplained * 100 <= (uint64_t)arcs * ALLOWED_PERCENT_UNEXPLAINED;
+}
+
+bool arcs_surely_fit(const RawProfile *raw, ArcDoubts doubts)
+{
+    return doubts.ends == 0 && are_few_enough(doubts.sites, raw->arcs->len);
 }
 
 char *arcs_mismatch(const RawProfile *raw, const Binary *binary)
 {
-    enum { ALLOWED_PERCENT_UNEXPLAINED = 10 };
     const guint count = raw->arcs->len;
     g_autofree bool *is_callee = g_new0(bool, (size_t)binary->symbols->count + 1);
     ArcCheck check = {
@@ -183,15 +211,12 @@ char *arcs_mismatch(const RawProfile *raw, const Binary *binary)
         return g_strdup_printf("%u of the profile's %u call arcs end where this program counts no calls",
                                check.not_at_counter, count);
     }
-    if (!binary_knows_calls(binary))
-        return NULL;
-
     guint unexplained = 0;
     for (guint i = 0; i < count; i++) {
         if (!site_explains_arc(&check, i))
             unexplained++;
     }
-    if ((uint64_t)unexplained * 100 <= (uint64_t)count * ALLOWED_PERCENT_UNEXPLAINED)
+    if (are_few_enough(unexplained, count))
         return NULL;
     return g_strdup_printf("%u of the profile's %u call arcs start where this program makes no such call",
                            unexplained, count);

@@ -2,14 +2,26 @@
  * the code ends, and where the calls are. Safe on any thread. */
 #pragma once
 
-#include "lib/binary/binary.h"
-#include "lib/model/raw.h"
+#include "lib/resolve/gmon/arc_ends.h"
 
 /* Each gives NULL if the two fit, or else the reason, for the caller to free. All but the first need the
  * binary's symbols. */
 char *machine_mismatch(const RawProfile *raw, const Binary *binary);
 char *range_mismatch(const RawProfile *raw, const Binary *binary);
 char *arcs_mismatch(const RawProfile *raw, const Binary *binary);
+
+/* What can be said of an arc alone, and so once for all files. `callee` is the symbol at its end, or NULL. */
+typedef enum { ARC_FITS, ARC_SITE_IN_DOUBT, ARC_END_IN_DOUBT } ArcFit;
+ArcFit arc_fit(const RawProfile *raw, const Binary *binary, ArcAddresses arc, const Symbol *callee);
+
+/* How many of a file's arcs are in doubt. */
+typedef struct {
+    guint sites;
+    guint ends;
+} ArcDoubts;
+
+/* If so, arcs_mismatch would give NULL. */
+bool arcs_surely_fit(const RawProfile *raw, ArcDoubts doubts);
 
 /* What to subtract from the file's addresses to have link-time ones. */
 uint64_t profile_bias(const RawProfile *raw, const Binary *binary);

@@ -1,3 +1,10 @@
+/* The workers of an import share one resolver and one catalog. What they learn of a bin or arc depends only
+ * on the program, so no figure depends on which of them meets it first. Locks are taken in this order:
+ *
+ * 1. The import's own.
+ * 2. The catalog's, which also guards the locator. Helpers that a holder calls work under its hold.
+ * 3. That of the known bins, or of the known arcs.
+ * 4. The modules'. */
 #include "lib/resolve/gmon/gmon.h"
 
 #include "lib/resolve/gmon/arcs.h"
@@ -11,9 +18,7 @@ struct GmonResolver {
     Locator *locator;
     KnownArcs *arcs;
     KnownBins *bins;
-    /* Under the catalog's lock. */
-    bool has_first_file;
-    bool knows_bad_arcs; /* those of a file that was refused, which --skip-bad goes on from */
+    bool has_first_file; /* under the catalog's lock */
 };
 
 GmonResolver *gmon_resolver_create(GmonProgram *program, Locator *locator)
@@ -106,11 +111,10 @@ static void prepare_debug_information(const GmonFile *file, GPtrArray *sampled_s
 typedef struct {
     GmonResolver *resolver;
     const GmonFile *file;
-    bool known_to_fit;
     GArray *waiting_bins;
-    bool has_all_calls;         /* its arcs have been added */
+    ArcsOutcome arcs_outcome;
+    ArcDoubts doubts;
     GPtrArray *sampled_symbols; /* of a first file */
-    char *mismatch;             /* why its arcs do not fit the program, or NULL */
 } FileWork;
 
 static void add_sampled_routines(void *context)
@@ -133,13 +137,15 @@ static void learn_bins(void *context)
     known_bins_learn(work->resolver->bins, work->file, work->waiting_bins);
 }
 
+/* And adds the file's afresh. */
 static void learn_arcs(void *context)
 {
     FileWork *work = context;
-    const bool has_new_arcs = known_arcs_learn(work->resolver->arcs, work->file);
-    const bool needs_check = has_new_arcs || work->resolver->knows_bad_arcs;
-    if (needs_check && !work->known_to_fit)
-        work->mismatch = arcs_mismatch(work->file->raw, work->file->program->binary);
+    if (work->arcs_outcome != ARCS_NOT_KNOWN)
+        return;
+    known_arcs_learn(work->resolver->arcs, work->file);
+    dense_clear(&work->file->peer->dense[KIND_ARC]);
+    work->arcs_outcome = known_arcs_add_rows(work->resolver->arcs, work->file, &work->doubts);
 }
 
 /* All of it is new, so it takes two cores: for routines beside symbols, and then for bins beside arcs. */
@@ -157,39 +163,20 @@ static void learn_first_file(FileWork *work)
     parallel_pair(learn_bins, learn_arcs, work);
 }
 
-static void learn_later_file(FileWork *work)
-{
-    learn_bins(work);
-    if (!work->has_all_calls || work->resolver->knows_bad_arcs)
-        learn_arcs(work);
-}
-
-/* Fails if the file's arcs do not fit the program. */
-static bool learn_what_is_new(FileWork *work, Reading *reading, GError **error)
-{
-    GmonResolver *resolver = work->resolver;
-    if (resolver->has_first_file) {
-        learn_later_file(work);
-    } else {
-        learn_first_file(work);
-    }
-    resolver->has_first_file = true;
-    g_autofree char *mismatch = g_steal_pointer(&work->mismatch);
-    if (!mismatch || report_mismatch(work->file, reading, mismatch, error))
-        return true;
-    resolver->knows_bad_arcs = true;
-    return false;
-}
-
-static bool add_the_rest(const FileWork *work, GError **error)
+static bool add_the_rest(FileWork *work, GError **error)
 {
     const GmonFile *file = work->file;
     Peer *peer = file->peer;
-    if (!work->has_all_calls) {
-        dense_clear(&peer->dense[KIND_ARC]);
-        if (!known_arcs_add_rows(work->resolver->arcs, file))
-            return fail_overflow(error);
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = catalog_lock(peer->catalog);
+    if (work->resolver->has_first_file) {
+        learn_bins(work);
+        learn_arcs(work);
+    } else {
+        learn_first_file(work);
+        work->resolver->has_first_file = true;
     }
+    if (work->arcs_outcome != ARCS_ADDED)
+        return fail_overflow(error);
     known_bins_add_waiting(work->resolver->bins, file, work->waiting_bins);
     /* An empty histogram is a time of 0, where a file without one has no time. */
     if (file->raw->histograms->len > 0 && dense_last_item(&peer->dense[KIND_ROUTINE]) == NO_ID)
@@ -197,27 +184,30 @@ static bool add_the_rest(const FileWork *work, GError **error)
     return add_block_rows(file, error);
 }
 
+static bool check_arcs(const GmonFile *file, ArcDoubts doubts, Reading *reading, GError **error)
+{
+    if (arcs_surely_fit(file->raw, doubts))
+        return true;
+    g_autofree char *reason = arcs_mismatch(file->raw, file->program->binary);
+    return reason ? report_mismatch(file, reading, reason, error) : true;
+}
+
 /* Most of a file is known from earlier ones, and is added while other threads add theirs. */
-static bool add_rows(GmonResolver *resolver, const GmonFile *file, bool known_to_fit, Reading *reading,
-                     GError **error)
+static bool add_rows(GmonResolver *resolver, const GmonFile *file, Reading *reading, GError **error)
 {
     g_autoptr(GArray) waiting_bins = known_bins_add_rows(resolver->bins, file);
-    FileWork work = {
-        .resolver = resolver, .file = file, .known_to_fit = known_to_fit, .waiting_bins = waiting_bins};
-    work.has_all_calls = known_arcs_add_rows(resolver->arcs, file);
-
-    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = catalog_lock(file->peer->catalog);
-    if (!learn_what_is_new(&work, reading, error))
+    FileWork work = {.resolver = resolver, .file = file, .waiting_bins = waiting_bins};
+    work.arcs_outcome = known_arcs_add_rows(resolver->arcs, file, &work.doubts);
+    if (!add_the_rest(&work, error))
         return false;
-    return add_the_rest(&work, error);
+    return check_arcs(file, work.doubts, reading, error);
 }
 
 bool gmon_resolve(GmonResolver *resolver, const RawProfile *raw, Reading *reading, Peer *peer, GError **error)
 {
     const char *path = reading->input->path;
-    bool known_to_fit = false;
     const Module *program =
-        gmon_program_choose(resolver->program, resolver->locator->modules, raw, path, &known_to_fit, error);
+        gmon_program_choose(resolver->program, resolver->locator->modules, raw, path, error);
     if (!program)
         return false;
     const size_t symbol_numbers = (size_t)program->binary->symbols->count + 1;
@@ -235,5 +225,5 @@ bool gmon_resolve(GmonResolver *resolver, const RawProfile *raw, Reading *readin
         return false;
     if (!gmon_program_add_file(resolver->program, &file, path, error))
         return false;
-    return add_rows(resolver, &file, known_to_fit, reading, error);
+    return add_rows(resolver, &file, reading, error);
 }

@@ -4,6 +4,6 @@
 #include "lib/model/summary.h"
 #include "lib/resolve/gmon/program.h"
 
-/* Called after the workers have ended, with the run's merged catalog and summaries. */
+/* Called after the workers have ended, with the run's catalog and merged summaries. */
 void add_gmon_notes(const GmonProgram *program, Run *run, const Counter *counter, Catalog *catalog,
                     Summary *const summaries[KIND_COUNT]);

@@ -3,10 +3,9 @@
 #include "lib/resolve/gmon/search.h"
 
 const Module *gmon_program_choose(GmonProgram *program, Modules *modules, const RawProfile *raw,
-                                  const char *path, bool *fits, GError **error)
+                                  const char *path, GError **error)
 {
     g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&modules->lock);
-    *fits = false;
     if (program->module)
         return program->module;
     const ResolveOptions *options = &modules->options;
@@ -14,7 +13,6 @@ const Module *gmon_program_choose(GmonProgram *program, Modules *modules, const 
                                          : find_program(raw, path, options->allow_mismatch, error);
     if (!binary)
         return NULL;
-    *fits = !options->executable && !options->allow_mismatch;
     program->module = modules_add_sole(modules, binary);
     return program->module;
 }

@@ -11,10 +11,9 @@ typedef struct {
     double first_written;  /* seconds since 1970; 0 if unknown */
 } GmonProgram;
 
-/* The first call opens the program that the user named, or looks for one that fits the file at `path`. Sets
- * *fits if the program has just been chosen because it fits this very file. */
+/* The first call opens the program that the user named, or looks for one that fits the file at `path`. */
 const Module *gmon_program_choose(GmonProgram *program, Modules *modules, const RawProfile *raw,
-                                  const char *path, bool *fits, GError **error);
+                                  const char *path, GError **error);
 
 /* Does that ahead of time, if the user named the program. A failure is left for gmon_program_choose to meet.
  */
