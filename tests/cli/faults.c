@@ -2,6 +2,7 @@
  *
  *     FAIL_ALLOCATION=N   the Nth allocation fails, and all after it
  *     FAIL_MAPPING=1      no file can be mapped
+ *     FAIL_EARLY_SYNC=1   any thread but the main one fails to sync, and writes are slow enough for it to try
  *     RESIZE=FILE SIZE=N  the file is given that size as soon as it is mapped
  */
 #ifndef _GNU_SOURCE
@@ -14,6 +15,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The C library's own. */
@@ -68,4 +70,21 @@ void *mmap64(void *address, size_t size, int protection, int flags, int descript
     void *mapping = real(address, size, protection, flags, descriptor, offset);
     resize_if_chosen(descriptor);
     return mapping;
+}
+
+int fdatasync(int descriptor)
+{
+    if (!getenv("FAIL_EARLY_SYNC") || syscall(SYS_gettid) == getpid())
+        return (int)syscall(SYS_fdatasync, descriptor);
+    errno = EIO;
+    return -1;
+}
+
+ssize_t pwrite64(int descriptor, const void *bytes, size_t count, off64_t offset)
+{
+    enum { SLOW_WRITE_MICROSECONDS = 5000 };
+    if (getenv("FAIL_EARLY_SYNC"))
+        usleep(SLOW_WRITE_MICROSECONDS);
+    __typeof__(pwrite64) *real = dlsym(RTLD_NEXT, "pwrite64");
+    return real(descriptor, bytes, count, offset);
 }

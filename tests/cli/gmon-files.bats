@@ -119,6 +119,24 @@ load gmon
     holds '.run.peers == 2 and row("a").calls == 9' report ranks --exe app --skip-bad
 }
 
+@test "a file's arcs are judged by themselves, even if another file has shown them all" {
+    python3 "$ROOT/tests/bench/make-program" . 24
+    # Three calls are moved to sites that make none: too few to refuse the first file, but all of the second.
+    python3 - <<'END'
+import struct
+data = open("gmon.out", "rb").read()
+arcs_start = 61 + 2 * struct.unpack_from("<I", data, 37)[0]
+last_arcs = list(struct.iter_unpack("<BQQI", data[arcs_start:]))[-3:]
+moved = b"".join(struct.pack("<BQQI", 1, 16, callee, 1) for _, _, callee, _ in last_arcs)
+open("rank.0", "wb").write(data + moved)
+open("rank.1", "wb").write(data[:arcs_start] + moved)
+END
+    run -0 profkit report app rank.0
+    run -3 profkit report app rank.0 rank.1
+    says "rank.1: mismatch"
+    says "3 of the profile's 3 call arcs"
+}
+
 @test "options for reading files are not silently ignored on a stored run" {
     quick_profile
     profkit import gmon.out

@@ -166,6 +166,11 @@ load gmon
     done
 }
 
+@test "the figures of many differing files are those of each file alone" {
+    python3 "$ROOT/tests/bench/make-program" . 240
+    python3 "$ROOT/tests/cli/check_gmon_ranks.py" "$PROFKIT"
+}
+
 @test "hot instructions are disassembled, and survive the executable" {
     quick_profile
     read -r start _ < <(nm app | grep ' work$')

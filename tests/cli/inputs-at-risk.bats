@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Inputs that change while they are read, memory that runs out, and an -o that names an input.
+# Inputs that change while they are read, memory that runs out, a disk that fails, and an -o that names an input.
 load helpers
 load timers
 
@@ -131,4 +131,16 @@ changes_meanwhile() {
     refused "not a profile" notes.txt
     { printf 'main;' && head -c $((17 * 1024 * 1024)) /dev/zero | tr '\0' a && echo ' 1'; } >long
     refused "long:1: the line is longer than 16 MiB" long
+}
+
+@test "a disk that fails while a long write goes on leaves the store as it was" {
+    needs_faults
+    (($(nproc) > 1)) || skip "with one core, only the commit syncs"
+    echo 'main;f 1' | profkit import - >/dev/null
+    cp profkit.db before.db
+    # More megabytes of paths than SQLite keeps in memory.
+    awk 'BEGIN { for (i = 0; i < 400; i++) for (j = 0; j < 400; j++) print "main;f" i ";g" j, 1 }' >stacks
+    run -3 faulty FAIL_EARLY_SYNC=1 -- import stacks
+    says "Input/output error; the store is as it was"
+    cmp profkit.db before.db
 }

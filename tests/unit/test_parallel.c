@@ -53,6 +53,30 @@ static void test_sort_keeps_ties_in_order(void)
     }
 }
 
+static void count_steps(void *counts, guint first, guint end)
+{
+    for (guint step = first; step < end; step++)
+        g_atomic_int_inc((gint *)counts + step);
+}
+
+enum { MOST_STEPS = 20000, OUTER_WIDTH = 5 };
+
+static void take_steps(void *context G_GNUC_UNUSED, guint index)
+{
+    static const guint totals[OUTER_WIDTH] = {0, 1, 4096, 4097, MOST_STEPS};
+    g_autofree gint *counts = g_new0(gint, MOST_STEPS + 1);
+    parallel_ranges(totals[index], count_steps, counts);
+    for (guint step = 0; step <= MOST_STEPS; step++)
+        g_assert_cmpint(counts[step], ==, step < totals[index]);
+}
+
+/* Helpers come late to short jobs, and then meet the next ones. */
+static void test_jobs_within_jobs_take_each_step_once(void)
+{
+    for (int round = 0; round < 200; round++)
+        parallel_run(OUTER_WIDTH, take_steps, NULL);
+}
+
 /* Only a process's first number can fail, and about one in 150 would. So this one must not parse any itself.
  */
 int main(int argc, char **argv)
@@ -72,5 +96,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/parallel/threads-parse-their-first-numbers", GINT_TO_POINTER(failures),
                          test_none_failed);
     g_test_add_func("/parallel/sort-keeps-ties-in-order", test_sort_keeps_ties_in_order);
+    g_test_add_func("/parallel/jobs-within-jobs-take-each-step-once",
+                    test_jobs_within_jobs_take_each_step_once);
     return g_test_run();
 }
