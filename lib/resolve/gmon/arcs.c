@@ -6,9 +6,9 @@ enum { BLOCK_ARCS = 1024 };
 
 typedef struct KnownArc {
     ArcAddresses addresses; /* first, as the key of the index */
-    struct KnownArc
-        *next; /* in the order of the files, so a file's next arc is nearly always a few steps on */
-    Id item;   /* NO_ID if it is no call in the source */
+    /* In the order of the files, so a file's next arc is nearly always a few steps on. */
+    struct KnownArc *next;
+    Id item; /* NO_ID if it is no call in the source */
     SymbolNumber caller;
     SymbolNumber callee;
     bool may_be_jump; /* into a .part, from a site that does not call it by name */
@@ -31,7 +31,7 @@ struct KnownArcs {
     GPtrArray *blocks; /* of BLOCK_ARCS arcs each, which never move */
     size_t count;
     KnownArc before_first;
-    GHashTable *index; /* a set of KnownArc; NULL until a second file or a possible jump needs it */
+    GHashTable *index; /* a set of KnownArc; NULL until a second file or an unusual arc needs it */
     Id *routines;      /* by symbol number; NO_ID until an arc ends there */
     NewArc *ahead;     /* of each of the current file's arcs, or NULL */
 };
@@ -134,7 +134,8 @@ static KnownArc resolve_arc(KnownArcs *known, const GmonFile *file, guint positi
                     .may_be_jump = found.into_folded_part && !found.direct};
     arc.fit =
         (uint8_t)arc_fit(file->raw, file->program->binary, arc.addresses, gmon_symbol(file, arc.callee));
-    arc.is_usual = arc.item != NO_ID && !arc.may_be_jump && arc.fit == ARC_FITS;
+    arc.is_usual =
+        arc.item != NO_ID && !arc.may_be_jump && (arc.fit == ARC_FITS_DIRECTLY || arc.fit == ARC_FITS);
     return arc;
 }
 
@@ -180,22 +181,22 @@ void known_arcs_learn(KnownArcs *known, const GmonFile *file)
     g_autoptr(GRWLockWriterLocker) locked G_GNUC_UNUSED = g_rw_lock_writer_locker_new(&known->lock);
     if (known->count > 0 && !known->index)
         build_index(known);
-    bool has_jumps = false;
+    bool all_are_usual = true;
     KnownArc *previous = &known->before_first;
     for (guint i = 0; i < file->raw->arcs->len; i++) {
         KnownArc *arc = find_arc(known, previous, addresses_at(file, i));
         previous = arc ? arc : insert_after(known, previous, resolve_arc(known, file, i));
-        has_jumps = has_jumps || previous->may_be_jump;
+        all_are_usual = all_are_usual && previous->is_usual;
     }
-    if (has_jumps && !known->index)
+    if (!all_are_usual && !known->index)
         build_index(known);
     g_clear_pointer(&known->ahead, g_free);
     known->last_item = catalog_last_item(file->peer->catalog, KIND_ARC);
 }
 
 /* A head that jumps to its .part makes the call site count both. A site's arcs are neighbours in the file. */
-static __attribute__((noinline)) bool is_counted_at_head(const KnownArcs *known, const GmonFile *file,
-                                                         guint position, const KnownArc *arc)
+static bool is_counted_at_head(const KnownArcs *known, const GmonFile *file, guint position,
+                               const KnownArc *arc)
 {
     const RawArc *raw = &g_array_index(file->raw->arcs, RawArc, 0);
     const uint64_t site = raw[position].from;
@@ -209,6 +210,37 @@ static __attribute__((noinline)) bool is_counted_at_head(const KnownArcs *known,
             return true;
     }
     return false;
+}
+
+static bool neighbour_fits_directly(const KnownArcs *known, const GmonFile *file, guint position,
+                                    const KnownArc *arc)
+{
+    const RawArc *raw = &g_array_index(file->raw->arcs, RawArc, 0);
+    const uint64_t site = raw[position].from;
+    const guint end = MIN(position + SITE_NEIGHBOURS, file->raw->arcs->len);
+    guint first = position;
+    while (first > 0 && position - first < SITE_NEIGHBOURS && raw[first - 1].from == site)
+        first--;
+    for (guint i = first; i < end && raw[i].from == site; i++) {
+        const KnownArc *other = i == position ? NULL : find_arc(known, arc, addresses_at(file, i));
+        if (other && other->fit == ARC_FITS_DIRECTLY)
+            return true;
+    }
+    return false;
+}
+
+/* Gives whether its calls count. */
+static __attribute__((noinline)) bool weigh_unusual_arc(const KnownArcs *known, const GmonFile *file,
+                                                        guint position, const KnownArc *arc,
+                                                        ArcDoubts *doubts)
+{
+    if (arc->fit == ARC_END_IN_DOUBT)
+        doubts->ends++;
+    if (arc->fit == ARC_SITE_IN_DOUBT && !neighbour_fits_directly(known, file, position, arc))
+        doubts->sites++;
+    if (arc->item == NO_ID)
+        return false;
+    return !arc->may_be_jump || !is_counted_at_head(known, file, position, arc);
 }
 
 ArcsOutcome known_arcs_add_rows(KnownArcs *known, const GmonFile *file, ArcDoubts *doubts)
@@ -228,12 +260,8 @@ ArcsOutcome known_arcs_add_rows(KnownArcs *known, const GmonFile *file, ArcDoubt
             return ARCS_NOT_KNOWN;
         in_arc[arc->caller] = true;
         in_arc[arc->callee] = true;
-        if (G_UNLIKELY(!arc->is_usual)) {
-            doubts->sites += arc->fit == ARC_SITE_IN_DOUBT;
-            doubts->ends += arc->fit == ARC_END_IN_DOUBT;
-            if (arc->item == NO_ID || (arc->may_be_jump && is_counted_at_head(known, file, i, arc)))
-                continue;
-        }
+        if (G_UNLIKELY(!arc->is_usual) && !weigh_unusual_arc(known, file, i, arc, doubts))
+            continue;
         if (!dense_column_add(calls, arc->item, raw_arcs[i].calls))
             return ARCS_OVERFLOW;
     }

@@ -88,29 +88,28 @@ static bool is_in_trampoline(const SymbolTable *symbols, uint64_t address)
                       strstr(symbol->name, "startcontext"));
 }
 
-static bool site_surely_explains_arc(const RawProfile *raw, const Binary *binary, ArcAddresses arc,
-                                     const Symbol *callee)
+static ArcFit fit_of_site(const RawProfile *raw, const Binary *binary, ArcAddresses arc, const Symbol *callee)
 {
     const uint64_t site_end = arc.site + call_site_bytes(raw);
-    if (!binary_knows_calls(binary))
-        return true;
     /* A program linked with -x has no symbols for its static routines, so calls to them cannot be told. */
-    if (arc.callee != CALLEE_IN_LIBRARY &&
-        (!callee || binary_calls_within(binary, arc.site, site_end, callee)))
-        return true;
+    if (!binary_knows_calls(binary) || (arc.callee != CALLEE_IN_LIBRARY && !callee))
+        return ARC_FITS;
+    if (callee && binary_calls_within(binary, arc.site, site_end, callee))
+        return ARC_FITS_DIRECTLY;
     for (uint64_t address = arc.site; address != site_end; address++) {
         const Call call = binary_call_before(binary, address);
-        if (call.found && !call.target)
-            return true;
+        const bool may_lead_anywhere = call.found && (!call.target || call.target->stub);
+        if (may_lead_anywhere)
+            return ARC_FITS;
     }
-    return is_in_trampoline(binary->symbols, arc.site) || is_in_trampoline(binary->symbols, site_end - 1);
+    if (is_in_trampoline(binary->symbols, arc.site) || is_in_trampoline(binary->symbols, site_end - 1))
+        return ARC_FITS;
+    return ARC_SITE_IN_DOUBT;
 }
 
 ArcFit arc_fit(const RawProfile *raw, const Binary *binary, ArcAddresses arc, const Symbol *callee)
 {
-    if (!ends_at_counter(binary, arc, callee))
-        return ARC_END_IN_DOUBT;
-    return site_surely_explains_arc(raw, binary, arc, callee) ? ARC_FITS : ARC_SITE_IN_DOUBT;
+    return ends_at_counter(binary, arc, callee) ? fit_of_site(raw, binary, arc, callee) : ARC_END_IN_DOUBT;
 }
 
 /* ---- A file's arcs ---- */
@@ -149,13 +148,11 @@ static void check_callees(ArcCheck *check)
     }
 }
 
-/* Arcs of one call site are neighbours in the file. */
 static bool site_has_arc_to(const ArcCheck *check, guint position, const Symbol *target)
 {
-    enum { NEIGHBOURS = 64 };
     const uint64_t site = arc_at(check, position).site;
-    const guint first = position - MIN(position, NEIGHBOURS);
-    const guint end = MIN(position + NEIGHBOURS, check->raw->arcs->len);
+    const guint first = position - MIN(position, SITE_NEIGHBOURS);
+    const guint end = MIN(position + SITE_NEIGHBOURS, check->raw->arcs->len);
     for (guint i = first; i < end; i++) {
         const ArcAddresses arc = arc_at(check, i);
         if (arc.site == site && arc.callee >= target->address && arc.callee < target->end)
@@ -176,7 +173,7 @@ static bool call_can_lead_on(const ArcCheck *check, guint position, const Symbol
 static bool site_explains_arc(const ArcCheck *check, guint position)
 {
     const ArcAddresses arc = arc_at(check, position);
-    if (site_surely_explains_arc(check->raw, check->binary, arc, callee_of(check, arc)))
+    if (fit_of_site(check->raw, check->binary, arc, callee_of(check, arc)) != ARC_SITE_IN_DOUBT)
         return true;
     for (uint64_t address = arc.site; address != arc.site + call_site_bytes(check->raw); address++) {
         const Symbol *target = binary_call_before(check->binary, address).target;

@@ -10,8 +10,19 @@ char *machine_mismatch(const RawProfile *raw, const Binary *binary);
 char *range_mismatch(const RawProfile *raw, const Binary *binary);
 char *arcs_mismatch(const RawProfile *raw, const Binary *binary);
 
-/* What can be said of an arc alone, and so once for all files. `callee` is the symbol at its end, or NULL. */
-typedef enum { ARC_FITS, ARC_SITE_IN_DOUBT, ARC_END_IN_DOUBT } ArcFit;
+/* The arcs of one call site lie together in a file. Those this close to one are searched. */
+enum { SITE_NEIGHBOURS = 64 };
+
+/* What can be said of an arc alone, and so once for all files. */
+typedef enum {
+    ARC_FITS_DIRECTLY, /* its site calls its callee by name */
+    ARC_FITS,
+    ARC_SITE_IN_DOUBT, /* not in a file where a neighbour from the same site fits directly: that may jump on
+                        */
+    ARC_END_IN_DOUBT,
+} ArcFit;
+
+/* `callee` is the symbol at its end, or NULL. */
 ArcFit arc_fit(const RawProfile *raw, const Binary *binary, ArcAddresses arc, const Symbol *callee);
 
 /* How many of a file's arcs are in doubt. */
