@@ -158,12 +158,9 @@ static __attribute__((noinline)) bool add_any_figure(const RunningColumn *column
 }
 
 static __attribute__((noinline)) bool add_block_of_peer(const DenseSummary *summary, Slot slot, size_t first,
-                                                        unsigned peer)
+                                                        unsigned peer, uint64_t present)
 {
     const RunningColumn *column = &summary->columns[slot];
-    uint64_t present = dense_block(&summary->waiting[peer], first);
-    if (!present)
-        return true;
     Running *block = column->running + first;
     const Figure *figures = summary->waiting[peer].figures[slot] + first;
     for (unsigned bit; take_lowest_bit(&present, &bit);) {
@@ -181,10 +178,20 @@ static __attribute__((noinline)) bool add_block_of_peer(const DenseSummary *summ
     return true;
 }
 
+/* Its few rows are far from any cache, so all are asked for before the first is added. */
 static bool add_block_by_peer(const DenseSummary *summary, Slot slot, size_t first)
 {
+    uint64_t present[BATCH_PEERS];
     for (unsigned peer = 0; peer < summary->waiting_count; peer++) {
-        if (!add_block_of_peer(summary, slot, first, peer))
+        present[peer] = dense_block(&summary->waiting[peer], first);
+        uint64_t left = present[peer];
+        for (unsigned bit; take_lowest_bit(&left, &bit);) {
+            __builtin_prefetch(&summary->waiting[peer].figures[slot][first + bit]);
+            __builtin_prefetch(&summary->columns[slot].running[first + bit].min);
+        }
+    }
+    for (unsigned peer = 0; peer < summary->waiting_count; peer++) {
+        if (present[peer] && !add_block_of_peer(summary, slot, first, peer, present[peer]))
             return false;
     }
     return true;
