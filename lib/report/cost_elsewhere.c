@@ -4,21 +4,25 @@
 
 #include <string.h>
 
-/* Each maps its key to a GPtrArray. */
+/* The items of one kind, in a list for each routine that holds some. */
+typedef struct {
+    const Summary *summary;
+    Id *first; /* by routine */
+    Id *next;  /* by item */
+} HeldItems;
+
 struct CostElsewhere {
     const MeasuredLines *measured;
     const Catalog *catalog;
-    const Summary *inlined;
-    const Summary *lines;
-    GHashTable *routines_by_file; /* Routine, by rising line */
-    GHashTable *unplaced_by_name; /* Routine: those without a file */
-    GHashTable *inlined_by_host;  /* Item of KIND_INLINE, by Routine */
-    GHashTable *lines_by_routine; /* Item of KIND_LINE, by Routine */
+    GHashTable *routines_by_file; /* to a GPtrArray of Routine, by rising line */
+    GHashTable *unplaced_by_name; /* to a GPtrArray of Routine: those without a file */
+    HeldItems inlined;
+    HeldItems lines;
 };
 
-static GHashTable *groups_create(GHashFunc hash, GEqualFunc equal)
+static GHashTable *groups_create(void)
 {
-    return g_hash_table_new_full(hash, equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
 }
 
 static void add_to_group(GHashTable *groups, const void *key, const void *member)
@@ -59,15 +63,27 @@ static void index_routines(const CostElsewhere *index)
     }
 }
 
-static void index_items(const Catalog *catalog, const Summary *summary, GHashTable *groups)
+static HeldItems held_items_make(const Catalog *catalog, const Summary *summary)
 {
     const Kind kind = summary_kind(summary);
+    const HeldItems held = {.summary = summary,
+                            .first = g_new0(Id, (size_t)catalog_last_routine(catalog) + 1),
+                            .next = g_new(Id, (size_t)summary_last_item(summary) + 1)};
     for (Id id = 1; id <= summary_last_item(summary); id++) {
         const Item *item = catalog_item(catalog, kind, id);
         const Id holder = kind == KIND_INLINE ? item->key.parent : item->key.routine;
-        if (holder && summary_tally(summary, id))
-            add_to_group(groups, catalog_routine(catalog, holder), item);
+        if (!holder || !summary_tally(summary, id))
+            continue;
+        held.next[id] = held.first[holder];
+        held.first[holder] = id;
     }
+    return held;
+}
+
+static void held_items_clear(HeldItems *held)
+{
+    g_free(held->first);
+    g_free(held->next);
 }
 
 CostElsewhere *cost_elsewhere_create(const MeasuredLines *measured, GError **error)
@@ -81,15 +97,11 @@ CostElsewhere *cost_elsewhere_create(const MeasuredLines *measured, GError **err
     CostElsewhere *index = g_new(CostElsewhere, 1);
     *index = (CostElsewhere){.measured = measured,
                              .catalog = measured->view->catalog,
-                             .inlined = inlined,
-                             .lines = lines,
-                             .routines_by_file = groups_create(g_str_hash, g_str_equal),
-                             .unplaced_by_name = groups_create(g_str_hash, g_str_equal),
-                             .inlined_by_host = groups_create(NULL, NULL),
-                             .lines_by_routine = groups_create(NULL, NULL)};
+                             .routines_by_file = groups_create(),
+                             .unplaced_by_name = groups_create(),
+                             .inlined = held_items_make(measured->view->catalog, inlined),
+                             .lines = held_items_make(measured->view->catalog, lines)};
     index_routines(index);
-    index_items(index->catalog, inlined, index->inlined_by_host);
-    index_items(index->catalog, lines, index->lines_by_routine);
     return index;
 }
 
@@ -99,8 +111,8 @@ void cost_elsewhere_destroy(CostElsewhere *index)
         return;
     g_hash_table_unref(index->routines_by_file);
     g_hash_table_unref(index->unplaced_by_name);
-    g_hash_table_unref(index->inlined_by_host);
-    g_hash_table_unref(index->lines_by_routine);
+    held_items_clear(&index->inlined);
+    held_items_clear(&index->lines);
     g_free(index);
 }
 
@@ -148,19 +160,17 @@ static void add_part(GArray *parts, const char *name, const Summary *summary, co
 static void add_parts_of(const CostElsewhere *index, const Routine *routine, GHashTable *within,
                          const Extent *extent, GArray *parts)
 {
-    const GPtrArray *inlined = group_of(index->inlined_by_host, routine);
-    for (guint i = 0; i < inlined->len; i++) {
-        const Item *item = inlined->pdata[i];
+    for (Id id = index->inlined.first[routine->id]; id; id = index->inlined.next[id]) {
+        const Item *item = catalog_item(index->catalog, KIND_INLINE, id);
         const Routine *guest = catalog_routine(index->catalog, item->key.routine);
         if (!g_hash_table_contains(within, guest))
-            add_part(parts, guest->name, index->inlined, item);
+            add_part(parts, guest->name, index->inlined.summary, item);
     }
-    const GPtrArray *lines = group_of(index->lines_by_routine, routine);
-    for (guint i = 0; i < lines->len; i++) {
-        const Item *item = lines->pdata[i];
+    for (Id id = index->lines.first[routine->id]; id; id = index->lines.next[id]) {
+        const Item *item = catalog_item(index->catalog, KIND_LINE, id);
         const char *file = catalog_text(index->catalog, item->key.file);
         if (file && strcmp(file, extent->file) != 0)
-            add_part(parts, source_name(file), index->lines, item);
+            add_part(parts, source_name(file), index->lines.summary, item);
     }
 }
 
