@@ -91,7 +91,7 @@ Dataset *import_files(const ImportOptions *options, GError **error)
 
     if (!read_units(plan, options, executables, dataset, error))
         return NULL;
-    malloc_trim(0); /* the workers' room, lest what follows come on top of it */
+    malloc_trim(0); /* gives back what the workers freed, lest later steps add to the peak */
     report_bad_files(plan->chosen.failures, options->remarks, run);
     if (!check_has_peers(plan, dataset, error))
         return NULL;

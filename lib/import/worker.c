@@ -12,6 +12,7 @@ typedef struct {
     Plan *plan;
     const ImportOptions *options;
     Executables *executables;
+    Resolver *resolver; /* into the run's catalog; NULL where each worker has its own */
     guint workers;
     gint next_unit;     /* atomic */
     gint stopped;       /* atomic: something has failed */
@@ -19,7 +20,6 @@ typedef struct {
 
     GMutex lock; /* for the fields below, and the plan's list of failures */
     Dataset *dataset;
-    Resolver *resolver; /* into the run's catalog; NULL where each worker has its own */
     size_t units_done;
     GError *failure; /* of the earliest unit that failed, so that the message does not depend on timing */
     guint failed_unit;
@@ -117,11 +117,11 @@ static bool complete_peer(Worker *worker, Reading *reading, Peer *peer, GError *
     const bool is_raw = peer->raw != NULL;
     if (is_raw && !resolver_resolve(worker->resolver, reading, peer, error))
         return false;
-    if (is_raw ? peer_complete_dense(peer, error)
-               : peer_complete_counters(peer, reading->counters->len, error))
-        return true;
-    g_prefix_error(error, "%s: ", reading->input->path);
-    return false;
+    const bool completed = is_raw ? peer_complete_dense(peer, error)
+                                  : peer_complete_counters(peer, reading->counters->len, error);
+    if (!completed)
+        g_prefix_error(error, "%s: ", reading->input->path);
+    return completed;
 }
 
 /* The run gets no figures yet. */
@@ -147,7 +147,7 @@ static bool is_one_file_of_addresses(const Plan *plan)
 
 static bool keeps_rows(const Job *job, Kind kind)
 {
-    /* That file is one thread, whose rows the summaries will be. */
+    /* Such a file is one thread, whose rows the summaries will be. */
     if (job->options->summary_only || is_one_file_of_addresses(job->plan))
         return false;
     const bool only_peer = job->plan->format->role == FILES_ARE_PARTS;
@@ -420,6 +420,7 @@ static void run_workers(void *context)
     parallel_run(job->workers, run_worker, context);
 }
 
+/* For a core that would be idle while a lone file is read. */
 static void open_program_ahead(void *context)
 {
     const Job *job = context;
@@ -441,8 +442,7 @@ bool read_units(Plan *plan, const ImportOptions *options, Executables *executabl
         job.resolver = resolver_create(executables, dataset->catalog);
     g_mutex_init(&job.lock);
     if (is_one_file_of_addresses(plan)) {
-        parallel_pair(run_workers, open_program_ahead,
-                      &job); /* a core would be idle while the file is read */
+        parallel_pair(run_workers, open_program_ahead, &job);
     } else {
         run_workers(&job);
     }

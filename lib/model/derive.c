@@ -63,8 +63,8 @@ static bool sum_dense_communication(Catalog *catalog, const DenseRows *routines,
     for (guint i = 0; i < ids->len; i++) {
         const Id item =
             catalog_find_item(catalog, KIND_ROUTINE, (ItemKey){.routine = g_array_index(ids, Id, i)});
-        if (item < routines->room && routines->present[item] &&
-            !figure_add(sum, routines->figures[slot][item]))
+        const bool has_row = item < routines->room && routines->present[item];
+        if (has_row && !figure_add(sum, routines->figures[slot][item]))
             return false;
     }
     return true;

@@ -6,8 +6,8 @@
 /* How many threads are worth starting for that many pieces of work. */
 guint parallel_width(size_t pieces);
 
-/* Calls work(context, 0 .. width - 1) side by side, and waits for all. One for which no thread has come by
- * then runs after the first, so none may wait for another to start. */
+/* Calls work(context, 0 .. width - 1) side by side, and waits for all. The caller's thread makes the first
+ * call, and then any that no helper has begun, so none may wait for another to start. */
 void parallel_run(guint width, void (*work)(void *context, guint index), void *context);
 
 /* Calls work(context, 0 .. count - 1) on all cores, each of which takes the next that is left. */

@@ -171,6 +171,19 @@ load gmon
     python3 "$ROOT/tests/cli/check_gmon_ranks.py" "$PROFKIT"
 }
 
+@test "shards of one gmon file each keep its figures" {
+    python3 "$ROOT/tests/bench/make-program" . 24
+    profkit import app gmon.out long-run.gmon --store whole.db >/dev/null
+    for shard in 0 1; do
+        profkit import app gmon.out long-run.gmon --shard $shard/2 --store $shard.db >/dev/null
+    done
+    profkit merge 0.db 1.db --store merged.db >/dev/null
+    for analysis in routines call-graph statements instructions; do
+        report=(report "--$analysis" --item all --statistics per-peer --format csv)
+        same <(profkit "${report[@]}" --store whole.db) <(profkit "${report[@]}" --store merged.db)
+    done
+}
+
 @test "hot instructions are disassembled, and survive the executable" {
     quick_profile
     read -r start _ < <(nm app | grep ' work$')
