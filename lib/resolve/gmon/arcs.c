@@ -246,7 +246,7 @@ static __attribute__((noinline)) bool weigh_unusual_arc(const KnownArcs *known, 
 ArcsOutcome known_arcs_add_rows(KnownArcs *known, const GmonFile *file, ArcDoubts *doubts)
 {
     g_autoptr(GRWLockReaderLocker) locked G_GNUC_UNUSED = g_rw_lock_reader_locker_new(&known->lock);
-    const RawArc *raw_arcs = &g_array_index(file->raw->arcs, RawArc, 0);
+    const RawArc *raw_arcs = (const RawArc *)file->raw->arcs->data;
     const guint count = file->raw->arcs->len;
     const DenseColumn calls = dense_reserve(&file->peer->dense[KIND_ARC], SLOT_CALLS, known->last_item);
     const uint64_t bias = file->bias;

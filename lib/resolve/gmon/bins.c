@@ -385,6 +385,8 @@ static __attribute__((noinline)) void add_histogram(KnownBins *known, const Gmon
                                                     const RawHistogram *histogram, GArray *waiting)
 {
     enum { BINS_AHEAD = 64 };
+    if (histogram->count == 0)
+        return;
     BinTable *table = table_for(known, file, histogram);
     g_autoptr(GRWLockReaderLocker) locked G_GNUC_UNUSED = g_rw_lock_reader_locker_new(&known->lock);
     const uint32_t *first_piece = table->first_piece;
