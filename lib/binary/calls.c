@@ -67,12 +67,14 @@ static Call x86_direct_call(const Binary *binary, uint64_t address, const uint8_
     return direct_call(binary, address + distance);
 }
 
-/* True if exactly these bytes are a call through a register or memory: X86_INDIRECT, a ModRM byte, perhaps a
+/* True if exactly these bytes are a call through a register or memory: the opcode, a ModRM byte, perhaps a
  * SIB byte, and perhaps a displacement. */
 static bool x86_is_indirect_call(const uint8_t *code, unsigned length)
 {
     enum { OPERATION_CALL = 2, BASE_IN_SIB = 4, NO_BASE = 5 };
     enum { MODE_MEMORY, MODE_DISPLACEMENT_8, MODE_DISPLACEMENT_32, MODE_REGISTER };
+    if (code[0] != X86_INDIRECT)
+        return false;
     const unsigned mode = code[1] >> 6;
     const unsigned operation = (code[1] >> 3) & 7;
     if (operation != OPERATION_CALL)
@@ -109,7 +111,7 @@ static Call x86_call(const Binary *binary, uint64_t address)
             return call;
     }
     for (unsigned length = 2; length <= available; length++) {
-        if (*(end - length) == X86_INDIRECT && x86_is_indirect_call(end - length, length))
+        if (x86_is_indirect_call(end - length, length))
             return call_to_unknown;
     }
     return no_call;

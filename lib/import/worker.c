@@ -372,12 +372,10 @@ static bool hand_over_summaries(Worker *worker, GError **error)
         catalog_map_finish(worker->map);
         g_mutex_unlock(&job->lock);
     }
+    const bool alone = job->workers == 1;
     for (guint i = 0; i < worker->parts->len; i++) {
         const CounterPart *part = worker->parts->pdata[i];
-        const bool handed = job->workers == 1 ? worker_summaries_give(part->summaries, part->dataset, error)
-                                              : worker_summaries_merge(part->summaries, part->dataset,
-                                                                       worker->map, &job->lock, error);
-        if (!handed)
+        if (!worker_summaries_merge(part->summaries, alone, part->dataset, worker->map, &job->lock, error))
             return false;
     }
     return true;

@@ -69,29 +69,17 @@ static void finish_kind(void *context, guint kind)
     own->summaries[kind] = dense_summary_finish(dense, NULL);
 }
 
-bool worker_summaries_give(WorkerSummaries *own, Dataset *dataset, GError **error)
-{
-    /* Only dense summaries have much left to do. */
-    const bool is_dense = own->dense[KIND_ROUTINE] != NULL;
-    if (is_dense)
-        parallel_each(KIND_COUNT, finish_kind, own);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!is_dense)
-            finish_kind(own, kind);
-        if (!own->summaries[kind])
-            return fail_overflow(error);
-        summary_destroy(dataset->summaries[kind]);
-        dataset->summaries[kind] = g_steal_pointer(&own->summaries[kind]);
-    }
-    return true;
-}
-
-/* A kind at a time, since all workers end together, when memory is at its fullest. */
-bool worker_summaries_merge(WorkerSummaries *own, Dataset *dataset, const CatalogMap *map,
+bool worker_summaries_merge(WorkerSummaries *own, bool alone, Dataset *dataset, const CatalogMap *map,
                             GMutex *dataset_lock, GError **error)
 {
+    /* Only dense summaries have much left to do, and only a lone worker has cores to spare. Several workers
+     * take a kind at a time, since they all end together, when memory is at its fullest. */
+    const bool all_at_once = alone && own->dense[KIND_ROUTINE];
+    if (all_at_once)
+        parallel_each(KIND_COUNT, finish_kind, own);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        finish_kind(own, kind);
+        if (!all_at_once)
+            finish_kind(own, kind);
         g_autoptr(Summary) summary = g_steal_pointer(&own->summaries[kind]);
         if (!summary)
             return fail_overflow(error);

@@ -15,7 +15,6 @@ bool worker_summaries_add_peer(WorkerSummaries *own, Peer *peer, ThreadRule thre
 /* In place of any peers: `sums` holds statistics over that many. */
 void worker_summaries_set_reduced(WorkerSummaries *own, const Peer *sums, uint32_t ranks);
 
-/* One of these comes last. The first is for a lone worker. The map is NULL if the catalog is the run's. */
-bool worker_summaries_give(WorkerSummaries *own, Dataset *dataset, GError **error);
-bool worker_summaries_merge(WorkerSummaries *own, Dataset *dataset, const CatalogMap *map,
+/* It comes last. `alone` says that there is no other worker. The map is NULL if the catalog is the run's. */
+bool worker_summaries_merge(WorkerSummaries *own, bool alone, Dataset *dataset, const CatalogMap *map,
                             GMutex *dataset_lock, GError **error);

@@ -36,7 +36,9 @@ void executables_destroy(Executables *executables)
 
 void executables_open_ahead(Executables *executables)
 {
-    gmon_program_open_named(&executables->gmon, executables->modules);
+    /* A failure is left for the resolver to meet. */
+    if (executables->modules->options.executable)
+        gmon_program_choose(&executables->gmon, executables->modules, NULL, NULL, NULL);
 }
 
 bool looks_executable(const Input *opening)

@@ -5,6 +5,7 @@
 
 #include "lib/select/further_join.h"
 #include "lib/select/sort_order.h"
+#include "lib/util/array.h"
 #include "lib/util/parallel.h"
 
 #include <math.h>
@@ -172,17 +173,9 @@ static void add_entry(const Builder *builder, Group *group, RankingEntry entry, 
     g_array_append_val(builder->ranking->entries, entry);
 }
 
-/* An array that shrinks keeps its room. */
-static void reserve_entries(GArray *entries, guint more)
-{
-    const guint count = entries->len;
-    g_array_set_size(entries, count + more);
-    g_array_set_size(entries, count);
-}
-
 static void add_summary(const Builder *builder, Group *group, const Summary *summary, int32_t thread)
 {
-    reserve_entries(builder->ranking->entries, summary_last_item(summary));
+    array_reserve(builder->ranking->entries, summary_last_item(summary));
     for (Id item = 1; item <= summary_last_item(summary); item++) {
         const Tally *tally = summary_tally(summary, item);
         if (!tally)

@@ -194,16 +194,32 @@ void known_arcs_learn(KnownArcs *known, const GmonFile *file)
     known->last_item = catalog_last_item(file->peer->catalog, KIND_ARC);
 }
 
-/* A head that jumps to its .part makes the call site count both. A site's arcs are neighbours in the file. */
-static bool is_counted_at_head(const KnownArcs *known, const GmonFile *file, guint position,
-                               const KnownArc *arc)
+/* Positions in a file's arcs. */
+typedef struct {
+    guint first;
+    guint end;
+} ArcRange;
+
+/* The arcs of one call site are neighbours. These are they, up to `reach` places before the position and
+ * less than that after it. */
+static ArcRange arcs_of_site(const GmonFile *file, guint position, guint reach)
 {
     const RawArc *raw = &g_array_index(file->raw->arcs, RawArc, 0);
     const uint64_t site = raw[position].from;
-    guint first = position;
-    while (first > 0 && raw[first - 1].from == site)
-        first--;
-    for (guint i = first; i < file->raw->arcs->len && raw[i].from == site; i++) {
+    ArcRange range = {.first = position, .end = position + 1};
+    while (range.first > 0 && position - range.first < reach && raw[range.first - 1].from == site)
+        range.first--;
+    while (range.end < file->raw->arcs->len && range.end - position < reach && raw[range.end].from == site)
+        range.end++;
+    return range;
+}
+
+/* A head that jumps to its .part makes the call site count both. */
+static bool is_counted_at_head(const KnownArcs *known, const GmonFile *file, guint position,
+                               const KnownArc *arc)
+{
+    const ArcRange site = arcs_of_site(file, position, G_MAXUINT);
+    for (guint i = site.first; i < site.end; i++) {
         /* One that is not known ends the pass when its turn comes. */
         const KnownArc *other = find_arc(known, arc, addresses_at(file, i));
         if (other && other->item == arc->item && !other->may_be_jump)
@@ -215,13 +231,8 @@ static bool is_counted_at_head(const KnownArcs *known, const GmonFile *file, gui
 static bool neighbour_fits_directly(const KnownArcs *known, const GmonFile *file, guint position,
                                     const KnownArc *arc)
 {
-    const RawArc *raw = &g_array_index(file->raw->arcs, RawArc, 0);
-    const uint64_t site = raw[position].from;
-    const guint end = MIN(position + SITE_NEIGHBOURS, file->raw->arcs->len);
-    guint first = position;
-    while (first > 0 && position - first < SITE_NEIGHBOURS && raw[first - 1].from == site)
-        first--;
-    for (guint i = first; i < end && raw[i].from == site; i++) {
+    const ArcRange site = arcs_of_site(file, position, SITE_NEIGHBOURS);
+    for (guint i = site.first; i < site.end; i++) {
         const KnownArc *other = i == position ? NULL : find_arc(known, arc, addresses_at(file, i));
         if (other && other->fit == ARC_FITS_DIRECTLY)
             return true;

@@ -1,6 +1,7 @@
 #include "lib/resolve/gmon/bins.h"
 
 #include "lib/binary/calls.h"
+#include "lib/util/array.h"
 
 /* Where a piece's time goes. Those that do not apply stay NO_ID. */
 typedef struct {
@@ -160,9 +161,7 @@ static void cut_new_bins(KnownBins *known, const GmonFile *file, const GArray *w
 void known_bins_cut(KnownBins *known, const GmonFile *file, const GArray *waiting)
 {
     g_autoptr(GRWLockWriterLocker) locked G_GNUC_UNUSED = g_rw_lock_writer_locker_new(&known->lock);
-    const guint count = known->pieces->len;
-    g_array_set_size(known->pieces, count + waiting->len); /* an array that shrinks keeps its room */
-    g_array_set_size(known->pieces, count);
+    array_reserve(known->pieces, waiting->len);
     cut_new_bins(known, file, waiting);
 }
 

@@ -17,16 +17,6 @@ const Module *gmon_program_choose(GmonProgram *program, Modules *modules, const 
     return program->module;
 }
 
-void gmon_program_open_named(GmonProgram *program, Modules *modules)
-{
-    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&modules->lock);
-    if (program->module || !modules->options.executable)
-        return;
-    Binary *binary = open_program(modules->options.executable, NULL);
-    if (binary)
-        program->module = modules_add_sole(modules, binary);
-}
-
 /* Ties go to the lower address, so that the order of the files does not decide. */
 static bool is_finer(const BinLayout *a, const BinLayout *b)
 {

@@ -11,13 +11,10 @@ typedef struct {
     double first_written;  /* seconds since 1970; 0 if unknown */
 } GmonProgram;
 
-/* The first call opens the program that the user named, or looks for one that fits the file at `path`. */
+/* The first call opens the program that the user named, or looks for one that fits the file at `path`. With a
+ * named program, `raw` and `path` may be NULL. */
 const Module *gmon_program_choose(GmonProgram *program, Modules *modules, const RawProfile *raw,
                                   const char *path, GError **error);
-
-/* Does that ahead of time, if the user named the program. A failure is left for gmon_program_choose to meet.
- */
-void gmon_program_open_named(GmonProgram *program, Modules *modules);
 
 /* Fails if the file's time is too large for a figure. So no sum of its bins needs checking. */
 bool gmon_program_add_file(GmonProgram *program, const GmonFile *file, const char *path, GError **error);
